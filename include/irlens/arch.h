@@ -1,0 +1,62 @@
+// What is particular to the processor whose programs irlens reads by itself.
+#pragma once
+
+#include "irlens/base.h"
+
+enum { IRL_REGISTER_COUNT = 19, IRL_VECTOR_SIZE = 16, IRL_PAGE_SIZE = 4096 };
+
+/** The word-sized registers. Those that DWARF numbers keep its numbers. */
+struct irl_registers {
+    uint64_t values[IRL_REGISTER_COUNT];
+    uint32_t known; // a bit for each
+};
+
+struct irl_arch {
+    const char *name;
+    unsigned elf_machine;
+    const char *register_names[IRL_REGISTER_COUNT];
+    unsigned pc, sp, fp, thread_pointer, flags;
+    unsigned unwound_count; // registers below this number have DWARF's numbers and CFI rules
+    uint32_t callee_saved;
+    unsigned arguments[6], result;
+    unsigned longest_instruction, watch_size;
+};
+
+extern const struct irl_arch irl_arch;
+
+/** The number of a word-sized register, or -1. */
+int irl_arch_register_named(const char *name);
+/** The name of the floating-point or vector register with DWARF's @p number, or false. */
+bool irl_arch_vector_name(unsigned number, char name[static 8]);
+
+/** Reads an NT_PRSTATUS note. False if it is too short. */
+bool irl_arch_core_thread(const void *note, size_t size, int *thread, int *signal,
+                          struct irl_registers *registers);
+/** Reads the vector register with DWARF's @p number from an NT_FPREGSET note. */
+bool irl_arch_core_vector(const void *note, size_t size, unsigned number,
+                          uint8_t ret[static IRL_VECTOR_SIZE]);
+
+/** Turns the registers at a function's first instruction into its caller's, but for the pc. @return
+ * where the pc is saved. */
+uint64_t irl_arch_leave_entry(struct irl_registers *registers);
+/** Where the thread-local block of the executable starts. */
+uint64_t irl_arch_static_tls(uint64_t thread_pointer, uint64_t size, uint64_t alignment);
+/** Where the pointer to a thread's table of thread-local blocks is. */
+uint64_t irl_arch_dtv_slot(uint64_t thread_pointer);
+/** A `long double` as the program stores it. */
+long double irl_arch_long_double(const uint8_t bytes[static 10]);
+
+/** One scalar of a value that is returned. */
+struct irl_arch_scalar {
+    unsigned offset, size;
+    enum { IRL_SCALAR_INTEGER, IRL_SCALAR_FLOAT, IRL_SCALAR_LONG_DOUBLE } kind;
+};
+
+/** Where some bytes of a returned value are: in the register with DWARF's `number`. */
+struct irl_arch_part {
+    unsigned number, size;
+};
+
+/** How a trivially copied value is returned. @return the parts; 0 if `result` points to it. */
+size_t irl_arch_return_parts(const struct irl_arch_scalar *scalars, size_t count, size_t size,
+                             struct irl_arch_part ret[static 2]);

@@ -1,0 +1,154 @@
+// DAP's base protocol: a Content-Length header, an empty line, and that many bytes of JSON.
+#include "irlens/protocol.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <poll.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { HEADER_LIMIT = 4096 };
+static const char length_field[] = "Content-Length:";
+#define FIELD_SIZE (sizeof length_field - 1)
+
+static const char *find_length_field(const char *text, size_t size)
+{
+    for (size_t i = 0; i + FIELD_SIZE <= size; i++)
+        if (strncasecmp(text + i, length_field, FIELD_SIZE) == 0)
+            return text + i;
+    return NULL;
+}
+
+// The size of the header with its empty line, or 0 if that has not come yet.
+static size_t header_size(const char *text, size_t size)
+{
+    for (size_t i = 1; i < size; i++)
+        if (text[i] == '\n' &&
+            (text[i - 1] == '\n' || (i > 1 && text[i - 1] == '\r' && text[i - 2] == '\n')))
+            return i + 1;
+    return 0;
+}
+
+static void skip_unwanted(struct irl_dap_reader *reader)
+{
+    const char *text = irl_buf_text(&reader->input);
+    size_t end = reader->input.length;
+    if (reader->lost) {
+        const char *field = find_length_field(text + reader->start, end - reader->start);
+        reader->lost = !field;
+        if (field)
+            reader->start = field - text;
+        else if (end - reader->start > FIELD_SIZE)
+            reader->start = end - FIELD_SIZE;
+    }
+    while (reader->start < end && isspace((unsigned char)text[reader->start]))
+        reader->start++;
+    if (reader->start > end / 2) {
+        irl_buf_drop_front(&reader->input, reader->start);
+        reader->start = 0;
+    }
+}
+
+static struct irl_error *lose_track(struct irl_dap_reader *reader, size_t skip, const char *why)
+{
+    reader->start += skip;
+    reader->lost = true;
+    return irl_fail("%s", why);
+}
+
+struct irl_error *irl_dap_read(struct irl_dap_reader *reader, cJSON **ret)
+{
+    *ret = NULL;
+    skip_unwanted(reader);
+    if (reader->lost)
+        return NULL;
+    const char *text = irl_buf_text(&reader->input) + reader->start;
+    size_t size = reader->input.length - reader->start;
+    size_t header = header_size(text, IRL_MIN(size, HEADER_LIMIT));
+    if (!header)
+        return size < HEADER_LIMIT ? NULL : lose_track(reader, 1, "the header has no end");
+    const char *field = find_length_field(text, header);
+    if (!field)
+        return lose_track(reader, header, "the header has no Content-Length");
+    const char *digits = field + FIELD_SIZE + strspn(field + FIELD_SIZE, " \t");
+    char *end;
+    size_t length = strtoull(digits, &end, 10);
+    if (!isdigit((unsigned char)*digits) || !isspace((unsigned char)*end))
+        return lose_track(reader, header, "Content-Length is not a number");
+    size_t limit = reader->limit ? reader->limit : IRL_MESSAGE_LIMIT;
+    if (length > limit) // the length may be a lie, so look for the next header and do not count
+        return irl_error_wrap(lose_track(reader, header, "it is too large"),
+                              "a message may have %zu bytes, and this one has %zu", limit, length);
+    if (size - header < length)
+        return NULL;
+    reader->start += header + length;
+    cJSON *message = cJSON_ParseWithLength(text + header, length);
+    if (!cJSON_IsObject(message)) {
+        cJSON_Delete(message);
+        return irl_fail("the body is not a JSON object, or is nested more than %d deep",
+                        CJSON_NESTING_LIMIT);
+    }
+    *ret = message;
+    return NULL;
+}
+
+cJSON *irl_dap_receive(struct irl_dap_reader *reader, int fd, int timeout_ms)
+{
+    cJSON *message = NULL;
+    while (irl_succeeded(irl_dap_read(reader, &message)) && !message) {
+        int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, timeout_ms);
+        if (ready < 0 && errno == EINTR)
+            continue;
+        char chunk[65536];
+        ssize_t got = ready > 0 ? read(fd, chunk, sizeof chunk) : 0;
+        if (got <= 0)
+            break;
+        irl_buf_add(&reader->input, chunk, got);
+    }
+    return message;
+}
+
+// Such bytes occur only inside strings, where the backslash needs its own escape.
+static void add_valid_json(struct irl_buf *into, const char *json)
+{
+    const char *start = json, *end = json + strlen(json);
+    while (json < end) {
+        size_t size = (signed char)*json > 0 ? 1 : irl_utf8_size(json, end - json);
+        if (!size) {
+            irl_buf_add(into, start, json - start);
+            irl_buf_printf(into, "\\\\x%02x", (unsigned char)*json);
+            start = json + 1;
+        }
+        json += size ? size : 1;
+    }
+    irl_buf_add(into, start, end - start);
+}
+
+void irl_dap_frame(struct irl_buf *into, const cJSON *message, bool valid_utf8)
+{
+    IRL_AUTO_FREE char *json = cJSON_PrintBuffered(message, 4096, false);
+    IRL_AUTO_BUF body = {0};
+    if (valid_utf8)
+        add_valid_json(&body, json);
+    else
+        irl_buf_puts(&body, json);
+    irl_buf_printf(into, "%s %zu\r\n\r\n", length_field, body.length);
+    irl_buf_add(into, body.data, body.length);
+}
+
+bool irl_dap_write(int fd, const cJSON *message, bool valid_utf8)
+{
+    IRL_AUTO_BUF framed = {0};
+    irl_dap_frame(&framed, message, valid_utf8);
+    return irl_write_all(fd, framed.data, framed.length);
+}
+
+cJSON *irl_dap_request(int seq, const char *command, cJSON *arguments)
+{
+    cJSON *request = cJSON_CreateObject();
+    irl_json_put_int(request, "seq", seq);
+    irl_json_put_string(request, "type", "request");
+    irl_json_put_string(request, "command", command);
+    cJSON_AddItemToObject(request, "arguments", arguments ? arguments : cJSON_CreateObject());
+    return request;
+}

@@ -1,0 +1,147 @@
+// x86-64 under the System V ABI.
+#include "irlens/arch.h"
+
+#include <elf.h>
+#include <math.h>
+
+enum {
+    RAX,
+    RDX,
+    RCX,
+    RBX,
+    RSI,
+    RDI,
+    RBP,
+    RSP,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    RIP,
+    FS_BASE,
+    EFLAGS
+};
+enum { XMM0 = 17, XMM_COUNT = 16, ST0 = 33, ST_COUNT = 8 };
+
+const struct irl_arch irl_arch = {
+    .name = "x86-64",
+    .elf_machine = EM_X86_64,
+    .register_names = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10",
+                       "r11", "r12", "r13", "r14", "r15", "rip", "fs_base", "eflags"},
+    .pc = RIP,
+    .sp = RSP,
+    .fp = RBP,
+    .thread_pointer = FS_BASE,
+    .flags = EFLAGS,
+    .unwound_count = RIP + 1,
+    .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15 | 1 << FS_BASE,
+    .arguments = {RDI, RSI, RDX, RCX, R8, R9},
+    .result = RAX,
+    .longest_instruction = 15,
+    .watch_size = 8,
+};
+
+int irl_arch_register_named(const char *name)
+{
+    for (int i = 0; i < IRL_REGISTER_COUNT; i++)
+        if (irl_equal(name, irl_arch.register_names[i]))
+            return i;
+    return irl_equal(name, "pc")       ? RIP
+           : irl_equal(name, "sp")     ? RSP
+           : irl_equal(name, "rflags") ? EFLAGS
+                                       : -1;
+}
+
+bool irl_arch_vector_name(unsigned number, char name[static 8])
+{
+    if (number >= XMM0 && number < XMM0 + XMM_COUNT)
+        return snprintf(name, 8, "xmm%u", number - XMM0) > 0;
+    return number >= ST0 && number < ST0 + ST_COUNT && snprintf(name, 8, "st%u", number - ST0) > 0;
+}
+
+bool irl_arch_core_thread(const void *note, size_t size, int *thread, int *signal,
+                          struct irl_registers *registers)
+{
+    // In struct elf_prstatus; `slots` is each register's place in struct user_regs_struct.
+    enum { SIGNAL_AT = 12, PID_AT = 32, REGISTERS_AT = 112, SLOT_COUNT = 27 };
+    static const size_t slots[IRL_REGISTER_COUNT] = {10, 12, 11, 5, 13, 14, 4,  19, 9, 8,
+                                                     7,  6,  3,  2, 1,  0,  16, 21, 18};
+    const uint8_t *bytes = note;
+    if (size < REGISTERS_AT + SLOT_COUNT * 8)
+        return false;
+    *signal = bytes[SIGNAL_AT];
+    memcpy(thread, bytes + PID_AT, sizeof *thread);
+    for (size_t i = 0; i < IRL_REGISTER_COUNT; i++)
+        memcpy(&registers->values[i], bytes + REGISTERS_AT + slots[i] * 8, 8);
+    registers->known = (1U << IRL_REGISTER_COUNT) - 1;
+    return true;
+}
+
+bool irl_arch_core_vector(const void *note, size_t size, unsigned number,
+                          uint8_t ret[static IRL_VECTOR_SIZE])
+{
+    enum { ST_AT = 32, XMM_AT = 160, FXSAVE_SIZE = 512 };
+    char name[8];
+    if (size < FXSAVE_SIZE || !irl_arch_vector_name(number, name))
+        return false;
+    size_t offset = number >= ST0 ? ST_AT + (number - ST0) * 16 : XMM_AT + (number - XMM0) * 16;
+    memcpy(ret, (const char *)note + offset, IRL_VECTOR_SIZE);
+    return true;
+}
+
+uint64_t irl_arch_leave_entry(struct irl_registers *registers)
+{
+    registers->values[RSP] += 8;
+    return registers->values[RSP] - 8;
+}
+
+uint64_t irl_arch_static_tls(uint64_t thread_pointer, uint64_t size, uint64_t alignment)
+{
+    alignment = IRL_MAX(alignment, 1);
+    return thread_pointer - (size + alignment - 1) / alignment * alignment;
+}
+
+uint64_t irl_arch_dtv_slot(uint64_t thread_pointer)
+{
+    return thread_pointer + 8;
+}
+
+long double irl_arch_long_double(const uint8_t bytes[static 10])
+{
+    enum { BIAS = 16383, SPECIAL = 0x7fff };
+    uint64_t significand;
+    memcpy(&significand, bytes, 8);
+    int exponent = (bytes[9] << 8 | bytes[8]) & SPECIAL;
+    long double size = exponent != SPECIAL ? ldexpl(significand, IRL_MAX(exponent, 1) - BIAS - 63)
+                       : significand << 1  ? NAN
+                                           : INFINITY;
+    return bytes[9] & 0x80 ? -size : size;
+}
+
+size_t irl_arch_return_parts(const struct irl_arch_scalar *scalars, size_t count, size_t size,
+                             struct irl_arch_part ret[static 2])
+{
+    if (size > 16)
+        return 0;
+    if (count == 1 && size == 16 && scalars[0].size == 16 &&
+        scalars[0].kind != IRL_SCALAR_INTEGER) {
+        ret[0] = (struct irl_arch_part){scalars[0].kind == IRL_SCALAR_FLOAT ? XMM0 : ST0, 16};
+        return 1;
+    }
+    bool integer[2] = {false, false};
+    for (size_t i = 0; i < count; i++) {
+        const struct irl_arch_scalar *scalar = &scalars[i];
+        if (scalar->kind == IRL_SCALAR_LONG_DOUBLE || scalar->offset % scalar->size)
+            return 0;
+        if (scalar->kind == IRL_SCALAR_INTEGER)
+            integer[scalar->offset >= 8] = integer[scalar->offset + scalar->size > 8] = true;
+    }
+    ret[0] = (struct irl_arch_part){integer[0] ? RAX : XMM0, 8};
+    unsigned second = integer[1] ? (integer[0] ? RDX : RAX) : XMM0 + !integer[0];
+    ret[1] = (struct irl_arch_part){second, 8};
+    return size > 8 ? 2 : 1;
+}

@@ -1,0 +1,121 @@
+// The heap, arenas and vectors.
+#include "irlens/base.h"
+
+enum { ALIGNMENT = 16, FIRST_BLOCK = 4096, LARGEST_BLOCK = 1 << 20 };
+
+struct irl_arena_block {
+    struct irl_arena_block *next;
+    _Alignas(ALIGNMENT) char data[];
+};
+
+static void *checked(void *block)
+{
+    if (!block) {
+        fputs("irlens: out of memory\n", stderr);
+        abort();
+    }
+    return block;
+}
+
+void *irl_alloc(size_t size)
+{
+    return checked(calloc(1, size ? size : 1));
+}
+
+void *irl_realloc(void *block, size_t size)
+{
+    return checked(realloc(block, size ? size : 1));
+}
+
+char *irl_strdup(const char *text)
+{
+    return text ? checked(strdup(text)) : NULL;
+}
+
+char *irl_vformat(const char *format, va_list args)
+{
+    char *text;
+    return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *irl_format(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = irl_vformat(format, args);
+    va_end(args);
+    return text;
+}
+
+void *irl_arena_alloc(struct irl_arena *arena, size_t size)
+{
+    size = (IRL_MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size > arena->left) {
+        size_t usual = IRL_MIN(arena->total + FIRST_BLOCK, LARGEST_BLOCK);
+        size_t capacity = IRL_MAX(usual, size);
+        struct irl_arena_block *block = irl_realloc(NULL, sizeof *block + capacity);
+        block->next = arena->blocks;
+        arena->blocks = block;
+        arena->total += capacity;
+        if (size >= usual) // a block of its own; the current one still has room
+            return memset(block->data, 0, size);
+        arena->next = block->data;
+        arena->left = capacity;
+    }
+    void *result = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return memset(result, 0, size);
+}
+
+void *irl_arena_copy(struct irl_arena *arena, const void *data, size_t size)
+{
+    void *copy = irl_arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *irl_arena_strndup(struct irl_arena *arena, const char *text, size_t length)
+{
+    char *copy = irl_arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *irl_arena_strdup(struct irl_arena *arena, const char *text)
+{
+    return text ? irl_arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *irl_arena_vformat(struct irl_arena *arena, const char *format, va_list args)
+{
+    IRL_AUTO_FREE char *text = irl_vformat(format, args);
+    return irl_arena_strndup(arena, text, strlen(text));
+}
+
+char *irl_arena_format(struct irl_arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = irl_arena_vformat(arena, format, args);
+    va_end(args);
+    return text;
+}
+
+void irl_arena_deinit(struct irl_arena *arena)
+{
+    while (arena->blocks) {
+        struct irl_arena_block *next = arena->blocks->next;
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+    *arena = (struct irl_arena){0};
+}
+
+void *irl_vec_grow(struct irl_arena *arena, void *items, size_t *capacity, size_t size)
+{
+    size_t used = *capacity * size;
+    *capacity = *capacity ? *capacity * 2 : 4;
+    if (!arena)
+        return irl_realloc(items, *capacity * size);
+    void *larger = irl_arena_alloc(arena, *capacity * size);
+    return used ? memcpy(larger, items, used) : larger;
+}

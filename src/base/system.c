@@ -1,0 +1,81 @@
+// Files, programs and time.
+#include "irlens/base.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+static _Thread_local const _Atomic uint64_t *current_deadline;
+
+struct irl_error *irl_read_file(const char *path, size_t limit, struct irl_buf *into)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return irl_fail("cannot open %s: %s", path, strerror(errno));
+    char chunk[16384];
+    size_t total = 0;
+    ssize_t got;
+    while ((got = read(fd, chunk, sizeof chunk)) > 0 && (total += got) <= limit)
+        irl_buf_add(into, chunk, got);
+    int cause = errno;
+    close(fd);
+    if (got < 0)
+        return irl_fail("cannot read %s: %s", path, strerror(cause));
+    return got ? irl_fail("%s is larger than the limit of %zu bytes", path, limit) : NULL;
+}
+
+bool irl_write_all(int fd, const void *data, size_t size)
+{
+    const char *next = data;
+    while (size) {
+        ssize_t written = write(fd, next, size);
+        if (written >= 0) {
+            next += written;
+            size -= written;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+char *irl_find_program(const char *name)
+{
+    if (strchr(name, '/'))
+        return is_program(name) ? irl_strdup(name) : NULL;
+    IRL_AUTO_FREE char *search = irl_strdup(getenv("PATH"));
+    for (char *rest = search, *directory; (directory = strsep(&rest, ":"));) {
+        char *path = irl_format("%s/%s", *directory ? directory : ".", name);
+        if (is_program(path))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+uint64_t irl_now_ms(void)
+{
+    return uv_hrtime() / 1000000;
+}
+
+void irl_set_deadline(const _Atomic uint64_t *deadline)
+{
+    current_deadline = deadline;
+}
+
+bool irl_interrupted(void)
+{
+    uint64_t deadline = current_deadline ? *current_deadline : 0;
+    return deadline && irl_now_ms() >= deadline;
+}
