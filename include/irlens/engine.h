@@ -1,0 +1,252 @@
+// Engines run the program: GDB, LLDB, or a core file that only stands still. Calls block the
+// inspector thread until the engine answers, is lost, or irl_interrupted().
+#pragma once
+
+#include "irlens/arch.h"
+
+#include <sys/types.h>
+
+struct irl_path_pair {
+    const char *from, *to;
+};
+
+typedef IRL_VEC(struct irl_path_pair) irl_path_map;
+
+struct irl_engine_config {
+    const char *name, *path; // "auto", "gdb" or "lldb", and the binary; either may be NULL
+    const char *program;
+    pid_t pid; // one of these three
+    const char *core, *remote;
+    bool launched; // irlens started `pid`, and it waits at its first instruction
+    bool spare;    // the program is to outlive irlens
+    const char *sysroot;
+    irl_strings debug_dirs, init_commands;
+};
+
+// ---- Breakpoints ----
+
+enum irl_site_kind {
+    IRL_SITE_LINE,
+    IRL_SITE_FUNCTION, // after the prologue, by a name as users write it
+    IRL_SITE_SYMBOL,   // at the first instruction, by an exact name
+    IRL_SITE_ADDRESS,
+    IRL_SITE_WATCH,
+};
+
+enum irl_access { IRL_ACCESS_WRITE, IRL_ACCESS_READ, IRL_ACCESS_ANY };
+
+struct irl_site_spec {
+    enum irl_site_kind kind;
+    const char *name; // the file, function or symbol
+    int line;
+    uint64_t address;
+    unsigned size; // of a watch: 1, 2, 4 or 8, and aligned
+    enum irl_access access;
+};
+
+/** A planted breakpoint. Equal specs may share an id. */
+struct irl_site {
+    int id, line;
+    bool verified;
+};
+
+// ---- Events ----
+
+enum irl_event_kind {
+    IRL_EVENT_STOPPED,
+    IRL_EVENT_RUNNING, // by a command of the user's, not by resume()
+    IRL_EVENT_EXITED,
+    IRL_EVENT_LOST, // the engine or its connection is gone
+    IRL_EVENT_THREAD_STARTED,
+    IRL_EVENT_THREAD_EXITED,
+    IRL_EVENT_SITE_CHANGED,
+    IRL_EVENT_NOTE,
+    IRL_EVENT_OUTPUT, // of the program, where it comes through the engine
+};
+
+enum irl_stop_cause { IRL_CAUSE_OTHER, IRL_CAUSE_BREAKPOINT, IRL_CAUSE_STEP, IRL_CAUSE_SIGNAL };
+
+enum { IRL_HIT_LIMIT = 16 };
+
+struct irl_event {
+    enum irl_event_kind kind;
+    int thread;
+    enum irl_stop_cause cause;
+    int hits[IRL_HIT_LIMIT]; // sites that were hit; a step may end on some
+    size_t hit_count;
+    int signal; // that stopped or ended the program
+    int exit_code;
+    struct irl_site site;
+    char *text; // the receiver frees it
+};
+
+// ---- What an engine says in its own words ----
+
+struct irl_thread {
+    int id;
+    const char *name;
+};
+
+typedef IRL_VEC(struct irl_thread) irl_threads;
+
+struct irl_engine_frame {
+    uint64_t pc;
+    const char *function, *file;
+    int line;
+};
+
+typedef IRL_VEC(struct irl_engine_frame) irl_engine_frames;
+
+struct irl_engine_value {
+    const char *name, *text, *type;
+    const char *handle; // for children(), until the next resume; NULL if there are none
+    uint64_t address;   // 0 if it is not in memory, or the engine does not say
+};
+
+typedef IRL_VEC(struct irl_engine_value) irl_engine_values;
+
+struct irl_instruction {
+    uint64_t address;
+    const char *text, *bytes;
+};
+
+typedef IRL_VEC(struct irl_instruction) irl_instructions;
+
+/** Where the executable was loaded. An engine fills in what it knows, and `entry` or `header`. */
+struct irl_image {
+    uint64_t entry, header, interpreter;
+    const char *path;
+};
+
+/** A frame, by the engine's own numbering. */
+struct irl_engine_place {
+    int thread, level;
+};
+
+enum irl_resume {
+    IRL_RESUME_CONTINUE,
+    IRL_RESUME_NEXT,
+    IRL_RESUME_STEP_IN,
+    IRL_RESUME_STEP_OUT,
+    IRL_RESUME_NEXT_INSTRUCTION,
+    IRL_RESUME_STEP_INSTRUCTION,
+};
+
+struct irl_engine;
+
+/** Results that hold text live in the arena that is passed. An op that an engine lacks is NULL. */
+struct irl_engine_ops {
+    const char *name;
+    /** Queues the events that have arrived. Does not wait for the program. */
+    void (*poll)(struct irl_engine *);
+    void (*destroy)(struct irl_engine *);
+
+    struct irl_error *(*image)(struct irl_engine *, struct irl_arena *, struct irl_image *ret);
+    struct irl_error *(*threads)(struct irl_engine *, struct irl_arena *, irl_threads *into);
+    struct irl_error *(*registers)(struct irl_engine *, int thread, struct irl_registers *ret);
+    /** @param number DWARF's. */
+    struct irl_error *(*vector)(struct irl_engine *, int thread, unsigned number,
+                                uint8_t ret[IRL_VECTOR_SIZE]);
+    /** Reads whole pages. @return how many bytes from the start could be read. */
+    size_t (*read)(struct irl_engine *, uint64_t address, size_t size, uint8_t *into);
+
+    struct irl_error *(*write)(struct irl_engine *, uint64_t address, size_t size,
+                               const uint8_t *bytes);
+    struct irl_error *(*set_register)(struct irl_engine *, int thread, unsigned number,
+                                      uint64_t value);
+    struct irl_error *(*resume)(struct irl_engine *, enum irl_resume how, int thread);
+    /** Asks for a stop, which comes as SIGSTOP or SIGINT. */
+    struct irl_error *(*interrupt)(struct irl_engine *);
+    struct irl_error *(*plant)(struct irl_engine *, const struct irl_site_spec *spec,
+                               struct irl_site *ret);
+    void (*unplant)(struct irl_engine *, int site);
+
+    struct irl_error *(*frames)(struct irl_engine *, struct irl_arena *, int thread, int limit,
+                                irl_engine_frames *into);
+    struct irl_error *(*locals)(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
+                                irl_engine_values *into);
+    struct irl_error *(*children)(struct irl_engine *, struct irl_arena *, const char *handle,
+                                  irl_engine_values *into);
+    /** May run code in the program, for up to IRL_CALL_TIMEOUT_MS. */
+    struct irl_error *(*evaluate)(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
+                                  const char *expression, struct irl_engine_value *ret);
+    /** @param place Has thread 0 if there is no frame. */
+    struct irl_error *(*command)(struct irl_engine *, struct irl_engine_place place,
+                                 const char *command, struct irl_buf *output);
+    /** At most @p count instructions that start in [start, end). */
+    struct irl_error *(*disassemble)(struct irl_engine *, struct irl_arena *, uint64_t start,
+                                     uint64_t end, size_t count, irl_instructions *into);
+    /** Copies a file from the machine on which the program runs. */
+    struct irl_error *(*fetch)(struct irl_engine *, const char *path, const char *local);
+};
+
+enum { IRL_CALL_TIMEOUT_MS = 5000 };
+
+struct irl_engine {
+    const struct irl_engine_ops *ops;
+    pid_t pid;
+    bool local; // `pid` is a live process on this machine
+    bool spare; // destroy() detaches; otherwise it kills
+    bool lost;
+    int thread, signal; // where the program stood at the start, and the signal that a core died of
+    unsigned libraries; // changes when the engine sees one loaded or unloaded
+    IRL_VEC(struct irl_event) events;
+};
+
+/** Chooses an engine, and connects it to the program, which it leaves stopped. */
+struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engine_config *config,
+                                    struct irl_engine **ret);
+void irl_engine_destroy(struct irl_engine *engine);
+/** The oldest event, if there is one. */
+bool irl_engine_next_event(struct irl_engine *engine, struct irl_event *ret);
+/** The binary of engine @p name ("gdb" or "lldb") on PATH, or NULL. Free it. */
+char *irl_engine_find(const char *name);
+/** Why @p pid cannot be traced, as far as can be told without trying; NULL if no cause is seen. */
+struct irl_error *irl_attach_obstacle(pid_t pid);
+/** Yama's ptrace_scope; 0 without Yama. */
+int irl_ptrace_scope(void);
+/** Reads an auxiliary vector into @p ret. */
+void irl_image_from_auxv(const void *auxv, size_t size, struct irl_image *ret);
+/** "SIGSEGV", in a static buffer of this thread. */
+const char *irl_signal_name(int signal);
+
+// ---- Keepers ----
+// Every process that irlens starts is the child of a keeper: a second irlens, which ends it
+// properly when its line to irlens closes, however irlens went.
+
+struct irl_keeper;
+
+struct irl_keeper_spec {
+    const char *path;
+    irl_strings argv;
+    irl_strings env; // NAME=value sets, NAME unsets
+    const char *cwd, *input;
+    bool hold;    // leave it stopped at its first instruction, for an engine to attach
+    int stdio[3]; // ignored in a terminal
+    int held[2];  // kept open by the keeper, or 0: an engine's input, or a program's two outputs
+    int extra;    // the child gets it as IRL_KEEPER_EXTRA_FD, or 0
+};
+
+enum { IRL_KEEPER_EXTRA_FD = 6 };
+#define IRL_KEEPER_FLAG "--keeper"
+
+/** Runs @p argv in a terminal, and returns once it has been started. */
+typedef struct irl_error *irl_terminal_fn(void *arg, const irl_strings *argv, const char *cwd);
+
+/** @param terminal NULL, or where the keeper is to run. */
+struct irl_error *irl_keeper_start(const struct irl_keeper_spec *spec, irl_terminal_fn *terminal,
+                                   void *arg, struct irl_keeper **ret);
+pid_t irl_keeper_child(const struct irl_keeper *keeper);
+/** At the end, write @p farewell to held[0] and allow the child @p patience_ms before it is killed.
+ */
+void irl_keeper_set_farewell(struct irl_keeper *keeper, const char *farewell, int patience_ms);
+/** The child is to run on after the end. */
+void irl_keeper_release(struct irl_keeper *keeper);
+/** The child's wait status, if it ends within @p timeout_ms. */
+bool irl_keeper_status(struct irl_keeper *keeper, int timeout_ms, int *ret);
+/** Ends the child, without waiting. */
+void irl_keeper_dismiss(struct irl_keeper *keeper);
+/** Ends the child, and waits a little for that. */
+void irl_keeper_destroy(struct irl_keeper *keeper);
+/** The keeper's own main(). @param socket_path NULL if the line to irlens is inherited. */
+int irl_keeper_main(const char *socket_path);

@@ -1,0 +1,227 @@
+// The built-in engine for core files, from the kernel or gcore. It needs no debugger.
+#include "../internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <unistd.h>
+
+struct core_thread {
+    int id;
+    struct irl_registers registers;
+    const void *vectors;
+    size_t vectors_size;
+};
+
+struct core_segment {
+    uint64_t address, size; // size: what the file holds of it
+    const char *bytes;
+};
+
+struct core {
+    struct irl_engine engine;
+    struct irl_arena arena;
+    Elf *elf;
+    IRL_VEC(struct core_thread) threads;
+    IRL_VEC(struct core_segment) segments;
+    struct irl_image image;
+    const char *files; // the NT_FILE note
+    size_t files_size;
+};
+
+static struct core *core_of(struct irl_engine *engine)
+{
+    return (struct core *)engine;
+}
+
+static void core_destroy(struct irl_engine *engine)
+{
+    elf_end(core_of(engine)->elf);
+    irl_arena_deinit(&core_of(engine)->arena);
+}
+
+// The note is a count and a page size, then (start, end, offset) for each mapping, then the names.
+static const char *mapped_file(const struct core *core, struct irl_arena *arena, uint64_t address)
+{
+    uint64_t count = 0, mapping[3];
+    if (core->files_size >= 16)
+        memcpy(&count, core->files, sizeof count);
+    if (!count || count > (core->files_size - 16) / sizeof mapping)
+        return NULL;
+    const char *name = core->files + 16 + count * sizeof mapping,
+               *end = core->files + core->files_size;
+    for (size_t i = 0; i < count && name < end; i++, name += strnlen(name, end - name) + 1) {
+        memcpy(mapping, core->files + 16 + i * sizeof mapping, sizeof mapping);
+        if (address >= mapping[0] && address < mapping[1])
+            return irl_arena_strndup(arena, name, strnlen(name, end - name));
+    }
+    return NULL;
+}
+
+static struct irl_error *core_image(struct irl_engine *engine, struct irl_arena *arena,
+                                    struct irl_image *ret)
+{
+    *ret = core_of(engine)->image;
+    ret->path = mapped_file(core_of(engine), arena, ret->entry);
+    return NULL;
+}
+
+static struct irl_error *core_threads(struct irl_engine *engine, struct irl_arena *arena,
+                                      irl_threads *into)
+{
+    IRL_EACH(thread, &core_of(engine)->threads)
+        IRL_PUSH(arena, into, {thread->id, irl_arena_format(arena, "Thread %d", thread->id)});
+    return NULL;
+}
+
+static const struct core_thread *find_thread(struct irl_engine *engine, int id)
+{
+    IRL_EACH(thread, &core_of(engine)->threads)
+        if (thread->id == id)
+            return thread;
+    return NULL;
+}
+
+static struct irl_error *core_registers(struct irl_engine *engine, int id,
+                                        struct irl_registers *ret)
+{
+    const struct core_thread *thread = find_thread(engine, id);
+    if (!thread)
+        return irl_fail("the core file has no thread %d", id);
+    *ret = thread->registers;
+    return NULL;
+}
+
+static struct irl_error *core_vector(struct irl_engine *engine, int id, unsigned number,
+                                     uint8_t ret[IRL_VECTOR_SIZE])
+{
+    const struct core_thread *thread = find_thread(engine, id);
+    bool found = thread && irl_arch_core_vector(thread->vectors, thread->vectors_size, number, ret);
+    return found ? NULL : irl_fail("the core file does not have register %u", number);
+}
+
+static size_t core_read(struct irl_engine *engine, uint64_t address, size_t size, uint8_t *into)
+{
+    const struct core *core = core_of(engine);
+    size_t rank = IRL_RANK(&core->segments, address, address);
+    const struct core_segment *segment = rank ? &core->segments.at[rank - 1] : NULL;
+    if (!segment || address - segment->address >= segment->size)
+        return 0;
+    size = IRL_MIN(size, segment->size - (address - segment->address));
+    memcpy(into, segment->bytes + (address - segment->address), size);
+    return size;
+}
+
+static const struct irl_engine_ops core_ops = {.name = "the core engine",
+                                               .destroy = core_destroy,
+                                               .image = core_image,
+                                               .threads = core_threads,
+                                               .registers = core_registers,
+                                               .vector = core_vector,
+                                               .read = core_read};
+
+static void read_note(struct core *core, uint32_t type, const char *bytes, size_t size)
+{
+    struct core_thread thread = {0};
+    int signal;
+    if (type == NT_PRSTATUS &&
+        irl_arch_core_thread(bytes, size, &thread.id, &signal, &thread.registers)) {
+        if (!core->threads.count) { // the thread that got the signal comes first
+            core->engine.thread = core->engine.pid = thread.id;
+            core->engine.signal = signal;
+        }
+        IRL_PUSH(&core->arena, &core->threads, thread);
+    } else if (type == NT_FPREGSET && core->threads.count) {
+        core->threads.at[core->threads.count - 1].vectors = bytes;
+        core->threads.at[core->threads.count - 1].vectors_size = size;
+    } else if (type == NT_AUXV) {
+        irl_image_from_auxv(bytes, size, &core->image);
+    } else if (type == NT_FILE) {
+        core->files = bytes;
+        core->files_size = size;
+    }
+}
+
+static void read_notes(struct core *core, uint64_t offset, uint64_t size)
+{
+    Elf_Data *data = elf_getdata_rawchunk(core->elf, (int64_t)offset, size, ELF_T_NHDR);
+    GElf_Nhdr note;
+    size_t name, description;
+    for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &description));)
+        if (note.n_namesz == sizeof "CORE" &&
+            memcmp((char *)data->d_buf + name, "CORE", sizeof "CORE") == 0)
+            read_note(core, note.n_type, (char *)data->d_buf + description, note.n_descsz);
+}
+
+static int compare_segments(const void *a, const void *b)
+{
+    return IRL_COMPARE(((const struct core_segment *)a)->address,
+                       ((const struct core_segment *)b)->address);
+}
+
+// Returns the size that the headers say the file should have.
+static uint64_t read_segments(struct core *core, const GElf_Ehdr *file, const char *bytes,
+                              size_t size)
+{
+    uint64_t wanted = file->e_phoff + (uint64_t)file->e_phnum * file->e_phentsize;
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(core->elf, i, &header); i++) {
+        wanted = IRL_MAX(wanted, header.p_filesz ? header.p_offset + header.p_filesz : 0);
+        uint64_t present =
+            header.p_offset < size ? IRL_MIN(header.p_filesz, size - header.p_offset) : 0;
+        if (header.p_type == PT_NOTE && present)
+            read_notes(core, header.p_offset, present);
+        else if (header.p_type == PT_LOAD && present)
+            IRL_PUSH(&core->arena, &core->segments,
+                     {header.p_vaddr, present, bytes + header.p_offset});
+    }
+    IRL_SORT(&core->segments, compare_segments);
+    return wanted;
+}
+
+static struct irl_error *load(struct core *core, const struct irl_engine_config *config)
+{
+    const char *path = config->core;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return irl_fail("cannot open the core file %s: %s", path, strerror(errno));
+    elf_version(EV_CURRENT);
+    core->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    elf_cntl(core->elf, ELF_C_FDREAD);
+    close(fd);
+    GElf_Ehdr file;
+    size_t size;
+    const char *bytes = elf_rawfile(core->elf, &size);
+    if (!bytes || !gelf_getehdr(core->elf, &file) || file.e_type != ET_CORE)
+        return irl_fail(
+            "%s is not a core file: it is empty, truncated, still compressed, or something else",
+            path);
+    if (file.e_machine != irl_arch.elf_machine)
+        return config->name && !irl_equal(config->name, "auto")
+                   ? NULL
+                   : irl_fail("%s is not from an %s program: set engine to gdb or lldb to open it",
+                              path, irl_arch.name);
+    uint64_t wanted = read_segments(core, &file, bytes, size);
+    const char *truncated = irl_arena_format(
+        &core->arena, "the core file %s is truncated: it has %zu of %" PRIu64 " bytes", path, size,
+        wanted);
+    if (!core->threads.count || !core->image.entry)
+        return wanted > size ? irl_fail("%s, and its threads are lost", truncated)
+                             : irl_fail("the core file %s describes no thread", path);
+    if (wanted > size)
+        irl_engine_note(&core->engine, "%s, so some memory is missing (see `ulimit -c`)",
+                        truncated);
+    return NULL;
+}
+
+struct irl_error *irl_core_create(const struct irl_engine_config *config, struct irl_engine **ret)
+{
+    struct core *core = irl_alloc(sizeof *core);
+    core->engine.ops = &core_ops;
+    struct irl_error *error = load(core, config);
+    if (error)
+        irl_engine_destroy(&core->engine);
+    else
+        *ret = &core->engine;
+    return error;
+}

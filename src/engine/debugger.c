@@ -1,0 +1,111 @@
+// A debugger's process, and waiting for its answers.
+#include "internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+// One that must detach gets time to finish reading symbols first.
+enum { POLL_MS = 20, PATIENCE_MS = 200, DETACH_PATIENCE_MS = 30000, LAST_WORDS = 400 };
+
+struct irl_error *irl_debugger_start(struct irl_debugger *debugger, const irl_strings *argv,
+                                     int extra_fd)
+{
+    int input[2], output[2], errors[2];
+    if (pipe2(input, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0 ||
+        pipe2(errors, O_CLOEXEC) != 0)
+        return irl_fail("cannot make a pipe: %s", strerror(errno));
+    struct irl_keeper_spec spec = {.path = argv->at[0],
+                                   .argv = *argv,
+                                   .stdio = {input[0], output[1], errors[1]},
+                                   .held = {input[1]},
+                                   .extra = extra_fd};
+    struct irl_error *error = irl_keeper_start(&spec, NULL, NULL, &debugger->keeper);
+    for (size_t i = 0; i < IRL_COUNT(spec.stdio); i++)
+        close(spec.stdio[i]);
+    debugger->input = input[1];
+    debugger->output = irl_channel_create(debugger->loop, output[0], NULL, NULL);
+    debugger->errors = irl_channel_create(debugger->loop, errors[0], NULL, NULL);
+    return error;
+}
+
+void irl_debugger_set_farewell(struct irl_debugger *debugger, const char *farewell)
+{
+    bool careful = debugger->engine.spare && !debugger->ended;
+    if (debugger->keeper)
+        irl_keeper_set_farewell(debugger->keeper, farewell,
+                                careful ? DETACH_PATIENCE_MS : PATIENCE_MS);
+}
+
+void irl_debugger_deinit(struct irl_debugger *debugger)
+{
+    if (debugger->output)
+        close(debugger->input);
+    irl_keeper_destroy(debugger->keeper);
+    irl_channel_destroy(debugger->output);
+    irl_channel_destroy(debugger->errors);
+    irl_buf_deinit(&debugger->last_words);
+}
+
+void irl_debugger_end(struct irl_debugger *debugger, struct irl_event event)
+{
+    if (debugger->ended)
+        free(event.text);
+    else
+        irl_engine_post(&debugger->engine, event);
+    debugger->ended = true;
+}
+
+static struct irl_error *loss(struct irl_debugger *debugger)
+{
+    const char *words = irl_buf_text(&debugger->last_words);
+    return irl_error_create(IRL_ERROR_ENGINE_LOST, "%s ended unexpectedly%s%s",
+                            debugger->engine.ops->name, *words ? ": " : "", words);
+}
+
+void irl_debugger_poll(struct irl_debugger *debugger)
+{
+    if (debugger->engine.lost)
+        return;
+    bool open = debugger->receive(debugger);
+    if (!open)
+        irl_channel_flush(debugger->errors);
+    irl_channel_take(debugger->errors, &debugger->last_words);
+    if (debugger->last_words.length > LAST_WORDS)
+        irl_buf_drop_front(&debugger->last_words, debugger->last_words.length - LAST_WORDS);
+    if (open)
+        return;
+    debugger->engine.lost = true;
+    struct irl_error *error = loss(debugger);
+    irl_debugger_end(debugger,
+                     (struct irl_event){IRL_EVENT_LOST, .text = irl_strdup(error->message)});
+    irl_error_destroy(error);
+}
+
+struct irl_error *irl_debugger_send(struct irl_debugger *debugger, const struct irl_buf *bytes)
+{
+    if (debugger->engine.lost)
+        return loss(debugger);
+    irl_write_all(debugger->input, bytes->data,
+                  bytes->length); // a failure shows as the end of its output
+    return NULL;
+}
+
+struct irl_error *irl_debugger_await(struct irl_debugger *debugger, const bool *done,
+                                     uint64_t until, bool insist)
+{
+    for (;;) {
+        uint64_t ticket = irl_loop_ticket(debugger->loop);
+        irl_debugger_poll(debugger);
+        if (*done)
+            return NULL;
+        if (debugger->engine.lost)
+            return loss(debugger);
+        if (until && irl_now_ms() >= until)
+            return irl_error_create(IRL_ERROR_CANCELLED, "%s did not answer in time",
+                                    debugger->engine.ops->name);
+        if (!insist && irl_interrupted())
+            return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
+        irl_loop_wait(debugger->loop, ticket, POLL_MS);
+    }
+}

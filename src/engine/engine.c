@@ -1,0 +1,168 @@
+// Choosing an engine, and its queue of events.
+#include "internal.h"
+
+#include <ctype.h>
+#include <elf.h>
+#include <signal.h>
+
+enum { NEWEST_LLDB = 40, OLDEST_LLDB = 18 };
+
+char *irl_engine_find(const char *name)
+{
+    if (irl_equal(name, "gdb"))
+        return irl_find_program("gdb");
+    char *path = irl_find_program("lldb-dap");
+    for (int version = NEWEST_LLDB; !path && version >= OLDEST_LLDB; version--) {
+        IRL_AUTO_FREE char *versioned = irl_format("lldb-dap-%d", version);
+        path = irl_find_program(versioned);
+    }
+    return path;
+}
+
+static struct irl_error *locate(const struct irl_engine_config *config, bool *is_lldb, char **ret)
+{
+    bool automatic = !config->name || irl_equal(config->name, "auto");
+    *is_lldb = automatic ? config->path && strstr(irl_basename(config->path), "lldb")
+                         : irl_equal(config->name, "lldb");
+    if (!automatic && !*is_lldb && !irl_equal(config->name, "gdb"))
+        return irl_fail("unknown engine \"%s\": use auto, gdb or lldb", config->name);
+    if (config->path) {
+        *ret = irl_find_program(config->path);
+        return *ret ? NULL
+                    : irl_fail("cannot find %s: enginePath %s is not a program",
+                               *is_lldb ? "lldb-dap" : "gdb", config->path);
+    }
+    *ret = irl_engine_find(*is_lldb ? "lldb" : "gdb");
+    if (!*ret && automatic) {
+        *is_lldb = true;
+        *ret = irl_engine_find("lldb");
+    }
+    const char *wanted = automatic ? "gdb or lldb-dap" : *is_lldb ? "lldb-dap" : "gdb";
+    return *ret ? NULL : irl_fail("cannot find %s on PATH: install it, or set enginePath", wanted);
+}
+
+// The built-in engine looks at every core first, since it says best what is wrong with one.
+static struct irl_error *create_over_core(struct irl_loop *loop, const char *path, bool is_lldb,
+                                          const struct irl_engine_config *config,
+                                          struct irl_engine **ret)
+{
+    struct irl_engine *core = NULL;
+    IRL_TRY(irl_core_create(config, &core));
+    IRL_AUTO_ARENA arena = {0};
+    struct irl_image image = {0};
+    irl_error_destroy(core->ops->image(core, &arena, &image));
+    struct irl_engine_config named = *config;
+    named.program = config->program ? config->program : image.path;
+    struct irl_error *error = (is_lldb ? irl_lldb_create : irl_gdb_create)(loop, path, &named, ret);
+    if (!error) {
+        (*ret)->signal = core->signal;
+        for (struct irl_event event; irl_engine_next_event(core, &event);)
+            irl_engine_post(*ret, event);
+    }
+    irl_engine_destroy(core);
+    return error;
+}
+
+struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engine_config *config,
+                                    struct irl_engine **ret)
+{
+    if (config->core && !config->path && (!config->name || irl_equal(config->name, "auto")))
+        return irl_core_create(config, ret);
+    bool is_lldb;
+    IRL_AUTO_FREE char *path = NULL;
+    IRL_TRY(locate(config, &is_lldb, &path));
+    if (config->core)
+        return create_over_core(loop, path, is_lldb, config, ret);
+    if (config->pid && !config->launched)
+        IRL_TRY(irl_attach_obstacle(config->pid));
+    IRL_TRY((is_lldb ? irl_lldb_create : irl_gdb_create)(loop, path, config, ret));
+    if (config->launched) // ends the stop that it waited in, which new threads would otherwise join
+        kill(config->pid, SIGCONT);
+    return NULL;
+}
+
+void irl_engine_destroy(struct irl_engine *engine)
+{
+    if (!engine)
+        return;
+    engine->ops->destroy(engine);
+    IRL_EACH(event, &engine->events)
+        free(event->text);
+    free(engine->events.at);
+    free(engine);
+}
+
+void irl_engine_post(struct irl_engine *engine, struct irl_event event)
+{
+    IRL_PUSH(NULL, &engine->events, event);
+}
+
+void irl_engine_note(struct irl_engine *engine, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    irl_engine_post(engine, (struct irl_event){IRL_EVENT_NOTE, .text = irl_vformat(format, args)});
+    va_end(args);
+}
+
+bool irl_engine_next_event(struct irl_engine *engine, struct irl_event *ret)
+{
+    if (!engine->events.count && engine->ops->poll)
+        engine->ops->poll(engine);
+    if (!engine->events.count)
+        return false;
+    *ret = engine->events.at[0];
+    IRL_REMOVE(&engine->events, 0);
+    return true;
+}
+
+void irl_event_add_hit(struct irl_event *event, int site)
+{
+    for (size_t i = 0; i < event->hit_count; i++)
+        if (event->hits[i] == site)
+            return;
+    if (event->hit_count < IRL_HIT_LIMIT)
+        event->hits[event->hit_count++] = site;
+}
+
+const char *irl_signal_name(int signal)
+{
+    static _Thread_local char name[24];
+    if (sigabbrev_np(signal))
+        snprintf(name, sizeof name, "SIG%s", sigabbrev_np(signal));
+    else
+        snprintf(name, sizeof name, "SIG%d", signal);
+    return name;
+}
+
+int irl_signal_number(const char *text)
+{
+    for (int signal = 1; text && signal < NSIG; signal++) {
+        const char *name = irl_signal_name(signal);
+        if (irl_starts_with(text, name) && !irl_is_word_char(text[strlen(name)]))
+            return signal;
+    }
+    return 0;
+}
+
+size_t irl_hex_decode(const char *hex, uint8_t *into, size_t limit)
+{
+    size_t count = 0;
+    for (; count < limit && isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]);
+         hex += 2)
+        into[count++] =
+            ((hex[0] & 15) + (hex[0] >> 6) * 9) << 4 | ((hex[1] & 15) + (hex[1] >> 6) * 9);
+    return count;
+}
+
+void irl_image_from_auxv(const void *auxv, size_t size, struct irl_image *ret)
+{
+    uint64_t pair[2];
+    for (size_t at = 0; at + sizeof pair <= size; at += sizeof pair) {
+        memcpy(pair, (const char *)auxv + at, sizeof pair);
+        if (pair[0] == AT_ENTRY)
+            ret->entry = pair[1];
+        else if (pair[0] == AT_BASE)
+            ret->interpreter = pair[1];
+    }
+}

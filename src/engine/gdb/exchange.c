@@ -1,0 +1,211 @@
+// Commands to GDB, its replies, and the records that it sends unasked.
+#include "gdb.h"
+
+#include <signal.h>
+
+enum { UNWIND_TIMEOUT_MS = 1500 };
+
+struct irl_site irl_gdb_read_site(const struct irl_mi_value *breakpoint)
+{
+    const struct irl_mi_value *first = irl_mi_first(irl_mi_get(breakpoint, "locations"));
+    return (struct irl_site){.id = (int)irl_mi_number(breakpoint, "number"),
+                             .line = (int)irl_mi_number(first ? first : breakpoint, "line"),
+                             .verified = !irl_equal(irl_mi_text(breakpoint, "addr"), "<PENDING>")};
+}
+
+// A stop names only one of the breakpoints at its address; the counts show them all.
+static void on_breakpoint_modified(struct irl_gdb *gdb, const struct irl_mi_value *breakpoint)
+{
+    struct irl_site now = irl_gdb_read_site(breakpoint);
+    IRL_EACH(known, &gdb->sites) {
+        if (known->site.id != now.id)
+            continue;
+        if (irl_mi_number(breakpoint, "times") > known->times)
+            irl_event_add_hit(&gdb->hit, now.id);
+        if (now.verified != known->site.verified || now.line != known->site.line)
+            irl_engine_post(&gdb->debugger.engine,
+                            (struct irl_event){IRL_EVENT_SITE_CHANGED, .site = now});
+        *known = (struct irl_gdb_site){now, irl_mi_number(breakpoint, "times")};
+    }
+}
+
+static void on_stopped(struct irl_gdb *gdb, const struct irl_mi_value *results)
+{
+    struct irl_event event = gdb->hit;
+    gdb->hit = (struct irl_event){0};
+    const char *reason = irl_mi_text(results, "reason"), *code = irl_mi_text(results, "exit-code");
+    event.signal = irl_signal_number(irl_mi_text(results, "signal-name"));
+    event.thread = gdb->debugger.engine.thread = (int)irl_mi_number(results, "thread-id");
+    gdb->running = false;
+    gdb->connected = true;
+    if (irl_starts_with(reason, "exited")) {
+        irl_debugger_end(&gdb->debugger,
+                         (struct irl_event){IRL_EVENT_EXITED, .signal = event.signal,
+                                            .exit_code = code ? (int)strtol(code, NULL, 8) : 0});
+        return;
+    }
+    if (irl_mi_get(results, "bkptno"))
+        irl_event_add_hit(&event, (int)irl_mi_number(results, "bkptno"));
+    if (irl_equal(reason, "signal-received")) {
+        event.cause = IRL_CAUSE_SIGNAL;
+        event.signal = irl_equal(irl_mi_text(results, "signal-name"), "0") ? SIGSTOP : event.signal;
+    } else if (irl_equal(reason, "end-stepping-range") || irl_equal(reason, "function-finished")) {
+        event.cause = IRL_CAUSE_STEP;
+    } else if (event.hit_count) {
+        event.cause = IRL_CAUSE_BREAKPOINT;
+    }
+    if (!gdb->quiet)
+        irl_engine_post(&gdb->debugger.engine, event);
+}
+
+static void on_notice(struct irl_gdb *gdb, const struct irl_mi_record *record)
+{
+    struct irl_engine *engine = &gdb->debugger.engine;
+    const struct irl_mi_value *results = &record->results;
+    int id = (int)irl_mi_number(results, "id");
+    if (irl_equal(record->name, "stopped")) {
+        on_stopped(gdb, results);
+    } else if (irl_equal(record->name, "running") && !gdb->running && !gdb->quiet) {
+        gdb->running = true;
+        irl_engine_post(engine, (struct irl_event){IRL_EVENT_RUNNING});
+    } else if (irl_equal(record->name, "breakpoint-modified")) {
+        on_breakpoint_modified(gdb, irl_mi_get(results, "bkpt"));
+    } else if (irl_equal(record->name, "thread-created")) {
+        irl_engine_post(engine, (struct irl_event){IRL_EVENT_THREAD_STARTED, .thread = id});
+    } else if (irl_equal(record->name, "thread-exited")) {
+        irl_engine_post(engine, (struct irl_event){IRL_EVENT_THREAD_EXITED, .thread = id});
+    } else if (irl_equal(record->name, "thread-group-started")) {
+        engine->pid = (pid_t)irl_mi_number(results, "pid");
+        gdb->vanished = false;
+    } else if (irl_equal(record->name, "thread-group-exited")) {
+        gdb->vanished = true;
+    } else if (irl_starts_with(record->name, "library-")) {
+        engine->libraries++;
+    }
+}
+
+static void on_stream(struct irl_gdb *gdb, char kind, const char *text)
+{
+    // A server on a pipe sends the program's output to its standard error, which GDB logs.
+    bool from_program = kind == '@' || (kind == '&' && gdb->piped && gdb->running);
+    if (from_program)
+        irl_engine_post(&gdb->debugger.engine,
+                        (struct irl_event){IRL_EVENT_OUTPUT, .text = irl_strdup(text)});
+    else if (gdb->waiting)
+        irl_buf_puts(&gdb->console, text);
+}
+
+static void on_line(struct irl_gdb *gdb, const char *line)
+{
+    IRL_AUTO_ARENA arena = {0};
+    struct irl_mi_record record;
+    if (!irl_mi_parse(&arena, line, &record)) {
+        if (gdb->waiting && !irl_starts_with(line, "(gdb)"))
+            irl_buf_printf(&gdb->console, "%s\n", line);
+    } else if (!record.name) {
+        on_stream(gdb, record.kind, record.results.text);
+    } else if (record.kind != '^') {
+        on_notice(gdb, &record);
+    } else if (gdb->waiting && record.token == gdb->token) {
+        irl_arena_deinit(&gdb->arena);
+        gdb->arena = arena;
+        arena = (struct irl_arena){0};
+        gdb->reply = record;
+        gdb->answered = true;
+        gdb->waiting = false;
+    } else if (irl_equal(record.name, "error") && gdb->running &&
+               record.token == gdb->resume_token) {
+        // Breakpoints are inserted only once "running" has been answered.
+        gdb->running = false;
+        irl_engine_note(&gdb->debugger.engine, "GDB could not go on: %s",
+                        irl_mi_text(&record.results, "msg"));
+        if (!gdb->vanished)
+            irl_engine_post(
+                &gdb->debugger.engine,
+                (struct irl_event){IRL_EVENT_STOPPED, .thread = gdb->debugger.engine.thread});
+    }
+}
+
+bool irl_gdb_receive(struct irl_debugger *debugger)
+{
+    struct irl_gdb *gdb = irl_gdb_of(&debugger->engine);
+    size_t start = 0, searched = gdb->input.length;
+    bool open = irl_channel_take(debugger->output, &gdb->input);
+    for (char *end;
+         (end = memchr(gdb->input.data + searched, '\n', gdb->input.length - searched));) {
+        *end = '\0';
+        on_line(gdb, gdb->input.data + start);
+        start = searched = end + 1 - gdb->input.data;
+    }
+    irl_buf_drop_front(&gdb->input, start);
+    return open;
+}
+
+static struct irl_error *send_command(struct irl_gdb *gdb, const char *command)
+{
+    IRL_AUTO_BUF line = {0};
+    irl_buf_printf(&line, "%u%s\n", ++gdb->token, command);
+    irl_buf_truncate(&gdb->console, 0);
+    gdb->waiting = true;
+    gdb->answered = false;
+    return irl_debugger_send(&gdb->debugger, &line);
+}
+
+static struct irl_error *outcome(struct irl_gdb *gdb, struct irl_error *error)
+{
+    gdb->waiting = false;
+    if (error || !irl_equal(gdb->reply.name, "error"))
+        return error;
+    const char *message = irl_mi_text(&gdb->reply.results, "msg");
+    return irl_fail("%s", message ? message : "GDB gave no reason");
+}
+
+struct irl_error *irl_gdb_run(struct irl_gdb *gdb, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    IRL_AUTO_FREE char *command = irl_vformat(format, args);
+    va_end(args);
+    IRL_TRY(send_command(gdb, command));
+    return outcome(gdb, irl_debugger_await(&gdb->debugger, &gdb->answered, 0, false));
+}
+
+struct irl_error *irl_gdb_run_calling(struct irl_gdb *gdb, const char *command)
+{
+    IRL_TRY(send_command(gdb, command));
+    gdb->quiet = true;
+    struct irl_error *error = irl_debugger_await(&gdb->debugger, &gdb->answered,
+                                                 irl_now_ms() + IRL_CALL_TIMEOUT_MS, false);
+    if (error && error->code == IRL_ERROR_CANCELLED) {
+        // GDB 13 has no timeout for calls, and reads no command during one.
+        kill(irl_keeper_child(gdb->debugger.keeper), SIGINT);
+        irl_error_destroy(irl_debugger_await(&gdb->debugger, &gdb->answered,
+                                             irl_now_ms() + UNWIND_TIMEOUT_MS, true));
+        if (!irl_interrupted()) {
+            irl_error_destroy(error);
+            error = irl_fail("the call did not return within %d s, and was abandoned",
+                             IRL_CALL_TIMEOUT_MS / 1000);
+        }
+    }
+    gdb->quiet = false;
+    return outcome(gdb, error);
+}
+
+struct irl_error *irl_gdb_console(struct irl_gdb *gdb, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    IRL_AUTO_FREE char *command = irl_vformat(format, args);
+    va_end(args);
+    return irl_gdb_run(gdb, "-interpreter-exec console %s", irl_gdb_quote(gdb, command));
+}
+
+const char *irl_gdb_quote(struct irl_gdb *gdb, const char *text)
+{
+    return irl_mi_quote(&gdb->arena, text);
+}
+
+const struct irl_mi_value *irl_gdb_result(const struct irl_gdb *gdb, const char *name)
+{
+    return irl_mi_get(&gdb->reply.results, name);
+}

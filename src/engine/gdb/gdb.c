@@ -1,0 +1,244 @@
+// The GDB engine: starting, running and ending the program.
+#include "gdb.h"
+
+#include <signal.h>
+
+// The farewell is also what GDB is told if irlens is killed.
+static void set_farewell(struct irl_gdb *gdb)
+{
+    bool spare = gdb->debugger.engine.spare;
+    irl_debugger_set_farewell(&gdb->debugger,
+                              spare ? "\n-target-detach\n-gdb-exit\n"
+                                    : "\n-interpreter-exec console kill\n-gdb-exit\n");
+}
+
+static void gdb_destroy(struct irl_engine *engine)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    set_farewell(gdb);
+    irl_debugger_deinit(&gdb->debugger);
+    irl_buf_deinit(&gdb->input);
+    irl_buf_deinit(&gdb->console);
+    irl_arena_deinit(&gdb->arena);
+    free(gdb->sites.at);
+}
+
+static void gdb_poll(struct irl_engine *engine)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    irl_debugger_poll(&gdb->debugger);
+    if (!gdb->vanished || gdb->debugger.ended)
+        return;
+    // An exit is reported just after the process has gone. One more answer shows if it will be.
+    irl_error_destroy(irl_gdb_run(gdb, "-gdb-show confirm"));
+    const char *why = gdb->remote ? "the connection to the remote target was lost"
+                                  : "GDB no longer has the process";
+    if (gdb->vanished)
+        irl_debugger_end(&gdb->debugger,
+                         (struct irl_event){IRL_EVENT_LOST, .text = irl_strdup(why)});
+}
+
+static struct irl_error *gdb_resume(struct irl_engine *engine, enum irl_resume how, int thread)
+{
+    static const char *const commands[] = {[IRL_RESUME_NEXT] = "next",
+                                           [IRL_RESUME_STEP_IN] = "step",
+                                           [IRL_RESUME_STEP_OUT] = "finish",
+                                           [IRL_RESUME_NEXT_INSTRUCTION] = "next-instruction",
+                                           [IRL_RESUME_STEP_INSTRUCTION] = "step-instruction"};
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    irl_gdb_drop_variables(gdb);
+    gdb->running = true;
+    gdb->resume_token = gdb->token + 1;
+    struct irl_error *error =
+        how == IRL_RESUME_CONTINUE
+            ? irl_gdb_run(gdb, "-exec-continue")
+            : irl_gdb_run(gdb, "-exec-%s --thread %d --frame 0", commands[how], thread);
+    if (error)
+        gdb->running = false;
+    return error;
+}
+
+static struct irl_error *gdb_interrupt(struct irl_engine *engine)
+{
+    // GDB would send SIGINT, which a program may block or wait for.
+    if (engine->local && kill(engine->pid, SIGSTOP) == 0)
+        return NULL;
+    return irl_gdb_run(irl_gdb_of(engine), "-exec-interrupt");
+}
+
+static struct irl_error *insert(struct irl_gdb *gdb, const struct irl_site_spec *spec)
+{
+    static const char *const watch_flags[] = {
+        [IRL_ACCESS_WRITE] = "", [IRL_ACCESS_READ] = "-r", [IRL_ACCESS_ANY] = "-a"};
+    const char *name = irl_gdb_quote(gdb, spec->name ? spec->name : "");
+    switch (spec->kind) {
+    case IRL_SITE_LINE:
+        return irl_gdb_run(gdb, "-break-insert -f --source %s --line %d", name, spec->line);
+    case IRL_SITE_FUNCTION:
+        return irl_gdb_run(gdb, "-break-insert -f --function %s", name);
+    case IRL_SITE_SYMBOL:
+        return irl_gdb_run(gdb, "-break-insert -f --qualified --function %s", name);
+    case IRL_SITE_ADDRESS:
+        return irl_gdb_run(gdb, "-break-insert *%#" PRIx64, spec->address);
+    default:
+        return irl_gdb_run(gdb, "-break-watch --language c %s \"*(char(*)[%u])%#" PRIx64 "\"",
+                           watch_flags[spec->access], spec->size, spec->address);
+    }
+}
+
+static struct irl_error *gdb_plant(struct irl_engine *engine, const struct irl_site_spec *spec,
+                                   struct irl_site *ret)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    IRL_TRY(insert(gdb, spec));
+    *ret = irl_gdb_read_site(gdb->reply.results.first); // named bkpt, wpt, hw-rwpt or hw-awpt
+    IRL_PUSH(NULL, &gdb->sites, {*ret, 0});
+    return NULL;
+}
+
+static void gdb_unplant(struct irl_engine *engine, int site)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    irl_error_destroy(irl_gdb_run(gdb, "-break-delete %d", site));
+    for (size_t i = gdb->sites.count; i-- > 0;)
+        if (gdb->sites.at[i].site.id == site)
+            IRL_REMOVE(&gdb->sites, i);
+}
+
+// Local files are far faster, so GDB reads the target's only once they are known to differ.
+static struct irl_error *gdb_fetch(struct irl_engine *engine, const char *path, const char *local)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    if (!gdb->fetching)
+        IRL_TRY(irl_gdb_console(gdb, "set sysroot target:"));
+    gdb->fetching = true;
+    return irl_gdb_run(gdb, "-target-file-get %s %s", irl_gdb_quote(gdb, path),
+                       irl_gdb_quote(gdb, local));
+}
+
+static const struct irl_engine_ops gdb_ops = {
+    .name = "GDB",
+    .poll = gdb_poll,
+    .destroy = gdb_destroy,
+    .image = irl_gdb_image,
+    .threads = irl_gdb_threads,
+    .registers = irl_gdb_registers,
+    .vector = irl_gdb_vector,
+    .read = irl_gdb_read,
+    .write = irl_gdb_write,
+    .set_register = irl_gdb_set_register,
+    .resume = gdb_resume,
+    .interrupt = gdb_interrupt,
+    .plant = gdb_plant,
+    .unplant = gdb_unplant,
+    .frames = irl_gdb_frames,
+    .locals = irl_gdb_locals,
+    .children = irl_gdb_children,
+    .evaluate = irl_gdb_evaluate,
+    .command = irl_gdb_command,
+    .disassemble = irl_gdb_disassemble,
+    .fetch = gdb_fetch,
+};
+
+static struct irl_error *configure(struct irl_gdb *gdb, const struct irl_engine_config *config)
+{
+    // Some exist only in some versions, so a refusal is no failure.
+    static const char *const settings[] = {
+        "set confirm off",
+        "set style enabled off",
+        "set width 0",
+        "set height 0",
+        "set print frame-arguments none",
+        "set print entry-values no",
+        "set print frame-info location",
+        "set print finish off",
+        "set print thread-events off",
+        "set auto-load python-scripts off",
+        "set auto-load gdb-scripts off",
+        "set unwindonsignal on",
+        "set tcp auto-retry off",
+        "set breakpoint pending on",
+        "handle SIGCONT nostop noprint pass",
+        "handle SIGSTOP stop nopass",
+    };
+    IRL_TRY(irl_gdb_run(gdb, "-gdb-set mi-async on"));
+    for (size_t i = 0; i < IRL_COUNT(settings); i++)
+        irl_error_destroy(irl_gdb_console(gdb, "%s", settings[i]));
+    irl_error_destroy(irl_gdb_console(gdb, "set debuginfod enabled %s",
+                                      getenv("DEBUGINFOD_URLS") ? "on" : "off"));
+    if (config->sysroot || (config->remote && config->program))
+        IRL_TRY(irl_gdb_console(gdb, "set sysroot %s", config->sysroot ? config->sysroot : "/"));
+    IRL_AUTO_BUF directories = {0};
+    IRL_EACH(directory, &config->debug_dirs)
+        irl_buf_printf(&directories, "%s:", *directory);
+    IRL_TRY(irl_gdb_console(gdb, "set debug-file-directory %s/usr/lib/debug",
+                            irl_buf_text(&directories)));
+    IRL_EACH(command, &config->init_commands) {
+        IRL_AUTO_BUF output = {0};
+        struct irl_error *error =
+            irl_gdb_command(&gdb->debugger.engine, (struct irl_engine_place){0}, *command, &output);
+        if (error || output.length)
+            irl_engine_note(&gdb->debugger.engine, "%s: %s", *command,
+                            error ? error->message : output.data);
+        irl_error_destroy(error);
+    }
+    return NULL;
+}
+
+static struct irl_error *select_remote(struct irl_gdb *gdb, const char *remote)
+{
+    struct irl_error *error = irl_gdb_console(gdb, "target remote %s", remote);
+    // What a server on a pipe said as it failed names the cause better than GDB does.
+    if (error && gdb->piped && gdb->console.length)
+        irl_error_wrap(error, "%.*s", (int)strcspn(gdb->console.data, "\n"), gdb->console.data);
+    return irl_error_wrap(error, "cannot connect to %s", remote);
+}
+
+static struct irl_error *connect_program(struct irl_gdb *gdb,
+                                         const struct irl_engine_config *config)
+{
+    if (config->program && !config->pid) // a process names its own executable
+        IRL_TRY(irl_gdb_run(gdb, "-file-exec-and-symbols %s", irl_gdb_quote(gdb, config->program)));
+    if (config->core) {
+        // GDB 16 began to unquote this argument.
+        struct irl_error *error = irl_gdb_console(gdb, "core-file %s", config->core);
+        if (error && !strpbrk(config->core, "\"\\") &&
+            irl_succeeded(irl_gdb_console(gdb, "core-file \"%s\"", config->core))) {
+            irl_error_destroy(error);
+            error = NULL;
+        }
+        gdb->debugger.engine.thread = 1;
+        return irl_error_wrap(error, "GDB cannot open %s", config->core);
+    }
+    if (config->remote)
+        IRL_TRY(select_remote(gdb, config->remote));
+    else
+        IRL_TRY(
+            irl_attach_failure(config->pid, irl_gdb_run(gdb, "-target-attach %d", config->pid)));
+    return irl_debugger_await(&gdb->debugger, &gdb->connected, 0, false);
+}
+
+struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,
+                                 const struct irl_engine_config *config, struct irl_engine **ret)
+{
+    struct irl_gdb *gdb = irl_alloc(sizeof *gdb);
+    gdb->debugger = (struct irl_debugger){
+        .engine = {.ops = &gdb_ops, .local = config->pid != 0, .spare = config->spare},
+        .loop = loop,
+        .receive = irl_gdb_receive};
+    gdb->remote = config->remote != NULL;
+    gdb->piped = irl_starts_with(config->remote, "|");
+    gdb->quiet = true;
+    const char *words[] = {path, "-nx", "-q", "--interpreter=mi3"};
+    struct irl_error *error = irl_debugger_start(
+        &gdb->debugger, &(irl_strings){.at = words, .count = IRL_COUNT(words)}, 0);
+    set_farewell(gdb);
+    error = error ? error : configure(gdb, config);
+    error = error ? error : connect_program(gdb, config);
+    gdb->quiet = false;
+    if (error)
+        irl_engine_destroy(&gdb->debugger.engine);
+    else
+        *ret = &gdb->debugger.engine;
+    return error;
+}

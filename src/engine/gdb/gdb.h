@@ -1,0 +1,70 @@
+// The GDB engine's state, shared by its files.
+#pragma once
+
+#include "../internal.h"
+#include "mi.h"
+
+struct irl_gdb_site {
+    struct irl_site site;
+    uint64_t times;
+};
+
+struct irl_gdb {
+    struct irl_debugger debugger;
+    struct irl_buf input;
+
+    // The command in flight. Its reply stays in `arena` until the next one is answered.
+    struct irl_arena arena;
+    unsigned token, resume_token;
+    bool waiting, answered;
+    struct irl_mi_record reply;
+    struct irl_buf console;
+
+    bool running, connected;
+    bool quiet;    // stops and runs are of our own making, as in a call
+    bool vanished; // the process is gone, and GDB has not said how
+    bool remote, piped, fetching;
+    struct irl_event hit; // collects the breakpoints of the coming stop
+    IRL_VEC(struct irl_gdb_site) sites;
+    int register_numbers[IRL_REGISTER_COUNT]; // 1 + GDB's; 0 if it has none such
+    bool registers_mapped;
+    unsigned variable_count;
+};
+
+static inline struct irl_gdb *irl_gdb_of(struct irl_engine *engine)
+{
+    return (struct irl_gdb *)engine;
+}
+
+/** Runs an MI command. Its results are in `reply`, and its console text in `console`. */
+struct irl_error *irl_gdb_run(struct irl_gdb *gdb, const char *format, ...) IRL_PRINTF(2);
+/** The same, for a command that may run the program's code: that is cut short after a time. */
+struct irl_error *irl_gdb_run_calling(struct irl_gdb *gdb, const char *command);
+/** Runs a command of GDB's own console. */
+struct irl_error *irl_gdb_console(struct irl_gdb *gdb, const char *format, ...) IRL_PRINTF(2);
+/** Valid until the next command has been answered. */
+const char *irl_gdb_quote(struct irl_gdb *gdb, const char *text);
+const struct irl_mi_value *irl_gdb_result(const struct irl_gdb *gdb, const char *name);
+bool irl_gdb_receive(struct irl_debugger *debugger);
+struct irl_site irl_gdb_read_site(const struct irl_mi_value *breakpoint);
+
+struct irl_error *irl_gdb_image(struct irl_engine *, struct irl_arena *, struct irl_image *);
+struct irl_error *irl_gdb_threads(struct irl_engine *, struct irl_arena *, irl_threads *);
+struct irl_error *irl_gdb_registers(struct irl_engine *, int, struct irl_registers *);
+struct irl_error *irl_gdb_vector(struct irl_engine *, int, unsigned, uint8_t[IRL_VECTOR_SIZE]);
+size_t irl_gdb_read(struct irl_engine *, uint64_t, size_t, uint8_t *);
+struct irl_error *irl_gdb_write(struct irl_engine *, uint64_t, size_t, const uint8_t *);
+struct irl_error *irl_gdb_set_register(struct irl_engine *, int, unsigned, uint64_t);
+struct irl_error *irl_gdb_disassemble(struct irl_engine *, struct irl_arena *, uint64_t, uint64_t,
+                                      size_t, irl_instructions *);
+struct irl_error *irl_gdb_frames(struct irl_engine *, struct irl_arena *, int, int,
+                                 irl_engine_frames *);
+struct irl_error *irl_gdb_locals(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
+                                 irl_engine_values *);
+struct irl_error *irl_gdb_children(struct irl_engine *, struct irl_arena *, const char *,
+                                   irl_engine_values *);
+struct irl_error *irl_gdb_evaluate(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
+                                   const char *, struct irl_engine_value *);
+struct irl_error *irl_gdb_command(struct irl_engine *, struct irl_engine_place, const char *,
+                                  struct irl_buf *);
+void irl_gdb_drop_variables(struct irl_gdb *gdb);

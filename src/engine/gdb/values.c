@@ -1,0 +1,155 @@
+// GDB's own frames, values and commands, for what irlens cannot work out by itself.
+#include "gdb.h"
+
+enum { CHILD_LIMIT = 1000 };
+
+struct irl_error *irl_gdb_frames(struct irl_engine *engine, struct irl_arena *arena, int thread,
+                                 int limit, irl_engine_frames *into)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    IRL_TRY(irl_gdb_run(gdb, "-stack-list-frames --thread %d 0 %d", thread, limit - 1));
+    IRL_MI_EACH(frame, irl_gdb_result(gdb, "stack"))
+        IRL_PUSH(arena, into,
+                 {irl_mi_number(frame, "addr"), irl_arena_strdup(arena, irl_mi_text(frame, "func")),
+                  irl_arena_strdup(arena, irl_mi_text(frame, "fullname")),
+                  (int)irl_mi_number(frame, "line")});
+    return NULL;
+}
+
+static struct irl_engine_value read_variable(struct irl_arena *arena,
+                                             const struct irl_mi_value *variable)
+{
+    const char *text = irl_mi_text(variable, "value");
+    return (struct irl_engine_value){
+        .name = irl_arena_strdup(arena, irl_mi_text(variable, "exp")),
+        .text = irl_arena_strdup(arena, text && *text ? text : "<unavailable>"),
+        .type = irl_arena_strdup(arena, irl_mi_text(variable, "type")),
+        .handle = irl_mi_number(variable, "numchild")
+                      ? irl_arena_strdup(arena, irl_mi_text(variable, "name"))
+                      : NULL};
+}
+
+static struct irl_error *create_variable(struct irl_gdb *gdb, struct irl_arena *arena,
+                                         struct irl_engine_place place, const char *expression,
+                                         struct irl_engine_value *ret)
+{
+    IRL_TRY(irl_gdb_run(gdb, "-var-create --thread %d --frame %d v%u * %s", place.thread,
+                        place.level, ++gdb->variable_count, irl_gdb_quote(gdb, expression)));
+    *ret = read_variable(arena, &gdb->reply.results);
+    return NULL;
+}
+
+void irl_gdb_drop_variables(struct irl_gdb *gdb)
+{
+    for (; gdb->variable_count; gdb->variable_count--)
+        irl_error_destroy(irl_gdb_run(gdb, "-var-delete v%u", gdb->variable_count));
+}
+
+struct irl_error *irl_gdb_locals(struct irl_engine *engine, struct irl_arena *arena,
+                                 struct irl_engine_place place, irl_engine_values *into)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    IRL_TRY(irl_gdb_run(gdb, "-stack-list-variables --thread %d --frame %d --no-values",
+                        place.thread, place.level));
+    irl_strings names = {0};
+    IRL_AUTO_TABLE seen = {0};
+    IRL_MI_EACH(variable, irl_gdb_result(gdb, "variables")) {
+        char *name = irl_arena_strdup(arena, irl_mi_text(variable, "name"));
+        if (name && irl_unique_name(arena, &seen, name) == name) // a name finds only the innermost
+            IRL_PUSH(arena, &names, name);
+    }
+    IRL_EACH(name, &names) {
+        struct irl_engine_value value = {0};
+        const char *failure =
+            irl_error_take(arena, create_variable(gdb, arena, place, *name, &value));
+        value.name = *name;
+        value.text = failure ? irl_arena_format(arena, "<invalid: %s>", failure) : value.text;
+        IRL_PUSH(arena, into, value);
+    }
+    return NULL;
+}
+
+struct irl_error *irl_gdb_children(struct irl_engine *engine, struct irl_arena *arena,
+                                   const char *handle, irl_engine_values *into)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    IRL_TRY(irl_gdb_run(gdb, "-var-list-children --all-values %s 0 %d", irl_gdb_quote(gdb, handle),
+                        CHILD_LIMIT));
+    irl_engine_values children = {0};
+    IRL_MI_EACH(child, irl_gdb_result(gdb, "children"))
+        IRL_PUSH(arena, &children, read_variable(arena, child));
+    IRL_EACH(child, &children)
+        if (!child->type && child->handle) // "public", "private"
+            IRL_TRY(irl_gdb_children(engine, arena, child->handle, into));
+        else if (child->name)
+            IRL_PUSH(arena, into, *child);
+    return NULL;
+}
+
+static const char *in_frame(struct irl_gdb *gdb, struct irl_engine_place place, const char *command)
+{
+    const char *frame = place.thread ? irl_arena_format(&gdb->arena, "--thread %d --frame %d ",
+                                                        place.thread, place.level)
+                                     : "";
+    return irl_arena_format(&gdb->arena, "-interpreter-exec %sconsole %s", frame,
+                            irl_gdb_quote(gdb, command));
+}
+
+struct irl_error *irl_gdb_evaluate(struct irl_engine *engine, struct irl_arena *arena,
+                                   struct irl_engine_place place, const char *expression,
+                                   struct irl_engine_value *ret)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    bool may_call = gdb->sites.count && strchr(expression, '(');
+    if (may_call) // a breakpoint inside the call would abandon it
+        IRL_TRY(irl_gdb_console(gdb, "disable"));
+    // The result enters GDB's history, so that looking at it further runs nothing again.
+    struct irl_error *error = irl_gdb_run_calling(
+        gdb, in_frame(gdb, place, irl_arena_format(arena, "print (%s)", expression)));
+    const char *printed = irl_arena_strdup(arena, irl_buf_text(&gdb->console));
+    if (may_call)
+        irl_error_destroy(irl_gdb_console(gdb, "enable"));
+    if (error)
+        return error;
+    const char *history = printed[0] == '$' ? printed : strstr(printed, "\n$");
+    *ret = (struct irl_engine_value){.text = "void", .type = "void"};
+    if (!history)
+        return NULL;
+    history = irl_arena_format(arena, "$%lu", strtoul(strchr(history, '$') + 1, NULL, 10));
+    IRL_TRY(create_variable(gdb, arena, place, history, ret));
+    if (irl_succeeded(irl_gdb_run(
+            gdb, "-data-evaluate-expression --thread %d --frame %d \"(unsigned long)&%s\"",
+            place.thread, place.level, history)))
+        ret->address = irl_mi_number(&gdb->reply.results, "value");
+    return NULL;
+}
+
+// These read further lines, and would take irlens's own commands for them.
+static bool reads_more_lines(const char *command)
+{
+    static const char *const always[] = {"define", "document", "commands",
+                                         "while",  "if",       "actions"};
+    static const char *const alone[] = {
+        "python", "py", "pi", "python-interactive", "guile", "gu", "gr", "compile", "shell", "!"};
+    command += strspn(command, " \t");
+    size_t length = strcspn(command, " \t");
+    IRL_AUTO_FREE char *word = irl_format("%.*s", (int)length, command);
+    for (size_t i = 0; i < IRL_COUNT(always); i++)
+        if (irl_equal(word, always[i]))
+            return true;
+    for (size_t i = 0; i < IRL_COUNT(alone); i++)
+        if (irl_equal(word, alone[i]))
+            return !command[length + strspn(command + length, " \t")];
+    return false;
+}
+
+struct irl_error *irl_gdb_command(struct irl_engine *engine, struct irl_engine_place place,
+                                  const char *command, struct irl_buf *output)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    if (reads_more_lines(command))
+        return irl_fail("this command reads further lines: put it in a file, and `source` that");
+    IRL_TRY(irl_gdb_run(gdb, "%s", in_frame(gdb, place, command)));
+    irl_buf_puts(output, irl_buf_text(&gdb->console));
+    return NULL;
+}

@@ -1,0 +1,55 @@
+// What engines share.
+#pragma once
+
+#include "irlens/engine.h"
+#include "irlens/protocol.h"
+
+#include <sys/un.h>
+
+enum { IRL_KEEPER_LINE_FD = 3, IRL_KEEPER_HELD_FD = 4 };
+
+/** An engine that is another process, spoken to over pipes. */
+struct irl_debugger {
+    struct irl_engine engine;
+    struct irl_loop *loop;
+    struct irl_keeper *keeper;
+    int input;
+    struct irl_channel *output, *errors;
+    struct irl_buf last_words; // the end of its standard error
+    bool ended;                // the program's exit, or the loss of the engine, has been queued
+    /** Handles what has arrived. False once the output has ended. */
+    bool (*receive)(struct irl_debugger *);
+};
+
+struct irl_error *irl_debugger_start(struct irl_debugger *debugger, const irl_strings *argv,
+                                     int extra_fd);
+void irl_debugger_deinit(struct irl_debugger *debugger);
+struct irl_error *irl_debugger_send(struct irl_debugger *debugger, const struct irl_buf *bytes);
+void irl_debugger_poll(struct irl_debugger *debugger);
+/**
+ * Receives until @p *done. Gives IRL_ERROR_CANCELLED when interrupted.
+ * @param until A time at which to give up in the same way, or 0.
+ * @param insist Ignore interruption.
+ */
+struct irl_error *irl_debugger_await(struct irl_debugger *debugger, const bool *done,
+                                     uint64_t until, bool insist);
+void irl_debugger_set_farewell(struct irl_debugger *debugger, const char *farewell);
+/** Queues the event that ends a session: the first exit or loss counts. */
+void irl_debugger_end(struct irl_debugger *debugger, struct irl_event event);
+
+void irl_engine_post(struct irl_engine *engine, struct irl_event event);
+void irl_engine_note(struct irl_engine *engine, const char *format, ...) IRL_PRINTF(2);
+void irl_event_add_hit(struct irl_event *event, int site);
+/** The number of a signal from text that starts with its name, or 0. */
+int irl_signal_number(const char *text);
+/** Decodes pairs of hex digits. @return the bytes written. */
+size_t irl_hex_decode(const char *hex, uint8_t *into, size_t limit);
+/** Adds what irlens knows about the cause to an engine's failure to attach. */
+struct irl_error *irl_attach_failure(pid_t pid, struct irl_error *failure);
+bool irl_socket_address(const char *path, struct sockaddr_un *ret);
+
+struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,
+                                 const struct irl_engine_config *config, struct irl_engine **ret);
+struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
+                                  const struct irl_engine_config *config, struct irl_engine **ret);
+struct irl_error *irl_core_create(const struct irl_engine_config *config, struct irl_engine **ret);

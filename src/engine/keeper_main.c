@@ -1,0 +1,234 @@
+// The keeper process. It starts one child, and sees to its end when the line to irlens closes.
+// A debugger must be asked to leave: killed, it would leave its breakpoints in an attached process.
+#include "internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NUDGE_MS = 300, REAP_MS = 5000 };
+
+struct keeper {
+    int line, child_changed;
+    bool in_terminal, reaped, released;
+    pid_t child, group; // group: 0 if the child has none of its own, or it is empty
+    struct irl_dap_reader reader;
+    cJSON *farewell;
+};
+
+static void report(const struct keeper *keeper, const char *name, cJSON *value)
+{
+    IRL_AUTO_JSON *message = cJSON_CreateObject();
+    cJSON_AddItemToObject(message, name, value);
+    irl_dap_write(keeper->line, message, false);
+}
+
+static _Noreturn void give_up(int errors, const char *what, const char *path)
+{
+    dprintf(errors, "cannot %s %s: %s", what, path, strerror(errno));
+    _exit(127);
+}
+
+static void prepare_child(const struct keeper *keeper, const cJSON *spec, int errors)
+{
+    const char *cwd = irl_json_string(spec, "cwd"), *input = irl_json_string(spec, "input");
+    if (!keeper->in_terminal)
+        setpgid(0, 0);
+    if (cwd && chdir(cwd) != 0)
+        give_up(errors, "enter the directory", cwd);
+    int fd = input ? open(input, O_RDONLY | O_CLOEXEC) : -1;
+    if (input && (fd < 0 || dup2(fd, STDIN_FILENO) < 0))
+        give_up(errors, "read standard input from", input);
+    IRL_JSON_EACH(setting, irl_json_get(spec, "env"))
+        if (strchr(setting->valuestring, '='))
+            putenv(setting->valuestring);
+        else
+            unsetenv(setting->valuestring);
+    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    if (irl_json_bool(spec, "extra", false))
+        fcntl(IRL_KEEPER_EXTRA_FD, F_SETFD, 0);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static _Noreturn void run_child(const struct keeper *keeper, const cJSON *spec, int errors)
+{
+    const char *path = irl_json_string(spec, "path");
+    bool hold = irl_json_bool(spec, "hold", false);
+    prctl(PR_SET_PDEATHSIG, hold ? SIGKILL : SIGTERM); // should the keeper be killed too
+    prepare_child(keeper, spec, errors);
+    if (hold) {
+        personality(ADDR_NO_RANDOMIZE);
+        prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); // under Yama: the engine is not an ancestor
+        if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
+            give_up(errors, "trace", path);
+    }
+    IRL_VEC(char *) argv = {0};
+    IRL_JSON_EACH(word, irl_json_get(spec, "argv"))
+        IRL_PUSH(NULL, &argv, word->valuestring);
+    IRL_PUSH(NULL, &argv, NULL);
+    execv(path, argv.at);
+    give_up(errors, "run", path);
+}
+
+static struct irl_error *start(struct keeper *keeper, const cJSON *spec)
+{
+    int errors[2];
+    if (pipe2(errors, O_CLOEXEC) != 0 || (keeper->child = fork()) < 0)
+        return irl_fail("cannot start a process: %s", strerror(errno));
+    if (keeper->child == 0)
+        run_child(keeper, spec, errors[1]);
+    close(errors[1]);
+    keeper->group = keeper->in_terminal ? 0 : keeper->child;
+    char why[1024];
+    ssize_t length = read(errors[0], why, sizeof why);
+    close(errors[0]);
+    if (length > 0) {
+        waitpid(keeper->child, NULL, 0);
+        return irl_fail("%.*s", (int)length, why);
+    }
+    // The trap after exec becomes a plain stop, in which any debugger can attach.
+    int status;
+    if (irl_json_bool(spec, "hold", false) &&
+        (waitpid(keeper->child, &status, 0) < 0 ||
+         ptrace(PTRACE_DETACH, keeper->child, NULL, (long)SIGSTOP) != 0 ||
+         waitpid(keeper->child, &status, WUNTRACED) < 0 || !WIFSTOPPED(status)))
+        return irl_fail("%s ended before its first instruction", irl_json_string(spec, "path"));
+    return NULL;
+}
+
+static void reap(struct keeper *keeper)
+{
+    struct signalfd_siginfo info;
+    while (read(keeper->child_changed, &info, sizeof info) > 0)
+        ;
+    int status;
+    if (keeper->reaped || waitpid(keeper->child, &status, WNOHANG) <= 0)
+        return;
+    keeper->reaped = true;
+    if (keeper->group && kill(-keeper->group, 0) != 0)
+        keeper->group = 0;
+    report(keeper, "status", cJSON_CreateNumber(status));
+}
+
+static bool await_exit(struct keeper *keeper, int timeout_ms)
+{
+    for (uint64_t now, until = irl_now_ms() + timeout_ms;
+         !keeper->reaped && (now = irl_now_ms()) < until;) {
+        poll(&(struct pollfd){.fd = keeper->child_changed, .events = POLLIN}, 1,
+             (int)(until - now));
+        reap(keeper);
+    }
+    return keeper->reaped;
+}
+
+static void serve(struct keeper *keeper)
+{
+    struct pollfd fds[] = {{keeper->line, POLLIN, 0}, {keeper->child_changed, POLLIN, 0}};
+    for (char byte; poll(fds, IRL_COUNT(fds), -1) >= 0 || errno == EINTR;) {
+        reap(keeper);
+        for (cJSON *message; (message = irl_dap_receive(&keeper->reader, keeper->line, 0));) {
+            keeper->released |= irl_json_bool(message, "release", false);
+            cJSON_Delete(keeper->farewell);
+            keeper->farewell = message;
+        }
+        ssize_t waiting = recv(keeper->line, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+        if (waiting == 0 || (waiting < 0 && errno != EAGAIN))
+            return;
+    }
+}
+
+// Nobody shows the output any more, but a write to a closed pipe would kill the program.
+static void let_run(struct keeper *keeper)
+{
+    struct pollfd fds[] = {{keeper->child_changed, POLLIN, 0},
+                           {IRL_KEEPER_HELD_FD, POLLIN, 0},
+                           {IRL_KEEPER_HELD_FD + 1, POLLIN, 0}};
+    for (nfds_t count = keeper->in_terminal ? 1 : IRL_COUNT(fds); !keeper->reaped; reap(keeper)) {
+        poll(fds, count, -1);
+        char discarded[4096];
+        for (nfds_t i = 1; i < count; i++)
+            if (fds[i].revents && read(fds[i].fd, discarded, sizeof discarded) <= 0)
+                fds[i].fd = -1;
+    }
+}
+
+static void end_child(struct keeper *keeper)
+{
+    const char *farewell = irl_json_string(keeper->farewell, "farewell");
+    if (farewell && !keeper->reaped) {
+        irl_write_all(IRL_KEEPER_HELD_FD, farewell, strlen(farewell));
+        close(IRL_KEEPER_HELD_FD);
+        int patience = (int)irl_json_int(keeper->farewell, "patience", 0);
+        // A debugger that is inside a call reads no input until it is interrupted.
+        if (!await_exit(keeper, IRL_MAX(NUDGE_MS, patience / 10)) &&
+            kill(keeper->child, SIGINT) == 0)
+            await_exit(keeper, patience);
+    }
+    if (keeper->group || !keeper->reaped)
+        kill(keeper->group ? -keeper->group : keeper->child, SIGKILL);
+    await_exit(keeper, REAP_MS);
+}
+
+static int connect_to(const char *path)
+{
+    struct sockaddr_un address;
+    int line =
+        irl_socket_address(path, &address) ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1;
+    return line >= 0 && connect(line, (struct sockaddr *)&address, sizeof address) == 0 ? line : -1;
+}
+
+// The child alone should hold its ends of the pipes, so that they close when it does.
+static void drop_stdio(void)
+{
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int fd = 0; nothing >= 0 && fd <= STDERR_FILENO; fd++)
+        dup2(nothing, fd);
+    close(IRL_KEEPER_EXTRA_FD);
+}
+
+int irl_keeper_main(const char *socket_path)
+{
+    struct keeper keeper = {.in_terminal = socket_path,
+                            .line = socket_path ? connect_to(socket_path) : IRL_KEEPER_LINE_FD};
+    IRL_AUTO_JSON *spec = keeper.line < 0 ? NULL : irl_dap_receive(&keeper.reader, keeper.line, -1);
+    if (!spec) {
+        fputs("irlens: " IRL_KEEPER_FLAG " is for irlens's own use, and no irlens is waiting\n",
+              stderr);
+        irl_buf_deinit(&keeper.reader.input);
+        return 2;
+    }
+    prctl(PR_SET_NAME, "keeper");
+    signal(SIGINT, SIG_IGN); // in a terminal these keys are for the program
+    signal(SIGQUIT, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child_signal, NULL);
+    keeper.child_changed = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
+    struct irl_error *error = start(&keeper, spec);
+    report(&keeper, error ? "error" : "pid",
+           error ? cJSON_CreateString(error->message) : cJSON_CreateNumber(keeper.child));
+    bool started = irl_succeeded(error);
+    if (started) {
+        if (!keeper.in_terminal)
+            drop_stdio();
+        serve(&keeper);
+        (keeper.released ? let_run : end_child)(&keeper);
+    }
+    cJSON_Delete(keeper.farewell);
+    irl_buf_deinit(&keeper.reader.input);
+    return !started;
+}

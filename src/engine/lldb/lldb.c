@@ -1,0 +1,238 @@
+// The LLDB engine: starting, running and ending the program.
+#include "lldb.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { CONNECT_TIMEOUT_S = 20 };
+
+// The farewell is also what lldb-dap is told if irlens is killed.
+static void set_farewell(struct irl_lldb *lldb)
+{
+    cJSON *arguments = cJSON_CreateObject();
+    irl_json_put_bool(arguments, "terminateDebuggee", !lldb->debugger.engine.spare);
+    IRL_AUTO_JSON *request = irl_dap_request(INT32_MAX, "disconnect", arguments);
+    IRL_AUTO_BUF bytes = {0};
+    irl_dap_frame(&bytes, request, true);
+    irl_debugger_set_farewell(&lldb->debugger, bytes.data);
+}
+
+static void lldb_destroy(struct irl_engine *engine)
+{
+    struct irl_lldb *lldb = irl_lldb_of(engine);
+    set_farewell(lldb);
+    irl_debugger_deinit(&lldb->debugger);
+    irl_keeper_destroy(lldb->server);
+    irl_buf_deinit(&lldb->reader.input);
+    irl_buf_deinit(&lldb->console);
+    cJSON_Delete(lldb->reply);
+    IRL_EACH(site, &lldb->sites)
+        free((char *)site->spec.name);
+    free(lldb->sites.at);
+    free(lldb->held_stops.at);
+    free(lldb->connect_failure);
+}
+
+static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume how, int thread)
+{
+    static const char *const requests[] = {[IRL_RESUME_CONTINUE] = "continue",
+                                           [IRL_RESUME_NEXT] = "next",
+                                           [IRL_RESUME_STEP_IN] = "stepIn",
+                                           [IRL_RESUME_STEP_OUT] = "stepOut",
+                                           [IRL_RESUME_NEXT_INSTRUCTION] = "thread step-inst-over",
+                                           [IRL_RESUME_STEP_INSTRUCTION] = "thread step-inst"};
+    struct irl_lldb *lldb = irl_lldb_of(engine);
+    if (lldb->held_stops.count) {
+        irl_engine_post(engine, lldb->held_stops.at[0]);
+        IRL_REMOVE(&lldb->held_stops, 0);
+        return NULL;
+    }
+    bool by_instruction = how == IRL_RESUME_NEXT_INSTRUCTION || how == IRL_RESUME_STEP_INSTRUCTION;
+    if (by_instruction)
+        IRL_TRY(irl_lldb_select(lldb, thread));
+    lldb->state = IRL_LLDB_RESUMING;
+    lldb->stepping_thread = how == IRL_RESUME_CONTINUE ? 0 : thread;
+    struct irl_error *error =
+        by_instruction ? irl_lldb_console(lldb, NULL, "%s", requests[how])
+                       : irl_lldb_request(lldb, requests[how], irl_lldb_with("threadId", thread));
+    if (error)
+        lldb->state = IRL_LLDB_STOPPED;
+    return error;
+}
+
+static struct irl_error *lldb_interrupt(struct irl_engine *engine)
+{
+    if (engine->local && kill(engine->pid, SIGSTOP) == 0) // a signal is not lost while LLDB resumes
+        return NULL;
+    return irl_lldb_request(irl_lldb_of(engine), "pause",
+                            irl_lldb_with("threadId", engine->thread));
+}
+
+static const struct irl_engine_ops lldb_ops = {
+    .name = "LLDB",
+    .poll = irl_lldb_poll,
+    .destroy = lldb_destroy,
+    .image = irl_lldb_image,
+    .threads = irl_lldb_threads,
+    .registers = irl_lldb_registers,
+    .vector = irl_lldb_vector,
+    .read = irl_lldb_read,
+    .write = irl_lldb_write,
+    .set_register = irl_lldb_set_register,
+    .resume = lldb_resume,
+    .interrupt = lldb_interrupt,
+    .plant = irl_lldb_plant,
+    .unplant = irl_lldb_unplant,
+    .frames = irl_lldb_frames,
+    .locals = irl_lldb_locals,
+    .children = irl_lldb_children,
+    .evaluate = irl_lldb_evaluate,
+    .command = irl_lldb_command,
+    .disassemble = irl_lldb_disassemble,
+};
+
+// LLDB cannot start a server on a pipe, but it can use a socket that it inherits.
+static struct irl_error *start_server(struct irl_lldb *lldb, const char *command, int *ret)
+{
+    int pair[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
+        return irl_fail("cannot make a socket: %s", strerror(errno));
+    const char *words[] = {"sh", "-c", command};
+    struct irl_keeper_spec spec = {.path = "/bin/sh",
+                                   .argv = {.at = words, .count = IRL_COUNT(words)},
+                                   .stdio = {pair[1], pair[1]}};
+    struct irl_error *error = irl_keeper_start(&spec, NULL, NULL, &lldb->server);
+    if (!error) // it ends when LLDB has gone, which takes a moment
+        irl_keeper_set_farewell(lldb->server, "", IRL_CALL_TIMEOUT_MS);
+    close(pair[1]);
+    *ret = pair[0];
+    return error;
+}
+
+static irl_strings settings_for(struct irl_arena *arena, const struct irl_engine_config *config)
+{
+    static const char *const settings[] = {
+        "target.load-script-from-symbol-file false",
+        "target.process.stop-on-exec false",
+        "auto-confirm true",
+        "stop-disassembly-display never",
+        "stop-line-count-before 0",
+        "stop-line-count-after 0",
+        "target.process.thread.step-avoid-regexp ''",
+        // The usual formats print arguments, at the cost of their types.
+        "thread-format 'thread #${thread.index}: tid = ${thread.id%tid}{, stop reason = "
+        "${thread.stop-reason}}\\n'",
+        "thread-stop-format 'thread #${thread.index}{, stop reason = ${thread.stop-reason}}\\n'",
+        "frame-format 'frame #${frame.index}: ${frame.pc}{ ${function.name}}{ at "
+        "${line.file.basename}:${line.number}}\\n'",
+    };
+    irl_strings commands = {0};
+    for (size_t i = 0; i < IRL_COUNT(settings); i++)
+        IRL_PUSH(arena, &commands, irl_arena_format(arena, "?settings set %s", settings[i]));
+    IRL_EACH(directory, &config->debug_dirs)
+        IRL_PUSH(arena, &commands,
+                 irl_arena_format(arena, "?settings append target.debug-file-search-paths %s",
+                                  irl_lldb_quote(arena, *directory)));
+    if (config->sysroot)
+        IRL_PUSH(arena, &commands,
+                 irl_arena_format(arena, "?platform select remote-linux --sysroot %s",
+                                  irl_lldb_quote(arena, config->sysroot)));
+    IRL_EACH(command, &config->init_commands)
+        IRL_PUSH(arena, &commands, *command);
+    return commands;
+}
+
+static cJSON *attach_arguments(const struct irl_engine_config *config)
+{
+    IRL_AUTO_ARENA arena = {0};
+    cJSON *arguments = irl_lldb_with("timeout", CONNECT_TIMEOUT_S);
+    irl_strings settings = settings_for(&arena, config);
+    irl_json_put_strings(arguments, "initCommands", &settings);
+    irl_json_put_bool(arguments, "stopOnEntry", true);
+    irl_json_put_string(arguments, "coreFile", config->core);
+    if (config->pid)
+        irl_json_put_int(arguments, "pid", config->pid);
+    else
+        irl_json_put_string(arguments, "program", config->program);
+    if (config->remote) {
+        const char *url =
+            config->remote[0] == '|'
+                ? irl_arena_format(&arena, "fd://%d", IRL_KEEPER_EXTRA_FD)
+                : irl_arena_format(&arena, "connect://%s%s",
+                                   config->remote[0] == ':' ? "localhost" : "", config->remote);
+        const char *connect = irl_arena_format(&arena, "!process connect -p gdb-remote %s",
+                                               irl_lldb_quote(&arena, url));
+        irl_json_put_strings(arguments, "attachCommands",
+                             &(irl_strings){.at = &connect, .count = 1});
+    }
+    return arguments;
+}
+
+static struct irl_error *connect_failure(struct irl_lldb *lldb,
+                                         const struct irl_engine_config *config)
+{
+    const char *said = strstr(irl_buf_text(&lldb->console), "error: ");
+    struct irl_error *error = said && config->remote
+                                  ? irl_fail("%.*s", (int)strcspn(said + 7, "\n"), said + 7)
+                                  : irl_fail("%s", lldb->connect_failure);
+    if (config->pid)
+        return irl_attach_failure(config->pid, error);
+    return config->core ? irl_error_wrap(error, "LLDB cannot open %s", config->core)
+                        : irl_error_wrap(error, "cannot connect to %s", config->remote);
+}
+
+// Version 19 answers `attach` before `initialized`, and later ones after `configurationDone`.
+static struct irl_error *connect_program(struct irl_lldb *lldb,
+                                         const struct irl_engine_config *config)
+{
+    cJSON *hello = cJSON_CreateObject();
+    irl_json_put_string(hello, "adapterID", "irlens");
+    irl_json_put_string(hello, "pathFormat", "path");
+    irl_json_put_bool(hello, "linesStartAt1", true);
+    IRL_TRY(irl_lldb_request(lldb, "initialize", hello));
+    lldb->can_read_memory = cJSON_IsTrue(irl_lldb_result(lldb, "supportsReadMemoryRequest"));
+    lldb->connect_seq = lldb->seq + 1;
+    IRL_TRY(irl_lldb_send(lldb, "attach", attach_arguments(config)));
+    IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->initialized, 0, false));
+    if (!lldb->connect_failure)
+        irl_error_destroy(irl_lldb_request(lldb, "configurationDone", NULL));
+    IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->connect_answered, 0, false));
+    if (lldb->connect_failure)
+        return connect_failure(lldb, config);
+    IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->connected, 0, false));
+    if (config->init_commands.count && lldb->console.length)
+        irl_engine_note(&lldb->debugger.engine, "%s", lldb->console.data);
+    return config->core
+               ? NULL
+               : irl_lldb_console(lldb, NULL, "process handle SIGCONT -s false -n false -p true");
+}
+
+struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
+                                  const struct irl_engine_config *config, struct irl_engine **ret)
+{
+    struct irl_lldb *lldb = irl_alloc(sizeof *lldb);
+    lldb->debugger = (struct irl_debugger){.engine = {.ops = &lldb_ops,
+                                                      .pid = config->pid,
+                                                      .local = config->pid != 0,
+                                                      .spare = config->spare},
+                                           .loop = loop,
+                                           .receive = irl_lldb_receive};
+    int socket = 0;
+    struct irl_error *error = irl_starts_with(config->remote, "|")
+                                  ? start_server(lldb, config->remote + 1, &socket)
+                                  : NULL;
+    error = error ? error
+                  : irl_debugger_start(&lldb->debugger, &(irl_strings){.at = &path, .count = 1},
+                                       socket);
+    if (socket)
+        close(socket);
+    set_farewell(lldb);
+    error = error ? error : connect_program(lldb, config);
+    if (error)
+        irl_engine_destroy(&lldb->debugger.engine);
+    else
+        *ret = &lldb->debugger.engine;
+    return error;
+}

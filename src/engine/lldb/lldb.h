@@ -1,0 +1,82 @@
+// The LLDB engine's state, shared by its files. It speaks DAP to lldb-dap, and LLDB's console
+// commands through that for what version 19 has no request for.
+#pragma once
+
+#include "../internal.h"
+
+enum { IRL_LLDB_WATCH_IDS = 1 << 24 }; // watchpoints are numbered apart from breakpoints
+
+struct irl_lldb_site {
+    struct irl_site_spec spec; // owns its name
+    struct irl_site site;
+};
+
+struct irl_lldb {
+    struct irl_debugger debugger;
+    struct irl_dap_reader reader;
+    struct irl_keeper *server; // one on a pipe
+
+    // The request in flight. Its reply stays until the next one is answered.
+    int seq;
+    bool answered;
+    cJSON *reply;
+    struct irl_buf console; // what lldb-dap printed while connecting
+
+    int connect_seq;
+    bool connect_answered, initialized, connected;
+    char *connect_failure;
+    bool can_read_memory;
+
+    // A stop counts only once LLDB has said that the program runs: those before are repeats.
+    enum { IRL_LLDB_STOPPED, IRL_LLDB_RESUMING, IRL_LLDB_RUNNING, IRL_LLDB_STOPPING } state;
+    int stepping_thread, selected_thread;
+    IRL_VEC(struct irl_event) held_stops; // of threads that stopped together with the one reported
+    IRL_VEC(struct irl_lldb_site) sites;
+};
+
+static inline struct irl_lldb *irl_lldb_of(struct irl_engine *engine)
+{
+    return (struct irl_lldb *)engine;
+}
+
+/** Sends a request without waiting. Takes @p arguments, which may be NULL. */
+struct irl_error *irl_lldb_send(struct irl_lldb *lldb, const char *command, cJSON *arguments);
+struct irl_error *irl_lldb_request(struct irl_lldb *lldb, const char *command, cJSON *arguments);
+/** A member of the last reply's body. */
+const cJSON *irl_lldb_result(const struct irl_lldb *lldb, const char *name);
+/** Runs a console command. @param[out] ret Its output, until the next request; may be NULL. */
+struct irl_error *irl_lldb_console(struct irl_lldb *lldb, const char **ret, const char *format, ...)
+    IRL_PRINTF(3);
+struct irl_error *irl_lldb_select(struct irl_lldb *lldb, int thread);
+/** Arguments that start with one number. */
+cJSON *irl_lldb_with(const char *name, int64_t number);
+/** @p text as one argument of a console command. */
+const char *irl_lldb_quote(struct irl_arena *arena, const char *text);
+bool irl_lldb_receive(struct irl_debugger *debugger);
+void irl_lldb_poll(struct irl_engine *engine);
+
+struct irl_error *irl_lldb_plant(struct irl_engine *, const struct irl_site_spec *,
+                                 struct irl_site *);
+void irl_lldb_unplant(struct irl_engine *, int);
+void irl_lldb_site_changed(struct irl_lldb *lldb, const cJSON *breakpoint);
+
+struct irl_error *irl_lldb_image(struct irl_engine *, struct irl_arena *, struct irl_image *);
+struct irl_error *irl_lldb_threads(struct irl_engine *, struct irl_arena *, irl_threads *);
+struct irl_error *irl_lldb_registers(struct irl_engine *, int, struct irl_registers *);
+struct irl_error *irl_lldb_vector(struct irl_engine *, int, unsigned, uint8_t[IRL_VECTOR_SIZE]);
+size_t irl_lldb_read(struct irl_engine *, uint64_t, size_t, uint8_t *);
+struct irl_error *irl_lldb_write(struct irl_engine *, uint64_t, size_t, const uint8_t *);
+struct irl_error *irl_lldb_set_register(struct irl_engine *, int, unsigned, uint64_t);
+struct irl_error *irl_lldb_disassemble(struct irl_engine *, struct irl_arena *, uint64_t, uint64_t,
+                                       size_t, irl_instructions *);
+struct irl_error *irl_lldb_frames(struct irl_engine *, struct irl_arena *, int, int,
+                                  irl_engine_frames *);
+struct irl_error *irl_lldb_locals(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
+                                  irl_engine_values *);
+struct irl_error *irl_lldb_children(struct irl_engine *, struct irl_arena *, const char *,
+                                    irl_engine_values *);
+struct irl_error *irl_lldb_evaluate(struct irl_engine *, struct irl_arena *,
+                                    struct irl_engine_place, const char *,
+                                    struct irl_engine_value *);
+struct irl_error *irl_lldb_command(struct irl_engine *, struct irl_engine_place, const char *,
+                                   struct irl_buf *);
