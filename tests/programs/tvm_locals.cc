@@ -9,7 +9,9 @@ template <typename T> union Forged {
     {
         std::memcpy(static_cast<void *>(&handle), &pointer, sizeof pointer);
     }
-    ~Forged() {}
+    ~Forged()
+    {
+    }
     T handle;
 };
 
@@ -114,7 +116,7 @@ int main()
     ORACLE(truncated), ORACLE(ratio), ORACLE(clamped), ORACLE(compared), ORACLE(ordered);
     ORACLE(negated), ORACLE(widened), ORACLE(chosen), ORACLE(called), ORACLE(lanes), ORACLE(load);
     ORACLE(store), ORACLE(eval), ORACLE(guard), ORACLE(branch), ORACLE(seq), ORACLE(loop);
-    ORACLE(offset_loop), ORACLE(wait), ORACLE(range), ORACLE(erased), ORACLE(stmt);
+    ORACLE(offset_loop), ORACLE(wait), ORACLE(erased), ORACLE(stmt);
     int turns = 0; // STOP locals
     for (int k = 0; k < 1000; k++)
         turns += k; // STOP turn

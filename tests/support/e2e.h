@@ -5,18 +5,43 @@
 
 #include <criterion/criterion.h>
 
+/** Defines the test NAME_VARIANT, which calls SUITE_NAME() with the other arguments. */
+#define TestVariant(suite, name, variant, ...)                                                     \
+    Test(suite, name##_##variant)                                                                  \
+    {                                                                                              \
+        suite##_##name(__VA_ARGS__);                                                               \
+    }
+
 /** Defines the tests NAME_gdb and NAME_lldb. The body that follows gets `engine`. */
 #define EngineTest(suite, name)                                                                    \
     static void suite##_##name(const char *engine);                                                \
-    Test(suite, name##_gdb)                                                                        \
-    {                                                                                              \
-        suite##_##name("gdb");                                                                     \
-    }                                                                                              \
-    Test(suite, name##_lldb)                                                                       \
-    {                                                                                              \
-        suite##_##name("lldb");                                                                    \
-    }                                                                                              \
+    TestVariant(suite, name, gdb, "gdb");                                                          \
+    TestVariant(suite, name, lldb, "lldb");                                                        \
     static void suite##_##name(const char *engine)
+
+/** A test for each build of a TYPES_DEBUGGEES program. The body gets `engine` and `program`. */
+#define TypesTest(suite, name, stem)                                                               \
+    static void suite##_##name(const char *engine, const char *program);                           \
+    TestVariant(suite, name, gcc, "gdb", stem "_gcc");                                             \
+    TestVariant(suite, name, clang, "gdb", stem "_clang");                                         \
+    TestVariant(suite, name, gcc_shared, "gdb", stem "_gcc_shared");                               \
+    TestVariant(suite, name, clang_shared, "gdb", stem "_clang_shared");                           \
+    TestVariant(suite, name, clang_shared_lldb, "lldb", stem "_clang_shared");                     \
+    static void suite##_##name(const char *engine, const char *program)
+
+/** A test for each build of tvm_locals.cc. The body gets `engine` and `program`. */
+#define TvmTest(suite, name)                                                                       \
+    static void suite##_##name(const char *engine, const char *program);                           \
+    TestVariant(suite, name, current_gcc, "gdb", "tvm_current_gcc");                               \
+    TestVariant(suite, name, current_clang, "gdb", "tvm_current_clang");                           \
+    TestVariant(suite, name, classic_gcc, "gdb", "tvm_classic_gcc");                               \
+    TestVariant(suite, name, current_gcc_lldb, "lldb", "tvm_current_gcc");                         \
+    static void suite##_##name(const char *engine, const char *program)
+
+static inline bool is_classic_tvm(const char *program)
+{
+    return irl_starts_with(program, "tvm_classic");
+}
 
 // Each of these reports @p what, what it got and what it wanted, and lets the test go on.
 
