@@ -109,7 +109,7 @@ cJSON *irl_dap_receive(struct irl_dap_reader *reader, int fd, int timeout_ms)
 }
 
 // Such bytes occur only inside strings, where the backslash needs its own escape.
-static void add_valid_json(struct irl_buf *into, const char *json)
+void irl_json_add_valid(struct irl_buf *into, const char *json)
 {
     const char *start = json, *end = json + strlen(json);
     while (json < end) {
@@ -129,7 +129,7 @@ void irl_dap_frame(struct irl_buf *into, const cJSON *message, bool valid_utf8)
     IRL_AUTO_FREE char *json = cJSON_PrintBuffered(message, 4096, false);
     IRL_AUTO_BUF body = {0};
     if (valid_utf8)
-        add_valid_json(&body, json);
+        irl_json_add_valid(&body, json);
     else
         irl_buf_puts(&body, json);
     irl_buf_printf(into, "%s %zu\r\n\r\n", length_field, body.length);

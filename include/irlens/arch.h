@@ -3,7 +3,7 @@
 
 #include "irlens/base.h"
 
-enum { IRL_REGISTER_COUNT = 19, IRL_VECTOR_SIZE = 16, IRL_PAGE_SIZE = 4096 };
+enum { IRL_REGISTER_COUNT = 19, IRL_VECTOR_SIZE = 16, IRL_PAGE_SIZE = 4096, IRL_WATCH_SLOTS = 4 };
 
 /** The word-sized registers. Those that DWARF numbers keep its numbers. */
 struct irl_registers {

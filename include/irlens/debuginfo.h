@@ -88,6 +88,7 @@ enum irl_builtin {
     IRL_F32,
     IRL_F64,
     IRL_TEXT,
+    IRL_REGISTER, // a word that is shown in hex
     IRL_BUILTIN_COUNT
 };
 
@@ -178,6 +179,7 @@ struct irl_modules {
     char *debug_path;
     struct irl_type builtins[IRL_BUILTIN_COUNT];
     struct irl_table types, die_names;
+    struct irl_table vtables; // for the layers above: what each was found to be for
 };
 
 /** @param debug_dirs Searched for separate debug files before the system's places. */
@@ -195,8 +197,9 @@ void irl_module_place(struct irl_module *module, uint64_t bias);
 void irl_module_reject(struct irl_module *module, const char *problem);
 const struct irl_segment *irl_module_segment(const struct irl_module *module, uint32_t type);
 const struct irl_segment *irl_module_segment_at(const struct irl_module *module, uint64_t address);
-/** The file's bytes for a run-time range within one segment, or NULL. */
-const uint8_t *irl_module_bytes(const struct irl_module *module, uint64_t address, size_t size);
+/** Copies the page around @p address from the file, if the program cannot have changed it. */
+bool irl_module_read_constant(const struct irl_module *module, uint64_t address, uint8_t *page,
+                              size_t page_size);
 bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address);
 /** The unwinding rules at a run-time address, for the caller to free; NULL if there are none. */
 Dwarf_Frame *irl_module_frame_rules(struct irl_module *module, uint64_t address);
@@ -268,6 +271,7 @@ struct irl_name_query {
     enum irl_name_kind kind;
     const char *name;
     bool any_scope;        // the name may lack leading qualifiers
+    bool indexed_only;     // do not index further units for it
     struct irl_unit *near; // searched first, then the rest of its module; may be NULL
 };
 

@@ -188,6 +188,7 @@ struct irl_engine {
     bool local; // `pid` is a live process on this machine
     bool spare; // destroy() detaches; otherwise it kills
     bool lost;
+    size_t read_ahead;  // bytes that cost no more round trips than one page; 0 if no more
     int thread, signal; // where the program stood at the start, and the signal that a core died of
     unsigned libraries; // changes when the engine sees one loaded or unloaded
     IRL_VEC(struct irl_event) events;

@@ -25,6 +25,8 @@ struct irl_error *irl_dap_read(struct irl_dap_reader *reader, cJSON **ret);
 cJSON *irl_dap_receive(struct irl_dap_reader *reader, int fd, int timeout_ms);
 /** Adds @p message with its header. With @p valid_utf8, other bytes become the text \xNN. */
 void irl_dap_frame(struct irl_buf *into, const cJSON *message, bool valid_utf8);
+/** Adds printed JSON, in which each byte that is not valid UTF-8 becomes the text \xNN. */
+void irl_json_add_valid(struct irl_buf *into, const char *json);
 bool irl_dap_write(int fd, const cJSON *message, bool valid_utf8);
 /** A request that owns @p arguments, which may be NULL. */
 cJSON *irl_dap_request(int seq, const char *command, cJSON *arguments);

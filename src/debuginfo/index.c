@@ -148,7 +148,8 @@ static bool search_module(const struct search *search, struct irl_module *module
 {
     struct irl_debug *debug = irl_debug_units(module);
     for (struct entry *seen = NULL; !search_new(search, module, &seen, ret);) {
-        if (debug->indexed_count == debug->units.count || irl_interrupted())
+        if (debug->indexed_count == debug->units.count || search->query->indexed_only ||
+            irl_interrupted())
             return false;
         irl_unit_scan(debug->units.at[debug->indexed_count++], false);
     }
@@ -159,6 +160,8 @@ static bool search_module(const struct search *search, struct irl_module *module
 // name in a namespace only if the module's symbols mention that namespace.
 static bool worth_opening(const struct search *search, struct irl_module *module)
 {
+    if (search->query->indexed_only)
+        return module->debug != NULL;
     if (module->debug || irl_module_embeds_debug(module))
         return true;
     if (!search->in_namespace)

@@ -42,6 +42,7 @@ void irl_modules_destroy(struct irl_modules *modules)
         close_file(*module);
     irl_table_deinit(&modules->types);
     irl_table_deinit(&modules->die_names);
+    irl_table_deinit(&modules->vtables);
     irl_arena_deinit(&modules->arena);
     free(modules);
 }
@@ -163,18 +164,19 @@ const struct irl_segment *irl_module_segment_at(const struct irl_module *module,
     return NULL;
 }
 
-const uint8_t *irl_module_bytes(const struct irl_module *module, uint64_t address, size_t size)
+bool irl_module_read_constant(const struct irl_module *module, uint64_t address, uint8_t *page,
+                              size_t page_size)
 {
     const struct irl_segment *segment = irl_module_segment_at(module, address);
-    size_t file_size;
-    const char *file = segment && module->elf ? elf_rawfile(module->elf, &file_size) : NULL;
+    size_t size;
+    const char *file = segment && !(segment->flags & PF_W) ? elf_rawfile(module->elf, &size) : NULL;
     if (!file)
-        return NULL;
-    uint64_t offset = address - module->bias - segment->address;
-    if (offset + size > segment->file_size || segment->offset > file_size ||
-        offset + size > file_size - segment->offset)
-        return NULL;
-    return (const uint8_t *)file + segment->offset + offset;
+        return false;
+    uint64_t offset =
+        address - address % page_size - module->bias - segment->address + segment->offset;
+    if (offset < size)
+        memcpy(page, file + offset, IRL_MIN(page_size, size - offset));
+    return offset < size;
 }
 
 bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address)

@@ -20,6 +20,7 @@ void irl_builtins_init(struct irl_modules *modules)
         [IRL_F32] = {IRL_TYPE_FLOAT, 4, .name = "float"},
         [IRL_F64] = {IRL_TYPE_FLOAT, 8, .name = "double"},
         [IRL_TEXT] = {IRL_TYPE_TEXT, .name = "text"},
+        [IRL_REGISTER] = {IRL_TYPE_INT, 8, .name = "uint64_t"},
     };
     for (size_t i = 0; i < IRL_BUILTIN_COUNT; i++) {
         modules->builtins[i] = builtins[i];

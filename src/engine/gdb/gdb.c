@@ -3,6 +3,8 @@
 
 #include <signal.h>
 
+enum { PACKET_BYTES = 8192 }; // the pages that fit one packet of gdbserver
+
 // The farewell is also what GDB is told if irlens is killed.
 static void set_farewell(struct irl_gdb *gdb)
 {
@@ -227,6 +229,7 @@ struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,
         .loop = loop,
         .receive = irl_gdb_receive};
     gdb->remote = config->remote != NULL;
+    gdb->debugger.engine.read_ahead = gdb->remote ? PACKET_BYTES : 0;
     gdb->piped = irl_starts_with(config->remote, "|");
     gdb->quiet = true;
     const char *words[] = {path, "-nx", "-q", "--interpreter=mi3"};

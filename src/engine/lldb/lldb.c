@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { CONNECT_TIMEOUT_S = 20 };
+enum { CONNECT_TIMEOUT_S = 20, PACKET_BYTES = 32768 };
 
 // The farewell is also what lldb-dap is told if irlens is killed.
 static void set_farewell(struct irl_lldb *lldb)
@@ -219,6 +219,7 @@ struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
                                                       .spare = config->spare},
                                            .loop = loop,
                                            .receive = irl_lldb_receive};
+    lldb->debugger.engine.read_ahead = config->remote ? PACKET_BYTES : 0;
     int socket = 0;
     struct irl_error *error = irl_starts_with(config->remote, "|")
                                   ? start_server(lldb, config->remote + 1, &socket)

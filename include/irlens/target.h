@@ -1,0 +1,143 @@
+// A stopped program: its memory, modules, stacks and variables. From the engine it takes only
+// memory and each thread's registers.
+#pragma once
+
+#include "irlens/debuginfo.h"
+#include "irlens/engine.h"
+
+/** One run of one executable. */
+struct irl_target {
+    struct irl_engine *engine; // borrowed
+    struct irl_modules *modules;
+    struct irl_module *executable;
+    bool foreign;      // of another processor: only the engine can read it
+    irl_strings notes; // for the user; whoever shows them empties the list
+
+    // Private.
+    const char *sysroot, *downloads, *identity;
+    struct irl_image image;
+    bool remote;
+    bool direct; // memory is read with no engine between
+    unsigned libraries, stops;
+};
+
+struct irl_error *irl_target_create(struct irl_engine *engine,
+                                    const struct irl_engine_config *config,
+                                    struct irl_target **ret);
+void irl_target_destroy(struct irl_target *target);
+/** Whether the process has gone on to run another executable. */
+bool irl_target_is_stale(const struct irl_target *target);
+
+/** Everything that has been read at one stop. */
+struct irl_stop {
+    struct irl_arena arena;
+    struct irl_target *target;
+    struct irl_modules *modules;
+    int thread;       // that stopped
+    int line;         // of the breakpoint that it hit, or 0
+    unsigned serial;  // counts the target's stops, from 1
+    unsigned changes; // counts irl_stop_forget()
+
+    // Private.
+    struct irl_table pages, stacks;
+    bool listed;
+};
+
+struct irl_stop *irl_stop_create(struct irl_target *target, int thread);
+void irl_stop_destroy(struct irl_stop *stop);
+/** Drops what was read, after the program has been changed. Earlier results stay allocated. */
+void irl_stop_forget(struct irl_stop *stop);
+/** Reads the loader's list, once in a stop. Over a slow link that otherwise waits for a reason. */
+void irl_stop_list_modules(struct irl_stop *stop);
+
+// ---- Memory, through a cache of pages ----
+
+/** @return how many bytes from the start could be read. */
+size_t irl_read_some(struct irl_stop *stop, uint64_t address, void *into, size_t size);
+bool irl_read(struct irl_stop *stop, uint64_t address, void *into, size_t size);
+bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret);
+bool irl_is_readable(struct irl_stop *stop, uint64_t address);
+/** @p size bytes and a terminator, in the stop's arena; NULL if they cannot all be read. */
+const char *irl_read_bytes(struct irl_stop *stop, uint64_t address, size_t size);
+/** A C string, cut at @p limit bytes or at the end of readable memory; NULL if it starts past that.
+ */
+const char *irl_read_string(struct irl_stop *stop, uint64_t address, size_t limit);
+struct irl_error *irl_write(struct irl_stop *stop, uint64_t address, const void *bytes,
+                            size_t size);
+
+// ---- Stacks ----
+
+struct irl_activation;
+
+/** A function's call: physical, inlined, or a tail call that left no frame behind. */
+struct irl_frame {
+    struct irl_stop *stop;
+    int thread;
+    size_t index;
+    uint64_t pc;
+    uint64_t cfa;              // names the physical frame; larger further out; 0 if unknown
+    size_t depth;              // of inlining, within the physical frame
+    struct irl_module *module; // or NULL
+    bool has_debug;            // `function` is known, and so are the variables
+    bool is_tail_call;
+    Dwarf_Die function;
+    struct irl_line source; // `file` is NULL if there is none
+
+    // Private.
+    struct irl_activation *activation;
+    const char *name;
+    size_t first_scope, end_scope;
+    struct irl_declarations *declarations;
+};
+
+/** Unwinds as far as @p index. NULL past the end, or when the thread's registers cannot be had. */
+struct irl_frame *irl_stack_frame(struct irl_stop *stop, int thread, size_t index);
+/** Why a thread has no frames. */
+struct irl_error *irl_stack_failure(struct irl_stop *stop, int thread);
+const char *irl_frame_name(struct irl_frame *frame);
+const struct irl_registers *irl_frame_registers(const struct irl_frame *frame);
+struct irl_unit *irl_frame_unit(const struct irl_frame *frame);
+/** The same frame as the engine numbers it. */
+struct irl_error *irl_frame_engine_place(struct irl_frame *frame, struct irl_engine_place *ret);
+
+// ---- Variables ----
+
+/** Where a value is: in memory at `address`, unless one of the pointers is set. */
+struct irl_place {
+    uint64_t address;
+    const char *trouble;             // such as "<optimized out>"
+    const uint8_t *bytes;            // its contents, `size` of them
+    const uint8_t *absent;           // with `bytes`: non-zero for each that was optimised out
+    const struct irl_place *pointee; // of a pointer that was optimised out while its target was not
+    uint64_t size;
+    // With `bytes` from a register: it is still `number` of `thread`, or was saved at `address`.
+    int thread;
+    unsigned number;
+};
+
+extern const char irl_optimized_out[], irl_not_initialised[], irl_unsupported_location[];
+
+struct irl_variable {
+    struct irl_type *type;
+    struct irl_place place;
+};
+
+struct irl_declaration {
+    const char *name; // unique in its frame
+    Dwarf_Die die, scope;
+    bool is_argument;
+};
+
+struct irl_declarations {
+    IRL_VEC(struct irl_declaration) all; // arguments first
+    bool optimized; // then the order of lines says nothing about the order of events
+};
+
+const struct irl_declarations *irl_frame_declarations(struct irl_frame *frame);
+struct irl_variable irl_frame_variable(struct irl_frame *frame,
+                                       const struct irl_declaration *declaration);
+/** A variable outside any function. @p thread selects among thread-locals. */
+struct irl_variable irl_global_variable(struct irl_stop *stop, int thread,
+                                        struct irl_module *module, Dwarf_Die *die);
+/** A register by DWARF's number, or by irl_arch's for those that DWARF does not number. */
+struct irl_place irl_frame_register(struct irl_frame *frame, unsigned number, bool vector);

@@ -1,0 +1,70 @@
+// What the files of the target layer share.
+#pragma once
+
+#include "irlens/target.h"
+
+#include <dwarf.h>
+
+/** A physical frame, or a tail call between two. */
+struct irl_activation {
+    struct irl_stop *stop;
+    int thread;
+    struct irl_registers registers;
+    uint64_t saved_at[IRL_REGISTER_COUNT]; // where a callee keeps each; 0 while it is still live
+    uint32_t live;                         // those that the thread's own registers still hold
+    uint64_t pc, lookup;                   // lookup: within the call, for all but interrupted code
+    uint64_t cfa;
+    struct irl_module *module;
+    IRL_VEC(Dwarf_Die)
+        scopes; // around `lookup`, from the function inwards; empty without debug info
+    bool innermost, is_tail_call, is_signal;
+    bool interrupted; // it stands at `pc`, and not in a call that returns there
+    struct irl_activation *caller, *next_physical;
+};
+
+/** What a location expression may refer to. */
+struct irl_location_context {
+    struct irl_stop *stop;
+    int thread;
+    struct irl_module *module;
+    struct irl_activation *activation; // or NULL
+    Dwarf_Attribute *attribute;        // that the operations came from, or NULL
+    bool wants_value;                  // the result is the value itself, and not its address
+    int depth;
+};
+
+struct irl_place irl_locate_ops(const struct irl_location_context *context, const Dwarf_Op *ops,
+                                size_t count);
+/** Where the location or constant of @p die puts it. */
+struct irl_place irl_locate_die(const struct irl_location_context *context, Dwarf_Die *die);
+/** The word that an attribute's expression computes. */
+bool irl_compute(const struct irl_location_context *context, Dwarf_Attribute *attribute,
+                 uint64_t *ret);
+/** The same for a place: its address, or else its first word. */
+bool irl_place_word(const struct irl_place *place, uint64_t *ret);
+struct irl_location_context irl_context_of(struct irl_activation *activation, int depth);
+
+struct irl_activation *irl_activation_first(struct irl_stop *stop, int thread,
+                                            const struct irl_registers *registers);
+/** NULL at the end of the stack. */
+struct irl_activation *irl_activation_caller(struct irl_activation *activation);
+struct irl_place irl_activation_register(const struct irl_activation *activation, unsigned number,
+                                         bool vector);
+void irl_activation_find_scopes(struct irl_activation *activation);
+
+/** Links @p callee to @p caller, through the tail calls that must lie between them. */
+void irl_link_caller(struct irl_activation *callee, struct irl_activation *caller);
+/** What a register held on entry, or @p parameter did (with @p number -1), as the caller tells. */
+struct irl_place irl_entry_value(const struct irl_location_context *context, int number,
+                                 Dwarf_Die *parameter);
+
+/** Reads from the program itself: no cache, and never a module's file. */
+bool irl_read_live(struct irl_target *target, uint64_t address, void *into, size_t size);
+bool irl_can_read_directly(pid_t pid, uint64_t address);
+/** The address of a thread-local at @p offset in the module's block, or 0 if there is none yet. */
+uint64_t irl_tls_address(struct irl_stop *stop, int thread, struct irl_module *module,
+                         uint64_t offset);
+/** The module at a code address, looking for new ones if there is none. */
+struct irl_module *irl_stop_module_at(struct irl_stop *stop, uint64_t address);
+/** Opens and places a module that the program has loaded, checking that the file is the same. */
+struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias);

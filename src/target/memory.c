@@ -1,0 +1,128 @@
+// The program's memory. Whole pages are read and kept until the program runs or is changed.
+#include "internal.h"
+
+#include <sys/uio.h>
+
+enum { READ_AHEAD_LIMIT = 16 * IRL_PAGE_SIZE };
+
+static uint8_t unreadable[1];
+
+static size_t read_directly(pid_t pid, uint64_t address, void *into, size_t size)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process
+    ssize_t got = process_vm_readv(pid, &(struct iovec){into, size}, 1,
+                                   &(struct iovec){(void *)address, size}, 1, 0);
+    return got < 0 ? 0 : got;
+}
+
+bool irl_can_read_directly(pid_t pid, uint64_t address)
+{
+    char byte;
+    return read_directly(pid, address, &byte, 1) == 1;
+}
+
+static size_t read_pages(struct irl_target *target, uint64_t address, size_t size, uint8_t *into)
+{
+    struct irl_engine *engine = target->engine;
+    return target->direct ? read_directly(engine->pid, address, into, size)
+                          : engine->ops->read(engine, address, size, into);
+}
+
+bool irl_read_live(struct irl_target *target, uint64_t address, void *into, size_t size)
+{
+    uint8_t page[IRL_PAGE_SIZE];
+    size_t offset = address % IRL_PAGE_SIZE;
+    bool read = offset + size <= sizeof page &&
+                read_pages(target, address - offset, sizeof page, page) == sizeof page;
+    return read && memcpy(into, page + offset, size);
+}
+
+static void keep_pages(struct irl_stop *stop, uint64_t start, size_t size)
+{
+    uint8_t block[READ_AHEAD_LIMIT];
+    size_t got = read_pages(stop->target, start, size, block);
+    for (size_t at = 0; at + IRL_PAGE_SIZE <= got; at += IRL_PAGE_SIZE)
+        irl_table_put(&stop->pages, start + at,
+                      irl_arena_copy(&stop->arena, block + at, IRL_PAGE_SIZE));
+}
+
+static const uint8_t *page_at(struct irl_stop *stop, uint64_t address)
+{
+    uint64_t start = address - address % IRL_PAGE_SIZE;
+    uint8_t *page = irl_table_get(&stop->pages, start);
+    if (page || !start)
+        return page == unreadable ? NULL : page;
+    // Code and constants come from the file: a core omits them, and a debugger patches code.
+    uint8_t constant[IRL_PAGE_SIZE] = {0};
+    struct irl_module *module = irl_modules_at(stop->modules, address);
+    size_t ahead = IRL_MIN(stop->target->engine->read_ahead, READ_AHEAD_LIMIT);
+    if (module && irl_module_read_constant(module, address, constant, sizeof constant))
+        irl_table_put(&stop->pages, start, irl_arena_copy(&stop->arena, constant, sizeof constant));
+    else if (ahead)
+        keep_pages(stop, start - start % ahead, ahead);
+    if (!irl_table_get(&stop->pages, start))
+        keep_pages(stop, start, IRL_PAGE_SIZE);
+    page = irl_table_get(&stop->pages, start);
+    if (!page && !irl_interrupted())
+        irl_table_put(&stop->pages, start, unreadable);
+    return page;
+}
+
+size_t irl_read_some(struct irl_stop *stop, uint64_t address, void *into, size_t size)
+{
+    size_t done = 0;
+    for (const uint8_t *page; done < size && (page = page_at(stop, address + done));) {
+        size_t offset = (address + done) % IRL_PAGE_SIZE,
+               part = IRL_MIN(size - done, IRL_PAGE_SIZE - offset);
+        memcpy((char *)into + done, page + offset, part);
+        done += part;
+    }
+    return done;
+}
+
+bool irl_read(struct irl_stop *stop, uint64_t address, void *into, size_t size)
+{
+    return irl_read_some(stop, address, into, size) == size;
+}
+
+bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret)
+{
+    *ret = 0;
+    return irl_read(stop, address, ret, sizeof *ret);
+}
+
+bool irl_is_readable(struct irl_stop *stop, uint64_t address)
+{
+    return page_at(stop, address) != NULL;
+}
+
+const char *irl_read_bytes(struct irl_stop *stop, uint64_t address, size_t size)
+{
+    if (size && (!irl_is_readable(stop, address) || !irl_is_readable(stop, address + size - 1)))
+        return NULL;
+    char *bytes = irl_arena_alloc(&stop->arena, size + 1);
+    return irl_read(stop, address, bytes, size) ? bytes : NULL;
+}
+
+const char *irl_read_string(struct irl_stop *stop, uint64_t address, size_t limit)
+{
+    size_t length = 0;
+    for (const uint8_t *page; length < limit && (page = page_at(stop, address + length));) {
+        size_t offset = (address + length) % IRL_PAGE_SIZE;
+        size_t part = strnlen((const char *)page + offset, IRL_PAGE_SIZE - offset);
+        length += part;
+        if (offset + part < IRL_PAGE_SIZE)
+            break;
+    }
+    return irl_is_readable(stop, address) ? irl_read_bytes(stop, address, IRL_MIN(length, limit))
+                                          : NULL;
+}
+
+struct irl_error *irl_write(struct irl_stop *stop, uint64_t address, const void *bytes, size_t size)
+{
+    struct irl_engine *engine = stop->target->engine;
+    if (!engine->ops->write)
+        return irl_fail("a core file cannot be changed");
+    irl_stop_forget(stop);
+    return engine->ops->write(engine, address, size, bytes);
+}

@@ -1,0 +1,237 @@
+// A thread's frames, with inlined calls as frames of their own, unwound as far as is asked.
+#include "internal.h"
+
+enum { FRAME_LIMIT = 1 << 20, ENGINE_FRAME_LIMIT = 4096, ENGINE_FRAME_SLACK = 32 };
+
+struct stack {
+    IRL_VEC(struct irl_frame *) frames;
+    struct irl_activation *last; // NULL once the end is reached
+    const char *failure;
+};
+
+static struct irl_frame *add_frame(struct stack *stack, struct irl_stop *stop, int thread)
+{
+    struct irl_frame *frame = IRL_NEW(&stop->arena, struct irl_frame);
+    *frame = (struct irl_frame){.stop = stop, .thread = thread, .index = stack->frames.count};
+    IRL_PUSH(&stop->arena, &stack->frames, frame);
+    return frame;
+}
+
+static bool is_call(Dwarf_Die *scope)
+{
+    return dwarf_tag(scope) == DW_TAG_inlined_subroutine || dwarf_tag(scope) == DW_TAG_subprogram;
+}
+
+static bool same_function(struct irl_arena *arena, const char *ours, const char *engines)
+{
+    return ours && engines &&
+           irl_equal(irl_simple_name(arena, ours), irl_simple_name(arena, engines));
+}
+
+// At the first instruction of an inlined call, an engine may still stand on the line of the call.
+// Its next step starts from there, so that is what must be shown.
+static bool is_entered(struct irl_activation *activation, Dwarf_Die *call)
+{
+    struct irl_stop *stop = activation->stop;
+    struct irl_engine *engine = stop->target->engine;
+    uint64_t pc = activation->pc - activation->module->bias;
+    Dwarf_Addr entry;
+    bool starts =
+        dwarf_haspc(call, pc - 1) <= 0 || (dwarf_entrypc(call, &entry) == 0 && entry == pc);
+    if (!starts || !activation->innermost || activation->thread != stop->thread ||
+        !engine->ops->frames)
+        return true;
+    irl_engine_frames top = {0};
+    if (!irl_succeeded(engine->ops->frames(engine, &stop->arena, activation->thread, 1, &top)) ||
+        !top.count)
+        return true;
+    if (same_function(&stop->arena, dwarf_diename(call), top.at[0].function))
+        return true;
+    IRL_EACH(scope, &activation->scopes)
+        if (scope < call && same_function(&stop->arena, dwarf_diename(scope), top.at[0].function))
+            return false;
+    return true;
+}
+
+static void add_frames(struct stack *stack, struct irl_activation *activation)
+{
+    struct irl_stop *stop = activation->stop;
+    Dwarf_Die *scopes = activation->scopes.at;
+    struct irl_line source = {0};
+    if (!irl_module_line_at(
+            activation->module, activation->lookup,
+            activation->innermost && activation->thread == stop->thread ? stop->line : 0, &source))
+        source.file = NULL;
+    size_t depth = 0, end = activation->scopes.count;
+    for (size_t i = 1; i < end; i++)
+        depth += is_call(&scopes[i]);
+    for (bool shown = false;; depth--) {
+        size_t first = end ? end - 1 : 0;
+        while (first && !is_call(&scopes[first]))
+            first--;
+        shown = shown || !first || is_entered(activation, &scopes[first]);
+        if (shown) {
+            struct irl_frame *frame = add_frame(stack, stop, activation->thread);
+            frame->activation = activation;
+            frame->pc = activation->pc;
+            frame->cfa = activation->cfa;
+            frame->depth = depth;
+            frame->module = activation->module;
+            frame->is_tail_call = activation->is_tail_call;
+            frame->has_debug = end > 0;
+            frame->function = end ? scopes[first] : (Dwarf_Die){0};
+            frame->source = source;
+            frame->first_scope = first;
+            frame->end_scope = end;
+        }
+        if (!first)
+            return;
+        source = (struct irl_line){
+            .file = irl_die_file(activation->module, &scopes[first], DW_AT_call_file),
+            .line = (int)irl_die_number(&scopes[first], DW_AT_call_line, 0),
+            .column = (int)irl_die_number(&scopes[first], DW_AT_call_column, 0)};
+        end = first;
+    }
+}
+
+static struct irl_error *take_engine_frames(struct stack *stack, struct irl_stop *stop, int thread)
+{
+    struct irl_engine *engine = stop->target->engine;
+    irl_engine_frames frames = {0};
+    IRL_TRY(engine->ops->frames(engine, &stop->arena, thread, ENGINE_FRAME_LIMIT, &frames));
+    IRL_EACH(theirs, &frames) {
+        struct irl_frame *frame = add_frame(stack, stop, thread);
+        frame->pc = theirs->pc;
+        frame->name = theirs->function ? irl_function_name(&stop->arena, theirs->function) : "??";
+        frame->source = (struct irl_line){.file = theirs->file, .line = theirs->line};
+    }
+    return NULL;
+}
+
+static struct irl_error *start_stack(struct stack *stack, struct irl_stop *stop, int thread)
+{
+    struct irl_engine *engine = stop->target->engine;
+    if (stop->target->foreign)
+        return take_engine_frames(stack, stop, thread);
+    struct irl_registers registers;
+    IRL_TRY(engine->ops->registers(engine, thread, &registers));
+    if (!(registers.known >> irl_arch.pc & 1))
+        return irl_fail("%s gave no registers", engine->ops->name);
+    stack->last = irl_activation_first(stop, thread, &registers);
+    add_frames(stack, stack->last);
+    return NULL;
+}
+
+static struct stack *stack_of(struct irl_stop *stop, int thread)
+{
+    struct stack *stack = irl_table_get(&stop->stacks, thread);
+    if (!stack) {
+        stack = IRL_NEW(&stop->arena, struct stack);
+        stack->failure = irl_error_take(&stop->arena, start_stack(stack, stop, thread));
+        if (!stack->failure)
+            irl_table_put(&stop->stacks, thread, stack);
+    }
+    return stack;
+}
+
+static bool is_main(struct irl_frame *frame)
+{
+    return frame->module == frame->stop->target->executable &&
+           irl_equal(irl_frame_name(frame), "main");
+}
+
+struct irl_frame *irl_stack_frame(struct irl_stop *stop, int thread, size_t index)
+{
+    struct stack *stack = stack_of(stop, thread);
+    while (index >= stack->frames.count && stack->last && !irl_interrupted()) {
+        bool at_end = stack->frames.count >= FRAME_LIMIT ||
+                      is_main(stack->frames.at[stack->frames.count - 1]);
+        stack->last = at_end ? NULL : irl_activation_caller(stack->last);
+        if (stack->last)
+            add_frames(stack, stack->last);
+    }
+    return index < stack->frames.count ? stack->frames.at[index] : NULL;
+}
+
+struct irl_error *irl_stack_failure(struct irl_stop *stop, int thread)
+{
+    const char *failure = stack_of(stop, thread)->failure;
+    return irl_fail("cannot read the stack of thread %d: %s", thread,
+                    failure ? failure : "it has no such frame");
+}
+
+const char *irl_frame_name(struct irl_frame *frame)
+{
+    struct irl_arena *arena = &frame->stop->arena;
+    if (frame->name)
+        return frame->name;
+    struct irl_activation *activation = frame->activation;
+    Dwarf_Die parent;
+    // Under -g1, and in clang's inlining info, a function is listed outside its namespace.
+    bool placed = frame->has_debug && dwarf_diename(&frame->function) &&
+                  (frame->depth || irl_die_parent(frame->module, &frame->function, &parent) ||
+                   !dwarf_hasattr_integrate(&frame->function, DW_AT_linkage_name));
+    const char *symbol =
+        placed ? NULL : irl_modules_symbol_at(frame->stop->modules, activation->lookup, NULL);
+    if (activation->is_signal)
+        frame->name = "<signal handler called>";
+    else if (symbol)
+        frame->name = irl_function_name(arena, irl_demangle(arena, symbol));
+    else if (frame->has_debug)
+        frame->name = irl_die_name(frame->module, &frame->function);
+    else if (frame->module)
+        frame->name = irl_arena_format(arena, "%s+%#" PRIx64, frame->module->name,
+                                       frame->pc - frame->module->bias);
+    else
+        frame->name = irl_arena_format(arena, "0x%" PRIx64, frame->pc);
+    return frame->name;
+}
+
+const struct irl_registers *irl_frame_registers(const struct irl_frame *frame)
+{
+    static const struct irl_registers none;
+    return frame->activation ? &frame->activation->registers : &none;
+}
+
+struct irl_place irl_frame_register(struct irl_frame *frame, unsigned number, bool vector)
+{
+    return frame->activation ? irl_activation_register(frame->activation, number, vector)
+                             : (struct irl_place){.trouble = irl_unsupported_location};
+}
+
+struct irl_unit *irl_frame_unit(const struct irl_frame *frame)
+{
+    return frame && frame->activation ? irl_module_unit_at(frame->module, frame->activation->lookup)
+                                      : NULL;
+}
+
+// Engines differ on inlined calls and tail calls, so levels do not carry over. The n-th frame of
+// a function does, or else the n-th with the same pc.
+struct irl_error *irl_frame_engine_place(struct irl_frame *frame, struct irl_engine_place *ret)
+{
+    struct irl_stop *stop = frame->stop;
+    struct irl_engine *engine = stop->target->engine;
+    *ret = (struct irl_engine_place){frame->thread, (int)frame->index};
+    if (!frame->activation || !frame->index)
+        return NULL;
+    irl_engine_frames theirs = {0};
+    IRL_TRY(engine->ops->frames(engine, &stop->arena, frame->thread,
+                                (int)frame->index * 2 + ENGINE_FRAME_SLACK, &theirs));
+    for (int by_name = 1; by_name >= 0; by_name--) {
+        size_t earlier = 0;
+        for (size_t i = 0; i < frame->index; i++) {
+            struct irl_frame *other = irl_stack_frame(stop, frame->thread, i);
+            earlier += other && (by_name ? same_function(&stop->arena, irl_frame_name(frame),
+                                                         irl_frame_name(other))
+                                         : other->pc == frame->pc);
+        }
+        IRL_EACH(other, &theirs)
+            if ((by_name ? same_function(&stop->arena, irl_frame_name(frame), other->function)
+                         : other->pc == frame->pc) &&
+                earlier-- == 0) {
+                ret->level = (int)(other - theirs.at);
+                return NULL;
+            }
+    }
+    return irl_fail("%s does not have this frame", engine->ops->name);
+}

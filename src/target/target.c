@@ -1,0 +1,226 @@
+// A target and its stops, and the local files that stand for what it has loaded.
+#include "internal.h"
+
+#include <ftw.h>
+#include <unistd.h>
+
+enum { AUXV_LIMIT = 1 << 16, VDSO_LIMIT = 16 * IRL_PAGE_SIZE, BUILD_ID_LIMIT = 64 };
+
+// Changes when a process runs another executable, or the same one afresh.
+static const char *process_identity(struct irl_arena *arena, pid_t pid, struct irl_image *image)
+{
+    IRL_AUTO_BUF auxv = {0};
+    irl_error_destroy(
+        irl_read_file(irl_arena_format(arena, "/proc/%d/auxv", pid), AUXV_LIMIT, &auxv));
+    irl_image_from_auxv(auxv.data, auxv.length, image);
+    char path[4096];
+    ssize_t length = readlink(irl_arena_format(arena, "/proc/%d/exe", pid), path, sizeof path);
+    if (length <= 0 || !image->entry)
+        return NULL;
+    static const char deleted[] = " (deleted)";
+    char *name = irl_arena_strndup(arena, path, length);
+    if (irl_ends_with(name, deleted))
+        name[length - sizeof deleted + 1] = '\0';
+    image->path = name;
+    return irl_arena_format(arena, "%" PRIx64 " %s", irl_hash(0, auxv.data, auxv.length), name);
+}
+
+bool irl_target_is_stale(const struct irl_target *target)
+{
+    IRL_AUTO_ARENA arena = {0};
+    const char *now = target->identity
+                          ? process_identity(&arena, target->engine->pid, &(struct irl_image){0})
+                          : NULL;
+    return now && !irl_equal(now, target->identity);
+}
+
+// Compares the build id or, where there is none, the headers. What cannot be read is taken on
+// trust.
+static bool is_what_runs(struct irl_target *target, const struct irl_module *module)
+{
+    uint8_t live[IRL_PAGE_SIZE], file[IRL_PAGE_SIZE] = {0};
+    if (module->bias % IRL_PAGE_SIZE)
+        return false;
+    if (module->build_id_size && module->build_id_size <= BUILD_ID_LIMIT &&
+        irl_read_live(target, module->bias + module->build_id_address, live, module->build_id_size))
+        return memcmp(live, module->build_id, module->build_id_size) == 0;
+    enum {
+        BEFORE_SECTIONS = offsetof(Elf64_Ehdr, e_shoff),
+        AFTER_HEADER = sizeof(Elf64_Ehdr),
+        COMPARED = 448
+    };
+    if (!irl_read_live(target, module->low, live, sizeof live) ||
+        !irl_module_read_constant(module, module->low, file, sizeof file))
+        return true;
+    return memcmp(live, file, BEFORE_SECTIONS) == 0 &&
+           memcmp(live + AFTER_HEADER, file + AFTER_HEADER, COMPARED) == 0;
+}
+
+// A library's bias is known. The executable's follows from where its entry or its header is.
+static struct irl_module *try_file(struct irl_target *target, const char *path, const char *file,
+                                   const uint64_t *bias)
+{
+    struct irl_module *module = irl_module_open(target->modules, path, file);
+    irl_module_place(module, 0);
+    irl_module_place(module, bias                  ? *bias
+                             : target->image.entry ? target->image.entry - module->entry
+                                                   : target->image.header - module->low);
+    if (!module->problem && module->machine == irl_arch.elf_machine &&
+        !is_what_runs(target, module))
+        irl_module_reject(
+            module, "it is not the file that the program loaded: it has been rebuilt or replaced");
+    return module;
+}
+
+static const char *download(struct irl_target *target, const char *path)
+{
+    struct irl_engine *engine = target->engine;
+    struct irl_arena *arena = &target->modules->arena;
+    if (!target->remote || !engine->ops->fetch)
+        return NULL;
+    if (!target->downloads)
+        target->downloads = mkdtemp(irl_arena_strdup(arena, "/tmp/irlens-XXXXXX"));
+    if (!target->downloads)
+        return NULL;
+    const char *local = irl_arena_format(arena, "%s/%zu-%s", target->downloads,
+                                         target->modules->all.count, irl_basename(path));
+    return irl_succeeded(engine->ops->fetch(engine, path, local)) ? local : NULL;
+}
+
+static struct irl_module *load_file(struct irl_target *target, const char *path,
+                                    const uint64_t *bias)
+{
+    struct irl_arena *arena = &target->modules->arena;
+    pid_t pid = target->engine->pid;
+    const char *file = path;
+    if (target->sysroot)
+        file = irl_arena_format(arena, "%s/%s", target->sysroot, path + (path[0] == '/'));
+    else if (target->engine->local && path[0] != '/')
+        file = irl_arena_format(arena, "/proc/%d/cwd/%s", pid, path);
+    struct irl_module *module = try_file(target, path, file, bias);
+    if (!module->problem)
+        return module;
+    const char *other =
+        target->engine->local
+            ? irl_arena_format(arena, bias ? "/proc/%d/root/%s" : "/proc/%d/exe%.0s", pid, path)
+        : target->sysroot ? path
+                          : download(target, path);
+    struct irl_module *second = other ? try_file(target, path, other, bias) : NULL;
+    return second && !second->problem ? second : module;
+}
+
+struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias)
+{
+    struct irl_arena *arena = &target->modules->arena;
+    if (irl_starts_with(path, "linux-vdso.so")) {
+        char *image = irl_arena_alloc(arena, VDSO_LIMIT);
+        size_t size = 0;
+        while (size < VDSO_LIMIT && irl_read_live(target, bias + size, image + size, IRL_PAGE_SIZE))
+            size += IRL_PAGE_SIZE;
+        struct irl_module *vdso = irl_module_open_image(target->modules, path, image, size);
+        irl_module_place(vdso, bias);
+        return vdso;
+    }
+    struct irl_module *module = load_file(target, path, &bias);
+    if (module->problem)
+        IRL_PUSH(arena, &target->notes,
+                 irl_arena_format(arena,
+                                  "cannot use the library %s: %s. Set sysroot to a copy of the "
+                                  "files that the program ran with",
+                                  module->file, module->problem));
+    return module;
+}
+
+static struct irl_error *load_executable(struct irl_target *target,
+                                         const struct irl_engine_config *config)
+{
+    struct irl_engine *engine = target->engine;
+    struct irl_arena *arena = &target->modules->arena;
+    if (engine->local)
+        target->identity = process_identity(arena, engine->pid, &target->image);
+    if (target->identity)
+        target->direct = irl_can_read_directly(engine->pid, target->image.entry);
+    else
+        IRL_TRY(engine->ops->image(engine, arena, &target->image));
+    // A process knows its executable; `program` may be a script, or have been rebuilt since.
+    const char *named = target->identity ? NULL : config->program;
+    if (!named && !target->image.path)
+        return irl_fail("cannot tell which executable this is: set program");
+    struct irl_module *module = target->executable =
+        named ? try_file(target, named, named, NULL) : load_file(target, target->image.path, NULL);
+    if (module->problem && module->segments.count && config->core)
+        return irl_fail("the core file %s is not from %s: it does not match, so it is from another "
+                        "program or another build (it names %s)",
+                        config->core, module->file,
+                        target->image.path ? target->image.path : "none");
+    if (module->problem)
+        return irl_fail("cannot use the program %s: %s", module->file, module->problem);
+    target->foreign = module->machine != irl_arch.elf_machine;
+    if (target->foreign)
+        IRL_PUSH(arena, &target->notes,
+                 irl_arena_format(arena,
+                                  "%s is for another processor than %s, so irlens shows %s's own "
+                                  "frames and values, without views",
+                                  module->name, irl_arch.name, engine->ops->name));
+    IRL_PUSH(arena, &target->modules->loaded, module);
+    return NULL;
+}
+
+struct irl_error *irl_target_create(struct irl_engine *engine,
+                                    const struct irl_engine_config *config, struct irl_target **ret)
+{
+    struct irl_target *target = irl_alloc(sizeof *target);
+    target->engine = engine;
+    target->modules = irl_modules_create(&config->debug_dirs);
+    target->sysroot = irl_arena_strdup(&target->modules->arena, config->sysroot);
+    target->remote = config->remote != NULL;
+    target->libraries = engine->libraries - 1;
+    struct irl_error *error = load_executable(target, config);
+    if (error)
+        irl_target_destroy(target);
+    else
+        *ret = target;
+    return error;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
+{
+    (void)status, (void)kind, (void)position;
+    return remove(path);
+}
+
+void irl_target_destroy(struct irl_target *target)
+{
+    if (!target)
+        return;
+    if (target->downloads)
+        nftw(target->downloads, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    irl_modules_destroy(target->modules);
+    free(target);
+}
+
+struct irl_stop *irl_stop_create(struct irl_target *target, int thread)
+{
+    struct irl_stop *stop = irl_alloc(sizeof *stop);
+    *stop = (struct irl_stop){
+        .target = target, .modules = target->modules, .thread = thread, .serial = ++target->stops};
+    if (!target->remote || target->libraries != target->engine->libraries)
+        irl_stop_list_modules(stop);
+    return stop;
+}
+
+void irl_stop_forget(struct irl_stop *stop)
+{
+    irl_table_deinit(&stop->pages);
+    irl_table_deinit(&stop->stacks);
+    stop->changes++;
+}
+
+void irl_stop_destroy(struct irl_stop *stop)
+{
+    if (!stop)
+        return;
+    irl_stop_forget(stop);
+    irl_arena_deinit(&stop->arena);
+    free(stop);
+}

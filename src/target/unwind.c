@@ -1,0 +1,178 @@
+// From one physical frame to its caller. libdwfl's unwinder loses rbx, so the rules are applied
+// here.
+#include "internal.h"
+
+enum { SCOPE_LIMIT = 256 };
+
+static bool enter_scope(struct irl_activation *activation, Dwarf_Die *scope, int depth)
+{
+    IRL_DIE_EACH(child, scope) {
+        int tag = dwarf_tag(&child);
+        if (tag != DW_TAG_lexical_block && tag != DW_TAG_inlined_subroutine &&
+            tag != DW_TAG_try_block && tag != DW_TAG_catch_block)
+            continue;
+        bool has_code = dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
+        if (has_code && dwarf_haspc(&child, activation->lookup - activation->module->bias) > 0) {
+            IRL_PUSH(&activation->stop->arena, &activation->scopes, child);
+            return true;
+        }
+        if (!has_code && tag == DW_TAG_lexical_block && depth < SCOPE_LIMIT &&
+            enter_scope(activation, &child, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+void irl_activation_find_scopes(struct irl_activation *activation)
+{
+    Dwarf_Die scope;
+    if (!irl_module_function_at(activation->module, activation->lookup, &scope))
+        return;
+    IRL_PUSH(&activation->stop->arena, &activation->scopes, scope);
+    while (activation->scopes.count < SCOPE_LIMIT && enter_scope(activation, &scope, 0))
+        scope = activation->scopes.at[activation->scopes.count - 1];
+}
+
+struct irl_place irl_activation_register(const struct irl_activation *activation, unsigned number,
+                                         bool vector)
+{
+    struct irl_stop *stop = activation->stop;
+    struct irl_engine *engine = stop->target->engine;
+    if (vector) { // no call preserves these
+        uint8_t *bytes = irl_arena_alloc(&stop->arena, IRL_VECTOR_SIZE);
+        if (!activation->innermost)
+            return (struct irl_place){.trouble = irl_optimized_out};
+        if (!irl_succeeded(engine->ops->vector(engine, activation->thread, number, bytes)))
+            return (struct irl_place){.trouble = irl_unsupported_location};
+        return (struct irl_place){.bytes = bytes, .size = IRL_VECTOR_SIZE};
+    }
+    if (number >= IRL_REGISTER_COUNT || !(activation->registers.known >> number & 1))
+        return (struct irl_place){.trouble = irl_optimized_out};
+    return (struct irl_place){.address = activation->saved_at[number],
+                              .bytes = (const uint8_t *)&activation->registers.values[number],
+                              .size = sizeof(uint64_t),
+                              .thread = activation->live >> number & 1 ? activation->thread : 0,
+                              .number = number};
+}
+
+static void restore(struct irl_activation *caller, unsigned number, uint64_t address)
+{
+    bool known = irl_read_word(caller->stop, address, &caller->registers.values[number]);
+    caller->registers.known = (caller->registers.known & ~(1U << number)) | (uint32_t)known
+                                                                                << number;
+    caller->saved_at[number] = address;
+    caller->live &= ~(1U << number);
+}
+
+static void apply_rule(struct irl_activation *callee, Dwarf_Frame *rules, unsigned number,
+                       struct irl_activation *caller)
+{
+    Dwarf_Op storage[3], *ops;
+    size_t count;
+    // With no rule, a register that calls preserve is unchanged, whatever libdw's defaults say.
+    if (dwarf_frame_register(rules, (int)number, storage, &ops, &count) != 0 || !count)
+        return;
+    struct irl_location_context context = irl_context_of(callee, 0);
+    struct irl_place place = irl_locate_ops(&context, ops, count);
+    if (!place.bytes && !place.trouble) {
+        restore(caller, number, place.address);
+        return;
+    }
+    bool known = irl_place_word(&place, &caller->registers.values[number]);
+    caller->registers.known = (caller->registers.known & ~(1U << number)) | (uint32_t)known
+                                                                                << number;
+    caller->saved_at[number] = 0;
+    caller->live &= ~(1U << number);
+}
+
+static bool unwind_by_rules(struct irl_activation *callee, struct irl_activation *caller)
+{
+    IRL_AUTO_FREE Dwarf_Frame *rules =
+        callee->module ? irl_module_frame_rules(callee->module, callee->lookup) : NULL;
+    Dwarf_Op *ops;
+    size_t count;
+    if (!rules || dwarf_frame_cfa(rules, &ops, &count) != 0)
+        return false;
+    struct irl_location_context context = irl_context_of(callee, 0);
+    struct irl_place cfa = irl_locate_ops(&context, ops, count);
+    if (!irl_place_word(&cfa, &callee->cfa))
+        return true;
+    dwarf_frame_info(rules, NULL, NULL, &callee->is_signal);
+    caller->registers.values[irl_arch.sp] = callee->cfa;
+    caller->registers.known |= 1U << irl_arch.sp;
+    for (unsigned number = 0; number < irl_arch.unwound_count; number++)
+        apply_rule(callee, rules, number, caller);
+    return true;
+}
+
+// For a jump to nowhere, generated code, and a library whose file is missing.
+static void unwind_by_guess(struct irl_activation *callee, struct irl_activation *caller)
+{
+    struct irl_stop *stop = callee->stop;
+    uint64_t *values = caller->registers.values, frame = values[irl_arch.fp], word;
+    bool just_called = callee->interrupted && irl_read_word(stop, values[irl_arch.sp], &word) &&
+                       irl_modules_is_code(stop->modules, word);
+    if (!just_called) {
+        if (!(caller->registers.known >> irl_arch.fp & 1) || frame < values[irl_arch.sp] ||
+            frame % sizeof word)
+            return;
+        caller->registers.known &= 1U << irl_arch.thread_pointer; // any other may have been saved
+        restore(caller, irl_arch.fp, frame);
+        values[irl_arch.sp] = frame + sizeof word;
+    }
+    restore(caller, irl_arch.pc, irl_arch_leave_entry(&caller->registers));
+    caller->registers.known |= 1U << irl_arch.sp;
+    callee->cfa = values[irl_arch.sp];
+    if (!irl_is_readable(stop, values[irl_arch.pc]) &&
+        !irl_modules_at(stop->modules, values[irl_arch.pc]))
+        caller->registers.known &= ~(1U << irl_arch.pc);
+}
+
+// Finds the module and the scopes, and the caller's registers, which give the CFA too.
+static void settle(struct irl_activation *activation)
+{
+    struct irl_stop *stop = activation->stop;
+    activation->pc = activation->registers.values[irl_arch.pc];
+    activation->lookup = activation->pc - !activation->interrupted;
+    activation->module = irl_stop_module_at(stop, activation->lookup);
+    irl_activation_find_scopes(activation);
+    struct irl_activation *caller = IRL_NEW(&stop->arena, struct irl_activation);
+    *caller = (struct irl_activation){.stop = stop,
+                                      .thread = activation->thread,
+                                      .registers = activation->registers,
+                                      .live = activation->live & irl_arch.callee_saved};
+    memcpy(caller->saved_at, activation->saved_at, sizeof caller->saved_at);
+    caller->registers.known &= irl_arch.callee_saved;
+    if (!unwind_by_rules(activation, caller))
+        unwind_by_guess(activation, caller);
+    caller->interrupted = activation->is_signal;
+    bool has_pc = caller->registers.known >> irl_arch.pc & 1;
+    bool outwards =
+        activation->cfa > activation->registers.values[irl_arch.sp] || activation->innermost;
+    if (has_pc && (activation->is_signal || (outwards && caller->registers.values[irl_arch.pc])))
+        activation->next_physical = caller;
+}
+
+struct irl_activation *irl_activation_first(struct irl_stop *stop, int thread,
+                                            const struct irl_registers *registers)
+{
+    struct irl_activation *activation = IRL_NEW(&stop->arena, struct irl_activation);
+    *activation = (struct irl_activation){.stop = stop,
+                                          .thread = thread,
+                                          .registers = *registers,
+                                          .live = registers->known,
+                                          .innermost = true,
+                                          .interrupted = true};
+    settle(activation);
+    return activation;
+}
+
+struct irl_activation *irl_activation_caller(struct irl_activation *activation)
+{
+    struct irl_activation *caller = activation->next_physical;
+    if (caller && !activation->caller) {
+        settle(caller);
+        irl_link_caller(activation, caller);
+    }
+    return activation->caller;
+}
