@@ -1,0 +1,68 @@
+// C-like expressions over values. The evaluator cannot run code in the program, and knows nothing
+// of views: its host says what names, members and elements mean.
+#pragma once
+
+#include "irlens/value.h"
+
+enum { IRL_EXPR_LENGTH_LIMIT = 64 << 10, IRL_EXPR_NESTING_LIMIT = 256 };
+
+struct irl_expr;
+
+/**
+ * A syntax error is IRL_ERROR_UNKNOWN, since it may be C++ that an engine understands.
+ * @param[out] end Where the expression stopped; if NULL, it must take all of @p text.
+ */
+struct irl_error *irl_expr_parse(struct irl_arena *arena, const char *text, const char **end,
+                                 struct irl_expr **ret);
+/** Whether `.member` may follow @p text with no parentheses around it. */
+bool irl_expr_is_path(const char *text);
+/** Whether @p text may follow a dot. */
+bool irl_expr_is_name(const char *text);
+
+struct irl_call {
+    const char *name;
+    const char *type;                 // of `as<T>()`, or NULL
+    const struct irl_value *receiver; // NULL unless it is a method
+    const struct irl_value *arguments;
+    size_t count;
+};
+
+struct irl_expr_host;
+
+struct irl_expr_ops {
+    struct irl_error *(*name)(struct irl_expr_host *, const char *name, struct irl_value *ret);
+    struct irl_error *(*member)(struct irl_expr_host *, const struct irl_value *, const char *name,
+                                struct irl_value *ret);
+    /** `x[key]`, or with @p by_position `x[#key]`. */
+    struct irl_error *(*index)(struct irl_expr_host *, const struct irl_value *,
+                               const struct irl_value *key, bool by_position,
+                               struct irl_value *ret);
+    struct irl_error *(*slice)(struct irl_expr_host *, const struct irl_value *, uint64_t first,
+                               uint64_t last, struct irl_value *ret);
+    struct irl_error *(*call)(struct irl_expr_host *, const struct irl_call *,
+                              struct irl_value *ret);
+    /**
+     * What a class counts as beside an operator: a number, a text, or a pointer to the object that
+     * it stands for. With @p identity, the pointer where there is a choice. Else the value itself.
+     */
+    struct irl_value (*operand)(struct irl_expr_host *, const struct irl_value *, bool identity);
+};
+
+struct irl_expr_host {
+    const struct irl_expr_ops *ops;
+    struct irl_stop *stop;
+    struct irl_frame *frame; // for the names of types; may be NULL
+};
+
+struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl_expr *expr,
+                                    struct irl_value *ret);
+struct irl_error *irl_expr_truth(struct irl_expr_host *host, const struct irl_value *value,
+                                 bool *ret);
+struct irl_error *irl_expr_integer(struct irl_expr_host *host, const struct irl_value *value,
+                                   uint64_t *ret);
+/** As `==`, but what cannot be compared is unequal. */
+bool irl_expr_equal(struct irl_expr_host *host, const struct irl_value *a,
+                    const struct irl_value *b);
+/** As a C-style cast. */
+struct irl_error *irl_expr_convert(struct irl_expr_host *host, const struct irl_value *value,
+                                   struct irl_type *type, struct irl_value *ret);

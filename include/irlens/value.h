@@ -1,0 +1,101 @@
+// Typed bytes of a stopped program. Nothing here fails: a value that cannot be had carries its
+// trouble, such as "<optimized out>", and so does every value made from it.
+#pragma once
+
+#include "irlens/target.h"
+
+struct irl_node;
+
+struct irl_value {
+    struct irl_type *type;
+    struct irl_place place;
+    uint8_t bit_offset, bit_size;
+    bool raw;              // to be shown with no view
+    struct irl_node *node; // for the views: a value that is no C++ object, such as a slice
+};
+
+extern const char irl_null[];
+
+// ---- Making values. What they refer to lives in the stop's arena. ----
+
+struct irl_value irl_value_at(struct irl_type *type, uint64_t address);
+struct irl_value irl_value_from_bits(struct irl_stop *stop, struct irl_type *type,
+                                     __uint128_t bits);
+struct irl_value irl_value_from_real(struct irl_stop *stop, struct irl_type *type,
+                                     long double real);
+struct irl_value irl_value_int(struct irl_stop *stop, int64_t number);
+struct irl_value irl_value_bool(struct irl_stop *stop, bool truth);
+/** Borrows @p bytes, which must be terminated. */
+struct irl_value irl_value_bytes(struct irl_stop *stop, const char *bytes, size_t length);
+struct irl_value irl_value_text(struct irl_stop *stop, const char *text);
+struct irl_value irl_value_trouble(struct irl_stop *stop, const char *trouble);
+/** "<invalid: ...>" */
+const char *irl_invalid(struct irl_stop *stop, const char *format, ...) IRL_PRINTF(2);
+const char *irl_unreadable(struct irl_stop *stop, uint64_t address);
+
+// ---- Reading. These return the trouble, or NULL. ----
+
+static inline enum irl_type_kind irl_value_kind(const struct irl_value *value)
+{
+    return irl_type_strip(value->type)->kind;
+}
+
+bool irl_value_in_memory(const struct irl_value *value);
+const char *irl_value_read(struct irl_stop *stop, const struct irl_value *value, void *into,
+                           size_t size);
+/** An integer, enum or pointer, extended according to its sign. */
+const char *irl_value_bits(struct irl_stop *stop, const struct irl_value *value, __uint128_t *ret);
+const char *irl_value_word(struct irl_stop *stop, const struct irl_value *value, uint64_t *ret);
+/** Any number. */
+const char *irl_value_real(struct irl_stop *stop, const struct irl_value *value, long double *ret);
+/** Adds a number, character, enum or address as text. */
+const char *irl_value_format(struct irl_stop *stop, const struct irl_value *value, bool hex,
+                             struct irl_buf *into);
+/** Adds the shortest text that reads back as the same float of @p size bytes. */
+void irl_format_real(struct irl_buf *into, long double real, size_t size);
+/** Stores @p from, which has the same type, in the program. */
+struct irl_error *irl_value_store(struct irl_stop *stop, const struct irl_value *to,
+                                  const struct irl_value *from);
+
+// ---- Parts ----
+
+struct irl_value irl_value_part(const struct irl_value *value, struct irl_type *type,
+                                uint64_t offset);
+/** A member or a base, from the layout of the value's type. */
+struct irl_value irl_value_field(struct irl_stop *stop, const struct irl_value *value,
+                                 const struct irl_field *field);
+/** A member by a path such as "_M_impl._M_start". False if the type has none. */
+bool irl_value_member(struct irl_stop *stop, const struct irl_value *value, const char *path,
+                      struct irl_value *ret);
+/** The same, read as a word. False too if it cannot be read. */
+bool irl_value_member_word(struct irl_stop *stop, const struct irl_value *value, const char *path,
+                           uint64_t *ret);
+/** What a pointer or reference refers to. */
+struct irl_value irl_value_target(struct irl_stop *stop, const struct irl_value *value);
+/** The target of a reference; any other value itself. */
+struct irl_value irl_value_referent(struct irl_stop *stop, const struct irl_value *value);
+
+// ---- Real types ----
+
+/**
+ * The whole object of which a polymorphic @p value is a part, by its vtable.
+ * @param[out] name Its class, even if no module describes it; NULL if the vtable does not tell.
+ */
+struct irl_value irl_value_whole(struct irl_stop *stop, const struct irl_value *value,
+                                 const char **name);
+/** The class that a vtable or type_info object is for, or NULL. */
+const char *irl_class_of_vtable(struct irl_stop *stop, uint64_t vtable);
+const char *irl_class_of_type_info(struct irl_stop *stop, uint64_t type_info);
+/**
+ * The classes that a deleter may be for: the first template argument of each of its symbols that
+ * starts with one of the NULL-terminated @p templates. Identical code folding gives several.
+ */
+irl_strings irl_deleter_classes(struct irl_stop *stop, uint64_t deleter,
+                                const char *const *templates);
+/** What a function of result @p type has just returned to @p frame. */
+struct irl_value irl_value_returned(struct irl_frame *frame, struct irl_type *type);
+/** A type as C++ spells it, looked up from @p frame, which may be NULL. NULL if there is none. */
+struct irl_type *irl_type_named(struct irl_stop *stop, struct irl_frame *frame, const char *text);
+/** A name as it is seen from @p frame: in its class and namespaces, and failing that anywhere. */
+bool irl_find_from(struct irl_stop *stop, struct irl_frame *frame, enum irl_name_kind kind,
+                   const char *name, struct irl_found *ret);

@@ -1,0 +1,359 @@
+// C's operators and conversions, on values.
+#include "internal.h"
+
+enum { COMPARED_STRING_LIMIT = 1 << 16 };
+
+static bool is_integer(const struct irl_value *value)
+{
+    enum irl_type_kind kind = irl_value_kind(value);
+    return kind == IRL_TYPE_INT || kind == IRL_TYPE_CHAR || kind == IRL_TYPE_BOOL ||
+           kind == IRL_TYPE_ENUM;
+}
+
+static bool is_pointer(const struct irl_value *value)
+{
+    return irl_value_kind(value) == IRL_TYPE_POINTER;
+}
+
+static bool is_text(const struct irl_value *value)
+{
+    return irl_value_kind(value) == IRL_TYPE_TEXT;
+}
+
+static struct irl_error *unusable(const char *trouble)
+{
+    return trouble ? irl_fail("an operand is %s", trouble) : NULL;
+}
+
+struct irl_error *irl_as_operand(struct irl_expr_host *host, const struct irl_value *value,
+                                 bool identity, struct irl_value *ret)
+{
+    *ret = irl_value_referent(host->stop, value);
+    if (ret->node || irl_value_kind(ret) == IRL_TYPE_STRUCT)
+        *ret = host->ops->operand(host, ret, identity);
+    IRL_TRY(unusable(ret->place.trouble));
+    struct irl_type *type = irl_type_strip(ret->type);
+    if (type->kind == IRL_TYPE_ARRAY && irl_value_in_memory(ret))
+        *ret =
+            irl_value_from_bits(host->stop, irl_type_pointer_to(type->target), ret->place.address);
+    bool usable = !ret->node && (is_integer(ret) || is_pointer(ret) || is_text(ret) ||
+                                 type->kind == IRL_TYPE_FLOAT);
+    return usable
+               ? NULL
+               : irl_unknown("a value of type %s cannot be an operand", irl_type_name(ret->type));
+}
+
+struct irl_error *irl_expr_truth(struct irl_expr_host *host, const struct irl_value *value,
+                                 bool *ret)
+{
+    struct irl_value operand;
+    IRL_TRY(irl_as_operand(host, value, true, &operand));
+    long double real = (long double)operand.place.size;
+    if (!is_text(&operand))
+        IRL_TRY(unusable(irl_value_real(host->stop, &operand, &real)));
+    *ret = real != 0;
+    return NULL;
+}
+
+struct irl_error *irl_expr_integer(struct irl_expr_host *host, const struct irl_value *value,
+                                   uint64_t *ret)
+{
+    struct irl_value operand;
+    IRL_TRY(irl_as_operand(host, value, false, &operand));
+    if (!is_integer(&operand) && !is_pointer(&operand))
+        return irl_fail("an integer is needed, not a value of type %s", irl_type_name(value->type));
+    return unusable(irl_value_word(host->stop, &operand, ret));
+}
+
+static struct irl_type *promoted(const struct irl_value *value)
+{
+    struct irl_type *type = irl_type_real(value->type);
+    if (type->kind == IRL_TYPE_FLOAT || type->size > sizeof(uint64_t))
+        return type;
+    return irl_type_integer(type->modules, IRL_MAX(type->size, sizeof(int)),
+                            type->is_signed || type->size < sizeof(int));
+}
+
+static struct irl_type *common_type(const struct irl_value *left, const struct irl_value *right)
+{
+    struct irl_type *a = promoted(left), *b = promoted(right);
+    if ((a->kind == IRL_TYPE_FLOAT) != (b->kind == IRL_TYPE_FLOAT))
+        return a->kind == IRL_TYPE_FLOAT ? a : b;
+    return a->size > b->size || (a->size == b->size && !a->is_signed) ? a : b;
+}
+
+static struct irl_error *bits_as(struct irl_stop *stop, const struct irl_value *value,
+                                 struct irl_type *type, __uint128_t *ret)
+{
+    IRL_TRY(unusable(irl_value_bits(stop, value, ret)));
+    struct irl_value converted = {
+        .type = type,
+        .place = {.bytes = (const uint8_t *)&(__uint128_t){*ret}, .size = sizeof *ret}};
+    return unusable(irl_value_bits(stop, &converted, ret));
+}
+
+static bool is_comparison(enum irl_operator op)
+{
+    return op >= IRL_OP_EQ && op <= IRL_OP_GE;
+}
+
+static struct irl_value ordering(struct irl_stop *stop, enum irl_operator op, bool less, bool equal,
+                                 bool greater)
+{
+    const bool results[] = {equal, !equal, less, less || equal, greater, greater || equal};
+    return irl_value_bool(stop, results[op - IRL_OP_EQ]);
+}
+
+static struct irl_error *real_binary(struct irl_stop *stop, enum irl_operator op,
+                                     const struct irl_value *left, const struct irl_value *right,
+                                     struct irl_value *ret)
+{
+    long double a, b;
+    IRL_TRY(unusable(irl_value_real(stop, left, &a)));
+    IRL_TRY(unusable(irl_value_real(stop, right, &b)));
+    if (is_comparison(op))
+        *ret = ordering(stop, op, a < b, a == b, a > b);
+    else if (op >= IRL_OP_ADD && op <= IRL_OP_DIV)
+        *ret = irl_value_from_real(stop, common_type(left, right),
+                                   op == IRL_OP_ADD   ? a + b
+                                   : op == IRL_OP_SUB ? a - b
+                                   : op == IRL_OP_MUL ? a * b
+                                                      : a / b);
+    else
+        return irl_fail("this operator needs integers");
+    return NULL;
+}
+
+static __uint128_t calculate(enum irl_operator op, __uint128_t a, __uint128_t b, bool is_signed)
+{
+    bool signed_division = is_signed && (op == IRL_OP_DIV || op == IRL_OP_MOD);
+    if (signed_division && (__int128_t)b == -1)
+        return op == IRL_OP_DIV ? -a : 0;
+    switch (op) {
+    case IRL_OP_BIT_OR:
+        return a | b;
+    case IRL_OP_BIT_XOR:
+        return a ^ b;
+    case IRL_OP_BIT_AND:
+        return a & b;
+    case IRL_OP_SHL:
+        return a << IRL_MIN(b, 127);
+    case IRL_OP_SHR:
+        return is_signed ? (__uint128_t)((__int128_t)a >> IRL_MIN(b, 127)) : a >> IRL_MIN(b, 127);
+    case IRL_OP_ADD:
+        return a + b;
+    case IRL_OP_SUB:
+        return a - b;
+    case IRL_OP_MUL:
+        return a * b;
+    case IRL_OP_DIV:
+        return is_signed ? (__uint128_t)((__int128_t)a / (__int128_t)b) : a / b;
+    default:
+        return is_signed ? (__uint128_t)((__int128_t)a % (__int128_t)b) : a % b;
+    }
+}
+
+static struct irl_error *integer_binary(struct irl_stop *stop, enum irl_operator op,
+                                        const struct irl_value *left, const struct irl_value *right,
+                                        struct irl_value *ret)
+{
+    struct irl_type *type =
+        op == IRL_OP_SHL || op == IRL_OP_SHR ? promoted(left) : common_type(left, right);
+    __uint128_t a, b;
+    IRL_TRY(bits_as(stop, left, type, &a));
+    IRL_TRY(bits_as(stop, right, type, &b));
+    bool less = type->is_signed ? (__int128_t)a < (__int128_t)b : a < b;
+    if ((op == IRL_OP_DIV || op == IRL_OP_MOD) && !b)
+        return irl_fail("division by zero");
+    *ret = is_comparison(op)
+               ? ordering(stop, op, less, a == b, !less && a != b)
+               : irl_value_from_bits(stop, type, calculate(op, a, b, type->is_signed));
+    return NULL;
+}
+
+static struct irl_error *pointer_sum(struct irl_stop *stop, enum irl_operator op,
+                                     const struct irl_value *pointer, const struct irl_value *other,
+                                     struct irl_value *ret)
+{
+    struct irl_type *target = irl_type_strip(pointer->type)->target;
+    int64_t size =
+        irl_type_strip(target)->kind == IRL_TYPE_VOID ? 1 : (int64_t)irl_type_size(target);
+    uint64_t address, amount;
+    IRL_TRY(unusable(irl_value_word(stop, pointer, &address)));
+    IRL_TRY(unusable(irl_value_word(stop, other, &amount)));
+    if (size <= 0)
+        return irl_fail("the size of %s is not known", irl_type_name(target));
+    if (is_pointer(other) && op == IRL_OP_SUB)
+        *ret = irl_value_int(stop, (int64_t)(address - amount) / size);
+    else if (is_integer(other))
+        *ret = irl_value_from_bits(stop, pointer->type,
+                                   address + (op == IRL_OP_ADD ? amount : -amount) * size);
+    else
+        return irl_fail("only an integer can be added to a pointer");
+    return NULL;
+}
+
+// Beside a text, a `char *` is its string and an enum is its enumerator's name.
+static bool text_of(struct irl_stop *stop, struct irl_value *value)
+{
+    uint64_t address;
+    const char *text = NULL;
+    IRL_AUTO_BUF name = {0};
+    if (irl_value_kind(value) == IRL_TYPE_ENUM && !irl_value_format(stop, value, false, &name))
+        text = irl_arena_strdup(&stop->arena, name.data);
+    else if (is_pointer(value) &&
+             irl_type_strip(irl_type_strip(value->type)->target)->kind == IRL_TYPE_CHAR &&
+             !irl_value_word(stop, value, &address))
+        text = irl_read_string(stop, address, COMPARED_STRING_LIMIT);
+    if (text)
+        *value = irl_value_text(stop, text);
+    return is_text(value);
+}
+
+static struct irl_error *text_binary(struct irl_stop *stop, enum irl_operator op,
+                                     struct irl_value a, struct irl_value b, struct irl_value *ret)
+{
+    bool both = text_of(stop, &a) && text_of(stop, &b);
+    if (!is_comparison(op) || (!both && op != IRL_OP_EQ && op != IRL_OP_NE))
+        return irl_fail("a text can only be compared with another");
+    int order =
+        both ? memcmp(a.place.bytes, b.place.bytes, IRL_MIN(a.place.size, b.place.size)) : 1;
+    order = order ? order : IRL_COMPARE(a.place.size, b.place.size);
+    *ret = ordering(stop, op, order < 0, order == 0, order > 0);
+    return NULL;
+}
+
+struct irl_error *irl_apply_binary(struct irl_expr_host *host, enum irl_operator op,
+                                   const struct irl_value *left, const struct irl_value *right,
+                                   struct irl_value *ret)
+{
+    struct irl_stop *stop = host->stop;
+    struct irl_value a, b,
+        referents[] = {irl_value_referent(stop, left), irl_value_referent(stop, right)};
+    IRL_TRY(irl_as_operand(host, left, false, &a));
+    IRL_TRY(irl_as_operand(host, right, false, &b));
+    if (is_text(&a) || is_text(&b))
+        return text_binary(stop, op, a, b, ret);
+    bool equality = op == IRL_OP_EQ || op == IRL_OP_NE;
+    if (equality && (is_pointer(&a) || is_pointer(&b))) {
+        IRL_TRY(irl_as_operand(host, left, true, &a));
+        IRL_TRY(irl_as_operand(host, right, true, &b));
+    }
+    for (size_t i = 0; i < IRL_COUNT(referents) && !equality;
+         i++) // `extent > 4` must not use a node's address
+        if (irl_value_kind(&referents[i]) == IRL_TYPE_STRUCT && is_pointer(i ? &b : &a))
+            return irl_unknown("this %s is not a number", irl_type_name(referents[i].type));
+    if ((op == IRL_OP_ADD || op == IRL_OP_SUB) && is_pointer(&a))
+        return pointer_sum(stop, op, &a, &b, ret);
+    if (op == IRL_OP_ADD && is_pointer(&b))
+        return pointer_sum(stop, op, &b, &a, ret);
+    return (common_type(&a, &b)->kind == IRL_TYPE_FLOAT ? real_binary
+                                                        : integer_binary)(stop, op, &a, &b, ret);
+}
+
+bool irl_expr_equal(struct irl_expr_host *host, const struct irl_value *a,
+                    const struct irl_value *b)
+{
+    struct irl_value result = {0};
+    return irl_succeeded(irl_apply_binary(host, IRL_OP_EQ, a, b, &result)) && result.place.bytes &&
+           result.place.bytes[0];
+}
+
+static struct irl_error *address_of(struct irl_stop *stop, const struct irl_value *value,
+                                    struct irl_value *ret)
+{
+    struct irl_value object = irl_value_referent(stop, value);
+    IRL_TRY(unusable(object.place.trouble));
+    if (!irl_value_in_memory(&object) || object.bit_size)
+        return irl_fail("this value is not in memory, so it has no address");
+    *ret = irl_value_from_bits(stop, irl_type_pointer_to(object.type), object.place.address);
+    return NULL;
+}
+
+struct irl_error *irl_apply_unary(struct irl_expr_host *host, char sign,
+                                  const struct irl_value *value, struct irl_value *ret)
+{
+    struct irl_stop *stop = host->stop;
+    struct irl_value operand,
+        zero = irl_value_from_bits(stop, irl_type_builtin(stop->modules, IRL_I32),
+                                   sign == '~' ? -1 : 0);
+    bool truth = false;
+    switch (sign) {
+    case '&':
+        return address_of(stop, value, ret);
+    case '!':
+        IRL_TRY(irl_expr_truth(host, value, &truth));
+        *ret = irl_value_bool(stop, !truth);
+        return NULL;
+    case '*':
+        IRL_TRY(irl_as_operand(host, value, true, &operand));
+        if (!is_pointer(&operand))
+            return irl_unknown("a value of type %s is not a pointer", irl_type_name(value->type));
+        *ret = irl_value_target(stop, &operand);
+        return NULL;
+    default:
+        return irl_apply_binary(host,
+                                sign == '~'   ? IRL_OP_BIT_XOR
+                                : sign == '-' ? IRL_OP_SUB
+                                              : IRL_OP_ADD,
+                                &zero, value, ret);
+    }
+}
+
+static bool base_in(struct irl_type *derived, struct irl_type *base, struct irl_field *ret)
+{
+    IRL_EACH(each, &irl_type_layout(derived)->bases)
+        if (irl_equal(irl_type_canonical(each->type), irl_type_canonical(base))) {
+            *ret = *each;
+            return true;
+        }
+    return false;
+}
+
+// Between a class and its base, the address moves as in a static_cast.
+static struct irl_value as_class(struct irl_stop *stop, const struct irl_value *object,
+                                 struct irl_type *type)
+{
+    struct irl_field base;
+    const char *name;
+    if (irl_value_kind(object) != IRL_TYPE_STRUCT || irl_type_strip(type)->kind != IRL_TYPE_STRUCT)
+        return irl_value_part(object, type, 0);
+    if (base_in(object->type, type, &base))
+        return irl_value_field(stop, object, &base);
+    if (!base_in(type, object->type, &base))
+        return irl_value_part(object, type, 0);
+    struct irl_value start = base.hop ? irl_value_whole(stop, object, &name) : *object;
+    return irl_value_part(&start, type, base.hop ? 0 : -base.offset);
+}
+
+struct irl_error *irl_expr_convert(struct irl_expr_host *host, const struct irl_value *value,
+                                   struct irl_type *type, struct irl_value *ret)
+{
+    struct irl_stop *stop = host->stop;
+    enum irl_type_kind kind = irl_type_strip(type)->kind;
+    struct irl_value operand = irl_value_referent(stop, value);
+    if (kind == IRL_TYPE_STRUCT && irl_value_kind(&operand) == IRL_TYPE_STRUCT) {
+        *ret = as_class(stop, &operand, type);
+        return NULL;
+    }
+    IRL_TRY(irl_as_operand(host, value, kind == IRL_TYPE_POINTER, &operand));
+    if (is_text(&operand) ||
+        !(kind == IRL_TYPE_POINTER || (kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_FLOAT)))
+        return irl_unknown("cannot convert %s to %s", irl_type_name(value->type),
+                           irl_type_name(type));
+    __uint128_t bits;
+    long double real;
+    IRL_TRY(unusable(irl_value_bits(stop, &operand, &bits)));
+    IRL_TRY(unusable(irl_value_real(stop, &operand, &real)));
+    if (kind == IRL_TYPE_BOOL) {
+        bits = real != 0;
+    } else if (irl_value_kind(&operand) == IRL_TYPE_FLOAT) {
+        bits = real > -0x1p127L && real < 0x1p127L ? (__int128_t)real : 0;
+    } else if (kind == IRL_TYPE_POINTER && is_pointer(&operand) && bits) {
+        struct irl_value object = irl_value_target(stop, &operand);
+        bits = as_class(stop, &object, irl_type_strip(type)->target).place.address;
+    }
+    *ret = kind == IRL_TYPE_FLOAT ? irl_value_from_real(stop, type, real)
+                                  : irl_value_from_bits(stop, type, bits);
+    return NULL;
+}

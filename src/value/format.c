@@ -1,0 +1,170 @@
+// Scalars as text.
+#include "irlens/value.h"
+
+#include <dwarf.h>
+#include <math.h>
+
+static void add_integer(struct irl_buf *into, __uint128_t bits, bool is_signed)
+{
+    char digits[48], *first = digits + sizeof digits;
+    bool negative = is_signed && (__int128_t)bits < 0;
+    for (bits = negative ? -bits : bits; bits || first == digits + sizeof digits; bits /= 10)
+        *--first = (char)('0' + bits % 10);
+    if (negative)
+        *--first = '-';
+    irl_buf_add(into, first, digits + sizeof digits - first);
+}
+
+static __uint128_t cut(__uint128_t bits, uint64_t size)
+{
+    return size < sizeof bits ? bits & (((__uint128_t)1 << size * 8) - 1) : bits;
+}
+
+static void add_hex(struct irl_buf *into, __uint128_t bits)
+{
+    if (bits >> 64)
+        irl_buf_printf(into, "0x%" PRIx64 "%016" PRIx64, (uint64_t)(bits >> 64), (uint64_t)bits);
+    else
+        irl_buf_printf(into, "0x%" PRIx64, (uint64_t)bits);
+}
+
+void irl_format_real(struct irl_buf *into, long double real, size_t size)
+{
+    enum { MOST_DIGITS = 21, PLAIN_LIMIT = 16 };
+    char text[64];
+    int digits = 1;
+    for (; isfinite(real) && digits < MOST_DIGITS; digits++) {
+        snprintf(text, sizeof text, "%.*Lg", digits, real);
+        if ((size <= sizeof(float)    ? strtof(text, NULL)
+             : size == sizeof(double) ? strtod(text, NULL)
+                                      : strtold(text, NULL)) == real)
+            break;
+    }
+    snprintf(text, sizeof text, "%.*Lg", digits, real);
+    const char *exponent = strstr(text, "e+");
+    if (exponent && strtol(exponent + 2, NULL, 10) < PLAIN_LIMIT) // 100, and not 1e+02
+        snprintf(text, sizeof text, "%.0Lf", strtold(text, NULL));
+    irl_buf_puts(into, text);
+}
+
+static void add_character(struct irl_buf *into, uint32_t code, uint64_t size)
+{
+    IRL_AUTO_BUF bytes = {0};
+    if (size == 1)
+        irl_buf_putc(&bytes, (char)code);
+    else
+        irl_buf_add_codepoint(&bytes, code);
+    irl_buf_puts(into, " '");
+    if (code == '\'' || code == '"' || !code)
+        irl_buf_puts(into, code == '"' ? "\"" : code ? "\\'" : "\\0");
+    else
+        irl_buf_add_escaped(into, bytes.data, bytes.length);
+    irl_buf_putc(into, '\'');
+}
+
+static bool add_enumerators(struct irl_buf *into, struct irl_type *type, uint64_t value)
+{
+    size_t count, start = into->length;
+    const struct irl_enumerator *all = irl_type_enumerators(type, &count);
+    uint64_t rest = value = cut(value, type->size);
+    bool flags = true;
+    for (size_t i = 0; i < count; i++) {
+        if (cut(all[i].value, type->size) == value) {
+            irl_buf_puts(into, all[i].name);
+            return true;
+        }
+        flags &= !(all[i].value & (all[i].value - 1));
+    }
+    for (size_t i = 0; flags && i < count; i++)
+        if (rest & all[i].value) {
+            irl_buf_printf(into, "%s%s", rest == value ? "" : " | ", all[i].name);
+            rest &= ~all[i].value;
+        }
+    if (rest)
+        irl_buf_truncate(into, start);
+    return value && !rest;
+}
+
+static const char *add_complex(struct irl_stop *stop, const struct irl_value *value,
+                               struct irl_buf *into)
+{
+    uint64_t half = irl_type_size(value->type) / 2;
+    struct irl_type *part =
+        irl_arena_copy(&stop->arena, irl_type_builtin(stop->modules, IRL_F64), sizeof *part);
+    part->size = half;
+    struct irl_value real = irl_value_part(value, part, 0),
+                     imaginary = irl_value_part(value, part, half);
+    const char *trouble = irl_value_format(stop, &real, false, into);
+    irl_buf_puts(into, " + ");
+    trouble = trouble ? trouble : irl_value_format(stop, &imaginary, false, into);
+    irl_buf_putc(into, 'i');
+    return trouble;
+}
+
+static void add_code_address(struct irl_stop *stop, uint64_t address, struct irl_buf *into)
+{
+    uint64_t start;
+    const char *symbol = irl_modules_symbol_at(stop->modules, address, &start);
+    add_hex(into, address);
+    if (symbol && start == address)
+        irl_buf_printf(into, " %s", irl_demangle(&stop->arena, symbol));
+}
+
+static void add_member_pointer(struct irl_stop *stop, struct irl_type *type, uint64_t word,
+                               struct irl_buf *into)
+{
+    bool to_function = irl_type_strip(type->target)->kind == IRL_TYPE_FUNCTION;
+    Dwarf_Die die;
+    if (word == (to_function ? 0 : UINT64_MAX)) {
+        irl_buf_puts(into, irl_null);
+        return;
+    }
+    if (!to_function && irl_die_follow(&type->die, DW_AT_containing_type, &die)) {
+        struct irl_type *owner = irl_type_from_die(type->module, &die);
+        IRL_EACH(field, &irl_type_layout(owner)->fields)
+            if (field->offset == word && !field->hop) {
+                irl_buf_printf(into, "&%s::%s", irl_type_name(owner), field->declared);
+                return;
+            }
+    }
+    if (!to_function)
+        irl_buf_printf(into, "the member at offset %" PRIu64, word);
+    else if (word & 1)
+        irl_buf_printf(into, "the virtual function in slot %" PRIu64, word / sizeof word);
+    else
+        add_code_address(stop, word, into);
+}
+
+const char *irl_value_format(struct irl_stop *stop, const struct irl_value *value, bool hex,
+                             struct irl_buf *into)
+{
+    struct irl_type *type = irl_type_real(value->type);
+    if (type->kind == IRL_TYPE_COMPLEX)
+        return add_complex(stop, value, into);
+    __uint128_t bits;
+    long double real;
+    const char *trouble = irl_value_bits(stop, value, &bits);
+    if (trouble)
+        return trouble;
+    if (type->kind == IRL_TYPE_FLOAT && !irl_value_real(stop, value, &real))
+        irl_format_real(into, real, type->size);
+    else if (type->kind == IRL_TYPE_FUNCTION)
+        add_code_address(stop, value->place.address, into);
+    else if (type->kind == IRL_TYPE_POINTER &&
+             irl_type_strip(type->target)->kind == IRL_TYPE_FUNCTION)
+        add_code_address(stop, bits, into);
+    else if (type->kind == IRL_TYPE_MEMBER_POINTER)
+        add_member_pointer(stop, type, bits, into);
+    else if (type->kind == IRL_TYPE_BOOL && bits <= 1)
+        irl_buf_puts(into, bits ? "true" : "false");
+    else if (type->kind == IRL_TYPE_ENUM && add_enumerators(into, type, bits))
+        return NULL;
+    else if (hex || type->kind == IRL_TYPE_POINTER ||
+             type == irl_type_builtin(stop->modules, IRL_REGISTER))
+        add_hex(into, cut(bits, type->size));
+    else
+        add_integer(into, bits, type->is_signed);
+    if (type->kind == IRL_TYPE_CHAR)
+        add_character(into, cut(bits, type->size), type->size);
+    return NULL;
+}

@@ -1,0 +1,271 @@
+// Making, reading and taking apart values.
+#include "irlens/value.h"
+
+#include <math.h>
+
+const char irl_null[] = "<null>";
+
+struct irl_value irl_value_at(struct irl_type *type, uint64_t address)
+{
+    return (struct irl_value){.type = type, .place.address = address};
+}
+
+static struct irl_value holding(struct irl_stop *stop, struct irl_type *type, const void *bytes,
+                                size_t size)
+{
+    return (struct irl_value){
+        .type = type, .place = {.bytes = irl_arena_copy(&stop->arena, bytes, size), .size = size}};
+}
+
+struct irl_value irl_value_from_bits(struct irl_stop *stop, struct irl_type *type, __uint128_t bits)
+{
+    return holding(stop, type, &bits, sizeof bits);
+}
+
+struct irl_value irl_value_from_real(struct irl_stop *stop, struct irl_type *type, long double real)
+{
+    if (irl_type_size(type) == sizeof(float))
+        return holding(stop, type, &(float){(float)real}, sizeof(float));
+    return irl_type_size(type) == sizeof(double)
+               ? holding(stop, type, &(double){(double)real}, sizeof(double))
+               : holding(stop, type, &real, sizeof real);
+}
+
+struct irl_value irl_value_int(struct irl_stop *stop, int64_t number)
+{
+    return irl_value_from_bits(stop, irl_type_builtin(stop->modules, IRL_I64), number);
+}
+
+struct irl_value irl_value_bool(struct irl_stop *stop, bool truth)
+{
+    return irl_value_from_bits(stop, irl_type_builtin(stop->modules, IRL_BOOL), truth);
+}
+
+struct irl_value irl_value_bytes(struct irl_stop *stop, const char *bytes, size_t length)
+{
+    return (struct irl_value){.type = irl_type_builtin(stop->modules, IRL_TEXT),
+                              .place = {.bytes = (const uint8_t *)bytes, .size = length}};
+}
+
+struct irl_value irl_value_text(struct irl_stop *stop, const char *text)
+{
+    return irl_value_bytes(stop, text, strlen(text));
+}
+
+struct irl_value irl_value_trouble(struct irl_stop *stop, const char *trouble)
+{
+    return (struct irl_value){.type = irl_type_builtin(stop->modules, IRL_VOID),
+                              .place.trouble = trouble};
+}
+
+const char *irl_invalid(struct irl_stop *stop, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    IRL_AUTO_FREE char *why = irl_vformat(format, args);
+    va_end(args);
+    return irl_arena_format(&stop->arena, "<invalid: %s>", why);
+}
+
+const char *irl_unreadable(struct irl_stop *stop, uint64_t address)
+{
+    return irl_invalid(stop, "cannot read 0x%" PRIx64, address);
+}
+
+bool irl_value_in_memory(const struct irl_value *value)
+{
+    return !value->place.trouble && !value->place.bytes && !value->place.pointee && !value->node;
+}
+
+const char *irl_value_read(struct irl_stop *stop, const struct irl_value *value, void *into,
+                           size_t size)
+{
+    const struct irl_place *place = &value->place;
+    if (place->trouble || place->pointee)
+        return place->trouble ? place->trouble : "<synthetic pointer>";
+    if (!place->bytes)
+        return irl_read(stop, place->address, into, size) ? NULL
+                                                          : irl_unreadable(stop, place->address);
+    if (size > place->size)
+        return irl_optimized_out;
+    for (size_t i = 0; place->absent && i < size; i++)
+        if (place->absent[i])
+            return irl_optimized_out;
+    memcpy(into, place->bytes, size);
+    return NULL;
+}
+
+static size_t bytes_spanned(const struct irl_value *value)
+{
+    uint64_t size = value->bit_size ? (value->bit_offset + value->bit_size + 7U) / 8
+                                    : irl_type_size(value->type);
+    return IRL_MIN(size, sizeof(__uint128_t));
+}
+
+const char *irl_value_bits(struct irl_stop *stop, const struct irl_value *value, __uint128_t *ret)
+{
+    *ret = 0;
+    size_t size = bytes_spanned(value);
+    const char *trouble = irl_value_read(stop, value, ret, size);
+    if (trouble || !size)
+        return trouble;
+    unsigned spare = 128 - (value->bit_size ? value->bit_size : size * 8);
+    __uint128_t top = *ret >> value->bit_offset << spare;
+    *ret = irl_type_real(value->type)->is_signed ? (__uint128_t)((__int128_t)top >> spare)
+                                                 : top >> spare;
+    return NULL;
+}
+
+const char *irl_value_word(struct irl_stop *stop, const struct irl_value *value, uint64_t *ret)
+{
+    __uint128_t bits;
+    const char *trouble = irl_value_bits(stop, value, &bits);
+    *ret = bits;
+    return trouble;
+}
+
+// IEEE 754 formats that the host's C has no portable type for.
+static long double decode(__uint128_t bits, int exponent_bits, int fraction_bits)
+{
+    int top = (1 << exponent_bits) - 1, exponent = (int)(bits >> fraction_bits) & top;
+    __uint128_t one = (__uint128_t)1 << fraction_bits, fraction = bits & (one - 1);
+    long double size = exponent == top ? (fraction ? NAN : INFINITY)
+                                       : ldexpl((long double)(fraction | (exponent ? one : 0)),
+                                                IRL_MAX(exponent, 1) - top / 2 - fraction_bits);
+    return bits >> (exponent_bits + fraction_bits) & 1 ? -size : size;
+}
+
+const char *irl_value_real(struct irl_stop *stop, const struct irl_value *value, long double *ret)
+{
+    struct irl_type *type = irl_type_real(value->type);
+    __uint128_t bits;
+    const char *trouble = irl_value_bits(stop, value, &bits);
+    if (type->kind != IRL_TYPE_FLOAT)
+        *ret = type->is_signed ? (long double)(__int128_t)bits : (long double)bits;
+    else if (type->size == 2)
+        *ret = strstr(irl_type_name(type), "bf") ? decode(bits, 8, 7) : decode(bits, 5, 10);
+    else if (type->size <= sizeof(double))
+        *ret = type->size == sizeof(float) ? decode(bits, 8, 23) : decode(bits, 11, 52);
+    else
+        *ret = strstr(irl_type_name(type), "128") ? decode(bits, 15, 112)
+                                                  : irl_arch_long_double((uint8_t *)&bits);
+    return trouble;
+}
+
+static struct irl_error *store_bytes(struct irl_stop *stop, const struct irl_place *place,
+                                     const void *bytes, size_t size)
+{
+    struct irl_engine *engine = stop->target->engine;
+    if (!place->bytes || (place->address && !place->thread))
+        return irl_write(stop, place->address, bytes, size);
+    uint64_t word;
+    if (!place->thread || size > sizeof word)
+        return irl_fail("this value is not in memory or in a register, so it cannot be changed");
+    if (!engine->ops->set_register)
+        return irl_fail("a core file cannot be changed");
+    memcpy(&word, place->bytes, sizeof word);
+    memcpy(&word, bytes, size);
+    irl_stop_forget(stop);
+    return engine->ops->set_register(engine, place->thread, place->number, word);
+}
+
+struct irl_error *irl_value_store(struct irl_stop *stop, const struct irl_value *to,
+                                  const struct irl_value *from)
+{
+    __uint128_t bits = 0, old = 0;
+    size_t size = bytes_spanned(to);
+    const char *trouble = irl_value_read(stop, to, &old, size);
+    trouble = trouble ? trouble : irl_value_bits(stop, from, &bits);
+    if (trouble)
+        return irl_fail("the value is %s", trouble);
+    if (to->bit_size) {
+        __uint128_t mask = (((__uint128_t)1 << to->bit_size) - 1) << to->bit_offset;
+        bits = (old & ~mask) | (bits << to->bit_offset & mask);
+    }
+    return store_bytes(stop, &to->place, &bits, size);
+}
+
+struct irl_value irl_value_part(const struct irl_value *value, struct irl_type *type,
+                                uint64_t offset)
+{
+    struct irl_value part = {.type = type, .place = value->place, .raw = value->raw};
+    struct irl_place *place = &part.place;
+    if (place->address || !place->bytes)
+        place->address += offset;
+    if (!offset)
+        return part;
+    place->thread = 0;
+    if (place->pointee || (place->bytes && offset >= place->size)) {
+        *place = (struct irl_place){.trouble = irl_optimized_out};
+    } else if (place->bytes) {
+        place->bytes += offset;
+        place->absent += place->absent ? offset : 0;
+        place->size -= offset;
+    }
+    return part;
+}
+
+static struct irl_value follow_hops(struct irl_stop *stop, const struct irl_value *value,
+                                    const struct irl_virtual_hop *hop)
+{
+    if (!hop)
+        return *value;
+    struct irl_value before = follow_hops(stop, value, hop->before);
+    struct irl_value heir = irl_value_part(&before, before.type, hop->offset);
+    uint64_t vtable, distance;
+    const char *trouble = irl_value_read(stop, &heir, &vtable, sizeof vtable);
+    if (trouble || !irl_read_word(stop, vtable - hop->slot, &distance))
+        return irl_value_trouble(
+            stop, trouble ? trouble : irl_invalid(stop, "no vtable leads to this virtual base"));
+    return irl_value_part(&heir, heir.type, distance);
+}
+
+struct irl_value irl_value_field(struct irl_stop *stop, const struct irl_value *value,
+                                 const struct irl_field *field)
+{
+    struct irl_value start = follow_hops(stop, value, field->hop);
+    struct irl_value member = irl_value_part(&start, field->type, field->offset);
+    member.bit_offset = field->bit_offset;
+    member.bit_size = field->bit_size;
+    return member;
+}
+
+bool irl_value_member(struct irl_stop *stop, const struct irl_value *value, const char *path,
+                      struct irl_value *ret)
+{
+    const char *dot = strchr(path, '.');
+    const struct irl_field *field =
+        irl_type_field(value->type, dot ? irl_arena_strndup(&stop->arena, path, dot - path) : path);
+    if (!field)
+        return false;
+    struct irl_value member = irl_value_field(stop, value, field);
+    if (dot)
+        return irl_value_member(stop, &member, dot + 1, ret);
+    *ret = member;
+    return true;
+}
+
+bool irl_value_member_word(struct irl_stop *stop, const struct irl_value *value, const char *path,
+                           uint64_t *ret)
+{
+    struct irl_value member;
+    return irl_value_member(stop, value, path, &member) && !irl_value_word(stop, &member, ret);
+}
+
+struct irl_value irl_value_target(struct irl_stop *stop, const struct irl_value *value)
+{
+    struct irl_value target = {.type = irl_type_strip(value->type)->target, .raw = value->raw};
+    if (value->place.pointee) {
+        target.place = *value->place.pointee;
+        return target;
+    }
+    target.place.trouble = irl_value_word(stop, value, &target.place.address);
+    if (!target.place.trouble && !target.place.address)
+        target.place.trouble = irl_null;
+    return target;
+}
+
+struct irl_value irl_value_referent(struct irl_stop *stop, const struct irl_value *value)
+{
+    return irl_value_kind(value) == IRL_TYPE_REFERENCE ? irl_value_target(stop, value) : *value;
+}
