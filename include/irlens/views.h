@@ -1,0 +1,85 @@
+// Values as they are shown: one line of text, and rows of children. Nothing here runs code in the
+// program, and nothing fails: trouble is shown in the row that it concerns.
+#pragma once
+
+#include "irlens/expr.h"
+
+enum { IRL_SUMMARY_LIMIT = 200, IRL_ROW_LIMIT = 200 };
+
+/** The rules, and what has been learnt about one target's types. */
+struct irl_views;
+
+struct irl_views *irl_views_create(struct irl_modules *modules);
+void irl_views_destroy(struct irl_views *views);
+size_t irl_views_rule_count(const struct irl_views *views);
+
+/** The views at one stop. All that it gives lives in the stop's arena. */
+struct irl_viewer {
+    struct irl_stop *stop;
+    struct irl_arena *arena;
+    struct irl_views *views;
+    bool hex;                  // how integers are shown
+    bool engine_values;        // fall back on the engine's, where irlens has none
+    struct irl_value returned; // by the function just stepped out of; `type` is NULL if none
+
+    // Private.
+    struct irl_table nodes;
+    unsigned changes;
+    int depth;
+};
+
+void irl_viewer_init(struct irl_viewer *viewer, struct irl_views *views, struct irl_stop *stop);
+void irl_viewer_deinit(struct irl_viewer *viewer);
+
+struct irl_row {
+    const char *name;
+    const char *path; // an expression that gives `value` again
+    struct irl_value value;
+};
+
+typedef IRL_VEC(struct irl_row) irl_rows;
+
+/** What an editor shows of one value. */
+struct irl_description {
+    const char *summary;    // one line, of at most IRL_SUMMARY_LIMIT characters
+    const char *type;       // may be NULL
+    uint64_t address;       // of the memory that it is or points to, or 0
+    uint64_t element_count; // children are its elements, and then its named rows
+    bool has_named;
+    bool is_settable;
+};
+
+struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value);
+/** The whole of a text that a built-in gave, or NULL for any other value. */
+const char *irl_full_text(const struct irl_value *value);
+
+uint64_t irl_element_count(struct irl_viewer *viewer, const struct irl_value *value);
+/** Adds elements from position @p first. The work follows @p count, not the container's size. */
+void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,
+                      uint64_t count, irl_rows *into);
+/** Adds the fields, then `[note]` and `[raw]` if there are such. */
+void irl_named_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into);
+/** Adds all children, as at most IRL_ROW_LIMIT rows: a long list becomes ranges that open in turn.
+ */
+void irl_child_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into);
+/** The child that is called @p name. */
+struct irl_error *irl_child_named(struct irl_viewer *viewer, const struct irl_row *parent,
+                                  const char *name, struct irl_row *ret);
+
+enum irl_scope { IRL_SCOPE_LOCALS, IRL_SCOPE_GLOBALS, IRL_SCOPE_REGISTERS };
+
+/** A row whose children are the variables of a scope. It follows later changes to the frame. */
+struct irl_row irl_scope_row(struct irl_viewer *viewer, const struct irl_frame *frame,
+                             enum irl_scope scope);
+
+/** Makes names and members mean what is displayed in @p frame, which may be NULL. */
+struct irl_expr_host *irl_viewer_host(struct irl_viewer *viewer, struct irl_frame *frame);
+/** The names that may come next: members of @p subject or, if it is NULL, locals and built-ins. */
+irl_strings irl_completions(struct irl_viewer *viewer, struct irl_frame *frame,
+                            const struct irl_value *subject);
+/** An engine's result as a value of irlens's where that can be, and otherwise in the engine's
+ * words. */
+struct irl_value irl_adopt_engine_value(struct irl_viewer *viewer, struct irl_frame *frame,
+                                        const struct irl_engine_value *theirs);
+/** The number or pointer that setting @p value changes, or @p value itself. */
+struct irl_value irl_settable_part(struct irl_viewer *viewer, const struct irl_value *value);

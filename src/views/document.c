@@ -1,0 +1,99 @@
+// A value's whole text, indented. The pieces still to print are a list, so depth costs no stack.
+#include "printer.h"
+
+// A shared node whose text is longer than REPEAT_LIMIT is printed once: a DAG would otherwise
+// grow exponentially. Past INDENT_LIMIT, lines would make a deep chain quadratic.
+enum {
+    TEXT_LIMIT = 32 << 20,
+    PIECE_LIMIT = 32 << 20,
+    REPEAT_LIMIT = 2000,
+    INDENT = 4,
+    INDENT_LIMIT = 40
+};
+
+static char in_progress, is_short, is_long;
+
+struct page {
+    struct irl_printer printer;
+    struct irl_buf text;
+    struct irl_table states; // of nodes with an identity
+    int indent;
+};
+
+static uint64_t key_of(const struct irl_node *node)
+{
+    // A class and its first member share an address.
+    return node->identity && !node->string
+               ? node->identity ^ (uintptr_t)(node->key ? NULL : node->value.type) << 16
+               : 0;
+}
+
+static struct irl_piece *expand_before(struct page *page, struct irl_piece *piece,
+                                       struct irl_piece *rest)
+{
+    struct irl_piece *first = irl_expand(&page->printer, piece), **link = &first;
+    while (*link)
+        link = &(*link)->next;
+    *link = rest;
+    return first;
+}
+
+// Prints one piece, and returns those that follow it.
+static struct irl_piece *print_piece(struct page *page, struct irl_piece *piece)
+{
+    struct irl_piece *next = piece->next;
+    struct irl_node *node = piece->kind == IRL_PIECE_VALUE
+                                ? irl_open(page->printer.viewer, &piece->value)
+                                : piece->node;
+    const char *state = piece->kind == IRL_PIECE_VALUE && key_of(node)
+                            ? irl_table_get(&page->states, key_of(node))
+                            : NULL;
+    if (state == &in_progress || state == &is_long) {
+        irl_buf_printf(&page->text, "<%s %s at 0x%" PRIx64 ">",
+                       state == &is_long ? "the same" : "back to",
+                       node->kind ? node->kind : "object", node->identity);
+    } else if (piece->kind == IRL_PIECE_VALUE && key_of(node)) {
+        irl_table_put(&page->states, key_of(node), &in_progress);
+        next = expand_before(page, piece, piece);
+        *piece = (struct irl_piece){.next = piece->next,
+                                    .kind = IRL_PIECE_END,
+                                    .node = node,
+                                    .index = (int64_t)page->text.length};
+        return next;
+    } else if (piece->kind == IRL_PIECE_VALUE || piece->kind == IRL_PIECE_REST) {
+        next = expand_before(page, piece, next);
+    } else if (piece->kind == IRL_PIECE_END) {
+        irl_table_put(&page->states, key_of(node),
+                      page->text.length - piece->index > REPEAT_LIMIT ? &is_long : &is_short);
+    } else if (piece->kind == IRL_PIECE_STRING) {
+        irl_add_string(&page->text, piece, TEXT_LIMIT);
+    } else if (piece->kind == IRL_PIECE_BREAK) {
+        irl_buf_printf(&page->text, "\n%*s", IRL_MIN(page->indent, INDENT_LIMIT) * INDENT, "");
+    } else if (piece->kind == IRL_PIECE_INDENT) {
+        page->indent += (int)piece->index;
+    } else {
+        irl_buf_puts(&page->text, piece->text);
+    }
+    piece->next = page->printer.spare;
+    page->printer.spare = piece;
+    return next;
+}
+
+const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    struct page page = {.printer.viewer = viewer};
+    struct irl_piece *piece = IRL_NEW(&page.printer.arena, struct irl_piece);
+    *piece = (struct irl_piece){.kind = IRL_PIECE_VALUE, .value = *value};
+    for (size_t count = 0;
+         piece && count < PIECE_LIMIT && page.text.length < TEXT_LIMIT && !irl_interrupted();
+         count++)
+        piece = print_piece(&page, piece);
+    if (piece)
+        irl_buf_printf(&page.text, "\n<the rest is left out, at the limit of %d MB>",
+                       TEXT_LIMIT >> 20);
+    const char *text = irl_arena_strdup(viewer->arena, irl_buf_text(&page.text));
+    irl_printer_deinit(&page.printer);
+    irl_buf_deinit(&page.text);
+    irl_table_deinit(&page.states);
+    return text;
+}

@@ -1,0 +1,177 @@
+// What names, members and elements mean in expressions: what the tree displays.
+#include "node.h"
+
+enum { KEY_SEARCH_LIMIT = 1 << 20, POINTER_SLICE_LIMIT = INT32_MAX };
+
+static struct irl_viewer *viewer_of(struct irl_expr_host *host)
+{
+    return ((struct irl_view_host *)host)->viewer;
+}
+
+static const char *name_of(struct irl_node *node)
+{
+    return node->type_name ? node->type_name : irl_type_name(node->value.type);
+}
+
+static struct irl_error *find_member(struct irl_viewer *viewer, struct irl_node *node,
+                                     const char *name, struct irl_value *ret)
+{
+    if (node->value.place.trouble || !irl_node_member(viewer, node, name, ret)) {
+        if (node->trouble)
+            return irl_fail("cannot get `%s` of a value that is %s", name, node->trouble);
+        return irl_unknown("%s has no member `%s`", name_of(node), name);
+    }
+    return NULL;
+}
+
+static struct irl_error *host_name(struct irl_expr_host *host, const char *name,
+                                   struct irl_value *ret)
+{
+    struct irl_node *subject = ((struct irl_view_host *)host)->subject;
+    if (!subject)
+        return irl_frame_lookup(viewer_of(host), host->frame, name, ret);
+    if (!irl_equal(name, "this"))
+        return find_member(viewer_of(host), subject, name, ret);
+    *ret = (struct irl_value){.type = subject->value.type, .node = subject};
+    return NULL;
+}
+
+static struct irl_error *host_member(struct irl_expr_host *host, const struct irl_value *value,
+                                     const char *name, struct irl_value *ret)
+{
+    return find_member(viewer_of(host), irl_open(viewer_of(host), value), name, ret);
+}
+
+static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *map,
+                                  const struct irl_value *key, struct irl_value *ret)
+{
+    struct irl_viewer *viewer = viewer_of(host);
+    for (uint64_t i = 0; i < map->count && i < KEY_SEARCH_LIMIT && !irl_interrupted(); i++) {
+        struct irl_entry entry = irl_node_element(viewer, map, i);
+        *ret = entry.value;
+        if (!entry.key.type)
+            return irl_fail("the map is %s", entry.value.place.trouble);
+        if (irl_expr_equal(host, &entry.key, key))
+            return NULL;
+    }
+    return irl_fail("the map has no key %s", irl_summary(viewer, key, (struct irl_style){0}));
+}
+
+// On a C pointer an integer subscript is C's, except that IR nodes never lie in arrays.
+static bool is_c_pointer(struct irl_node *node)
+{
+    return irl_value_kind(&node->value) == IRL_TYPE_POINTER && !(node->via_pointer && node->key);
+}
+
+static struct irl_value element_at(struct irl_stop *stop, struct irl_node *pointer, uint64_t index)
+{
+    struct irl_value first = irl_value_target(stop, &pointer->value);
+    return irl_value_part(&first, first.type, index * irl_type_size(first.type));
+}
+
+static struct irl_error *host_index(struct irl_expr_host *host, const struct irl_value *value,
+                                    const struct irl_value *key, bool by_position,
+                                    struct irl_value *ret)
+{
+    struct irl_viewer *viewer = viewer_of(host);
+    struct irl_node *node = irl_open(viewer, value);
+    const char *text = irl_full_text(key);
+    if (node->trouble)
+        return irl_fail("cannot get an element of a value that is %s", node->trouble);
+    if (node->keyed && !by_position && (text || !is_c_pointer(node)))
+        return find_key(host, node, key, ret);
+    if (text)
+        return find_member(viewer, node, text, ret);
+    uint64_t index = 0;
+    IRL_TRY(irl_expr_integer(host, key, &index));
+    bool unbounded = irl_type_strip(node->value.type)->unbounded;
+    if (is_c_pointer(node) && !by_position)
+        *ret = element_at(host->stop, node, index);
+    else if (irl_node_has_elements(node) && (index - node->first_index < node->count || unbounded))
+        *ret = irl_node_element(viewer, node, index - node->first_index).value;
+    else if (node->string && !node->ops->element && index < node->length)
+        *ret = irl_value_from_bits(host->stop, irl_type_builtin(host->stop->modules, IRL_CHAR),
+                                   (unsigned char)node->string[index]);
+    else if (node->string || node->ops->element)
+        return irl_fail("index %" PRId64 " is out of range: the size is %" PRIu64, (int64_t)index,
+                        node->ops->element ? node->count : node->length);
+    else
+        return irl_unknown("%s has no elements", name_of(node));
+    return NULL;
+}
+
+static struct irl_error *host_slice(struct irl_expr_host *host, const struct irl_value *value,
+                                    uint64_t first, uint64_t last, struct irl_value *ret)
+{
+    struct irl_viewer *viewer = viewer_of(host);
+    struct irl_node *node = irl_open(viewer, value);
+    if (is_c_pointer(node) && irl_node_fields(viewer, node)->count <= IRL_ROW_LIMIT / 2 &&
+        last < POINTER_SLICE_LIMIT) {
+        struct irl_value start = element_at(host->stop, node, 0);
+        node = irl_node_value(viewer, (struct irl_node){0}).node;
+        irl_node_set_array(viewer, node, &start, last + 1);
+    }
+    return node->trouble ? irl_fail("cannot get elements of a value that is %s", node->trouble)
+                         : irl_slice(viewer, node, first, last, ret);
+}
+
+static struct irl_error *host_call(struct irl_expr_host *host, const struct irl_call *call,
+                                   struct irl_value *ret)
+{
+    return irl_call_builtin((struct irl_view_host *)host, call, ret);
+}
+
+static struct irl_value host_operand(struct irl_expr_host *host, const struct irl_value *value,
+                                     bool identity)
+{
+    struct irl_stop *stop = host->stop;
+    struct irl_node *node = irl_open(viewer_of(host), value);
+    struct irl_type *nothing = irl_type_builtin(stop->modules, IRL_VOID);
+    bool is_object = node->key || node->trouble == irl_null;
+    if (node->trouble && node->trouble != irl_null)
+        return irl_value_trouble(stop, node->trouble);
+    if (node->number.type && !(identity && is_object) && node->trouble != irl_null)
+        return node->number;
+    if (node->string && !(identity && node->labelled))
+        return irl_value_bytes(stop, node->string, node->length);
+    if (is_object)
+        return irl_value_from_bits(stop,
+                                   irl_type_pointer_to(node->real.type ? node->real.type : nothing),
+                                   node->real.type ? node->real.place.address : node->identity);
+    return *value;
+}
+
+struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *frame,
+                                  struct irl_node *subject)
+{
+    static const struct irl_expr_ops ops = {host_name,  host_member, host_index,
+                                            host_slice, host_call,   host_operand};
+    return (struct irl_view_host){{&ops, viewer->stop, frame}, viewer, subject};
+}
+
+struct irl_expr_host *irl_viewer_host(struct irl_viewer *viewer, struct irl_frame *frame)
+{
+    struct irl_view_host host = irl_host_for(viewer, frame, NULL);
+    return irl_arena_copy(viewer->arena, &host, sizeof host);
+}
+
+irl_strings irl_completions(struct irl_viewer *viewer, struct irl_frame *frame,
+                            const struct irl_value *subject)
+{
+    irl_strings names = {0};
+    struct irl_value holders[2] = {0};
+    if (subject) {
+        holders[0] = *subject;
+    } else {
+        irl_builtin_names(viewer->arena, &names);
+        if (frame)
+            holders[0] = irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS).value;
+        if (holders[0].type && !irl_node_member(viewer, holders[0].node, "this", &holders[1]))
+            holders[1].type = NULL;
+    }
+    for (size_t i = 0; i < IRL_COUNT(holders) && holders[i].type; i++)
+        IRL_EACH(field, irl_node_fields(viewer, irl_open(viewer, &holders[i])))
+            if (irl_expr_is_name(field->name))
+                IRL_PUSH(viewer->arena, &names, field->name);
+    return names;
+}

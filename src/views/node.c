@@ -1,0 +1,163 @@
+// Opening values, and reading nodes.
+#include "rules/rules.h"
+
+enum { OPEN_DEPTH_LIMIT = 64 };
+
+static const struct irl_node_ops default_ops;
+
+struct irl_views *irl_views_create(struct irl_modules *modules)
+{
+    struct irl_views *views = irl_alloc(sizeof *views);
+    views->modules = modules;
+    views->rules = irl_rules_create(&views->arena);
+    return views;
+}
+
+void irl_views_destroy(struct irl_views *views)
+{
+    if (!views)
+        return;
+    irl_tvm_destroy(views->tvm);
+    irl_rules_deinit(views->rules);
+    irl_arena_deinit(&views->arena);
+    free(views);
+}
+
+void irl_viewer_init(struct irl_viewer *viewer, struct irl_views *views, struct irl_stop *stop)
+{
+    *viewer = (struct irl_viewer){
+        .stop = stop, .arena = &stop->arena, .views = views, .engine_values = true};
+}
+
+void irl_viewer_deinit(struct irl_viewer *viewer)
+{
+    irl_table_deinit(&viewer->nodes);
+}
+
+static void open_raw(struct irl_viewer *viewer, struct irl_node *node)
+{
+    struct irl_value viewed = node->value;
+    viewed.raw = false;
+    irl_open_plain(viewer, node);
+    const struct irl_node *shown = irl_open(viewer, &viewed);
+    if (shown->key && shown->identity && (!shown->via_pointer || shown->labelled))
+        node->words = irl_arena_format(viewer->arena, "%s @0x%" PRIx64 ", %" PRIu64 " reference%s",
+                                       shown->key, shown->identity, shown->references,
+                                       shown->references == 1 ? "" : "s");
+    node->references = shown->references;
+}
+
+static void open_new(struct irl_viewer *viewer, struct irl_node *node)
+{
+    const struct irl_value *value = &node->value;
+    if (value->place.trouble || viewer->depth > OPEN_DEPTH_LIMIT) {
+        node->trouble =
+            value->place.trouble ? value->place.trouble : "<invalid: it leads to itself>";
+    } else if (irl_value_kind(value) == IRL_TYPE_REFERENCE) {
+        struct irl_value target = irl_value_target(viewer->stop, value);
+        *node = *irl_open(viewer, &target);
+        node->fields = NULL;
+    } else if (value->raw) {
+        open_raw(viewer, node);
+    } else if (irl_value_kind(value) != IRL_TYPE_STRUCT) {
+        irl_open_plain(viewer, node);
+    } else if (!irl_open_std_string(viewer, node) && !irl_open_tvm(viewer, node)) {
+        irl_open_plain(viewer, node);
+        irl_rule_apply(viewer, node, irl_rules_for_type(viewer->views->rules, node->object.type));
+    }
+}
+
+struct irl_node *irl_open(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    if (value->node)
+        return value->node;
+    if (viewer->changes != viewer->stop->changes)
+        irl_table_deinit(&viewer->nodes);
+    viewer->changes = viewer->stop->changes;
+    uint64_t parts[] = {(uintptr_t)value->type, value->place.address,
+                        value->raw | value->bit_offset << 8 | value->bit_size << 16};
+    uint64_t key = irl_value_in_memory(value) ? irl_hash(0, parts, sizeof parts) : 0;
+    struct irl_node *node = key ? irl_table_get(&viewer->nodes, key) : NULL;
+    if (node)
+        return node;
+    node = IRL_NEW(viewer->arena, struct irl_node);
+    node->ops = &default_ops;
+    node->value = *value;
+    viewer->depth++;
+    open_new(viewer, node);
+    viewer->depth--;
+    if (key && !irl_interrupted())
+        irl_table_put(&viewer->nodes, key, node);
+    return node;
+}
+
+void irl_node_forward(struct irl_viewer *viewer, struct irl_node *node,
+                      const struct irl_value *inner)
+{
+    struct irl_value own = node->value;
+    *node = *irl_open(viewer, inner);
+    node->value = own;
+    node->viewed = true;
+    node->via_pointer = node->is_ir_object = false;
+    node->fields = NULL;
+    node->summary = NULL;
+}
+
+struct irl_value irl_node_value(struct irl_viewer *viewer, struct irl_node node)
+{
+    struct irl_node *copy = irl_arena_copy(viewer->arena, &node, sizeof node);
+    copy->ops = node.ops ? node.ops : &default_ops;
+    copy->value =
+        (struct irl_value){.type = irl_type_builtin(viewer->stop->modules, IRL_VOID), .node = copy};
+    return copy->value;
+}
+
+struct irl_value irl_words(struct irl_viewer *viewer, const char *text)
+{
+    return irl_node_value(viewer, (struct irl_node){.words = text});
+}
+
+const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node)
+{
+    static const irl_rows none;
+    if (node->trouble)
+        return &none;
+    if (node->fields && node->fields_changes == viewer->stop->changes)
+        return node->fields;
+    irl_rows *fields = IRL_NEW(viewer->arena, irl_rows);
+    if (node->ops->fields)
+        node->ops->fields(viewer, node, fields);
+    else if (node->object.type && !node->ops->element && !node->string)
+        IRL_EACH(field, &irl_type_layout(node->object.type)->fields)
+            IRL_PUSH(viewer->arena, fields,
+                     {.name = field->name,
+                      .value = irl_value_field(viewer->stop, &node->object, field)});
+    node->fields = irl_interrupted() ? NULL : fields;
+    node->fields_changes = viewer->stop->changes;
+    return fields;
+}
+
+bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
+                     struct irl_value *ret)
+{
+    struct irl_stop *stop = viewer->stop;
+    if (node->ops->fields)
+        IRL_EACH(field, irl_node_fields(viewer, node))
+            if (irl_equal(field->name, name)) {
+                *ret = field->value;
+                return true;
+            }
+    return (node->object.type && irl_value_member(stop, &node->object, name, ret)) ||
+           (node->ops->member && !node->trouble && node->ops->member(viewer, node, name, ret)) ||
+           irl_value_member(stop, &node->value, name, ret);
+}
+
+struct irl_entry irl_node_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+{
+    return node->ops->element(viewer, node, index);
+}
+
+size_t irl_views_rule_count(const struct irl_views *views)
+{
+    return views->rules->all.count;
+}

@@ -1,0 +1,168 @@
+// A node is a value opened for display. Views fill nodes in; rows, text and expressions read them.
+#pragma once
+
+#include "irlens/views.h"
+
+struct irl_printer;
+struct irl_rule;
+
+struct irl_entry {
+    struct irl_value key; // `type` is NULL in a sequence
+    struct irl_value value;
+};
+
+/** Any op may be NULL. */
+struct irl_node_ops {
+    /** By default: the trouble, the string, the elements or the fields. */
+    void (*print)(struct irl_printer *, struct irl_node *);
+    /** By default: the members of `object`. A row's path may be left NULL. */
+    void (*fields)(struct irl_viewer *, struct irl_node *, irl_rows *into);
+    /** A member that expressions may use although it is no field. */
+    bool (*member)(struct irl_viewer *, struct irl_node *, const char *name, struct irl_value *ret);
+    /** Needed by a node that has elements. @p index is below `count`. */
+    struct irl_entry (*element)(struct irl_viewer *, struct irl_node *, uint64_t index);
+};
+
+struct irl_node {
+    const struct irl_node_ops *ops;
+    void *data; // the view's own
+    const struct irl_rule *rule;
+
+    struct irl_value value;  // as it was given
+    struct irl_value object; // the class whose members are the fields; `type` is NULL if none
+    struct irl_value real;   // the C++ object that a handle or pointer stands for, likewise
+    struct irl_value number; // what it counts as in arithmetic, likewise
+    const char *trouble;     // shown in place of any text
+    const char *words;       // a text that is given, and not worked out
+    const char *note;        // becomes a row
+
+    const char *type_name;  // by default, that of `value`
+    const char *kind, *key; // of an IR node: "Add", "tir.Add"
+    uint64_t identity;      // one address for an object, however it is reached; or 0
+    uint64_t references;    // 0 if they are not counted
+
+    const char *string;             // terminated; NULL unless it reads as one
+    uint64_t length, length_beyond; // bytes in `string`, and characters that were left out of it
+    uint64_t count, first_index;
+
+    bool viewed;       // so it has a `[raw]` row
+    bool labelled;     // its own row reads "Kind: text"
+    bool keyed;        // its elements have keys
+    bool unquoted;     // its string is a word, such as a dtype
+    bool via_pointer;  // `value` is a C pointer to what the node shows
+    bool is_ir_object; // `value` is an IR node itself, and no handle to one
+    bool has_fields;   // known without listing them
+    bool is_slice;     // its children's paths start from the whole
+
+    // Caches.
+    irl_rows *fields;
+    unsigned fields_changes; // of the stop, when they were read
+    const char *summary;
+};
+
+enum { IRL_STRING_LIMIT = 1 << 16 };
+
+struct irl_views {
+    struct irl_modules *modules;
+    struct irl_arena arena;
+    struct irl_rules *rules;
+    struct irl_tvm *tvm;
+};
+
+/** Never NULL. Opening the same value again at one stop is cheap. */
+struct irl_node *irl_open(struct irl_viewer *viewer, const struct irl_value *value);
+/** Makes @p node show what @p inner shows, while its `[raw]` row stays its own. */
+void irl_node_forward(struct irl_viewer *viewer, struct irl_node *node,
+                      const struct irl_value *inner);
+/** A value that is nothing but @p node, which it copies. */
+struct irl_value irl_node_value(struct irl_viewer *viewer, struct irl_node node);
+/** Makes @p node the elements of a C array. */
+void irl_node_set_array(struct irl_viewer *viewer, struct irl_node *node,
+                        const struct irl_value *first, uint64_t count);
+/** Makes @p node a string of @p length characters of @p width bytes. */
+void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
+                         uint64_t length, unsigned width);
+/** Text that is shown as it is, without quotes. */
+struct irl_value irl_words(struct irl_viewer *viewer, const char *text);
+const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node);
+bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
+                     struct irl_value *ret);
+struct irl_entry irl_node_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index);
+static inline bool irl_node_has_elements(const struct irl_node *node)
+{
+    return node->ops->element && !node->trouble;
+}
+struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, uint64_t first,
+                            uint64_t last, struct irl_value *ret);
+
+// ---- The views. Each is given a node with `value` set, and says whether it is one of its own.
+// ----
+
+void irl_open_plain(struct irl_viewer *viewer, struct irl_node *node);
+bool irl_open_std_string(struct irl_viewer *viewer, struct irl_node *node);
+bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node);
+/** The TVM object whose header is at @p address. */
+struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address);
+void irl_tvm_destroy(struct irl_tvm *tvm);
+
+// ---- Printing. A view emits pieces; nested values are expanded later, as far as there is room.
+// ----
+
+struct irl_style {
+    int precedence; // parenthesise a value that binds less tightly
+    bool own_row;   // in the form that its own row has
+    bool bare;      // a string without quotes
+    bool hex;
+};
+
+struct irl_list_style {
+    struct irl_style each;
+    bool lines;  // one to a line; otherwise joined by commas
+    bool fields; // the node's fields and not its elements
+};
+
+struct irl_viewer *irl_printer_viewer(const struct irl_printer *printer);
+/** How the node that is being printed was asked for. */
+const struct irl_style *irl_printer_style(const struct irl_printer *printer);
+/** @p text must last as long as the stop. */
+void irl_print(struct irl_printer *printer, const char *text);
+void irl_printf(struct irl_printer *printer, const char *format, ...) IRL_PRINTF(2);
+void irl_print_value(struct irl_printer *printer, const struct irl_value *value,
+                     struct irl_style style);
+void irl_print_list(struct irl_printer *printer, struct irl_node *node,
+                    struct irl_list_style style);
+/** A new line, or @p in_one_line where there is only one. */
+void irl_print_break(struct irl_printer *printer, const char *in_one_line);
+void irl_print_indent(struct irl_printer *printer, int change);
+/** Says how tightly the text that is being printed binds. */
+void irl_print_precedence(struct irl_printer *printer, int precedence);
+/** @p name, with a suffix if another object has it in this text. */
+void irl_print_name(struct irl_printer *printer, const char *name, uint64_t identity);
+/** Drops what the current node has printed. */
+void irl_print_restart(struct irl_printer *printer);
+/** Prints a node as its ops or the defaults do, with no rule. */
+void irl_print_default(struct irl_printer *printer, struct irl_node *node);
+
+/** One line of at most IRL_SUMMARY_LIMIT characters, shortened by leaving out subtrees. */
+const char *irl_summary(struct irl_viewer *viewer, const struct irl_value *value,
+                        struct irl_style style);
+/** All of it, indented. */
+const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value);
+
+// ---- Expressions ----
+
+struct irl_view_host {
+    struct irl_expr_host host;
+    struct irl_viewer *viewer;
+    struct irl_node *subject; // in a rule: names are its members
+};
+
+struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *frame,
+                                  struct irl_node *subject);
+struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
+                                   struct irl_value *ret);
+void irl_builtin_names(struct irl_arena *arena, irl_strings *into);
+/** A variable, register or scope, as seen from @p frame. */
+struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *frame,
+                                   const char *name, struct irl_value *ret);
+void irl_engine_locals(struct irl_viewer *viewer, struct irl_frame *frame, irl_rows *into);

@@ -1,0 +1,43 @@
+// The pieces that views emit, shared by the two ways of laying them out.
+#pragma once
+
+#include "node.h"
+
+struct irl_piece {
+    struct irl_piece *next;
+    enum {
+        IRL_PIECE_TEXT,
+        IRL_PIECE_BREAK,  // `text` stands for it in one line
+        IRL_PIECE_INDENT, // by `index`
+        IRL_PIECE_STRING, // of `node`: it can be cut anywhere
+        IRL_PIECE_VALUE,  // not yet expanded
+        IRL_PIECE_REST,   // the elements of `node` from `index` on
+        IRL_PIECE_END,    // of the text of `node`, which began at `index`
+    } kind;
+    const char *text;
+    struct irl_value value;
+    struct irl_node *node;
+    int64_t index;
+    struct irl_list_style style;
+    struct irl_piece *previous_element; // of a rest
+    bool expanded;
+};
+
+struct irl_printer {
+    struct irl_viewer *viewer;
+    struct irl_arena arena;
+    struct irl_table names;
+
+    // The expansion in progress.
+    const struct irl_style *style;
+    struct irl_piece *first, **link, *spare;
+    int precedence;
+};
+
+/** The pieces that a value or a rest stands for, as a list. */
+struct irl_piece *irl_expand(struct irl_printer *printer, const struct irl_piece *piece);
+/** Adds a string piece, with at most @p room characters in all. */
+void irl_add_string(struct irl_buf *into, const struct irl_piece *piece, size_t room);
+void irl_printer_deinit(struct irl_printer *printer);
+
+#define IRL_ELLIPSIS "…"

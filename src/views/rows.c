@@ -1,0 +1,230 @@
+// Nodes as rows: their names, their paths, and ranges for long lists.
+#include "node.h"
+
+enum { RANGE = 100, NAME_SEARCH_LIMIT = 100000 };
+
+struct irl_value irl_settable_part(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    struct irl_node *node = irl_open(viewer, value);
+    return node->number.type && !node->key ? node->number : irl_value_referent(viewer->stop, value);
+}
+
+uint64_t irl_element_count(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    const struct irl_node *node = irl_open(viewer, value);
+    return irl_node_has_elements(node) ? node->count : 0;
+}
+
+struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    struct irl_node *node = irl_open(viewer, value);
+    bool keep = !viewer->hex && !value->node;
+    const char *summary = keep && node->summary
+                              ? node->summary
+                              : irl_summary(viewer, value, (struct irl_style){.own_row = true});
+    if (keep && !irl_interrupted())
+        node->summary = summary;
+    struct irl_value part = irl_settable_part(viewer, value);
+    enum irl_type_kind kind = irl_value_kind(&part);
+    return (struct irl_description){
+        .summary = summary,
+        .type = node->type_name || value->node ? node->type_name : irl_type_name(value->type),
+        .address = node->identity || kind == IRL_TYPE_POINTER ? node->identity
+                   : irl_value_in_memory(&node->value)        ? node->value.place.address
+                                                              : 0,
+        .element_count = irl_element_count(viewer, value),
+        .has_named =
+            node->viewed || node->note || node->has_fields || irl_node_fields(viewer, node)->count,
+        .is_settable =
+            (kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_FLOAT) || kind == IRL_TYPE_POINTER};
+}
+
+const char *irl_full_text(const struct irl_value *value)
+{
+    return !value->node && irl_value_kind(value) == IRL_TYPE_TEXT ? (const char *)value->place.bytes
+                                                                  : NULL;
+}
+
+// The path to which a child's own step is added.
+static const char *stem_of(struct irl_viewer *viewer, const struct irl_node *node, const char *path)
+{
+    if (node->is_slice && irl_ends_with(path, "]") && strstr(strrchr(path, '['), ".."))
+        return irl_arena_strndup(viewer->arena, path, strrchr(path, '[') - path);
+    return irl_expr_is_path(path) ? path : irl_arena_format(viewer->arena, "(%s)", path);
+}
+
+static const char *element_stem(struct irl_viewer *viewer, const struct irl_node *node,
+                                const char *path)
+{
+    const char *stem = stem_of(viewer, node, path);
+    return node->via_pointer && !node->key ? irl_arena_format(viewer->arena, "(*%s)", stem) : stem;
+}
+
+// A key that is a string or an integer is written out. Any other is named by its text, and found by
+// position.
+static struct irl_row entry_row(struct irl_viewer *viewer, const struct irl_entry *entry,
+                                const char *stem, uint64_t position, struct irl_table *taken)
+{
+    struct irl_arena *arena = viewer->arena;
+    const struct irl_node *key = irl_open(viewer, &entry->key);
+    const char *text = irl_summary(viewer, &entry->key, (struct irl_style){0});
+    const char *wanted = irl_arena_format(arena, "[%s]", text),
+               *name = irl_unique_name(arena, taken, wanted);
+    bool literal = !key->trouble && !key->labelled && name == wanted &&
+                   (key->string ? !key->unquoted && !strstr(text, "…") && !strstr(text, "\\x")
+                                : key->number.type && irl_value_kind(&key->number) == IRL_TYPE_INT);
+    return (struct irl_row){name,
+                            literal ? irl_arena_format(arena, "%s%s", stem, name)
+                                    : irl_arena_format(arena, "%s[#%" PRIu64 "]", stem, position),
+                            entry->value};
+}
+
+void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,
+                      uint64_t count, irl_rows *into)
+{
+    struct irl_node *node = irl_open(viewer, &parent->value);
+    if (!irl_node_has_elements(node))
+        return;
+    const char *stem = element_stem(viewer, node, parent->path);
+    IRL_AUTO_TABLE taken = {0};
+    for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
+        struct irl_entry entry = irl_node_element(viewer, node, i);
+        const char *name = irl_arena_format(viewer->arena, "[%" PRIu64 "]", node->first_index + i);
+        if (entry.key.type)
+            IRL_PUSH(viewer->arena, into,
+                     entry_row(viewer, &entry, stem, node->first_index + i, &taken));
+        else
+            IRL_PUSH(viewer->arena, into,
+                     {name, irl_arena_format(viewer->arena, "%s%s", stem, name), entry.value});
+    }
+}
+
+static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *parent,
+                           struct irl_node *node, irl_rows *into)
+{
+    const char *stem = stem_of(viewer, node, parent->path);
+    IRL_EACH(field, irl_node_fields(viewer, node)) {
+        struct irl_row row = *field;
+        if (!row.path && irl_expr_is_name(row.name)) {
+            row.path = irl_arena_format(viewer->arena, "%s%s%s", stem,
+                                        node->via_pointer ? "->" : ".", row.name);
+        } else if (!row.path) {
+            IRL_AUTO_BUF quoted = {0};
+            irl_buf_add_escaped(&quoted, row.name, strlen(row.name));
+            row.path = irl_arena_format(viewer->arena, "%s[\"%s\"]", stem, irl_buf_text(&quoted));
+        }
+        IRL_PUSH(viewer->arena, into, row);
+    }
+}
+
+static void add_closing_rows(struct irl_viewer *viewer, const struct irl_row *parent,
+                             struct irl_node *node, irl_rows *into)
+{
+    if (node->note)
+        IRL_PUSH(viewer->arena, into,
+                 {"[note]", irl_arena_format(viewer->arena, "$note(%s)", parent->path),
+                  irl_words(viewer, node->note)});
+    struct irl_value raw = parent->value;
+    raw.raw = true;
+    if (node->viewed)
+        IRL_PUSH(viewer->arena, into,
+                 {"[raw]", irl_arena_format(viewer->arena, "$raw(%s)", parent->path), raw});
+}
+
+// Adds `total` children as ranges, of the smallest power of RANGE that needs at most `room` rows.
+static void add_ranges(struct irl_viewer *viewer, struct irl_node *node, const char *stem,
+                       uint64_t total, uint64_t room, irl_rows *into)
+{
+    uint64_t step = RANGE;
+    while ((total + step - 1) / step > room)
+        step *= RANGE;
+    for (uint64_t first = node->first_index; first < node->first_index + total; first += step) {
+        uint64_t last = IRL_MIN(first + step, node->first_index + total) - 1;
+        struct irl_row row = {
+            .name = irl_arena_format(viewer->arena, "[%" PRIu64 "..%" PRIu64 "]", first, last)};
+        row.path = irl_arena_format(viewer->arena, "%s%s", stem, row.name);
+        if (irl_succeeded(irl_slice(viewer, node, first, last, &row.value)))
+            IRL_PUSH(viewer->arena, into, row);
+    }
+}
+
+void irl_named_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into)
+{
+    struct irl_node *node = irl_open(viewer, &parent->value);
+    size_t count = irl_node_fields(viewer, node)->count,
+           room = IRL_ROW_LIMIT - node->viewed - (node->note != NULL);
+    if (count > room && !irl_node_has_elements(node))
+        add_ranges(viewer, node, stem_of(viewer, node, parent->path), count, room, into);
+    else
+        add_field_rows(viewer, parent, node, into);
+    add_closing_rows(viewer, parent, node, into);
+}
+
+void irl_child_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into)
+{
+    struct irl_node *node = irl_open(viewer, &parent->value);
+    irl_rows named = {0};
+    irl_named_rows(viewer, parent, &named);
+    uint64_t room = IRL_ROW_LIMIT - IRL_MIN(named.count, IRL_ROW_LIMIT - RANGE);
+    if (irl_node_has_elements(node) && node->count > room)
+        add_ranges(viewer, node, element_stem(viewer, node, parent->path), node->count, room, into);
+    else
+        irl_element_rows(viewer, parent, 0, room, into);
+    IRL_EACH(row, &named)
+        IRL_PUSH(viewer->arena, into, *row);
+}
+
+struct irl_error *irl_child_named(struct irl_viewer *viewer, const struct irl_row *parent,
+                                  const char *name, struct irl_row *ret)
+{
+    struct irl_node *node = irl_open(viewer, &parent->value);
+    irl_rows rows = {0};
+    add_field_rows(viewer, parent, node, &rows);
+    add_closing_rows(viewer, parent, node, &rows);
+    if (node->keyed)
+        irl_element_rows(viewer, parent, 0, NAME_SEARCH_LIMIT, &rows);
+    else if (name[0] == '[')
+        irl_element_rows(viewer, parent, strtoull(name + 1, NULL, 10) - node->first_index, 1,
+                         &rows);
+    IRL_EACH(row, &rows)
+        if (irl_equal(row->name, name)) {
+            *ret = *row;
+            return NULL;
+        }
+    return irl_fail("%s has no row called %s", parent->name, name);
+}
+
+static struct irl_entry slice_element(struct irl_viewer *viewer, struct irl_node *node,
+                                      uint64_t index)
+{
+    struct irl_node *whole = node->data;
+    return irl_node_element(viewer, whole, node->first_index - whole->first_index + index);
+}
+
+static void slice_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
+{
+    struct irl_node *whole = node->data;
+    const irl_rows *all = irl_node_fields(viewer, whole);
+    for (uint64_t i = node->first_index - whole->first_index;
+         i < all->count && into->count < node->count; i++)
+        IRL_PUSH(viewer->arena, into, all->at[i]);
+}
+
+struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, uint64_t first,
+                            uint64_t last, struct irl_value *ret)
+{
+    static const struct irl_node_ops of_elements = {.element = slice_element},
+                                     of_fields = {.fields = slice_fields};
+    bool elements = irl_node_has_elements(whole);
+    uint64_t count = elements ? whole->count : irl_node_fields(viewer, whole)->count;
+    if (first > last || first < whole->first_index || last - whole->first_index >= count)
+        return irl_fail("the range %" PRId64 "..%" PRId64 " is not within a size of %" PRIu64,
+                        (int64_t)first, (int64_t)last, count);
+    *ret = irl_node_value(viewer, (struct irl_node){.ops = elements ? &of_elements : &of_fields,
+                                                    .data = whole,
+                                                    .count = last - first + 1,
+                                                    .first_index = first,
+                                                    .keyed = whole->keyed,
+                                                    .is_slice = true});
+    return NULL;
+}

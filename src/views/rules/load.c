@@ -1,0 +1,201 @@
+// Reading rules from JSON, and choosing the rule for a type.
+#include "irlens/protocol.h"
+#include "rules.h"
+
+enum { FORMAT_VERSION = 1 };
+
+// Each is a JSON file beside this one, made into a string by the build.
+static const struct {
+    const char *name, *json;
+} built_in[] = {
+    {
+        "tvm.json",
+#include "src/views/rules/tvm.json.inc"
+    },
+    {
+        "std.json",
+#include "src/views/rules/std.json.inc"
+    },
+};
+
+static struct irl_error *parse_formats(const char **cursor, unsigned *ret)
+{
+    static const char *const names[] = {"left", "right", "tight", "bare",  "hex",   "float",
+                                        "name", "full",  "list",  "lines", "block", "last"};
+    for (size_t length; *cursor += strspn(*cursor, " "), (length = strcspn(*cursor, " }"));
+         *cursor += length) {
+        size_t i = 0;
+        while (i < IRL_COUNT(names) &&
+               (strlen(names[i]) != length || memcmp(names[i], *cursor, length) != 0))
+            i++;
+        if (i == IRL_COUNT(names))
+            return irl_fail("there is no format `%.*s`", (int)length, *cursor);
+        *ret |= 1U << i;
+    }
+    return NULL;
+}
+
+static struct irl_error *parse_parts(struct irl_arena *arena, const char *text,
+                                     struct irl_template *template)
+{
+    while (*text) {
+        struct irl_template_part part = {0};
+        size_t plain = strcspn(text, "{}\n");
+        if (plain || (*text != '\n' && text[1] == *text)) {
+            part.text = irl_arena_strndup(arena, text, plain ? plain : 1);
+            text += plain ? plain : 2;
+        } else if (*text == '}') {
+            return irl_fail("a `}` has no `{`; write `}}` for the character");
+        } else if (*text++ == '{') {
+            IRL_TRY(irl_expr_parse(arena, text, &text, &part.expr));
+            if (*text == ':') {
+                text++;
+                IRL_TRY(parse_formats(&text, &part.formats));
+            }
+            if (*text++ != '}')
+                return irl_fail("a `{` has no `}`");
+        }
+        IRL_PUSH(arena, &template->parts, part);
+    }
+    return NULL;
+}
+
+static struct irl_error *parse_expression(struct irl_arena *arena, const cJSON *json,
+                                          struct irl_expr **ret)
+{
+    if (!json)
+        return NULL;
+    if (!cJSON_IsString(json))
+        return irl_fail("`%s` must be an expression in a string", json->string);
+    return irl_error_wrap(irl_expr_parse(arena, json->valuestring, NULL, ret), "in `%s`",
+                          json->string);
+}
+
+static struct irl_error *parse_template(struct irl_arena *arena, const cJSON *json, int precedence,
+                                        irl_templates *into)
+{
+    const char *text = cJSON_IsString(json) ? json->valuestring : irl_json_string(json, "text");
+    struct irl_template template = {
+        .precedence = cJSON_IsString(json) ? precedence : (int)irl_json_int(json, "precedence", 0)};
+    if (!text)
+        return irl_fail("a text must be a string, or an object with `if` and `text`");
+    IRL_TRY(parse_expression(arena, irl_json_get(json, "if"), &template.condition));
+    IRL_TRY(irl_error_wrap(parse_parts(arena, text, &template), "in \"%s\"", text));
+    IRL_PUSH(arena, into, template);
+    return NULL;
+}
+
+static struct irl_error *parse_templates(struct irl_arena *arena, const cJSON *json, int precedence,
+                                         irl_templates *into)
+{
+    if (!cJSON_IsArray(json))
+        return json ? parse_template(arena, json, precedence, into) : NULL;
+    IRL_JSON_EACH(each, json)
+        IRL_TRY(parse_template(arena, each, precedence, into));
+    return NULL;
+}
+
+static void parse_patterns(struct irl_arena *arena, const cJSON *json, irl_strings *into)
+{
+    IRL_AUTO_BUF canonical = {0};
+    if (cJSON_IsString(json)) {
+        irl_canonical_name(&canonical, json->valuestring);
+        IRL_PUSH(arena, into, irl_arena_strdup(arena, irl_buf_text(&canonical)));
+    }
+    IRL_JSON_EACH(each, json)
+        parse_patterns(arena, each, into);
+}
+
+static struct irl_error *parse_rule(struct irl_arena *arena, const cJSON *json,
+                                    struct irl_rule *rule)
+{
+    static const char known[] = " type key as value array text summary precedence comment ";
+    IRL_JSON_EACH(member, json)
+        if (!member->string || !strstr(known, irl_arena_format(arena, " %s ", member->string)))
+            return irl_fail("a view has no `%s`", member->string ? member->string : "elements");
+    if (!rule->types.count && !rule->keys.count)
+        return irl_fail("a view needs `type` or `key`");
+    const cJSON *array = irl_json_get(json, "array");
+    int precedence = (int)irl_json_int(json, "precedence", 0);
+    IRL_TRY(parse_expression(arena, irl_json_get(json, "as"), &rule->as));
+    IRL_TRY(parse_expression(arena, irl_json_get(json, "value"), &rule->value));
+    IRL_TRY(parse_expression(arena, irl_json_get(array, "data"), &rule->data));
+    IRL_TRY(parse_expression(arena, irl_json_get(array, "size"), &rule->size));
+    if (array && (!rule->data || !rule->size))
+        return irl_fail("`array` needs `data` and `size`");
+    IRL_TRY(parse_templates(arena, irl_json_get(json, "text"), precedence, &rule->text));
+    return parse_templates(arena, irl_json_get(json, "summary"), 0, &rule->summary);
+}
+
+struct irl_error *irl_rules_add(struct irl_rules *rules, const char *file, const char *json)
+{
+    IRL_AUTO_JSON *document = cJSON_Parse(json);
+    if (irl_json_int(document, "version", 0) != FORMAT_VERSION)
+        return irl_fail("%s is not a JSON object with \"version\": %d", file, FORMAT_VERSION);
+    IRL_JSON_EACH(view, irl_json_get(document, "views")) {
+        struct irl_rule rule = {0};
+        parse_patterns(rules->arena, irl_json_get(view, "type"), &rule.types);
+        parse_patterns(rules->arena, irl_json_get(view, "key"), &rule.keys);
+        rule.origin = irl_arena_format(rules->arena, "the view of %s in %s",
+                                       rule.types.count  ? rule.types.at[0]
+                                       : rule.keys.count ? rule.keys.at[0]
+                                                         : "nothing",
+                                       file);
+        IRL_TRY(irl_error_wrap(parse_rule(rules->arena, view, &rule), "%s", rule.origin));
+        IRL_PUSH(rules->arena, &rules->all, rule);
+    }
+    return NULL;
+}
+
+struct irl_rules *irl_rules_create(struct irl_arena *arena)
+{
+    struct irl_rules *rules = IRL_NEW(arena, struct irl_rules);
+    rules->arena = arena;
+    for (size_t i = 0; i < IRL_COUNT(built_in); i++) {
+        struct irl_error *error = irl_rules_add(rules, built_in[i].name, built_in[i].json);
+        if (error) { // a bug of ours, which any test meets
+            fprintf(stderr, "irlens: %s\n", error->message);
+            abort();
+        }
+    }
+    return rules;
+}
+
+void irl_rules_deinit(struct irl_rules *rules)
+{
+    irl_table_deinit(&rules->by_type);
+}
+
+static const struct irl_rule *find(const struct irl_rules *rules, const char *name, bool by_key)
+{
+    IRL_EACH(rule, &rules->all)
+        IRL_EACH(pattern, by_key ? &rule->keys : &rule->types)
+            if (irl_matches(*pattern, name))
+                return rule;
+    return NULL;
+}
+
+const struct irl_rule *irl_rules_for_key(const struct irl_rules *rules, const char *key)
+{
+    return find(rules, key, true);
+}
+
+const struct irl_rule *irl_rules_for_type(struct irl_rules *rules, struct irl_type *type)
+{
+    static struct irl_rule none;
+    const struct irl_rule *rule = irl_table_get(&rules->by_type, (uintptr_t)type);
+    if (rule)
+        return rule == &none ? NULL : rule;
+    rule = find(rules, irl_type_canonical(type), false);
+    const struct irl_layout *layout = irl_type_layout(type);
+    IRL_EACH(base, &layout->bases) {
+        const struct irl_rule *inherited =
+            rule ? NULL : find(rules, irl_type_canonical(base->type), false);
+        // A view that replaces the members would hide those that the class adds.
+        if (inherited && (!(inherited->as || inherited->data) ||
+                          irl_type_layout(base->type)->fields.count == layout->fields.count))
+            rule = inherited;
+    }
+    irl_table_put(&rules->by_type, (uintptr_t)type, rule ? (void *)rule : &none);
+    return rule;
+}
