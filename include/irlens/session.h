@@ -1,0 +1,124 @@
+// One debugged program, for the server and the commands alike. Breakpoints belong to the session,
+// so they can be set before a program starts and outlast a restart.
+#pragma once
+
+#include "irlens/views.h"
+
+struct irl_launch {
+    struct irl_engine_config engine;
+    irl_strings args, env; // env: NAME=value sets, NAME unsets
+    const char *cwd, *input;
+    irl_path_map source_map; // from build paths to local ones
+    bool stop_on_entry, in_terminal, external_terminal;
+};
+
+/** Why the program is stopped. */
+struct irl_halt {
+    const char *reason; // one of DAP's
+    int thread;
+    const char *exception, *description; // may be NULL
+    IRL_VEC(int) breakpoints;
+};
+
+enum irl_breakpoint_kind {
+    IRL_BREAK_SOURCE,
+    IRL_BREAK_FUNCTION,
+    IRL_BREAK_INSTRUCTION,
+    IRL_BREAK_DATA,
+    IRL_BREAK_EXCEPTION,
+};
+
+struct irl_breakpoint_spec {
+    const char *name; // the file, the function or the exception filter
+    int line;
+    uint64_t address, size;
+    enum irl_access access;
+    const char *condition, *hit_condition, *log_message;
+};
+
+struct irl_breakpoint_status {
+    int id, line;
+    bool verified;
+    const char *message; // why it is not verified; valid until the session's next call
+};
+
+struct irl_exception_filter {
+    const char *name, *label, *symbol;
+};
+
+extern const struct irl_exception_filter irl_exception_filters[2];
+
+/** Called on the inspector thread. Any but `stopped`, `output` and `ended` may be NULL. */
+struct irl_listener {
+    void *arg;
+    void (*stopped)(void *arg, const struct irl_halt *halt);
+    void (*resumed)(void *arg, bool asked);
+    /** @param category "stdout", "stderr" or "console". @param text Valid UTF-8. */
+    void (*output)(void *arg, const char *category, const char *text);
+    /** @param exit_code NULL unless the program has ended. */
+    void (*ended)(void *arg, const int *exit_code);
+    void (*thread)(void *arg, int thread, bool started);
+    void (*breakpoint)(void *arg, const struct irl_breakpoint_status *status);
+    irl_terminal_fn *terminal;
+};
+
+enum irl_session_state {
+    IRL_SESSION_IDLE,  // no program: before a start, or after its end
+    IRL_SESSION_READY, // started, and waiting for irl_session_go()
+    IRL_SESSION_RUNNING,
+    IRL_SESSION_STOPPED,
+};
+
+struct irl_session;
+
+struct irl_session *irl_session_create(struct irl_loop *loop, const struct irl_listener *listener);
+void irl_session_destroy(struct irl_session *session);
+enum irl_session_state irl_session_state(const struct irl_session *session);
+
+/** Launches, attaches, connects or opens a core. What @p launch points to must last until the end.
+ */
+struct irl_error *irl_session_start(struct irl_session *session, const struct irl_launch *launch);
+/** Lets a ready program run, or reports its first stop. */
+void irl_session_go(struct irl_session *session);
+/** Handles what the program and the engine have done. True if there may be more at once. */
+bool irl_session_pump(struct irl_session *session);
+/** @param kill NULL to do what the launch implies. */
+void irl_session_end(struct irl_session *session, const bool *kill);
+struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread);
+struct irl_error *irl_session_pause(struct irl_session *session);
+
+/** Replaces those of one kind or, for source breakpoints, of one @p file. Fills a status for each.
+ */
+void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoint_kind kind,
+                                 const char *file, const struct irl_breakpoint_spec *specs,
+                                 size_t count, struct irl_breakpoint_status *ret);
+
+/** Why the engine or its connection has just gone, before the pump has ended the session; or NULL.
+ */
+const char *irl_session_loss(struct irl_session *session);
+/** NULL if there is no program. */
+struct irl_target *irl_session_target(const struct irl_session *session);
+struct irl_error *irl_session_threads(struct irl_session *session, struct irl_arena *arena,
+                                      irl_threads *into);
+/** Passes on, as output, what reading the program has shown to be wrong with its files. */
+void irl_session_report(struct irl_session *session);
+
+// ---- At a stop. Results live until the program resumes. ----
+
+/** IRL_ERROR_NOT_STOPPED unless the program stands still. */
+struct irl_error *irl_session_viewer(struct irl_session *session, struct irl_viewer **ret);
+const struct irl_halt *irl_session_halt(const struct irl_session *session);
+/** Where a source file that debug info names is on this machine. */
+const char *irl_session_source(struct irl_session *session, const char *spelled);
+/** @param with_engine Pass what irlens does not understand to the engine, which may run code. */
+struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_frame *frame,
+                                       const char *text, bool with_engine, struct irl_value *ret);
+struct irl_error *irl_session_assign(struct irl_session *session, struct irl_frame *frame,
+                                     const struct irl_row *row, const char *text);
+/** Runs a command of the engine's own. @p frame may be NULL. */
+struct irl_error *irl_session_command(struct irl_session *session, struct irl_frame *frame,
+                                      const char *command, struct irl_buf *output);
+/** Exactly @p count instructions, from the one @p skip after @p address. Unreadable ones have no
+ * text. */
+struct irl_error *irl_session_disassemble(struct irl_session *session, uint64_t address,
+                                          int64_t skip, size_t count, irl_instructions *into);

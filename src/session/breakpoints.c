@@ -1,0 +1,317 @@
+// The user's breakpoints, and the sites that the engine plants for them.
+#include "internal.h"
+
+const struct irl_exception_filter irl_exception_filters[2] = {
+    {"cpp_throw", "C++: on throw", "__cxa_throw"},
+    {"cpp_catch", "C++: on catch", "__cxa_begin_catch"},
+};
+
+void irl_site_remove(struct irl_session *session, int *site)
+{
+    if (!*site)
+        return;
+    session->engine->ops->unplant(session->engine, *site);
+    session->removed_sites[session->removed_count++ % IRL_COUNT(session->removed_sites)] = *site;
+    *site = 0;
+}
+
+bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site)
+{
+    for (size_t i = 0; i < breakpoint->site_count; i++)
+        if (breakpoint->sites[i] == site)
+            return true;
+    return false;
+}
+
+bool irl_breakpoints_know(const struct irl_session *session, const struct irl_event *event)
+{
+    for (size_t i = 0; i < event->hit_count; i++) {
+        int site = event->hits[i];
+        bool known = site == session->loader_site || site == session->step.guard;
+        for (size_t k = 0; k < IRL_COUNT(session->removed_sites); k++)
+            known |= session->removed_sites[k] == site;
+        IRL_EACH(breakpoint, &session->breakpoints)
+            known |= irl_breakpoint_has_site(*breakpoint, site);
+        if (!known)
+            return false;
+    }
+    return true;
+}
+
+static void unplant(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    while (breakpoint->site_count)
+        irl_site_remove(session, &breakpoint->sites[--breakpoint->site_count]);
+    breakpoint->status.verified = false;
+}
+
+static void take_site(struct irl_breakpoint *breakpoint, struct irl_site site)
+{
+    // An exception filter waits for the C++ runtime as a matter of course.
+    breakpoint->status.verified = site.verified || breakpoint->kind == IRL_BREAK_EXCEPTION;
+    breakpoint->status.line = site.line ? site.line : breakpoint->spec.line;
+    breakpoint->status.message = breakpoint->status.verified ? NULL
+                                 : breakpoint->kind == IRL_BREAK_SOURCE
+                                     ? "pending: no module that is loaded has code for this line"
+                                     : "pending: no module that is loaded has this function";
+}
+
+static struct irl_error *add_site(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                                  struct irl_site_spec spec)
+{
+    struct irl_site site;
+    IRL_TRY(session->engine->ops->plant(session->engine, &spec, &site));
+    breakpoint->sites[breakpoint->site_count++] = site.id;
+    take_site(breakpoint, site);
+    return NULL;
+}
+
+// The processor watches a few aligned words. An engine would fall back on stepping, without a word.
+static struct irl_error *add_watches(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    size_t used = 0;
+    IRL_EACH(other, &session->breakpoints)
+        used += (*other)->kind == IRL_BREAK_DATA ? (*other)->site_count : 0;
+    const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+    for (uint64_t at = spec->address, size; at < spec->address + spec->size; at += size) {
+        for (size = irl_arch.watch_size; at % size || at + size > spec->address + spec->size;)
+            size /= 2;
+        if (used++ == IRL_WATCH_SLOTS)
+            return irl_fail("the processor can watch only %d words of %u bytes at a time",
+                            IRL_WATCH_SLOTS, irl_arch.watch_size);
+        IRL_TRY(add_site(session, breakpoint,
+                         (struct irl_site_spec){IRL_SITE_WATCH, .address = at, .size = size,
+                                                .access = spec->access}));
+    }
+    return NULL;
+}
+
+static struct irl_error *add_sites(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+    if (session->launch.engine.core)
+        return irl_fail("a core file cannot run");
+    switch (breakpoint->kind) {
+    case IRL_BREAK_SOURCE:
+        return add_site(
+            session, breakpoint,
+            (struct irl_site_spec){IRL_SITE_LINE,
+                                   irl_source_spelling(session, &breakpoint->arena, spec->name),
+                                   spec->line});
+    case IRL_BREAK_FUNCTION:
+        return add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_FUNCTION, spec->name});
+    case IRL_BREAK_INSTRUCTION:
+        if (!irl_modules_is_code(session->target->modules, spec->address) &&
+            !(session->stop && irl_is_readable(session->stop, spec->address)))
+            return irl_fail("there is no code at 0x%" PRIx64, spec->address);
+        return add_site(session, breakpoint,
+                        (struct irl_site_spec){IRL_SITE_ADDRESS, .address = spec->address});
+    case IRL_BREAK_DATA:
+        return add_watches(session, breakpoint);
+    default:
+        for (size_t i = 0; i < IRL_COUNT(irl_exception_filters); i++)
+            if (irl_equal(spec->name, irl_exception_filters[i].name))
+                return add_site(
+                    session, breakpoint,
+                    (struct irl_site_spec){IRL_SITE_SYMBOL, irl_exception_filters[i].symbol});
+        return irl_fail("there is no exception filter called %s", spec->name);
+    }
+}
+
+static void plant(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    struct irl_error *error = irl_session_hold(session);
+    error = error ? error : add_sites(session, breakpoint);
+    if (error) {
+        unplant(session, breakpoint);
+        breakpoint->status.message = irl_error_take(&breakpoint->arena, error);
+    }
+}
+
+static bool awaits_its_file(const struct irl_breakpoint *breakpoint)
+{
+    return breakpoint->kind == IRL_BREAK_SOURCE && breakpoint->site_count &&
+           !breakpoint->status.verified;
+}
+
+// The file may be in the debug info under another path: through a symlink, or -fdebug-prefix-map.
+static void try_other_spellings(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    struct irl_modules *modules = session->target->modules;
+    breakpoint->modules_searched = IRL_MIN(breakpoint->modules_searched, modules->all.count);
+    while (awaits_its_file(breakpoint) && breakpoint->modules_searched < modules->all.count) {
+        size_t known = session->source_map.count;
+        if (!irl_source_learn(session, modules->all.at[breakpoint->modules_searched++],
+                              breakpoint->spec.name))
+            continue;
+        unplant(session, breakpoint);
+        plant(session, breakpoint);
+        if (!breakpoint->status.verified) {
+            session->source_map.count = known;
+            unplant(session, breakpoint);
+            plant(session, breakpoint);
+        }
+    }
+}
+
+// While a file is still to be found, each load of a library is a hidden stop.
+static void watch_loader(struct irl_session *session)
+{
+    bool wanted = false;
+    IRL_EACH(breakpoint, &session->breakpoints)
+        wanted |= awaits_its_file(*breakpoint);
+    struct irl_site site = {0};
+    if (wanted == (session->loader_site != 0) || session->target->foreign ||
+        !irl_succeeded(irl_session_hold(session)))
+        return;
+    irl_site_remove(session, &session->loader_site);
+    if (wanted)
+        irl_error_destroy(session->engine->ops->plant(
+            session->engine, &(struct irl_site_spec){IRL_SITE_SYMBOL, "_dl_debug_state"}, &site));
+    session->loader_site = site.id;
+}
+
+static void announce(struct irl_session *session, const struct irl_breakpoint *breakpoint)
+{
+    if (session->listener.breakpoint && breakpoint->kind != IRL_BREAK_EXCEPTION)
+        session->listener.breakpoint(session->listener.arg, &breakpoint->status);
+}
+
+void irl_breakpoints_plant(struct irl_session *session)
+{
+    IRL_EACH(breakpoint, &session->breakpoints) {
+        if ((*breakpoint)->refusal)
+            continue;
+        plant(session, *breakpoint);
+        try_other_spellings(session, *breakpoint);
+        announce(session, *breakpoint);
+    }
+    watch_loader(session);
+}
+
+void irl_breakpoints_retry(struct irl_session *session)
+{
+    enum irl_session_state state = session->state;
+    session->state = IRL_SESSION_STOPPED; // so that nothing tries to stop it
+    irl_stop_list_modules(session->stop);
+    IRL_EACH(breakpoint, &session->breakpoints) {
+        if (!awaits_its_file(*breakpoint))
+            continue;
+        try_other_spellings(session, *breakpoint);
+        if ((*breakpoint)->status.verified)
+            announce(session, *breakpoint);
+    }
+    watch_loader(session);
+    session->state = state;
+}
+
+void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site)
+{
+    IRL_EACH(breakpoint, &session->breakpoints)
+        if (irl_breakpoint_has_site(*breakpoint, site.id)) {
+            take_site(*breakpoint, site);
+            announce(session, *breakpoint);
+        }
+}
+
+void irl_breakpoints_reset(struct irl_session *session)
+{
+    IRL_EACH(each, &session->breakpoints) {
+        struct irl_breakpoint *breakpoint = *each;
+        breakpoint->site_count = breakpoint->modules_searched = breakpoint->hits = 0;
+        breakpoint->status.verified = false;
+        if (breakpoint->kind == IRL_BREAK_DATA)
+            breakpoint->status.message = breakpoint->refusal =
+                "its address was in an earlier run of the program";
+    }
+}
+
+void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint)
+{
+    irl_arena_deinit(&breakpoint->arena);
+    free(breakpoint);
+}
+
+static const char *keep_text(struct irl_arena *arena, const char *text)
+{
+    return text && text[strspn(text, " \t\r\n")] ? irl_arena_strdup(arena, text) : NULL;
+}
+
+static struct irl_breakpoint *create(enum irl_breakpoint_kind kind,
+                                     const struct irl_breakpoint_spec *spec)
+{
+    struct irl_breakpoint *breakpoint = irl_alloc(sizeof *breakpoint);
+    struct irl_arena *arena = &breakpoint->arena;
+    breakpoint->kind = kind;
+    breakpoint->spec = *spec;
+    breakpoint->spec.name = keep_text(arena, spec->name);
+    breakpoint->spec.condition = keep_text(arena, spec->condition);
+    breakpoint->spec.hit_condition = keep_text(arena, spec->hit_condition);
+    breakpoint->spec.log_message = keep_text(arena, spec->log_message);
+    bool by_address = kind == IRL_BREAK_DATA || kind == IRL_BREAK_INSTRUCTION;
+    if (by_address ? !spec->address || (kind == IRL_BREAK_DATA && !spec->size)
+                   : !breakpoint->spec.name || (kind == IRL_BREAK_SOURCE && spec->line < 1))
+        breakpoint->refusal = "it names no place to stop at";
+    else
+        breakpoint->refusal = irl_error_take(arena, irl_breakpoint_parse_hits(breakpoint));
+    breakpoint->status = (struct irl_breakpoint_status){
+        .line = spec->line,
+        .message =
+            breakpoint->refusal ? breakpoint->refusal : "pending: the program has not started"};
+    return breakpoint;
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a == b || irl_equal(a, b);
+}
+
+// One that stays in its place keeps its id, its sites and, if it counts the same way, its count.
+static void inherit(struct irl_breakpoint *heir, struct irl_breakpoint *old)
+{
+    const struct irl_breakpoint_spec *a = &heir->spec, *b = &old->spec;
+    if (heir->status.id || heir->refusal || !old->site_count || !same_text(a->name, b->name) ||
+        a->line != b->line || a->address != b->address || a->size != b->size ||
+        a->access != b->access)
+        return;
+    heir->status = old->status;
+    heir->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
+    heir->modules_searched = old->modules_searched;
+    heir->site_count = old->site_count;
+    memcpy(heir->sites, old->sites, sizeof heir->sites);
+    old->site_count = 0;
+}
+
+void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoint_kind kind,
+                                 const char *file, const struct irl_breakpoint_spec *specs,
+                                 size_t count, struct irl_breakpoint_status *ret)
+{
+    size_t old_count = session->breakpoints.count;
+    for (size_t i = 0; i < count; i++)
+        IRL_PUSH(NULL, &session->breakpoints, create(kind, &specs[i]));
+    for (size_t i = old_count; i-- > 0;) {
+        struct irl_breakpoint *old = session->breakpoints.at[i];
+        if (old->kind != kind || (kind == IRL_BREAK_SOURCE && !same_text(old->spec.name, file)))
+            continue;
+        for (size_t k = session->breakpoints.count - count; k < session->breakpoints.count; k++)
+            inherit(session->breakpoints.at[k], old);
+        if (old->site_count)
+            irl_error_destroy(irl_session_hold(session));
+        unplant(session, old);
+        irl_breakpoint_destroy(old);
+        IRL_REMOVE(&session->breakpoints, i);
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct irl_breakpoint *breakpoint =
+            session->breakpoints.at[session->breakpoints.count - count + i];
+        if (!breakpoint->status.id && session->engine && !breakpoint->refusal) {
+            plant(session, breakpoint);
+            try_other_spellings(session, breakpoint);
+        }
+        breakpoint->status.id =
+            breakpoint->status.id ? breakpoint->status.id : ++session->last_breakpoint_id;
+        ret[i] = breakpoint->status;
+    }
+    if (session->engine)
+        watch_loader(session);
+}

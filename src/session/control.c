@@ -1,0 +1,182 @@
+// Running and stopping: which stops the user sees, and what follows those that stay hidden.
+#include "internal.h"
+
+#include <signal.h>
+
+enum { HOLD_TIMEOUT_MS = 10000, POLL_MS = 20 };
+
+static struct irl_error *move(struct irl_session *session, enum irl_resume how, int thread)
+{
+    struct irl_engine *engine = session->engine;
+    IRL_TRY(engine->ops->resume(engine, how, thread));
+    irl_session_close_stop(session);
+    session->state = IRL_SESSION_RUNNING;
+    return NULL;
+}
+
+static void show_stop(struct irl_session *session, const char *reason)
+{
+    session->halt.reason = reason;
+    session->state = IRL_SESSION_STOPPED;
+    session->pause_wanted = session->users_move = false;
+    irl_step_end(session);
+    irl_program_pump(session, true);
+    irl_session_report(session);
+    session->listener.stopped(session->listener.arg, &session->halt);
+}
+
+static void show_signal(struct irl_session *session, int signal)
+{
+    struct irl_arena *arena = &session->stop->arena;
+    const char *meaning = sigdescr_np(signal);
+    session->halt.exception = irl_arena_strdup(arena, irl_signal_name(signal));
+    session->halt.description = irl_arena_format(arena, "%s%s%s", session->halt.exception,
+                                                 meaning ? ": " : "", meaning ? meaning : "");
+    show_stop(session, "exception");
+}
+
+// A stop that cannot be left is shown, unless there is nothing left to show.
+static void go_on(struct irl_session *session, enum irl_resume how, int thread)
+{
+    struct irl_error *error = move(session, how, thread);
+    if (error && error->code == IRL_ERROR_OTHER) {
+        irl_session_say(session, "irlens: cannot go on: %s", error->message);
+        show_stop(session, "pause");
+    }
+    irl_error_destroy(error);
+}
+
+// Asks the engine to stop in main, and tells whether it will.
+static bool plant_entry(struct irl_session *session)
+{
+    struct irl_engine *engine = session->engine;
+    struct irl_site site = {0};
+    bool fresh =
+        session->launch.engine.launched || (session->launch.engine.remote && !engine->spare);
+    if (fresh && irl_module_function(session->target->executable, "main"))
+        irl_error_destroy(
+            engine->ops->plant(engine, &(struct irl_site_spec){IRL_SITE_FUNCTION, "main"}, &site));
+    session->entry_site = site.id;
+    return site.id != 0;
+}
+
+void irl_session_go(struct irl_session *session)
+{
+    if (session->state != IRL_SESSION_READY)
+        return;
+    struct irl_engine *engine = session->engine;
+    bool is_core = session->launch.engine.core != NULL;
+    if (is_core && engine->signal && engine->signal != SIGSTOP &&
+        engine->signal != SIGTRAP) // gcore leaves those
+        show_signal(session, engine->signal);
+    else if (is_core || (session->launch.stop_on_entry && !plant_entry(session)))
+        show_stop(session, "entry");
+    else
+        go_on(session, IRL_RESUME_CONTINUE, engine->thread);
+}
+
+struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread)
+{
+    struct irl_viewer *viewer;
+    IRL_TRY(irl_session_viewer(session, &viewer));
+    if (session->launch.engine.core)
+        return irl_fail("a core file cannot run");
+    thread = thread ? thread : session->halt.thread;
+    if (how != IRL_RESUME_CONTINUE && !irl_stack_frame(session->stop, thread, 0))
+        return irl_stack_failure(session->stop, thread);
+    if (how == IRL_RESUME_STEP_OUT && !irl_stack_frame(session->stop, thread, 1))
+        how = IRL_RESUME_CONTINUE; // out of main
+    if (how != IRL_RESUME_CONTINUE)
+        how = irl_step_begin(session, how, thread);
+    struct irl_error *error =
+        move(session, how, how == IRL_RESUME_CONTINUE ? session->halt.thread : thread);
+    if (error)
+        irl_step_end(session);
+    else if (session->listener.resumed)
+        session->listener.resumed(session->listener.arg, true);
+    return error;
+}
+
+static struct irl_error *interrupt(struct irl_session *session)
+{
+    session->interrupts++;
+    return session->engine->ops->interrupt(session->engine);
+}
+
+static bool has_stopped(struct irl_engine *engine)
+{
+    engine->ops->poll(engine);
+    IRL_EACH(event, &engine->events)
+        if (event->kind == IRL_EVENT_STOPPED || event->kind == IRL_EVENT_EXITED ||
+            event->kind == IRL_EVENT_LOST)
+            return true;
+    return false;
+}
+
+struct irl_error *irl_session_pause(struct irl_session *session)
+{
+    if (session->state == IRL_SESSION_IDLE)
+        return irl_error_create(IRL_ERROR_NOT_STOPPED, "there is no program");
+    if (session->state != IRL_SESSION_RUNNING)
+        return NULL;
+    session->pause_wanted = true;
+    return has_stopped(session->engine) ? NULL : interrupt(session);
+}
+
+struct irl_error *irl_session_hold(struct irl_session *session)
+{
+    if (session->state != IRL_SESSION_RUNNING || has_stopped(session->engine))
+        return NULL;
+    IRL_TRY(interrupt(session));
+    for (uint64_t until = irl_now_ms() + HOLD_TIMEOUT_MS;
+         irl_now_ms() < until && !irl_interrupted();) {
+        uint64_t ticket = irl_loop_ticket(session->loop);
+        if (has_stopped(session->engine))
+            return NULL;
+        irl_loop_wait(session->loop, ticket, POLL_MS);
+    }
+    return irl_fail("the program did not stop");
+}
+
+static bool was_hit(const struct irl_event *event, int site)
+{
+    for (size_t i = 0; i < event->hit_count; i++)
+        if (event->hits[i] == site)
+            return true;
+    return false;
+}
+
+void irl_session_on_stop(struct irl_session *session, const struct irl_event *event)
+{
+    struct irl_error *error = irl_session_open_stop(session, event->thread);
+    if (error) {
+        irl_session_abort(session, error);
+        return;
+    }
+    bool ours = event->cause == IRL_CAUSE_SIGNAL && session->interrupts &&
+                (event->signal == SIGSTOP || (event->signal == SIGINT && !session->engine->local));
+    bool at_entry = was_hit(event, session->entry_site),
+         at_loader = was_hit(event, session->loader_site);
+    session->interrupts -= ours;
+    if (at_entry)
+        irl_site_remove(session, &session->entry_site);
+    if (at_loader)
+        irl_breakpoints_retry(session);
+    irl_breakpoints_trigger(session, event);
+    enum irl_resume how = IRL_RESUME_CONTINUE;
+    if (session->halt.reason)
+        show_stop(session, session->halt.reason);
+    else if (at_entry)
+        show_stop(session, "entry");
+    else if (event->cause == IRL_CAUSE_SIGNAL && !ours)
+        show_signal(session, event->signal);
+    else if (session->pause_wanted || event->cause == IRL_CAUSE_OTHER)
+        show_stop(session, "pause");
+    else if (event->cause == IRL_CAUSE_BREAKPOINT && !irl_breakpoints_know(session, event))
+        show_stop(session, "breakpoint"); // one that was set by an engine command
+    else if (session->step.active ? !irl_step_advance(session, event, &how)
+                                  : session->users_move && event->cause == IRL_CAUSE_STEP)
+        show_stop(session, "step");
+    else
+        go_on(session, how, how == IRL_RESUME_CONTINUE ? event->thread : session->step.thread);
+}

@@ -1,0 +1,118 @@
+// A session's state, shared by its files.
+#pragma once
+
+#include "irlens/session.h"
+
+struct irl_breakpoint {
+    struct irl_arena arena; // holds the strings and trees below
+    enum irl_breakpoint_kind kind;
+    struct irl_breakpoint_spec spec;
+    struct irl_breakpoint_status status;
+    const char *refusal; // what is wrong with the spec itself
+    int sites[IRL_WATCH_SLOTS];
+    size_t site_count;
+    uint64_t hits;
+    size_t modules_searched; // for another spelling of its file
+    struct {
+        char op; // one of = > < %
+        uint64_t count;
+    } when;
+};
+
+/** A step that the user asked for. The engine's own ends at any hidden stop; this one does not. */
+struct irl_step {
+    bool active;
+    bool steering; // the engine is not making the step itself, but a move towards its end
+    enum irl_resume how;
+    int thread;
+    uint64_t pc, cfa;
+    size_t depth;
+    int line;
+    struct irl_type *result; // of the function that is being left
+    int guard;               // a site at which to look again, or 0
+    uint64_t guard_address;
+};
+
+struct irl_stream {
+    struct irl_channel *channel;
+    struct irl_buf pending; // a character that has not come whole yet
+};
+
+struct irl_session {
+    struct irl_loop *loop;
+    struct irl_listener listener;
+    enum irl_session_state state;
+    IRL_VEC(struct irl_breakpoint *) breakpoints;
+    int last_breakpoint_id;
+
+    // One run.
+    struct irl_launch launch;
+    struct irl_arena arena;
+    struct irl_keeper *program;
+    struct irl_stream streams[2];
+    struct irl_engine *engine;
+    struct irl_target *target;
+    struct irl_views *views;
+    irl_path_map source_map; // the launch's, and what has been learnt
+    irl_threads threads;     // as last seen, on the heap
+    struct irl_step step;
+    int entry_site, loader_site;
+    int removed_sites[IRL_HIT_LIMIT]; // the latest, whose hits may still be on their way
+    size_t removed_count;
+    bool pause_wanted;
+    bool users_move;     // an engine command of the user's resumed it, so the next stop is theirs
+    unsigned interrupts; // asked for, and not yet seen
+
+    // One stop.
+    struct irl_stop *stop;
+    struct irl_viewer viewer;
+    struct irl_halt halt;
+};
+
+void irl_session_say(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
+/** Starts a stop, with new modules if the process has run another executable. */
+struct irl_error *irl_session_open_stop(struct irl_session *session, int thread);
+void irl_session_close_stop(struct irl_session *session);
+/** Ends the session after a failure that it cannot go on from. Takes @p error. */
+void irl_session_abort(struct irl_session *session, struct irl_error *error);
+void irl_session_on_stop(struct irl_session *session, const struct irl_event *event);
+/** Brings a running program to a hidden stop, from which the next pump resumes it. */
+struct irl_error *irl_session_hold(struct irl_session *session);
+
+struct irl_error *irl_program_launch(struct irl_session *session);
+/** Passes on the program's output. With @p last, all that it has written. */
+bool irl_program_pump(struct irl_session *session, bool last);
+void irl_program_close(struct irl_session *session);
+
+/** Removes a site, if @p *site is one, and clears it. */
+void irl_site_remove(struct irl_session *session, int *site);
+/** Whether each site that was hit is, or has been, one of the session's. */
+bool irl_breakpoints_know(const struct irl_session *session, const struct irl_event *event);
+bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site);
+void irl_breakpoints_plant(struct irl_session *session);
+/** After the engine has gone. */
+void irl_breakpoints_reset(struct irl_session *session);
+void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site);
+/** Looks again for the files of those that are pending, after modules were loaded. */
+void irl_breakpoints_retry(struct irl_session *session);
+void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint);
+/** Sets `when` from the spec's hit condition. */
+struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint);
+/** Applies conditions, counts and log messages. Fills in the halt for those that do stop. */
+void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event);
+void irl_describe_exception(struct irl_session *session, struct irl_frame *frame, bool caught);
+
+/** @return the first move. */
+enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how, int thread);
+/** At a stop that the user is not to see for its own sake: false if the step is over, else the next
+ * move. */
+bool irl_step_advance(struct irl_session *session, const struct irl_event *event,
+                      enum irl_resume *how);
+/** Also keeps the value that a step out has brought back. */
+void irl_step_end(struct irl_session *session);
+
+/** The path by which debug info knows a local file, as far as the source map tells. */
+const char *irl_source_spelling(struct irl_session *session, struct irl_arena *arena,
+                                const char *local);
+/** Adds to the source map if units of @p module name the files near @p local by another path. */
+bool irl_source_learn(struct irl_session *session, struct irl_module *module, const char *local);

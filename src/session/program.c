@@ -1,0 +1,108 @@
+// A program that irlens launches: its process and its output.
+#include "internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <termios.h>
+#include <unistd.h>
+
+// Standard output is a terminal, so that the program flushes it at each line.
+static bool open_terminal(int ends[2])
+{
+    char name[64];
+    struct termios modes;
+    ends[0] = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (ends[0] < 0)
+        return false;
+    ends[1] = unlockpt(ends[0]) == 0 && ptsname_r(ends[0], name, sizeof name) == 0
+                  ? open(name, O_RDWR | O_NOCTTY | O_CLOEXEC)
+                  : -1;
+    if (ends[1] < 0) {
+        close(ends[0]);
+        return false;
+    }
+    tcgetattr(ends[1], &modes);
+    cfmakeraw(&modes);
+    tcsetattr(ends[1], TCSANOW, &modes);
+    return true;
+}
+
+static struct irl_error *locate(struct irl_session *session, const char **ret)
+{
+    const char *program = session->launch.engine.program;
+    IRL_AUTO_FREE char *on_path = access(program, F_OK) == 0 ? NULL : irl_find_program(program);
+    IRL_AUTO_FREE char *cwd = getcwd(NULL, 0);
+    program = on_path ? on_path : program;
+    if (access(program, X_OK) != 0)
+        return irl_fail("cannot run the program %s: %s", program, strerror(errno));
+    // Symbolic links stay: a virtual environment's python is known by its own path.
+    *ret = program[0] == '/' || !cwd ? irl_arena_strdup(&session->arena, program)
+                                     : irl_arena_format(&session->arena, "%s/%s", cwd, program);
+    return NULL;
+}
+
+struct irl_error *irl_program_launch(struct irl_session *session)
+{
+    struct irl_launch *launch = &session->launch;
+    struct irl_keeper_spec spec = {
+        .env = launch->env, .cwd = launch->cwd, .input = launch->input, .hold = true};
+    IRL_TRY(locate(session, &spec.path));
+    IRL_PUSH(&session->arena, &spec.argv, spec.path);
+    IRL_EACH(argument, &launch->args)
+        IRL_PUSH(&session->arena, &spec.argv, *argument);
+    irl_terminal_fn *terminal = launch->in_terminal ? session->listener.terminal : NULL;
+    struct irl_error *error = NULL;
+    for (size_t i = 0; i < IRL_COUNT(session->streams) && !terminal && !error; i++) {
+        int ends[2];
+        if (!(i == 0 && open_terminal(ends)) && pipe2(ends, O_CLOEXEC) != 0) {
+            error = irl_fail("cannot make a pipe: %s", strerror(errno));
+            break;
+        }
+        session->streams[i].channel =
+            irl_channel_create(session->loop, spec.held[i] = ends[0], NULL, NULL);
+        spec.stdio[1 + i] = ends[1];
+    }
+    error =
+        error ? error : irl_keeper_start(&spec, terminal, session->listener.arg, &session->program);
+    for (size_t i = 1; i < IRL_COUNT(spec.stdio); i++)
+        if (spec.stdio[i])
+            close(spec.stdio[i]);
+    if (error)
+        return error;
+    launch->engine.program = spec.path;
+    launch->engine.pid = irl_keeper_child(session->program);
+    launch->engine.launched = true;
+    return NULL;
+}
+
+bool irl_program_pump(struct irl_session *session, bool last)
+{
+    bool busy = false;
+    for (size_t i = 0; i < IRL_COUNT(session->streams); i++) {
+        struct irl_stream *stream = &session->streams[i];
+        if (!stream->channel)
+            continue;
+        if (last)
+            irl_channel_flush(stream->channel);
+        bool open = irl_channel_take(stream->channel, &stream->pending);
+        size_t length = open ? irl_utf8_whole(stream->pending.data, stream->pending.length)
+                             : stream->pending.length;
+        if (!length)
+            continue;
+        IRL_AUTO_BUF text = {0};
+        irl_buf_add_valid(&text, stream->pending.data, length);
+        irl_buf_drop_front(&stream->pending, length);
+        session->listener.output(session->listener.arg, i ? "stderr" : "stdout", text.data);
+        busy = true;
+    }
+    return busy;
+}
+
+void irl_program_close(struct irl_session *session)
+{
+    irl_keeper_destroy(session->program);
+    for (size_t i = 0; i < IRL_COUNT(session->streams); i++) {
+        irl_channel_destroy(session->streams[i].channel);
+        irl_buf_deinit(&session->streams[i].pending);
+    }
+}

@@ -1,0 +1,138 @@
+// What happens when a breakpoint is hit: its condition, its count and its log message.
+#include "internal.h"
+
+#include <ctype.h>
+
+struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint)
+{
+    static const struct {
+        const char *token;
+        char op;
+        int adjust;
+    } forms[] = {{"==", '=', 0}, {">=", '>', -1}, {"<=", '<', 1}, {"=", '=', 0},
+                 {">", '>', 0},  {"<", '<', 0},   {"%", '%', 0},  {"", '>', -1}};
+    const char *text = breakpoint->spec.hit_condition;
+    if (!text)
+        return NULL;
+    text += strspn(text, " ");
+    size_t i = 0;
+    while (!irl_starts_with(text, forms[i].token))
+        i++;
+    text += strlen(forms[i].token);
+    text += strspn(text, " ");
+    char *end;
+    uint64_t count = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || end[strspn(end, " ")] || (forms[i].op == '%' && !count))
+        return irl_fail("the hit count `%s` is not a number after one of ==, >, >=, <, <= and %%",
+                        breakpoint->spec.hit_condition);
+    breakpoint->when.op = forms[i].op;
+    breakpoint->when.count = count || forms[i].adjust >= 0 ? count + forms[i].adjust : 0;
+    return NULL;
+}
+
+static bool count_hit(struct irl_breakpoint *breakpoint)
+{
+    uint64_t hits = ++breakpoint->hits, count = breakpoint->when.count;
+    char op = breakpoint->when.op;
+    return !op || (op == '='   ? hits == count
+                   : op == '>' ? hits > count
+                   : op == '<' ? hits < count
+                               : hits % count == 0);
+}
+
+// The brace that ends an expression in a log message, or the end of the text.
+static const char *closing_brace(const char *text)
+{
+    bool quoted = false;
+    for (int depth = 0; *text && (quoted || depth || *text != '}'); text++) {
+        text += quoted && *text == '\\' && text[1];
+        quoted ^= *text == '"';
+        depth += quoted ? 0 : (*text == '{') - (*text == '}');
+    }
+    return text;
+}
+
+static void log_message(struct irl_session *session, struct irl_frame *frame, const char *text)
+{
+    IRL_AUTO_BUF line = {0};
+    while (*text) {
+        const char *end = *text == '{' && text[1] != '{' ? closing_brace(text + 1) : "";
+        if (!*end) {
+            text += (*text == '{' || *text == '}') && text[1] == *text;
+            irl_buf_putc(&line, *text++);
+            continue;
+        }
+        struct irl_value value;
+        struct irl_error *error = irl_session_evaluate(
+            session, frame, irl_arena_strndup(&session->stop->arena, text + 1, end - text - 1),
+            true, &value);
+        if (error)
+            irl_buf_printf(&line, "<error: %s>", error->message);
+        else
+            irl_buf_puts(&line, irl_full_text(&value)
+                                    ? irl_full_text(&value)
+                                    : irl_describe(&session->viewer, &value).summary);
+        irl_error_destroy(error);
+        text = end + 1;
+    }
+    irl_program_pump(session, true);
+    irl_session_say(session, "%s", irl_buf_text(&line));
+}
+
+static struct irl_error *test_condition(struct irl_session *session, struct irl_frame *frame,
+                                        const char *condition, bool *ret)
+{
+    struct irl_value value;
+    IRL_TRY(irl_session_evaluate(session, frame, condition, true, &value));
+    return irl_expr_truth(irl_viewer_host(&session->viewer, frame), &value, ret);
+}
+
+static bool should_stop(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+    bool needs_frame =
+        spec->condition || spec->log_message || breakpoint->kind == IRL_BREAK_EXCEPTION;
+    struct irl_frame *frame =
+        needs_frame ? irl_stack_frame(session->stop, session->stop->thread, 0) : NULL;
+    bool holds = true;
+    struct irl_error *error =
+        spec->condition ? test_condition(session, frame, spec->condition, &holds) : NULL;
+    if (error) { // as in GDB: stopping is safer than running past
+        session->halt.description =
+            irl_arena_format(&session->stop->arena, "error in the condition `%s`: %s",
+                             spec->condition, error->message);
+        irl_session_say(session, "irlens: %s", session->halt.description);
+        irl_error_destroy(error);
+        return true;
+    }
+    if (!holds || !count_hit(breakpoint))
+        return false;
+    if (spec->log_message)
+        log_message(session, frame, spec->log_message);
+    else if (breakpoint->kind == IRL_BREAK_EXCEPTION && frame)
+        irl_describe_exception(session, frame, irl_equal(spec->name, "cpp_catch"));
+    return !spec->log_message;
+}
+
+void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event)
+{
+    static const char *const reasons[] = {[IRL_BREAK_SOURCE] = "breakpoint",
+                                          [IRL_BREAK_FUNCTION] = "function breakpoint",
+                                          [IRL_BREAK_INSTRUCTION] = "instruction breakpoint",
+                                          [IRL_BREAK_DATA] = "data breakpoint",
+                                          [IRL_BREAK_EXCEPTION] = "exception"};
+    IRL_EACH(each, &session->breakpoints) {
+        struct irl_breakpoint *breakpoint = *each;
+        bool hit = false;
+        for (size_t i = 0; i < event->hit_count; i++)
+            hit |= irl_breakpoint_has_site(breakpoint, event->hits[i]);
+        if (hit && breakpoint->kind == IRL_BREAK_SOURCE)
+            session->stop->line = breakpoint->status.line;
+        if (!hit || !should_stop(session, breakpoint))
+            continue;
+        session->halt.reason =
+            session->halt.reason ? session->halt.reason : reasons[breakpoint->kind];
+        if (breakpoint->kind != IRL_BREAK_EXCEPTION)
+            IRL_PUSH(&session->stop->arena, &session->halt.breakpoints, breakpoint->status.id);
+    }
+}
