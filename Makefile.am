@@ -4,7 +4,11 @@ LDADD = libirlens.a $(DEPS_LIBS)
 
 bin_PROGRAMS = irlens
 irlens_SOURCES = \
-	src/cli/main.c
+	src/cli/cli.h \
+	src/cli/doctor.c \
+	src/cli/main.c \
+	src/cli/show.c \
+	src/cli/tree.c
 
 # Every layer but the command line, for the program and its tests alike.
 noinst_LIBRARIES = libirlens.a
@@ -13,7 +17,13 @@ libirlens_a_SOURCES = \
 	include/irlens/base.h \
 	include/irlens/debuginfo.h \
 	include/irlens/engine.h \
+	include/irlens/expr.h \
 	include/irlens/protocol.h \
+	include/irlens/server.h \
+	include/irlens/session.h \
+	include/irlens/target.h \
+	include/irlens/value.h \
+	include/irlens/views.h \
 	protocol/framing.c \
 	protocol/json.c \
 	src/arch/x86_64.c \
@@ -54,8 +64,82 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/lldb.h \
 	src/engine/lldb/machine.c \
 	src/engine/lldb/sites.c \
-	src/engine/lldb/values.c
+	src/engine/lldb/values.c \
+	src/expr/evaluate.c \
+	src/expr/internal.h \
+	src/expr/operators.c \
+	src/expr/parse.c \
+	src/server/breakpoints.c \
+	src/server/evaluate.c \
+	src/server/events.c \
+	src/server/ids.c \
+	src/server/inbox.c \
+	src/server/launch_keys.c \
+	src/server/lifecycle.c \
+	src/server/listen.c \
+	src/server/memory.c \
+	src/server/server.c \
+	src/server/server.h \
+	src/server/stack.c \
+	src/server/variables.c \
+	src/session/breakpoints.c \
+	src/session/control.c \
+	src/session/disassembly.c \
+	src/session/evaluate.c \
+	src/session/exceptions.c \
+	src/session/internal.h \
+	src/session/program.c \
+	src/session/session.c \
+	src/session/sources.c \
+	src/session/step.c \
+	src/session/triggers.c \
+	src/target/call_sites.c \
+	src/target/internal.h \
+	src/target/loader.c \
+	src/target/location.c \
+	src/target/memory.c \
+	src/target/operand.c \
+	src/target/operand.h \
+	src/target/stack.c \
+	src/target/target.c \
+	src/target/unwind.c \
+	src/target/variables.c \
+	src/value/dynamic.c \
+	src/value/format.c \
+	src/value/lookup.c \
+	src/value/returned.c \
+	src/value/value.c \
+	src/views/builtins.c \
+	src/views/document.c \
+	src/views/engine_values.c \
+	src/views/host.c \
+	src/views/node.c \
+	src/views/node.h \
+	src/views/plain.c \
+	src/views/printer.c \
+	src/views/printer.h \
+	src/views/rows.c \
+	src/views/rules/apply.c \
+	src/views/rules/load.c \
+	src/views/rules/rules.h \
+	src/views/scopes.c \
+	src/views/std/string.c \
+	src/views/summary.c \
+	src/views/tvm/containers.c \
+	src/views/tvm/object.c \
+	src/views/tvm/scalars.c \
+	src/views/tvm/shape.c \
+	src/views/tvm/table.c \
+	src/views/tvm/tvm.h
 
-EXTRA_DIST = autogen.sh LICENSE README.md docs editors scripts
+# The built-in rules become C strings.
+RULES = src/views/rules/std.json src/views/rules/tvm.json
+BUILT_SOURCES = $(RULES:=.inc)
+MOSTLYCLEANFILES = $(BUILT_SOURCES)
+src/views/rules/load.$(OBJEXT): $(BUILT_SOURCES)
+%.json.inc: %.json
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@
+
+EXTRA_DIST = $(RULES) autogen.sh LICENSE README.md docs editors scripts
 
 include tests/local.am

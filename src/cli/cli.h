@@ -1,0 +1,17 @@
+// The commands. Each takes the arguments from its own name on, and returns the exit status.
+#pragma once
+
+#include "irlens/session.h"
+
+enum { IRL_EXIT_FAILURE = 1, IRL_EXIT_USAGE = 2 };
+
+int irl_show_main(int argc, char **argv);
+int irl_doctor_main(int argc, char **argv);
+int irl_usage(void);
+/** Says what is wrong with the command line, and returns IRL_EXIT_USAGE. */
+int irl_misuse(const char *format, ...) IRL_PRINTF(1);
+/** False unless all of @p text is a number from @p least to @p most. */
+bool irl_parse_int(const char *text, long least, long most, int *ret);
+
+/** Prints rows as an indented tree, or as JSON, with @p depth levels of children. */
+void irl_print_rows(struct irl_viewer *viewer, const irl_rows *rows, int depth, bool json);

@@ -1,0 +1,131 @@
+// Requests that set breakpoints.
+#include "server.h"
+
+typedef IRL_VEC(struct irl_breakpoint_spec) spec_list;
+
+static struct irl_breakpoint_spec with_conditions(const cJSON *json)
+{
+    return (struct irl_breakpoint_spec){.condition = irl_json_string(json, "condition"),
+                                        .hit_condition = irl_json_string(json, "hitCondition"),
+                                        .log_message = irl_json_string(json, "logMessage")};
+}
+
+static struct irl_error *apply(struct irl_exchange *exchange, enum irl_breakpoint_kind kind,
+                               const char *file, const spec_list *specs)
+{
+    struct irl_breakpoint_status *statuses =
+        irl_arena_alloc(&exchange->arena, specs->count * sizeof *statuses);
+    irl_session_set_breakpoints(exchange->session, kind, file, specs->at, specs->count, statuses);
+    cJSON *list = cJSON_AddArrayToObject(exchange->body, "breakpoints");
+    for (size_t i = 0; i < specs->count; i++)
+        irl_put_breakpoint(exchange->server, irl_json_append(list), &statuses[i]);
+    return NULL;
+}
+
+struct irl_error *irl_on_set_breakpoints(struct irl_exchange *exchange)
+{
+    const char *path = irl_json_string(irl_json_get(exchange->arguments, "source"), "path");
+    if (!path || !*path)
+        return irl_fail("setBreakpoints needs source.path");
+    path = irl_client_path(&exchange->arena, path);
+    const cJSON *list = irl_json_get(exchange->arguments, "breakpoints");
+    spec_list specs = {0};
+    IRL_JSON_EACH(json, list ? list : irl_json_get(exchange->arguments, "lines")) {
+        struct irl_breakpoint_spec spec = with_conditions(json);
+        int64_t line = cJSON_IsNumber(json) ? json->valueint : irl_json_int(json, "line", -1);
+        spec.name = path;
+        spec.line =
+            line < 0 || line >= INT32_MAX ? 0 : (int)line + 1 - exchange->server->client.line_base;
+        IRL_PUSH(&exchange->arena, &specs, spec);
+    }
+    return apply(exchange, IRL_BREAK_SOURCE, path, &specs);
+}
+
+struct irl_error *irl_on_set_function_breakpoints(struct irl_exchange *exchange)
+{
+    spec_list specs = {0};
+    IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
+        struct irl_breakpoint_spec spec = with_conditions(json);
+        spec.name = irl_json_string(json, "name");
+        IRL_PUSH(&exchange->arena, &specs, spec);
+    }
+    return apply(exchange, IRL_BREAK_FUNCTION, NULL, &specs);
+}
+
+struct irl_error *irl_on_set_instruction_breakpoints(struct irl_exchange *exchange)
+{
+    spec_list specs = {0};
+    IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
+        struct irl_breakpoint_spec spec = with_conditions(json);
+        spec.address =
+            irl_json_address(json, "instructionReference") + irl_json_int(json, "offset", 0);
+        IRL_PUSH(&exchange->arena, &specs, spec);
+    }
+    return apply(exchange, IRL_BREAK_INSTRUCTION, NULL, &specs);
+}
+
+struct irl_error *irl_on_set_exception_breakpoints(struct irl_exchange *exchange)
+{
+    spec_list specs = {0};
+    IRL_JSON_EACH(filter, irl_json_get(exchange->arguments, "filters"))
+        IRL_PUSH(&exchange->arena, &specs, {.name = cJSON_GetStringValue(filter)});
+    return apply(exchange, IRL_BREAK_EXCEPTION, NULL, &specs);
+}
+
+// A data id is "ADDRESS/SIZE".
+struct irl_error *irl_on_set_data_breakpoints(struct irl_exchange *exchange)
+{
+    spec_list specs = {0};
+    IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
+        struct irl_breakpoint_spec spec = with_conditions(json);
+        const char *id = irl_json_string(json, "dataId"),
+                   *access = irl_json_string(json, "accessType");
+        spec.address = irl_json_address(json, "dataId");
+        spec.size = id && strchr(id, '/') ? strtoull(strchr(id, '/') + 1, NULL, 10) : 0;
+        spec.access = irl_equal(access, "read")        ? IRL_ACCESS_READ
+                      : irl_equal(access, "readWrite") ? IRL_ACCESS_ANY
+                                                       : IRL_ACCESS_WRITE;
+        IRL_PUSH(&exchange->arena, &specs, spec);
+    }
+    return apply(exchange, IRL_BREAK_DATA, NULL, &specs);
+}
+
+struct irl_error *irl_on_data_breakpoint_info(struct irl_exchange *exchange)
+{
+    struct irl_frame *frame = NULL;
+    struct irl_row row = {.path = irl_json_string(exchange->arguments, "name")};
+    if (irl_json_int(exchange->arguments, "variablesReference", 0)) {
+        IRL_TRY(irl_requested_child(exchange, &row, &frame));
+    } else {
+        IRL_TRY(irl_requested_frame(exchange, &frame));
+        IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path ? row.path : "", false,
+                                     &row.value));
+    }
+    // A variable above its declaration already has its place.
+    struct irl_value value = irl_settable_part(exchange->viewer, &row.value);
+    if (value.place.trouble == irl_not_initialised && value.place.address)
+        value.place.trouble = NULL;
+    uint64_t size =
+        value.bit_size ? (value.bit_offset + value.bit_size + 7U) / 8 : irl_type_size(value.type);
+    if (!irl_value_in_memory(&value) || !size) {
+        cJSON_AddNullToObject(exchange->body, "dataId");
+        irl_json_put_string(exchange->body, "description",
+                            irl_arena_format(&exchange->arena,
+                                             "%s is not in memory, so it cannot be watched",
+                                             row.path));
+        return NULL;
+    }
+    uint64_t watched = IRL_MIN(size, IRL_WATCH_SLOTS * (uint64_t)irl_arch.watch_size);
+    const char *accesses[] = {"write", "read", "readWrite"};
+    irl_json_put_string(
+        exchange->body, "dataId",
+        irl_arena_format(&exchange->arena, "0x%" PRIx64 "/%" PRIu64, value.place.address, watched));
+    irl_json_put_string(exchange->body, "description",
+                        watched == size ? row.path
+                                        : irl_arena_format(&exchange->arena,
+                                                           "the first %" PRIu64 " bytes of %s",
+                                                           watched, row.path));
+    irl_json_put_strings(exchange->body, "accessTypes",
+                         &(irl_strings){accesses, IRL_COUNT(accesses)});
+    return NULL;
+}

@@ -1,0 +1,133 @@
+// Watches, hovers, the console, and completion.
+#include "server.h"
+
+static struct irl_error *run_command(struct irl_exchange *exchange, const char *command)
+{
+    struct irl_frame *frame = NULL;
+    IRL_AUTO_BUF output = {0};
+    if (irl_succeeded(irl_session_viewer(exchange->session, &exchange->viewer)))
+        IRL_TRY(irl_requested_frame(exchange, &frame));
+    IRL_TRY(irl_session_command(exchange->session, frame, command, &output));
+    irl_buf_truncate(&output, output.length - irl_ends_with(output.data, "\n"));
+    irl_json_put_string(exchange->body, "result", irl_buf_text(&output));
+    irl_json_put_int(exchange->body, "variablesReference", 0);
+    return NULL;
+}
+
+static struct irl_error *evaluate(struct irl_exchange *exchange, const char *text,
+                                  const char *context)
+{
+    IRL_TRY(irl_session_viewer(exchange->session, &exchange->viewer));
+    exchange->viewer->hex =
+        irl_json_bool(irl_json_get(exchange->arguments, "format"), "hex", false);
+    struct irl_frame *frame = NULL;
+    IRL_TRY(irl_requested_frame(exchange, &frame));
+    struct irl_row row = {.path = irl_arena_strdup(exchange->viewer->arena, text)};
+    row.name = row.path;
+    IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path, !irl_equal(context, "hover"),
+                                 &row.value));
+    irl_put_row(exchange, exchange->body, "result", &row, frame);
+    if (irl_full_text(&row.value) &&
+        (irl_equal(context, "repl") || irl_equal(context, "clipboard")))
+        cJSON_ReplaceItemInObject(exchange->body, "result",
+                                  cJSON_CreateString(irl_full_text(&row.value)));
+    return NULL;
+}
+
+struct irl_error *irl_on_evaluate(struct irl_exchange *exchange)
+{
+    const char *text = irl_json_string(exchange->arguments, "expression"),
+               *context = irl_json_string(exchange->arguments, "context");
+    if (!text)
+        return irl_fail("evaluate needs an expression");
+    text += strspn(text, " \t\r\n");
+    if (*text == '`')
+        return irl_equal(context, "repl") || !context
+                   ? run_command(exchange, text + 1)
+                   : irl_fail("engine commands work only in the console");
+    struct irl_error *error =
+        *text || !irl_equal(context, "repl") ? evaluate(exchange, text, context) : NULL;
+    if (error && !(exchange->server->client.keeps_stale_watches && irl_equal(context, "watch") &&
+                   error->code <= IRL_ERROR_UNKNOWN))
+        return error;
+    if (!irl_json_get(exchange->body, "result")) {
+        irl_json_put_string(exchange->body, "result",
+                            error
+                                ? irl_arena_format(&exchange->arena, "<not available: %.*s>",
+                                                   (int)IRL_MIN(strcspn(error->message, "\n"), 150),
+                                                   error->message)
+                                : "");
+        irl_json_put_int(exchange->body, "variablesReference", 0);
+    }
+    irl_error_destroy(error);
+    return NULL;
+}
+
+// The text before the cursor, whose column counts UTF-16 units.
+static const char *before_cursor(struct irl_exchange *exchange)
+{
+    const char *text = irl_json_string(exchange->arguments, "text");
+    text = text ? text : "";
+    for (int64_t line = irl_json_int(exchange->arguments, "line", 0);
+         line > exchange->server->client.line_base && strchr(text, '\n'); line--)
+        text = strchr(text, '\n') + 1;
+    size_t length = 0, total = strlen(text);
+    for (int64_t units = irl_json_int(exchange->arguments, "column", INT32_MAX) -
+                         exchange->server->client.column_base;
+         units > 0 && length < total;) {
+        size_t size = irl_utf8_size(text + length, total - length);
+        length += size ? size : 1;
+        units -= size == 4 ? 2 : 1;
+    }
+    return irl_arena_strndup(&exchange->arena, text, length);
+}
+
+// Where the path that ends at `end` starts.
+static const char *path_start(const char *text, const char *end)
+{
+    int depth = 0;
+    for (; end > text; end--) {
+        bool arrow = end[-1] == '>' && end - 1 > text && end[-2] == '-';
+        depth += (end[-1] == ')' || end[-1] == ']') - (end[-1] == '(' || end[-1] == '[');
+        if (depth < 0 ||
+            (!depth && !arrow && !irl_is_word_char(end[-1]) && !strchr(".:#([", end[-1])))
+            break;
+        end -= arrow;
+    }
+    return end;
+}
+
+struct irl_error *irl_on_completions(struct irl_exchange *exchange)
+{
+    cJSON *targets = cJSON_AddArrayToObject(exchange->body, "targets");
+    const char *text = before_cursor(exchange), *word = text + strlen(text);
+    struct irl_frame *frame = NULL;
+    if (*text == '`' || !irl_succeeded(irl_session_viewer(exchange->session, &exchange->viewer)))
+        return NULL;
+    IRL_TRY(irl_requested_frame(exchange, &frame));
+    while (word > text && irl_is_word_char(word[-1]))
+        word--;
+    size_t dot = word > text && word[-1] == '.'                        ? 1
+                 : word - text >= 2 && irl_starts_with(word - 2, "->") ? 2
+                                                                       : 0;
+    const char *start = path_start(text, word - dot);
+    struct irl_value subject;
+    if (dot && !irl_succeeded(irl_session_evaluate(
+                   exchange->session, frame,
+                   irl_arena_strndup(exchange->viewer->arena, start, word - dot - start), false,
+                   &subject)))
+        return NULL;
+    irl_strings names = irl_completions(exchange->viewer, frame, dot ? &subject : NULL);
+    IRL_EACH(name, &names) {
+        if (!irl_starts_with(*name, word))
+            continue;
+        cJSON *target = irl_json_append(targets);
+        irl_json_put_string(target, "label", *name);
+        irl_json_put_string(target, "type",
+                            dot             ? "field"
+                            : **name == '$' ? "function"
+                                            : "variable");
+        irl_json_put_int(target, "length", (int64_t)irl_utf8_count(word, strlen(word)));
+    }
+    return NULL;
+}

@@ -1,0 +1,97 @@
+// Frame ids and variable references. Each lasts for one stop.
+#include "server.h"
+
+enum { ID_LIMIT = INT32_MAX / 2 };
+
+void irl_ids_expire(struct irl_server *server)
+{
+    server->frame_base = (server->frame_base + (int64_t)server->frames.count) % ID_LIMIT;
+    server->reference_base =
+        (server->reference_base + (int64_t)server->references.count) % ID_LIMIT;
+    free(server->frames.at);
+    free(server->references.at);
+    memset(&server->frames, 0, sizeof server->frames);
+    memset(&server->references, 0, sizeof server->references);
+    irl_table_deinit(&server->frame_ids);
+    irl_table_deinit(&server->reference_ids);
+}
+
+static struct irl_frame_key key_of(const struct irl_frame *frame)
+{
+    return frame ? (struct irl_frame_key){frame->thread, frame->index} : (struct irl_frame_key){0};
+}
+
+// The position, from 1, that `key` has been given; a new one is `next`.
+static size_t position_for(struct irl_table *table, uint64_t key, size_t next)
+{
+    if (!irl_table_get(table, key))
+        irl_table_put(table, key, (void *)next); // NOLINT(performance-no-int-to-ptr)
+    return (size_t)irl_table_get(table, key);
+}
+
+static uint64_t hash_of(struct irl_frame_key key)
+{
+    return (uint64_t)key.thread << 32 | key.index;
+}
+
+int64_t irl_frame_id(struct irl_server *server, const struct irl_frame *frame)
+{
+    size_t position =
+        position_for(&server->frame_ids, hash_of(key_of(frame)), server->frames.count + 1);
+    if (position > server->frames.count)
+        IRL_PUSH(NULL, &server->frames, key_of(frame));
+    return server->frame_base + (int64_t)position;
+}
+
+struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_frame **ret)
+{
+    struct irl_server *server = exchange->server;
+    struct irl_stop *stop = exchange->viewer->stop;
+    if (!irl_json_get(exchange->arguments, "frameId")) {
+        *ret = irl_stack_frame(stop, stop->thread, 0);
+        return NULL;
+    }
+    int64_t id = irl_json_int(exchange->arguments, "frameId", 0);
+    size_t index = id - server->frame_base - 1;
+    *ret = index < server->frames.count ? irl_stack_frame(stop, server->frames.at[index].thread,
+                                                          server->frames.at[index].index)
+                                        : NULL;
+    return *ret ? NULL : irl_fail("there is no frame %" PRId64 " at this stop", id);
+}
+
+int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
+                         const struct irl_frame *frame)
+{
+    uint64_t key = irl_hash(hash_of(key_of(frame)), row->path, strlen(row->path));
+    size_t position = position_for(&server->reference_ids, key, server->references.count + 1);
+    if (position > server->references.count)
+        IRL_PUSH(NULL, &server->references, {0});
+    server->references.at[position - 1] = (struct irl_reference){*row, key_of(frame)};
+    return server->reference_base + (int64_t)position;
+}
+
+struct irl_error *irl_requested_reference(struct irl_exchange *exchange, struct irl_row *row,
+                                          struct irl_frame **frame)
+{
+    struct irl_server *server = exchange->server;
+    int64_t id = irl_json_int(exchange->arguments, "variablesReference", 0);
+    size_t index = id - server->reference_base - 1;
+    if (index >= server->references.count)
+        return irl_fail("there is no variable reference %" PRId64 " at this stop", id);
+    const struct irl_reference *reference = &server->references.at[index];
+    *row = reference->row;
+    *frame = reference->frame.thread
+                 ? irl_stack_frame(exchange->viewer->stop, reference->frame.thread,
+                                   reference->frame.index)
+                 : NULL;
+    return NULL;
+}
+
+struct irl_error *irl_requested_child(struct irl_exchange *exchange, struct irl_row *row,
+                                      struct irl_frame **frame)
+{
+    struct irl_row parent = {0};
+    const char *name = irl_json_string(exchange->arguments, "name");
+    IRL_TRY(irl_requested_reference(exchange, &parent, frame));
+    return irl_child_named(exchange->viewer, &parent, name ? name : "", row);
+}

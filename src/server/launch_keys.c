@@ -1,0 +1,149 @@
+// The keys of a launch configuration. Unknown ones are ignored, since editors add their own.
+#include "server.h"
+
+struct reader {
+    struct irl_arena *arena;
+    const cJSON *arguments;
+    struct irl_error *error; // the first
+};
+
+static void refuse(struct reader *reader, const char *key, const char *wanted)
+{
+    if (!reader->error)
+        reader->error = irl_fail("the launch key `%s` must be %s", key, wanted);
+}
+
+// An editor's macro that has no value leaves an empty string.
+static const cJSON *item_of(const struct reader *reader, const char *key)
+{
+    const cJSON *item = irl_json_get(reader->arguments, key);
+    return cJSON_IsString(item) && !*item->valuestring ? NULL : item;
+}
+
+static const char *read_string(struct reader *reader, const char *key)
+{
+    const cJSON *item = item_of(reader, key);
+    if (item && !cJSON_IsString(item))
+        refuse(reader, key, "a string");
+    return irl_arena_strdup(reader->arena, cJSON_GetStringValue(item));
+}
+
+static const char *as_word(struct irl_arena *arena, const cJSON *item)
+{
+    IRL_AUTO_FREE char *printed =
+        cJSON_IsNumber(item) || cJSON_IsBool(item) ? cJSON_PrintUnformatted(item) : NULL;
+    return irl_arena_strdup(arena, printed ? printed : cJSON_GetStringValue(item));
+}
+
+static irl_strings read_strings(struct reader *reader, const char *key)
+{
+    irl_strings strings = {0};
+    const cJSON *list = item_of(reader, key);
+    if (list && !cJSON_IsArray(list))
+        refuse(reader, key, "an array of strings");
+    IRL_JSON_EACH(item, list) {
+        IRL_PUSH(reader->arena, &strings, as_word(reader->arena, item));
+        if (!strings.at[strings.count - 1])
+            refuse(reader, key, "an array of strings");
+    }
+    return strings;
+}
+
+static irl_strings read_environment(struct reader *reader)
+{
+    static const char wanted[] = "an object, or an array of \"NAME=value\" or of {name, value}";
+    irl_strings settings = {0};
+    const cJSON *env = item_of(reader, "env");
+    if (env && !cJSON_IsArray(env) && !cJSON_IsObject(env))
+        refuse(reader, "env", wanted);
+    IRL_JSON_EACH(item, env) {
+        const char *name = item->string ? item->string : irl_json_string(item, "name");
+        const cJSON *given = item->string ? item : irl_json_get(item, "value");
+        const char *value = as_word(reader->arena, given);
+        if (!name && cJSON_IsString(item) && strchr(item->valuestring, '='))
+            IRL_PUSH(reader->arena, &settings, irl_arena_strdup(reader->arena, item->valuestring));
+        else if (name && *name && !strchr(name, '=') &&
+                 (value || !given || cJSON_IsNull(given))) // null unsets
+            IRL_PUSH(reader->arena, &settings,
+                     irl_arena_format(reader->arena, "%s%s%s", name, value ? "=" : "",
+                                      value ? value : ""));
+        else
+            refuse(reader, "env", wanted);
+    }
+    return settings;
+}
+
+static irl_path_map read_source_map(struct reader *reader)
+{
+    static const char wanted[] =
+        "an object from build paths to local paths, or an array of such pairs";
+    irl_path_map map = {0};
+    const cJSON *pairs = item_of(reader, "sourceMap");
+    if (pairs && !cJSON_IsArray(pairs) && !cJSON_IsObject(pairs))
+        refuse(reader, "sourceMap", wanted);
+    IRL_JSON_EACH(item, pairs) {
+        const char *from =
+            item->string ? item->string : cJSON_GetStringValue(cJSON_GetArrayItem(item, 0));
+        const char *to = cJSON_GetStringValue(item->string ? item : cJSON_GetArrayItem(item, 1));
+        if (from && to)
+            IRL_PUSH(reader->arena, &map,
+                     {irl_arena_strdup(reader->arena, from), irl_arena_strdup(reader->arena, to)});
+        else
+            refuse(reader, "sourceMap", wanted);
+    }
+    return map;
+}
+
+// A process picker gives a string.
+static pid_t read_pid(struct reader *reader)
+{
+    const cJSON *item = item_of(reader, "pid");
+    const char *text = as_word(reader->arena, item);
+    char *end = NULL;
+    long pid = text ? strtol(text, &end, 10) : 0;
+    if (item && (!end || *end || pid <= 0 || pid > INT32_MAX))
+        refuse(reader, "pid", "a process id");
+    return (pid_t)pid;
+}
+
+static void read_console(struct reader *reader, struct irl_launch *launch)
+{
+    const char *console = read_string(reader, "console");
+    launch->external_terminal = irl_equal(console, "externalTerminal");
+    launch->in_terminal = launch->external_terminal || irl_equal(console, "integratedTerminal");
+    if (console && !launch->in_terminal && !irl_equal(console, "internalConsole"))
+        refuse(reader, "console", "internalConsole, integratedTerminal or externalTerminal");
+}
+
+struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *arguments, bool attach,
+                                   struct irl_launch *ret)
+{
+    struct reader reader = {arena, arguments};
+    *ret = (struct irl_launch){.engine = {.name = read_string(&reader, "engine"),
+                                          .path = read_string(&reader, "enginePath"),
+                                          .program = read_string(&reader, "program"),
+                                          .pid = read_pid(&reader),
+                                          .core = read_string(&reader, "coreFile"),
+                                          .remote = read_string(&reader, "remote"),
+                                          .sysroot = read_string(&reader, "sysroot"),
+                                          .debug_dirs = read_strings(&reader, "debugDirs"),
+                                          .init_commands = read_strings(&reader, "initCommands")},
+                               .args = read_strings(&reader, "args"),
+                               .env = read_environment(&reader),
+                               .cwd = read_string(&reader, "cwd"),
+                               .input = read_string(&reader, "stdin"),
+                               .source_map = read_source_map(&reader),
+                               .stop_on_entry = irl_json_bool(arguments, "stopOnEntry", false)};
+    read_console(&reader, ret);
+    struct irl_engine_config *engine = &ret->engine;
+    engine->spare = engine->pid || (attach && engine->remote);
+    if (irl_json_get(arguments, "stopOnEntry") &&
+        !cJSON_IsBool(irl_json_get(arguments, "stopOnEntry")))
+        refuse(&reader, "stopOnEntry", "true or false");
+    if (engine->remote && engine->remote[0] != '|' &&
+        (!strchr(engine->remote, ':') || strpbrk(engine->remote, " \t\r\n|")))
+        refuse(&reader, "remote", "HOST:PORT, or | COMMAND");
+    if (attach && !engine->pid && !engine->core && !engine->remote && !reader.error)
+        return irl_fail("attach needs pid, coreFile or remote");
+    return reader.error;
+}

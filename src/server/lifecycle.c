@@ -1,0 +1,203 @@
+// Requests that start, move and end the program.
+#include "server.h"
+
+static void send_initialized(struct irl_server *server)
+{
+    irl_server_event(server, "initialized", NULL);
+}
+
+struct irl_error *irl_on_initialize(struct irl_exchange *exchange)
+{
+    static const char *const capabilities[] = {"supportsConfigurationDoneRequest",
+                                               "supportsFunctionBreakpoints",
+                                               "supportsConditionalBreakpoints",
+                                               "supportsHitConditionalBreakpoints",
+                                               "supportsLogPoints",
+                                               "supportsEvaluateForHovers",
+                                               "supportsSetVariable",
+                                               "supportsSetExpression",
+                                               "supportsCompletionsRequest",
+                                               "supportsModulesRequest",
+                                               "supportsRestartRequest",
+                                               "supportsValueFormattingOptions",
+                                               "supportsExceptionInfoRequest",
+                                               "supportTerminateDebuggee",
+                                               "supportsDelayedStackTraceLoading",
+                                               "supportsTerminateRequest",
+                                               "supportsDataBreakpoints",
+                                               "supportsReadMemoryRequest",
+                                               "supportsWriteMemoryRequest",
+                                               "supportsDisassembleRequest",
+                                               "supportsCancelRequest",
+                                               "supportsClipboardContext",
+                                               "supportsSteppingGranularity",
+                                               "supportsInstructionBreakpoints"};
+    struct irl_server *server = exchange->server;
+    const cJSON *arguments = exchange->arguments;
+    server->client.types = irl_json_bool(arguments, "supportsVariableType", false);
+    server->client.paging = irl_json_bool(arguments, "supportsVariablePaging", false);
+    server->client.memory = irl_json_bool(arguments, "supportsMemoryReferences", false);
+    server->client.terminal = irl_json_bool(arguments, "supportsRunInTerminalRequest", false);
+    server->client.invalidation = irl_json_bool(arguments, "supportsInvalidatedEvent", false);
+    server->client.uris = irl_equal(irl_json_string(arguments, "pathFormat"), "uri");
+    server->client.keeps_stale_watches =
+        irl_equal(irl_json_string(arguments, "clientID"), "vimspector");
+    server->client.hides_console = irl_equal(irl_json_string(arguments, "clientID"), "clion");
+    server->client.line_base = irl_json_bool(arguments, "linesStartAt1", true);
+    server->client.column_base = irl_json_bool(arguments, "columnsStartAt1", true);
+    for (size_t i = 0; i < IRL_COUNT(capabilities); i++)
+        irl_json_put_bool(exchange->body, capabilities[i], true);
+    const char *triggers[] = {".", ">", "$"};
+    irl_json_put_strings(exchange->body, "completionTriggerCharacters",
+                         &(irl_strings){triggers, IRL_COUNT(triggers)});
+    cJSON *filters = cJSON_AddArrayToObject(exchange->body, "exceptionBreakpointFilters");
+    for (size_t i = 0; i < IRL_COUNT(irl_exception_filters); i++) {
+        cJSON *filter = irl_json_append(filters);
+        irl_json_put_string(filter, "filter", irl_exception_filters[i].name);
+        irl_json_put_string(filter, "label", irl_exception_filters[i].label);
+        irl_json_put_bool(filter, "default", false);
+    }
+    server->afterwards = send_initialized; // the session takes breakpoints before it has a program
+    return NULL;
+}
+
+static void go(struct irl_server *server)
+{
+    if (server->launch_reply.command)
+        irl_server_respond(server, server->launch_reply.seq, server->launch_reply.command, NULL,
+                           NULL);
+    server->launch_reply.command = NULL;
+    struct irl_target *target = irl_session_target(server->session);
+    if (irl_session_state(server->session) != IRL_SESSION_READY)
+        return;
+    const struct irl_engine_config *config = &server->launch.engine;
+    cJSON *body = cJSON_CreateObject();
+    irl_json_put_string(body, "name", target->executable->path);
+    if (target->engine->pid)
+        irl_json_put_int(body, "systemProcessId", target->engine->pid);
+    irl_json_put_bool(body, "isLocalProcess", target->engine->local);
+    irl_json_put_string(body, "startMethod",
+                        config->pid || config->core || config->remote ? "attach" : "launch");
+    irl_server_event(server, "process", body);
+    irl_session_go(server->session);
+}
+
+static struct irl_error *start(struct irl_server *server)
+{
+    if (server->launch.in_terminal && !server->client.terminal)
+        return irl_fail(
+            "this editor cannot run a program in a terminal: set console to internalConsole");
+    struct irl_error *error = irl_session_start(server->session, &server->launch);
+    pthread_mutex_lock(&server->inbox.lock);
+    IRL_AUTO_FREE char *refusal = server->inbox.terminal_failure;
+    server->inbox.terminal_failure = NULL;
+    pthread_mutex_unlock(&server->inbox.lock);
+    if (error && refusal) {
+        irl_error_destroy(error);
+        return irl_fail("the editor could not open a terminal: %s", refusal);
+    }
+    if (!error && server->configured)
+        server->afterwards = go;
+    return error;
+}
+
+struct irl_error *irl_on_launch(struct irl_exchange *exchange)
+{
+    struct irl_server *server = exchange->server;
+    if (irl_session_state(exchange->session) != IRL_SESSION_IDLE)
+        return irl_fail("a program is already being debugged");
+    server->attached = irl_equal(exchange->request->command, "attach");
+    server->has_launch = false;
+    IRL_TRY(irl_parse_launch(&server->launch_arena, exchange->arguments, server->attached,
+                             &server->launch));
+    server->has_launch = true;
+    IRL_TRY(start(server));
+    server->reply_later = !server->configured;
+    server->launch_reply.seq = exchange->request->seq;
+    server->launch_reply.command = server->configured ? NULL
+                                   : server->attached ? "attach"
+                                                      : "launch";
+    return NULL;
+}
+
+struct irl_error *irl_on_configuration_done(struct irl_exchange *exchange)
+{
+    exchange->server->configured = true;
+    exchange->server->afterwards = go;
+    return NULL;
+}
+
+static void report_end(struct irl_server *server)
+{
+    irl_server_listener(server).ended(server, NULL);
+}
+
+struct irl_error *irl_on_restart(struct irl_exchange *exchange)
+{
+    struct irl_server *server = exchange->server;
+    const cJSON *latest = irl_json_get(exchange->arguments, "arguments");
+    struct irl_launch launch = server->launch;
+    if (!server->has_launch)
+        return irl_fail("there is nothing to restart");
+    if (latest)
+        IRL_TRY(irl_parse_launch(&server->launch_arena, latest, server->attached, &launch));
+    bool was_stopped = irl_session_state(exchange->session) == IRL_SESSION_STOPPED;
+    if (was_stopped)
+        irl_server_listener(server).resumed(server, false);
+    irl_session_end(exchange->session, NULL);
+    irl_ids_expire(server);
+    server->launch = launch;
+    struct irl_error *error = start(server);
+    if (error)
+        server->afterwards = report_end;
+    return error;
+}
+
+struct irl_error *irl_on_terminate(struct irl_exchange *exchange)
+{
+    irl_session_end(exchange->session, NULL);
+    exchange->server->afterwards = report_end;
+    return NULL;
+}
+
+struct irl_error *irl_on_disconnect(struct irl_exchange *exchange)
+{
+    const cJSON *terminate = irl_json_get(exchange->arguments, "terminateDebuggee");
+    bool had_program = irl_session_state(exchange->session) != IRL_SESSION_IDLE;
+    irl_session_end(exchange->session,
+                    cJSON_IsBool(terminate) ? &(bool){cJSON_IsTrue(terminate)} : NULL);
+    if (had_program)
+        report_end(exchange->server);
+    exchange->server->finished = true;
+    return NULL;
+}
+
+struct irl_error *irl_on_resume(struct irl_exchange *exchange)
+{
+    const char *command = exchange->request->command;
+    bool by_instruction =
+        irl_equal(irl_json_string(exchange->arguments, "granularity"), "instruction");
+    enum irl_resume how = IRL_RESUME_CONTINUE;
+    if (irl_equal(command, "next"))
+        how = by_instruction ? IRL_RESUME_NEXT_INSTRUCTION : IRL_RESUME_NEXT;
+    else if (irl_equal(command, "stepIn"))
+        how = by_instruction ? IRL_RESUME_STEP_INSTRUCTION : IRL_RESUME_STEP_IN;
+    else if (irl_equal(command, "stepOut"))
+        how = IRL_RESUME_STEP_OUT;
+    else
+        irl_json_put_bool(exchange->body, "allThreadsContinued", true);
+    return irl_session_resume(exchange->session, how,
+                              (int)irl_json_int(exchange->arguments, "threadId", 0));
+}
+
+struct irl_error *irl_on_pause(struct irl_exchange *exchange)
+{
+    return irl_session_pause(exchange->session);
+}
+
+// The inbox acted on it when it arrived.
+struct irl_error *irl_on_cancel(struct irl_exchange *exchange)
+{
+    (void)exchange;
+    return NULL;
+}

@@ -1,0 +1,187 @@
+// The inspector thread's loop: requests, the session's events, and what is sent back.
+#include "irlens/server.h"
+#include "server.h"
+
+#include <unistd.h>
+
+enum { IDLE_WAIT_MS = 60000, INSPECTS = IRL_NEEDS_STOP | IRL_ONLY_READS };
+
+static const struct irl_command commands[] = {
+    {"variables", irl_on_variables, INSPECTS},
+    {"evaluate", irl_on_evaluate, IRL_ONLY_READS},
+    {"scopes", irl_on_scopes, INSPECTS},
+    {"stackTrace", irl_on_stack_trace, INSPECTS},
+    {"threads", irl_on_threads, 0},
+    {"continue", irl_on_resume, IRL_OVERTAKES},
+    {"next", irl_on_resume, IRL_OVERTAKES},
+    {"stepIn", irl_on_resume, IRL_OVERTAKES},
+    {"stepOut", irl_on_resume, IRL_OVERTAKES},
+    {"pause", irl_on_pause, IRL_OVERTAKES},
+    {"cancel", irl_on_cancel, 0},
+    {"initialize", irl_on_initialize, 0},
+    {"launch", irl_on_launch, 0},
+    {"attach", irl_on_launch, 0},
+    {"configurationDone", irl_on_configuration_done, 0},
+    {"restart", irl_on_restart, IRL_OVERTAKES},
+    {"terminate", irl_on_terminate, IRL_OVERTAKES},
+    {"disconnect", irl_on_disconnect, IRL_CLOSES},
+    {"setBreakpoints", irl_on_set_breakpoints, 0},
+    {"setFunctionBreakpoints", irl_on_set_function_breakpoints, 0},
+    {"setInstructionBreakpoints", irl_on_set_instruction_breakpoints, 0},
+    {"setDataBreakpoints", irl_on_set_data_breakpoints, 0},
+    {"setExceptionBreakpoints", irl_on_set_exception_breakpoints, 0},
+    {"dataBreakpointInfo", irl_on_data_breakpoint_info, INSPECTS},
+    {"exceptionInfo", irl_on_exception_info, INSPECTS},
+    {"modules", irl_on_modules, IRL_ONLY_READS},
+    {"completions", irl_on_completions, IRL_ONLY_READS},
+    {"setVariable", irl_on_set_variable, IRL_NEEDS_STOP},
+    {"setExpression", irl_on_set_expression, IRL_NEEDS_STOP},
+    {"readMemory", irl_on_read_memory, INSPECTS},
+    {"writeMemory", irl_on_write_memory, IRL_NEEDS_STOP},
+    {"disassemble", irl_on_disassemble, INSPECTS},
+};
+
+const struct irl_command *irl_command_named(const char *name)
+{
+    for (size_t i = 0; i < IRL_COUNT(commands); i++)
+        if (irl_equal(name, commands[i].name))
+            return &commands[i];
+    return NULL;
+}
+
+void irl_server_send(struct irl_server *server, const char *type, cJSON *message)
+{
+    irl_json_put_int(message, "seq", ++server->seq);
+    irl_json_put_string(message, "type", type);
+    server->finished |= !irl_dap_write(server->output, message, true);
+    cJSON_Delete(message);
+}
+
+void irl_server_event(struct irl_server *server, const char *name, cJSON *body)
+{
+    cJSON *event = cJSON_CreateObject();
+    irl_json_put_string(event, "event", name);
+    if (body)
+        cJSON_AddItemToObject(event, "body", body);
+    irl_server_send(server, "event", event);
+}
+
+void irl_server_respond(struct irl_server *server, int64_t seq, const char *command, cJSON *body,
+                        struct irl_error *error)
+{
+    cJSON *response = cJSON_CreateObject();
+    irl_json_put_int(response, "request_seq", seq);
+    irl_json_put_string(response, "command", command);
+    irl_json_put_bool(response, "success", !error);
+    if (error) {
+        cJSON_Delete(body);
+        body = cJSON_CreateObject();
+        cJSON *details = cJSON_AddObjectToObject(body, "error");
+        irl_json_put_int(details, "id", error->code + 1);
+        irl_json_put_string(details, "format", error->message);
+        irl_json_put_string(response, "message",
+                            error->code == IRL_ERROR_CANCELLED     ? "cancelled"
+                            : error->code == IRL_ERROR_NOT_STOPPED ? "notStopped"
+                                                                   : error->message);
+        irl_error_destroy(error);
+    }
+    cJSON_AddItemToObject(response, "body", body ? body : cJSON_CreateObject());
+    irl_server_send(server, "response", response);
+}
+
+static struct irl_error *run_handler(struct irl_exchange *exchange)
+{
+    const struct irl_command *command = irl_command_named(exchange->request->command);
+    if (!command)
+        return irl_fail("irlens does not support the request `%s`", exchange->request->command);
+    if (exchange->arguments && !cJSON_IsObject(exchange->arguments))
+        return irl_fail("the arguments of `%s` are not an object", command->name);
+    if (command->traits & IRL_NEEDS_STOP) {
+        IRL_TRY(irl_session_viewer(exchange->session, &exchange->viewer));
+        exchange->viewer->hex =
+            irl_json_bool(irl_json_get(exchange->arguments, "format"), "hex", false);
+    }
+    bool only_reads = command->traits & IRL_ONLY_READS;
+    struct irl_error *error = only_reads && irl_interrupted() ? NULL : command->handler(exchange);
+    // What was read while the work was being cut short, or the engine was going, may be incomplete.
+    const char *loss = only_reads ? irl_session_loss(exchange->session) : NULL;
+    if (!only_reads || !(loss || irl_interrupted()))
+        return error;
+    irl_error_destroy(error);
+    return loss ? irl_error_create(IRL_ERROR_ENGINE_LOST, "%s", loss)
+                : irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
+}
+
+static void answer(struct irl_server *server, struct irl_request *request)
+{
+    if (!request->command || request->seq < 0 || request->seq > INT32_MAX) {
+        IRL_AUTO_FREE char *text =
+            irl_format("irlens: ignored a malformed message: %s\n",
+                       request->malformed ? request->malformed : "it has no `command` or no `seq`");
+        irl_server_listener(server).output(server, "console", text);
+        if (request->seq >= 0 && request->seq <= INT32_MAX)
+            irl_server_respond(server, request->seq, "", NULL,
+                               irl_fail("the message is malformed: it has no `command`"));
+        return;
+    }
+    struct irl_exchange exchange = {server, server->session, request, request->arguments,
+                                    cJSON_CreateObject()};
+    irl_set_deadline(&request->deadline);
+    struct irl_error *error = run_handler(&exchange);
+    irl_set_deadline(&server->inbox.closing);
+    irl_arena_deinit(&exchange.arena);
+    irl_session_report(server->session);
+    if (server->reply_later)
+        cJSON_Delete(exchange.body);
+    else
+        irl_server_respond(server, request->seq, request->command, exchange.body, error);
+    void (*afterwards)(struct irl_server *) = server->afterwards;
+    server->afterwards = NULL;
+    server->reply_later = false;
+    if (afterwards)
+        afterwards(server);
+}
+
+static int serve(struct irl_loop *loop, void *arg)
+{
+    struct irl_server *server = arg;
+    struct irl_listener listener = irl_server_listener(server);
+    server->session = irl_session_create(loop, &listener);
+    struct irl_channel *input =
+        irl_channel_create(loop, server->input, irl_inbox_receive, &server->inbox);
+    irl_set_deadline(&server->inbox.closing);
+    while (!server->finished) {
+        uint64_t ticket = irl_loop_ticket(loop);
+        bool ended;
+        struct irl_request *request = irl_inbox_peek(&server->inbox, &ended);
+        bool busy = irl_session_pump(server->session);
+        if (request) {
+            answer(server, request);
+            irl_inbox_pop(&server->inbox);
+        } else if (ended) {
+            break;
+        } else if (!busy) {
+            irl_loop_wait(loop, ticket, IDLE_WAIT_MS);
+        }
+    }
+    irl_channel_destroy(input);
+    irl_session_destroy(server->session);
+    return 0;
+}
+
+int irl_serve(int input, int output)
+{
+    struct irl_server server = {.input = input,
+                                .output = output,
+                                .inbox.lock = PTHREAD_MUTEX_INITIALIZER,
+                                .client = {.line_base = 1, .column_base = 1}};
+    int result = irl_loop_run(serve, &server);
+    while (server.inbox.first)
+        irl_inbox_pop(&server.inbox);
+    irl_ids_expire(&server);
+    irl_buf_deinit(&server.inbox.reader.input);
+    irl_arena_deinit(&server.launch_arena);
+    free(server.inbox.terminal_failure);
+    close(output);
+    return result;
+}

@@ -1,0 +1,152 @@
+// One DAP connection, shared by the files that handle its requests.
+#pragma once
+
+#include "irlens/protocol.h"
+#include "irlens/session.h"
+
+#include <pthread.h>
+
+struct irl_request {
+    struct irl_request *next;
+    cJSON *message;  // NULL for one that could not be read,
+    char *malformed; // with the reason here
+    const char *command;
+    const cJSON *arguments;
+    int64_t seq;
+    _Atomic uint64_t deadline;
+};
+
+/** Requests in the order of their arrival. The loop thread adds, and the inspector takes. */
+struct irl_inbox {
+    pthread_mutex_t lock;
+    struct irl_dap_reader reader;
+    struct irl_request *first, *last; // the first stays until it has been answered
+    bool ended;
+    char *terminal_failure;
+    _Atomic uint64_t closing; // the deadline for all work, once the client is leaving
+};
+
+struct irl_frame_key {
+    int thread;
+    size_t index;
+};
+
+struct irl_reference {
+    struct irl_row row;
+    struct irl_frame_key frame;
+};
+
+struct irl_server {
+    int input, output;
+    int seq;
+    struct irl_inbox inbox;
+    struct irl_session *session;
+    bool finished;
+
+    struct {
+        bool types, paging, memory, terminal, uris, invalidation;
+        bool keeps_stale_watches; // shows a failed watch's old value
+        bool hides_console;       // shows no output of that category
+        int line_base, column_base;
+    } client;
+
+    struct irl_arena launch_arena;
+    struct irl_launch launch;
+    bool has_launch, attached, configured;
+    struct {
+        int64_t seq;
+        const char *command; // NULL if none waits for configurationDone
+    } launch_reply;
+    /** Runs after the current response has been sent. */
+    void (*afterwards)(struct irl_server *);
+    bool reply_later;
+
+    // Ids of one stop. They count on from those of the last, so that a stale one is recognised.
+    IRL_VEC(struct irl_frame_key) frames;
+    IRL_VEC(struct irl_reference) references;
+    struct irl_table frame_ids, reference_ids;
+    int64_t frame_base, reference_base;
+};
+
+/** One request being answered. */
+struct irl_exchange {
+    struct irl_server *server;
+    struct irl_session *session;
+    const struct irl_request *request;
+    const cJSON *arguments;
+    cJSON *body;
+    struct irl_arena arena;
+    struct irl_viewer *viewer; // for handlers that need a stop
+};
+
+typedef struct irl_error *irl_handler(struct irl_exchange *exchange);
+
+enum {
+    IRL_NEEDS_STOP = 1,
+    IRL_ONLY_READS = 2, // so it gives way to a step, a pause or a cancel
+    IRL_OVERTAKES = 4,
+    IRL_CLOSES = 8,
+};
+
+struct irl_command {
+    const char *name;
+    irl_handler *handler;
+    unsigned traits;
+};
+
+/** NULL if there is no such request. */
+const struct irl_command *irl_command_named(const char *name);
+
+void irl_inbox_receive(void *inbox, const char *data, size_t length);
+/** The oldest request, or NULL. @param[out] ended Whether no more will come. */
+struct irl_request *irl_inbox_peek(struct irl_inbox *inbox, bool *ended);
+void irl_inbox_pop(struct irl_inbox *inbox);
+
+/** Sends a message of @p type. Takes @p message. */
+void irl_server_send(struct irl_server *server, const char *type, cJSON *message);
+/** These take @p body, which may be NULL, and @p error. */
+void irl_server_event(struct irl_server *server, const char *name, cJSON *body);
+void irl_server_respond(struct irl_server *server, int64_t seq, const char *command, cJSON *body,
+                        struct irl_error *error);
+struct irl_listener irl_server_listener(struct irl_server *server);
+void irl_put_breakpoint(const struct irl_server *server, cJSON *json,
+                        const struct irl_breakpoint_status *status);
+
+/** Fills @p ret from the arguments of launch or attach, copying them to @p arena. */
+struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *arguments, bool attach,
+                                   struct irl_launch *ret);
+
+void irl_ids_expire(struct irl_server *server);
+int64_t irl_frame_id(struct irl_server *server, const struct irl_frame *frame);
+/** The frame that `frameId` names or, without one, the top frame of the stop; NULL if that has
+ * none. */
+struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_frame **ret);
+int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
+                         const struct irl_frame *frame);
+/** What `variablesReference` names. */
+struct irl_error *irl_requested_reference(struct irl_exchange *exchange, struct irl_row *row,
+                                          struct irl_frame **frame);
+/** The child that `variablesReference` and `name` name. */
+struct irl_error *irl_requested_child(struct irl_exchange *exchange, struct irl_row *row,
+                                      struct irl_frame **frame);
+/** Describes @p row, with its value under @p value_name. */
+void irl_put_row(struct irl_exchange *exchange, cJSON *json, const char *value_name,
+                 const struct irl_row *row, const struct irl_frame *frame);
+/** Adds `source`, and the line and column, for a place in the program. False if the file is not
+ * known. */
+bool irl_put_source(struct irl_exchange *exchange, cJSON *json, const char *source_name,
+                    const struct irl_line *line);
+/** A path as the client wrote it, which may be a URI. */
+const char *irl_client_path(struct irl_arena *arena, const char *path);
+
+irl_handler irl_on_initialize, irl_on_launch, irl_on_configuration_done, irl_on_restart,
+    irl_on_terminate, irl_on_disconnect;
+irl_handler irl_on_resume, irl_on_pause, irl_on_cancel;
+irl_handler irl_on_set_breakpoints, irl_on_set_function_breakpoints,
+    irl_on_set_instruction_breakpoints, irl_on_set_data_breakpoints,
+    irl_on_set_exception_breakpoints, irl_on_data_breakpoint_info;
+irl_handler irl_on_threads, irl_on_stack_trace, irl_on_scopes, irl_on_exception_info,
+    irl_on_modules;
+irl_handler irl_on_variables, irl_on_set_variable, irl_on_set_expression, irl_on_evaluate,
+    irl_on_completions;
+irl_handler irl_on_read_memory, irl_on_write_memory, irl_on_disassemble;

@@ -1,0 +1,107 @@
+// Requests that list and set variables.
+#include "server.h"
+
+enum { PAGE_LIMIT = 100000 };
+
+void irl_put_row(struct irl_exchange *exchange, cJSON *json, const char *value_name,
+                 const struct irl_row *row, const struct irl_frame *frame)
+{
+    struct irl_server *server = exchange->server;
+    struct irl_description shown = irl_describe(exchange->viewer, &row->value);
+    irl_json_put_string(json, value_name, shown.summary);
+    irl_json_put_string(json, "type", server->client.types ? shown.type : NULL);
+    irl_json_put_int(json, "variablesReference",
+                     shown.element_count || shown.has_named ? irl_reference_id(server, row, frame)
+                                                            : 0);
+    if (server->client.memory && shown.address)
+        irl_json_put_address(json, "memoryReference", shown.address);
+    if (server->client.paging && shown.element_count) {
+        irl_rows named = {0};
+        irl_named_rows(exchange->viewer, row, &named);
+        irl_json_put_int(json, "indexedVariables", (int64_t)shown.element_count);
+        irl_json_put_int(json, "namedVariables", (int64_t)named.count);
+    }
+}
+
+// Without a filter, a page counts through the elements and then the named rows.
+static void select_rows(struct irl_exchange *exchange, const struct irl_row *parent, irl_rows *into)
+{
+    struct irl_viewer *viewer = exchange->viewer;
+    const char *filter = irl_json_string(exchange->arguments, "filter");
+    uint64_t start = IRL_MAX(irl_json_int(exchange->arguments, "start", 0), 0),
+             count = IRL_MAX(irl_json_int(exchange->arguments, "count", 0), 0);
+    if (!filter && !start && !count) {
+        irl_child_rows(viewer, parent, into);
+        return;
+    }
+    uint64_t elements = irl_equal(filter, "named") ? 0 : irl_element_count(viewer, &parent->value);
+    count = count ? IRL_MIN(count, PAGE_LIMIT) : PAGE_LIMIT;
+    if (start < elements)
+        irl_element_rows(viewer, parent, start, count, into);
+    irl_rows named = {0};
+    if (!irl_equal(filter, "indexed"))
+        irl_named_rows(viewer, parent, &named);
+    for (uint64_t i = start > elements ? start - elements : 0;
+         i < named.count && into->count < count; i++)
+        IRL_PUSH(viewer->arena, into, named.at[i]);
+}
+
+struct irl_error *irl_on_variables(struct irl_exchange *exchange)
+{
+    struct irl_row parent = {0};
+    struct irl_frame *frame = NULL;
+    IRL_TRY(irl_requested_reference(exchange, &parent, &frame));
+    irl_rows rows = {0};
+    select_rows(exchange, &parent, &rows);
+    cJSON *list = cJSON_AddArrayToObject(exchange->body, "variables");
+    for (size_t i = 0; i < rows.count && !irl_interrupted(); i++) {
+        cJSON *json = irl_json_append(list);
+        irl_json_put_string(json, "name", rows.at[i].name);
+        irl_json_put_string(json, "evaluateName", rows.at[i].path);
+        irl_put_row(exchange, json, "value", &rows.at[i], frame);
+    }
+    return NULL;
+}
+
+// Other rows show the old value in their text.
+static void invalidate(struct irl_server *server)
+{
+    const char *areas[] = {"variables"};
+    cJSON *body = cJSON_CreateObject();
+    irl_json_put_strings(body, "areas", &(irl_strings){areas, IRL_COUNT(areas)});
+    irl_server_event(server, "invalidated", body);
+}
+
+static struct irl_error *assign(struct irl_exchange *exchange, struct irl_frame *frame,
+                                struct irl_row *row)
+{
+    const char *text = irl_json_string(exchange->arguments, "value");
+    if (!text)
+        return irl_fail("%s needs a value", exchange->request->command);
+    IRL_TRY(irl_session_assign(exchange->session, frame, row, text));
+    frame = frame ? irl_stack_frame(exchange->viewer->stop, frame->thread, frame->index) : NULL;
+    if (!irl_value_in_memory(&row->value)) // it was a copy
+        IRL_TRY(irl_session_evaluate(exchange->session, frame, row->path, true, &row->value));
+    irl_put_row(exchange, exchange->body, "value", row, frame);
+    exchange->server->afterwards = exchange->server->client.invalidation ? invalidate : NULL;
+    return NULL;
+}
+
+struct irl_error *irl_on_set_variable(struct irl_exchange *exchange)
+{
+    struct irl_row row = {0};
+    struct irl_frame *frame = NULL;
+    IRL_TRY(irl_requested_child(exchange, &row, &frame));
+    return assign(exchange, frame, &row);
+}
+
+struct irl_error *irl_on_set_expression(struct irl_exchange *exchange)
+{
+    const char *text = irl_json_string(exchange->arguments, "expression");
+    struct irl_row row = {.path = irl_arena_strdup(exchange->viewer->arena, text ? text : "")};
+    struct irl_frame *frame = NULL;
+    row.name = row.path;
+    IRL_TRY(irl_requested_frame(exchange, &frame));
+    IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path, true, &row.value));
+    return assign(exchange, frame, &row);
+}
