@@ -143,3 +143,7 @@ src/views/rules/load.$(OBJEXT): $(BUILT_SOURCES)
 EXTRA_DIST = $(RULES) autogen.sh LICENSE README.md docs editors scripts
 
 include tests/local.am
+include src/hosted.am
+include src/views/tvm.am
+include tests/hosted.am
+include tests/wheel.am

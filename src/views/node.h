@@ -103,6 +103,10 @@ bool irl_open_std_string(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node);
 /** The TVM object whose header is at @p address. */
 struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address);
+/** Whether the TVM object at @p address, or an ancestor of its class, is of this kind. */
+bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind);
+/** `tvm::tir::AddNode` gives "Add". */
+const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name);
 void irl_tvm_destroy(struct irl_tvm *tvm);
 
 // ---- Printing. A view emits pieces; nested values are expanded later, as far as there is room.

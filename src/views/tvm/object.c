@@ -97,7 +97,7 @@ static void learn_header(struct irl_viewer *viewer, struct irl_type *object)
     struct irl_tvm *tvm = irl_tvm_of(viewer);
     struct irl_stop *stop = viewer->stop;
     struct irl_tvm_header header = {.size = irl_type_size(object)};
-    if (tvm->header_described ||
+    if (tvm->header_described || !object->module ||
         !offset_of(stop, object, (const char *[]){"type_index_", "header_.type_index", NULL},
                    &header.index_at) ||
         !offset_of(stop, object,
@@ -234,7 +234,7 @@ struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address)
     return irl_value_from_bits(viewer->stop, irl_tvm_of(viewer)->handle, address);
 }
 
-static bool is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind)
+bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind)
 {
     const struct irl_tvm_shape *shape = NULL;
     uint32_t count;
@@ -255,10 +255,10 @@ static bool open_undescribed(struct irl_viewer *viewer, struct irl_node *node)
     uint64_t address = node->value.place.address;
     node->is_ir_object = irl_ends_with(name, "Node") || irl_ends_with(name, "Obj");
     if (node->is_ir_object)
-        address += is_instance(viewer, address, kind) ? 0 : VTABLE_POINTER;
+        address += irl_tvm_is_instance(viewer, address, kind) ? 0 : VTABLE_POINTER;
     else if (irl_value_read(viewer->stop, &node->value, &address, sizeof address))
         return false;
-    if (!is_instance(viewer, address, kind))
+    if (!irl_tvm_is_instance(viewer, address, kind))
         return node->is_ir_object = false;
     irl_tvm_open_object(viewer, node, address);
     return true;

@@ -60,8 +60,6 @@ struct irl_type *irl_tvm_reflected(struct irl_tvm *tvm, struct irl_stop *stop,
 /** NULL if neither the table nor the deleter knows such an object. */
 const struct irl_tvm_shape *irl_tvm_shape(struct irl_tvm *tvm, struct irl_stop *stop,
                                           uint32_t index, uint64_t deleter);
-/** `tvm::tir::AddNode` gives "Add". */
-const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name);
 
 // ---- Values ----
 
