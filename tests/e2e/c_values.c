@@ -31,7 +31,7 @@ TypesTest(c_values, kinds, "c_types")
         {"aliased", "{a = 3, b = 4}", "pair_t", "a b"},
         {"bits", "{low = 5, negative = -7, flag = true, wide = 78187493530, access = WRITE}"},
         {"bits/negative", "-7"},
-        {"word", "{whole = 131073, halves = size=2 [1, 2]}", NULL, "whole halves"},
+        {"word", "{whole = 131073, halves = [1, 2]}", NULL, "whole halves"},
         {"tagged", NULL, NULL, "tag number same x y"},
         {"tagged/y", "4"},
         {"numbers", "size=3 [1, 2, 3]", "int...[3]", "[0] [1] [2]"},

@@ -20,7 +20,7 @@ TypesTest(cxx_values, kinds, "cxx_types")
         {"diamond/east", "3"},
         {"diamond/bottom", "4"},
         {"east/top", "1"},
-        {"circle", "{r = 2}", "Circle", "r"},
+        {"circle", "...{r = 2}", "Circle", "r"},
         {"shape", "0x? Circle {r = 2}", "Circle *", "r"},
         {"shape_reference", "...{r = 2}", "Circle...", "r"},
         {"no_shape", "<null>", "Shape *", ""},
@@ -28,7 +28,7 @@ TypesTest(cxx_values, kinds, "cxx_types")
         {"second_base", "0x? Badge {r = 2, id = 7, rank = 3}", "Badge *", "r id rank"},
         {"not_a_shape", NULL, "Shape *"},
         {"axis", "Y", "geo::Axis"},
-        {"box", "{items = size=2 [1, 2]}", "geo::Box<int, 2>"},
+        {"box", "{items = [1, 2]}", "geo::Box<int, 2>"},
         {"counter", "{count = 6}", "geo::Counter"},
         {"empty", "{}", "Empty", ""},
         {"nothing", "<null>"},
@@ -72,7 +72,7 @@ static void cxx_values_declared_class(const char *engine, const char *program)
 {
     static const struct expected_row rows[] = {
         {"secret", "0x? {code = 42}", "Secret *", "code"},
-        {"keyed", "{key = 5}", "Keyed", "key"},
+        {"keyed", "...{key = 5}", "Keyed", "key"},
         {"derived", "0x? Private {key = 5, extra = 6}", "Private *", "key extra"},
     };
     AUTO_DAP *dap = dap_run_to(engine, program, "declared_user.cc", "declared");

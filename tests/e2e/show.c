@@ -27,9 +27,9 @@ Test(show, prints_expressions_to_a_depth)
     static const struct {
         const char *depth, *tree;
     } rows[] = {
-        {"0", "word = {whole = 131073, halves = size=2 [1, 2]}\n"
+        {"0", "word = {whole = 131073, halves = [1, 2]}\n"
               "pair.b + 1 = 3\n"},
-        {"1", "word = {whole = 131073, halves = size=2 [1, 2]}\n"
+        {"1", "word = {whole = 131073, halves = [1, 2]}\n"
               "  whole = 131073\n"
               "  halves = size=2 [1, 2]\n"
               "pair.b + 1 = 3\n"},
