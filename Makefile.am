@@ -70,6 +70,7 @@ libirlens_a_SOURCES = \
 	src/expr/operators.c \
 	src/expr/parse.c \
 	src/server/breakpoints.c \
+	src/server/documents.c \
 	src/server/evaluate.c \
 	src/server/events.c \
 	src/server/ids.c \
@@ -83,8 +84,10 @@ libirlens_a_SOURCES = \
 	src/server/stack.c \
 	src/server/variables.c \
 	src/session/breakpoints.c \
+	src/session/calls.h \
 	src/session/control.c \
 	src/session/disassembly.c \
+	src/session/dump.c \
 	src/session/evaluate.c \
 	src/session/exceptions.c \
 	src/session/internal.h \
@@ -109,9 +112,12 @@ libirlens_a_SOURCES = \
 	src/value/lookup.c \
 	src/value/returned.c \
 	src/value/value.c \
+	src/views/accessors.c \
 	src/views/builtins.c \
+	src/views/builtins.h \
 	src/views/document.c \
 	src/views/engine_values.c \
+	src/views/find.c \
 	src/views/host.c \
 	src/views/node.c \
 	src/views/node.h \
@@ -123,9 +129,11 @@ libirlens_a_SOURCES = \
 	src/views/rules/load.c \
 	src/views/rules/rules.h \
 	src/views/scopes.c \
+	src/views/std/linked.c \
 	src/views/std/string.c \
 	src/views/summary.c \
 	src/views/tvm/containers.c \
+	src/views/tvm/mutator.c \
 	src/views/tvm/object.c \
 	src/views/tvm/scalars.c \
 	src/views/tvm/shape.c \

@@ -111,6 +111,7 @@ struct irl_type *irl_type_strip(struct irl_type *type);
 /** Stripped and, if only declared, replaced by its definition from any module. May search long. */
 struct irl_type *irl_type_real(struct irl_type *type);
 uint64_t irl_type_size(struct irl_type *type);
+uint64_t irl_type_alignment(struct irl_type *type);
 const char *irl_type_name(struct irl_type *type);
 /** The stripped type's name, in the spelling of irl_canonical_name(). */
 const char *irl_type_canonical(struct irl_type *type);

@@ -25,6 +25,16 @@ struct irl_call {
     const struct irl_value *receiver; // NULL unless it is a method
     const struct irl_value *arguments;
     size_t count;
+    const char *first_text; // the first argument as it was written
+};
+
+/** Lent to a host by whoever allows an expression to run code in the program. */
+struct irl_runner {
+    /** The text that the program's own printer gives for an IR node. */
+    struct irl_error *(*dump)(const struct irl_runner *, uint64_t object, struct irl_value *ret);
+    /** Any other call. May be NULL. */
+    struct irl_error *(*call)(const struct irl_runner *, const struct irl_call *,
+                              struct irl_value *ret);
 };
 
 struct irl_expr_host;
@@ -51,7 +61,8 @@ struct irl_expr_ops {
 struct irl_expr_host {
     const struct irl_expr_ops *ops;
     struct irl_stop *stop;
-    struct irl_frame *frame; // for the names of types; may be NULL
+    struct irl_frame *frame;         // for the names of types; may be NULL
+    const struct irl_runner *runner; // NULL in a hover and in a rule
 };
 
 struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl_expr *expr,

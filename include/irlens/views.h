@@ -47,9 +47,14 @@ struct irl_description {
     uint64_t element_count; // children are its elements, and then its named rows
     bool has_named;
     bool is_settable;
+    bool is_ir; // so its document says more than its summary
 };
 
 struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value);
+/** All of a value, as indented text. */
+const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value);
+/** All of an IR node or a string; the summary of any other value. */
+const char *irl_copy_text(struct irl_viewer *viewer, const struct irl_value *value);
 /** The whole of a text that a built-in gave, or NULL for any other value. */
 const char *irl_full_text(const struct irl_value *value);
 

@@ -181,6 +181,30 @@ const struct irl_layout *irl_type_layout(struct irl_type *type)
     return type->layout = builder.layout;
 }
 
+static uint64_t alignment_of(struct irl_type *type, int depth)
+{
+    type = irl_type_real(type);
+    uint64_t alignment = type->module ? irl_die_number(&type->die, DW_AT_alignment, 1) : 1;
+    if (depth > DEPTH_LIMIT)
+        return 1;
+    if (type->kind == IRL_TYPE_ARRAY)
+        return type->is_vector ? IRL_MAX(irl_type_size(type), 1)
+                               : alignment_of(type->target, depth + 1);
+    if (type->kind != IRL_TYPE_STRUCT)
+        alignment =
+            IRL_MAX(alignment, type->kind == IRL_TYPE_COMPLEX ? type->size / 2 : type->size);
+    IRL_EACH(field, &irl_type_layout(type)->fields) {
+        uint64_t member = alignment_of(field->type, depth + 1);
+        alignment = IRL_MAX(alignment, member);
+    }
+    return IRL_MAX(alignment, 1);
+}
+
+uint64_t irl_type_alignment(struct irl_type *type)
+{
+    return alignment_of(type, 0);
+}
+
 const struct irl_field *irl_type_field(struct irl_type *type, const char *name)
 {
     const struct irl_layout *layout = irl_type_layout(type);

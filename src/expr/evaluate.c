@@ -42,7 +42,7 @@ static struct irl_error *evaluate_call(struct irl_expr_host *host, const struct 
     }
     return host->ops->call(host,
                            &(struct irl_call){expr->text, expr->type, expr->a ? &receiver : NULL,
-                                              arguments.at, arguments.count},
+                                              arguments.at, arguments.count, expr->first_text},
                            ret);
 }
 

@@ -44,7 +44,7 @@ struct irl_expr {
         IRL_EXPR_CHOICE,   // a ? b : c
     } kind;
     struct irl_expr *a, *b, *c, *next;
-    const char *text, *type;
+    const char *text, *type, *first_text;
     enum irl_operator op;
     char sign;
     enum irl_builtin literal;

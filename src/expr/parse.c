@@ -200,7 +200,10 @@ static struct irl_expr *parse_call(struct parser *parser, struct irl_expr plain)
          link = &(*link)->next) {
         if (plain.b)
             expect(parser, ",");
+        const char *start = skip_space(parser->at);
         *link = parse_choice(parser);
+        if (!plain.first_text && !parser->error)
+            plain.first_text = irl_arena_strndup(parser->arena, start, parser->at - start);
     }
     if (plain.type && !plain.a && plain.b && !plain.b->next && irl_ends_with(plain.text, "_cast") &&
         !irl_equal(plain.text, "dynamic_cast"))

@@ -27,10 +27,12 @@ static struct irl_error *evaluate(struct irl_exchange *exchange, const char *tex
     IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path, !irl_equal(context, "hover"),
                                  &row.value));
     irl_put_row(exchange, exchange->body, "result", &row, frame);
-    if (irl_full_text(&row.value) &&
-        (irl_equal(context, "repl") || irl_equal(context, "clipboard")))
-        cJSON_ReplaceItemInObject(exchange->body, "result",
-                                  cJSON_CreateString(irl_full_text(&row.value)));
+    bool copying = irl_equal(context, "clipboard");
+    const char *whole = copying || irl_equal(context, "repl") ? irl_full_text(&row.value) : NULL;
+    if (whole || copying)
+        cJSON_ReplaceItemInObject(
+            exchange->body, "result",
+            cJSON_CreateString(whole ? whole : irl_copy_text(exchange->viewer, &row.value)));
     return NULL;
 }
 

@@ -73,8 +73,14 @@ int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
 struct irl_error *irl_requested_reference(struct irl_exchange *exchange, struct irl_row *row,
                                           struct irl_frame **frame)
 {
+    return irl_reference_row(exchange, irl_json_int(exchange->arguments, "variablesReference", 0),
+                             row, frame);
+}
+
+struct irl_error *irl_reference_row(struct irl_exchange *exchange, int64_t id, struct irl_row *row,
+                                    struct irl_frame **frame)
+{
     struct irl_server *server = exchange->server;
-    int64_t id = irl_json_int(exchange->arguments, "variablesReference", 0);
     size_t index = id - server->reference_base - 1;
     if (index >= server->references.count)
         return irl_fail("there is no variable reference %" PRId64 " at this stop", id);

@@ -36,6 +36,8 @@ static const struct irl_command commands[] = {
     {"completions", irl_on_completions, IRL_ONLY_READS},
     {"setVariable", irl_on_set_variable, IRL_NEEDS_STOP},
     {"setExpression", irl_on_set_expression, IRL_NEEDS_STOP},
+    {"locations", irl_on_locations, INSPECTS},
+    {"source", irl_on_source, 0},
     {"readMemory", irl_on_read_memory, INSPECTS},
     {"writeMemory", irl_on_write_memory, IRL_NEEDS_STOP},
     {"disassemble", irl_on_disassemble, INSPECTS},
@@ -179,6 +181,8 @@ int irl_serve(int input, int output)
     while (server.inbox.first)
         irl_inbox_pop(&server.inbox);
     irl_ids_expire(&server);
+    for (size_t i = 0; i < IRL_COUNT(server.documents); i++)
+        free(server.documents[i]);
     irl_buf_deinit(&server.inbox.reader.input);
     irl_arena_deinit(&server.launch_arena);
     free(server.inbox.terminal_failure);

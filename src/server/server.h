@@ -66,6 +66,9 @@ struct irl_server {
     IRL_VEC(struct irl_reference) references;
     struct irl_table frame_ids, reference_ids;
     int64_t frame_base, reference_base;
+
+    char *documents[32]; // the latest, each at its id modulo their number
+    int64_t document_count;
 };
 
 /** One request being answered. */
@@ -123,6 +126,8 @@ int64_t irl_frame_id(struct irl_server *server, const struct irl_frame *frame);
 struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_frame **ret);
 int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
                          const struct irl_frame *frame);
+struct irl_error *irl_reference_row(struct irl_exchange *exchange, int64_t id, struct irl_row *row,
+                                    struct irl_frame **frame);
 /** What `variablesReference` names. */
 struct irl_error *irl_requested_reference(struct irl_exchange *exchange, struct irl_row *row,
                                           struct irl_frame **frame);
@@ -149,4 +154,5 @@ irl_handler irl_on_threads, irl_on_stack_trace, irl_on_scopes, irl_on_exception_
     irl_on_modules;
 irl_handler irl_on_variables, irl_on_set_variable, irl_on_set_expression, irl_on_evaluate,
     irl_on_completions;
+irl_handler irl_on_locations, irl_on_source;
 irl_handler irl_on_read_memory, irl_on_write_memory, irl_on_disassemble;

@@ -1,8 +1,8 @@
 // Expressions and commands at a stop: irlens first, and the engine for the rest.
-#include "internal.h"
+#include "calls.h"
 
-static struct irl_error *ask_engine(struct irl_session *session, struct irl_frame *frame,
-                                    const char *text, struct irl_value *ret)
+struct irl_error *irl_session_ask_engine(struct irl_session *session, struct irl_frame *frame,
+                                         const char *text, struct irl_value *ret)
 {
     struct irl_engine *engine = session->engine;
     struct irl_engine_place place;
@@ -17,25 +17,96 @@ static struct irl_error *ask_engine(struct irl_session *session, struct irl_fram
     return error;
 }
 
+struct runner {
+    struct irl_runner runner;
+    struct irl_session *session;
+    struct irl_frame *frame;
+};
+
+static struct irl_error *run_dump(const struct irl_runner *base, uint64_t object,
+                                  struct irl_value *ret)
+{
+    const struct runner *runner = (const struct runner *)base;
+    return irl_session_dump(runner->session, runner->frame, object, ret);
+}
+
+// Writes a value as the engine can name it: by its address, or as a literal.
+static struct irl_error *add_argument(struct irl_viewer *viewer, const struct irl_value *argument,
+                                      struct irl_buf *into)
+{
+    struct irl_value value = irl_value_referent(viewer->stop, argument);
+    const char *type = irl_type_name(irl_type_strip(value.type));
+    long double real;
+    if (irl_full_text(&value)) {
+        irl_buf_putc(into, '"');
+        irl_buf_add_escaped(into, irl_full_text(&value), value.place.size);
+        irl_buf_putc(into, '"');
+    } else if (irl_value_in_memory(&value) && !value.bit_size) {
+        irl_buf_printf(into, "(*(%s *)%#" PRIx64 ")", type, value.place.address);
+    } else if (irl_describe(viewer, &value).is_settable &&
+               !irl_value_real(viewer->stop, &value, &real)) {
+        irl_buf_printf(into, "((%s)%.21Lg)", type, real);
+    } else {
+        return irl_fail("an argument that is %s cannot be passed to the engine",
+                        irl_describe(viewer, &value).summary);
+    }
+    return NULL;
+}
+
+static struct irl_error *run_call(const struct irl_runner *base, const struct irl_call *call,
+                                  struct irl_value *ret)
+{
+    const struct runner *runner = (const struct runner *)base;
+    struct irl_viewer *viewer = &runner->session->viewer;
+    IRL_AUTO_BUF text = {0};
+    if (call->receiver) {
+        IRL_TRY(add_argument(viewer, call->receiver, &text));
+        irl_buf_puts(&text, irl_value_kind(call->receiver) == IRL_TYPE_POINTER ? "->" : ".");
+    }
+    irl_buf_printf(&text, call->type ? "%s<%s>(" : "%s(", call->name, call->type);
+    for (size_t i = 0; i < call->count; i++) {
+        irl_buf_puts(&text, i ? ", " : "");
+        IRL_TRY(add_argument(viewer, &call->arguments[i], &text));
+    }
+    irl_buf_putc(&text, ')');
+    return irl_session_ask_engine(runner->session, runner->frame, text.data, ret);
+}
+
+// Whether the engine stumbled on one of irlens's paths, and so ran nothing.
+static bool missed_a_path(const struct irl_error *error)
+{
+    return error->code == IRL_ERROR_OTHER &&
+           (strstr(error->message, "no member") || strstr(error->message, "operator") ||
+            strstr(error->message, "not a structure"));
+}
+
 struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_frame *frame,
                                        const char *text, bool with_engine, struct irl_value *ret)
 {
+    with_engine = with_engine && frame && session->engine->ops->evaluate;
+    struct runner runner = {{.dump = run_dump}, session, frame};
+    struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
+    host->runner = with_engine && !session->launch.engine.core ? &runner.runner : NULL;
     struct irl_expr *expr;
     struct irl_error *error = irl_expr_parse(&session->stop->arena, text, NULL, &expr);
     bool parsed = !error;
-    error = error ? error : irl_expr_evaluate(irl_viewer_host(&session->viewer, frame), expr, ret);
-    if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || !frame ||
-        !session->engine->ops->evaluate || irl_interrupted())
+    error = error ? error : irl_expr_evaluate(host, expr, ret);
+    if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || irl_interrupted())
         return error;
-    struct irl_error *theirs = ask_engine(session, frame, text, ret);
+    bool has_call = parsed && strstr(error->message, "would run code");
+    bool only_ours = has_call && strpbrk(text, "$#"); // an engine has other meanings for these
+    struct irl_error *theirs = only_ours ? NULL : irl_session_ask_engine(session, frame, text, ret);
     // For a path, irlens knows the fields that are displayed; the engine sees only the handle.
-    if (theirs && theirs->code == IRL_ERROR_OTHER && parsed &&
-        !strstr(error->message, "would run code")) {
+    if (theirs && theirs->code == IRL_ERROR_OTHER && parsed && !has_call) {
         irl_error_destroy(theirs);
         return error;
     }
     irl_error_destroy(error);
-    return theirs;
+    if (!only_ours && (!theirs || !has_call || !missed_a_path(theirs)))
+        return theirs;
+    irl_error_destroy(theirs);
+    runner.runner.call = run_call;
+    return irl_expr_evaluate(host, expr, ret);
 }
 
 static bool find_enumerator(struct irl_stop *stop, struct irl_type *type, const char *name,
@@ -59,8 +130,8 @@ struct irl_error *irl_session_assign(struct irl_session *session, struct irl_fra
     if (session->launch.engine.core)
         return irl_fail("a core file cannot be changed");
     if (row->value.node && frame) // a value in the engine's words
-        return ask_engine(session, frame,
-                          irl_arena_format(viewer->arena, "%s = %s", row->path, text), &given);
+        return irl_session_ask_engine(
+            session, frame, irl_arena_format(viewer->arena, "%s = %s", row->path, text), &given);
     if (!irl_describe(viewer, &row->value).is_settable)
         return irl_fail("only numbers, characters, enums and pointers can be set, and %s is a %s",
                         row->name, irl_type_name(row->value.type));

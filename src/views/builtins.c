@@ -1,45 +1,36 @@
-// The `$` functions, and the C++ accessors that can be answered from memory.
-#include "node.h"
+// The `$` functions.
+#include "builtins.h"
 
-struct request {
-    struct irl_view_host *host;
-    struct irl_viewer *viewer;
-    struct irl_stop *stop;
-    const struct irl_call *call;
-    const struct irl_value *subject; // the receiver, or the first argument
-    struct irl_node *node;           // of the subject
-};
-
-static struct irl_error *needs(const struct request *request, const char *what)
+struct irl_error *irl_builtin_needs(const struct irl_builtin_call *request, const char *what)
 {
     if (request->node->trouble)
         return irl_fail("%s: the value is %s", request->call->name, request->node->trouble);
-    // A method of the same name may be the program's own.
-    return irl_error_create(request->call->receiver ? IRL_ERROR_UNKNOWN : IRL_ERROR_OTHER,
+    // A function of the same name may be the program's own.
+    return irl_error_create(request->call->name[0] == '$' ? IRL_ERROR_OTHER : IRL_ERROR_UNKNOWN,
                             "%s needs %s", request->call->name, what);
 }
 
-static struct irl_error *give_text(const struct request *request, const char *text,
+static struct irl_error *give_text(const struct irl_builtin_call *request, const char *text,
                                    const char *what, struct irl_value *ret)
 {
     if (!text)
-        return needs(request, what);
+        return irl_builtin_needs(request, what);
     *ret = irl_value_text(request->stop, text);
     return NULL;
 }
 
-static struct irl_error *type_of(const struct request *request, struct irl_value *ret)
+static struct irl_error *type_of(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     return give_text(request, irl_describe(request->viewer, request->subject).type, "a C++ value",
                      ret);
 }
 
-static struct irl_error *key_of(const struct request *request, struct irl_value *ret)
+struct irl_error *irl_builtin_key(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     return give_text(request, request->node->key, "an IR node", ret);
 }
 
-static struct irl_error *kind_of(const struct request *request, struct irl_value *ret)
+static struct irl_error *kind_of(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     struct irl_node *node = request->node;
     if (node->kind ||
@@ -50,19 +41,22 @@ static struct irl_error *kind_of(const struct request *request, struct irl_value
                      "a C++ value", ret);
 }
 
-static struct irl_error *note_of(const struct request *request, struct irl_value *ret)
+static struct irl_error *note_of(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     *ret = irl_words(request->viewer, request->node->note ? request->node->note : "");
     return NULL;
 }
 
-static struct irl_error *references_of(const struct request *request, struct irl_value *ret)
+struct irl_error *irl_builtin_references(const struct irl_builtin_call *request,
+                                         struct irl_value *ret)
 {
     *ret = irl_value_int(request->stop, (int64_t)request->node->references);
-    return request->node->references ? NULL : needs(request, "an object with a reference count");
+    return request->node->references
+               ? NULL
+               : irl_builtin_needs(request, "an object with a reference count");
 }
 
-static struct irl_error *length_of(const struct request *request, struct irl_value *ret)
+struct irl_error *irl_builtin_length(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     struct irl_node *node = request->node;
     bool is_container = irl_node_has_elements(node) &&
@@ -71,26 +65,17 @@ static struct irl_error *length_of(const struct request *request, struct irl_val
         request->stop, (int64_t)(is_container ? node->count : node->length + node->length_beyond));
     return is_container || (node->string && !node->trouble)
                ? NULL
-               : needs(request, "a container or a string");
+               : irl_builtin_needs(request, "a container or a string");
 }
 
-static struct irl_error *is_empty(const struct request *request, struct irl_value *ret)
-{
-    uint64_t length = 0;
-    IRL_TRY(length_of(request, ret));
-    IRL_TRY(irl_expr_integer(&request->host->host, ret, &length));
-    *ret = irl_value_bool(request->stop, !length);
-    return NULL;
-}
-
-static struct irl_error *raw_of(const struct request *request, struct irl_value *ret)
+static struct irl_error *raw_of(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     *ret = *request->subject;
     ret->raw = true;
     return NULL;
 }
 
-static struct irl_error *is_number(const struct request *request, struct irl_value *ret)
+static struct irl_error *is_number(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     const struct irl_value *number = &request->node->number;
     *ret = irl_value_bool(request->stop, number->type && !request->node->trouble &&
@@ -98,16 +83,16 @@ static struct irl_error *is_number(const struct request *request, struct irl_val
     return NULL;
 }
 
-static struct irl_error *document_of(const struct request *request, struct irl_value *ret)
+static struct irl_error *document_of(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     return give_text(request, irl_document(request->viewer, request->subject), NULL, ret);
 }
 
-static struct irl_error *object_at(const struct request *request, struct irl_value *ret)
+static struct irl_error *object_at(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     uint64_t address = request->node->identity;
     if (!request->node->key)
-        IRL_TRY(irl_expr_integer(&request->host->host, request->subject, &address));
+        IRL_TRY(irl_expr_integer(request->host, request->subject, &address));
     *ret = irl_tvm_object(request->viewer, address);
     return NULL;
 }
@@ -119,50 +104,95 @@ static struct irl_entry key_element(struct irl_viewer *viewer, struct irl_node *
     return (struct irl_entry){.value = entry.key.type ? entry.key : entry.value};
 }
 
-static struct irl_error *keys_of(const struct request *request, struct irl_value *ret)
+static struct irl_error *keys_of(const struct irl_builtin_call *request, struct irl_value *ret)
 {
     static const struct irl_node_ops ops = {.element = key_element};
     *ret = irl_node_value(
         request->viewer,
         (struct irl_node){.ops = &ops, .data = request->node, .count = request->node->count});
-    return request->node->keyed && !request->node->trouble ? NULL : needs(request, "a map");
+    return request->node->keyed && !request->node->trouble ? NULL
+                                                           : irl_builtin_needs(request, "a map");
 }
 
-static const struct builtin {
-    const char *name; // without a `$`: a method
-    struct irl_error *(*run)(const struct request *, struct irl_value *ret);
-} builtins[] = {
-    {"$ir", document_of},     {"$key", key_of},       {"$keys", keys_of},
-    {"$kind", kind_of},       {"$len", length_of},    {"$note", note_of},
-    {"$number", is_number},   {"$obj", object_at},    {"$raw", raw_of},
-    {"$refs", references_of}, {"$type", type_of},     {"size", length_of},
-    {"empty", is_empty},      {"GetTypeKey", key_of}, {"use_count", references_of},
+static struct irl_error *find(const struct irl_builtin_call *request, struct irl_value *ret)
+{
+    const char *pattern = irl_full_text(request->operand), *path = request->call->first_text;
+    if (!pattern)
+        return irl_fail("$find takes a value and a kind in quotes, such as \"BufferLoad\"");
+    if (request->node->trouble && request->node->trouble != irl_null)
+        return irl_builtin_needs(request, "a value");
+    return irl_find_nodes(request->viewer, &(struct irl_row){path, path, *request->subject},
+                          pattern, ret);
+}
+
+static struct irl_error *dump(const struct irl_builtin_call *request, struct irl_value *ret)
+{
+    const struct irl_runner *runner = request->host->runner;
+    if (!request->node->key)
+        return irl_builtin_needs(request, "a TVM object");
+    if (!runner)
+        return irl_fail("%s runs code, which a hover or a core file cannot; $ir reads memory alone",
+                        request->call->name);
+    return runner->dump(runner, request->node->identity, ret);
+}
+
+// Classic TVM's helpers for debuggers are $dump by other names.
+static const struct irl_builtin_entry functions[] = {
+    {"$dump", dump},
+    {"$find", find, 1},
+    {"$ir", document_of},
+    {"$key", irl_builtin_key},
+    {"$keys", keys_of},
+    {"$kind", kind_of},
+    {"$len", irl_builtin_length},
+    {"$note", note_of},
+    {"$number", is_number},
+    {"$obj", object_at},
+    {"$raw", raw_of},
+    {"$refs", irl_builtin_references},
+    {"$type", type_of},
+    {"tvm::Dump", dump},
+    {"tvm::PrettyPrint", dump},
+    {"Dump", dump},
+    {"PrettyPrint", dump},
+    {NULL},
 };
+
+static struct irl_error *call_known(struct irl_view_host *host, const struct irl_call *call,
+                                    struct irl_value *ret)
+{
+    const struct irl_builtin_entry *entry = call->receiver ? irl_accessors : functions;
+    while (entry->name && !irl_equal(entry->name, call->name))
+        entry++;
+    bool ours = call->name[0] == '$' && call->name[1] != '_'; // GDB's own functions start with `$_`
+    size_t wanted = entry->operands + !call->receiver;
+    if (ours && (!entry->name || call->count != wanted))
+        return entry->name ? irl_fail("%s takes %s", call->name,
+                                      wanted == 1 ? "one argument" : "two arguments")
+                           : irl_fail("there is no built-in %s", call->name);
+    if (!entry->name || call->count != wanted)
+        return irl_unknown("calling %s would run code in the program", call->name);
+    const struct irl_value *subject = call->receiver ? call->receiver : call->arguments;
+    const struct irl_value *operand = entry->operands ? &call->arguments[call->count - 1] : NULL;
+    return entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
+                                                 subject, operand, irl_open(host->viewer, subject)},
+                      ret);
+}
 
 struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
                                    struct irl_value *ret)
 {
-    for (const struct builtin *builtin = builtins; builtin < builtins + IRL_COUNT(builtins);
-         builtin++) {
-        bool is_method = builtin->name[0] != '$';
-        if (!irl_equal(builtin->name, call->name) || is_method != (call->receiver != NULL) ||
-            (is_method && call->count))
-            continue;
-        if (!is_method && call->count != 1)
-            return irl_fail("%s takes one argument", call->name);
-        const struct irl_value *subject = is_method ? call->receiver : call->arguments;
-        return builtin->run(&(struct request){host, host->viewer, host->host.stop, call, subject,
-                                              irl_open(host->viewer, subject)},
-                            ret);
-    }
-    if (call->name[0] == '$' && call->name[1] != '_') // GDB's own functions start with `$_`
-        return irl_fail("there is no built-in %s", call->name);
-    return irl_unknown("calling %s would run code in the program", call->name);
+    const struct irl_runner *runner = host->host.runner;
+    struct irl_error *error = call_known(host, call, ret);
+    if (!error || error->code != IRL_ERROR_UNKNOWN || !runner || !runner->call)
+        return error;
+    irl_error_destroy(error);
+    return runner->call(runner, call, ret);
 }
 
 void irl_builtin_names(struct irl_arena *arena, irl_strings *into)
 {
-    for (size_t i = 0; i < IRL_COUNT(builtins); i++)
-        if (builtins[i].name[0] == '$')
-            IRL_PUSH(arena, into, builtins[i].name);
+    for (const struct irl_builtin_entry *entry = functions; entry->name; entry++)
+        if (entry->name[0] == '$')
+            IRL_PUSH(arena, into, entry->name);
 }

@@ -126,7 +126,6 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
 {
     struct irl_stop *stop = host->stop;
     struct irl_node *node = irl_open(viewer_of(host), value);
-    struct irl_type *nothing = irl_type_builtin(stop->modules, IRL_VOID);
     bool is_object = node->key || node->trouble == irl_null;
     if (node->trouble && node->trouble != irl_null)
         return irl_value_trouble(stop, node->trouble);
@@ -135,9 +134,7 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
     if (node->string && !(identity && node->labelled))
         return irl_value_bytes(stop, node->string, node->length);
     if (is_object)
-        return irl_value_from_bits(stop,
-                                   irl_type_pointer_to(node->real.type ? node->real.type : nothing),
-                                   node->real.type ? node->real.place.address : node->identity);
+        return irl_pointer_to_object(viewer_of(host), node);
     return *value;
 }
 

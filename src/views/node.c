@@ -61,8 +61,10 @@ static void open_new(struct irl_viewer *viewer, struct irl_node *node)
         open_raw(viewer, node);
     } else if (irl_value_kind(value) != IRL_TYPE_STRUCT) {
         irl_open_plain(viewer, node);
-    } else if (!irl_open_std_string(viewer, node) && !irl_open_tvm(viewer, node)) {
+    } else if (!irl_open_std_string(viewer, node) && !irl_open_std_linked(viewer, node) &&
+               !irl_open_tvm(viewer, node)) {
         irl_open_plain(viewer, node);
+        irl_tvm_complete_mutator(viewer, node);
         irl_rule_apply(viewer, node, irl_rules_for_type(viewer->views->rules, node->object.type));
     }
 }
@@ -117,6 +119,22 @@ struct irl_value irl_words(struct irl_viewer *viewer, const char *text)
     return irl_node_value(viewer, (struct irl_node){.words = text});
 }
 
+uint64_t irl_node_identity(const struct irl_node *node)
+{
+    // A class and its first member share an address.
+    const struct irl_type *type = node->key         ? NULL
+                                  : node->real.type ? irl_type_strip(node->real.type)
+                                                    : node->value.type;
+    return node->identity ? node->identity ^ (uintptr_t)type << 16 : 0;
+}
+
+void irl_add_member_rows(struct irl_viewer *viewer, const struct irl_value *object, irl_rows *into)
+{
+    IRL_EACH(field, &irl_type_layout(object->type)->fields)
+        IRL_PUSH(viewer->arena, into,
+                 {.name = field->name, .value = irl_value_field(viewer->stop, object, field)});
+}
+
 const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const irl_rows none;
@@ -128,10 +146,7 @@ const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node
     if (node->ops->fields)
         node->ops->fields(viewer, node, fields);
     else if (node->object.type && !node->ops->element && !node->string)
-        IRL_EACH(field, &irl_type_layout(node->object.type)->fields)
-            IRL_PUSH(viewer->arena, fields,
-                     {.name = field->name,
-                      .value = irl_value_field(viewer->stop, &node->object, field)});
+        irl_add_member_rows(viewer, &node->object, fields);
     node->fields = irl_interrupted() ? NULL : fields;
     node->fields_changes = viewer->stop->changes;
     return fields;

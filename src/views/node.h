@@ -21,6 +21,8 @@ struct irl_node_ops {
     bool (*member)(struct irl_viewer *, struct irl_node *, const char *name, struct irl_value *ret);
     /** Needed by a node that has elements. @p index is below `count`. */
     struct irl_entry (*element)(struct irl_viewer *, struct irl_node *, uint64_t index);
+    /** For elements that have names and paths of their own. */
+    struct irl_row (*row)(struct irl_viewer *, struct irl_node *, uint64_t index);
 };
 
 struct irl_node {
@@ -85,6 +87,17 @@ void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint6
 /** Text that is shown as it is, without quotes. */
 struct irl_value irl_words(struct irl_viewer *viewer, const char *text);
 const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node);
+void irl_add_member_rows(struct irl_viewer *viewer, const struct irl_value *object, irl_rows *into);
+/** Equal for two nodes only if they show one object; 0 if the node is none. */
+uint64_t irl_node_identity(const struct irl_node *node);
+/** A C pointer to the object that a handle stands for. */
+struct irl_value irl_pointer_to_object(struct irl_viewer *viewer, const struct irl_node *node);
+/** The child at a position among the fields and then the elements. */
+struct irl_row irl_row_at(struct irl_viewer *viewer, const struct irl_row *parent,
+                          uint64_t position);
+/** The nodes under @p root, itself included, whose kind or key fits @p pattern; each once. */
+struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row *root,
+                                 const char *pattern, struct irl_value *ret);
 bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
                      struct irl_value *ret);
 struct irl_entry irl_node_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index);
@@ -100,6 +113,9 @@ struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, u
 
 void irl_open_plain(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_std_string(struct irl_viewer *viewer, struct irl_node *node);
+bool irl_open_std_linked(struct irl_viewer *viewer, struct irl_node *node);
+/** Adds StmtMutator's members to a plain node whose base of that class has no debug info. */
+void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node);
 /** The TVM object whose header is at @p address. */
 struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address);
@@ -150,8 +166,6 @@ void irl_print_default(struct irl_printer *printer, struct irl_node *node);
 /** One line of at most IRL_SUMMARY_LIMIT characters, shortened by leaving out subtrees. */
 const char *irl_summary(struct irl_viewer *viewer, const struct irl_value *value,
                         struct irl_style style);
-/** All of it, indented. */
-const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value);
 
 // ---- Expressions ----
 

@@ -35,8 +35,16 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
         .element_count = irl_element_count(viewer, value),
         .has_named =
             node->viewed || node->note || node->has_fields || irl_node_fields(viewer, node)->count,
+        .is_ir = node->labelled && !node->trouble,
         .is_settable =
             (kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_FLOAT) || kind == IRL_TYPE_POINTER};
+}
+
+const char *irl_copy_text(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    const struct irl_node *node = irl_open(viewer, value);
+    return !node->trouble && (node->labelled || node->string) ? irl_document(viewer, value)
+                                                              : irl_describe(viewer, value).summary;
 }
 
 const char *irl_full_text(const struct irl_value *value)
@@ -90,7 +98,9 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
     for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
         struct irl_entry entry = irl_node_element(viewer, node, i);
         const char *name = irl_arena_format(viewer->arena, "[%" PRIu64 "]", node->first_index + i);
-        if (entry.key.type)
+        if (node->ops->row)
+            IRL_PUSH(viewer->arena, into, node->ops->row(viewer, node, i));
+        else if (entry.key.type)
             IRL_PUSH(viewer->arena, into,
                      entry_row(viewer, &entry, stem, node->first_index + i, &taken));
         else
@@ -115,6 +125,17 @@ static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *pare
         }
         IRL_PUSH(viewer->arena, into, row);
     }
+}
+
+struct irl_row irl_row_at(struct irl_viewer *viewer, const struct irl_row *parent,
+                          uint64_t position)
+{
+    irl_rows rows = {0};
+    add_field_rows(viewer, parent, irl_open(viewer, &parent->value), &rows);
+    size_t fields = rows.count;
+    if (position >= fields)
+        irl_element_rows(viewer, parent, position - fields, 1, &rows);
+    return IRL_MIN(position, fields) < rows.count ? rows.at[IRL_MIN(position, fields)] : *parent;
 }
 
 static void add_closing_rows(struct irl_viewer *viewer, const struct irl_row *parent,
@@ -181,7 +202,7 @@ struct irl_error *irl_child_named(struct irl_viewer *viewer, const struct irl_ro
     irl_rows rows = {0};
     add_field_rows(viewer, parent, node, &rows);
     add_closing_rows(viewer, parent, node, &rows);
-    if (node->keyed)
+    if (node->keyed || node->ops->row)
         irl_element_rows(viewer, parent, 0, NAME_SEARCH_LIMIT, &rows);
     else if (name[0] == '[')
         irl_element_rows(viewer, parent, strtoull(name + 1, NULL, 10) - node->first_index, 1,
@@ -201,6 +222,12 @@ static struct irl_entry slice_element(struct irl_viewer *viewer, struct irl_node
     return irl_node_element(viewer, whole, node->first_index - whole->first_index + index);
 }
 
+static struct irl_row slice_row(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+{
+    struct irl_node *whole = node->data;
+    return whole->ops->row(viewer, whole, node->first_index - whole->first_index + index);
+}
+
 static void slice_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     struct irl_node *whole = node->data;
@@ -214,13 +241,16 @@ struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, u
                             uint64_t last, struct irl_value *ret)
 {
     static const struct irl_node_ops of_elements = {.element = slice_element},
+                                     of_rows = {.element = slice_element, .row = slice_row},
                                      of_fields = {.fields = slice_fields};
     bool elements = irl_node_has_elements(whole);
     uint64_t count = elements ? whole->count : irl_node_fields(viewer, whole)->count;
     if (first > last || first < whole->first_index || last - whole->first_index >= count)
         return irl_fail("the range %" PRId64 "..%" PRId64 " is not within a size of %" PRIu64,
                         (int64_t)first, (int64_t)last, count);
-    *ret = irl_node_value(viewer, (struct irl_node){.ops = elements ? &of_elements : &of_fields,
+    *ret = irl_node_value(viewer, (struct irl_node){.ops = !elements         ? &of_fields
+                                                           : whole->ops->row ? &of_rows
+                                                                             : &of_elements,
                                                     .data = whole,
                                                     .count = last - first + 1,
                                                     .first_index = first,

@@ -35,9 +35,11 @@ struct irl_tvm {
     uint64_t entries;     // the address of the table's vector
     uint64_t entry_size;
     struct irl_tvm_header header;
-    bool header_described; // by debug info
-    bool maps_have_marker; // a debug build puts a counter before their other members
-    bool classic;          // containers have their classic layouts
+    bool header_described;     // by debug info
+    bool maps_have_marker;     // a debug build puts a counter before their other members
+    bool classic;              // containers have their classic layouts
+    bool mutators_remap;       // they have a table of buffers
+    unsigned mutators_seen_in; // 1 + the generation of modules in which that was seen
     struct irl_table classes, shapes, named_indices;
     unsigned named_at; // the last stop at which `named_indices` was read
     struct irl_type *handle, *any, *dtype, *device, *object; // for what has no debug info

@@ -1,0 +1,10 @@
+// Running code in the program, at the user's word.
+#pragma once
+
+#include "internal.h"
+
+struct irl_error *irl_session_ask_engine(struct irl_session *session, struct irl_frame *frame,
+                                         const char *text, struct irl_value *ret);
+/** The text that TVM's own printer gives for the object whose header is at @p object. */
+struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
+                                   uint64_t object, struct irl_value *ret);

@@ -1,0 +1,30 @@
+// What the `$` functions and the accessors share.
+#pragma once
+
+#include "node.h"
+
+struct irl_builtin_call {
+    struct irl_expr_host *host;
+    struct irl_viewer *viewer;
+    struct irl_stop *stop;
+    const struct irl_call *call;
+    const struct irl_value *subject; // the receiver, or the first argument
+    const struct irl_value *operand; // the argument after that, if it takes one
+    struct irl_node *node;           // of the subject
+};
+
+typedef struct irl_error *irl_builtin_fn(const struct irl_builtin_call *call,
+                                         struct irl_value *ret);
+
+struct irl_builtin_entry {
+    const char *name;
+    irl_builtin_fn *run;
+    size_t operands;
+};
+
+/** Ends with one that has no name. */
+extern const struct irl_builtin_entry irl_accessors[];
+
+/** The error for a subject that is not @p what. */
+struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what);
+irl_builtin_fn irl_builtin_key, irl_builtin_length, irl_builtin_references;

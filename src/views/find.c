@@ -1,0 +1,118 @@
+// $find: every node of a kind under a value, each with its path.
+#include "node.h"
+
+// Past PATH_STEP_LIMIT steps a path is longer than an expression may be.
+enum { VISIT_LIMIT = 4 << 20, PATH_STEP_LIMIT = 1000, NAME_LIMIT = 120 };
+
+struct visit {
+    struct irl_node *node;
+    const struct visit *parent;
+    uint64_t position; // among the parent's fields and then its elements
+    size_t steps;
+};
+
+struct search {
+    struct irl_row root;
+    IRL_VEC(const struct visit *) found;
+};
+
+static struct irl_row row_of(struct irl_viewer *viewer, const struct search *search,
+                             const struct visit *visit)
+{
+    if (!visit->parent)
+        return search->root;
+    if (visit->steps > PATH_STEP_LIMIT && visit->node->key)
+        return (struct irl_row){
+            .path = irl_arena_format(viewer->arena, "$obj(0x%" PRIx64 ")", visit->node->identity),
+            .value = visit->node->value};
+    struct irl_row parent = row_of(viewer, search, visit->parent);
+    return irl_row_at(viewer, &parent, visit->position);
+}
+
+static struct irl_entry found_element(struct irl_viewer *viewer, struct irl_node *node,
+                                      uint64_t index)
+{
+    (void)viewer;
+    const struct search *search = node->data;
+    const struct visit *visit = search->found.at[index];
+    return (struct irl_entry){.value = visit->node->value};
+}
+
+static struct irl_row found_row(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+{
+    const struct search *search = node->data;
+    struct irl_row row = row_of(viewer, search, search->found.at[index]);
+    size_t length = strlen(row.path);
+    row.name = length <= NAME_LIMIT
+                   ? row.path
+                   : irl_arena_format(viewer->arena, "[%" PRIu64 "] …%s", index,
+                                      row.path + irl_utf8_whole(row.path, length - NAME_LIMIT));
+    return row;
+}
+
+static bool may_hold_nodes(const struct irl_value *value)
+{
+    enum irl_type_kind kind = irl_value_kind(value);
+    return value->node || kind == IRL_TYPE_STRUCT || kind == IRL_TYPE_POINTER ||
+           kind == IRL_TYPE_REFERENCE || kind == IRL_TYPE_ARRAY;
+}
+
+typedef IRL_VEC(const struct visit *) visit_stack;
+
+static void add_child(struct irl_viewer *viewer, visit_stack *stack, const struct visit *parent,
+                      uint64_t position, const struct irl_value *value)
+{
+    struct irl_node *node = may_hold_nodes(value) ? irl_open(viewer, value) : NULL;
+    if (node && !node->trouble && (node->key || !node->string))
+        IRL_PUSH(NULL, stack,
+                 irl_arena_copy(viewer->arena,
+                                &(struct visit){node, parent, position, parent->steps + 1},
+                                sizeof *parent));
+}
+
+// Adds the children last first, so that they are visited in the order of their rows.
+static void add_children(struct irl_viewer *viewer, visit_stack *stack, const struct visit *visit)
+{
+    struct irl_node *node = visit->node;
+    const irl_rows *fields = irl_node_fields(viewer, node);
+    uint64_t count = irl_node_has_elements(node) ? IRL_MIN(node->count, VISIT_LIMIT) : 0;
+    struct irl_entry first = count ? irl_node_element(viewer, node, 0) : (struct irl_entry){0};
+    if (count && may_hold_nodes(&first.value))
+        while (count-- && !irl_interrupted()) {
+            struct irl_entry entry = irl_node_element(viewer, node, count);
+            add_child(viewer, stack, visit, fields->count + count, &entry.value);
+        }
+    for (size_t i = fields->count; i-- > 0;)
+        add_child(viewer, stack, visit, i, &fields->at[i].value);
+}
+
+struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row *root,
+                                 const char *pattern, struct irl_value *ret)
+{
+    static const struct irl_node_ops ops = {.element = found_element, .row = found_row};
+    struct search *search = IRL_NEW(viewer->arena, struct search);
+    search->root = *root;
+    IRL_AUTO_TABLE seen = {0};
+    visit_stack stack = {0};
+    IRL_PUSH(NULL, &stack,
+             irl_arena_copy(viewer->arena, &(struct visit){irl_open(viewer, &root->value)},
+                            sizeof(struct visit)));
+    for (size_t visits = 0; stack.count && visits + stack.count < VISIT_LIMIT && !irl_interrupted();
+         visits++) {
+        const struct visit *visit = stack.at[--stack.count];
+        struct irl_node *node = visit->node;
+        uint64_t identity = irl_node_identity(node);
+        if (identity && irl_table_get(&seen, identity))
+            continue;
+        if (identity)
+            irl_table_put(&seen, identity, node);
+        if ((node->kind && irl_matches(pattern, node->kind)) ||
+            (node->key && irl_matches(pattern, node->key)))
+            IRL_PUSH(viewer->arena, &search->found, visit);
+        add_children(viewer, &stack, visit);
+    }
+    free(stack.at);
+    *ret = irl_node_value(
+        viewer, (struct irl_node){.ops = &ops, .data = search, .count = search->found.count});
+    return stack.count ? irl_fail("$find gave up: the limit is %d values", VISIT_LIMIT) : NULL;
+}
