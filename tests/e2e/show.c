@@ -78,6 +78,7 @@ static void add_json_tree(struct irl_buf *into, const cJSON *rows, int level)
 // The program prints too, which must not end up in the JSON.
 Test(show, json_is_the_tree_that_an_editor_gets)
 {
+    setenv("ORACLE", "1", 1);
     struct outcome outcome = SHOW("--json", "--at", place("tvm_locals.cc", "locals"), "--depth",
                                   "1", "--", program_path("tvm_current_gcc"));
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);

@@ -36,7 +36,7 @@ static void expect_as_oracle(struct dap *dap, struct row row, const char *key, c
 
 TvmTest(tvm_text, is_what_tvm_prints)
 {
-    struct outcome oracle = RUN(program_path(program));
+    struct outcome oracle = RUN("env", "ORACLE=1", program_path(program));
     cr_assert_eq(oracle.status, 0, "%s", oracle.err);
     AUTO_DAP *dap = dap_run_to(engine, program, "tvm_locals.cc", "locals");
     row_list locals = dap_locals(dap);

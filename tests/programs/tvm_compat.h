@@ -31,6 +31,7 @@ using tvm::ffi::String;
 using Attribute = Any;
 #endif
 
+#include <cstdlib>
 #include <iostream>
 #include <sstream>
 
@@ -41,9 +42,12 @@ using tvm::PrimExpr;
 using tvm::Range;
 namespace te = tvm::te;
 
+// Only with $ORACLE set, to keep the demo quiet.
 // Prints "oracle<TAB>name<TAB>type key<TAB>text" on one line, with line breaks as "\n".
 template <typename T> void oracle(const char *name, const T &value)
 {
+    if (!std::getenv("ORACLE"))
+        return;
     std::ostringstream text;
     text << value;
     std::cout << "oracle\t" << name << '\t' << value->GetTypeKey() << '\t';
