@@ -61,7 +61,8 @@ static struct dap *attach(const char *dir, pid_t pid, struct build build)
         setenv("DEBUGINFOD_CACHE_PATH", FORMAT("%s/cache", dir), true);
         setenv("no_proxy", "127.0.0.1", true);
     }
-    struct dap *dap = dap_open();
+    struct dap *dap = dap_spawn(ARGV(irlens_path()));
+    dap_initialize(dap, "{'supportsMemoryReferences': true}");
     dap_attach(dap, build.engine ? build.engine : "gdb", NULL, "{'pid': %d, 'stopOnEntry': true%s}",
                pid, build.settings ? FORMAT(", %s", replace_all(build.settings, "DIR", dir)) : "");
     dap_configured(dap);

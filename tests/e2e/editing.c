@@ -83,7 +83,9 @@ EngineTest(editing, what_makes_no_sense_changes_nothing)
 
 EngineTest(editing, read_and_write_memory)
 {
-    AUTO_DAP *dap = dap_run_to(engine, "everyday", "everyday.cc", "edit");
+    AUTO_DAP *dap = dap_spawn(ARGV(irlens_path()));
+    dap_initialize(dap, "{'supportsMemoryReferences': true}");
+    dap_launch_to(dap, engine, "everyday", "everyday.cc", "edit");
     const cJSON *row = dap_row(dap, "bytes").json;
     const char *bytes = json_string_at(row, "memoryReference");
     const cJSON *read =

@@ -39,7 +39,8 @@ static void expect_failure_and_end(struct dap *dap, int seq)
 static void expect_loss_in_a_read(const char *engine, void (*strike)(struct dap *, struct stub *))
 {
     struct stub *stub = stub_run(engine, "everyday");
-    AUTO_DAP *dap = dap_open();
+    AUTO_DAP *dap = dap_spawn(ARGV(irlens_path()));
+    dap_initialize(dap, "{'supportsMemoryReferences': true}");
     dap_launch(dap, engine, "everyday", "{'remote': '%s'}", stub->address);
     dap_break_at(dap, "everyday.cc", "edit");
     dap_configured(dap);

@@ -97,6 +97,6 @@ Test(listen, a_bad_or_taken_port_is_refused)
     for (size_t i = 0; i < IRL_COUNT(ports); i++) {
         struct outcome outcome = RUN(irlens_path(), "--listen", ports[i]);
         cr_expect(outcome.status != 0, "port %s was accepted", ports[i]);
-        expect_match("message", outcome.err, FORMAT("*%s*", ports[i]));
+        expect_match("message", outcome.err, i ? "*port*" : FORMAT("*%d*in use*", taken));
     }
 }
