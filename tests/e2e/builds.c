@@ -70,7 +70,8 @@ static struct dap *attach(const char *dir, pid_t pid, struct build build)
     return dap;
 }
 
-// The two differ in notation: GDB qualifies enumerators, pads floats, and shows a string's address.
+// The two differ in notation: GDB qualifies enumerators, pads floats, escapes characters in octal,
+// and shows a string's address.
 static bool agree(const char *kind, const char *printed, struct row row)
 {
     if (irl_equal(kind, "enum"))
@@ -81,6 +82,9 @@ static bool agree(const char *kind, const char *printed, struct row row)
         bool narrow = irl_equal(row.type, "float");
         return !*end && (narrow ? (float)shown == (float)wanted : shown == wanted);
     }
+    const char *escape = strstr(printed, " '\\");
+    if (escape)
+        return irl_starts_with(row.value, FORMAT("%.*s '\\", (int)(escape - printed), printed));
     if (!irl_equal(kind, "pointer"))
         return irl_equal(row.value, printed);
     uint64_t address = strtoull(printed, NULL, 16);
@@ -164,7 +168,9 @@ BUILD(dwarf_4, "-O2 -gdwarf-4")
 BUILD(dwarf_5, "-O2 -gdwarf-5")
 BUILD(dwarf_5_under_lldb, "-O2 -gdwarf-5", .engine = "lldb")
 BUILD(split_dwarf_4, "-O2 -gdwarf-4 -gsplit-dwarf")
-BUILD(split_dwarf_5, "-O2 -gdwarf-5 -gsplit-dwarf")
+BUILD_WITH(split_dwarf_5_gcc, "g++", "-O2 -gdwarf-5 -gsplit-dwarf")
+// GDB 13 cannot read the location lists that clang would write here.
+BUILD_WITH(split_dwarf_5_clang, "clang++-19", "-O0 -gdwarf-5 -gsplit-dwarf")
 BUILD(type_units_4, "-O1 -gdwarf-4 -fdebug-types-section")
 BUILD(type_units_5, "-O0 -gdwarf-5 -fdebug-types-section")
 BUILD(compressed, "-O2 -gz=zlib")

@@ -64,6 +64,7 @@ Test(data_breakpoints, not_on_what_has_no_address)
 {
     AUTO_DAP *dap = dap_run_to("gdb", "everyday", "everyday.cc", "watch");
     const cJSON *info = info_of_expression(dap, "counter + 1");
-    cr_expect(cJSON_IsNull(json_at(info, "dataId")) && *json_string_at(info, "description"), "%s",
-              json_text(info));
+    cr_expect(cJSON_IsNull(cJSON_GetObjectItem(info, "dataId")) &&
+                  *json_string_at(info, "description"),
+              "%s", json_text(info));
 }

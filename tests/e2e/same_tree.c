@@ -49,6 +49,23 @@ static void by_core(struct dap *dap, const char *engine)
     dap_configured(dap);
 }
 
+// Raw members include unions, which show an address as a number too.
+static const char *without_raw_members(const char *tree)
+{
+    IRL_AUTO_BUF kept = {0};
+    irl_strings lines = split(tree, '\n');
+    size_t raw_indent = SIZE_MAX;
+    IRL_EACH(line, &lines) {
+        size_t indent = strspn(*line, " ");
+        if (indent > raw_indent)
+            continue;
+        bool raw = irl_starts_with(*line + indent, "[raw]");
+        raw_indent = raw ? indent : SIZE_MAX;
+        irl_buf_printf(&kept, "%s\n", raw ? replace_all(*line, " = \\{.*", "") : *line);
+    }
+    return FORMAT("%s", irl_buf_text(&kept));
+}
+
 typedef void route_fn(struct dap *dap, const char *engine);
 
 static const char *stop_seen(route_fn *route, const char *engine)
@@ -57,7 +74,7 @@ static const char *stop_seen(route_fn *route, const char *engine)
     route(dap, engine);
     dap_stopped(dap);
     return FORMAT("%s:%d\n%s", dap_backtrace(dap), dap_line(dap),
-                  dap_tree(dap, dap_locals(dap), DEPTH));
+                  without_raw_members(dap_tree(dap, dap_locals(dap), DEPTH)));
 }
 
 static void expect_same_tree(route_fn *route, const char *engine)

@@ -59,7 +59,8 @@ static struct process start_on_pipe(const char *const *argv, bool full)
         test_fail("cannot create a pipe: %s", strerror(errno));
     size_t filling = full ? fcntl(ends[1], F_GETPIPE_SZ) : 0;
     irl_write_all(ends[1], irl_arena_alloc(&test_arena, filling), filling);
-    struct process process = {spawn_traceable(argv, -1, ends[1], STDERR_FILENO), ends[0]};
+    struct process process = {spawn_traceable(argv, -1, ends[1], full ? -1 : STDERR_FILENO),
+                              ends[0]};
     close(ends[1]);
     return process;
 }

@@ -24,8 +24,11 @@ const char *stub_pipe(const char *engine, const char *program)
 
 const char *lldb_server_start(const char *program)
 {
-    struct process server = process_start(ARGV(lldb_server_path(), "gdbserver", "--pipe", "1",
-                                               "127.0.0.1:0", "--", program_path(program)));
+    // It writes its port to the pipe, and closes that; its own standard output must stay open.
+    const char *script =
+        "exec \"$0\" gdbserver --pipe 3 127.0.0.1:0 -- \"$1\" 3>&1 >/dev/null 2>&1";
+    struct process server =
+        process_start(ARGV("sh", "-c", script, lldb_server_path(), program_path(program)));
     return FORMAT("127.0.0.1:%ld", strtol(process_await(server, "\n"), NULL, 10));
 }
 
