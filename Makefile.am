@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(CHECK_CFLAGS)
+ARFLAGS = cr
 LDADD = libirlens.a $(DEPS_LIBS)
 
 bin_PROGRAMS = irlens
@@ -155,3 +156,4 @@ include src/hosted.am
 include src/views/tvm.am
 include tests/hosted.am
 include tests/wheel.am
+include tests/queries.am

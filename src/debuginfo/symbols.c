@@ -133,6 +133,12 @@ size_t irl_module_symbols_at(struct irl_module *module, uint64_t address,
                : search_address(module, address - module->bias, ret, limit);
 }
 
+// Among aliases: `raise` rather than `gsignal` or `__GI_raise`.
+static size_t obscurity(const struct irl_symbol *symbol)
+{
+    return strspn(symbol->name, "_") << 16 | IRL_MIN(strcspn(symbol->name, "@"), UINT16_MAX);
+}
+
 const char *irl_modules_symbol_at(struct irl_modules *modules, uint64_t address, uint64_t *start)
 {
     struct irl_module *module = irl_modules_at(modules, address);
@@ -140,9 +146,9 @@ const char *irl_modules_symbol_at(struct irl_modules *modules, uint64_t address,
     size_t count = module ? irl_module_symbols_at(module, address, found, IRL_COUNT(found)) : 0;
     if (!count)
         return NULL;
-    const struct irl_symbol *best = found[0]; // `raise` rather than `__GI_raise`
+    const struct irl_symbol *best = found[0];
     for (size_t i = 1; i < count; i++)
-        if (strspn(found[i]->name, "_") < strspn(best->name, "_"))
+        if (obscurity(found[i]) < obscurity(best))
             best = found[i];
     if (start)
         *start = best->address + module->bias;

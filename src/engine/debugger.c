@@ -24,6 +24,7 @@ struct irl_error *irl_debugger_start(struct irl_debugger *debugger, const irl_st
     for (size_t i = 0; i < IRL_COUNT(spec.stdio); i++)
         close(spec.stdio[i]);
     debugger->input = input[1];
+    debugger->path = irl_strdup(argv->at[0]);
     debugger->output = irl_channel_create(debugger->loop, output[0], NULL, NULL);
     debugger->errors = irl_channel_create(debugger->loop, errors[0], NULL, NULL);
     return error;
@@ -45,6 +46,7 @@ void irl_debugger_deinit(struct irl_debugger *debugger)
     irl_channel_destroy(debugger->output);
     irl_channel_destroy(debugger->errors);
     irl_buf_deinit(&debugger->last_words);
+    free(debugger->path);
 }
 
 void irl_debugger_end(struct irl_debugger *debugger, struct irl_event event)
@@ -59,8 +61,8 @@ void irl_debugger_end(struct irl_debugger *debugger, struct irl_event event)
 static struct irl_error *loss(struct irl_debugger *debugger)
 {
     const char *words = irl_buf_text(&debugger->last_words);
-    return irl_error_create(IRL_ERROR_ENGINE_LOST, "%s ended unexpectedly%s%s",
-                            debugger->engine.ops->name, *words ? ": " : "", words);
+    return irl_error_create(IRL_ERROR_ENGINE_LOST, "%s (%s) ended unexpectedly%s%s",
+                            debugger->engine.ops->name, debugger->path, *words ? ": " : "", words);
 }
 
 void irl_debugger_poll(struct irl_debugger *debugger)

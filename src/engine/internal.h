@@ -13,6 +13,7 @@ struct irl_debugger {
     struct irl_engine engine;
     struct irl_loop *loop;
     struct irl_keeper *keeper;
+    char *path;
     int input;
     struct irl_channel *output, *errors;
     struct irl_buf last_words; // the end of its standard error

@@ -18,6 +18,16 @@ static bool has_location_list(Dwarf_Die *die)
     return form == DW_FORM_sec_offset || form == DW_FORM_loclistx;
 }
 
+// clang has a few location lists at -O0 too, but says this only of optimised functions.
+static bool lists_its_calls(const struct irl_frame *frame)
+{
+    Dwarf_Die *function = &frame->activation->scopes.at[0];
+    return dwarf_hasattr(function, DW_AT_call_all_calls) ||
+           dwarf_hasattr(function, DW_AT_call_all_tail_calls) ||
+           dwarf_hasattr(function, DW_AT_GNU_all_call_sites) ||
+           dwarf_hasattr(function, DW_AT_GNU_all_tail_call_sites);
+}
+
 static void declare_children(struct irl_frame *frame, Dwarf_Die *parent, Dwarf_Die *scope,
                              struct irl_table *seen, int depth)
 {
@@ -65,7 +75,7 @@ const struct irl_declarations *irl_frame_declarations(struct irl_frame *frame)
             IRL_PUSH(arena, &frame->declarations->all, *each);
         }
     IRL_EACH(each, &found.all)
-        frame->declarations->optimized |= has_location_list(&each->die);
+        frame->declarations->optimized |= has_location_list(&each->die) && lists_its_calls(frame);
     IRL_EACH(each, &found.all)
         if (!each->is_argument)
             IRL_PUSH(arena, &frame->declarations->all, *each);
@@ -78,6 +88,8 @@ static bool is_in_use_on_its_line(struct irl_frame *frame, Dwarf_Die *scope)
     Dwarf_Addr base, low, high;
     struct irl_line last;
     uint64_t bias = frame->module->bias;
+    if (dwarf_tag(scope) != DW_TAG_lexical_block)
+        return (int)irl_die_number(scope, DW_AT_decl_line, 0) == frame->source.line && frame->index;
     return dwarf_ranges(scope, 0, &base, &low, &high) > 0 && frame->pc != low + bias &&
            irl_module_line_at(frame->module, high - 1 + bias, 0, &last) &&
            last.line <= frame->source.line;

@@ -58,7 +58,7 @@ struct irl_error *irl_builtin_references(const struct irl_builtin_call *request,
 
 struct irl_error *irl_builtin_length(const struct irl_builtin_call *request, struct irl_value *ret)
 {
-    struct irl_node *node = request->node;
+    struct irl_node *node = irl_container_of(request->viewer, request->node);
     bool is_container = irl_node_has_elements(node) &&
                         (node->via_pointer || irl_value_kind(&node->value) != IRL_TYPE_POINTER);
     *ret = irl_value_int(

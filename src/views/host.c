@@ -74,8 +74,9 @@ static struct irl_error *host_index(struct irl_expr_host *host, const struct irl
                                     struct irl_value *ret)
 {
     struct irl_viewer *viewer = viewer_of(host);
-    struct irl_node *node = irl_open(viewer, value);
     const char *text = irl_full_text(key);
+    struct irl_node *node =
+        text ? irl_open(viewer, value) : irl_container_of(viewer, irl_open(viewer, value));
     if (node->trouble)
         return irl_fail("cannot get an element of a value that is %s", node->trouble);
     if (node->keyed && !by_position && (text || !is_c_pointer(node)))

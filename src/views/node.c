@@ -119,6 +119,22 @@ struct irl_value irl_words(struct irl_viewer *viewer, const char *text)
     return irl_node_value(viewer, (struct irl_node){.words = text});
 }
 
+struct irl_node *irl_container_of(struct irl_viewer *viewer, struct irl_node *node)
+{
+    if (!node->labelled || node->ops->element)
+        return node;
+    struct irl_node *only = NULL;
+    IRL_EACH(field, irl_node_fields(viewer, node)) {
+        struct irl_node *child = irl_open(viewer, &field->value);
+        if (child->trouble || irl_equal(field->name, "span"))
+            continue;
+        if (only)
+            return node;
+        only = child;
+    }
+    return only && irl_node_has_elements(only) ? only : node;
+}
+
 uint64_t irl_node_identity(const struct irl_node *node)
 {
     // A class and its first member share an address.
@@ -145,7 +161,7 @@ const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node
     irl_rows *fields = IRL_NEW(viewer->arena, irl_rows);
     if (node->ops->fields)
         node->ops->fields(viewer, node, fields);
-    else if (node->object.type && !node->ops->element && !node->string)
+    else if (node->object.type && !node->ops->element && (!node->string || node->labelled))
         irl_add_member_rows(viewer, &node->object, fields);
     node->fields = irl_interrupted() ? NULL : fields;
     node->fields_changes = viewer->stop->changes;

@@ -88,6 +88,8 @@ void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint6
 struct irl_value irl_words(struct irl_viewer *viewer, const char *text);
 const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node);
 void irl_add_member_rows(struct irl_viewer *viewer, const struct irl_value *object, irl_rows *into);
+/** The container that is all there is to an IR node, such as a SeqStmt; otherwise @p node. */
+struct irl_node *irl_container_of(struct irl_viewer *viewer, struct irl_node *node);
 /** Equal for two nodes only if they show one object; 0 if the node is none. */
 uint64_t irl_node_identity(const struct irl_node *node);
 /** A C pointer to the object that a handle stands for. */

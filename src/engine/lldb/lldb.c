@@ -202,6 +202,8 @@ static struct irl_error *connect_program(struct irl_lldb *lldb,
     if (lldb->connect_failure)
         return connect_failure(lldb, config);
     IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->connected, 0, false));
+    // Version 21 answers the first `threads` from a list that it made just now.
+    irl_error_destroy(irl_lldb_request(lldb, "threads", NULL));
     if (config->init_commands.count && lldb->console.length)
         irl_engine_note(&lldb->debugger.engine, "%s", lldb->console.data);
     return config->core

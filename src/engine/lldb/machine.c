@@ -49,11 +49,9 @@ struct irl_error *irl_lldb_registers(struct irl_engine *engine, int thread,
             continue;
         *bytes = '\0';
         int number = irl_arch_register_named(name);
-        bytes += 3;
-        for (int shift = 0; number >= 0 && shift < 64; shift += 8) {
-            ret->values[number] |= (uint64_t)strtoul(bytes, &bytes, 16) << shift;
+        if (number >= 0 &&
+            irl_hex_decode(bytes + 3, (uint8_t *)&ret->values[number], sizeof(uint64_t)))
             ret->known |= 1U << number;
-        }
     }
     return NULL;
 }

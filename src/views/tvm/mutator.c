@@ -40,6 +40,10 @@ void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node)
     // After the vtable pointer: the table, where there is one, and the flag.
     bool remaps = has_remap_table(viewer);
     struct irl_value start = irl_value_field(viewer->stop, &node->object, &base);
+    uint64_t second;
+    if (irl_read_word(viewer->stop, start.place.address + sizeof second, &second) &&
+        irl_class_of_vtable(viewer->stop, second))
+        start.place.address += sizeof second; // ExprMutator, which has no members, may come first
     struct irl_value table = irl_value_part(&start, irl_tvm_of(viewer)->handle, sizeof(uint64_t));
     struct irl_value flag = irl_value_part(
         &start, irl_type_builtin(viewer->stop->modules, IRL_BOOL), (1 + remaps) * sizeof(uint64_t));

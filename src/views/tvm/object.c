@@ -226,6 +226,9 @@ void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint6
     node->ops = &ops;
     node->object = irl_value_at(shape->shown, address);
     node->labelled = true;
+    if (shape->note &&
+        !irl_type_layout(shape->shown)->fields.count) // `{}` would say that it has none
+        node->words = irl_arena_format(viewer->arena, "<no debug info for %s>", node->kind);
     irl_rule_apply(viewer, node, shape->rule);
 }
 

@@ -1,0 +1,41 @@
+#include "../../src/engine/gdb/mi.h"
+#include "fake.h"
+
+Test(mi, reads_nested_results, .timeout = 10)
+{
+    IRL_AUTO_ARENA arena = {0};
+    struct irl_mi_record record;
+    cr_assert(irl_mi_parse(
+        &arena,
+        "12^done,stack=[frame={addr=\"0x1f\",args=[]},frame={}],msg=\"a\\\"b\\n\\303\\251\"",
+        &record));
+    cr_expect(record.token == 12 && record.kind == '^' && irl_equal(record.name, "done"));
+    cr_expect_eq(irl_mi_number(irl_mi_first(irl_mi_get(&record.results, "stack")), "addr"), 31);
+    cr_expect_str_eq(irl_mi_text(&record.results, "msg"), "a\"b\né");
+}
+
+Test(mi, refuses_other_lines, .timeout = 10)
+{
+    static const char *const lines[] = {
+        "",         "(gdb) ",           "12",         "~", "~\"open",
+        "^done,a=", "^done,a={b=\"1\"", "^done,a=[}", "=", "~\"\\"};
+    IRL_AUTO_ARENA arena = {0};
+    struct irl_mi_record record;
+    for (size_t i = 0; i < IRL_COUNT(lines); i++)
+        cr_expect_not(irl_mi_parse(&arena, lines[i], &record), "%s", lines[i]);
+}
+
+Test(mi, any_text_is_quoted_as_one_line_that_reads_back, .timeout = 10)
+{
+    IRL_AUTO_ARENA arena = {0};
+    for (uint64_t seed = 3, round = 0; round < 2000; round++) {
+        char text[16] = "";
+        for (size_t i = 0; i + 1 < sizeof text; i++)
+            text[i] = (char)(1 + fake_random(&seed) % 255);
+        const char *line = irl_arena_format(&arena, "~%s", irl_mi_quote(&arena, text));
+        struct irl_mi_record record;
+        cr_assert(!strpbrk(line, "\r\n") && irl_mi_parse(&arena, line, &record) &&
+                      irl_equal(record.results.text, text),
+                  "%s", line);
+    }
+}
