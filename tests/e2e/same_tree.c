@@ -36,6 +36,7 @@ static void by_port(struct dap *dap, const char *engine)
 
 static void by_pid(struct dap *dap, const char *engine)
 {
+    setenv("ORACLE", "1", true); // makes it write before it reaches the marker
     struct process process = process_start_blocked(ARGV(program_path(PROGRAM)));
     dap_attach(dap, engine, NULL, "{'pid': %d}", process.pid);
     run_to_marker(dap);

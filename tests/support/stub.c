@@ -15,11 +15,19 @@ static const char *lldb_server_path(void)
     return adapter ? replace_all(adapter, "lldb-dap([^/]*)$", "lldb-server\\1") : "lldb-server-19";
 }
 
+static const char *stub_command(const char *engine, const char *program)
+{
+    if (irl_equal(engine, "gdb"))
+        return FORMAT("gdbserver - '%s'", program_path(program));
+    // Version 19 takes its first operand for an address even with --fd, and ignores it.
+    bool wants_address = strstr(RUN(lldb_server_path(), "version").out, "version 19.");
+    return FORMAT("'%s' gdbserver --fd 0 %s-- '%s'", lldb_server_path(),
+                  wants_address ? "127.0.0.1:0 " : "", program_path(program));
+}
+
 const char *stub_pipe(const char *engine, const char *program)
 {
-    return irl_equal(engine, "gdb") ? FORMAT("| gdbserver - '%s'", program_path(program))
-                                    : FORMAT("| '%s' gdbserver --fd 0 -- '%s'", lldb_server_path(),
-                                             program_path(program));
+    return FORMAT("| %s", stub_command(engine, program));
 }
 
 const char *lldb_server_start(const char *program)
@@ -80,10 +88,7 @@ static struct stub *start(const char *const *argv)
 
 struct stub *stub_run(const char *engine, const char *program)
 {
-    const char *path = program_path(program);
-    return start(irl_equal(engine, "gdb")
-                     ? ARGV("gdbserver", "-", path)
-                     : ARGV(lldb_server_path(), "gdbserver", "--fd", "0", "--", path));
+    return start(ARGV("sh", "-c", FORMAT("exec %s", stub_command(engine, program))));
 }
 
 struct stub *stub_attach(const char *engine, pid_t pid)
