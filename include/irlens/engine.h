@@ -190,7 +190,7 @@ struct irl_engine {
     bool lost;
     size_t read_ahead;  // bytes that cost no more round trips than one page; 0 if no more
     int thread, signal; // where the program stood at the start, and the signal that a core died of
-    unsigned libraries; // changes when the engine sees one loaded or unloaded
+    unsigned libraries; // changes when one may have been loaded or unloaded
     IRL_VEC(struct irl_event) events;
 };
 

@@ -83,7 +83,8 @@ static bool missed_a_path(const struct irl_error *error)
 struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_frame *frame,
                                        const char *text, bool with_engine, struct irl_value *ret)
 {
-    with_engine = with_engine && frame && session->engine->ops->evaluate;
+    with_engine =
+        with_engine && text[strspn(text, " \t\r\n")] && frame && session->engine->ops->evaluate;
     struct runner runner = {{.dump = run_dump}, session, frame};
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
     host->runner = with_engine && !session->launch.engine.core ? &runner.runner : NULL;

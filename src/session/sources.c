@@ -69,7 +69,7 @@ static const char *find_near(struct irl_arena *arena, const char *spelled, const
             const char *file = near[length] == '/'
                                    ? irl_arena_format(arena, "%.*s/%s", (int)length, near, tail)
                                    : NULL;
-            if (file &&
+            if (file && !irl_equal(file, spelled) &&
                 (exists(spelled) && *spelled == '/' ? same_file(file, spelled) : exists(file))) {
                 *ret = (struct irl_path_pair){irl_arena_strndup(arena, spelled, tail - spelled),
                                               irl_arena_strndup(arena, near, length)};

@@ -7,6 +7,7 @@ struct stack {
     IRL_VEC(struct irl_frame *) frames;
     struct irl_activation *last; // NULL once the end is reached
     const char *failure;
+    size_t sourced; // how many frames borrow_source() has seen
 };
 
 static struct irl_frame *add_frame(struct stack *stack, struct irl_stop *stop, int thread)
@@ -94,6 +95,23 @@ static void add_frames(struct stack *stack, struct irl_activation *activation)
     }
 }
 
+// The engine may be able to read debug info that libdw cannot.
+static void borrow_source(struct irl_frame *frame)
+{
+    struct irl_engine *engine = frame->stop->target->engine;
+    struct irl_engine_place place;
+    irl_engine_frames theirs = {0};
+    if (frame->source.file || !frame->module || !irl_module_debug_problem(frame->module) ||
+        !engine->ops->frames)
+        return;
+    if (irl_succeeded(irl_frame_engine_place(frame, &place)) &&
+        irl_succeeded(engine->ops->frames(engine, &frame->stop->arena, frame->thread,
+                                          place.level + 1, &theirs)) &&
+        (int)theirs.count > place.level)
+        frame->source = (struct irl_line){.file = theirs.at[place.level].file,
+                                          .line = theirs.at[place.level].line};
+}
+
 static struct irl_error *take_engine_frames(struct stack *stack, struct irl_stop *stop, int thread)
 {
     struct irl_engine *engine = stop->target->engine;
@@ -150,6 +168,8 @@ struct irl_frame *irl_stack_frame(struct irl_stop *stop, int thread, size_t inde
         if (stack->last)
             add_frames(stack, stack->last);
     }
+    while (stack->sourced < stack->frames.count)
+        borrow_source(stack->frames.at[stack->sourced++]);
     return index < stack->frames.count ? stack->frames.at[index] : NULL;
 }
 

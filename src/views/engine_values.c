@@ -50,11 +50,15 @@ static struct irl_value in_engines_words(struct irl_viewer *viewer,
                                          const struct irl_engine_value *theirs)
 {
     static const struct irl_node_ops with_children = {.fields = list_children};
-    struct irl_node node = {.ops = theirs->handle ? &with_children : NULL,
-                            .data = (void *)theirs->handle,
-                            .has_fields = theirs->handle,
-                            .type_name = theirs->type,
-                            .words = theirs->text};
+    // Where the engine only says that there are children, they make the text.
+    struct irl_node node = {
+        .ops = theirs->handle ? &with_children : NULL,
+        .data = (void *)theirs->handle,
+        .has_fields = theirs->handle,
+        .type_name = theirs->type,
+        .words = theirs->handle && (strchr("{[", theirs->text[0]) || strstr(theirs->text, " @ 0x"))
+                     ? NULL
+                     : theirs->text};
     if (!parse_number(viewer->stop, theirs->text, &node.number))
         node.number.type = NULL;
     return irl_node_value(viewer, node);

@@ -96,9 +96,20 @@ struct irl_error *irl_gdb_vector(struct irl_engine *engine, int thread, unsigned
     return NULL;
 }
 
+// Where a read fails in part, GDB finds the boundary by bisection, at a round trip for each step.
+static size_t read_by_packet(struct irl_gdb *gdb, uint64_t address, size_t size, uint8_t *into)
+{
+    static const char mark[] = "received: \"";
+    bool sent = irl_succeeded(irl_gdb_console(gdb, "maint packet m%" PRIx64 ",%zx", address, size));
+    const char *reply = sent ? strstr(irl_buf_text(&gdb->console), mark) : NULL;
+    return reply ? irl_hex_decode(reply + strlen(mark), into, size) : 0;
+}
+
 size_t irl_gdb_read(struct irl_engine *engine, uint64_t address, size_t size, uint8_t *into)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
+    if (gdb->remote && size > IRL_PAGE_SIZE)
+        return read_by_packet(gdb, address, size, into);
     if (!irl_succeeded(irl_gdb_run(gdb, "-data-read-memory-bytes %#" PRIx64 " %zu", address, size)))
         return 0;
     const struct irl_mi_value *block = irl_mi_first(irl_gdb_result(gdb, "memory"));

@@ -58,8 +58,7 @@ static void on_event(struct irl_lldb *lldb, const char *name, const cJSON *body)
         on_output(lldb, irl_json_string(body, "category"), irl_json_string(body, "output"));
     } else if (irl_equal(name, "process")) {
         engine->pid = (pid_t)irl_json_int(body, "systemProcessId", engine->pid);
-    } else if (irl_equal(name, "module")) {
-        engine->libraries++;
+
     } else if (irl_equal(name, "initialized")) {
         lldb->initialized = true;
     }
@@ -210,6 +209,7 @@ void irl_lldb_poll(struct irl_engine *engine)
         return;
     lldb->state = IRL_LLDB_STOPPED;
     lldb->selected_thread = 0;
+    engine->libraries++; // version 19 does not say when it loads one
     collect_stops(lldb);
     struct irl_event event = {IRL_EVENT_STOPPED, .thread = engine->thread};
     if (lldb->held_stops.count) {

@@ -179,8 +179,11 @@ static struct irl_error *connect_failure(struct irl_lldb *lldb,
                                   : irl_fail("%s", lldb->connect_failure);
     if (config->pid)
         return irl_attach_failure(config->pid, error);
-    return config->core ? irl_error_wrap(error, "LLDB cannot open %s", config->core)
-                        : irl_error_wrap(error, "cannot connect to %s", config->remote);
+    if (strstr(error->message, "Failed to connect port")) {
+        irl_error_destroy(error);
+        return irl_fail("the connection was refused, or the host cannot be reached");
+    }
+    return config->core ? irl_error_wrap(error, "LLDB cannot open %s", config->core) : error;
 }
 
 // Version 19 answers `attach` before `initialized`, and later ones after `configurationDone`.
@@ -233,6 +236,8 @@ struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
         close(socket);
     set_farewell(lldb);
     error = error ? error : connect_program(lldb, config);
+    if (config->remote)
+        irl_error_wrap(error, "cannot connect to %s", config->remote);
     if (error)
         irl_engine_destroy(&lldb->debugger.engine);
     else

@@ -142,6 +142,8 @@ struct irl_error *irl_lldb_disassemble(struct irl_engine *engine, struct irl_are
     IRL_JSON_EACH(item, irl_lldb_result(lldb, "instructions")) {
         uint64_t address = irl_json_address(item, "address");
         const char *text = irl_json_string(item, "instruction");
+        const char *label_end = text ? strstr(text, ":  ") : NULL; // "main:   pushq %rbp"
+        text = label_end && label_end < strchrnul(text, '#') ? label_end + 1 : text;
         if (text && address >= start && address < end)
             IRL_PUSH(arena, into,
                      {address, irl_arena_strdup(arena, text + strspn(text, " ")),
