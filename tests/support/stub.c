@@ -20,7 +20,7 @@ static const char *stub_command(const char *engine, const char *program)
     if (irl_equal(engine, "gdb"))
         return FORMAT("gdbserver - '%s'", program_path(program));
     // Version 19 takes its first operand for an address even with --fd, and ignores it.
-    bool wants_address = strstr(RUN(lldb_server_path(), "version").out, "version 19.");
+    bool wants_address = strstr(RUN(lldb_server_path(), "version").err, "version 19.");
     return FORMAT("'%s' gdbserver --fd 0 %s-- '%s'", lldb_server_path(),
                   wants_address ? "127.0.0.1:0 " : "", program_path(program));
 }
