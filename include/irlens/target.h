@@ -21,6 +21,7 @@ struct irl_target {
     unsigned libraries, stops;
 };
 
+/** Sets @p ret only on success. */
 struct irl_error *irl_target_create(struct irl_engine *engine,
                                     const struct irl_engine_config *config,
                                     struct irl_target **ret);
@@ -107,7 +108,7 @@ struct irl_place {
     uint64_t address;
     const char *trouble;             // such as "<optimized out>"
     const uint8_t *bytes;            // its contents, `size` of them
-    const uint8_t *absent;           // with `bytes`: non-zero for each that was optimised out
+    const uint8_t *absent;           // with `bytes`: the bits that were optimised out
     const struct irl_place *pointee; // of a pointer that was optimised out while its target was not
     uint64_t size;
     // With `bytes` from a register: it is still `number` of `thread`, or was saved at `address`.

@@ -156,7 +156,7 @@ const char *irl_die_name(struct irl_module *module, Dwarf_Die *die)
     own = own ? own : dwarf_diename(die);
     IRL_AUTO_BUF name = {0};
     add_scope(&name, module, &declaration);
-    irl_buf_puts(&name, own ? own : unnamed(&declaration));
+    irl_add_usual_name(&name, own ? own : unnamed(&declaration));
     if (own && irl_tag_is_class(dwarf_tag(die)) && irl_die_lacks_arguments(&declaration, own)) {
         irl_buf_putc(&name, '<');
         add_arguments(&name, module, &declaration, false);

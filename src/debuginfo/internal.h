@@ -79,6 +79,8 @@ struct irl_scope_hash irl_index_add(struct irl_unit *unit, Dwarf_Die *die,
 Elf_Scn *irl_elf_section(Elf *elf, const char *name);
 void irl_symbols_destroy(struct irl_symbols *symbols);
 void irl_builtins_init(struct irl_modules *modules);
+/** Adds @p name, with `long` for g++'s `long int` and so on, as clang and the demangler write. */
+void irl_add_usual_name(struct irl_buf *into, const char *name);
 bool irl_tag_is_class(int tag);
 /** Whether the DIE's name leaves out template arguments (-gsimple-template-names). */
 bool irl_die_lacks_arguments(Dwarf_Die *die, const char *name);

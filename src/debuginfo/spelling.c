@@ -87,7 +87,7 @@ void irl_canonical_name(struct irl_buf *into, const char *name)
 {
     unsigned held[DEPTH_LIMIT] = {0};
     size_t depth = 0;
-    name += irl_starts_with(name, "::") ? 2 : 0;
+    name += strncmp(name, "::", 2) == 0 ? 2 : 0;
     while (*name) {
         if (irl_is_word_char(*name)) {
             name = take_word(into, name, &held[depth]);
@@ -108,6 +108,29 @@ void irl_canonical_name(struct irl_buf *into, const char *name)
         }
     }
     flush_specifiers(into, &held[depth]);
+}
+
+void irl_add_usual_name(struct irl_buf *into, const char *name)
+{
+    static const char *const spellings[][2] = {
+        {"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},
+        {"long unsigned int", "unsigned long"},           {"long int", "long"},
+        {"short unsigned int", "unsigned short"},         {"short int", "short"}};
+    while (*name) {
+        size_t length = 0, i = 0;
+        while (i < IRL_COUNT(spellings) && !(irl_starts_with(name, spellings[i][0]) &&
+                                             !irl_is_word_char(name[strlen(spellings[i][0])])))
+            i++;
+        if (i < IRL_COUNT(spellings)) {
+            irl_buf_puts(into, spellings[i][1]);
+            name += strlen(spellings[i][0]);
+            continue;
+        }
+        while (irl_is_word_char(name[length]))
+            length++;
+        irl_buf_add(into, name, IRL_MAX(length, 1));
+        name += IRL_MAX(length, 1);
+    }
 }
 
 const char *irl_argument_end(const char *text)

@@ -87,7 +87,9 @@ void irl_type_add_field(struct irl_type *type, const char *name, struct irl_type
 static void read_base_type(struct irl_type *type)
 {
     uint64_t encoding = irl_die_number(&type->die, DW_AT_encoding, DW_ATE_unsigned);
-    type->name = dwarf_diename(&type->die);
+    IRL_AUTO_BUF name = {0};
+    irl_add_usual_name(&name, dwarf_diename(&type->die) ? dwarf_diename(&type->die) : "(unnamed)");
+    type->name = irl_arena_strdup(&type->modules->arena, irl_buf_text(&name));
     type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
     if (encoding == DW_ATE_boolean)
         type->kind = IRL_TYPE_BOOL;

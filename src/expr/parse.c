@@ -196,12 +196,13 @@ static struct irl_expr *parse_call(struct parser *parser, struct irl_expr plain)
     if (!accept(parser, "("))
         return make(parser, plain);
     plain.kind = IRL_EXPR_CALL;
-    for (struct irl_expr **link = &plain.b; !parser->error && !accept(parser, ")");
-         link = &(*link)->next) {
+    for (struct irl_expr *last = NULL; !parser->error && !accept(parser, ")");) {
         if (plain.b)
             expect(parser, ",");
         const char *start = skip_space(parser->at);
-        *link = parse_choice(parser);
+        struct irl_expr *argument = parse_choice(parser);
+        *(last ? &last->next : &plain.b) = argument;
+        last = argument;
         if (!plain.first_text && !parser->error)
             plain.first_text = irl_arena_strndup(parser->arena, start, parser->at - start);
     }

@@ -100,7 +100,7 @@ struct irl_command {
 /** NULL if there is no such request. */
 const struct irl_command *irl_command_named(const char *name);
 
-void irl_inbox_receive(void *inbox, const char *data, size_t length);
+void irl_inbox_receive(void *arg, const char *data, size_t length);
 /** The oldest request, or NULL. @param[out] ended Whether no more will come. */
 struct irl_request *irl_inbox_peek(struct irl_inbox *inbox, bool *ended);
 void irl_inbox_pop(struct irl_inbox *inbox);

@@ -31,7 +31,7 @@ static struct irl_error *locate(struct irl_session *session, const char **ret)
 {
     const char *program = session->launch.engine.program;
     IRL_AUTO_FREE char *on_path = access(program, F_OK) == 0 ? NULL : irl_find_program(program);
-    IRL_AUTO_FREE char *cwd = getcwd(NULL, 0);
+    IRL_AUTO_FREE char *cwd = realpath(".", NULL);
     program = on_path ? on_path : program;
     if (access(program, X_OK) != 0)
         return irl_fail("cannot run the program %s: %s", program, strerror(errno));

@@ -105,8 +105,10 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
         drop_target(session);
     }
     if (!session->target) {
-        IRL_TRY(irl_target_create(session->engine, &session->launch.engine, &session->target));
-        session->views = irl_views_create(session->target->modules);
+        struct irl_target *target;
+        IRL_TRY(irl_target_create(session->engine, &session->launch.engine, &target));
+        session->target = target;
+        session->views = irl_views_create(target->modules);
     }
     session->stop = irl_stop_create(session->target, thread);
     irl_viewer_init(&session->viewer, session->views, session->stop);

@@ -127,7 +127,8 @@ const char *irl_session_source(struct irl_session *session, const char *spelled)
     IRL_EACH(breakpoint, &session->breakpoints) {
         const char *name = (*breakpoint)->spec.name;
         if ((*breakpoint)->kind == IRL_BREAK_SOURCE && irl_starts_with(name, "/") &&
-            irl_equal(irl_basename(name), irl_basename(path)) && same_file(name, path))
+            irl_equal(irl_basename(name), irl_basename(path)) &&
+            (*path == '/' ? same_file(name, path) : irl_ends_with(name, tidy(arena, path))))
             return irl_arena_strdup(arena, name);
     }
     const char *clean = tidy(arena, path);

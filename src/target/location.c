@@ -419,7 +419,7 @@ struct irl_place irl_locate_ops(const struct irl_location_context *context, cons
         uint64_t from = ops[i].atom == DW_OP_bit_piece ? ops[i].number2 : 0;
         for (uint64_t end = at + piece_bits(&ops[i]); at < end; at++, from++) {
             uint8_t byte = 0;
-            absent[at / 8] |= !source_byte(context->stop, &piece, from / 8, &byte);
+            absent[at / 8] |= !source_byte(context->stop, &piece, from / 8, &byte) << at % 8;
             bytes[at / 8] |= (byte >> from % 8 & 1) << at % 8;
         }
         first = i + 1;

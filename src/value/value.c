@@ -106,7 +106,15 @@ const char *irl_value_bits(struct irl_stop *stop, const struct irl_value *value,
 {
     *ret = 0;
     size_t size = bytes_spanned(value);
-    const char *trouble = irl_value_read(stop, value, ret, size);
+    struct irl_value spanned = *value;
+    if (value->bit_size && value->place.absent &&
+        size <= value->place.size) { // its neighbours do not count
+        __uint128_t absent = 0;
+        memcpy(&absent, value->place.absent, size);
+        spanned.place.absent =
+            absent >> value->bit_offset << (128 - value->bit_size) ? value->place.absent : NULL;
+    }
+    const char *trouble = irl_value_read(stop, &spanned, ret, size);
     if (trouble || !size)
         return trouble;
     unsigned spare = 128 - (value->bit_size ? value->bit_size : size * 8);

@@ -1,99 +1,96 @@
 // The `$` functions.
 #include "builtins.h"
 
-struct irl_error *irl_builtin_needs(const struct irl_builtin_call *request, const char *what)
+struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what)
 {
-    if (request->node->trouble)
-        return irl_fail("%s: the value is %s", request->call->name, request->node->trouble);
+    if (call->node->trouble)
+        return irl_fail("%s: the value is %s", call->call->name, call->node->trouble);
     // A function of the same name may be the program's own.
-    return irl_error_create(request->call->name[0] == '$' ? IRL_ERROR_OTHER : IRL_ERROR_UNKNOWN,
-                            "%s needs %s", request->call->name, what);
+    return irl_error_create(call->call->name[0] == '$' ? IRL_ERROR_OTHER : IRL_ERROR_UNKNOWN,
+                            "%s needs %s", call->call->name, what);
 }
 
-static struct irl_error *give_text(const struct irl_builtin_call *request, const char *text,
+static struct irl_error *give_text(const struct irl_builtin_call *call, const char *text,
                                    const char *what, struct irl_value *ret)
 {
     if (!text)
-        return irl_builtin_needs(request, what);
-    *ret = irl_value_text(request->stop, text);
+        return irl_builtin_needs(call, what);
+    *ret = irl_value_text(call->stop, text);
     return NULL;
 }
 
-static struct irl_error *type_of(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *type_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    return give_text(request, irl_describe(request->viewer, request->subject).type, "a C++ value",
+    return give_text(call, irl_describe(call->viewer, call->subject).type, "a C++ value", ret);
+}
+
+struct irl_error *irl_builtin_key(const struct irl_builtin_call *call, struct irl_value *ret)
+{
+    return give_text(call, call->node->key, "an IR node", ret);
+}
+
+static struct irl_error *kind_of(const struct irl_builtin_call *call, struct irl_value *ret)
+{
+    struct irl_node *node = call->node;
+    if (node->kind ||
+        node->trouble == irl_null) // so that a condition on a null child is simply false
+        return give_text(call, node->kind ? node->kind : irl_null, NULL, ret);
+    const char *type = node->trouble ? NULL : irl_describe(call->viewer, call->subject).type;
+    return give_text(call, type ? irl_simple_name(call->viewer->arena, type) : NULL, "a C++ value",
                      ret);
 }
 
-struct irl_error *irl_builtin_key(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *note_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    return give_text(request, request->node->key, "an IR node", ret);
-}
-
-static struct irl_error *kind_of(const struct irl_builtin_call *request, struct irl_value *ret)
-{
-    struct irl_node *node = request->node;
-    if (node->kind ||
-        node->trouble == irl_null) // so that a condition on a null child is simply false
-        return give_text(request, node->kind ? node->kind : irl_null, NULL, ret);
-    const char *type = node->trouble ? NULL : irl_describe(request->viewer, request->subject).type;
-    return give_text(request, type ? irl_simple_name(request->viewer->arena, type) : NULL,
-                     "a C++ value", ret);
-}
-
-static struct irl_error *note_of(const struct irl_builtin_call *request, struct irl_value *ret)
-{
-    *ret = irl_words(request->viewer, request->node->note ? request->node->note : "");
+    *ret = irl_words(call->viewer, call->node->note ? call->node->note : "");
     return NULL;
 }
 
-struct irl_error *irl_builtin_references(const struct irl_builtin_call *request,
-                                         struct irl_value *ret)
+struct irl_error *irl_builtin_references(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    *ret = irl_value_int(request->stop, (int64_t)request->node->references);
-    return request->node->references
-               ? NULL
-               : irl_builtin_needs(request, "an object with a reference count");
+    *ret = irl_value_int(call->stop, (int64_t)call->node->references);
+    return call->node->references ? NULL
+                                  : irl_builtin_needs(call, "an object with a reference count");
 }
 
-struct irl_error *irl_builtin_length(const struct irl_builtin_call *request, struct irl_value *ret)
+struct irl_error *irl_builtin_length(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    struct irl_node *node = irl_container_of(request->viewer, request->node);
+    struct irl_node *node = irl_container_of(call->viewer, call->node);
     bool is_container = irl_node_has_elements(node) &&
                         (node->via_pointer || irl_value_kind(&node->value) != IRL_TYPE_POINTER);
     *ret = irl_value_int(
-        request->stop, (int64_t)(is_container ? node->count : node->length + node->length_beyond));
+        call->stop, (int64_t)(is_container ? node->count : node->length + node->length_beyond));
     return is_container || (node->string && !node->trouble)
                ? NULL
-               : irl_builtin_needs(request, "a container or a string");
+               : irl_builtin_needs(call, "a container or a string");
 }
 
-static struct irl_error *raw_of(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *raw_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    *ret = *request->subject;
+    *ret = *call->subject;
     ret->raw = true;
     return NULL;
 }
 
-static struct irl_error *is_number(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *is_number(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    const struct irl_value *number = &request->node->number;
-    *ret = irl_value_bool(request->stop, number->type && !request->node->trouble &&
-                                             irl_value_kind(number) != IRL_TYPE_POINTER);
+    const struct irl_value *number = &call->node->number;
+    *ret = irl_value_bool(call->stop, number->type && !call->node->trouble &&
+                                          irl_value_kind(number) != IRL_TYPE_POINTER);
     return NULL;
 }
 
-static struct irl_error *document_of(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *document_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    return give_text(request, irl_document(request->viewer, request->subject), NULL, ret);
+    return give_text(call, irl_document(call->viewer, call->subject), NULL, ret);
 }
 
-static struct irl_error *object_at(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *object_at(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    uint64_t address = request->node->identity;
-    if (!request->node->key)
-        IRL_TRY(irl_expr_integer(request->host, request->subject, &address));
-    *ret = irl_tvm_object(request->viewer, address);
+    uint64_t address = call->node->identity;
+    if (!call->node->key)
+        IRL_TRY(irl_expr_integer(call->host, call->subject, &address));
+    *ret = irl_tvm_object(call->viewer, address);
     return NULL;
 }
 
@@ -104,36 +101,35 @@ static struct irl_entry key_element(struct irl_viewer *viewer, struct irl_node *
     return (struct irl_entry){.value = entry.key.type ? entry.key : entry.value};
 }
 
-static struct irl_error *keys_of(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *keys_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     static const struct irl_node_ops ops = {.element = key_element};
     *ret = irl_node_value(
-        request->viewer,
-        (struct irl_node){.ops = &ops, .data = request->node, .count = request->node->count});
-    return request->node->keyed && !request->node->trouble ? NULL
-                                                           : irl_builtin_needs(request, "a map");
+        call->viewer,
+        (struct irl_node){.ops = &ops, .data = call->node, .count = call->node->count});
+    return call->node->keyed && !call->node->trouble ? NULL : irl_builtin_needs(call, "a map");
 }
 
-static struct irl_error *find(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *find(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    const char *pattern = irl_full_text(request->operand), *path = request->call->first_text;
+    const char *pattern = irl_full_text(call->operand), *path = call->call->first_text;
     if (!pattern)
         return irl_fail("$find takes a value and a kind in quotes, such as \"BufferLoad\"");
-    if (request->node->trouble && request->node->trouble != irl_null)
-        return irl_builtin_needs(request, "a value");
-    return irl_find_nodes(request->viewer, &(struct irl_row){path, path, *request->subject},
-                          pattern, ret);
+    if (call->node->trouble && call->node->trouble != irl_null)
+        return irl_builtin_needs(call, "a value");
+    return irl_find_nodes(call->viewer, &(struct irl_row){path, path, *call->subject}, pattern,
+                          ret);
 }
 
-static struct irl_error *dump(const struct irl_builtin_call *request, struct irl_value *ret)
+static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    const struct irl_runner *runner = request->host->runner;
-    if (!request->node->key)
-        return irl_builtin_needs(request, "a TVM object");
+    const struct irl_runner *runner = call->host->runner;
+    if (!call->node->key)
+        return irl_builtin_needs(call, "a TVM object");
     if (!runner)
         return irl_fail("%s runs code, which a hover or a core file cannot; $ir reads memory alone",
-                        request->call->name);
-    return runner->dump(runner, request->node->identity, ret);
+                        call->call->name);
+    return runner->dump(runner, call->node->identity, ret);
 }
 
 // Classic TVM's helpers for debuggers are $dump by other names.

@@ -55,9 +55,10 @@ static void set_characters(struct irl_viewer *viewer, struct irl_node *node, con
     for (uint64_t i = 0; width > 1 && i < count; i++) {
         uint32_t unit = 0, next = 0;
         memcpy(&unit, bytes + i * width, width);
-        if (width == 2 && (unit & 0xfc00) == 0xd800 && i + 1 < count &&
-            memcpy(&next, bytes + ++i * width, width))
+        if (width == 2 && (unit & 0xfc00) == 0xd800 && i + 1 < count) { // a surrogate pair
+            memcpy(&next, bytes + ++i * width, width);
             unit = 0x10000 + ((unit & 0x3ff) << 10 | (next & 0x3ff));
+        }
         irl_buf_add_codepoint(&text, unit);
     }
     node->length = width > 1 ? text.length : count;

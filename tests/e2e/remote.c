@@ -12,6 +12,8 @@ EngineTest(remote, locals_take_few_round_trips)
     dap_break_at(dap, "tvm_locals.cc", "locals");
     dap_configured(dap);
     dap_stopped(dap);
+    dap_locals(dap); // TVM's classes, like its modules, are read once
+    dap_step(dap, "next");
     dap_frames(dap);
     int locals = dap_scope(dap, "Locals"), before = stub->packets;
     row_list rows = dap_children(dap, locals);

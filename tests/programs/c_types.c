@@ -2,7 +2,6 @@
 #include <complex.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 struct pair {
     int a, b;
@@ -71,8 +70,6 @@ static void kinds(int length, const char *label)
     int numbers[3] = {1, 2, 3};
     int grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
     struct pair pairs[2] = {{1, 2}, {3, 4}};
-    int variable[length];
-    memcpy(variable, numbers, sizeof variable);
     char buffer[16] = "text", unterminated[2] = {'o', 'k'};
     const char *escapes = "a\"b\n", *accents = "é€", *not_utf8 = "a\xff", *no_text = NULL;
     const char *bad_text = (const char *)16;
@@ -84,6 +81,8 @@ static void kinds(int length, const char *label)
     struct opaque *opaque = untyped;
     int (*function)(int) = twice;
     struct link ring = {1, &ring};
+    int variable[length]; // last: clang describes it only until its register is used again
+    variable[0] = 1, variable[1] = 2;
     global_count += file_pair.a - 8 + lasting - 5; // STOP kinds
 }
 

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { CONNECT_TIMEOUT_S = 20, PACKET_BYTES = 32768 };
+enum { CONNECT_TIMEOUT_S = 20, SETTLE_TRIES = 100, SETTLE_US = 20000, PACKET_BYTES = 32768 };
 
 // The farewell is also what lldb-dap is told if irlens is killed.
 static void set_farewell(struct irl_lldb *lldb)
@@ -186,6 +186,25 @@ static struct irl_error *connect_failure(struct irl_lldb *lldb,
     return config->core ? irl_error_wrap(error, "LLDB cannot open %s", config->core) : error;
 }
 
+// lldb-dap may look at a process that it has just connected to before LLDB has seen it stop.
+static void excuse_early_look(struct irl_lldb *lldb)
+{
+    if (!lldb->remote || !lldb->connect_failure ||
+        !strstr(lldb->connect_failure, "process unloaded"))
+        return;
+    const char *status = "";
+    for (int tries = 0; tries < SETTLE_TRIES && !strstr(status, " stopped"); tries++) {
+        usleep(SETTLE_US);
+        if (!irl_succeeded(irl_lldb_console(lldb, &status, "process status")))
+            status = "";
+    }
+    if (!strstr(status, " stopped"))
+        return;
+    free(lldb->connect_failure);
+    lldb->connect_failure = NULL;
+    lldb->connected = false;
+}
+
 // Version 19 answers `attach` before `initialized`, and later ones after `configurationDone`.
 static struct irl_error *connect_program(struct irl_lldb *lldb,
                                          const struct irl_engine_config *config)
@@ -199,6 +218,7 @@ static struct irl_error *connect_program(struct irl_lldb *lldb,
     lldb->connect_seq = lldb->seq + 1;
     IRL_TRY(irl_lldb_send(lldb, "attach", attach_arguments(config)));
     IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->initialized, 0, false));
+    excuse_early_look(lldb);
     if (!lldb->connect_failure)
         irl_error_destroy(irl_lldb_request(lldb, "configurationDone", NULL));
     IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->connect_answered, 0, false));
@@ -225,6 +245,7 @@ struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
                                            .loop = loop,
                                            .receive = irl_lldb_receive};
     lldb->debugger.engine.read_ahead = config->remote ? PACKET_BYTES : 0;
+    lldb->remote = config->remote != NULL;
     int socket = 0;
     struct irl_error *error = irl_starts_with(config->remote, "|")
                                   ? start_server(lldb, config->remote + 1, &socket)

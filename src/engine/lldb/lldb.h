@@ -25,7 +25,7 @@ struct irl_lldb {
     int connect_seq;
     bool connect_answered, initialized, connected;
     char *connect_failure;
-    bool can_read_memory;
+    bool remote, can_read_memory;
 
     // A stop counts only once LLDB has said that the program runs: those before are repeats.
     enum { IRL_LLDB_STOPPED, IRL_LLDB_RESUMING, IRL_LLDB_RUNNING, IRL_LLDB_STOPPING } state;

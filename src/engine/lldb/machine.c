@@ -88,11 +88,8 @@ static size_t read_by_request(struct irl_lldb *lldb, uint64_t address, size_t si
     return size;
 }
 
-size_t irl_lldb_read(struct irl_engine *engine, uint64_t address, size_t size, uint8_t *into)
+static size_t read_by_command(struct irl_lldb *lldb, uint64_t address, size_t size, uint8_t *into)
 {
-    struct irl_lldb *lldb = irl_lldb_of(engine);
-    if (lldb->can_read_memory)
-        return read_by_request(lldb, address, size, into);
     const char *listing = "";
     if (!irl_succeeded(irl_lldb_console(lldb, &listing,
                                         "memory read --force -f x -s 8 -c %zu -l %zu %#" PRIx64,
@@ -109,6 +106,29 @@ size_t irl_lldb_read(struct irl_engine *engine, uint64_t address, size_t size, u
         memcpy(into + done, &word, sizeof word);
     }
     return done;
+}
+
+// While the program is stopped, LLDB does not notice that its server has gone.
+static void check_connection(struct irl_lldb *lldb)
+{
+    const char *reply = "";
+    struct irl_error *error = irl_lldb_console(lldb, &reply, "process plugin packet send qC");
+    if ((!error || error->code == IRL_ERROR_OTHER) && !strstr(reply, "response: QC"))
+        irl_debugger_end(
+            &lldb->debugger,
+            (struct irl_event){IRL_EVENT_LOST,
+                               .text = irl_strdup("the connection to the remote target was lost")});
+    irl_error_destroy(error);
+}
+
+size_t irl_lldb_read(struct irl_engine *engine, uint64_t address, size_t size, uint8_t *into)
+{
+    struct irl_lldb *lldb = irl_lldb_of(engine);
+    size_t got =
+        (lldb->can_read_memory ? read_by_request : read_by_command)(lldb, address, size, into);
+    if (!got && lldb->remote && size == IRL_PAGE_SIZE)
+        check_connection(lldb);
+    return got;
 }
 
 struct irl_error *irl_lldb_write(struct irl_engine *engine, uint64_t address, size_t size,
