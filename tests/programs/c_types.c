@@ -2,6 +2,7 @@
 #include <complex.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 struct pair {
     int a, b;
