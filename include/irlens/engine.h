@@ -17,8 +17,9 @@ struct irl_engine_config {
     const char *program;
     pid_t pid; // one of these three
     const char *core, *remote;
-    bool launched; // irlens started `pid`, and it waits at its first instruction
-    bool spare;    // the program is to outlive irlens
+    bool launched;            // irlens started `pid`, and it waits at its first instruction
+    bool spare;               // the program is to outlive irlens
+    const char *follow_child; // a pattern for part of the command line of a child to debug instead
     const char *sysroot;
     irl_strings debug_dirs, init_commands;
 };
@@ -204,6 +205,10 @@ bool irl_engine_next_event(struct irl_engine *engine, struct irl_event *ret);
 char *irl_engine_find(const char *name);
 /** Why @p pid cannot be traced, as far as can be told without trying; NULL if no cause is seen. */
 struct irl_error *irl_attach_obstacle(pid_t pid);
+/** The command line of a local process, with spaces between its words; "" if it is gone. Free it.
+ */
+char *irl_process_command(pid_t pid);
+enum { IRL_COMMAND_SHOWN = 400 }; // bytes of one, in a message
 /** Yama's ptrace_scope; 0 without Yama. */
 int irl_ptrace_scope(void);
 /** Reads an auxiliary vector into @p ret. */

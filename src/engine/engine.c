@@ -71,6 +71,8 @@ struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engi
     bool is_lldb;
     IRL_AUTO_FREE char *path = NULL;
     IRL_TRY(locate(config, &is_lldb, &path));
+    if (config->follow_child && is_lldb)
+        return irl_fail("followChild needs GDB: set engine to gdb, or attach to the child by pid");
     if (config->core)
         return create_over_core(loop, path, is_lldb, config, ret);
     if (config->pid && !config->launched)

@@ -125,6 +125,7 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
                                           .pid = read_pid(&reader),
                                           .core = read_string(&reader, "coreFile"),
                                           .remote = read_string(&reader, "remote"),
+                                          .follow_child = read_string(&reader, "followChild"),
                                           .sysroot = read_string(&reader, "sysroot"),
                                           .debug_dirs = read_strings(&reader, "debugDirs"),
                                           .init_commands = read_strings(&reader, "initCommands")},
@@ -143,6 +144,8 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
     if (engine->remote && engine->remote[0] != '|' &&
         (!strchr(engine->remote, ':') || strpbrk(engine->remote, " \t\r\n|")))
         refuse(&reader, "remote", "HOST:PORT, or | COMMAND");
+    if (engine->follow_child && (engine->core || engine->remote))
+        refuse(&reader, "followChild", "left out with coreFile and remote");
     if (attach && !engine->pid && !engine->core && !engine->remote && !reader.error)
         return irl_fail("attach needs pid, coreFile or remote");
     return reader.error;

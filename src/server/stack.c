@@ -1,4 +1,5 @@
 // Requests about threads, frames and modules.
+#include "frame_style.h"
 #include "server.h"
 
 #include <ctype.h>
@@ -64,18 +65,42 @@ struct irl_error *irl_on_threads(struct irl_exchange *exchange)
     return NULL;
 }
 
-static void put_frame(struct irl_exchange *exchange, cJSON *json, struct irl_frame *frame)
+// Each Python call has an id of its own, which leads to the frame that interprets it.
+static int64_t call_id(struct irl_server *server, const struct irl_frame *frame,
+                       const struct irl_python_call *call)
 {
-    irl_json_put_int(json, "id", irl_frame_id(exchange->server, frame));
-    irl_json_put_string(json, "name", irl_frame_name(frame));
+    uint64_t key = irl_hash(0, &call->address, sizeof call->address);
+    size_t *position = irl_table_get(&server->frame_ids, key);
+    if (!position) {
+        IRL_PUSH(NULL, &server->frames, {frame->thread, frame->index});
+        position = irl_arena_copy(&frame->stop->arena, &server->frames.count, sizeof *position);
+        irl_table_put(&server->frame_ids, key, position);
+    }
+    return server->frame_base + (int64_t)*position;
+}
+
+// With `call`, that is shown in the frame's place.
+static void put_frame(struct irl_exchange *exchange, cJSON *json, struct irl_frame *frame,
+                      const struct irl_python_call *call)
+{
+    struct irl_server *server = exchange->server;
+    struct irl_line source = call ? call->source : frame->source;
+    const char *name = call ? call->name : irl_frame_label(&exchange->arena, frame);
+    if (call && source.file[0] == '<') { // code that came from no file
+        name = irl_arena_format(&exchange->arena, "%s (%s:%d)", name, source.file, source.line);
+        source.file = NULL;
+    }
+    irl_json_put_int(json, "id", call ? call_id(server, frame, call) : irl_frame_id(server, frame));
+    irl_json_put_string(json, "name", name);
     irl_json_put_address(json, "instructionPointerReference", frame->pc);
     if (frame->module)
         irl_json_put_address(json, "moduleId", frame->module->low);
-    if (!irl_put_source(exchange, json, "source", &frame->source)) {
+    if (!irl_put_source(exchange, json, "source", &source)) {
         irl_json_put_int(json, "line", 0);
         irl_json_put_int(json, "column", 0);
-        irl_json_put_string(json, "presentationHint", "subtle");
     }
+    if (call ? irl_python_call_is_dim(call) : irl_frame_is_dim(frame))
+        irl_json_put_string(json, "presentationHint", "subtle");
 }
 
 struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
@@ -87,12 +112,18 @@ struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
     if (!irl_stack_frame(stop, thread, 0))
         return irl_stack_failure(stop, thread);
     cJSON *list = cJSON_AddArrayToObject(exchange->body, "stackFrames");
-    int64_t index = first, end = first + (count > 0 ? count : UNPAGED_FRAME_LIMIT);
-    for (struct irl_frame *frame; index < end && (frame = irl_stack_frame(stop, thread, index));
-         index++)
-        put_frame(exchange, irl_json_append(list), frame);
-    if (index < end && index > first) // the total is known only at the end
-        irl_json_put_int(exchange->body, "totalFrames", index);
+    struct irl_python python = {.arena = &exchange->arena};
+    int64_t row = 0, end = first + (count > 0 ? count : UNPAGED_FRAME_LIMIT);
+    struct irl_frame *frame;
+    for (size_t index = 0; row < end && (frame = irl_stack_frame(stop, thread, index)); index++) {
+        irl_python_calls calls = irl_python_calls_in(&python, frame);
+        for (size_t i = 0; i < IRL_MAX(calls.count, 1) && row < end; i++)
+            if (row++ >= first)
+                put_frame(exchange, irl_json_append(list), frame,
+                          calls.count ? &calls.at[i] : NULL);
+    }
+    if (row < end && row > first) // the total is known only at the end
+        irl_json_put_int(exchange->body, "totalFrames", row);
     return NULL;
 }
 

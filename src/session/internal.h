@@ -50,6 +50,7 @@ struct irl_session {
     struct irl_arena arena;
     struct irl_keeper *program;
     struct irl_stream streams[2];
+    struct irl_children *children; // NULL if they are not watched
     struct irl_engine *engine;
     struct irl_target *target;
     struct irl_views *views;
@@ -83,6 +84,11 @@ struct irl_error *irl_program_launch(struct irl_session *session);
 /** Passes on the program's output. With @p last, all that it has written. */
 bool irl_program_pump(struct irl_session *session, bool last);
 void irl_program_close(struct irl_session *session);
+
+/** From now on, the pump names each descendant of the program that loads TVM. */
+void irl_children_watch(struct irl_session *session);
+void irl_children_pump(struct irl_session *session);
+void irl_children_close(struct irl_session *session);
 
 /** Removes a site, if @p *site is one, and clears it. */
 void irl_site_remove(struct irl_session *session, int *site);

@@ -146,6 +146,16 @@ static struct irl_error *connect_engine(struct irl_session *session)
     return irl_session_open_stop(session, session->engine->thread);
 }
 
+// These run or start the user's code, and nobody would rebuild them.
+static bool is_host(const struct irl_module *executable)
+{
+    static const char *const names[] = {"python*", "sh", "bash", "dash", "zsh", "busybox", "env"};
+    for (size_t i = 0; i < IRL_COUNT(names); i++)
+        if (irl_matches(names[i], executable->name))
+            return true;
+    return false;
+}
+
 struct irl_error *irl_session_start(struct irl_session *session, const struct irl_launch *launch)
 {
     if (session->state != IRL_SESSION_IDLE)
@@ -160,11 +170,13 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
     }
     session->state = IRL_SESSION_READY;
     struct irl_module *executable = session->target->executable;
-    if (!irl_module_has_debug(executable) && !irl_module_debug_problem(executable))
+    if (!is_host(executable) && !irl_module_has_debug(executable) &&
+        !irl_module_debug_problem(executable))
         irl_session_say(session,
                         "irlens: %s has no debug info, so its own lines and variables cannot be "
                         "shown. Build it with -g.",
                         executable->name);
+    irl_children_watch(session);
     irl_breakpoints_plant(session);
     irl_session_report(session);
     return NULL;
@@ -184,6 +196,7 @@ void irl_session_end(struct irl_session *session, const bool *kill)
     drop_target(session);
     irl_engine_destroy(engine);
     irl_program_close(session);
+    irl_children_close(session);
     irl_breakpoints_reset(session);
     irl_arena_deinit(&session->arena);
     IRL_EACH(thread, &session->threads)
@@ -251,6 +264,7 @@ static void on_event(struct irl_session *session, const struct irl_event *event)
 bool irl_session_pump(struct irl_session *session)
 {
     bool busy = irl_program_pump(session, false);
+    irl_children_pump(session);
     struct irl_event event;
     if (!session->engine || !irl_engine_next_event(session->engine, &event))
         return busy;

@@ -1,5 +1,7 @@
 // A frame's variables and registers, as nodes and by name.
+#include "irlens/python.h"
 #include "node.h"
+#include "tvm/arguments.h"
 
 #include <dwarf.h>
 
@@ -66,6 +68,23 @@ static bool declares(struct irl_frame *frame, const char *name)
     return false;
 }
 
+static const char *register_path(struct irl_viewer *viewer, unsigned number)
+{
+    return irl_arena_format(viewer->arena, "$%s", irl_arch.register_names[number]);
+}
+
+static void list_arguments(struct irl_viewer *viewer, struct irl_frame *frame, irl_rows *into)
+{
+    for (size_t i = 0; i < IRL_COUNT(irl_arch.arguments); i++) {
+        uint64_t object = irl_tvm_argument(viewer, frame, irl_arch.arguments[i]);
+        if (object)
+            IRL_PUSH(viewer->arena, into,
+                     {register_path(viewer, irl_arch.arguments[i]),
+                      irl_arena_format(viewer->arena, "$obj(%#" PRIx64 ")", object),
+                      irl_tvm_object(viewer, object)});
+    }
+}
+
 static void list_locals(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     struct irl_frame *frame = frame_of(viewer, node);
@@ -75,6 +94,7 @@ static void list_locals(struct irl_viewer *viewer, struct irl_node *node, irl_ro
         IRL_PUSH(viewer->arena, into, {"(return)", "$return", viewer->returned});
     if (needs_engine(frame))
         irl_engine_locals(viewer, frame, into);
+    list_arguments(viewer, frame, into);
     struct irl_value closure;
     IRL_EACH(declaration, &irl_frame_declarations(frame)->all) {
         if (!closure_of(viewer, frame, declaration, &closure)) {
@@ -134,7 +154,7 @@ static void list_registers(struct irl_viewer *viewer, struct irl_node *node, irl
         if (irl_frame_registers(frame)->known >> i & 1)
             IRL_PUSH(viewer->arena, into,
                      {irl_arch.register_names[i],
-                      irl_arena_format(viewer->arena, "$%s", irl_arch.register_names[i]),
+                      irl_tvm_argument(viewer, frame, i) ? NULL : register_path(viewer, i),
                       register_value(frame, i)});
     char name[8];
     struct irl_type *words =
@@ -144,6 +164,16 @@ static void list_registers(struct irl_viewer *viewer, struct irl_node *node, irl
         IRL_PUSH(viewer->arena, into,
                  {.name = irl_arena_strdup(viewer->arena, name),
                   .value = {words, irl_frame_register(frame, i, true)}});
+}
+
+static const char *locals_note(struct irl_viewer *viewer, const struct irl_frame *frame)
+{
+    if (irl_python_calls_in(&(struct irl_python){.arena = viewer->arena}, frame).count)
+        return "the interpreter is running Python code here, whose variables are not shown";
+    if (frame->has_debug || needs_engine(frame))
+        return NULL;
+    return irl_arena_format(viewer->arena, "no debug info for this function%s%s",
+                            frame->module ? " in " : "", frame->module ? frame->module->name : "");
 }
 
 struct irl_row irl_scope_row(struct irl_viewer *viewer, const struct irl_frame *frame,
@@ -158,10 +188,7 @@ struct irl_row irl_scope_row(struct irl_viewer *viewer, const struct irl_frame *
     struct position position = {frame->thread, frame->index};
     struct irl_node node = {.ops = &ops[scope],
                             .data = irl_arena_copy(viewer->arena, &position, sizeof position)};
-    if (scope == IRL_SCOPE_LOCALS && !frame->has_debug && !needs_engine(frame))
-        node.note =
-            irl_arena_format(viewer->arena, "no debug info for this function%s%s",
-                             frame->module ? " in " : "", frame->module ? frame->module->name : "");
+    node.note = scope == IRL_SCOPE_LOCALS ? locals_note(viewer, frame) : NULL;
     return (struct irl_row){names[scope], scope_paths[scope], irl_node_value(viewer, node)};
 }
 
@@ -170,7 +197,8 @@ static bool find_special(struct irl_viewer *viewer, struct irl_frame *frame, con
 {
     int number = irl_arch_register_named(name + 1);
     if (number >= 0 && !viewer->stop->target->foreign) {
-        *ret = register_value(frame, number);
+        uint64_t object = irl_tvm_argument(viewer, frame, number); // hides it, as in Locals
+        *ret = object ? irl_tvm_object(viewer, object) : register_value(frame, number);
         return true;
     }
     for (enum irl_scope scope = 0; scope < IRL_COUNT(scope_paths); scope++)

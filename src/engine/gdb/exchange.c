@@ -25,23 +25,40 @@ static void on_breakpoint_modified(struct irl_gdb *gdb, const struct irl_mi_valu
         if (now.verified != known->site.verified || now.line != known->site.line)
             irl_engine_post(&gdb->debugger.engine,
                             (struct irl_event){IRL_EVENT_SITE_CHANGED, .site = now});
-        *known = (struct irl_gdb_site){now, irl_mi_number(breakpoint, "times")};
+        known->site = now;
+        known->times = irl_mi_number(breakpoint, "times");
     }
+}
+
+struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop)
+{
+    const char *code = irl_mi_text(stop, "exit-code");
+    return (struct irl_event){IRL_EVENT_EXITED,
+                              .signal = irl_signal_number(irl_mi_text(stop, "signal-name")),
+                              .exit_code = code ? (int)strtol(code, NULL, 8) : 0};
+}
+
+// Without debug info, GDB also breaks on the stub through which a library calls a function. That
+// is no hit: the function itself comes next.
+static void drop_hits_on_stub(const struct irl_gdb *gdb, struct irl_event *event)
+{
+    IRL_EACH(known, &gdb->sites)
+        for (size_t i = event->hit_count; known->by_name && i-- > 0;)
+            if (event->hits[i] == known->site.id)
+                event->hits[i] = event->hits[--event->hit_count];
 }
 
 static void on_stopped(struct irl_gdb *gdb, const struct irl_mi_value *results)
 {
     struct irl_event event = gdb->hit;
     gdb->hit = (struct irl_event){0};
-    const char *reason = irl_mi_text(results, "reason"), *code = irl_mi_text(results, "exit-code");
+    const char *reason = irl_mi_text(results, "reason");
     event.signal = irl_signal_number(irl_mi_text(results, "signal-name"));
     event.thread = gdb->debugger.engine.thread = (int)irl_mi_number(results, "thread-id");
     gdb->running = false;
     gdb->connected = true;
     if (irl_starts_with(reason, "exited")) {
-        irl_debugger_end(&gdb->debugger,
-                         (struct irl_event){IRL_EVENT_EXITED, .signal = event.signal,
-                                            .exit_code = code ? (int)strtol(code, NULL, 8) : 0});
+        irl_debugger_end(&gdb->debugger, irl_gdb_read_exit(results));
         return;
     }
     if (irl_mi_get(results, "bkptno"))
@@ -54,6 +71,11 @@ static void on_stopped(struct irl_gdb *gdb, const struct irl_mi_value *results)
     } else if (event.hit_count) {
         event.cause = IRL_CAUSE_BREAKPOINT;
     }
+    const char *function = irl_mi_text(irl_mi_get(results, "frame"), "func");
+    if (function && irl_ends_with(function, "@plt"))
+        drop_hits_on_stub(gdb, &event);
+    if (event.signal == SIGSTOP)
+        gdb->interrupting = false;
     if (!gdb->quiet)
         irl_engine_post(&gdb->debugger.engine, event);
 }
@@ -63,6 +85,8 @@ static void on_notice(struct irl_gdb *gdb, const struct irl_mi_record *record)
     struct irl_engine *engine = &gdb->debugger.engine;
     const struct irl_mi_value *results = &record->results;
     int id = (int)irl_mi_number(results, "id");
+    if (gdb->follow && irl_gdb_follow_takes(gdb, record))
+        return;
     if (irl_equal(record->name, "stopped")) {
         on_stopped(gdb, results);
     } else if (irl_equal(record->name, "running") && !gdb->running && !gdb->quiet) {
@@ -189,6 +213,16 @@ struct irl_error *irl_gdb_run_calling(struct irl_gdb *gdb, const char *command)
     }
     gdb->quiet = false;
     return outcome(gdb, error);
+}
+
+struct irl_error *irl_gdb_resume(struct irl_gdb *gdb, const char *command)
+{
+    gdb->running = true;
+    gdb->resume_token = gdb->token + 1;
+    struct irl_error *error = irl_gdb_run(gdb, "%s", command);
+    if (error)
+        gdb->running = false;
+    return error;
 }
 
 struct irl_error *irl_gdb_console(struct irl_gdb *gdb, const char *format, ...)

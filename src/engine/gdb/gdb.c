@@ -22,6 +22,7 @@ static void gdb_destroy(struct irl_engine *engine)
     irl_buf_deinit(&gdb->input);
     irl_buf_deinit(&gdb->console);
     irl_arena_deinit(&gdb->arena);
+    irl_gdb_follow_destroy(gdb->follow);
     free(gdb->sites.at);
 }
 
@@ -29,6 +30,8 @@ static void gdb_poll(struct irl_engine *engine)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
     irl_debugger_poll(&gdb->debugger);
+    if (gdb->follow)
+        irl_gdb_follow_poll(gdb);
     if (!gdb->vanished || gdb->debugger.ended)
         return;
     // An exit is reported just after the process has gone. One more answer shows if it will be.
@@ -49,19 +52,25 @@ static struct irl_error *gdb_resume(struct irl_engine *engine, enum irl_resume h
                                            [IRL_RESUME_STEP_INSTRUCTION] = "step-instruction"};
     struct irl_gdb *gdb = irl_gdb_of(engine);
     irl_gdb_drop_variables(gdb);
-    gdb->running = true;
-    gdb->resume_token = gdb->token + 1;
-    struct irl_error *error =
-        how == IRL_RESUME_CONTINUE
-            ? irl_gdb_run(gdb, "-exec-continue")
-            : irl_gdb_run(gdb, "-exec-%s --thread %d --frame 0", commands[how], thread);
-    if (error)
-        gdb->running = false;
-    return error;
+    if (how == IRL_RESUME_CONTINUE)
+        return irl_gdb_resume(gdb, "-exec-continue");
+    IRL_AUTO_FREE char *step = irl_format("-exec-%s --thread %d --frame 0", commands[how], thread);
+    return irl_gdb_resume(gdb, step);
+}
+
+static struct irl_error *gdb_threads(struct irl_engine *engine, struct irl_arena *arena,
+                                     irl_threads *into)
+{
+    IRL_TRY(irl_gdb_threads(engine, arena, into));
+    for (size_t i = into->count; i-- > 0;)
+        if (irl_gdb_follow_hides(irl_gdb_of(engine), into->at[i].id))
+            IRL_REMOVE(into, i);
+    return NULL;
 }
 
 static struct irl_error *gdb_interrupt(struct irl_engine *engine)
 {
+    irl_gdb_of(engine)->interrupting = true;
     // GDB would send SIGINT, which a program may block or wait for.
     if (engine->local && kill(engine->pid, SIGSTOP) == 0)
         return NULL;
@@ -94,7 +103,8 @@ static struct irl_error *gdb_plant(struct irl_engine *engine, const struct irl_s
     struct irl_gdb *gdb = irl_gdb_of(engine);
     IRL_TRY(insert(gdb, spec));
     *ret = irl_gdb_read_site(gdb->reply.results.first); // named bkpt, wpt, hw-rwpt or hw-awpt
-    IRL_PUSH(NULL, &gdb->sites, {*ret, 0});
+    IRL_PUSH(NULL, &gdb->sites,
+             {*ret, .by_name = spec->kind == IRL_SITE_FUNCTION || spec->kind == IRL_SITE_SYMBOL});
     return NULL;
 }
 
@@ -123,7 +133,7 @@ static const struct irl_engine_ops gdb_ops = {
     .poll = gdb_poll,
     .destroy = gdb_destroy,
     .image = irl_gdb_image,
-    .threads = irl_gdb_threads,
+    .threads = gdb_threads,
     .registers = irl_gdb_registers,
     .vector = irl_gdb_vector,
     .read = irl_gdb_read,
@@ -212,6 +222,8 @@ static struct irl_error *connect_program(struct irl_gdb *gdb,
         gdb->debugger.engine.thread = 1;
         return irl_error_wrap(error, "GDB cannot open %s", config->core);
     }
+    if (config->follow_child)
+        IRL_TRY(irl_gdb_follow_start(gdb, config));
     if (config->remote)
         IRL_TRY(select_remote(gdb, config->remote));
     else

@@ -7,6 +7,7 @@
 struct irl_gdb_site {
     struct irl_site site;
     uint64_t times;
+    bool by_name; // of a function
 };
 
 struct irl_gdb {
@@ -21,8 +22,10 @@ struct irl_gdb {
     struct irl_buf console;
 
     bool running, connected;
-    bool quiet;    // stops and runs are of our own making, as in a call
-    bool vanished; // the process is gone, and GDB has not said how
+    bool quiet;                    // stops and runs are of our own making, as in a call
+    bool vanished;                 // the process is gone, and GDB has not said how
+    bool interrupting;             // a stop has been asked for, and has not come yet
+    struct irl_gdb_follow *follow; // NULL unless a child is to be followed
     bool remote, piped, fetching;
     struct irl_event hit; // collects the breakpoints of the coming stop
     IRL_VEC(struct irl_gdb_site) sites;
@@ -40,6 +43,8 @@ static inline struct irl_gdb *irl_gdb_of(struct irl_engine *engine)
 struct irl_error *irl_gdb_run(struct irl_gdb *gdb, const char *format, ...) IRL_PRINTF(2);
 /** The same, for a command that may run the program's code: that is cut short after a time. */
 struct irl_error *irl_gdb_run_calling(struct irl_gdb *gdb, const char *command);
+/** The same, for a command that lets the program run. */
+struct irl_error *irl_gdb_resume(struct irl_gdb *gdb, const char *command);
 /** Runs a command of GDB's own console. */
 struct irl_error *irl_gdb_console(struct irl_gdb *gdb, const char *format, ...) IRL_PRINTF(2);
 /** Valid until the next command has been answered. */
@@ -47,6 +52,16 @@ const char *irl_gdb_quote(struct irl_gdb *gdb, const char *text);
 const struct irl_mi_value *irl_gdb_result(const struct irl_gdb *gdb, const char *name);
 bool irl_gdb_receive(struct irl_debugger *debugger);
 struct irl_site irl_gdb_read_site(const struct irl_mi_value *breakpoint);
+struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop);
+
+/** Starts to seek the child that @p config describes. Call it before attaching. */
+struct irl_error *irl_gdb_follow_start(struct irl_gdb *gdb, const struct irl_engine_config *config);
+void irl_gdb_follow_destroy(struct irl_gdb_follow *follow);
+/** Whether @p record is none of the session's business. A poll must follow. */
+bool irl_gdb_follow_takes(struct irl_gdb *gdb, const struct irl_mi_record *record);
+void irl_gdb_follow_poll(struct irl_gdb *gdb);
+/** Whether @p thread is of another process than the one that is being debugged. */
+bool irl_gdb_follow_hides(const struct irl_gdb *gdb, int thread);
 
 struct irl_error *irl_gdb_image(struct irl_engine *, struct irl_arena *, struct irl_image *);
 struct irl_error *irl_gdb_threads(struct irl_engine *, struct irl_arena *, irl_threads *);

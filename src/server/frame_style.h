@@ -1,0 +1,10 @@
+// How a frame reads in a stack: what is dimmed, and what is left out of a name.
+#pragma once
+
+#include "irlens/python.h"
+
+/** The frame's name, without as many of the innermost brackets' contents as make it too long. */
+const char *irl_frame_label(struct irl_arena *arena, struct irl_frame *frame);
+/** Whether the frame only passes a call on, or has nothing to show. */
+bool irl_frame_is_dim(struct irl_frame *frame);
+bool irl_python_call_is_dim(const struct irl_python_call *call);
