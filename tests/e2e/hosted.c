@@ -1,0 +1,34 @@
+#include "hosted.h"
+
+static const char system_python[] = "/usr/bin/python3";
+
+const char *any_python(void)
+{
+    const char *python = getenv("IRLENS_TEST_PYTHON");
+    return python ? python : system_python;
+}
+
+const char *python_with_tvm(void)
+{
+    const char *wheel = getenv("IRLENS_TEST_WHEEL"), *cache = getenv("XDG_CACHE_HOME");
+    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
+    setenv("PYTHONPATH", wheel ? wheel : FORMAT("%s/irlens/tvm-0.27", cache), 1);
+    return system_python;
+}
+
+const cJSON *break_in(struct dap *dap, const char *function)
+{
+    return json_at(
+        dap_ask(dap, "setFunctionBreakpoints", "{'breakpoints': [{'name': '%s'}]}", function),
+        "breakpoints.0");
+}
+
+const char *python_backtrace(struct dap *dap)
+{
+    const char *text = "";
+    IRL_JSON_EACH(frame, dap_frames(dap))
+        if (irl_ends_with(json_string_at(frame, "source.path"), ".py"))
+            text = FORMAT("%s%s%s:%d", text, *text ? " < " : "", json_string_at(frame, "name"),
+                          json_int_at(frame, "line"));
+    return text;
+}
