@@ -45,8 +45,10 @@ static pid_t build_and_start(const char *dir, const char *compiler, struct build
 static irl_strings ask_gdb(const char *dir, pid_t pid)
 {
     const char *script = SOURCE_DIR "/tests/support/gdb_scalars.py";
-    struct outcome gdb = RUN(gdb_path(), "-nx", "-batch", "-iex", "set debuginfod enabled off",
-                             "-iex", FORMAT("set debug-file-directory %s/debug", dir), "-p",
+    // The system's GDB is the oracle under every engine. GDB 18 stretches the ranges of inlined
+    // calls, and so finds frames of functions that have returned, such as opaque().
+    struct outcome gdb = RUN("gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-iex",
+                             FORMAT("set debug-file-directory %s/debug", dir), "-p",
                              FORMAT("%d", pid), "-x", script);
     cr_assert(gdb.status == 0 && !strstr(gdb.err, "Traceback"), "GDB failed: %s", gdb.err);
     process_await_rest(pid);

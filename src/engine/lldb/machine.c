@@ -19,6 +19,11 @@ struct irl_error *irl_lldb_image(struct irl_engine *engine, struct irl_arena *ar
     return NULL;
 }
 
+static int compare_threads(const void *a, const void *b)
+{
+    return IRL_COMPARE(((const struct irl_thread *)a)->id, ((const struct irl_thread *)b)->id);
+}
+
 struct irl_error *irl_lldb_threads(struct irl_engine *engine, struct irl_arena *arena,
                                    irl_threads *into)
 {
@@ -30,6 +35,7 @@ struct irl_error *irl_lldb_threads(struct irl_engine *engine, struct irl_arena *
             arena, into,
             {(int)irl_json_int(thread, "id", 0), irl_arena_strdup(arena, name ? name : "Thread")});
     }
+    IRL_SORT(into, compare_threads); // LLDB's order is not always that of their creation
     return NULL;
 }
 
