@@ -64,10 +64,13 @@ static struct irl_piece *print_piece(struct page *page, struct irl_piece *piece)
         next = expand_before(page, piece, next);
     } else if (piece->kind == IRL_PIECE_END) {
         irl_table_put(&page->states, key_of(node),
-                      page->text.length - piece->index > REPEAT_LIMIT ? &is_long : &is_short);
+                      (int64_t)page->text.length - piece->index > REPEAT_LIMIT ? &is_long
+                                                                               : &is_short);
     } else if (piece->kind == IRL_PIECE_STRING) {
         irl_add_string(&page->text, piece, TEXT_LIMIT);
     } else if (piece->kind == IRL_PIECE_BREAK) {
+        while (page->text.length && page->text.data[page->text.length - 1] == ' ')
+            irl_buf_truncate(&page->text, page->text.length - 1);
         irl_buf_printf(&page->text, "\n%*s", IRL_MIN(page->indent, INDENT_LIMIT) * INDENT, "");
     } else if (piece->kind == IRL_PIECE_INDENT) {
         page->indent += (int)piece->index;
@@ -81,7 +84,7 @@ static struct irl_piece *print_piece(struct page *page, struct irl_piece *piece)
 
 const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value)
 {
-    struct page page = {.printer.viewer = viewer};
+    struct page page = {.printer = {.viewer = viewer, .in_order = true}};
     struct irl_piece *piece = IRL_NEW(&page.printer.arena, struct irl_piece);
     *piece = (struct irl_piece){.kind = IRL_PIECE_VALUE, .value = *value};
     for (size_t count = 0;

@@ -160,6 +160,8 @@ void irl_print_indent(struct irl_printer *printer, int change);
 void irl_print_precedence(struct irl_printer *printer, int precedence);
 /** @p name, with a suffix if another object has it in this text. */
 void irl_print_name(struct irl_printer *printer, const char *name, uint64_t identity);
+/** What follows may use again the names that were given so far. */
+void irl_print_forget_names(struct irl_printer *printer);
 /** Drops what the current node has printed. */
 void irl_print_restart(struct irl_printer *printer);
 /** Prints a node as its ops or the defaults do, with no rule. */

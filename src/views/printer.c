@@ -104,6 +104,12 @@ void irl_print_name(struct irl_printer *printer, const char *name, uint64_t iden
     irl_print(printer, chosen);
 }
 
+void irl_print_forget_names(struct irl_printer *printer)
+{
+    if (printer->in_order)
+        irl_table_deinit(&printer->names);
+}
+
 void irl_print_restart(struct irl_printer *printer)
 {
     printer->first = NULL;

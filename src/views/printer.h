@@ -27,6 +27,7 @@ struct irl_printer {
     struct irl_viewer *viewer;
     struct irl_arena arena;
     struct irl_table names;
+    bool in_order; // pieces are expanded as they are read, and not breadth first
 
     // The expansion in progress.
     const struct irl_style *style;

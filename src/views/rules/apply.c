@@ -1,10 +1,8 @@
-// Applying a rule to a node: its shape when it is opened, and its text when it is printed.
+// Applying a rule to a node when it is opened: what it is, counts as and contains.
 #include "rules.h"
 
-#include <limits.h>
-
-static void note_misfit(struct irl_viewer *viewer, struct irl_node *node,
-                        const struct irl_rule *rule, struct irl_error *error)
+void irl_rule_misfit(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule,
+                     struct irl_error *error)
 {
     if (!node->note)
         node->note =
@@ -39,6 +37,12 @@ static struct irl_error *shape(struct irl_viewer *viewer, struct irl_node *node,
         irl_node_forward(viewer, node, &value);
         return NULL;
     }
+    if (rule->kind) {
+        IRL_TRY(irl_expr_evaluate(&host.host, rule->kind, &value));
+        if (!irl_full_text(&value))
+            return irl_fail("`kind` is no text");
+        node->kind = irl_full_text(&value);
+    }
     if (rule->value) {
         IRL_TRY(irl_expr_evaluate(&host.host, rule->value, &value));
         const struct irl_node *inner = irl_open(viewer, &value);
@@ -57,124 +61,5 @@ void irl_rule_apply(struct irl_viewer *viewer, struct irl_node *node, const stru
 {
     struct irl_error *error = rule && !node->trouble ? shape(viewer, node, rule) : NULL;
     if (error)
-        note_misfit(viewer, node, rule, error);
-}
-
-static struct irl_error *print_word(struct irl_printer *printer, struct irl_node *owner,
-                                    const struct irl_value *value, unsigned formats)
-{
-    struct irl_viewer *viewer = irl_printer_viewer(printer);
-    const struct irl_node *node = irl_open(viewer, value);
-    IRL_AUTO_BUF text = {0};
-    long double real;
-    if (node->trouble) {
-        irl_print(printer, node->trouble);
-    } else if (formats & IRL_FORMAT_FLOAT) {
-        if (!node->number.type || irl_value_real(viewer->stop, &node->number, &real))
-            return irl_fail("the format `float` needs a number");
-        irl_format_real(&text, real, irl_type_size(node->number.type));
-        irl_printf(printer, "%s%s", text.data,
-                   text.data[strspn(text.data, "-0123456789")] ? "" : ".0");
-    } else {
-        if (!node->string)
-            return irl_fail("the formats `name` and `last` need a string");
-        const char *word = formats & IRL_FORMAT_LAST && strchr(node->string, '.')
-                               ? strchr(node->string, '.') + 1
-                               : node->string;
-        irl_buf_add_escaped(&text, word, strlen(word));
-        if (formats & IRL_FORMAT_NAME)
-            irl_print_name(printer, text.length ? text.data : "v", owner->identity);
-        else
-            irl_printf(printer, "%s", irl_buf_text(&text));
-    }
-    return NULL;
-}
-
-static struct irl_error *print_part(struct irl_printer *printer, struct irl_view_host *host,
-                                    const struct irl_template_part *part, int precedence)
-{
-    struct irl_value value;
-    unsigned formats = part->formats;
-    IRL_TRY(irl_expr_evaluate(&host->host, part->expr, &value));
-    if (formats & (IRL_FORMAT_FLOAT | IRL_FORMAT_NAME | IRL_FORMAT_LAST))
-        return print_word(printer, host->subject, &value, formats);
-    struct irl_style style = {.own_row = formats & IRL_FORMAT_FULL,
-                              .bare = formats & IRL_FORMAT_BARE,
-                              .hex = formats & IRL_FORMAT_HEX};
-    style.precedence = formats & IRL_FORMAT_TIGHT   ? INT_MAX
-                       : formats & IRL_FORMAT_RIGHT ? precedence + 1
-                       : formats & IRL_FORMAT_LEFT  ? precedence
-                                                    : 0;
-    struct irl_node *list =
-        formats & (IRL_FORMAT_LIST | IRL_FORMAT_LINES) ? irl_open(host->viewer, &value) : NULL;
-    if (list && !list->trouble && !irl_node_has_elements(list))
-        return irl_fail("the formats `list` and `lines` need a container");
-    if (formats & IRL_FORMAT_BLOCK) {
-        irl_print_indent(printer, 1);
-        irl_print_break(printer, " ");
-    }
-    if (list && !list->trouble)
-        irl_print_list(printer, list,
-                       (struct irl_list_style){style, .lines = formats & IRL_FORMAT_LINES});
-    else
-        irl_print_value(printer, &value, style);
-    if (formats & IRL_FORMAT_BLOCK)
-        irl_print_indent(printer, -1);
-    return NULL;
-}
-
-static struct irl_error *choose(struct irl_view_host *host, const irl_templates *templates,
-                                const struct irl_template **ret)
-{
-    IRL_EACH(template, templates) {
-        struct irl_value value;
-        bool holds = true;
-        if (template->condition) {
-            struct irl_error *error = irl_expr_evaluate(&host->host, template->condition, &value);
-            error = error ? error : irl_expr_truth(&host->host, &value, &holds);
-            if (error && error->code == IRL_ERROR_UNKNOWN)
-                return error;
-            // A child that cannot be read meets no condition, and shows its trouble in the text.
-            holds = irl_succeeded(error) && holds;
-        }
-        *ret = holds ? template : NULL;
-        if (holds)
-            break;
-    }
-    return NULL;
-}
-
-static struct irl_error *print_template(struct irl_printer *printer, struct irl_view_host *host,
-                                        const struct irl_template *template)
-{
-    if (template->precedence)
-        irl_print_precedence(printer, template->precedence);
-    IRL_EACH(part, &template->parts)
-        if (part->expr)
-            IRL_TRY(print_part(printer, host, part, template->precedence));
-        else if (part->text)
-            irl_print(printer, part->text);
-        else
-            irl_print_break(printer, "; ");
-    return NULL;
-}
-
-bool irl_rule_print(struct irl_printer *printer, struct irl_node *node)
-{
-    const struct irl_rule *rule = node->rule;
-    if (!rule)
-        return false;
-    struct irl_view_host host = irl_host_for(irl_printer_viewer(printer), NULL, node);
-    const struct irl_template *template = NULL;
-    struct irl_error *error =
-        irl_printer_style(printer)->own_row ? choose(&host, &rule->summary, &template) : NULL;
-    if (!error && !template)
-        error = choose(&host, &rule->text, &template);
-    if (!error && template)
-        error = print_template(printer, &host, template);
-    if (!error)
-        return template != NULL;
-    irl_print_restart(printer);
-    note_misfit(host.viewer, node, rule, error);
-    return false;
+        irl_rule_misfit(viewer, node, rule, error);
 }

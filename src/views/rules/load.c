@@ -18,46 +18,97 @@ static const struct {
     },
 };
 
-static struct irl_error *parse_formats(const char **cursor, unsigned *ret)
+struct loader {
+    struct irl_arena *arena;
+    const struct irl_form *forms; // of this file, the latest first
+};
+
+static struct irl_error *parse_format(const struct loader *loader, char *word,
+                                      struct irl_template_part *part)
 {
-    static const char *const names[] = {"left", "right", "tight", "bare",  "hex",   "float",
-                                        "name", "full",  "list",  "lines", "block", "last"};
-    for (size_t length; *cursor += strspn(*cursor, " "), (length = strcspn(*cursor, " }"));
-         *cursor += length) {
-        size_t i = 0;
-        while (i < IRL_COUNT(names) &&
-               (strlen(names[i]) != length || memcmp(names[i], *cursor, length) != 0))
-            i++;
-        if (i == IRL_COUNT(names))
-            return irl_fail("there is no format `%.*s`", (int)length, *cursor);
-        *ret |= 1U << i;
+    static const char *const names[] = {"left",  "right", "tight",  "bare", "hex",
+                                        "float", "name",  "full",   "list", "lines",
+                                        "block", "last",  "fields", "apart"};
+    if (strchr(word, '|')) {
+        while (word)
+            IRL_PUSH(loader->arena, &part->choices, strsep(&word, "|"));
+        return NULL;
+    }
+    if (*word == '@') {
+        part->form = loader->forms;
+        while (part->form && !irl_equal(part->form->name, word + 1))
+            part->form = part->form->earlier;
+        return part->form ? NULL : irl_fail("no earlier form is called `%s`", word + 1);
+    }
+    for (size_t i = 0; i < IRL_COUNT(names); i++)
+        if (irl_equal(names[i], word)) {
+            part->formats |= 1U << i;
+            return NULL;
+        }
+    return irl_fail("there is no format `%s`", word);
+}
+
+static bool take(const char **cursor, const char *prefix)
+{
+    bool found = irl_starts_with(*cursor, prefix);
+    *cursor += found ? strlen(prefix) : 0;
+    return found;
+}
+
+// What follows a `{`, to its `}`.
+static struct irl_error *parse_braces(const struct loader *loader, const char **cursor,
+                                      struct irl_template_part *part)
+{
+    part->kind = take(cursor, "if ") ? IRL_PART_SKIP : IRL_PART_VALUE;
+    IRL_TRY(irl_expr_parse(loader->arena, *cursor, cursor, &part->expr));
+    if (part->kind == IRL_PART_VALUE && take(cursor, ":"))
+        for (size_t length; *cursor += strspn(*cursor, " "), (length = strcspn(*cursor, " }"));
+             *cursor += length)
+            IRL_TRY(parse_format(loader, irl_arena_strndup(loader->arena, *cursor, length), part));
+    return take(cursor, "}") ? NULL : irl_fail("a `{` has no `}`");
+}
+
+static struct irl_error *parse_part(const struct loader *loader, const char **cursor,
+                                    struct irl_template_part *part)
+{
+    const char *start = *cursor;
+    size_t plain = strcspn(start, "{}\n");
+    if (plain || take(cursor, "{{") || take(cursor, "}}")) {
+        part->text = irl_arena_strndup(loader->arena, start, plain ? plain : 1);
+        *cursor += plain;
+    } else if (take(cursor, "\n")) {
+        part->kind = IRL_PART_BREAK;
+    } else if (take(cursor, "{")) {
+        return parse_braces(loader, cursor, part);
+    } else {
+        return irl_fail("a `}` has no `{`; write `}}` for the character");
     }
     return NULL;
 }
 
-static struct irl_error *parse_parts(struct irl_arena *arena, const char *text,
+// `{if}` skips to after its `{else}` or `{end}`, and `{else}` to its `{end}`.
+static struct irl_error *parse_parts(const struct loader *loader, const char *text,
                                      struct irl_template *template)
 {
+    IRL_VEC(size_t) open = {0};
     while (*text) {
         struct irl_template_part part = {0};
-        size_t plain = strcspn(text, "{}\n");
-        if (plain || (*text != '\n' && text[1] == *text)) {
-            part.text = irl_arena_strndup(arena, text, plain ? plain : 1);
-            text += plain ? plain : 2;
-        } else if (*text == '}') {
-            return irl_fail("a `}` has no `{`; write `}}` for the character");
-        } else if (*text++ == '{') {
-            IRL_TRY(irl_expr_parse(arena, text, &text, &part.expr));
-            if (*text == ':') {
-                text++;
-                IRL_TRY(parse_formats(&text, &part.formats));
-            }
-            if (*text++ != '}')
-                return irl_fail("a `{` has no `}`");
+        bool is_else = take(&text, "{else}");
+        if (is_else || take(&text, "{end}")) {
+            if (!open.count)
+                return irl_fail("an `{else}` or `{end}` has no `{if}`");
+            template->parts.at[open.at[--open.count]].skip_to = template->parts.count + is_else;
+            if (!is_else)
+                continue;
+            part.kind = IRL_PART_SKIP;
+        } else {
+            IRL_TRY(parse_part(loader, &text, &part));
         }
-        IRL_PUSH(arena, &template->parts, part);
+        if (part.kind == IRL_PART_SKIP)
+            IRL_PUSH(loader->arena, &open, template->parts.count);
+        IRL_PUSH(loader->arena, &template->parts, part);
     }
-    return NULL;
+    return open.count ? irl_fail("an `{if}` has no `{end}`") : NULL;
 }
 
 static struct irl_error *parse_expression(struct irl_arena *arena, const cJSON *json,
@@ -71,27 +122,27 @@ static struct irl_error *parse_expression(struct irl_arena *arena, const cJSON *
                           json->string);
 }
 
-static struct irl_error *parse_template(struct irl_arena *arena, const cJSON *json, int precedence,
-                                        irl_templates *into)
+static struct irl_error *parse_template(const struct loader *loader, const cJSON *json,
+                                        int precedence, irl_templates *into)
 {
     const char *text = cJSON_IsString(json) ? json->valuestring : irl_json_string(json, "text");
     struct irl_template template = {
         .precedence = cJSON_IsString(json) ? precedence : (int)irl_json_int(json, "precedence", 0)};
     if (!text)
         return irl_fail("a text must be a string, or an object with `if` and `text`");
-    IRL_TRY(parse_expression(arena, irl_json_get(json, "if"), &template.condition));
-    IRL_TRY(irl_error_wrap(parse_parts(arena, text, &template), "in \"%s\"", text));
-    IRL_PUSH(arena, into, template);
+    IRL_TRY(parse_expression(loader->arena, irl_json_get(json, "if"), &template.condition));
+    IRL_TRY(irl_error_wrap(parse_parts(loader, text, &template), "in \"%s\"", text));
+    IRL_PUSH(loader->arena, into, template);
     return NULL;
 }
 
-static struct irl_error *parse_templates(struct irl_arena *arena, const cJSON *json, int precedence,
-                                         irl_templates *into)
+static struct irl_error *parse_templates(const struct loader *loader, const cJSON *json,
+                                         int precedence, irl_templates *into)
 {
     if (!cJSON_IsArray(json))
-        return json ? parse_template(arena, json, precedence, into) : NULL;
+        return json ? parse_template(loader, json, precedence, into) : NULL;
     IRL_JSON_EACH(each, json)
-        IRL_TRY(parse_template(arena, each, precedence, into));
+        IRL_TRY(parse_template(loader, each, precedence, into));
     return NULL;
 }
 
@@ -106,10 +157,11 @@ static void parse_patterns(struct irl_arena *arena, const cJSON *json, irl_strin
         parse_patterns(arena, each, into);
 }
 
-static struct irl_error *parse_rule(struct irl_arena *arena, const cJSON *json,
+static struct irl_error *parse_rule(const struct loader *loader, const cJSON *json,
                                     struct irl_rule *rule)
 {
-    static const char known[] = " type key as value array text summary precedence comment ";
+    static const char known[] = " type key as kind value array text summary precedence comment ";
+    struct irl_arena *arena = loader->arena;
     IRL_JSON_EACH(member, json)
         if (!member->string || !strstr(known, irl_arena_format(arena, " %s ", member->string)))
             return irl_fail("a view has no `%s`", member->string ? member->string : "elements");
@@ -118,13 +170,29 @@ static struct irl_error *parse_rule(struct irl_arena *arena, const cJSON *json,
     const cJSON *array = irl_json_get(json, "array");
     int precedence = (int)irl_json_int(json, "precedence", 0);
     IRL_TRY(parse_expression(arena, irl_json_get(json, "as"), &rule->as));
+    IRL_TRY(parse_expression(arena, irl_json_get(json, "kind"), &rule->kind));
     IRL_TRY(parse_expression(arena, irl_json_get(json, "value"), &rule->value));
     IRL_TRY(parse_expression(arena, irl_json_get(array, "data"), &rule->data));
     IRL_TRY(parse_expression(arena, irl_json_get(array, "size"), &rule->size));
     if (array && (!rule->data || !rule->size))
         return irl_fail("`array` needs `data` and `size`");
-    IRL_TRY(parse_templates(arena, irl_json_get(json, "text"), precedence, &rule->text));
-    return parse_templates(arena, irl_json_get(json, "summary"), 0, &rule->summary);
+    IRL_TRY(parse_templates(loader, irl_json_get(json, "text"), precedence, &rule->text));
+    return parse_templates(loader, irl_json_get(json, "summary"), 0, &rule->summary);
+}
+
+static struct irl_error *parse_forms(struct loader *loader, const cJSON *json)
+{
+    if (json && !cJSON_IsObject(json))
+        return irl_fail("`forms` must be an object");
+    IRL_JSON_EACH(each, json) {
+        struct irl_form *form = IRL_NEW(loader->arena, struct irl_form);
+        form->name = irl_arena_strdup(loader->arena, each->string);
+        form->earlier = loader->forms;
+        IRL_TRY(irl_error_wrap(parse_templates(loader, each, 0, &form->text), "the form %s",
+                               form->name));
+        loader->forms = form;
+    }
+    return NULL;
 }
 
 struct irl_error *irl_rules_add(struct irl_rules *rules, const char *file, const char *json)
@@ -132,6 +200,8 @@ struct irl_error *irl_rules_add(struct irl_rules *rules, const char *file, const
     IRL_AUTO_JSON *document = cJSON_Parse(json);
     if (irl_json_int(document, "version", 0) != FORMAT_VERSION)
         return irl_fail("%s is not a JSON object with \"version\": %d", file, FORMAT_VERSION);
+    struct loader loader = {.arena = rules->arena};
+    IRL_TRY(irl_error_wrap(parse_forms(&loader, irl_json_get(document, "forms")), "%s", file));
     IRL_JSON_EACH(view, irl_json_get(document, "views")) {
         struct irl_rule rule = {0};
         parse_patterns(rules->arena, irl_json_get(view, "type"), &rule.types);
@@ -141,7 +211,7 @@ struct irl_error *irl_rules_add(struct irl_rules *rules, const char *file, const
                                        : rule.keys.count ? rule.keys.at[0]
                                                          : "nothing",
                                        file);
-        IRL_TRY(irl_error_wrap(parse_rule(rules->arena, view, &rule), "%s", rule.origin));
+        IRL_TRY(irl_error_wrap(parse_rule(&loader, view, &rule), "%s", rule.origin));
         IRL_PUSH(rules->arena, &rules->all, rule);
     }
     return NULL;

@@ -16,13 +16,18 @@ enum irl_format {
     IRL_FORMAT_LINES = 1 << 9,
     IRL_FORMAT_BLOCK = 1 << 10,
     IRL_FORMAT_LAST = 1 << 11,
+    IRL_FORMAT_FIELDS = 1 << 12,
+    IRL_FORMAT_APART = 1 << 13,
 };
 
-/** Literal text, a line break (neither is set), or a value. */
 struct irl_template_part {
+    enum { IRL_PART_TEXT, IRL_PART_BREAK, IRL_PART_VALUE, IRL_PART_SKIP } kind;
     const char *text;
-    struct irl_expr *expr;
+    struct irl_expr *expr; // the value; or the condition, if any, under which nothing is skipped
+    size_t skip_to;        // the index of a later part
     unsigned formats;
+    const struct irl_form *form; // to print the value, or each element, with
+    irl_strings choices;         // the value's words, by its number
 };
 
 struct irl_template {
@@ -33,10 +38,17 @@ struct irl_template {
 
 typedef IRL_VEC(struct irl_template) irl_templates;
 
+/** A text that the rules of one file share. */
+struct irl_form {
+    const char *name;
+    irl_templates text;
+    const struct irl_form *earlier; // it may use only these, so no form leads to itself
+};
+
 struct irl_rule {
     const char *origin; // its file and first pattern, for messages
     irl_strings types, keys;
-    struct irl_expr *as, *value, *data, *size;
+    struct irl_expr *as, *kind, *value, *data, *size;
     irl_templates text, summary;
 };
 
@@ -58,5 +70,8 @@ const struct irl_rule *irl_rules_for_key(const struct irl_rules *rules, const ch
 /** Lets @p rule, which may be NULL, shape a node. One that does not fit leaves a note and no more.
  */
 void irl_rule_apply(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule);
+/** Takes @p error, and leaves it as the note of @p node. */
+void irl_rule_misfit(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule,
+                     struct irl_error *error);
 /** False if the node's rule has no text for it. */
 bool irl_rule_print(struct irl_printer *printer, struct irl_node *node);

@@ -40,10 +40,20 @@ static void open_shape(struct irl_viewer *viewer, struct irl_node *node, uint64_
     irl_node_set_array(viewer, node, &first, extents[1]);
 }
 
+// A classic container starts with a count and has its elements in place; one of tvm-ffi starts with
+// a pointer to them. That changed while TVM 0.21 was made.
+static bool is_in_place(struct irl_viewer *viewer, uint64_t body)
+{
+    struct irl_tvm *tvm = viewer->views->tvm;
+    uint64_t first;
+    return tvm->classic || (tvm->header.size < 24 && irl_read_word(viewer->stop, body, &first) &&
+                            !irl_is_readable(viewer->stop, first));
+}
+
 // Classic: size, capacity, and the elements in place. tvm-ffi: a pointer to them, size, capacity.
 static void open_array(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
 {
-    bool in_place = viewer->views->tvm->header.size < 24;
+    bool in_place = is_in_place(viewer, body);
     uint64_t words[3], *sizes = words + !in_place;
     if (!read_body(viewer, node, body, words, sizeof words - in_place * sizeof *words))
         return;
@@ -54,6 +64,15 @@ static void open_array(struct irl_viewer *viewer, struct irl_node *node, uint64_
                                     (int64_t)sizes[0]);
     else
         irl_node_set_array(viewer, node, &first, sizes[0]);
+}
+
+// A tag and a size, of 32 bits each, and the fields in place.
+static void open_adt(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
+{
+    uint32_t head[2];
+    struct irl_value first = irl_value_at(viewer->views->tvm->handle, body + sizeof head);
+    if (read_body(viewer, node, body, head, sizeof head))
+        irl_node_set_array(viewer, node, &first, head[1]);
 }
 
 struct map {
@@ -138,8 +157,15 @@ static void open_map(struct irl_viewer *viewer, struct irl_node *node, uint64_t 
     struct irl_stop *stop = viewer->stop;
     struct map map = {.element = element_type(viewer), .item_size = 2 * element_type(viewer)->size};
     body += viewer->views->tvm->maps_have_marker ? sizeof(uint64_t) : 0;
-    node->count = (viewer->views->tvm->classic ? read_classic_map : read_ffi_map)(stop, body, &map);
-    if (!is_sound(&map, node->count) || (node->count && !irl_is_readable(stop, map.data)))
+    node->count = (is_in_place(viewer, body) ? read_classic_map : read_ffi_map)(stop, body, &map);
+    bool early_ffi = !viewer->views->tvm->classic && viewer->views->tvm->header.size < 24;
+    if (early_ffi && map.slots <= CLASSIC_SMALL_SLOTS) { // no bit marks it as small yet
+        map.dense = map.linked = false;
+        map.item_size = 2 * map.element->size;
+    }
+    if (early_ffi && map.dense)
+        node->trouble = irl_invalid(stop, "the layout of this release's large maps is not known");
+    else if (!is_sound(&map, node->count) || (node->count && !irl_is_readable(stop, map.data)))
         node->trouble = irl_invalid(stop, "a map of %" PRId64 " entries in %" PRId64 " slots",
                                     (int64_t)node->count, (int64_t)map.slots);
     node->ops = &ops;
@@ -152,12 +178,26 @@ irl_tvm_container_fn *irl_tvm_container(const char *key)
     static const struct {
         const char *kind;
         irl_tvm_container_fn *open;
-    } containers[] = {{"String", open_string}, {"Bytes", open_string},    {"Array", open_array},
-                      {"List", open_array},    {"Map", open_map},         {"Dict", open_map},
-                      {"Shape", open_shape},   {"ShapeTuple", open_shape}};
+    } containers[] = {{"String", open_string},
+                      {"Bytes", open_string},
+                      {"Array", open_array},
+                      {"List", open_array},
+                      {"Map", open_map},
+                      {"Dict", open_map},
+                      {"Shape", open_shape},
+                      {"ShapeTuple", open_shape},
+                      {"ADT", open_adt},
+                      {"Tensor", irl_tvm_open_tensor},
+                      {"NDArray", irl_tvm_open_tensor},
+                      {"Function", irl_tvm_open_function},
+                      {"PackedFunc", irl_tvm_open_function},
+                      {"Error", irl_tvm_open_error},
+                      {"BigInt", irl_tvm_open_big_int}};
     if (irl_starts_with(key, "ffi.") || irl_starts_with(key, "runtime.") ||
         irl_starts_with(key, "object."))
         key = strchr(key, '.') + 1;
+    else if (!irl_equal(key, "Array") && !irl_equal(key, "Map")) // classic "Tensor" is te's
+        return NULL;
     for (size_t i = 0; i < IRL_COUNT(containers); i++)
         if (irl_equal(key, containers[i].kind))
             return containers[i].open;

@@ -11,7 +11,7 @@ static const struct irl_tvm_header ffi_header = {
 
 // What a C++ type is to TVM. It is worked out once, and kept on the type.
 struct role {
-    enum { NONE, HANDLE, OBJECT, ANY, DTYPE, DEVICE, UNDESCRIBED } kind;
+    enum { NONE, HANDLE, OBJECT, ANY, DTYPE, DEVICE, TENSOR, UNDESCRIBED } kind;
     uint64_t offset; // of the pointer in a handle, or of the header in an object
 };
 
@@ -128,6 +128,8 @@ static struct role classify(struct irl_viewer *viewer, struct irl_type *type)
         return (struct role){DTYPE};
     if (irl_equal(name, "DLDevice"))
         return (struct role){DEVICE};
+    if (irl_equal(name, "DLTensor"))
+        return (struct role){TENSOR};
     if (irl_type_base(type, "tvm::*::ObjectRef", &base) ||
         irl_type_base(type, "tvm::*::ObjectPtr<*", &base)) {
         struct irl_value whole = irl_value_at(base.type, 0), data;
@@ -167,8 +169,29 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
 {
     struct irl_tvm *tvm = viewer->views->tvm;
     struct irl_value header = irl_value_at(tvm->object, node->identity);
+    // Beside debug info, reflection still has its own names for some members.
+    struct irl_tvm_class *class = node->data;
+    struct irl_value reflected =
+        irl_value_at(irl_tvm_reflected(tvm, viewer->stop, class), node->identity);
     return irl_value_member(viewer->stop, &node->real, name, ret) ||
+           irl_value_member(viewer->stop, &reflected, name, ret) ||
            irl_value_member(viewer->stop, &header, name, ret);
+}
+
+// With no debug info, the first live object tells TVM 0.21's header from the later one. Neither
+// passes for the other, since each has its deleter's code address where the other has a number.
+static void recognise_header(struct irl_tvm *tvm, struct irl_stop *stop, uint64_t address)
+{
+    struct {
+        uint32_t index, count;
+        uint64_t deleter;
+    } small;
+    if (irl_read(stop, address, &small, sizeof small) && small.count && small.count < COUNT_LIMIT &&
+        irl_modules_is_code(stop->modules, small.deleter) &&
+        irl_tvm_class(tvm, stop, small.index)) {
+        set_header(tvm, small_header);
+        tvm->header_seen = true;
+    }
 }
 
 // Checks the header, and returns the trouble with it.
@@ -181,6 +204,8 @@ static const char *identify(struct irl_viewer *viewer, uint64_t address,
     uint64_t deleter;
     if (address % sizeof deleter)
         return irl_invalid(stop, "0x%" PRIx64 " is not aligned", address);
+    if (tvm->table == IRL_TVM_FFI && !tvm->header_described && !tvm->header_seen)
+        recognise_header(tvm, stop, address);
     if (!irl_read(stop, address + tvm->header.index_at, &index, sizeof index) ||
         !irl_read(stop, address + tvm->header.count_at, count, sizeof *count) ||
         !irl_read_word(stop, address + tvm->header.deleter_at, &deleter))
@@ -193,6 +218,7 @@ static const char *identify(struct irl_viewer *viewer, uint64_t address,
                   (tvm->table == IRL_TVM_FFI && irl_is_readable(stop, deleter)));
     bool uncounted = !*count && !deleter && index && tvm->table; // on the stack, or static
     *shape = sound || uncounted ? irl_tvm_shape(tvm, stop, index, deleter) : NULL;
+    tvm->header_seen |= *shape && sound;
     return *shape
                ? NULL
                : irl_invalid(stop,
@@ -224,6 +250,7 @@ void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint6
         return;
     }
     node->ops = &ops;
+    node->data = shape->class;
     node->object = irl_value_at(shape->shown, address);
     node->labelled = true;
     if (shape->note &&
@@ -291,6 +318,12 @@ bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node)
         return true;
     case DEVICE:
         irl_tvm_open_device(viewer, node);
+        return true;
+    case TENSOR:
+        if (!irl_value_in_memory(&part))
+            return false;
+        node->kind = "DLTensor";
+        irl_tvm_open_tensor(viewer, node, part.place.address);
         return true;
     default:
         return role->kind == UNDESCRIBED && open_undescribed(viewer, node);

@@ -1,23 +1,5 @@
 // TVM's values that are no objects: Any, dtypes and devices.
-#include "tvm.h"
-
-// From TVMFFITypeIndex.
-enum {
-    NONE,
-    INT,
-    BOOL,
-    FLOAT,
-    POINTER,
-    DTYPE,
-    DEVICE,
-    TENSOR_POINTER,
-    C_STRING,
-    BYTES_POINTER,
-    RVALUE_REFERENCE,
-    SMALL_STRING,
-    SMALL_BYTES,
-    FIRST_OBJECT = 64
-};
+#include "ffi.h"
 
 struct any {
     int32_t index;
@@ -33,20 +15,19 @@ static struct irl_type *payload_type(struct irl_tvm *tvm, int32_t index)
 {
     struct irl_modules *modules = tvm->views->modules;
     switch (index) {
-    case INT:
+    case FFI_INT:
         return irl_type_builtin(modules, IRL_I64);
-    case BOOL:
+    case FFI_BOOL:
         return irl_type_builtin(modules, IRL_BOOL);
-    case FLOAT:
+    case FFI_FLOAT:
         return irl_type_builtin(modules, IRL_F64);
-    case DTYPE:
+    case FFI_DTYPE:
         return tvm->dtype;
-    case DEVICE:
+    case FFI_DEVICE:
         return tvm->device;
-    case C_STRING:
+    case FFI_C_STRING:
         return irl_type_pointer_to(irl_type_builtin(modules, IRL_CHAR));
-    case POINTER:
-    case TENSOR_POINTER:
+    case FFI_POINTER:
         return irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID));
     default:
         return NULL;
@@ -69,21 +50,24 @@ void irl_tvm_open_any(struct irl_viewer *viewer, struct irl_node *node)
         node->viewed =
             irl_type_strip(node->value.type)->module != NULL; // an element has no C++ form to show
         node->type_name = irl_type_name(type);
-    } else if (any.index == NONE) {
+    } else if (any.index == FFI_NONE) {
         bool holds_anything = irl_ends_with(irl_type_canonical(node->value.type), "Any") ||
                               irl_ends_with(irl_type_canonical(node->value.type), "AnyView");
         node->trouble = irl_null;
         node->words = holds_anything ? "None" : NULL;
-    } else if ((any.index == SMALL_STRING || any.index == SMALL_BYTES) &&
+    } else if ((any.index == FFI_SMALL_STRING || any.index == FFI_SMALL_BYTES) &&
                any.length < sizeof any.bytes) {
         node->string = irl_arena_strndup(viewer->arena, any.bytes, node->length = any.length);
-        node->kind = any.index == SMALL_STRING ? "String" : "Bytes";
-        node->type_name = any.index == SMALL_STRING ? "tvm::ffi::String" : "tvm::ffi::Bytes";
-    } else if (any.index == BYTES_POINTER && irl_read(stop, any.word, words, sizeof words)) {
+        node->kind = any.index == FFI_SMALL_STRING ? "String" : "Bytes";
+        node->type_name = any.index == FFI_SMALL_STRING ? "tvm::ffi::String" : "tvm::ffi::Bytes";
+    } else if (any.index == FFI_BYTES_POINTER && irl_read(stop, any.word, words, sizeof words)) {
         irl_node_set_string(viewer, node, words[0], words[1], 1);
-    } else if (any.index == RVALUE_REFERENCE && irl_read_word(stop, any.word, words)) {
+    } else if (any.index == FFI_TENSOR_POINTER) {
+        node->kind = "DLTensor";
+        irl_tvm_open_tensor(viewer, node, any.word);
+    } else if (any.index == FFI_RVALUE_REFERENCE && irl_read_word(stop, any.word, words)) {
         irl_tvm_open_object(viewer, node, words[0]);
-    } else if (any.index >= FIRST_OBJECT && any.word) {
+    } else if (any.index >= FFI_OBJECT && any.word) {
         irl_tvm_open_object(viewer, node, any.word);
     } else {
         node->trouble = irl_invalid(stop, "an Any with type index %d", any.index);
@@ -128,7 +112,7 @@ void irl_tvm_open_dtype(struct irl_viewer *viewer, struct irl_node *node)
         return;
     struct irl_tvm *tvm = irl_tvm_of(viewer);
     IRL_AUTO_BUF text = {0};
-    add_scalar_type(&text, tvm->classic || tvm->header.size < 24, dtype.code, dtype.bits);
+    add_scalar_type(&text, irl_tvm_has_old_dtypes(tvm), dtype.code, dtype.bits);
     if (dtype.lanes > 1 || dtype.lanes < -1)
         irl_buf_printf(&text, dtype.lanes > 1 ? "x%d" : "xvscalex%d", abs(dtype.lanes));
     node->object = irl_value_part(&node->value, tvm->dtype, 0);

@@ -162,6 +162,9 @@ static void describe(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_
         take_debug_info(stop, shape, name, name ? irl_module_unit_at(module, deleter) : NULL);
     if (!described && tvm->table == IRL_TVM_FFI) {
         shape->shown = irl_tvm_reflected(tvm, stop, shape->class);
+        if (shape->class->misread)
+            shape->note = "irlens does not know how this release describes its classes, so fields "
+                          "are missing";
         return;
     }
     struct irl_tvm_class *base = shape->class;
@@ -217,6 +220,8 @@ const struct irl_tvm_shape *irl_tvm_shape(struct irl_tvm *tvm, struct irl_stop *
         shape.rule = irl_rules_for_key(tvm->views->rules, class->key);
         class = shape.rule || !shape.shown ? NULL : irl_tvm_parent(tvm, stop, class);
     }
+    if (shape.class->misread && !shape.real) // its text could leave out what matters
+        shape.rule = NULL;
     struct irl_tvm_shape *kept = irl_arena_copy(tvm->arena, &shape, sizeof shape);
     if (!irl_interrupted())
         irl_table_put(&tvm->shapes, key, kept);

@@ -1,49 +1,15 @@
-// The program's own table of types: keys and parents in every TVM, and fields in tvm-ffi.
-#include "irlens/protocol.h"
-#include "tvm.h"
+// The program's own table of types: their keys and parents.
+#include "ffi.h"
 
 #include <elf.h>
 
-enum {
-    KEY_LIMIT = 512,
-    METADATA_LIMIT = 1 << 16,
-    FIELD_LIMIT = 1024,
-    CLASS_LIMIT = 1 << 20,
-    DEPTH_LIMIT = 64,
-    SEARCH_LIMIT = 1 << 20
-};
-enum { FFI_OBJECT = 64, FFI_BIG_INT = 78 };
-
-// From tvm/ffi/c_api.h.
-struct ffi_bytes {
-    uint64_t data, size;
-};
-
-struct ffi_type_info {
-    int32_t index, depth;
-    struct ffi_bytes key;
-    uint64_t ancestors, key_hash;
-    int32_t field_count, method_count;
-    uint64_t fields;
-};
-
-struct ffi_field_info {
-    struct ffi_bytes name, doc, metadata;
-    int64_t flags, size, alignment, offset;
-    uint64_t getter, setter, default_value[2];
-    int32_t static_index;
-};
+enum { CLASS_LIMIT = 1 << 20, SEARCH_LIMIT = 1 << 20 };
 
 // From TypeInfo in classic TVM's object.cc. Either string ABI starts with a pointer to the text.
 struct classic_type_info {
     uint32_t index, parent, slots[2];
     uint64_t can_overflow, key, after_key;
 };
-
-static const char *read_text(struct irl_stop *stop, struct ffi_bytes bytes, size_t limit)
-{
-    return bytes.size <= limit ? irl_read_bytes(stop, bytes.data, bytes.size) : NULL;
-}
 
 static bool find_classic(struct irl_tvm *tvm, struct irl_stop *stop)
 {
@@ -72,7 +38,7 @@ static bool is_ffi_vector(struct irl_stop *stop, uint64_t vector)
            ends[1] - ends[0] < CLASS_LIMIT * sizeof entry &&
            irl_read_word(stop, ends[0] + FFI_OBJECT * sizeof entry, &entry) &&
            irl_read(stop, entry, &info, sizeof info) && info.index == FFI_OBJECT &&
-           irl_ends_with(read_text(stop, info.key, KEY_LIMIT), ".Object");
+           irl_ends_with(ffi_text(stop, info.key, KEY_LIMIT), ".Object");
 }
 
 // The table's symbol is stripped, but one word of the library's .bss points to the table.
@@ -137,7 +103,7 @@ struct irl_tvm_class *irl_tvm_class(struct irl_tvm *tvm, struct irl_stop *stop, 
         class.info = classic.parent;
     } else if (tvm->table == IRL_TVM_FFI && irl_read_word(stop, entry, &class.info) &&
                irl_read(stop, class.info, &info, sizeof info)) {
-        class.key = read_text(stop, info.key, KEY_LIMIT);
+        class.key = ffi_text(stop, info.key, KEY_LIMIT);
     }
     if (!class.key || !*class.key)
         return NULL;
@@ -160,109 +126,4 @@ struct irl_tvm_class *irl_tvm_parent(struct irl_tvm *tvm, struct irl_stop *stop,
         irl_read(stop, entry, &index, sizeof index);
     return index < class->index ? irl_tvm_class(tvm, stop, index)
                                 : NULL; // a parent is registered first
-}
-
-static struct irl_type *std_string(struct irl_modules *modules, uint64_t size)
-{
-    const char *space = size == 32 ? "__cxx11::" : size == 24 ? "__1::" : "";
-    IRL_AUTO_FREE char *name = irl_format(
-        "std::%sbasic_string<char, std::char_traits<char>, std::allocator<char> >", space);
-    struct irl_type *type = irl_type_make_struct(modules, name, size);
-    irl_type_add_field(
-        type, "words",
-        irl_type_array_of(&modules->arena, irl_type_builtin(modules, IRL_REGISTER), size / 8), 0);
-    return type;
-}
-
-// NULL for what is held as an object or an Any.
-static struct irl_type *plain_type(struct irl_tvm *tvm, const char *name, uint64_t size)
-{
-    struct irl_modules *modules = tvm->views->modules;
-    if (irl_equal(name, "int") && size <= sizeof(int64_t))
-        return irl_type_integer(modules, size, true);
-    if (irl_equal(name, "bool") || irl_equal(name, "float"))
-        return irl_type_builtin(modules, name[0] == 'b'          ? IRL_BOOL
-                                         : size == sizeof(float) ? IRL_F32
-                                                                 : IRL_F64);
-    if (irl_equal(name, "DataType") || irl_equal(name, "Device"))
-        return name[1] == 'a' ? tvm->dtype : tvm->device;
-    if (irl_equal(name, "ctypes.c_void_p") || irl_ends_with(name, "*"))
-        return irl_type_pointer_to(
-            irl_type_builtin(modules, irl_ends_with(name, "char*") ? IRL_CHAR : IRL_VOID));
-    return irl_equal(name, "std::string") ? std_string(modules, size) : NULL;
-}
-
-// Named so that the view of libstdc++'s own applies.
-static struct irl_type *std_optional(struct irl_modules *modules, struct irl_type *of,
-                                     uint64_t size)
-{
-    IRL_AUTO_FREE char *name = irl_format("std::optional<%s>", irl_type_name(of));
-    struct irl_type *optional = irl_type_make_struct(modules, name, size);
-    struct irl_type *payload = irl_type_make_struct(modules, "payload", size),
-                    *storage = irl_type_make_struct(modules, "storage", of->size);
-    irl_type_add_field(storage, "_M_value", of, 0);
-    irl_type_add_field(payload, "_M_payload", storage, 0);
-    irl_type_add_field(payload, "_M_engaged", irl_type_builtin(modules, IRL_BOOL), of->size);
-    irl_type_add_field(optional, "_M_payload", payload, 0);
-    return optional;
-}
-
-// The static type index is often -1. The schema and the size say what a field is.
-static struct irl_type *field_type(struct irl_tvm *tvm, struct irl_stop *stop,
-                                   const struct ffi_field_info *field)
-{
-    struct irl_modules *modules = stop->modules;
-    IRL_AUTO_JSON *metadata = cJSON_Parse(read_text(stop, field->metadata, METADATA_LIMIT));
-    IRL_AUTO_JSON *schema = cJSON_Parse(irl_json_string(metadata, "type_schema"));
-    const char *name = irl_json_string(schema, "type");
-    uint64_t size = field->size;
-    struct irl_type *type = plain_type(tvm, name, size);
-    if (type)
-        return type;
-    if (irl_equal(name, "Optional")) {
-        const char *inner = irl_json_string(irl_json_first(irl_json_get(schema, "args")), "type");
-        // The releases that have ffi.BigInt keep every optional scalar in an Any.
-        bool in_any = size == tvm->any->size && irl_tvm_class(tvm, stop, FFI_BIG_INT);
-        type = in_any
-                   ? NULL
-                   : plain_type(tvm, inner, irl_equal(inner, "std::string") ? size - 8 : size / 2);
-        if (type)
-            return std_optional(modules, type, size);
-    }
-    if (name && (size == tvm->handle->size || size == tvm->any->size))
-        return size == tvm->any->size ? tvm->any : tvm->handle;
-    return irl_type_array_of(&modules->arena, irl_type_builtin(modules, IRL_U8),
-                             IRL_MIN(size, FIELD_LIMIT));
-}
-
-static void add_fields(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_class *class,
-                       struct irl_type *into, int depth)
-{
-    struct irl_tvm_class *parent = irl_tvm_parent(tvm, stop, class);
-    if (parent && depth < DEPTH_LIMIT)
-        add_fields(tvm, stop, parent, into, depth + 1);
-    struct ffi_type_info info;
-    struct ffi_field_info field;
-    if (!irl_read(stop, class->info, &info, sizeof info))
-        return;
-    for (int32_t i = 0; i < info.field_count && i < FIELD_LIMIT &&
-                        irl_read(stop, info.fields + i * sizeof field, &field, sizeof field);
-         i++) {
-        const char *name = read_text(stop, field.name, KEY_LIMIT);
-        if (name && !irl_type_field(into, name)) // a subclass may list its parent's again
-            irl_type_add_field(into, name, field_type(tvm, stop, &field), field.offset);
-    }
-}
-
-struct irl_type *irl_tvm_reflected(struct irl_tvm *tvm, struct irl_stop *stop,
-                                   struct irl_tvm_class *class)
-{
-    struct irl_type *type = class->reflected;
-    if (!type) {
-        type = irl_type_make_struct(stop->modules, class->key, tvm->header.size);
-        if (tvm->table == IRL_TVM_FFI)
-            add_fields(tvm, stop, class, type, 0);
-        class->reflected = irl_interrupted() ? NULL : type;
-    }
-    return type;
 }

@@ -14,6 +14,7 @@ struct irl_tvm_class {
     const char *key, *kind;
     uint64_t info;              // tvm-ffi's entry for it; on classic TVM, its parent's index
     struct irl_type *reflected; // its fields and its ancestors', from the header
+    bool misread;               // the table's layout is not known, so `reflected` lacks some
 };
 
 /** All that follows from an object's type index and deleter. */
@@ -35,17 +36,26 @@ struct irl_tvm {
     uint64_t entries;     // the address of the table's vector
     uint64_t entry_size;
     struct irl_tvm_header header;
-    bool header_described;     // by debug info
-    bool maps_have_marker;     // a debug build puts a counter before their other members
-    bool classic;              // containers have their classic layouts
-    bool mutators_remap;       // they have a table of buffers
-    unsigned mutators_seen_in; // 1 + the generation of modules in which that was seen
+    bool header_described; // by debug info
+    bool header_seen;      // on a live object
+    bool maps_have_marker; // a debug build puts a counter before their other members
+    bool classic;          // containers have their classic layouts
+    bool optionals_known, optionals_in_any; // how an optional scalar is stored
+    bool mutators_remap;                    // they have a table of buffers
+    unsigned mutators_seen_in;              // 1 + the generation of modules in which that was seen
     struct irl_table classes, shapes, named_indices;
     unsigned named_at; // the last stop at which `named_indices` was read
     struct irl_type *handle, *any, *dtype, *device, *object; // for what has no debug info
+    struct irl_type *halves[2];                              // float16 and bfloat16
 };
 
 struct irl_tvm *irl_tvm_of(struct irl_viewer *viewer);
+
+/** Up to TVM 0.21, bool is uint1 and the codes of small floats are not DLPack's. */
+static inline bool irl_tvm_has_old_dtypes(const struct irl_tvm *tvm)
+{
+    return tvm->classic || tvm->header.size < 24;
+}
 
 // ---- The table of types ----
 
@@ -69,6 +79,8 @@ void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint6
 /** The opener for objects with this key that are no mere sets of fields, or NULL. */
 typedef void irl_tvm_container_fn(struct irl_viewer *viewer, struct irl_node *node, uint64_t body);
 irl_tvm_container_fn *irl_tvm_container(const char *key);
+irl_tvm_container_fn irl_tvm_open_tensor, irl_tvm_open_function, irl_tvm_open_error,
+    irl_tvm_open_big_int;
 void irl_tvm_open_any(struct irl_viewer *viewer, struct irl_node *node);
 void irl_tvm_open_dtype(struct irl_viewer *viewer, struct irl_node *node);
 void irl_tvm_open_device(struct irl_viewer *viewer, struct irl_node *node);

@@ -1,0 +1,49 @@
+// The parts of tvm-ffi's C interface, tvm/ffi/c_api.h, that describe classes.
+#pragma once
+
+#include "tvm.h"
+
+enum { KEY_LIMIT = 512 };
+
+// From TVMFFITypeIndex.
+enum {
+    FFI_NONE,
+    FFI_INT,
+    FFI_BOOL,
+    FFI_FLOAT,
+    FFI_POINTER,
+    FFI_DTYPE,
+    FFI_DEVICE,
+    FFI_TENSOR_POINTER,
+    FFI_C_STRING,
+    FFI_BYTES_POINTER,
+    FFI_RVALUE_REFERENCE,
+    FFI_SMALL_STRING,
+    FFI_SMALL_BYTES,
+    FFI_OBJECT = 64,
+    FFI_BIG_INT = 78
+};
+
+struct ffi_bytes {
+    uint64_t data, size;
+};
+
+struct ffi_type_info {
+    int32_t index, depth;
+    struct ffi_bytes key;
+    uint64_t ancestors, key_hash;
+    int32_t field_count, method_count;
+    uint64_t fields;
+};
+
+struct ffi_field_info {
+    struct ffi_bytes name, doc, metadata;
+    int64_t flags, size, alignment, offset;
+    uint64_t getter, setter, default_value[2];
+    int32_t static_index;
+};
+
+static inline const char *ffi_text(struct irl_stop *stop, struct ffi_bytes bytes, size_t limit)
+{
+    return bytes.size <= limit ? irl_read_bytes(stop, bytes.data, bytes.size) : NULL;
+}
