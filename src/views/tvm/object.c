@@ -2,7 +2,7 @@
 #include "../rules/rules.h"
 #include "tvm.h"
 
-enum { COUNT_LIMIT = 1 << 26, WEAK_LIMIT = 1 << 12, VTABLE_POINTER = 8 };
+enum { COUNT_LIMIT = 1 << 26, WEAK_LIMIT = 1 << 12, VTABLE_POINTER = 8, OFTEN_SHARED = 4 };
 
 static const struct irl_tvm_header small_header = {
     .index_at = 0, .count_at = 4, .deleter_at = 8, .size = 16};
@@ -119,9 +119,8 @@ static bool is_one_of(const char *name, const char *const *patterns)
     return *patterns != NULL;
 }
 
-static struct role classify(struct irl_viewer *viewer, struct irl_type *type)
+static struct role classify(struct irl_viewer *viewer, struct irl_type *type, const char *name)
 {
-    const char *name = irl_type_canonical(type);
     struct irl_field base, pointer;
     if (is_one_of(name,
                   (const char *[]){"DLDataType", "tvm::runtime::DataType", "tvm::DataType", NULL}))
@@ -156,10 +155,16 @@ static struct role classify(struct irl_viewer *viewer, struct irl_type *type)
 
 static const struct role *role_of(struct irl_viewer *viewer, struct irl_type *type)
 {
+    struct irl_type *alias = type;
     type = irl_type_strip(type);
     if (type->view)
         return type->view;
-    struct role role = classify(viewer, type);
+    // The structs of C interfaces have only the name of their typedef.
+    while (alias != type && alias->target != type)
+        alias = alias->target;
+    const char *name = irl_type_canonical(type);
+    struct role role =
+        classify(viewer, type, irl_starts_with(name, "(unnamed") ? irl_type_name(alias) : name);
     void *kept = irl_arena_copy(&viewer->views->arena, &role, sizeof role);
     return irl_interrupted() ? kept : (type->view = kept);
 }
@@ -226,7 +231,7 @@ static const char *identify(struct irl_viewer *viewer, uint64_t address,
                              address);
 }
 
-void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
+static void open_object(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
 {
     static const struct irl_node_ops ops = {.member = object_member};
     const struct irl_tvm_shape *shape = NULL;
@@ -257,6 +262,24 @@ void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint6
         !irl_type_layout(shape->shown)->fields.count) // `{}` would say that it has none
         node->words = irl_arena_format(viewer->arena, "<no debug info for %s>", node->kind);
     irl_rule_apply(viewer, node, shape->rule);
+}
+
+// Variables and types have thousands of handles each, so what is shared is opened once.
+void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
+{
+    struct irl_value own = node->value;
+    uint64_t key = irl_hash(1, &address, sizeof address);
+    const struct irl_node *known = irl_table_get(&viewer->nodes, key);
+    if (known) {
+        bool is_ir_object = node->is_ir_object;
+        *node = *known;
+        node->value = own;
+        node->is_ir_object = is_ir_object;
+        return;
+    }
+    open_object(viewer, node, address);
+    if (node->references >= OFTEN_SHARED && !irl_interrupted())
+        irl_table_put(&viewer->nodes, key, irl_arena_copy(viewer->arena, node, sizeof *node));
 }
 
 struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address)
