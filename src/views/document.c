@@ -7,6 +7,7 @@ enum {
     TEXT_LIMIT = 32 << 20,
     PIECE_LIMIT = 32 << 20,
     REPEAT_LIMIT = 2000,
+    OPEN_NODE_LIMIT = 2500,
     INDENT = 4,
     INDENT_LIMIT = 40
 };
@@ -86,11 +87,15 @@ const char *irl_document(struct irl_viewer *viewer, const struct irl_value *valu
 {
     struct page page = {.printer = {.viewer = viewer, .in_order = true}};
     struct irl_piece *piece = IRL_NEW(&page.printer.arena, struct irl_piece);
-    *piece = (struct irl_piece){.kind = IRL_PIECE_VALUE, .value = *value};
+    *piece = (struct irl_piece){.kind = IRL_PIECE_VALUE, .value = *value, .style.each.whole = true};
     for (size_t count = 0;
          piece && count < PIECE_LIMIT && page.text.length < TEXT_LIMIT && !irl_interrupted();
-         count++)
+         count++) {
         piece = print_piece(&page, piece);
+        // Few nodes are met twice, and a table of them all would miss the processor's caches.
+        if (viewer->nodes.count > OPEN_NODE_LIMIT)
+            irl_table_deinit(&viewer->nodes);
+    }
     if (piece)
         irl_buf_printf(&page.text, "\n<the rest is left out, at the limit of %d MB>",
                        TEXT_LIMIT >> 20);

@@ -133,6 +133,7 @@ void irl_tvm_destroy(struct irl_tvm *tvm);
 struct irl_style {
     int precedence; // parenthesise a value that binds less tightly
     bool own_row;   // in the form that its own row has
+    bool whole;     // it is what a document is of
     bool bare;      // a string without quotes
     bool hex;
 };

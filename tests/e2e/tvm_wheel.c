@@ -165,7 +165,7 @@ static const struct expected_row nodes[] = {
     {"alloc", "AllocBuffer: A = alloc_buffer((n, 4), \"float16\", scope=\"shared\")"},
     {"while", "While: while i < n: B[i] = 1.5; if i < n: break; else: continue"},
     {"return", "Return: return i * 2"},
-    {"stepped", "For: for i in range(2, 2 + n, step=4): B[i] = 1.5"},
+    {"stepped", "For: for i in range(2, 2 + n, 4): B[i] = 1.5"},
     {"annotated", "For: for i in serial(n, annotations={\"a\": 1}): B[i] = 1.5"},
     {"bound", "For: for i in thread_binding(32, thread=\"threadIdx.x\"): B[i] = 1.5"},
     {"block", "SBlock: with sblock(\"update\", no_realize=True): i = axis.spatial(n); ..."},
@@ -179,6 +179,7 @@ static const struct expected_row nodes[] = {
     {"module.functions[#1]", "PrimFunc: main(B: float32[n], i: int32)"},
     {"relax",
      "Function: main(x: Tensor((2, 3), dtype=\"float32\")) -> Tensor((2, 3), dtype=\"float32\")"},
+    {"relax.attrs[\"global_symbol\"]", "\"main\""},
     {"span", "Span: model.py:3:5"},
     {"target", "Target: c, keys=[\"cpu\"]"},
     {"pass", "PrimFuncPass: tirx.RemoveNoOp"},
@@ -212,6 +213,7 @@ static const struct expected_row nodes[] = {
 };
 
 static const struct expected_row documents[] = {
+    {"te_op", "Y[r] = reduce(comm_reducer(lambda x, y: x + y, [0.0]), source=[X[r, k]], axis=[k])"},
     {"module",
      "@ir_module\n"
      "class Module:\n"

@@ -160,7 +160,8 @@ static void parse_patterns(struct irl_arena *arena, const cJSON *json, irl_strin
 static struct irl_error *parse_rule(const struct loader *loader, const cJSON *json,
                                     struct irl_rule *rule)
 {
-    static const char known[] = " type key as kind value array text summary precedence comment ";
+    static const char known[] =
+        " type key as kind value array text summary named precedence comment ";
     struct irl_arena *arena = loader->arena;
     IRL_JSON_EACH(member, json)
         if (!member->string || !strstr(known, irl_arena_format(arena, " %s ", member->string)))
@@ -169,6 +170,7 @@ static struct irl_error *parse_rule(const struct loader *loader, const cJSON *js
         return irl_fail("a view needs `type` or `key`");
     const cJSON *array = irl_json_get(json, "array");
     int precedence = (int)irl_json_int(json, "precedence", 0);
+    rule->named = cJSON_IsTrue(irl_json_get(json, "named"));
     IRL_TRY(parse_expression(arena, irl_json_get(json, "as"), &rule->as));
     IRL_TRY(parse_expression(arena, irl_json_get(json, "kind"), &rule->kind));
     IRL_TRY(parse_expression(arena, irl_json_get(json, "value"), &rule->value));

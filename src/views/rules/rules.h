@@ -50,6 +50,7 @@ struct irl_rule {
     irl_strings types, keys;
     struct irl_expr *as, *kind, *value, *data, *size;
     irl_templates text, summary;
+    bool named; // `text` only names the value, so a document of it is its `summary`
 };
 
 struct irl_rules {

@@ -298,8 +298,9 @@ bool irl_rule_print(struct irl_printer *printer, struct irl_node *node)
     struct scope scope;
     const struct irl_template *template = NULL;
     scope_init(&scope, printer, node, rule, NULL);
-    struct irl_error *error =
-        irl_printer_style(printer)->own_row ? choose(&scope, &rule->summary, &template) : NULL;
+    const struct irl_style *style = irl_printer_style(printer);
+    bool in_full = style->own_row || (style->whole && rule->named);
+    struct irl_error *error = in_full ? choose(&scope, &rule->summary, &template) : NULL;
     if (!error && !template)
         error = choose(&scope, &rule->text, &template);
     if (!error && template && template->precedence)

@@ -169,6 +169,26 @@ static const struct role *role_of(struct irl_viewer *viewer, struct irl_type *ty
     return irl_interrupted() ? kept : (type->view = kept);
 }
 
+// A function's `attrs` is read as the map that it wraps: `attrs["global_symbol"]`.
+static bool attribute_named(struct irl_viewer *viewer, struct irl_node *node, const char *name,
+                            struct irl_value *ret)
+{
+    const irl_rows *fields =
+        irl_equal(node->kind, "DictAttrs") ? irl_node_fields(viewer, node) : NULL;
+    struct irl_node *map =
+        fields && fields->count == 1 ? irl_open(viewer, &fields->at->value) : NULL;
+    for (uint64_t i = 0; map && map->keyed && irl_node_has_elements(map) && i < map->count; i++) {
+        struct irl_entry entry = irl_node_element(viewer, map, i);
+        if (!entry.key.type || irl_interrupted())
+            break;
+        if (irl_equal(irl_open(viewer, &entry.key)->string, name)) {
+            *ret = entry.value;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool object_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
                           struct irl_value *ret)
 {
@@ -180,7 +200,8 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
         irl_value_at(irl_tvm_reflected(tvm, viewer->stop, class), node->identity);
     return irl_value_member(viewer->stop, &node->real, name, ret) ||
            irl_value_member(viewer->stop, &reflected, name, ret) ||
-           irl_value_member(viewer->stop, &header, name, ret);
+           irl_value_member(viewer->stop, &header, name, ret) ||
+           attribute_named(viewer, node, name, ret);
 }
 
 // With no debug info, the first live object tells TVM 0.21's header from the later one. Neither

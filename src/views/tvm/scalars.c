@@ -46,7 +46,14 @@ void irl_tvm_open_any(struct irl_viewer *viewer, struct irl_node *node)
     node->viewed = true;
     if (type) {
         struct irl_value payload = irl_value_part(&node->value, type, offsetof(struct any, word));
-        irl_node_forward(viewer, node, &payload);
+        if (any.index == FFI_INT) { // the commonest, so it is spared a second node
+            struct irl_value own = node->value;
+            node->value = payload;
+            irl_open_plain(viewer, node);
+            node->value = own;
+        } else {
+            irl_node_forward(viewer, node, &payload);
+        }
         node->viewed =
             irl_type_strip(node->value.type)->module != NULL; // an element has no C++ form to show
         node->type_name = irl_type_name(type);

@@ -118,14 +118,14 @@ static void print_tensor(struct irl_printer *printer, struct irl_node *node)
     struct irl_viewer *viewer = irl_printer_viewer(printer);
     const struct tensor *tensor = node->data;
     const irl_rows *fields = irl_node_fields(viewer, node);
-    bool own_row = irl_printer_style(printer)->own_row;
+    bool alone = irl_printer_style(printer)->own_row || irl_printer_style(printer)->whole;
     irl_print_value(printer, &fields->at[0].value, (struct irl_style){0});
     irl_print_value(printer, &fields->at[1].value, (struct irl_style){0});
-    if (own_row || tensor->dl.device_type != CPU) {
+    if (alone || tensor->dl.device_type != CPU) {
         irl_print(printer, " on ");
         irl_print_value(printer, &fields->at[2].value, (struct irl_style){0});
     }
-    if (tensor->element && (own_row || tensor->total <= NESTED_ELEMENT_LIMIT)) {
+    if (tensor->element && (alone || tensor->total <= NESTED_ELEMENT_LIMIT)) {
         irl_print(printer, " = ");
         irl_print_value(printer, &fields->at[fields->count - 1].value, (struct irl_style){0});
     }
