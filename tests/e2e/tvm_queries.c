@@ -73,6 +73,7 @@ MutatorTest(from_memory)
 
 MutatorTest(by_calling)
 {
+    setenv("ORACLE", "1", true);
     AUTO_DAP *dap = dap_run_to(engine, program, source, "built");
     const char *oracle =
         split(split(dap_await_output(dap, "stdout", "\n"), '\n').at[0], '\t').at[3];
@@ -102,6 +103,9 @@ MutatorTest(in_a_mutator)
         {"this/counts_", "size=3 {\"a\": 1, \"b\": 2, \"c\": 3}"},
         {"this/lanes_", "size=2 [4, 8]"},
         {"this/bounds_", "size=2 [1, 2]"},
+        {"this/range_", "0x? 0:4"},
+        {"this/range_/extent", "IntImm: 4"},
+        {"this/absent_", "<null>"},
         {"op/[raw]", "tir....BufferStore @0x?, 1 reference"},
     };
     EXPECT_ROWS(dap, rows);

@@ -2,6 +2,7 @@
 #include "tvm_compat.h"
 
 #include <map>
+#include <memory>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -28,6 +29,8 @@ class Widen : public StmtExprMutator
     std::map<std::string, int> counts_{{"b", 2}, {"a", 1}, {"c", 3}};
     std::set<int> lanes_{8, 4};
     std::vector<PrimExpr> bounds_{1, 2};
+    std::unique_ptr<Range> range_ = std::make_unique<Range>(0, 4);
+    std::shared_ptr<int> absent_;
     int stores_ = 0;
 };
 

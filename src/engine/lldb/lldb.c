@@ -179,7 +179,7 @@ static struct irl_error *connect_failure(struct irl_lldb *lldb,
                                   : irl_fail("%s", lldb->connect_failure);
     if (config->pid)
         return irl_attach_failure(config->pid, error);
-    if (strstr(error->message, "Failed to connect port")) {
+    if (strstr(error->message, "Failed to connect")) {
         irl_error_destroy(error);
         return irl_fail("the connection was refused, or the host cannot be reached");
     }
