@@ -14,6 +14,8 @@ Test(tvm_classic, statements_relay_and_tensors_have_their_text)
         {"module", "IRModule: [fill]"},
         {"x", "Var: x: Tensor[(2, 3), float32]"},
         {"relu", "Call: nn.relu(x)"},
+        {"cell", "RefWrite: ref_write(ref(x), ref_read(y))"},
+        {"match", "Match: match x: case (y, _): y"},
         {"array", "NDArray: int16[2, 2] on cpu:0 = [[1, -2], [3, 4]]"},
         {"plain", "DLTensor: int16[2, 2] on cpu:0 = [[1, -2], [3, 4]]"},
         {"remote", "DLTensor: int16[2, 2] on cuda:1", NULL, "... byte_offset [note] [raw]"},
@@ -30,6 +32,11 @@ Test(tvm_classic, statements_relay_and_tensors_have_their_text)
                         "                reads()\n"
                         "                writes(B[i])\n"
                         "                B[i] = 1.5"},
+        {"$ir(doubled)",
+         "@function\n"
+         "def main(u: Tensor(ndim=2, dtype=\"float32\")) -> Tensor(ndim=2, dtype=\"float32\"):\n"
+         "    w: Tensor(ndim=2, dtype=\"float32\") = add(u, u)\n"
+         "    return w"},
         {"$ir(network)", "@function\n"
                          "def main(x: Tensor[(2, 3), float32]):\n"
                          "    let y = nn.relu(x)\n"

@@ -118,7 +118,8 @@ static void expect_modules(const struct run *run)
     irl_table_deinit(&walk.seen);
     expect_match("before the passes", ir_of(run, value_named(run, "first")), first);
     const char *lowered = ir_of(run, value_named(run, "lowered"));
-    expect_match("lowered", lowered, "*assert num_args == 3, (\"TypeError\", [*  return 0*");
+    expect_match("lowered", lowered,
+                 "*assert num_args == 3, (\"TypeError\", [*= decl_buffer(*for k in range(32):*");
     cr_expect_null(strstr(lowered, "span = "), "a node has no text in\n%s", lowered);
 }
 
@@ -180,6 +181,7 @@ static const struct expected_row nodes[] = {
     {"relax",
      "Function: main(x: Tensor((2, 3), dtype=\"float32\")) -> Tensor((2, 3), dtype=\"float32\")"},
     {"relax.attrs[\"global_symbol\"]", "\"main\""},
+    {"summed", "Call: sum(x, axis=None, keepdims=False)"},
     {"span", "Span: model.py:3:5"},
     {"target", "Target: c, keys=[\"cpu\"]"},
     {"pass", "PrimFuncPass: tirx.RemoveNoOp"},

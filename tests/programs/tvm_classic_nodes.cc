@@ -2,11 +2,15 @@
 #include "tvm_compat.h"
 
 #include <tvm/ir/module.h>
+#include <tvm/relax/expr.h>
+#include <tvm/relax/struct_info.h>
+#include <tvm/relay/adt.h>
 #include <tvm/relay/expr.h>
 #include <tvm/relay/function.h>
 #include <tvm/relay/op.h>
 #include <tvm/tir/function.h>
 
+namespace relax = tvm::relax;
 namespace relay = tvm::relay;
 
 int main()
@@ -29,6 +33,15 @@ int main()
     relay::Expr relu = relay::Call(tvm::Op::Get("nn.relu"), {x});
     relay::Expr body = relay::Let(y, relu, relay::TupleGetItem(relay::Tuple({x, y}), 1));
     relay::Function network({x}, body, tvm::Type(), {});
+    relay::Expr cell = relay::RefWrite(relay::RefCreate(x), relay::RefRead(y));
+    relay::Pattern pair = relay::PatternTuple({relay::PatternVar(y), relay::PatternWildcard()});
+    relay::Expr match = relay::Match(x, {relay::Clause(pair, y)});
+
+    relax::TensorStructInfo matrix(real, 2);
+    relax::Var u("u", matrix), w("w", matrix);
+    relax::BindingBlock bindings(
+        {relax::VarBinding(w, relax::Call(tvm::Op::Get("relax.add"), {u, u}))});
+    relax::Function doubled({u}, relax::SeqExpr({bindings}, w), matrix);
 
     auto array = tvm::runtime::NDArray::Empty({2, 2}, DataType::Int(16), {kDLCPU, 0});
     const int16_t numbers[] = {1, -2, 3, 4};

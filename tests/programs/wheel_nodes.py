@@ -76,7 +76,7 @@ def relax_module() -> Values:
         builder.emit_func_output(first)
     module = builder.get()
     module["fill"] = tirx.PrimFunc([B, i], store)
-    return {"module": module, "relax": module["main"]}
+    return {"summed": relax.op.sum(x), "module": module, "relax": module["main"]}
 
 
 @py_class("user.Tile")

@@ -31,6 +31,9 @@ static struct irl_error *scope_name(struct irl_expr_host *host, const char *name
 {
     const struct scope *scope = (struct scope *)host;
     const struct item *item = name[0] == '$' ? scope->item : NULL;
+    const struct irl_node *subject = scope->view.subject;
+    bool is_plain_number =
+        subject->number.type && !subject->rule && !subject->key && !subject->trouble;
     if (item && irl_equal(name, "$owner"))
         *ret = (struct irl_value){.type = item->listing->owner->value.type,
                                   .node = item->listing->owner};
@@ -38,6 +41,8 @@ static struct irl_error *scope_name(struct irl_expr_host *host, const char *name
         *ret = irl_value_int(host->stop, (int64_t)item->index);
     else if (item && irl_equal(name, "$name") && item->entry.key.type)
         *ret = item->entry.key;
+    else if (is_plain_number && irl_equal(name, "this")) // so that it keeps its type
+        *ret = subject->number;
     else
         return scope->outer->name(host, name, ret);
     return NULL;
@@ -234,7 +239,8 @@ static struct irl_error *print_formatted(struct irl_printer *printer, struct sco
     bool needs_node =
         formats & (WORD | LIST | IRL_FORMAT_FLOAT) || part->form || part->choices.count;
     struct irl_node *node = needs_node ? irl_open(scope->view.viewer, value) : NULL;
-    if (!node || node->trouble)
+    bool is_this = node == scope->view.subject; // a form may be asked about a null element
+    if (!node || (node->trouble && !(is_this && part->form)))
         irl_print_value(printer, value, style);
     else if (formats & LIST)
         return print_list(printer, scope, part, node, style);

@@ -215,13 +215,13 @@ const struct irl_tvm_shape *irl_tvm_shape(struct irl_tvm *tvm, struct irl_stop *
         describe(tvm, stop, &shape, name, deleter);
     else if (irl_equal(shape.class->kind, "Map"))
         learn_map_layout(tvm, stop, name, deleter);
+    // Text from only some of the fields could leave out what matters.
+    bool has_text = shape.real || !shape.class->misread;
     shape.rule = shape.real ? irl_rules_for_type(tvm->views->rules, shape.real) : NULL;
-    for (struct irl_tvm_class *class = shape.class; class && !shape.rule;) {
+    for (struct irl_tvm_class *class = shape.class; has_text && class && !shape.rule;) {
         shape.rule = irl_rules_for_key(tvm->views->rules, class->key);
         class = shape.rule || !shape.shown ? NULL : irl_tvm_parent(tvm, stop, class);
     }
-    if (shape.class->misread && !shape.real) // its text could leave out what matters
-        shape.rule = NULL;
     struct irl_tvm_shape *kept = irl_arena_copy(tvm->arena, &shape, sizeof shape);
     if (!irl_interrupted())
         irl_table_put(&tvm->shapes, key, kept);
