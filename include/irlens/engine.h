@@ -243,9 +243,12 @@ typedef struct irl_error *irl_terminal_fn(void *arg, const irl_strings *argv, co
 struct irl_error *irl_keeper_start(const struct irl_keeper_spec *spec, irl_terminal_fn *terminal,
                                    void *arg, struct irl_keeper **ret);
 pid_t irl_keeper_child(const struct irl_keeper *keeper);
-/** At the end, write @p farewell to held[0] and allow the child @p patience_ms before it is killed.
+/**
+ * At the end, write @p farewell to held[0] and allow the child @p patience_ms before it is killed.
+ * With @p sweep, also kill whatever it has started and left behind.
  */
-void irl_keeper_set_farewell(struct irl_keeper *keeper, const char *farewell, int patience_ms);
+void irl_keeper_set_farewell(struct irl_keeper *keeper, const char *farewell, int patience_ms,
+                             bool sweep);
 /** The child is to run on after the end. */
 void irl_keeper_release(struct irl_keeper *keeper);
 /** The child's wait status, if it ends within @p timeout_ms. */

@@ -35,7 +35,8 @@ void irl_debugger_set_farewell(struct irl_debugger *debugger, const char *farewe
     bool careful = debugger->engine.spare && !debugger->ended;
     if (debugger->keeper)
         irl_keeper_set_farewell(debugger->keeper, farewell,
-                                careful ? DETACH_PATIENCE_MS : PATIENCE_MS);
+                                careful ? DETACH_PATIENCE_MS : PATIENCE_MS,
+                                !debugger->engine.spare);
 }
 
 void irl_debugger_deinit(struct irl_debugger *debugger)

@@ -132,11 +132,13 @@ pid_t irl_keeper_child(const struct irl_keeper *keeper)
     return keeper->child;
 }
 
-void irl_keeper_set_farewell(struct irl_keeper *keeper, const char *farewell, int patience_ms)
+void irl_keeper_set_farewell(struct irl_keeper *keeper, const char *farewell, int patience_ms,
+                             bool sweep)
 {
     IRL_AUTO_JSON *message = cJSON_CreateObject();
     irl_json_put_string(message, "farewell", farewell);
     irl_json_put_int(message, "patience", patience_ms);
+    irl_json_put_bool(message, "sweep", sweep);
     irl_dap_write(keeper->line, message, false);
 }
 

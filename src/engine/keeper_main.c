@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NUDGE_MS = 300, REAP_MS = 5000 };
+enum { NUDGE_MS = 300, REAP_MS = 5000, GENERATION_LIMIT = 16, LIST_LIMIT = 1 << 16 };
 
 struct keeper {
     int line, child_changed;
@@ -181,6 +181,22 @@ static void end_child(struct keeper *keeper)
     await_exit(keeper, REAP_MS);
 }
 
+// GDB starts a server on a pipe in a session of its own, and gdbserver spins for ever if GDB is
+// killed. Such orphans become the keeper's children.
+static void end_orphans(void)
+{
+    IRL_AUTO_FREE char *path = irl_format("/proc/self/task/%d/children", getpid());
+    for (int generation = 0; generation < GENERATION_LIMIT; generation++) {
+        IRL_AUTO_BUF list = {0};
+        if (!irl_succeeded(irl_read_file(path, LIST_LIMIT, &list)) || !list.length)
+            return;
+        char *rest = list.data;
+        for (pid_t orphan; (orphan = (pid_t)strtol(rest, &rest, 10)) > 0;)
+            if (kill(orphan, SIGKILL) == 0)
+                waitpid(orphan, NULL, 0);
+    }
+}
+
 static int connect_to(const char *path)
 {
     struct sockaddr_un address;
@@ -210,6 +226,7 @@ int irl_keeper_main(const char *socket_path)
         return 2;
     }
     prctl(PR_SET_NAME, "keeper");
+    prctl(PR_SET_CHILD_SUBREAPER, !irl_json_bool(spec, "hold", false));
     signal(SIGINT, SIG_IGN); // in a terminal these keys are for the program
     signal(SIGQUIT, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
@@ -227,6 +244,8 @@ int irl_keeper_main(const char *socket_path)
             drop_stdio();
         serve(&keeper);
         (keeper.released ? let_run : end_child)(&keeper);
+        if (irl_json_bool(keeper.farewell, "sweep", false))
+            end_orphans();
     }
     cJSON_Delete(keeper.farewell);
     irl_buf_deinit(&keeper.reader.input);

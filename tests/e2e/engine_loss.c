@@ -94,3 +94,30 @@ EngineTest(engine_loss, connection_cut_while_running)
     dap_event(dap, "terminated");
     expect_match("notes", dap_output(dap, NULL), "*connection*");
 }
+
+EngineTest(engine_loss, stub_killed_before_a_step)
+{
+    struct stub *stub = stub_run(engine, "everyday");
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, "everyday", "{'remote': '%s', 'stopOnEntry': true}", stub->address);
+    dap_configured(dap);
+    dap_stopped(dap);
+    kill_stub(dap, stub);
+    dap_try(dap, "next", "{'threadId': %d}", dap->thread);
+    dap_event(dap, "terminated");
+    expect_match("notes", dap_output(dap, NULL), "*connection*");
+}
+
+EngineTest(engine_loss, a_server_on_a_pipe_ends_too)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, "everyday", "{'remote': %s, 'stopOnEntry': true}",
+               json_quote(stub_pipe(engine, "everyday")));
+    dap_configured(dap);
+    dap_stopped(dap);
+    pid_list all = descendants(dap->pid);
+    kill_engine(dap, NULL);
+    dap_event(dap, "terminated");
+    IRL_EACH(pid, &all)
+        cr_expect(process_ends(*pid, HANG_MS), "process %d lives on", *pid);
+}

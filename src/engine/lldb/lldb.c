@@ -49,6 +49,9 @@ static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume 
         IRL_REMOVE(&lldb->held_stops, 0);
         return NULL;
     }
+    irl_lldb_check_connection(lldb); // it would wait 5 s for a server that has gone
+    if (lldb->debugger.ended)
+        return irl_error_create(IRL_ERROR_ENGINE_LOST, "LLDB no longer has the process");
     bool by_instruction = how == IRL_RESUME_NEXT_INSTRUCTION || how == IRL_RESUME_STEP_INSTRUCTION;
     if (by_instruction)
         IRL_TRY(irl_lldb_select(lldb, thread));
@@ -105,7 +108,7 @@ static struct irl_error *start_server(struct irl_lldb *lldb, const char *command
                                    .stdio = {pair[1], pair[1]}};
     struct irl_error *error = irl_keeper_start(&spec, NULL, NULL, &lldb->server);
     if (!error) // it ends when LLDB has gone, which takes a moment
-        irl_keeper_set_farewell(lldb->server, "", IRL_CALL_TIMEOUT_MS);
+        irl_keeper_set_farewell(lldb->server, "", IRL_CALL_TIMEOUT_MS, false);
     close(pair[1]);
     *ret = pair[0];
     return error;

@@ -52,6 +52,8 @@ struct irl_error *irl_lldb_select(struct irl_lldb *lldb, int thread);
 cJSON *irl_lldb_with(const char *name, int64_t number);
 /** @p text as one argument of a console command. */
 const char *irl_lldb_quote(struct irl_arena *arena, const char *text);
+/** While the program is stopped, LLDB does not notice by itself that its server has gone. */
+void irl_lldb_check_connection(struct irl_lldb *lldb);
 bool irl_lldb_receive(struct irl_debugger *debugger);
 void irl_lldb_poll(struct irl_engine *engine);
 

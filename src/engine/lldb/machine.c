@@ -114,8 +114,7 @@ static size_t read_by_command(struct irl_lldb *lldb, uint64_t address, size_t si
     return done;
 }
 
-// While the program is stopped, LLDB does not notice that its server has gone.
-static void check_connection(struct irl_lldb *lldb)
+void irl_lldb_check_connection(struct irl_lldb *lldb)
 {
     const char *reply = "";
     struct irl_error *error = irl_lldb_console(lldb, &reply, "process plugin packet send qC");
@@ -123,7 +122,7 @@ static void check_connection(struct irl_lldb *lldb)
         irl_debugger_end(
             &lldb->debugger,
             (struct irl_event){IRL_EVENT_LOST,
-                               .text = irl_strdup("the connection to the remote target was lost")});
+                               .text = irl_strdup("LLDB has lost the connection to its server")});
     irl_error_destroy(error);
 }
 
@@ -133,7 +132,7 @@ size_t irl_lldb_read(struct irl_engine *engine, uint64_t address, size_t size, u
     size_t got =
         (lldb->can_read_memory ? read_by_request : read_by_command)(lldb, address, size, into);
     if (!got && lldb->remote && size == IRL_PAGE_SIZE)
-        check_connection(lldb);
+        irl_lldb_check_connection(lldb);
     return got;
 }
 
