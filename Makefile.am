@@ -20,6 +20,7 @@ libirlens_a_SOURCES = \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/protocol.h \
+	include/irlens/python.h \
 	include/irlens/server.h \
 	include/irlens/session.h \
 	include/irlens/target.h \
@@ -51,6 +52,7 @@ libirlens_a_SOURCES = \
 	src/engine/debugger.c \
 	src/engine/engine.c \
 	src/engine/gdb/exchange.c \
+	src/engine/gdb/follow.c \
 	src/engine/gdb/gdb.c \
 	src/engine/gdb/gdb.h \
 	src/engine/gdb/machine.c \
@@ -66,6 +68,7 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/machine.c \
 	src/engine/lldb/sites.c \
 	src/engine/lldb/values.c \
+	src/engine/process.c \
 	src/expr/evaluate.c \
 	src/expr/internal.h \
 	src/expr/operators.c \
@@ -74,6 +77,8 @@ libirlens_a_SOURCES = \
 	src/server/documents.c \
 	src/server/evaluate.c \
 	src/server/events.c \
+	src/server/frame_style.c \
+	src/server/frame_style.h \
 	src/server/ids.c \
 	src/server/inbox.c \
 	src/server/launch_keys.c \
@@ -86,6 +91,7 @@ libirlens_a_SOURCES = \
 	src/server/variables.c \
 	src/session/breakpoints.c \
 	src/session/calls.h \
+	src/session/children.c \
 	src/session/control.c \
 	src/session/disassembly.c \
 	src/session/dump.c \
@@ -104,6 +110,9 @@ libirlens_a_SOURCES = \
 	src/target/memory.c \
 	src/target/operand.c \
 	src/target/operand.h \
+	src/target/python/calls.c \
+	src/target/python/code.c \
+	src/target/python/layout.h \
 	src/target/stack.c \
 	src/target/target.c \
 	src/target/unwind.c \
@@ -129,16 +138,23 @@ libirlens_a_SOURCES = \
 	src/views/rules/apply.c \
 	src/views/rules/load.c \
 	src/views/rules/rules.h \
+	src/views/rules/text.c \
 	src/views/scopes.c \
 	src/views/std/linked.c \
 	src/views/std/string.c \
 	src/views/summary.c \
+	src/views/tvm/arguments.c \
+	src/views/tvm/arguments.h \
 	src/views/tvm/containers.c \
+	src/views/tvm/ffi.h \
+	src/views/tvm/fields.c \
 	src/views/tvm/mutator.c \
 	src/views/tvm/object.c \
+	src/views/tvm/runtime.c \
 	src/views/tvm/scalars.c \
 	src/views/tvm/shape.c \
 	src/views/tvm/table.c \
+	src/views/tvm/tensor.c \
 	src/views/tvm/tvm.h
 
 # The built-in rules become C strings.
@@ -152,8 +168,3 @@ src/views/rules/load.$(OBJEXT): $(BUILT_SOURCES)
 EXTRA_DIST = $(RULES) autogen.sh LICENSE README.md docs editors scripts
 
 include tests/local.am
-include src/hosted.am
-include src/views/tvm.am
-include tests/hosted.am
-include tests/wheel.am
-include tests/queries.am

@@ -41,24 +41,26 @@ def be_debugged(report: Path) -> None:
 class Adapter:
     def __init__(self, program: str) -> None:
         self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.process.stdin and self.process.stdout
+        self.requests, self.replies = self.process.stdin, self.process.stdout
         self.seq = 0
 
     def send(self, command: str, **arguments: object) -> None:
         self.seq += 1
         message = {"seq": self.seq, "type": "request", "command": command, "arguments": arguments}
         body = json.dumps(message).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.process.stdin.flush()
+        self.requests.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.requests.flush()
 
     def wait_for(self, name: str) -> dict[str, Any]:
         while True:
-            length = int(self.process.stdout.readline().split(b":")[1])
-            self.process.stdout.readline()
-            message = json.loads(self.process.stdout.read(length))
+            length = int(self.replies.readline().split(b":")[1])
+            self.replies.readline()
+            message = json.loads(self.replies.read(length))
             if message.get("success") is False or message.get("event") == "terminated":
                 sys.exit(str(message))
             if name in (message.get("event"), message.get("command")):
-                return message.get("body", {})
+                return dict(message.get("body", {}))
 
 
 def measure(irlens: str, report: Path) -> None:

@@ -165,6 +165,8 @@ TvmTest(tvm_rows, broken_handles_are_marked)
     };
     AUTO_DAP *dap = dap_run_to(engine, program, "tvm_locals.cc", "broken");
     EXPECT_ROWS(dap, rows);
+    if (!is_classic_tvm(program))
+        expect_match("the index of a scalar", dap_value(dap, "counted.handle"), "<invalid: *>");
     expect_rows_evaluate(dap, dap_locals(dap), 4);
 }
 

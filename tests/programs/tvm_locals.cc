@@ -36,6 +36,8 @@ static void broken_handles()
     static const uint64_t zeros[8] = {};
     Forged<PrimExpr> freed(freed_at), wild(reinterpret_cast<void *>(0xdeadbeef000));
     Forged<PrimExpr> garbage(noise), blank(zeros), odd(reinterpret_cast<void *>(0x1235));
+    static const uint64_t counts[8] = {0x100000001}; // in tvm-ffi, a header for None
+    Forged<PrimExpr> counted(counts);
     Forged<te::Operation> freed_op(freed_tensor_at);
     Forged<Array<PrimExpr>> garbage_array(noise);
     int sound = 7;

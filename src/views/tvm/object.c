@@ -1,6 +1,6 @@
 // TVM's handles, and the objects behind them.
 #include "../rules/rules.h"
-#include "tvm.h"
+#include "ffi.h"
 
 enum { COUNT_LIMIT = 1 << 26, WEAK_LIMIT = 1 << 12, VTABLE_POINTER = 8, OFTEN_SHARED = 4 };
 
@@ -242,8 +242,9 @@ static const char *identify(struct irl_viewer *viewer, uint64_t address,
     bool sound = *count && *count < COUNT_LIMIT && weak < WEAK_LIMIT &&
                  (!deleter || irl_modules_is_code(stop->modules, deleter) ||
                   (tvm->table == IRL_TVM_FFI && irl_is_readable(stop, deleter)));
-    bool uncounted = !*count && !deleter && index && tvm->table; // on the stack, or static
-    *shape = sound || uncounted ? irl_tvm_shape(tvm, stop, index, deleter) : NULL;
+    bool uncounted = !*count && !deleter && index && tvm->table;       // on the stack, or static
+    bool is_object = tvm->table != IRL_TVM_FFI || index >= FFI_OBJECT; // the table lists int too
+    *shape = is_object && (sound || uncounted) ? irl_tvm_shape(tvm, stop, index, deleter) : NULL;
     tvm->header_seen |= *shape && sound;
     return *shape
                ? NULL
