@@ -15,8 +15,8 @@ struct irl_activation {
     uint64_t pc, lookup;                   // lookup: within the call, for all but interrupted code
     uint64_t cfa;
     struct irl_module *module;
-    IRL_VEC(Dwarf_Die)
-        scopes; // around `lookup`, from the function inwards; empty without debug info
+    // Around `lookup`, from the function inwards; empty without debug info.
+    IRL_VEC(Dwarf_Die) scopes;
     bool innermost, is_tail_call, is_signal;
     bool interrupted; // it stands at `pc`, and not in a call that returns there
     struct irl_activation *caller, *next_physical;
