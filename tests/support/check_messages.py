@@ -24,6 +24,17 @@ MAX_VALUE = 200
 HEADER = re.compile(rb"Content-Length: (\d+)\r\n\r\n")
 SCHEMA_IN_DEBUGPY = "debugpy/_vendored/pydevd/_pydevd_bundle/_debug_adapter/debugProtocol.json"
 
+# What irlens uses of DAP 1.68, which is later than the schema that debugpy has.
+LOCATION = {
+    "required": ["source", "line"],
+    "properties": {"source": {"$ref": "#/definitions/Source"}, "line": {"type": "integer"}},
+}
+LATER_DEFINITIONS = {
+    "LocationsResponse": {
+        "allOf": [{"$ref": "#/definitions/Response"}, {"properties": {"body": LOCATION}}]
+    }
+}
+
 
 def enum_words(schema: object) -> Iterator[str]:
     """Every string that some closed enumeration allows."""
@@ -41,7 +52,7 @@ class Schema:
     def __init__(self) -> None:
         path = os.environ.get("IRLENS_DAP_SCHEMA")
         path = path or str(distribution("debugpy").locate_file(SCHEMA_IN_DEBUGPY))
-        self.definitions = json.loads(Path(path).read_bytes())["definitions"]
+        self.definitions = LATER_DEFINITIONS | json.loads(Path(path).read_bytes())["definitions"]
         self.words = set(enum_words(self.definitions))
         self.seen: set[Hashable] = set()
 
