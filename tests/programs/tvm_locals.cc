@@ -3,18 +3,6 @@
 
 #include <cstring>
 
-#ifdef CLASSIC_TVM
-// Classic TVM has no type table, so only a class that the program mentions has its fields
-// described. A pass mentions them in its visitor. The operations are left out, to test what shows
-// without.
-void visit(const SubNode *, const MulNode *, const FloorDivNode *, const FloorModNode *,
-           const MinNode *, const MaxNode *, const AndNode *, const OrNode *, const NotNode *,
-           const EQNode *, const NENode *, const LTNode *, const LENode *, const GTNode *,
-           const GENode *, const CallNode *)
-{
-}
-#endif
-
 // Handles that hold what no constructor would put there, and are never destroyed.
 template <typename T> union Forged {
     explicit Forged(const void *pointer)

@@ -154,6 +154,24 @@ static void list_fields(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_t
     }
 }
 
+// A program that writes `i * 4` never names MulNode, so its debug info lacks the class. In every
+// classic release an operator adds only its operands to PrimExprNode.
+static bool add_operands(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_shape *shape)
+{
+    static const char operators[] =
+        " Add Sub Mul Div Mod FloorDiv FloorMod Min Max EQ NE LT LE GT GE And Or Not ";
+    const struct irl_tvm_class *class = shape->class;
+    if (!shape->real || !irl_equal(irl_type_name(shape->real), "tvm::PrimExprNode") ||
+        !irl_starts_with(class->key, "tir.") ||
+        !strstr(operators, irl_arena_format(&stop->arena, " %s ", class->kind)))
+        return false;
+    uint64_t first = irl_type_size(shape->real) - shape->header_offset;
+    irl_type_add_field(shape->shown, "a", tvm->handle, first);
+    if (!irl_equal(class->kind, "Not"))
+        irl_type_add_field(shape->shown, "b", tvm->handle, first + tvm->handle->size);
+    return true;
+}
+
 static void describe(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_shape *shape,
                      const char *name, uint64_t deleter)
 {
@@ -174,7 +192,7 @@ static void describe(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_
         list_fields(tvm, stop, shape);
     else
         shape->shown = irl_tvm_reflected(tvm, stop, shape->class);
-    if (!described && !shape->note)
+    if (!described && !add_operands(tvm, stop, shape) && !shape->note)
         shape->note = irl_arena_format(
             tvm->arena, "no debug info describes %s, so %s%s; a debug build of TVM has the rest",
             shape->type_name,
