@@ -14,13 +14,14 @@ static void print_text(struct irl_viewer *viewer, const irl_rows *rows, int dept
 {
     IRL_EACH(row, rows) {
         const char *text = level ? NULL : irl_full_text(&row->value);
+        const char *summary = irl_describe(viewer, &row->value).summary;
         if (text)
             printf("%s\n", text);
         else
-            printf("%*s%s = %s\n", 2 * level, "", row->name,
-                   irl_describe(viewer, &row->value).summary);
-        // What is under [raw] would bury the tree; `-e '$raw(x)'` prints it.
-        irl_rows children = children_of(viewer, row, irl_equal(row->name, "[raw]") ? 0 : depth);
+            printf("%*s%s = %s\n", 2 * level, "", row->name, summary);
+        // Raw members would bury the tree; `-e '$raw(x)'` prints them.
+        bool only_raw = irl_equal(row->name, "[raw]") || irl_equal(summary, irl_null);
+        irl_rows children = children_of(viewer, row, only_raw ? 0 : depth);
         print_text(viewer, &children, depth - 1, level + 1);
     }
 }
