@@ -229,7 +229,8 @@ struct irl_keeper_spec {
     const char *cwd, *input;
     bool hold;    // leave it stopped at its first instruction, for an engine to attach
     int stdio[3]; // ignored in a terminal
-    int held[2];  // kept open by the keeper, or 0: an engine's input, or a program's two outputs
+    int held[2];  // kept open by the keeper, or 0: an engine's input and output, or a program's
+                  // outputs
     int extra;    // the child gets it as IRL_KEEPER_EXTRA_FD, or 0
 };
 

@@ -15,10 +15,11 @@ struct irl_error *irl_debugger_start(struct irl_debugger *debugger, const irl_st
     if (pipe2(input, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0 ||
         pipe2(errors, O_CLOEXEC) != 0)
         return irl_fail("cannot make a pipe: %s", strerror(errno));
+    // The keeper holds the output open too: lldb-dap would die of SIGPIPE before it had detached.
     struct irl_keeper_spec spec = {.path = argv->at[0],
                                    .argv = *argv,
                                    .stdio = {input[0], output[1], errors[1]},
-                                   .held = {input[1]},
+                                   .held = {input[1], output[0]},
                                    .extra = extra_fd};
     struct irl_error *error = irl_keeper_start(&spec, NULL, NULL, &debugger->keeper);
     for (size_t i = 0; i < IRL_COUNT(spec.stdio); i++)

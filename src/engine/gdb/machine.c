@@ -27,11 +27,13 @@ struct listed_thread {
 };
 
 // After an attach GDB 18 numbers threads from the newest. The kernel's ids give their real order.
-static long order_of(const struct irl_mi_value *thread)
+static long order_of(const struct irl_mi_value *thread, pid_t pid)
 {
     const char *target = irl_mi_text(thread, "target-id"),
                *kernel = target ? strstr(target, "LWP ") : NULL;
-    return kernel ? strtol(kernel + strlen("LWP "), NULL, 10) : (long)irl_mi_number(thread, "id");
+    // Unsigned, so that ids which have wrapped around come last.
+    return kernel ? (uint32_t)(strtol(kernel + strlen("LWP "), NULL, 10) - pid)
+                  : (long)irl_mi_number(thread, "id");
 }
 
 static int compare_threads(const void *a, const void *b)
@@ -51,7 +53,7 @@ struct irl_error *irl_gdb_threads(struct irl_engine *engine, struct irl_arena *a
         int id = (int)irl_mi_number(thread, "id");
         IRL_PUSH(arena, &listed,
                  {{id, irl_arena_format(arena, "%s #%d", name ? name : "Thread", id)},
-                  order_of(thread)});
+                  order_of(thread, engine->pid)});
     }
     IRL_SORT(&listed, compare_threads);
     IRL_EACH(each, &listed)
