@@ -19,6 +19,7 @@ libirlens_a_SOURCES = \
 	include/irlens/debuginfo.h \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
+	include/irlens/mlir.h \
 	include/irlens/protocol.h \
 	include/irlens/python.h \
 	include/irlens/server.h \

@@ -1,0 +1,41 @@
+// MLIR's objects by their addresses, for code that finds them in registers. Nothing here needs
+// debug info or runs code. An address that holds no such object gives NULL, 0 or a marked value.
+#pragma once
+
+#include "irlens/views.h"
+
+// ---- Values, which rows, `$ir` and `$find` work on ----
+
+struct irl_value irl_mlir_op(struct irl_viewer *viewer, uint64_t op);
+struct irl_value irl_mlir_block(struct irl_viewer *viewer, uint64_t block);
+// These take the one pointer that is inside the handle.
+struct irl_value irl_mlir_value(struct irl_viewer *viewer, uint64_t impl);
+struct irl_value irl_mlir_type(struct irl_viewer *viewer, uint64_t storage);
+struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage);
+struct irl_value irl_mlir_location(struct irl_viewer *viewer, uint64_t storage);
+
+// ---- Ops ----
+
+/** Such as "arith.addi". */
+const char *irl_mlir_op_name(struct irl_viewer *viewer, uint64_t op);
+/** The same from the pointer inside an OperationName. */
+const char *irl_mlir_name_text(struct irl_viewer *viewer, uint64_t name);
+uint64_t irl_mlir_op_parent(struct irl_viewer *viewer, uint64_t op);
+/** The outermost op around @p op, which may be @p op itself. */
+uint64_t irl_mlir_op_top(struct irl_viewer *viewer, uint64_t op);
+/** The storage of the op's location. */
+uint64_t irl_mlir_op_location(struct irl_viewer *viewer, uint64_t op);
+/** The op that a value shows, be it a pointer, an op class or an OwningOpRef. */
+uint64_t irl_mlir_op_of(struct irl_viewer *viewer, const struct irl_value *value);
+
+// ---- Locations ----
+
+struct irl_mlir_place {
+    const char *file; // as the location spells it
+    unsigned line, column;
+};
+
+typedef IRL_VEC(struct irl_mlir_place) irl_mlir_places;
+
+/** Each place in a location, looking inside names, call sites (the callee first) and fusions. */
+irl_mlir_places irl_mlir_location_places(struct irl_viewer *viewer, uint64_t storage);
