@@ -35,6 +35,7 @@ struct irl_row {
     const char *name;
     const char *path; // an expression that gives `value` again
     struct irl_value value;
+    bool back; // it leads to what holds or uses the node: whoever walks a whole tree stops here
 };
 
 typedef IRL_VEC(struct irl_row) irl_rows;
@@ -47,7 +48,9 @@ struct irl_description {
     uint64_t element_count; // children are its elements, and then its named rows
     bool has_named;
     bool is_settable;
-    bool is_ir; // so its document says more than its summary
+    bool is_ir;                    // so its document says more than its summary
+    const char *language;          // the suffix of that document, or NULL for TVM's
+    const struct irl_line *source; // the place that it stands for, or NULL
 };
 
 struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value);

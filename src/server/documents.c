@@ -10,13 +10,20 @@ struct irl_error *irl_on_locations(struct irl_exchange *exchange)
     struct irl_frame *frame = NULL;
     IRL_TRY(irl_reference_row(exchange, irl_json_int(exchange->arguments, "locationReference", 0),
                               &row, &frame));
+    struct irl_description shown = irl_describe(exchange->viewer, &row.value);
+    if (shown.source && irl_put_source(exchange, exchange->body, "source", shown.source))
+        return NULL;
     // The text is kept, since the tab outlives the stop.
     char **kept = &server->documents[++server->document_count % KEPT_DOCUMENTS];
+    uint32_t bit = 1U << server->document_count % KEPT_DOCUMENTS;
+    server->python_documents = (server->python_documents & ~bit) | (shown.language ? 0 : bit);
     free(*kept);
     *kept = irl_format("%s\n", irl_document(exchange->viewer, &row.value));
     cJSON *source = cJSON_AddObjectToObject(exchange->body, "source");
-    irl_json_put_string(source, "name",
-                        irl_arena_format(&exchange->arena, "%s.py", row.name)); // for its colours
+    irl_json_put_string(
+        source, "name",
+        irl_arena_format(&exchange->arena, "%s.%s", row.name,
+                         shown.language ? shown.language : "py")); // for its colours
     irl_json_put_int(source, "sourceReference", server->document_count);
     irl_json_put_int(exchange->body, "line", server->client.line_base);
     return NULL;
@@ -35,6 +42,7 @@ struct irl_error *irl_on_source(struct irl_exchange *exchange)
         return irl_fail("there is no text %" PRId64 ": irlens keeps the last %d", id,
                         KEPT_DOCUMENTS);
     irl_json_put_string(exchange->body, "content", server->documents[id % KEPT_DOCUMENTS]);
-    irl_json_put_string(exchange->body, "mimeType", "text/x-python");
+    if (server->python_documents >> id % KEPT_DOCUMENTS & 1) // otherwise its name tells
+        irl_json_put_string(exchange->body, "mimeType", "text/x-python");
     return NULL;
 }

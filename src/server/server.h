@@ -67,7 +67,8 @@ struct irl_server {
     struct irl_table frame_ids, reference_ids;
     int64_t frame_base, reference_base;
 
-    char *documents[32]; // the latest, each at its id modulo their number
+    char *documents[32];       // the latest, each at its id modulo their number
+    uint32_t python_documents; // a bit for each that is TVM's text
     int64_t document_count;
 };
 

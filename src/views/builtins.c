@@ -175,11 +175,24 @@ static struct irl_error *call_known(struct irl_view_host *host, const struct irl
                       ret);
 }
 
+static struct irl_error *call_own(struct irl_view_host *host, const struct irl_call *call,
+                                  struct irl_value *ret)
+{
+    struct irl_node *node = call->receiver ? irl_open(host->viewer, call->receiver) : NULL;
+    if (node && node->ops->method) {
+        struct irl_error *error = node->ops->method(host, node, call, ret);
+        if (!error || error->code != IRL_ERROR_UNKNOWN)
+            return error;
+        irl_error_destroy(error);
+    }
+    return call_known(host, call, ret);
+}
+
 struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
                                    struct irl_value *ret)
 {
     const struct irl_runner *runner = host->host.runner;
-    struct irl_error *error = call_known(host, call, ret);
+    struct irl_error *error = call_own(host, call, ret);
     if (!error || error->code != IRL_ERROR_UNKNOWN || !runner || !runner->call)
         return error;
     irl_error_destroy(error);

@@ -74,6 +74,8 @@ static void add_child(struct irl_viewer *viewer, visit_stack *stack, const struc
 static void add_children(struct irl_viewer *viewer, visit_stack *stack, const struct visit *visit)
 {
     struct irl_node *node = visit->node;
+    if (irl_equal(node->searched, "") && !irl_node_has_elements(node))
+        return;
     const irl_rows *fields = irl_node_fields(viewer, node);
     uint64_t count = irl_node_has_elements(node) ? IRL_MIN(node->count, VISIT_LIMIT) : 0;
     struct irl_entry first = count ? irl_node_element(viewer, node, 0) : (struct irl_entry){0};
@@ -83,7 +85,8 @@ static void add_children(struct irl_viewer *viewer, visit_stack *stack, const st
             add_child(viewer, stack, visit, fields->count + count, &entry.value);
         }
     for (size_t i = fields->count; i-- > 0;)
-        add_child(viewer, stack, visit, i, &fields->at[i].value);
+        if (node->searched ? irl_equal(node->searched, fields->at[i].name) : !fields->at[i].back)
+            add_child(viewer, stack, visit, i, &fields->at[i].value);
 }
 
 struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row *root,

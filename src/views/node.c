@@ -40,7 +40,10 @@ static void open_raw(struct irl_viewer *viewer, struct irl_node *node)
     viewed.raw = false;
     irl_open_plain(viewer, node);
     const struct irl_node *shown = irl_open(viewer, &viewed);
-    if (shown->key && shown->identity && (!shown->via_pointer || shown->labelled))
+    if (shown->key && shown->identity && shown->language)
+        node->words =
+            irl_arena_format(viewer->arena, "%s @0x%" PRIx64, shown->key, shown->identity);
+    else if (shown->key && shown->identity && (!shown->via_pointer || shown->labelled))
         node->words = irl_arena_format(viewer->arena, "%s @0x%" PRIx64 ", %" PRIu64 " reference%s",
                                        shown->key, shown->identity, shown->references,
                                        shown->references == 1 ? "" : "s");

@@ -5,6 +5,7 @@
 
 struct irl_printer;
 struct irl_rule;
+struct irl_view_host;
 
 struct irl_entry {
     struct irl_value key; // `type` is NULL in a sequence
@@ -23,6 +24,9 @@ struct irl_node_ops {
     struct irl_entry (*element)(struct irl_viewer *, struct irl_node *, uint64_t index);
     /** For elements that have names and paths of their own. */
     struct irl_row (*row)(struct irl_viewer *, struct irl_node *, uint64_t index);
+    /** Answers a method from memory. IRL_ERROR_UNKNOWN leaves it to the common accessors. */
+    struct irl_error *(*method)(struct irl_view_host *, struct irl_node *, const struct irl_call *,
+                                struct irl_value *ret);
 };
 
 struct irl_node {
@@ -42,6 +46,10 @@ struct irl_node {
     const char *kind, *key; // of an IR node: "Add", "tir.Add"
     uint64_t identity;      // one address for an object, however it is reached; or 0
     uint64_t references;    // 0 if they are not counted
+
+    const char *language; // of an IR node that is not `labelled`: "mlir" or "ll"
+    const char *searched; // if set, $find enters the elements and this field ("": none) only
+    const struct irl_line *source; // a place in a file that its row links to
 
     const char *string;             // terminated; NULL unless it reads as one
     uint64_t length, length_beyond; // bytes in `string`, and characters that were left out of it
@@ -69,6 +77,7 @@ struct irl_views {
     struct irl_arena arena;
     struct irl_rules *rules;
     struct irl_tvm *tvm;
+    struct irl_mlir *mlir;
 };
 
 /** Never NULL. Opening the same value again at one stop is cheap. */

@@ -35,7 +35,9 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
         .element_count = irl_element_count(viewer, value),
         .has_named =
             node->viewed || node->note || node->has_fields || irl_node_fields(viewer, node)->count,
-        .is_ir = node->labelled && !node->trouble,
+        .is_ir = (node->labelled || node->language) && !node->trouble,
+        .language = node->language,
+        .source = node->source,
         .is_settable =
             (kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_FLOAT) || kind == IRL_TYPE_POINTER};
 }
@@ -43,8 +45,9 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
 const char *irl_copy_text(struct irl_viewer *viewer, const struct irl_value *value)
 {
     const struct irl_node *node = irl_open(viewer, value);
-    return !node->trouble && (node->labelled || node->string) ? irl_document(viewer, value)
-                                                              : irl_describe(viewer, value).summary;
+    return !node->trouble && (node->labelled || node->language || node->string)
+               ? irl_document(viewer, value)
+               : irl_describe(viewer, value).summary;
 }
 
 const char *irl_full_text(const struct irl_value *value)
