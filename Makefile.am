@@ -129,7 +129,9 @@ libirlens_a_SOURCES = \
 	src/views/document.c \
 	src/views/engine_values.c \
 	src/views/find.c \
+	src/views/graph.c \
 	src/views/host.c \
+	src/views/identity.c \
 	src/views/node.c \
 	src/views/node.h \
 	src/views/plain.c \

@@ -7,6 +7,7 @@
 struct irl_launch {
     struct irl_engine_config engine;
     irl_strings args, env; // env: NAME=value sets, NAME unsets
+    irl_strings views;     // view files, which come before .irlens/views.json
     const char *cwd, *input;
     irl_path_map source_map; // from build paths to local ones
     bool stop_on_entry, in_terminal, external_terminal;

@@ -56,6 +56,9 @@ struct irl_description {
 struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value);
 /** All of a value, as indented text. */
 const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value);
+enum { IRL_GRAPH_DEFAULT = 500, IRL_GRAPH_LIMIT = 100000 };
+/** Graphviz text with at most @p limit objects, none more than @p depth edges from a root. */
+const char *irl_graph(struct irl_viewer *viewer, const irl_rows *roots, size_t limit, int depth);
 /** All of an IR node or a string; the summary of any other value. */
 const char *irl_copy_text(struct irl_viewer *viewer, const struct irl_value *value);
 /** The whole of a text that a built-in gave, or NULL for any other value. */

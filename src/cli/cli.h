@@ -5,6 +5,7 @@
 
 enum { IRL_EXIT_FAILURE = 1, IRL_EXIT_USAGE = 2 };
 
+/** `show`, or `graph` if that is the name. */
 int irl_show_main(int argc, char **argv);
 int irl_doctor_main(int argc, char **argv);
 int irl_usage(void);

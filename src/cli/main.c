@@ -11,14 +11,16 @@ static const char usage[] =
     "       irlens show [OPTION]... --at FILE:LINE|FUNCTION -- PROGRAM [ARG]...\n"
     "       irlens show [OPTION]... --core FILE [PROGRAM]\n"
     "       irlens show [OPTION]... --pid PID\n"
+    "       irlens graph ...       the same selection as Graphviz text\n"
     "       irlens doctor [PROGRAM]\n"
     "\n"
     "A debug server that shows a compiler's IR as readable trees.\n"
     "`show` prints the locals at one place; `doctor` checks engines and debug info.\n"
     "\n"
-    "Options of show:\n"
+    "Options of show and graph:\n"
     "  -e, --expr EXPR   print this and not the locals; may be repeated\n"
-    "      --depth N     levels of children to print (default 1)\n"
+    "      --depth N     levels of children to print (show: 1, graph: all)\n"
+    "      --limit N     the most nodes that graph draws (default 500)\n"
     "      --frame N     the frame to look at, from 0 for the innermost\n"
     "      --engine E    auto, gdb or lldb\n"
     "      --json        print an array of {name, value, type, evaluateName, children}\n"
@@ -72,7 +74,7 @@ int main(int argc, char **argv)
         return serve_stdio();
     if (irl_equal(first, IRL_KEEPER_FLAG))
         return irl_keeper_main(argv[2]);
-    if (irl_equal(first, "show"))
+    if (irl_equal(first, "show") || irl_equal(first, "graph"))
         return irl_show_main(argc - 1, argv + 1);
     if (irl_equal(first, "doctor"))
         return irl_doctor_main(argc - 1, argv + 1);

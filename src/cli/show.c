@@ -1,4 +1,4 @@
-// `irlens show`: one stop, printed.
+// `irlens show` and `irlens graph`: one stop, printed.
 #include "cli.h"
 
 #include <getopt.h>
@@ -10,8 +10,8 @@ struct show {
     struct irl_launch launch;
     const char *at;
     irl_strings expressions;
-    int depth, frame;
-    bool json, ended, verified;
+    int depth, frame, limit;
+    bool graph, json, ended, verified;
     int exit_code;
 };
 
@@ -105,7 +105,10 @@ static struct irl_error *print_stop(struct show *show, struct irl_session *sessi
         else
             IRL_PUSH(viewer->arena, &rows, row);
     }
-    irl_print_rows(viewer, &rows, show->depth, show->json);
+    if (!show->graph)
+        irl_print_rows(viewer, &rows, show->depth, show->json);
+    else if (rows.count || !show->expressions.count)
+        puts(irl_graph(viewer, &rows, show->limit, show->depth));
     irl_session_report(session);
     return fflush(stdout) == 0 ? NULL : irl_fail("cannot write the output: %m");
 }
@@ -131,12 +134,17 @@ static int run(struct irl_loop *loop, void *arg)
 // Returns an exit status, or -1 to go on.
 static int parse_options(struct show *show, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"at", required_argument, NULL, 'a'},    {"core", required_argument, NULL, 'c'},
-        {"depth", required_argument, NULL, 'd'}, {"engine", required_argument, NULL, 'E'},
-        {"expr", required_argument, NULL, 'e'},  {"frame", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},        {"json", no_argument, NULL, 'j'},
-        {"pid", required_argument, NULL, 'p'},   {0}};
+    static const struct option options[] = {{"at", required_argument, NULL, 'a'},
+                                            {"core", required_argument, NULL, 'c'},
+                                            {"depth", required_argument, NULL, 'd'},
+                                            {"engine", required_argument, NULL, 'E'},
+                                            {"expr", required_argument, NULL, 'e'},
+                                            {"frame", required_argument, NULL, 'f'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"limit", required_argument, NULL, 'l'},
+                                            {"pid", required_argument, NULL, 'p'},
+                                            {0}};
     struct irl_engine_config *engine = &show->launch.engine;
     for (int option; (option = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;)
         switch (option) {
@@ -161,6 +169,11 @@ static int parse_options(struct show *show, int argc, char **argv)
             if (!irl_parse_int(optarg, 0, DEPTH_LIMIT, &show->depth))
                 return irl_misuse("--depth takes a number from 0 to %d", DEPTH_LIMIT);
             break;
+        case 'l':
+            if (!show->graph || !irl_parse_int(optarg, 1, IRL_GRAPH_LIMIT, &show->limit))
+                return irl_misuse("--limit is for graph, and takes a number from 1 to %d",
+                                  IRL_GRAPH_LIMIT);
+            break;
         case 'f':
         case 'p':
             if (!irl_parse_int(optarg, option == 'p', INT32_MAX,
@@ -178,7 +191,9 @@ static int parse_options(struct show *show, int argc, char **argv)
     while (optind < argc)
         IRL_PUSH(&show->arena, &show->launch.args, argv[optind++]);
     if (!engine->core && !engine->pid && (!show->at || !engine->program))
-        return irl_misuse("show needs --at and a program, or --core, or --pid");
+        return irl_misuse("%s needs --at and a program, or --core, or --pid", argv[0]);
+    if (show->graph && show->json)
+        return irl_misuse("--json is for show; `dot -Tjson` converts a graph");
     engine->spare = engine->pid != 0;
     show->launch.stop_on_entry = !show->at;
     return -1;
@@ -186,7 +201,8 @@ static int parse_options(struct show *show, int argc, char **argv)
 
 int irl_show_main(int argc, char **argv)
 {
-    struct show show = {.depth = 1};
+    bool graph = irl_equal(argv[0], "graph");
+    struct show show = {.graph = graph, .depth = graph ? INT32_MAX : 1, .limit = IRL_GRAPH_DEFAULT};
     int status = parse_options(&show, argc, argv);
     status = status < 0 ? irl_loop_run(run, &show) : status;
     irl_arena_deinit(&show.arena);

@@ -121,6 +121,18 @@ static struct irl_error *find(const struct irl_builtin_call *call, struct irl_va
                           ret);
 }
 
+static struct irl_error *graph_of(const struct irl_builtin_call *call, struct irl_value *ret)
+{
+    uint64_t limit = IRL_GRAPH_DEFAULT;
+    if (call->operand)
+        IRL_TRY(irl_expr_integer(call->host, call->operand, &limit));
+    if (!limit || limit > IRL_GRAPH_LIMIT)
+        return irl_fail("$graph takes a limit from 1 to %d nodes", IRL_GRAPH_LIMIT);
+    struct irl_row root = {call->call->first_text, call->call->first_text, *call->subject};
+    return give_text(call, irl_graph(call->viewer, &(irl_rows){&root, 1}, limit, INT32_MAX), NULL,
+                     ret);
+}
+
 static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     const struct irl_runner *runner = call->host->runner;
@@ -136,6 +148,7 @@ static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_va
 static const struct irl_builtin_entry functions[] = {
     {"$dump", dump},
     {"$find", find, 1},
+    {"$graph", graph_of, 1, true},
     {"$ir", document_of},
     {"$key", irl_builtin_key},
     {"$keys", keys_of},
@@ -161,7 +174,8 @@ static struct irl_error *call_known(struct irl_view_host *host, const struct irl
     while (entry->name && !irl_equal(entry->name, call->name))
         entry++;
     bool ours = call->name[0] == '$' && call->name[1] != '_'; // GDB's own functions start with `$_`
-    size_t wanted = entry->operands + !call->receiver;
+    size_t operands = entry->optional && call->count == !call->receiver ? 0 : entry->operands;
+    size_t wanted = operands + !call->receiver;
     if (ours && (!entry->name || call->count != wanted))
         return entry->name ? irl_fail("%s takes %s", call->name,
                                       wanted == 1 ? "one argument" : "two arguments")
@@ -169,7 +183,7 @@ static struct irl_error *call_known(struct irl_view_host *host, const struct irl
     if (!entry->name || call->count != wanted)
         return irl_unknown("calling %s would run code in the program", call->name);
     const struct irl_value *subject = call->receiver ? call->receiver : call->arguments;
-    const struct irl_value *operand = entry->operands ? &call->arguments[call->count - 1] : NULL;
+    const struct irl_value *operand = operands ? &call->arguments[call->count - 1] : NULL;
     return entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
                                                  subject, operand, irl_open(host->viewer, subject)},
                       ret);

@@ -20,6 +20,7 @@ struct irl_builtin_entry {
     const char *name;
     irl_builtin_fn *run;
     size_t operands;
+    bool optional; // the operand may be left out
 };
 
 /** Ends with one that has no name. */

@@ -138,15 +138,6 @@ struct irl_node *irl_container_of(struct irl_viewer *viewer, struct irl_node *no
     return only && irl_node_has_elements(only) ? only : node;
 }
 
-uint64_t irl_node_identity(const struct irl_node *node)
-{
-    // A class and its first member share an address.
-    const struct irl_type *type = node->key         ? NULL
-                                  : node->real.type ? irl_type_strip(node->real.type)
-                                                    : node->value.type;
-    return node->identity ? node->identity ^ (uintptr_t)type << 16 : 0;
-}
-
 void irl_add_member_rows(struct irl_viewer *viewer, const struct irl_value *object, irl_rows *into)
 {
     IRL_EACH(field, &irl_type_layout(object->type)->fields)

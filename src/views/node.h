@@ -33,6 +33,7 @@ struct irl_node {
     const struct irl_node_ops *ops;
     void *data; // the view's own
     const struct irl_rule *rule;
+    struct irl_node *pointee; // what a C pointer to a class or an array points to
 
     struct irl_value value;  // as it was given
     struct irl_value object; // the class whose members are the fields; `type` is NULL if none
@@ -101,6 +102,12 @@ void irl_add_member_rows(struct irl_viewer *viewer, const struct irl_value *obje
 struct irl_node *irl_container_of(struct irl_viewer *viewer, struct irl_node *node);
 /** Equal for two nodes only if they show one object; 0 if the node is none. */
 uint64_t irl_node_identity(const struct irl_node *node);
+/** The class or array that @p node points to; otherwise @p node. */
+struct irl_node *irl_node_object(struct irl_node *node);
+static inline bool irl_node_is_ir(const struct irl_node *node)
+{
+    return (node->labelled || node->language) && !node->trouble;
+}
 /** A C pointer to the object that a handle stands for. */
 struct irl_value irl_pointer_to_object(struct irl_viewer *viewer, const struct irl_node *node);
 /** The child at a position among the fields and then the elements. */

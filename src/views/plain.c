@@ -154,15 +154,10 @@ static void open_struct(struct irl_viewer *viewer, struct irl_node *node)
 
 // A pointer has the children of what it points to. Its text is its address, and in its own row
 // the target's text too: one level only, which keeps cycles out of summaries.
-static struct irl_node *pointee_of(struct irl_node *node)
-{
-    return node->data;
-}
-
 static void print_pointer(struct irl_printer *printer, struct irl_node *node)
 {
     struct irl_viewer *viewer = irl_printer_viewer(printer);
-    struct irl_node *pointee = pointee_of(node);
+    struct irl_node *pointee = node->pointee;
     if (node->number.place.pointee)
         irl_print(printer, "<synthetic pointer>");
     else
@@ -179,19 +174,19 @@ static void print_pointer(struct irl_printer *printer, struct irl_node *node)
 
 static void pointer_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
-    *into = *irl_node_fields(viewer, pointee_of(node));
+    *into = *irl_node_fields(viewer, node->pointee);
 }
 
 static bool pointer_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
                            struct irl_value *ret)
 {
-    return irl_node_member(viewer, pointee_of(node), name, ret);
+    return irl_node_member(viewer, node->pointee, name, ret);
 }
 
 static struct irl_entry pointer_element(struct irl_viewer *viewer, struct irl_node *node,
                                         uint64_t index)
 {
-    return irl_node_element(viewer, pointee_of(node), index);
+    return irl_node_element(viewer, node->pointee, index);
 }
 
 static struct irl_entry pointer_target(struct irl_viewer *viewer, struct irl_node *node,
@@ -225,7 +220,7 @@ static void point_at_class(struct irl_viewer *viewer, struct irl_node *node,
         node->via_pointer = true;
         return;
     }
-    node->data = pointee;
+    node->pointee = pointee;
     node->ops = irl_node_has_elements(pointee) ? &container_pointer_ops : &class_pointer_ops;
     node->trouble = irl_starts_with(pointee->trouble, "<invalid") ? pointee->trouble : NULL;
     node->via_pointer = true;
