@@ -132,6 +132,12 @@ libirlens_a_SOURCES = \
 	src/views/graph.c \
 	src/views/host.c \
 	src/views/identity.c \
+	src/views/llvm/float_text.c \
+	src/views/llvm/floats.c \
+	src/views/llvm/floats.h \
+	src/views/llvm/integers.c \
+	src/views/llvm/natural.h \
+	src/views/llvm/numbers.h \
 	src/views/node.c \
 	src/views/node.h \
 	src/views/plain.c \
