@@ -86,6 +86,7 @@ struct irl_event {
 struct irl_thread {
     int id;
     const char *name;
+    pid_t kernel_id;
 };
 
 typedef IRL_VEC(struct irl_thread) irl_threads;

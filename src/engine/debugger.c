@@ -113,3 +113,16 @@ struct irl_error *irl_debugger_await(struct irl_debugger *debugger, const bool *
         irl_loop_wait(debugger->loop, ticket, POLL_MS);
     }
 }
+
+// Unsigned, so that ids which have wrapped around come last.
+static int compare_threads(const void *a, const void *b, void *process)
+{
+    return IRL_COMPARE((uint32_t)(((const struct irl_thread *)a)->kernel_id - *(pid_t *)process),
+                       (uint32_t)(((const struct irl_thread *)b)->kernel_id - *(pid_t *)process));
+}
+
+void irl_threads_sort(irl_threads *threads, pid_t process)
+{
+    if (threads->count)
+        qsort_r(threads->at, threads->count, sizeof *threads->at, compare_threads, &process);
+}

@@ -41,6 +41,8 @@ void irl_debugger_end(struct irl_debugger *debugger, struct irl_event event);
 void irl_engine_post(struct irl_engine *engine, struct irl_event event);
 void irl_engine_note(struct irl_engine *engine, const char *format, ...) IRL_PRINTF(2);
 void irl_event_add_hit(struct irl_event *event, int site);
+/** Puts threads in the order of their creation, which neither GDB 18 nor LLDB always keeps. */
+void irl_threads_sort(irl_threads *threads, pid_t process);
 /** The number of a signal from text that starts with its name, or 0. */
 int irl_signal_number(const char *text);
 /** Decodes pairs of hex digits. @return the bytes written. */

@@ -2,7 +2,15 @@
 #include "e2e.h"
 #include "outside.h"
 
-enum { ROUND_TRIP_LIMIT = 30 };
+static void expect_round_trips(struct dap *dap, const struct stub *stub, int limit)
+{
+    dap_frames(dap);
+    int locals = dap_scope(dap, "Locals"), before = stub->packets;
+    row_list rows = dap_children(dap, locals);
+    int trips = stub->packets - before;
+    expect_text("index", row_named(rows, "index").value, "Add: i * 4 + 1");
+    cr_expect(trips > 0 && trips <= limit, "%d round trips, after %d", trips, before);
+}
 
 EngineTest(remote, locals_take_few_round_trips)
 {
@@ -12,14 +20,11 @@ EngineTest(remote, locals_take_few_round_trips)
     dap_break_at(dap, "tvm_locals.cc", "locals");
     dap_configured(dap);
     dap_stopped(dap);
-    dap_locals(dap); // TVM's classes, like its modules, are read once
+    // TVM's classes are read once. They lie too far apart for 30 of gdbserver 13's 9 KB packets.
+    bool small = irl_equal(engine, "gdb") && strstr(RUN(gdbserver_path(), "--version").out, " 13.");
+    expect_round_trips(dap, stub, small ? 45 : 30);
     dap_step(dap, "next");
-    dap_frames(dap);
-    int locals = dap_scope(dap, "Locals"), before = stub->packets;
-    row_list rows = dap_children(dap, locals);
-    int trips = stub->packets - before;
-    expect_text("index", row_named(rows, "index").value, "Add: i * 4 + 1");
-    cr_expect(before > 0 && trips <= ROUND_TRIP_LIMIT, "%d round trips, after %d", trips, before);
+    expect_round_trips(dap, stub, 30);
 }
 
 EngineTest(remote, stop_on_entry_of_a_launch_is_in_main)

@@ -70,6 +70,8 @@ struct stub {
     atomic_int to_debugger;
 };
 
+/** The one beside the GDB under test. */
+const char *gdbserver_path(void);
 struct stub *stub_run(const char *engine, const char *program);
 struct stub *stub_attach(const char *engine, pid_t pid);
 /** Waits until the debugger has sent more than @p packets. */

@@ -15,10 +15,15 @@ static const char *lldb_server_path(void)
     return adapter ? replace_all(adapter, "lldb-dap([^/]*)$", "lldb-server\\1") : "lldb-server-19";
 }
 
+const char *gdbserver_path(void)
+{
+    return engine_path("gdb") ? FORMAT("%sserver", engine_path("gdb")) : "gdbserver";
+}
+
 static const char *stub_command(const char *engine, const char *program)
 {
     if (irl_equal(engine, "gdb"))
-        return FORMAT("gdbserver - '%s'", program_path(program));
+        return FORMAT("'%s' - '%s'", gdbserver_path(), program_path(program));
     // Version 19 takes its first operand for an address even with --fd, and ignores it.
     bool wants_address = strstr(RUN(lldb_server_path(), "version").err, "version 19.");
     return FORMAT("'%s' gdbserver --fd 0 %s-- '%s'", lldb_server_path(),
@@ -95,7 +100,7 @@ struct stub *stub_attach(const char *engine, pid_t pid)
 {
     const char *number = FORMAT("%d", pid);
     return start(irl_equal(engine, "gdb")
-                     ? ARGV("gdbserver", "--attach", "-", number)
+                     ? ARGV(gdbserver_path(), "--attach", "-", number)
                      : ARGV(lldb_server_path(), "gdbserver", "--fd", "0", "--attach", number));
 }
 

@@ -3,8 +3,6 @@
 
 #include <signal.h>
 
-enum { PACKET_BYTES = 8192 }; // the pages that fit one packet of gdbserver
-
 // The farewell is also what GDB is told if irlens is killed.
 static void set_farewell(struct irl_gdb *gdb)
 {
@@ -197,12 +195,26 @@ static struct irl_error *configure(struct irl_gdb *gdb, const struct irl_engine_
     return NULL;
 }
 
+// The bytes that fit one packet, in hex: 8 KiB for gdbserver 13, and 64 KiB for later ones.
+static size_t packet_bytes(struct irl_gdb *gdb)
+{
+    static const char mark[] = "limited to ";
+    irl_error_destroy(irl_gdb_console(gdb, "show remote memory-read-packet-size"));
+    const char *limit = strstr(irl_buf_text(&gdb->console), mark);
+    size_t room = limit ? strtoul(limit + strlen(mark), NULL, 10) / 2 : 0, bytes = IRL_PAGE_SIZE;
+    while (2 * bytes <= room)
+        bytes *= 2;
+    return bytes;
+}
+
 static struct irl_error *select_remote(struct irl_gdb *gdb, const char *remote)
 {
     struct irl_error *error = irl_gdb_console(gdb, "target remote %s", remote);
     // What a server on a pipe said as it failed names the cause better than GDB does.
     if (error && gdb->piped && gdb->console.length)
         irl_error_wrap(error, "%.*s", (int)strcspn(gdb->console.data, "\n"), gdb->console.data);
+    if (!error)
+        gdb->debugger.engine.read_ahead = packet_bytes(gdb);
     return irl_error_wrap(error, "cannot connect to %s", remote);
 }
 
@@ -241,7 +253,7 @@ struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,
         .loop = loop,
         .receive = irl_gdb_receive};
     gdb->remote = config->remote != NULL;
-    gdb->debugger.engine.read_ahead = gdb->remote ? PACKET_BYTES : 0;
+
     gdb->piped = irl_starts_with(config->remote, "|");
     gdb->quiet = true;
     const char *words[] = {path, "-nx", "-q", "--interpreter=mi3"};

@@ -21,43 +21,20 @@ struct irl_error *irl_gdb_image(struct irl_engine *engine, struct irl_arena *are
     return NULL;
 }
 
-struct listed_thread {
-    struct irl_thread thread;
-    long order;
-};
-
-// After an attach GDB 18 numbers threads from the newest. The kernel's ids give their real order.
-static long order_of(const struct irl_mi_value *thread, pid_t pid)
-{
-    const char *target = irl_mi_text(thread, "target-id"),
-               *kernel = target ? strstr(target, "LWP ") : NULL;
-    // Unsigned, so that ids which have wrapped around come last.
-    return kernel ? (uint32_t)(strtol(kernel + strlen("LWP "), NULL, 10) - pid)
-                  : (long)irl_mi_number(thread, "id");
-}
-
-static int compare_threads(const void *a, const void *b)
-{
-    return IRL_COMPARE(((const struct listed_thread *)a)->order,
-                       ((const struct listed_thread *)b)->order);
-}
-
 struct irl_error *irl_gdb_threads(struct irl_engine *engine, struct irl_arena *arena,
                                   irl_threads *into)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
     IRL_TRY(irl_gdb_run(gdb, "-thread-info"));
-    IRL_VEC(struct listed_thread) listed = {0};
     IRL_MI_EACH(thread, irl_gdb_result(gdb, "threads")) {
-        const char *name = irl_mi_text(thread, "name");
+        const char *name = irl_mi_text(thread, "name"), *target = irl_mi_text(thread, "target-id"),
+                   *kernel = target ? strstr(target, "LWP ") : NULL;
         int id = (int)irl_mi_number(thread, "id");
-        IRL_PUSH(arena, &listed,
-                 {{id, irl_arena_format(arena, "%s #%d", name ? name : "Thread", id)},
-                  order_of(thread, engine->pid)});
+        IRL_PUSH(arena, into,
+                 {id, irl_arena_format(arena, "%s #%d", name ? name : "Thread", id),
+                  kernel ? (pid_t)strtol(kernel + strlen("LWP "), NULL, 10) : engine->pid + id});
     }
-    IRL_SORT(&listed, compare_threads);
-    IRL_EACH(each, &listed)
-        IRL_PUSH(arena, into, each->thread);
+    irl_threads_sort(into, engine->pid);
     return NULL;
 }
 

@@ -19,11 +19,6 @@ struct irl_error *irl_lldb_image(struct irl_engine *engine, struct irl_arena *ar
     return NULL;
 }
 
-static int compare_threads(const void *a, const void *b)
-{
-    return IRL_COMPARE(((const struct irl_thread *)a)->id, ((const struct irl_thread *)b)->id);
-}
-
 struct irl_error *irl_lldb_threads(struct irl_engine *engine, struct irl_arena *arena,
                                    irl_threads *into)
 {
@@ -31,11 +26,10 @@ struct irl_error *irl_lldb_threads(struct irl_engine *engine, struct irl_arena *
     IRL_TRY(irl_lldb_request(lldb, "threads", NULL));
     IRL_JSON_EACH(thread, irl_lldb_result(lldb, "threads")) {
         const char *name = irl_json_string(thread, "name");
-        IRL_PUSH(
-            arena, into,
-            {(int)irl_json_int(thread, "id", 0), irl_arena_strdup(arena, name ? name : "Thread")});
+        int id = (int)irl_json_int(thread, "id", 0);
+        IRL_PUSH(arena, into, {id, irl_arena_strdup(arena, name ? name : "Thread"), id});
     }
-    IRL_SORT(into, compare_threads); // LLDB's order is not always that of their creation
+    irl_threads_sort(into, engine->pid);
     return NULL;
 }
 

@@ -194,12 +194,13 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
 {
     struct irl_tvm *tvm = viewer->views->tvm;
     struct irl_value header = irl_value_at(tvm->object, node->identity);
+    if (irl_value_member(viewer->stop, &node->real, name, ret))
+        return true;
     // Beside debug info, reflection still has its own names for some members.
     struct irl_tvm_class *class = node->data;
     struct irl_value reflected =
         irl_value_at(irl_tvm_reflected(tvm, viewer->stop, class), node->identity);
-    return irl_value_member(viewer->stop, &node->real, name, ret) ||
-           irl_value_member(viewer->stop, &reflected, name, ret) ||
+    return irl_value_member(viewer->stop, &reflected, name, ret) ||
            irl_value_member(viewer->stop, &header, name, ret) ||
            attribute_named(viewer, node, name, ret);
 }
