@@ -9,7 +9,8 @@ irlens_SOURCES = \
 	src/cli/doctor.c \
 	src/cli/main.c \
 	src/cli/show.c \
-	src/cli/tree.c
+	src/cli/tree.c \
+	src/cli/under_gdb.c
 
 # Every layer but the command line, for the program and its tests alike.
 noinst_LIBRARIES = libirlens.a
@@ -20,6 +21,7 @@ libirlens_a_SOURCES = \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/mlir.h \
+	include/irlens/outer.h \
 	include/irlens/protocol.h \
 	include/irlens/python.h \
 	include/irlens/server.h \
@@ -69,6 +71,7 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/machine.c \
 	src/engine/lldb/sites.c \
 	src/engine/lldb/values.c \
+	src/engine/outer/outer.c \
 	src/engine/process.c \
 	src/expr/evaluate.c \
 	src/expr/internal.h \

@@ -17,8 +17,9 @@ struct irl_engine_config {
     const char *program;
     pid_t pid; // one of these three
     const char *core, *remote;
-    bool launched;            // irlens started `pid`, and it waits at its first instruction
-    bool spare;               // the program is to outlive irlens
+    struct irl_outer_line *outer; // with `remote`: the debugger that has started irlens
+    bool launched;                // irlens started `pid`, and it waits at its first instruction
+    bool spare;                   // the program is to outlive irlens
     const char *follow_child; // a pattern for part of the command line of a child to debug instead
     const char *sysroot;
     irl_strings debug_dirs, init_commands;

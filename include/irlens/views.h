@@ -47,6 +47,7 @@ struct irl_description {
     uint64_t address;       // of the memory that it is or points to, or 0
     uint64_t element_count; // children are its elements, and then its named rows
     bool has_named;
+    bool has_view;
     bool is_settable;
     bool is_ir;                    // so its document says more than its summary
     const char *language;          // the suffix of that document, or NULL for TVM's

@@ -8,6 +8,7 @@ enum { IRL_EXIT_FAILURE = 1, IRL_EXIT_USAGE = 2 };
 /** `show`, or `graph` if that is the name. */
 int irl_show_main(int argc, char **argv);
 int irl_doctor_main(int argc, char **argv);
+int irl_under_gdb_main(void);
 int irl_usage(void);
 /** Says what is wrong with the command line, and returns IRL_EXIT_USAGE. */
 int irl_misuse(const char *format, ...) IRL_PRINTF(1);

@@ -66,6 +66,8 @@ static struct irl_error *create_over_core(struct irl_loop *loop, const char *pat
 struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engine_config *config,
                                     struct irl_engine **ret)
 {
+    if (config->outer)
+        return irl_outer_create(config, ret);
     if (config->core && !config->path && (!config->name || irl_equal(config->name, "auto")))
         return irl_core_create(config, ret);
     bool is_lldb;

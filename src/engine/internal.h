@@ -55,4 +55,5 @@ struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,
                                  const struct irl_engine_config *config, struct irl_engine **ret);
 struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
                                   const struct irl_engine_config *config, struct irl_engine **ret);
+struct irl_error *irl_outer_create(const struct irl_engine_config *config, struct irl_engine **ret);
 struct irl_error *irl_core_create(const struct irl_engine_config *config, struct irl_engine **ret);

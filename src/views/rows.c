@@ -35,6 +35,7 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
         .element_count = irl_element_count(viewer, value),
         .has_named =
             node->viewed || node->note || node->has_fields || irl_node_fields(viewer, node)->count,
+        .has_view = node->viewed,
         .is_ir = (node->labelled || node->language) && !node->trouble,
         .language = node->language,
         .source = node->source,
