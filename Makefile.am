@@ -7,6 +7,7 @@ bin_PROGRAMS = irlens
 irlens_SOURCES = \
 	src/cli/cli.h \
 	src/cli/doctor.c \
+	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/show.c \
 	src/cli/tree.c \

@@ -9,6 +9,10 @@ enum { IRL_EXIT_FAILURE = 1, IRL_EXIT_USAGE = 2 };
 int irl_show_main(int argc, char **argv);
 int irl_doctor_main(int argc, char **argv);
 int irl_under_gdb_main(void);
+
+extern const char irl_main_help[], irl_show_help[], irl_graph_help[], irl_trace_help[],
+    irl_doctor_help[];
+/** Prints the help of the command that is running, and returns the exit status. */
 int irl_usage(void);
 /** Says what is wrong with the command line, and returns IRL_EXIT_USAGE. */
 int irl_misuse(const char *format, ...) IRL_PRINTF(1);

@@ -5,33 +5,35 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "Usage: irlens                 serve DAP on standard input and output\n"
-    "       irlens --listen PORT   serve DAP on 127.0.0.1:PORT (0 picks a port)\n"
-    "       irlens show [OPTION]... --at FILE:LINE|FUNCTION -- PROGRAM [ARG]...\n"
-    "       irlens show [OPTION]... --core FILE [PROGRAM]\n"
-    "       irlens show [OPTION]... --pid PID\n"
-    "       irlens graph ...       the same selection as Graphviz text\n"
-    "       irlens doctor [PROGRAM]\n"
-    "\n"
-    "A debug server that shows a compiler's IR as readable trees.\n"
-    "`show` prints the locals at one place; `doctor` checks engines and debug info.\n"
-    "\n"
-    "Options of show and graph:\n"
-    "  -e, --expr EXPR   print this and not the locals; may be repeated\n"
-    "      --depth N     levels of children to print (show: 1, graph: all)\n"
-    "      --limit N     the most nodes that graph draws (default 500)\n"
-    "      --frame N     the frame to look at, from 0 for the innermost\n"
-    "      --engine E    auto, gdb or lldb\n"
-    "      --json        print an array of {name, value, type, evaluateName, children}\n"
-    "\n"
-    "  -h, --help        print this\n"
-    "      --version     print the version\n";
+struct command {
+    const char *name, *help;
+    int (*main)(int argc, char **argv);
+};
+
+static const struct command commands[] = {
+    {"show", irl_show_help, irl_show_main},
+    {"graph", irl_graph_help, irl_show_main},
+    {"doctor", irl_doctor_help, irl_doctor_main},
+};
+
+static const struct command *running; // or NULL
+
+static int print_and_finish(const char *text)
+{
+    if (fputs(text, stdout) >= 0 && fflush(stdout) == 0)
+        return 0;
+    fprintf(stderr, "irlens: cannot write the output: %m\n");
+    return IRL_EXIT_FAILURE;
+}
 
 int irl_usage(void)
 {
-    fputs(usage, stdout);
-    return 0;
+    return print_and_finish(running ? running->help : irl_main_help);
+}
+
+static int print_version(void)
+{
+    return print_and_finish("irlens " PACKAGE_VERSION "\n");
 }
 
 int irl_misuse(const char *format, ...)
@@ -40,7 +42,8 @@ int irl_misuse(const char *format, ...)
     va_start(args, format);
     IRL_AUTO_FREE char *why = irl_vformat(format, args);
     va_end(args);
-    fprintf(stderr, "irlens: %s\nTry `irlens --help`.\n", why);
+    fprintf(stderr, "irlens: %s\nTry `irlens %s%s--help`.\n", why, running ? running->name : "",
+            running ? " " : "");
     return IRL_EXIT_USAGE;
 }
 
@@ -65,27 +68,44 @@ static int serve_stdio(void)
     return status;
 }
 
+static int serve_tcp(int argc, char **argv)
+{
+    const char *joined = strchr(argv[1], '=');
+    int port;
+    if (argc != (joined ? 2 : 3) ||
+        !irl_parse_int(joined ? joined + 1 : argv[2], 0, UINT16_MAX, &port))
+        return irl_misuse("--listen takes one port, from 0 to 65535; it always binds 127.0.0.1");
+    return irl_listen(port);
+}
+
+static bool choose_command(const char *name)
+{
+    for (size_t i = 0; i < IRL_COUNT(commands); i++)
+        if (irl_equal(name, commands[i].name))
+            running = &commands[i];
+    return running;
+}
+
 int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
     const char *first = argc > 1 ? argv[1] : NULL;
-    int port;
     if (!first)
         return serve_stdio();
     if (irl_equal(first, IRL_KEEPER_FLAG))
         return irl_keeper_main(argv[2]);
-    if (irl_equal(first, "show") || irl_equal(first, "graph"))
-        return irl_show_main(argc - 1, argv + 1);
-    if (irl_equal(first, "doctor"))
-        return irl_doctor_main(argc - 1, argv + 1);
-    if (irl_equal(first, "--help") || irl_equal(first, "-h"))
+    if (irl_equal(first, "--under-gdb"))
+        return irl_under_gdb_main();
+    if (choose_command(first))
+        return irl_equal(argv[2], "--version") ? print_version()
+                                               : running->main(argc - 1, argv + 1);
+    if (irl_equal(first, "help") && argc > 2 && !choose_command(argv[2]))
+        return irl_misuse("unknown command `%s`", argv[2]);
+    if (irl_equal(first, "help") || irl_equal(first, "--help") || irl_equal(first, "-h"))
         return irl_usage();
     if (irl_equal(first, "--version"))
-        return puts("irlens " PACKAGE_VERSION) < 0;
-    if (!irl_equal(first, "--listen") && !irl_starts_with(first, "--listen="))
-        return irl_misuse("unknown %s `%s`", *first == '-' ? "option" : "command", first);
-    const char *text = strchr(first, '=') ? strchr(first, '=') + 1 : argv[2];
-    if (argc != (strchr(first, '=') ? 2 : 3) || !irl_parse_int(text, 0, UINT16_MAX, &port))
-        return irl_misuse("--listen takes one port, from 0 to 65535; it always binds 127.0.0.1");
-    return irl_listen(port);
+        return print_version();
+    if (irl_equal(first, "--listen") || irl_starts_with(first, "--listen="))
+        return serve_tcp(argc, argv);
+    return irl_misuse("unknown %s `%s`", *first == '-' ? "option" : "command", first);
 }

@@ -60,6 +60,7 @@ static struct irl_error *on_start(struct guest *guest)
                    .remote = "GDB",
                    .program = irl_arena_strdup(arena, irl_json_string(arguments, "program")),
                    .debug_dirs = copy_strings(arena, irl_json_get(arguments, "debugDirs"))},
+        .views = copy_strings(arena, irl_json_get(arguments, "views")),
         .cwd = irl_arena_strdup(arena, irl_json_string(arguments, "cwd"))};
     return irl_session_start(guest->session, &launch);
 }

@@ -1,0 +1,70 @@
+// What --help prints. tests/e2e/usage.c keeps the manual page and the completions in step with it.
+#include "cli.h"
+
+#define SELECTION(command)                                                                         \
+    "Usage: irlens " command " [OPTION]... --at FILE:LINE|FUNCTION -- PROGRAM [ARG]...\n"          \
+    "   or: irlens " command " [OPTION]... --core FILE [PROGRAM]\n"                                \
+    "   or: irlens " command " [OPTION]... --pid PID\n"
+
+#define SELECTION_OPTIONS                                                                          \
+    "      --at PLACE    run the program to FILE:LINE or FUNCTION\n"                               \
+    "      --core FILE   look at a core file\n"                                                    \
+    "      --pid PID     look at a running process, and let it go on\n"                            \
+    "      --frame N     the frame to look at, from 0 for the innermost\n"                         \
+    "  -e, --expr EXPR   take this and not the locals; may be repeated\n"
+
+#define RUNNING_OPTIONS                                                                            \
+    "      --engine E    the debugger that runs the program: auto, gdb or lldb\n"                  \
+    "      --views FILE  read a view file, besides .irlens/views.json; may be repeated\n"
+
+#define COMMON_OPTIONS                                                                             \
+    "  -h, --help        print this help\n"                                                        \
+    "      --version     print the version\n"
+
+const char irl_main_help[] =
+    "Usage: irlens [--listen PORT]\n"
+    "   or: irlens COMMAND [OPTION]...\n"
+    "A debug server that shows a compiler's IR as readable trees.\n"
+    "With no command, it speaks DAP to an editor on standard input and output.\n"
+    "\n"
+    "Commands:\n"
+    "  show    print the locals, or expressions, at one place in a program\n"
+    "  graph   print the same selection as Graphviz text\n"
+    "  trace   run a compiler, and print a line for each pass\n"
+    "  doctor  check engines and debug info, and say how to mend what is missing\n"
+    "\n"
+    "Options:\n"
+    "      --listen PORT speak DAP on 127.0.0.1:PORT; 0 picks a port\n" COMMON_OPTIONS "\n"
+    "Example: irlens show --at pass.cc:42 -e stmt.value -- ./compiler input\n"
+    "See `irlens COMMAND --help` for a command's options, or `man irlens`.\n";
+
+const char irl_show_help[] = SELECTION("show") //
+    "Print the locals, or expressions, at one place as an indented tree.\n"
+    "\n"
+    "Options:\n" SELECTION_OPTIONS "      --depth N     levels of children to print (default 1)\n"
+    "      --json        print an array of {name, value, type, evaluateName, children}\n" //
+    RUNNING_OPTIONS COMMON_OPTIONS "\n"
+    "The tree has colour on a terminal, unless NO_COLOR is set.\n"
+    "Example: irlens show --at pass.cc:42 -e stmt.value --depth 2 -- ./compiler input\n";
+
+const char irl_graph_help[] = SELECTION("graph") //
+    "Print the locals, or expressions, at one place as Graphviz text.\n"
+    "\n"
+    "Options:\n" SELECTION_OPTIONS "      --depth N     levels of children to draw (default all)\n"
+    "      --limit N     the most nodes to draw (default 500)\n" RUNNING_OPTIONS COMMON_OPTIONS "\n"
+    "Example: irlens graph --at pass.cc:42 -e stmt -- ./compiler | dot -Tsvg >ir.svg\n";
+
+const char irl_trace_help[] =
+    "Usage: irlens trace [OPTION]... -- PROGRAM [ARG]...\n"
+    "Run a compiler, and print each pass's name and whether it changed the IR.\n"
+    "\n"
+    "Options:\n"
+    "      --diff        also print each change, as a unified diff\n" RUNNING_OPTIONS COMMON_OPTIONS
+    "\n"
+    "Example: irlens trace --diff -- python3 compile.py\n";
+
+const char irl_doctor_help[] =
+    "Usage: irlens doctor [PROGRAM]\n"
+    "Check engines, views and PROGRAM's debug info, and say how to mend what is missing.\n"
+    "\n"
+    "Options:\n" COMMON_OPTIONS;
