@@ -39,8 +39,71 @@ int lanes_of(const PrimExpr &expr)
     return expr.dtype().lanes() * 10;
 }
 
-int main()
+class Rename : public StmtExprMutator
 {
+  public:
+    PrimExpr VisitExpr_(const AddNode *op) final
+    {
+        PrimExpr a = VisitExpr(op->a);                  // STOP add
+        return a + VisitExpr(op->b) * VisitExpr(op->b); // STOP sum
+    }
+
+    PrimExpr VisitExpr_(const VarNode *op) final
+    {
+        return Var(op->name_hint + "2"); // STOP var
+    }
+
+    Stmt VisitStmt_(const EvaluateNode *op) final
+    {
+        return StmtExprMutator::VisitStmt_(op); // STOP evaluate
+    }
+
+    Stmt Run(const Stmt &stmt)
+    {
+        return VisitStmt(stmt); // STOP run
+    }
+};
+
+void walk_through()
+{
+#ifdef CLASSIC_TVM
+    using Doubler = tvm::runtime::TypedPackedFunc<int(int)>;
+#else
+    using Doubler = tvm::ffi::TypedFunction<int(int)>;
+#endif
+    Doubler twice = [](int n) {
+        return 2 * n; // STOP packed
+    };
+    Var x("x"), y("y");
+    Stmt loop = For(x, 0, 4, ForKind::kSerial, Evaluate(Sub(x + y, 1))); // STOP handles
+    int lanes = loop.as<ForNode>()->extent->dtype.lanes();               // STOP arrows
+    lanes = twice(lanes);                                                // STOP ffi
+    PostOrderVisit(loop, [&](const ObjectRef &) { lanes++; });           // STOP post_order
+    Rename().Run(loop);                                                  // STOP rename
+}
+
+void fail(const std::string &how)
+{
+    int lanes = 3;
+    if (how == "library")
+        Add(PrimExpr(1), PrimExpr(1.5F)); // STOP mismatch
+#ifdef CLASSIC_TVM
+    ICHECK_EQ(lanes, 4) << "too few lanes"; // STOP classic_check
+#else
+    TVM_FFI_ICHECK_EQ(lanes, 4) << "too few lanes"; // STOP current_check
+#endif
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1) {
+        try {
+            throw std::runtime_error("not one of TVM's");
+        } catch (const std::runtime_error &) {
+            std::string(argv[1]) == "steps" ? walk_through() : fail(argv[1]);
+        }
+        return 0;
+    }
     Var i("i"), n("n");
     Buffer A = decl_buffer({n}, DataType::Float(32), "A");
     Buffer B = decl_buffer({n}, DataType::Float(32), "B");
