@@ -178,6 +178,8 @@ src/views/rules/load.$(OBJEXT): $(BUILT_SOURCES)
 %.json.inc: %.json
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@
 
-EXTRA_DIST = $(RULES) autogen.sh LICENSE README.md docs editors scripts
+# The tarball gets every tracked file, listed here or not.
+EXTRA_DIST =
 
+include packaging/local.am
 include tests/local.am

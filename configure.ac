@@ -1,7 +1,7 @@
 AC_INIT([irlens], [0.1.0])
 AC_CONFIG_SRCDIR([include/irlens/base.h])
 AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([foreign std-options subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
@@ -12,6 +12,9 @@ AC_SEARCH_LIBS([__cxa_demangle], [stdc++], [], [AC_MSG_ERROR([libstdc++ is neede
 AC_SEARCH_LIBS([ldexpl], [m])
 PKG_CHECK_MODULES([CRITERION], [criterion], [], [AC_MSG_WARN([make check needs Criterion])])
 
+AC_ARG_ENABLE([e2e-tests],
+  [AS_HELP_STRING([--disable-e2e-tests], [make check runs only the tests that need no scripts/setup])])
+AM_CONDITIONAL([E2E_TESTS], [test "$enable_e2e_tests" != no])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [CHECK_CFLAGS=-Werror])
 AC_ARG_ENABLE([sanitizers],
