@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import base64
 import contextlib
-import itertools
 import json
 import os
 import re
@@ -139,7 +138,8 @@ class Irlens(gdb.printing.PrettyPrinter):
     """Keeps irlens in step with GDB's program, and picks the values that it has a view for."""
 
     VERSION = 1
-    PAGE = 50
+    CHANGES = ("cont", "stop", "memory_changed", "register_changed", "inferior_call", "before_prompt")
+    PAGE_LIMIT = 200
     COPY_LIMIT = 64  # bytes of a value in memory that are sent along with its address
     TAG = 0xA51C7E05  # the high half of a pointer that stands for a row; no address is like it
 
@@ -160,7 +160,7 @@ class Irlens(gdb.printing.PrettyPrinter):
         self.keys: dict[int, IrlensKey] = {}
         self.numbers: dict[IrlensKey, int] = {}
         self.types: dict[str, gdb.Type | None] = {}
-        for name in "cont stop memory_changed register_changed inferior_call before_prompt".split():
+        for name in self.CHANGES:
             getattr(gdb.events, name).connect(self.forget)
         gdb.events.exited.connect(self.restart)
         gdb.events.clear_objfiles.connect(self.restart)
@@ -270,14 +270,16 @@ class Irlens(gdb.printing.PrettyPrinter):
         return self.rows[place]
 
     def children(self, key: IrlensKey) -> Iterator[tuple[IrlensKey, IrlensJson]]:
-        for first in itertools.count(0, self.PAGE):
-            page = self.ask("children", key, first=first, count=self.PAGE)["children"]
+        first, count = 0, 1  # GDB often wants no more than to see that there is a child
+        while True:
+            page = self.ask("children", key, first=first, count=count)["children"]
             level = gdb.selected_frame().level()
             keys = [(key[0], (*key[1], first + i)) for i in range(len(page))]
             self.rows.update(((child, level), page[i]) for i, child in enumerate(keys))
             yield from ((child, page[i]) for i, child in enumerate(keys))
-            if len(page) < self.PAGE:
+            if len(page) < count:
                 return
+            first, count = first + count, min(count * 8, self.PAGE_LIMIT)
 
     def value_for(self, key: IrlensKey, row: IrlensJson) -> gdb.Value:
         """GDB's own value if the row has no view; otherwise a pointer that stands for the row."""
