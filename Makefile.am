@@ -40,6 +40,7 @@ libirlens_a_SOURCES = \
 	src/base/table.c \
 	src/base/text.c \
 	src/debuginfo/die.c \
+	src/debuginfo/imports.c \
 	src/debuginfo/index.c \
 	src/debuginfo/internal.h \
 	src/debuginfo/layout.c \
@@ -102,8 +103,12 @@ libirlens_a_SOURCES = \
 	src/session/dump.c \
 	src/session/evaluate.c \
 	src/session/exceptions.c \
+	src/session/hooked_calls.c \
+	src/session/hooks.c \
+	src/session/hooks.h \
 	src/session/internal.h \
 	src/session/program.c \
+	src/session/services.c \
 	src/session/session.c \
 	src/session/sources.c \
 	src/session/step.c \

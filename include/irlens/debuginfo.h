@@ -205,6 +205,9 @@ bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address);
 /** The unwinding rules at a run-time address, for the caller to free; NULL if there are none. */
 Dwarf_Frame *irl_module_frame_rules(struct irl_module *module, uint64_t address);
 
+/** Whether it needs no library but the C and C++ runtimes, and can neither load one nor exec. */
+bool irl_module_stands_alone(const struct irl_module *module);
+
 /** Whether the file itself has debug info. Cheap: it opens none. */
 bool irl_module_embeds_debug(const struct irl_module *module);
 /** Whether debug info can be read, from the file or a separate one. */

@@ -19,6 +19,7 @@ struct irl_halt {
     int thread;
     const char *exception, *description; // may be NULL
     IRL_VEC(int) breakpoints;
+    uint64_t op; // the MLIR op that the stop is about, or 0
 };
 
 enum irl_breakpoint_kind {

@@ -1,5 +1,5 @@
 // The user's breakpoints, and the sites that the engine plants for them.
-#include "internal.h"
+#include "hooks.h"
 
 const struct irl_exception_filter irl_exception_filters[2] = {
     {"cpp_throw", "C++: on throw", "__cxa_throw"},
@@ -27,7 +27,8 @@ bool irl_breakpoints_know(const struct irl_session *session, const struct irl_ev
 {
     for (size_t i = 0; i < event->hit_count; i++) {
         int site = event->hits[i];
-        bool known = site == session->loader_site || site == session->step.guard;
+        bool known = site == session->loader_site || site == session->step.guard ||
+                     irl_hooks_have_site(session, site);
         for (size_t k = 0; k < IRL_COUNT(session->removed_sites); k++)
             known |= session->removed_sites[k] == site;
         IRL_EACH(breakpoint, &session->breakpoints)
@@ -91,6 +92,8 @@ static struct irl_error *add_sites(struct irl_session *session, struct irl_break
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
     if (session->launch.engine.core)
         return irl_fail("a core file cannot run");
+    if (breakpoint->service)
+        return NULL;
     switch (breakpoint->kind) {
     case IRL_BREAK_SOURCE:
         return add_site(
@@ -120,7 +123,7 @@ static struct irl_error *add_sites(struct irl_session *session, struct irl_break
 
 static void plant(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
-    struct irl_error *error = irl_session_hold(session);
+    struct irl_error *error = breakpoint->service ? NULL : irl_session_hold(session);
     error = error ? error : add_sites(session, breakpoint);
     if (error) {
         unplant(session, breakpoint);
@@ -154,10 +157,10 @@ static void try_other_spellings(struct irl_session *session, struct irl_breakpoi
     }
 }
 
-// While a file is still to be found, each load of a library is a hidden stop.
+// While a file or a hook is still to be found, each load of a library is a hidden stop.
 static void watch_loader(struct irl_session *session)
 {
-    bool wanted = false;
+    bool wanted = irl_hooks_need_loader(session);
     IRL_EACH(breakpoint, &session->breakpoints)
         wanted |= awaits_its_file(*breakpoint);
     struct irl_site site = {0};
@@ -177,12 +180,26 @@ static void announce(struct irl_session *session, const struct irl_breakpoint *b
         session->listener.breakpoint(session->listener.arg, &breakpoint->status);
 }
 
+// Whether the status has changed.
+static bool serve(const struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    if (!breakpoint->service || breakpoint->refusal || session->launch.engine.core)
+        return false;
+    bool was = breakpoint->status.verified;
+    breakpoint->status.verified = irl_service_is_placed(session, breakpoint->service) ||
+                                  breakpoint->kind == IRL_BREAK_EXCEPTION;
+    breakpoint->status.message = breakpoint->status.verified ? NULL : breakpoint->service->pending;
+    return was != breakpoint->status.verified;
+}
+
 void irl_breakpoints_plant(struct irl_session *session)
 {
+    irl_hooks_sync(session);
     IRL_EACH(breakpoint, &session->breakpoints) {
         if ((*breakpoint)->refusal)
             continue;
         plant(session, *breakpoint);
+        serve(session, *breakpoint);
         try_other_spellings(session, *breakpoint);
         announce(session, *breakpoint);
     }
@@ -191,10 +208,10 @@ void irl_breakpoints_plant(struct irl_session *session)
 
 void irl_breakpoints_retry(struct irl_session *session)
 {
-    enum irl_session_state state = session->state;
-    session->state = IRL_SESSION_STOPPED; // so that nothing tries to stop it
-    irl_stop_list_modules(session->stop);
+    irl_hooks_sync(session);
     IRL_EACH(breakpoint, &session->breakpoints) {
+        if (serve(session, *breakpoint))
+            announce(session, *breakpoint);
         if (!awaits_its_file(*breakpoint))
             continue;
         try_other_spellings(session, *breakpoint);
@@ -202,7 +219,13 @@ void irl_breakpoints_retry(struct irl_session *session)
             announce(session, *breakpoint);
     }
     watch_loader(session);
-    session->state = state;
+}
+
+void irl_breakpoints_exited(struct irl_session *session)
+{
+    IRL_EACH(each, &session->breakpoints)
+        if ((*each)->service && (*each)->service->exited && !(*each)->refusal)
+            (*each)->service->exited(session, *each);
 }
 
 void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site)
@@ -219,7 +242,7 @@ void irl_breakpoints_reset(struct irl_session *session)
     IRL_EACH(each, &session->breakpoints) {
         struct irl_breakpoint *breakpoint = *each;
         breakpoint->site_count = breakpoint->modules_searched = breakpoint->hits = 0;
-        breakpoint->status.verified = false;
+        breakpoint->status.verified = breakpoint->reached = false;
         if (breakpoint->kind == IRL_BREAK_DATA)
             breakpoint->status.message = breakpoint->refusal =
                 "its address was in an earlier run of the program";
@@ -254,6 +277,12 @@ static struct irl_breakpoint *create(enum irl_breakpoint_kind kind,
         breakpoint->refusal = "it names no place to stop at";
     else
         breakpoint->refusal = irl_error_take(arena, irl_breakpoint_parse_hits(breakpoint));
+    if (!breakpoint->refusal)
+        breakpoint->refusal = irl_error_take(arena, irl_service_assign(breakpoint));
+    if (breakpoint->spec.condition &&
+        !irl_succeeded(
+            irl_expr_parse(arena, breakpoint->spec.condition, NULL, &breakpoint->condition)))
+        breakpoint->condition = NULL;
     breakpoint->status = (struct irl_breakpoint_status){
         .line = spec->line,
         .message =
@@ -270,16 +299,19 @@ static bool same_text(const char *a, const char *b)
 static void inherit(struct irl_breakpoint *heir, struct irl_breakpoint *old)
 {
     const struct irl_breakpoint_spec *a = &heir->spec, *b = &old->spec;
-    if (heir->status.id || heir->refusal || !old->site_count || !same_text(a->name, b->name) ||
-        a->line != b->line || a->address != b->address || a->size != b->size ||
-        a->access != b->access)
+    if (heir->status.id || heir->refusal ||
+        !(old->site_count || (old->service && old->status.verified)) ||
+        !same_text(a->name, b->name) || a->line != b->line || a->address != b->address ||
+        a->size != b->size || a->access != b->access)
         return;
     heir->status = old->status;
     heir->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
+    heir->reached = old->reached;
     heir->modules_searched = old->modules_searched;
     heir->site_count = old->site_count;
     memcpy(heir->sites, old->sites, sizeof heir->sites);
     old->site_count = 0;
+    old->service = NULL;
 }
 
 void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoint_kind kind,
@@ -301,11 +333,14 @@ void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoin
         irl_breakpoint_destroy(old);
         IRL_REMOVE(&session->breakpoints, i);
     }
+    if (session->engine)
+        irl_hooks_sync(session);
     for (size_t i = 0; i < count; i++) {
         struct irl_breakpoint *breakpoint =
             session->breakpoints.at[session->breakpoints.count - count + i];
         if (!breakpoint->status.id && session->engine && !breakpoint->refusal) {
             plant(session, breakpoint);
+            serve(session, breakpoint);
             try_other_spellings(session, breakpoint);
         }
         breakpoint->status.id =

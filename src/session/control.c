@@ -1,5 +1,5 @@
 // Running and stopping: which stops the user sees, and what follows those that stay hidden.
-#include "internal.h"
+#include "hooks.h"
 
 #include <signal.h>
 
@@ -125,7 +125,7 @@ struct irl_error *irl_session_pause(struct irl_session *session)
 
 struct irl_error *irl_session_hold(struct irl_session *session)
 {
-    if (session->state != IRL_SESSION_RUNNING || has_stopped(session->engine))
+    if (session->state != IRL_SESSION_RUNNING || session->stop || has_stopped(session->engine))
         return NULL;
     IRL_TRY(interrupt(session));
     for (uint64_t until = irl_now_ms() + HOLD_TIMEOUT_MS;
@@ -161,7 +161,11 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
     if (at_entry)
         irl_site_remove(session, &session->entry_site);
     if (at_loader)
+        irl_stop_list_modules(session->stop);
+    if (!session->hooks.synced || session->hooks.generation != session->target->modules->generation)
         irl_breakpoints_retry(session);
+
+    irl_hooks_trigger(session, event);
     irl_breakpoints_trigger(session, event);
     enum irl_resume how = IRL_RESUME_CONTINUE;
     if (session->halt.reason)

@@ -8,7 +8,11 @@ struct irl_breakpoint {
     enum irl_breakpoint_kind kind;
     struct irl_breakpoint_spec spec;
     struct irl_breakpoint_status status;
-    const char *refusal; // what is wrong with the spec itself
+    const char *refusal;               // what is wrong with the spec itself
+    const struct irl_service *service; // if hooks serve it, and the engine has no site for it
+    const char *pattern;               // what follows the service's prefix
+    struct irl_expr *condition;        // NULL if irlens cannot parse it
+    bool reached;                      // in this run, whatever its condition said
     int sites[IRL_WATCH_SLOTS];
     size_t site_count;
     uint64_t hits;
@@ -31,6 +35,27 @@ struct irl_step {
     struct irl_type *result; // of the function that is being left
     int guard;               // a site at which to look again, or 0
     uint64_t guard_address;
+};
+
+struct irl_hook_site {
+    const struct irl_hook *hook; // NULL at a return address
+    struct irl_module *module;
+    const char *symbol;
+    uint64_t address;
+    int id;
+};
+
+struct irl_hook_finds {
+    IRL_VEC(struct irl_hook_site) sites;
+};
+
+/** See hooks.h. */
+struct irl_hooks {
+    IRL_VEC(struct irl_hook_site) sites;
+    IRL_VEC(struct irl_hooked_call *) calls; // of all threads, in the order in which they began
+    struct irl_table finds;                  // by hook and module
+    unsigned generation;                     // of the modules, if `synced`
+    bool synced;
 };
 
 struct irl_stream {
@@ -57,6 +82,7 @@ struct irl_session {
     irl_path_map source_map; // the launch's, and what has been learnt
     irl_threads threads;     // as last seen, on the heap
     struct irl_step step;
+    struct irl_hooks hooks;
     int entry_site, loader_site;
     int removed_sites[IRL_HIT_LIMIT]; // the latest, whose hits may still be on their way
     size_t removed_count;
@@ -99,8 +125,10 @@ void irl_breakpoints_plant(struct irl_session *session);
 /** After the engine has gone. */
 void irl_breakpoints_reset(struct irl_session *session);
 void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site);
-/** Looks again for the files of those that are pending, after modules were loaded. */
+/** Looks again for the files and hooks of those that are pending, after modules were loaded. */
 void irl_breakpoints_retry(struct irl_session *session);
+/** Lets services say what never happened. */
+void irl_breakpoints_exited(struct irl_session *session);
 void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint);
 /** Sets `when` from the spec's hit condition. */
 struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint);

@@ -1,5 +1,5 @@
 // A session's life: starting, the engine's events, and the end.
-#include "internal.h"
+#include "hooks.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,6 +102,7 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
     irl_session_close_stop(session);
     if (session->target && irl_target_is_stale(session->target)) {
         session->step.result = NULL;
+        irl_hooks_reset(session, true);
         drop_target(session);
     }
     if (!session->target) {
@@ -193,6 +194,7 @@ void irl_session_end(struct irl_session *session, const bool *kill)
             irl_session_hold(session)); // a server takes no packet while its program runs
     if (session->program)
         (spare ? irl_keeper_release : irl_keeper_dismiss)(session->program);
+    irl_hooks_reset(session, false);
     drop_target(session);
     irl_engine_destroy(engine);
     irl_program_close(session);
@@ -228,6 +230,7 @@ static void on_exit_event(struct irl_session *session, const struct irl_event *e
     irl_program_pump(session, true);
     if (signal)
         irl_session_say(session, "irlens: the program was ended by %s", irl_signal_name(signal));
+    irl_breakpoints_exited(session);
     irl_session_end(session, &(bool){true});
     session->listener.ended(session->listener.arg, &(int){signal ? SIGNAL_EXIT + signal : code});
 }

@@ -1,5 +1,5 @@
 // What happens when a breakpoint is hit: its condition, its count and its log message.
-#include "internal.h"
+#include "hooks.h"
 
 #include <ctype.h>
 
@@ -80,11 +80,15 @@ static void log_message(struct irl_session *session, struct irl_frame *frame, co
 }
 
 static struct irl_error *test_condition(struct irl_session *session, struct irl_frame *frame,
-                                        const char *condition, bool *ret)
+                                        const struct irl_breakpoint *breakpoint, bool *ret)
 {
     struct irl_value value;
-    IRL_TRY(irl_session_evaluate(session, frame, condition, true, &value));
-    return irl_expr_truth(irl_viewer_host(&session->viewer, frame), &value, ret);
+    struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
+    // The first try can run no code, so it is safe to try again with the engine's help.
+    if (!breakpoint->condition ||
+        !irl_succeeded(irl_expr_evaluate(host, breakpoint->condition, &value)))
+        IRL_TRY(irl_session_evaluate(session, frame, breakpoint->spec.condition, true, &value));
+    return irl_expr_truth(host, &value, ret);
 }
 
 static bool should_stop(struct irl_session *session, struct irl_breakpoint *breakpoint)
@@ -96,7 +100,7 @@ static bool should_stop(struct irl_session *session, struct irl_breakpoint *brea
         needs_frame ? irl_stack_frame(session->stop, session->stop->thread, 0) : NULL;
     bool holds = true;
     struct irl_error *error =
-        spec->condition ? test_condition(session, frame, spec->condition, &holds) : NULL;
+        spec->condition ? test_condition(session, frame, breakpoint, &holds) : NULL;
     if (error) { // as in GDB: stopping is safer than running past
         session->halt.description =
             irl_arena_format(&session->stop->arena, "error in the condition `%s`: %s",
@@ -109,18 +113,29 @@ static bool should_stop(struct irl_session *session, struct irl_breakpoint *brea
         return false;
     if (spec->log_message)
         log_message(session, frame, spec->log_message);
-    else if (breakpoint->kind == IRL_BREAK_EXCEPTION && frame)
+    else if (breakpoint->kind == IRL_BREAK_EXCEPTION && !breakpoint->service && frame)
         irl_describe_exception(session, frame, irl_equal(spec->name, "cpp_catch"));
     return !spec->log_message;
 }
 
-void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event)
+bool irl_breakpoint_hit(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
     static const char *const reasons[] = {[IRL_BREAK_SOURCE] = "breakpoint",
                                           [IRL_BREAK_FUNCTION] = "function breakpoint",
                                           [IRL_BREAK_INSTRUCTION] = "instruction breakpoint",
                                           [IRL_BREAK_DATA] = "data breakpoint",
                                           [IRL_BREAK_EXCEPTION] = "exception"};
+    breakpoint->reached = true;
+    if (!should_stop(session, breakpoint))
+        return false;
+    session->halt.reason = session->halt.reason ? session->halt.reason : reasons[breakpoint->kind];
+    if (breakpoint->kind != IRL_BREAK_EXCEPTION)
+        IRL_PUSH(&session->stop->arena, &session->halt.breakpoints, breakpoint->status.id);
+    return true;
+}
+
+void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event)
+{
     IRL_EACH(each, &session->breakpoints) {
         struct irl_breakpoint *breakpoint = *each;
         bool hit = false;
@@ -128,11 +143,7 @@ void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event
             hit |= irl_breakpoint_has_site(breakpoint, event->hits[i]);
         if (hit && breakpoint->kind == IRL_BREAK_SOURCE)
             session->stop->line = breakpoint->status.line;
-        if (!hit || !should_stop(session, breakpoint))
-            continue;
-        session->halt.reason =
-            session->halt.reason ? session->halt.reason : reasons[breakpoint->kind];
-        if (breakpoint->kind != IRL_BREAK_EXCEPTION)
-            IRL_PUSH(&session->stop->arena, &session->halt.breakpoints, breakpoint->status.id);
+        if (hit)
+            irl_breakpoint_hit(session, breakpoint);
     }
 }
