@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -16,9 +17,10 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import gdb
 import gdb.printing
@@ -138,10 +140,18 @@ class Irlens(gdb.printing.PrettyPrinter):
     """Keeps irlens in step with GDB's program, and picks the values that it has a view for."""
 
     VERSION = 1
-    CHANGES = ("cont", "stop", "memory_changed", "register_changed", "inferior_call", "before_prompt")
+    CHANGES = (
+        "cont",
+        "stop",
+        "memory_changed",
+        "register_changed",
+        "inferior_call",
+        "before_prompt",
+    )
+    GONE: IrlensKey = ("", ())
     PAGE_LIMIT = 200
     COPY_LIMIT = 64  # bytes of a value in memory that are sent along with its address
-    TAG = 0xA51C7E05  # the high half of a pointer that stands for a row; no address is like it
+    TAG = 0xA51C7E05  # the high half of a token, a pointer that stands for a row
 
     def __init__(self) -> None:
         super().__init__("irlens")
@@ -154,7 +164,7 @@ class Irlens(gdb.printing.PrettyPrinter):
         self.busy = False
         self.program: object = None  # what irlens was last told, or None to tell it again
         self.stop: object = None
-        self.branch = IrlensBranch13 if gdb.VERSION.startswith("13.") else IrlensBranch
+        self.printer = IrlensPrinter13 if gdb.VERSION.startswith("13.") else IrlensPrinter
         self.libraries = 0
         self.rows: dict[tuple[IrlensKey, int], IrlensJson] = {}
         self.keys: dict[int, IrlensKey] = {}
@@ -264,6 +274,8 @@ class Irlens(gdb.printing.PrettyPrinter):
         )
 
     def row(self, key: IrlensKey) -> IrlensJson:
+        if key == self.GONE:
+            return {"summary": "<no longer there>", "viewed": True, "opens": False}
         place = (key, self.catch_up())
         if place not in self.rows:
             self.rows[place] = self.ask("describe", key)
@@ -282,7 +294,7 @@ class Irlens(gdb.printing.PrettyPrinter):
             first, count = first + count, min(count * 8, self.PAGE_LIMIT)
 
     def value_for(self, key: IrlensKey, row: IrlensJson) -> gdb.Value:
-        """GDB's own value if the row has no view; otherwise a pointer that stands for the row."""
+        """GDB's own value if the row has no view; otherwise a token."""
         name = row.get("type")
         if name and name not in self.types:
             self.types[name] = None
@@ -290,6 +302,9 @@ class Irlens(gdb.printing.PrettyPrinter):
                 self.types[name] = gdb.lookup_type(name)
         if name and (known := self.types[name]) is not None and known.sizeof == row["size"]:
             return gdb.Value(int(row["address"], 0)).cast(known.pointer()).dereference()
+        return self.token(key)
+
+    def token(self, key: IrlensKey) -> gdb.Value:
         number = self.numbers.setdefault(key, self.TAG << 32 | len(self.numbers))
         self.keys[number] = key
         return gdb.Value(number).cast(gdb.lookup_type("void").pointer())
@@ -313,12 +328,12 @@ class Irlens(gdb.printing.PrettyPrinter):
             root["data"] = base64.b64encode(IrlensTarget.contents(value)).decode()
         return json.dumps(root), ()
 
-    def __call__(self, value: gdb.Value) -> IrlensLeaf | None:
+    def __call__(self, value: gdb.Value) -> IrlensPrinter | None:
         with contextlib.suppress(gdb.error, IrlensError):
             if key := self.key_for(value):
                 row = self.row(key)
                 if row["viewed"] or key in self.numbers:
-                    return (self.branch if row["opens"] else IrlensLeaf)(self, key, row)
+                    return self.printer(self, key, row)
         return None
 
     @staticmethod
@@ -329,46 +344,68 @@ class Irlens(gdb.printing.PrettyPrinter):
         return text
 
 
-class IrlensLeaf:
+class IrlensPrinter:
+    _newest: ClassVar[Callable[[], IrlensPrinter | None]] = lambda: None
+
     def __init__(self, irlens: Irlens, key: IrlensKey, row: IrlensJson) -> None:
-        self._irlens, self._key, self._summary = irlens, key, row["summary"]
+        self._irlens, self._key, self._row = irlens, key, row
         self._calls: dict[str, None] = {}  # the methods that GDB has called, in order
+        self._names: list[str] = []  # of the children that MI holds
+        IrlensPrinter._newest = weakref.ref(self)
+
+    def __del__(self) -> None:
+        # -var-update makes a new printer, and drops the old one before it calls the new.
+        heir = type(self)._newest()
+        if heir and not heir._calls:
+            heir._names = self._names
 
     def to_string(self) -> str:
         self._calls["to_string"] = None
-        return self._irlens.printable(self._summary)
+        return self._irlens.printable(self._row["summary"])
 
-
-class IrlensBranch(IrlensLeaf):
     def display_hint(self) -> None:
         self._calls["display_hint"] = None
 
     def children(self) -> Iterator[tuple[str, gdb.Value | str]]:
+        self._calls["children"] = None
         # `print` descends into every child at once, and IR has cycles, so it gets only their
         # summaries. MI opens a child when asked. Only `print` makes these two calls first.
-        flat = list(self._calls)[:2] == ["display_hint", "to_string"]
-        irlens = self._irlens
+        printing = list(self._calls)[:2] == ["display_hint", "to_string"]
+        return self._summaries() if printing else self._values()
+
+    def _rows(self) -> Iterator[tuple[str, IrlensKey, IrlensJson]]:
         with contextlib.suppress(gdb.error, IrlensError):
-            for key, row in irlens.children(self._key):
-                name = irlens.printable(row["name"])
-                if not flat:
-                    yield name, irlens.value_for(key, row)
-                elif name != "[raw]":
-                    yield name, irlens.printable(row["summary"])
+            for key, row in self._irlens.children(self._key) if self._row["opens"] else ():
+                yield self._irlens.printable(row["name"]), key, row
+
+    def _summaries(self) -> Iterator[tuple[str, str]]:
+        for name, _, row in self._rows():
+            if name != "[raw]":
+                yield name, self._irlens.printable(row["summary"])
+
+    def _values(self) -> Iterator[tuple[str, gdb.Value]]:
+        """MI never renames a child, so those that it holds keep their places. New ones follow."""
+        rest = ((name, self._irlens.value_for(key, row)) for name, key, row in self._rows())
+        held, self._names = self._names, []
+        near = dict(itertools.islice(rest, 2 * len(held)))
+        while held and held[-1] not in near:
+            held.pop()
+        kept = [(name, near.pop(name, self._irlens.token(Irlens.GONE))) for name in held]
+        for name, value in itertools.chain(kept, near.items(), rest):
+            yield name, value
+            self._names.append(name)  # GDB has only peeked at a child until it asks for the next
 
 
-class IrlensBranch13(IrlensBranch):
+class IrlensPrinter13(IrlensPrinter):
     """GDB 13's MI gives `{...}` in place of the text of any printer that has `children`. It takes
     the text, then one iterator, and then the text again, so the method is there only in between."""
 
     def __getattribute__(self, name: str) -> object:
-        if name == "children" and ("to_string" not in self._calls or "children" in self._calls):
-            raise AttributeError(name)
+        if name == "children":
+            between = "to_string" in self._calls and "children" not in self._calls
+            if not between or not (self._row["opens"] or self._names):
+                raise AttributeError(name)
         return super().__getattribute__(name)
-
-    def children(self) -> Iterator[tuple[str, gdb.Value | str]]:
-        self._calls["children"] = None
-        return super().children()
 
 
 class IrlensSetting(gdb.Parameter):
