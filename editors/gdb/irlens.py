@@ -46,7 +46,8 @@ class IrlensTarget:
     def on_image(self) -> IrlensJson:
         auxv = gdb.execute("info auxv", to_string=True) or ""
         image = dict(re.findall(r"\b(AT_ENTRY|AT_BASE) .*?(0x\w+)", auxv))
-        return {**image, "path": (gdb.current_progspace().filename or "").removeprefix("target:")}
+        executable = gdb.selected_inferior().progspace.filename or ""
+        return {**image, "path": executable.removeprefix("target:")}
 
     def on_register(self, name: str) -> str:
         return self.contents(gdb.newest_frame().read_register(name)).hex()
@@ -183,7 +184,7 @@ class Irlens(gdb.printing.PrettyPrinter):
         self.libraries += 1
         self.types.clear()
         # GDB asks the executable's printers before those of libraries, such as libstdc++'s.
-        if objfile.filename == objfile.progspace.filename:
+        if objfile.progspace and objfile.filename == objfile.progspace.filename:
             gdb.printing.register_pretty_printer(objfile, self, replace=True)
 
     def forget(self, _event: object = None) -> None:

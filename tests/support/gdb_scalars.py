@@ -6,7 +6,7 @@ A path names a local, then the members or elements that lead to the scalar, with
 
 from collections.abc import Iterator
 
-import gdb  # type: ignore  # only GDB has this module
+import gdb
 
 KINDS = {
     gdb.TYPE_CODE_INT: "exact",
@@ -40,7 +40,7 @@ def scalars(path: str, value: gdb.Value) -> Iterator[tuple[str, str, str]]:
 
 def symbols(frame: gdb.Frame) -> Iterator[gdb.Symbol]:
     """Yields the arguments, and the locals whose declarations the frame has passed."""
-    block = frame.block()
+    block: gdb.Block | None = frame.block()
     while block:
         for symbol in block:
             passed = symbol.is_variable and 0 < symbol.line < frame.find_sal().line
@@ -59,7 +59,7 @@ def is_ours(frame: gdb.Frame) -> bool:
 
 def frames() -> Iterator[gdb.Frame]:
     """Yields the selected thread's frames, innermost first."""
-    frame = gdb.newest_frame()
+    frame: gdb.Frame | None = gdb.newest_frame()
     while frame:
         yield frame
         frame = frame.older()
@@ -67,7 +67,7 @@ def frames() -> Iterator[gdb.Frame]:
 
 def describe(frame: gdb.Frame) -> list[str]:
     """Gives the line for the frame's name, without parameters, and those for its scalars."""
-    lines = ["frame\t" + frame.name().partition("(")[0]]
+    lines = ["frame\t" + (frame.name() or "").partition("(")[0]]
     frame.select()
     for symbol in symbols(frame):
         try:
@@ -82,7 +82,7 @@ def flip_scratch_registers() -> None:
     """Inverts the registers that calls clobber, live and as saved by a signal. Twice undoes it."""
     stack = list(frames())
     interrupted = [frame.older() for frame in stack if frame.type() == gdb.SIGTRAMP_FRAME]
-    for frame in [stack[0], *interrupted]:
+    for frame in filter(None, [stack[0], *interrupted]):
         for name in GENERAL_SCRATCH + (VECTOR_SCRATCH if frame is stack[0] else []):
             frame.select()
             gdb.execute(f"set var ${name} = ~${name}")
