@@ -113,6 +113,7 @@ libirlens_a_SOURCES = \
 	src/session/sources.c \
 	src/session/step.c \
 	src/session/triggers.c \
+	src/session/view_files.c \
 	src/target/call_sites.c \
 	src/target/internal.h \
 	src/target/loader.c \
@@ -154,8 +155,17 @@ libirlens_a_SOURCES = \
 	src/views/printer.h \
 	src/views/rows.c \
 	src/views/rules/apply.c \
+	src/views/rules/choose.c \
+	src/views/rules/fields.c \
+	src/views/rules/items.c \
+	src/views/rules/json.c \
 	src/views/rules/load.c \
+	src/views/rules/reader.h \
+	src/views/rules/rule.c \
 	src/views/rules/rules.h \
+	src/views/rules/scope.c \
+	src/views/rules/subclass.c \
+	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
 	src/views/std/linked.c \

@@ -56,6 +56,8 @@ struct irl_expr_ops {
      * it stands for. With @p identity, the pointer where there is a choice. Else the value itself.
      */
     struct irl_value (*operand)(struct irl_expr_host *, const struct irl_value *, bool identity);
+    /** The type that a cast names. If NULL, it is looked up from the frame. */
+    struct irl_error *(*type)(struct irl_expr_host *, const char *name, struct irl_type **ret);
 };
 
 struct irl_expr_host {

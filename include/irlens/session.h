@@ -13,6 +13,10 @@ struct irl_launch {
     bool stop_on_entry, in_terminal, external_terminal;
 };
 
+/** The view files that a launch reads: @p named, and the default one if it exists. @p cwd may be
+ * NULL. */
+irl_strings irl_view_files(struct irl_arena *arena, const irl_strings *named, const char *cwd);
+
 /** Why the program is stopped. */
 struct irl_halt {
     const char *reason; // one of DAP's
@@ -62,6 +66,8 @@ struct irl_listener {
     void (*thread)(void *arg, int thread, bool started);
     void (*breakpoint)(void *arg, const struct irl_breakpoint_status *status);
     irl_terminal_fn *terminal;
+    /** A view file was saved while the program stands still. */
+    void (*views_changed)(void *arg);
 };
 
 enum irl_session_state {
@@ -84,6 +90,8 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
 void irl_session_go(struct irl_session *session);
 /** Handles what the program and the engine have done. True if there may be more at once. */
 bool irl_session_pump(struct irl_session *session);
+/** Reads the view files again if any has changed. It costs a few system calls. */
+void irl_session_watch_views(struct irl_session *session);
 /** @param kill NULL to do what the launch implies. */
 void irl_session_end(struct irl_session *session, const bool *kill);
 struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread);

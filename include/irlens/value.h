@@ -11,6 +11,7 @@ struct irl_value {
     struct irl_place place;
     uint8_t bit_offset, bit_size;
     bool raw;              // to be shown with no view
+    bool is_ancestor;      // to be shown as a link back to a row above
     struct irl_node *node; // for the views: a value that is no C++ object, such as a slice
 };
 

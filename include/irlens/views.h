@@ -13,6 +13,14 @@ struct irl_views *irl_views_create(struct irl_modules *modules);
 void irl_views_destroy(struct irl_views *views);
 size_t irl_views_rule_count(const struct irl_views *views);
 
+enum { IRL_VIEW_FILE_LIMIT = 1 << 20 };
+/**
+ * Adds the sound views of a file, after those of the files before it, and gives their number.
+ * @param problems Gains a line for each thing that is wrong. It lives as long as @p views.
+ */
+size_t irl_views_add_file(struct irl_views *views, const char *path, irl_strings *problems);
+void irl_views_drop_files(struct irl_views *views);
+
 /** The views at one stop. All that it gives lives in the stop's arena. */
 struct irl_viewer {
     struct irl_stop *stop;
@@ -23,19 +31,22 @@ struct irl_viewer {
     struct irl_value returned; // by the function just stepped out of; `type` is NULL if none
 
     // Private.
-    struct irl_table nodes;
+    struct irl_table nodes, positions;
     unsigned changes;
     int depth;
 };
 
 void irl_viewer_init(struct irl_viewer *viewer, struct irl_views *views, struct irl_stop *stop);
 void irl_viewer_deinit(struct irl_viewer *viewer);
+/** Drops what was worked out so far, after the views have changed. */
+void irl_viewer_forget(struct irl_viewer *viewer);
 
 struct irl_row {
     const char *name;
     const char *path; // an expression that gives `value` again
     struct irl_value value;
     bool back; // it leads to what holds or uses the node: whoever walks a whole tree stops here
+    const struct irl_trail *above; // the objects of the rows that it is under
 };
 
 typedef IRL_VEC(struct irl_row) irl_rows;
@@ -55,6 +66,8 @@ struct irl_description {
 };
 
 struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value);
+/** Equal for two values only if they show one object, through whatever base; 0 for no object. */
+uint64_t irl_identity(struct irl_viewer *viewer, const struct irl_value *value);
 /** All of a value, as indented text. */
 const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value);
 enum { IRL_GRAPH_DEFAULT = 500, IRL_GRAPH_LIMIT = 100000 };

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <getopt.h>
+#include <unistd.h>
 
 enum { DEPTH_LIMIT = 100, WAIT_MS = 1000 };
 
@@ -134,17 +135,13 @@ static int run(struct irl_loop *loop, void *arg)
 // Returns an exit status, or -1 to go on.
 static int parse_options(struct show *show, int argc, char **argv)
 {
-    static const struct option options[] = {{"at", required_argument, NULL, 'a'},
-                                            {"core", required_argument, NULL, 'c'},
-                                            {"depth", required_argument, NULL, 'd'},
-                                            {"engine", required_argument, NULL, 'E'},
-                                            {"expr", required_argument, NULL, 'e'},
-                                            {"frame", required_argument, NULL, 'f'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"limit", required_argument, NULL, 'l'},
-                                            {"pid", required_argument, NULL, 'p'},
-                                            {0}};
+    static const struct option options[] = {
+        {"at", required_argument, NULL, 'a'},    {"core", required_argument, NULL, 'c'},
+        {"depth", required_argument, NULL, 'd'}, {"engine", required_argument, NULL, 'E'},
+        {"expr", required_argument, NULL, 'e'},  {"frame", required_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},        {"json", no_argument, NULL, 'j'},
+        {"limit", required_argument, NULL, 'l'}, {"pid", required_argument, NULL, 'p'},
+        {"views", required_argument, NULL, 'v'}, {0}};
     struct irl_engine_config *engine = &show->launch.engine;
     for (int option; (option = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;)
         switch (option) {
@@ -159,6 +156,11 @@ static int parse_options(struct show *show, int argc, char **argv)
             break;
         case 'e':
             IRL_PUSH(&show->arena, &show->expressions, optarg);
+            break;
+        case 'v':
+            if (access(optarg, R_OK) != 0)
+                return irl_misuse("cannot open the view file %s: %m", optarg);
+            IRL_PUSH(&show->arena, &show->launch.views, optarg);
             break;
         case 'j':
             show->json = true;

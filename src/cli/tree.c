@@ -2,56 +2,107 @@
 #include "cli.h"
 #include "irlens/protocol.h"
 
-static irl_rows children_of(struct irl_viewer *viewer, const struct irl_row *row, int depth)
+struct branch {
+    struct irl_row row;
+    int level;
+    size_t first, count; // its children, among all branches
+    const char *same_as; // the path of the row that has its children, or NULL
+};
+
+typedef IRL_VEC(struct branch) tree;
+
+static bool has_more_than_raw(const irl_rows *rows)
 {
-    irl_rows children = {0};
-    if (depth > 0)
-        irl_child_rows(viewer, row, &children);
-    return children;
+    return rows->count > 1 || (rows->count && !irl_equal(rows->at->name, "[raw]"));
 }
 
-static void print_text(struct irl_viewer *viewer, const irl_rows *rows, int depth, int level)
+// In text, raw members would bury the tree; `-e '$raw(x)'` prints them.
+static bool is_closed(struct irl_viewer *viewer, const struct irl_row *row, bool json)
 {
-    IRL_EACH(row, rows) {
-        const char *text = level ? NULL : irl_full_text(&row->value);
-        const char *summary = irl_describe(viewer, &row->value).summary;
-        if (text)
-            printf("%s\n", text);
-        else
-            printf("%*s%s = %s\n", 2 * level, "", row->name, summary);
-        // Raw members would bury the tree; `-e '$raw(x)'` prints them.
-        bool only_raw = irl_equal(row->name, "[raw]") || irl_equal(summary, irl_null);
-        irl_rows children = children_of(viewer, row, only_raw ? 0 : depth);
-        print_text(viewer, &children, depth - 1, level + 1);
+    return row->back || (!json && (irl_equal(row->name, "[raw]") ||
+                                   irl_equal(irl_describe(viewer, &row->value).summary, irl_null)));
+}
+
+// Breadth first, so that an object's children come under the nearest of the rows that show it. With
+// one level, nothing can repeat but what was asked for twice.
+static void grow(struct irl_viewer *viewer, tree *all, int depth, bool json)
+{
+    IRL_AUTO_TABLE opened = {0};
+    for (size_t i = 0; i < all->count && all->at[i].level < depth; i++) {
+        struct branch branch = all->at[i];
+        if (is_closed(viewer, &branch.row, json))
+            continue;
+        irl_rows children = {0};
+        irl_child_rows(viewer, &branch.row, &children);
+        uint64_t identity =
+            depth > 1 && has_more_than_raw(&children) ? irl_identity(viewer, &branch.row.value) : 0;
+        all->at[i].same_as = identity ? irl_table_get(&opened, identity) : NULL;
+        if (all->at[i].same_as)
+            continue;
+        if (identity)
+            irl_table_put(&opened, identity, (void *)branch.row.path);
+        all->at[i].first = all->count;
+        all->at[i].count = children.count;
+        IRL_EACH(child, &children)
+            IRL_PUSH(NULL, all, {*child, branch.level + 1});
     }
 }
 
-static cJSON *to_json(struct irl_viewer *viewer, const irl_rows *rows, int depth, int level)
+static void print_text(struct irl_viewer *viewer, const tree *all, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++) {
+        const struct branch *branch = &all->at[i];
+        const struct irl_row *row = &branch->row;
+        const char *text = branch->level ? NULL : irl_full_text(&row->value);
+        if (text)
+            fputs(text, stdout);
+        else
+            printf("%*s%s = %s", 2 * branch->level, "", row->name,
+                   irl_describe(viewer, &row->value).summary);
+        if (branch->same_as)
+            printf("  (see %s)", branch->same_as);
+        putchar('\n');
+        print_text(viewer, all, branch->first, branch->count);
+    }
+}
+
+static cJSON *to_json(struct irl_viewer *viewer, const tree *all, size_t first, size_t count)
 {
     cJSON *list = cJSON_CreateArray();
-    IRL_EACH(row, rows) {
+    for (size_t i = first; i < first + count; i++) {
+        const struct branch *branch = &all->at[i];
+        const struct irl_row *row = &branch->row;
         struct irl_description shown = irl_describe(viewer, &row->value);
-        const char *text = level ? NULL : irl_full_text(&row->value);
-        irl_rows children = children_of(viewer, row, depth);
+        const char *text = branch->level ? NULL : irl_full_text(&row->value);
         cJSON *json = irl_json_append(list);
         irl_json_put_string(json, "name", row->name);
         irl_json_put_string(json, "value", text ? text : shown.summary);
         irl_json_put_string(json, "type", shown.type ? shown.type : "");
         irl_json_put_string(json, "evaluateName", row->path);
-        cJSON_AddItemToObject(json, "children", to_json(viewer, &children, depth - 1, level + 1));
+        irl_json_put_string(json, "sameAs", branch->same_as);
+        cJSON_AddItemToObject(json, "children", to_json(viewer, all, branch->first, branch->count));
     }
     return list;
 }
 
-void irl_print_rows(struct irl_viewer *viewer, const irl_rows *rows, int depth, bool json)
+static void print_json(struct irl_viewer *viewer, const tree *all, size_t count)
 {
-    if (!json) {
-        print_text(viewer, rows, depth, 0);
-        return;
-    }
-    IRL_AUTO_JSON *list = to_json(viewer, rows, depth, 0);
+    IRL_AUTO_JSON *list = to_json(viewer, all, 0, count);
     IRL_AUTO_FREE char *text = cJSON_Print(list);
     IRL_AUTO_BUF valid = {0};
     irl_json_add_valid(&valid, text);
     puts(valid.data);
+}
+
+void irl_print_rows(struct irl_viewer *viewer, const irl_rows *rows, int depth, bool json)
+{
+    tree all = {0};
+    IRL_EACH(row, rows)
+        IRL_PUSH(NULL, &all, {*row});
+    grow(viewer, &all, depth, json);
+    if (json)
+        print_json(viewer, &all, rows->count);
+    else
+        print_text(viewer, &all, 0, rows->count);
+    free(all.at);
 }

@@ -20,6 +20,8 @@ static struct irl_error *evaluate_integer(struct irl_expr_host *host, const stru
 static struct irl_error *find_type(struct irl_expr_host *host, const char *name,
                                    struct irl_type **ret)
 {
+    if (host->ops->type)
+        return host->ops->type(host, name, ret);
     *ret = irl_type_named(host->stop, host->frame, name);
     return *ret ? NULL : irl_unknown("no type named `%s` is in the debug info", name);
 }

@@ -223,6 +223,21 @@ static struct irl_error *text_binary(struct irl_stop *stop, enum irl_operator op
     return NULL;
 }
 
+// Pointers to two bases of one object are equal, as they are in C++ after a conversion.
+static struct irl_value to_whole(struct irl_stop *stop, const struct irl_value *pointer)
+{
+    const char *name;
+    struct irl_value target = irl_value_target(stop, pointer),
+                     whole = irl_value_whole(stop, &target, &name);
+    return name ? irl_value_from_bits(stop, pointer->type, whole.place.address) : *pointer;
+}
+
+static bool points_to_class(const struct irl_value *value)
+{
+    return is_pointer(value) &&
+           irl_type_strip(irl_type_strip(value->type)->target)->kind == IRL_TYPE_STRUCT;
+}
+
 struct irl_error *irl_apply_binary(struct irl_expr_host *host, enum irl_operator op,
                                    const struct irl_value *left, const struct irl_value *right,
                                    struct irl_value *ret)
@@ -238,6 +253,10 @@ struct irl_error *irl_apply_binary(struct irl_expr_host *host, enum irl_operator
     if (equality && (is_pointer(&a) || is_pointer(&b))) {
         IRL_TRY(irl_as_operand(host, left, true, &a));
         IRL_TRY(irl_as_operand(host, right, true, &b));
+    }
+    if (equality && points_to_class(&a) && points_to_class(&b)) {
+        a = to_whole(stop, &a);
+        b = to_whole(stop, &b);
     }
     for (size_t i = 0; i < IRL_COUNT(referents) && !equality;
          i++) // `extent > 4` must not use a node's address

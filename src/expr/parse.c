@@ -85,7 +85,7 @@ static const char *type_end(const char *text)
 {
     bool after_name = false;
     for (text = skip_space(text); *text != ')'; text = skip_space(text)) {
-        if (name_length(text) && *text != '$' && !after_name)
+        if (name_length(text) && (*text != '$' || text[1] == 'T') && !after_name) // a rule's `$T1`
             text += name_length(text);
         else if (*text == '<' && !after_name) {
             while (*(text = irl_argument_end(text + 1)) == ',')

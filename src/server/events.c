@@ -100,8 +100,14 @@ static struct irl_error *run_in_terminal(void *arg, const irl_strings *argv, con
     return NULL;
 }
 
+static void on_views_changed(void *arg)
+{
+    irl_server_invalidate(arg);
+}
+
 struct irl_listener irl_server_listener(struct irl_server *server)
 {
-    return (struct irl_listener){server,   on_stopped, on_resumed,    on_output,
-                                 on_ended, on_thread,  on_breakpoint, run_in_terminal};
+    return (struct irl_listener){server,        on_stopped,      on_resumed,
+                                 on_output,     on_ended,        on_thread,
+                                 on_breakpoint, run_in_terminal, .views_changed = on_views_changed};
 }

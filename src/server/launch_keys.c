@@ -49,6 +49,15 @@ static irl_strings read_strings(struct reader *reader, const char *key)
     return strings;
 }
 
+static irl_strings read_paths(struct reader *reader, const char *key)
+{
+    irl_strings one = {0};
+    if (!cJSON_IsString(item_of(reader, key)))
+        return read_strings(reader, key);
+    IRL_PUSH(reader->arena, &one, read_string(reader, key));
+    return one;
+}
+
 static irl_strings read_environment(struct reader *reader)
 {
     static const char wanted[] = "an object, or an array of \"NAME=value\" or of {name, value}";
@@ -130,6 +139,7 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
                                           .debug_dirs = read_strings(&reader, "debugDirs"),
                                           .init_commands = read_strings(&reader, "initCommands")},
                                .args = read_strings(&reader, "args"),
+                               .views = read_paths(&reader, "views"),
                                .env = read_environment(&reader),
                                .cwd = read_string(&reader, "cwd"),
                                .input = read_string(&reader, "stdin"),

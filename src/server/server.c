@@ -4,7 +4,10 @@
 
 #include <unistd.h>
 
-enum { IDLE_WAIT_MS = 60000, INSPECTS = IRL_NEEDS_STOP | IRL_ONLY_READS };
+enum {
+    IDLE_WAIT_MS = 300, // after which the view files are looked at
+    INSPECTS = IRL_NEEDS_STOP | IRL_ONLY_READS
+};
 
 static const struct irl_command commands[] = {
     {"variables", irl_on_variables, INSPECTS},
@@ -157,6 +160,8 @@ static int serve(struct irl_loop *loop, void *arg)
         bool ended;
         struct irl_request *request = irl_inbox_peek(&server->inbox, &ended);
         bool busy = irl_session_pump(server->session);
+        if (request || !busy)
+            irl_session_watch_views(server->session);
         if (request) {
             answer(server, request);
             irl_inbox_pop(&server->inbox);

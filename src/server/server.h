@@ -112,6 +112,8 @@ void irl_server_send(struct irl_server *server, const char *type, cJSON *message
 void irl_server_event(struct irl_server *server, const char *name, cJSON *body);
 void irl_server_respond(struct irl_server *server, int64_t seq, const char *command, cJSON *body,
                         struct irl_error *error);
+/** Asks a client that can to fetch its variables again. */
+void irl_server_invalidate(struct irl_server *server);
 struct irl_listener irl_server_listener(struct irl_server *server);
 void irl_put_breakpoint(const struct irl_server *server, cJSON *json,
                         const struct irl_breakpoint_status *status);

@@ -65,9 +65,10 @@ struct irl_error *irl_on_variables(struct irl_exchange *exchange)
     return NULL;
 }
 
-// Other rows show the old value in their text.
-static void invalidate(struct irl_server *server)
+void irl_server_invalidate(struct irl_server *server)
 {
+    if (!server->client.invalidation)
+        return;
     const char *areas[] = {"variables"};
     cJSON *body = cJSON_CreateObject();
     irl_json_put_strings(body, "areas", &(irl_strings){areas, IRL_COUNT(areas)});
@@ -85,7 +86,7 @@ static struct irl_error *assign(struct irl_exchange *exchange, struct irl_frame 
     if (!irl_value_in_memory(&row->value)) // it was a copy
         IRL_TRY(irl_session_evaluate(exchange->session, frame, row->path, true, &row->value));
     irl_put_row(exchange, exchange->body, "value", row, frame);
-    exchange->server->afterwards = exchange->server->client.invalidation ? invalidate : NULL;
+    exchange->server->afterwards = irl_server_invalidate; // other rows show the old value
     return NULL;
 }
 

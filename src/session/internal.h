@@ -79,6 +79,7 @@ struct irl_session {
     struct irl_engine *engine;
     struct irl_target *target;
     struct irl_views *views;
+    uint64_t views_stamp;    // of the view files when they were read; 0 before
     irl_path_map source_map; // the launch's, and what has been learnt
     irl_threads threads;     // as last seen, on the heap
     struct irl_step step;

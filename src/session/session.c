@@ -110,6 +110,8 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
         IRL_TRY(irl_target_create(session->engine, &session->launch.engine, &target));
         session->target = target;
         session->views = irl_views_create(target->modules);
+        session->views_stamp = 0;
+        irl_session_watch_views(session);
     }
     session->stop = irl_stop_create(session->target, thread);
     irl_viewer_init(&session->viewer, session->views, session->stop);

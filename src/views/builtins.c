@@ -42,7 +42,11 @@ static struct irl_error *kind_of(const struct irl_builtin_call *call, struct irl
 
 static struct irl_error *note_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    *ret = irl_words(call->viewer, call->node->note ? call->node->note : "");
+    // A rule may prove not to fit only when it is used.
+    irl_describe(call->viewer, call->subject);
+    irl_node_fields(call->viewer, call->node);
+    const char *note = irl_node_note(call->node);
+    *ret = irl_words(call->viewer, note ? note : "");
     return NULL;
 }
 
@@ -69,6 +73,14 @@ static struct irl_error *raw_of(const struct irl_builtin_call *call, struct irl_
 {
     *ret = *call->subject;
     ret->raw = true;
+    ret->is_ancestor = false;
+    return NULL;
+}
+
+static struct irl_error *back_to(const struct irl_builtin_call *call, struct irl_value *ret)
+{
+    *ret = *call->subject;
+    ret->is_ancestor = true;
     return NULL;
 }
 
@@ -146,6 +158,7 @@ static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_va
 
 // Classic TVM's helpers for debuggers are $dump by other names.
 static const struct irl_builtin_entry functions[] = {
+    {"$back", back_to},
     {"$dump", dump},
     {"$find", find, 1},
     {"$graph", graph_of, 1, true},

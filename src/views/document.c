@@ -1,5 +1,6 @@
 // A value's whole text, indented. The pieces still to print are a list, so depth costs no stack.
 #include "printer.h"
+#include "rules/rules.h"
 
 // A shared node whose text is longer than REPEAT_LIMIT is printed once: a DAG would otherwise
 // grow exponentially. Past INDENT_LIMIT, lines would make a deep chain quadratic.
@@ -21,14 +22,6 @@ struct page {
     int indent;
 };
 
-static uint64_t key_of(const struct irl_node *node)
-{
-    // A class and its first member share an address.
-    return node->identity && !node->string
-               ? node->identity ^ (uintptr_t)(node->key ? NULL : node->value.type) << 16
-               : 0;
-}
-
 static struct irl_piece *expand_before(struct page *page, struct irl_piece *piece,
                                        struct irl_piece *rest)
 {
@@ -46,25 +39,24 @@ static struct irl_piece *print_piece(struct page *page, struct irl_piece *piece)
     struct irl_node *node = piece->kind == IRL_PIECE_VALUE
                                 ? irl_open(page->printer.viewer, &piece->value)
                                 : piece->node;
-    const char *state = piece->kind == IRL_PIECE_VALUE && key_of(node)
-                            ? irl_table_get(&page->states, key_of(node))
-                            : NULL;
+    uint64_t key = piece->kind == IRL_PIECE_VALUE ? irl_text_identity(node, &piece->style.each) : 0;
+    const char *state = key ? irl_table_get(&page->states, key) : NULL;
     if (state == &in_progress || state == &is_long) {
         irl_buf_printf(&page->text, "<%s %s at 0x%" PRIx64 ">",
                        state == &is_long ? "the same" : "back to",
                        node->kind ? node->kind : "object", node->identity);
-    } else if (piece->kind == IRL_PIECE_VALUE && key_of(node)) {
-        irl_table_put(&page->states, key_of(node), &in_progress);
+    } else if (key) {
+        irl_table_put(&page->states, key, &in_progress);
         next = expand_before(page, piece, piece);
         *piece = (struct irl_piece){.next = piece->next,
                                     .kind = IRL_PIECE_END,
-                                    .node = node,
+                                    .identity = key,
                                     .index = (int64_t)page->text.length};
         return next;
     } else if (piece->kind == IRL_PIECE_VALUE || piece->kind == IRL_PIECE_REST) {
         next = expand_before(page, piece, next);
     } else if (piece->kind == IRL_PIECE_END) {
-        irl_table_put(&page->states, key_of(node),
+        irl_table_put(&page->states, piece->identity,
                       (int64_t)page->text.length - piece->index > REPEAT_LIMIT ? &is_long
                                                                                : &is_short);
     } else if (piece->kind == IRL_PIECE_STRING) {

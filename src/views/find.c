@@ -104,7 +104,7 @@ struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row
          visits++) {
         const struct visit *visit = stack.at[--stack.count];
         struct irl_node *node = visit->node;
-        uint64_t identity = irl_node_identity(node);
+        uint64_t identity = irl_node_identity(irl_node_object(node));
         if (identity && irl_table_get(&seen, identity))
             continue;
         if (identity)

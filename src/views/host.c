@@ -127,7 +127,7 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
 {
     struct irl_stop *stop = host->stop;
     struct irl_node *node = irl_open(viewer_of(host), value);
-    bool is_object = node->key || node->trouble == irl_null;
+    bool is_object = node->key || node->labelled || node->trouble == irl_null;
     if (node->trouble && node->trouble != irl_null)
         return irl_value_trouble(stop, node->trouble);
     if (node->number.type && !(identity && is_object) && node->trouble != irl_null)

@@ -1,6 +1,13 @@
 // When two values show one object, and rows that lead back to one above them.
 #include "node.h"
 
+static const char back_call[] = "$back(", back_words[] = "↩ back to ";
+
+struct irl_trail {
+    uint64_t identity;
+    const struct irl_trail *above;
+};
+
 uint64_t irl_node_identity(const struct irl_node *node)
 {
     if (!node->identity || node->key)
@@ -16,4 +23,67 @@ struct irl_node *irl_node_object(struct irl_node *node)
     while (node->pointee)
         node = node->pointee;
     return node;
+}
+
+uint64_t irl_identity(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    enum irl_type_kind kind = irl_value_kind(value);
+    if (!value->node && kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_COMPLEX &&
+        value->type->kind != IRL_TYPE_ALIAS)
+        return 0;
+    const struct irl_node *node = irl_node_object(irl_open(viewer, value));
+    bool is_ir = irl_node_is_ir(node);
+    // What a view has made up, such as a list of operands, may carry the address of its owner.
+    if (node->trouble ||
+        (!is_ir && (node->string || value->node || !node->object.type) && !node->key))
+        return 0;
+    uint64_t identity = node->string && !is_ir ? 0 : irl_node_identity(node);
+    return identity && value->raw ? ~identity : identity;
+}
+
+static bool is_above(const struct irl_trail *trail, uint64_t identity)
+{
+    while (trail && trail->identity != identity)
+        trail = trail->above;
+    return trail != NULL;
+}
+
+void irl_link_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *rows,
+                   size_t first)
+{
+    struct irl_trail own = {irl_identity(viewer, &parent->value), parent->above};
+    const struct irl_trail *trail =
+        own.identity ? irl_arena_copy(viewer->arena, &own, sizeof own) : parent->above;
+    for (size_t i = first; trail && i < rows->count && !irl_interrupted(); i++) {
+        struct irl_row *row = &rows->at[i];
+        row->above = trail;
+        // The name of a row that always leads back says so already.
+        if (row->back || row->value.raw || !is_above(trail, irl_identity(viewer, &row->value)))
+            continue;
+        row->value.is_ancestor = true;
+        row->path = irl_arena_format(viewer->arena, "%s%s)", back_call, row->path);
+    }
+}
+
+const char *irl_forward_path(struct irl_viewer *viewer, const struct irl_row *row)
+{
+    size_t length = strlen(row->path), before = strlen(back_call);
+    bool is_wrapped = row->value.is_ancestor && irl_starts_with(row->path, back_call) &&
+                      row->path[length - 1] == ')';
+    return is_wrapped ? irl_arena_strndup(viewer->arena, row->path + before, length - before - 1)
+                      : row->path;
+}
+
+// A pointer's address stays in front.
+const char *irl_ancestor_summary(struct irl_viewer *viewer, const char *summary)
+{
+    const char *gap = irl_starts_with(summary, "0x") ? strchr(summary, ' ') : NULL;
+    int before = gap ? (int)(gap + 1 - summary) : 0;
+    const char *text =
+        irl_arena_format(viewer->arena, "%.*s%s%s", before, summary, back_words, summary + before);
+    size_t length = strlen(text);
+    if (irl_utf8_count(text, length) <= IRL_SUMMARY_LIMIT)
+        return text;
+    return irl_arena_format(viewer->arena, "%.*s…",
+                            (int)irl_utf8_prefix(text, length, IRL_SUMMARY_LIMIT - 1), text);
 }

@@ -29,9 +29,15 @@ void irl_viewer_init(struct irl_viewer *viewer, struct irl_views *views, struct 
         .stop = stop, .arena = &stop->arena, .views = views, .engine_values = true};
 }
 
-void irl_viewer_deinit(struct irl_viewer *viewer)
+void irl_viewer_forget(struct irl_viewer *viewer)
 {
     irl_table_deinit(&viewer->nodes);
+    irl_table_deinit(&viewer->positions);
+}
+
+void irl_viewer_deinit(struct irl_viewer *viewer)
+{
+    irl_viewer_forget(viewer);
 }
 
 static void open_raw(struct irl_viewer *viewer, struct irl_node *node)
@@ -48,6 +54,7 @@ static void open_raw(struct irl_viewer *viewer, struct irl_node *node)
                                        shown->key, shown->identity, shown->references,
                                        shown->references == 1 ? "" : "s");
     node->references = shown->references;
+    irl_custom_raw(viewer, node, shown);
 }
 
 static void open_new(struct irl_viewer *viewer, struct irl_node *node)
@@ -77,7 +84,7 @@ struct irl_node *irl_open(struct irl_viewer *viewer, const struct irl_value *val
     if (value->node)
         return value->node;
     if (viewer->changes != viewer->stop->changes)
-        irl_table_deinit(&viewer->nodes);
+        irl_viewer_forget(viewer);
     viewer->changes = viewer->stop->changes;
     uint64_t parts[] = {(uintptr_t)value->type, value->place.address,
                         value->raw | value->bit_offset << 8 | value->bit_size << 16};
@@ -88,8 +95,12 @@ struct irl_node *irl_open(struct irl_viewer *viewer, const struct irl_value *val
     node = IRL_NEW(viewer->arena, struct irl_node);
     node->ops = &default_ops;
     node->value = *value;
+    node->value.is_ancestor = false;
     viewer->depth++;
     open_new(viewer, node);
+    if (!value->raw && !value->place.trouble && irl_value_kind(value) != IRL_TYPE_REFERENCE &&
+        viewer->depth <= OPEN_DEPTH_LIMIT)
+        irl_view_files_apply(viewer, node);
     viewer->depth--;
     if (key && !irl_interrupted())
         irl_table_put(&viewer->nodes, key, node);
@@ -153,7 +164,9 @@ const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node
     if (node->fields && node->fields_changes == viewer->stop->changes)
         return node->fields;
     irl_rows *fields = IRL_NEW(viewer->arena, irl_rows);
-    if (node->ops->fields)
+    if (node->custom)
+        irl_custom_fields(viewer, node->custom, fields);
+    else if (node->ops->fields)
         node->ops->fields(viewer, node, fields);
     else if (node->object.type && !node->ops->element && (!node->string || node->labelled))
         irl_add_member_rows(viewer, &node->object, fields);
@@ -166,6 +179,9 @@ bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const cha
                      struct irl_value *ret)
 {
     struct irl_stop *stop = viewer->stop;
+    if (node->custom)
+        return irl_custom_member(viewer, node->custom, name, ret) ||
+               irl_value_member(stop, &node->value, name, ret);
     if (node->ops->fields)
         IRL_EACH(field, irl_node_fields(viewer, node))
             if (irl_equal(field->name, name)) {
@@ -180,9 +196,4 @@ bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const cha
 struct irl_entry irl_node_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
 {
     return node->ops->element(viewer, node, index);
-}
-
-size_t irl_views_rule_count(const struct irl_views *views)
-{
-    return views->rules->all.count;
 }

@@ -33,7 +33,8 @@ struct irl_node {
     const struct irl_node_ops *ops;
     void *data; // the view's own
     const struct irl_rule *rule;
-    struct irl_node *pointee; // what a C pointer to a class or an array points to
+    struct irl_custom *custom; // a view on top of all else here, or NULL
+    struct irl_node *pointee;  // what a C pointer to a class or an array points to
 
     struct irl_value value;  // as it was given
     struct irl_value object; // the class whose members are the fields; `type` is NULL if none
@@ -104,6 +105,14 @@ struct irl_node *irl_container_of(struct irl_viewer *viewer, struct irl_node *no
 uint64_t irl_node_identity(const struct irl_node *node);
 /** The class or array that @p node points to; otherwise @p node. */
 struct irl_node *irl_node_object(struct irl_node *node);
+/** Tells the rows from @p first on what is above them, and marks those that lead back there. */
+void irl_link_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *rows,
+                   size_t first);
+/** The path of @p row without that mark. */
+const char *irl_forward_path(struct irl_viewer *viewer, const struct irl_row *row);
+const char *irl_ancestor_summary(struct irl_viewer *viewer, const char *summary);
+/** The text of the `[note]` row, or NULL. Printing a node may give it one. */
+const char *irl_node_note(const struct irl_node *node);
 static inline bool irl_node_is_ir(const struct irl_node *node)
 {
     return (node->labelled || node->language) && !node->trouble;
@@ -156,8 +165,9 @@ struct irl_style {
 
 struct irl_list_style {
     struct irl_style each;
-    bool lines;  // one to a line; otherwise joined by commas
-    bool fields; // the node's fields and not its elements
+    bool lines;            // one to a line; otherwise joined by commas
+    bool fields;           // the node's fields and not its elements
+    const char *separator; // in place of the comma and space, or NULL
 };
 
 struct irl_viewer *irl_printer_viewer(const struct irl_printer *printer);

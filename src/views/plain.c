@@ -1,5 +1,5 @@
 // Values that no view claims: C and C++ as they are.
-#include "node.h"
+#include "rules/rules.h"
 
 enum { ELEMENT_LIMIT = INT32_MAX };
 
@@ -153,11 +153,16 @@ static void open_struct(struct irl_viewer *viewer, struct irl_node *node)
 }
 
 // A pointer has the children of what it points to. Its text is its address, and in its own row
-// the target's text too: one level only, which keeps cycles out of summaries.
+// the target's text too. Inside other text, it stands for a target that has a text from a view.
 static void print_pointer(struct irl_printer *printer, struct irl_node *node)
 {
     struct irl_viewer *viewer = irl_printer_viewer(printer);
     struct irl_node *pointee = node->pointee;
+    struct irl_value shown = {.type = irl_type_builtin(viewer->stop->modules, IRL_VOID),
+                              .node = pointee};
+    const struct irl_view *view = pointee->custom ? pointee->custom->view : NULL;
+    if (view && (view->text || view->content) && !irl_printer_style(printer)->own_row)
+        return irl_print_value(printer, &shown, *irl_printer_style(printer));
     if (node->number.place.pointee)
         irl_print(printer, "<synthetic pointer>");
     else
@@ -167,8 +172,6 @@ static void print_pointer(struct irl_printer *printer, struct irl_node *node)
         (pointee->number.type && !pointee->viewed) || pointee->trouble)
         return;
     irl_print(printer, " ");
-    struct irl_value shown = {.type = irl_type_builtin(viewer->stop->modules, IRL_VOID),
-                              .node = pointee};
     irl_print_value(printer, &shown, (struct irl_style){.own_row = true});
 }
 
@@ -231,7 +234,11 @@ static void point_at_class(struct irl_viewer *viewer, struct irl_node *node,
     node->kind = pointee->kind;
     node->key = pointee->key;
     node->references = pointee->references;
-    if (!pointee->viewed && pointee->real.type) {
+    // A handle has the identity of another object.
+    bool is_itself = !pointee->viewed ||
+                     (pointee->custom && !pointee->key && pointee->real.type &&
+                      node->identity - pointee->identity < irl_type_size(pointee->real.type));
+    if (is_itself && pointee->real.type) {
         node->real = pointee->real;
         node->identity = pointee->identity;
         node->type_name =

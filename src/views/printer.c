@@ -162,7 +162,7 @@ static void expand_rest(struct irl_printer *printer, const struct irl_piece *res
     if (rest->index && rest->style.lines)
         irl_print_break(printer, "; ");
     else if (rest->index)
-        irl_print(printer, ", ");
+        irl_print(printer, rest->style.separator ? rest->style.separator : ", ");
     struct irl_entry entry;
     if (rest->style.fields) {
         const struct irl_row *field =
@@ -185,6 +185,7 @@ struct irl_piece *irl_expand(struct irl_printer *printer, const struct irl_piece
 {
     irl_print_restart(printer);
     printer->style = &piece->style.each;
+    printer->parts = 0;
     if (piece->kind == IRL_PIECE_REST)
         expand_rest(printer, piece);
     else

@@ -12,7 +12,7 @@ struct irl_piece {
         IRL_PIECE_STRING, // of `node`: it can be cut anywhere
         IRL_PIECE_VALUE,  // not yet expanded
         IRL_PIECE_REST,   // the elements of `node` from `index` on
-        IRL_PIECE_END,    // of the text of `node`, which began at `index`
+        IRL_PIECE_END,    // of the text of `identity`, which began at `index`
     } kind;
     const char *text;
     struct irl_value value;
@@ -20,6 +20,8 @@ struct irl_piece {
     int64_t index;
     struct irl_list_style style;
     struct irl_piece *previous_element; // of a rest
+    const struct irl_piece *parent;     // in a summary: the piece that it came from
+    uint64_t identity;                  // of its text, once it is expanded
     bool expanded;
 };
 
@@ -33,6 +35,7 @@ struct irl_printer {
     const struct irl_style *style;
     struct irl_piece *first, **link, *spare;
     int precedence;
+    unsigned parts; // of templates
 };
 
 /** The pieces that a value or a rest stands for, as a list. */

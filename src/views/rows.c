@@ -27,14 +27,14 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
     struct irl_value part = irl_settable_part(viewer, value);
     enum irl_type_kind kind = irl_value_kind(&part);
     return (struct irl_description){
-        .summary = summary,
+        .summary = value->is_ancestor ? irl_ancestor_summary(viewer, summary) : summary,
         .type = node->type_name || value->node ? node->type_name : irl_type_name(value->type),
         .address = node->identity || kind == IRL_TYPE_POINTER ? node->identity
                    : irl_value_in_memory(&node->value)        ? node->value.place.address
                                                               : 0,
         .element_count = irl_element_count(viewer, value),
-        .has_named =
-            node->viewed || node->note || node->has_fields || irl_node_fields(viewer, node)->count,
+        .has_named = node->viewed || irl_node_note(node) || node->has_fields ||
+                     irl_node_fields(viewer, node)->count,
         .has_view = node->viewed,
         .is_ir = (node->labelled || node->language) && !node->trouble,
         .language = node->language,
@@ -97,8 +97,9 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
     struct irl_node *node = irl_open(viewer, &parent->value);
     if (!irl_node_has_elements(node))
         return;
-    const char *stem = element_stem(viewer, node, parent->path);
+    const char *stem = element_stem(viewer, node, irl_forward_path(viewer, parent));
     IRL_AUTO_TABLE taken = {0};
+    size_t before = into->count;
     for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
         struct irl_entry entry = irl_node_element(viewer, node, i);
         const char *name = irl_arena_format(viewer->arena, "[%" PRIu64 "]", node->first_index + i);
@@ -111,12 +112,13 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
             IRL_PUSH(viewer->arena, into,
                      {name, irl_arena_format(viewer->arena, "%s%s", stem, name), entry.value});
     }
+    irl_link_rows(viewer, parent, into, before);
 }
 
 static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *parent,
                            struct irl_node *node, irl_rows *into)
 {
-    const char *stem = stem_of(viewer, node, parent->path);
+    const char *stem = stem_of(viewer, node, irl_forward_path(viewer, parent));
     IRL_EACH(field, irl_node_fields(viewer, node)) {
         struct irl_row row = *field;
         if (!row.path && irl_expr_is_name(row.name)) {
@@ -145,15 +147,17 @@ struct irl_row irl_row_at(struct irl_viewer *viewer, const struct irl_row *paren
 static void add_closing_rows(struct irl_viewer *viewer, const struct irl_row *parent,
                              struct irl_node *node, irl_rows *into)
 {
-    if (node->note)
+    const char *path = irl_forward_path(viewer, parent), *note = irl_node_note(node);
+    if (note)
         IRL_PUSH(viewer->arena, into,
-                 {"[note]", irl_arena_format(viewer->arena, "$note(%s)", parent->path),
-                  irl_words(viewer, node->note)});
+                 {"[note]", irl_arena_format(viewer->arena, "$note(%s)", path),
+                  irl_words(viewer, note)});
     struct irl_value raw = parent->value;
     raw.raw = true;
+    raw.is_ancestor = false;
     if (node->viewed)
         IRL_PUSH(viewer->arena, into,
-                 {"[raw]", irl_arena_format(viewer->arena, "$raw(%s)", parent->path), raw});
+                 {"[raw]", irl_arena_format(viewer->arena, "$raw(%s)", path), raw});
 }
 
 // Adds `total` children as ranges, of the smallest power of RANGE that needs at most `room` rows.
@@ -177,11 +181,14 @@ void irl_named_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl
 {
     struct irl_node *node = irl_open(viewer, &parent->value);
     size_t count = irl_node_fields(viewer, node)->count,
-           room = IRL_ROW_LIMIT - node->viewed - (node->note != NULL);
+           room = IRL_ROW_LIMIT - node->viewed - (irl_node_note(node) != NULL),
+           before = into->count;
     if (count > room && !irl_node_has_elements(node))
-        add_ranges(viewer, node, stem_of(viewer, node, parent->path), count, room, into);
+        add_ranges(viewer, node, stem_of(viewer, node, irl_forward_path(viewer, parent)), count,
+                   room, into);
     else
         add_field_rows(viewer, parent, node, into);
+    irl_link_rows(viewer, parent, into, before);
     add_closing_rows(viewer, parent, node, into);
 }
 
@@ -191,10 +198,14 @@ void irl_child_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl
     irl_rows named = {0};
     irl_named_rows(viewer, parent, &named);
     uint64_t room = IRL_ROW_LIMIT - IRL_MIN(named.count, IRL_ROW_LIMIT - RANGE);
-    if (irl_node_has_elements(node) && node->count > room)
-        add_ranges(viewer, node, element_stem(viewer, node, parent->path), node->count, room, into);
-    else
+    size_t before = into->count;
+    if (irl_node_has_elements(node) && node->count > room) {
+        add_ranges(viewer, node, element_stem(viewer, node, irl_forward_path(viewer, parent)),
+                   node->count, room, into);
+        irl_link_rows(viewer, parent, into, before);
+    } else {
         irl_element_rows(viewer, parent, 0, room, into);
+    }
     IRL_EACH(row, &named)
         IRL_PUSH(viewer->arena, into, *row);
 }

@@ -1,6 +1,7 @@
 // One line for a value. Pieces are expanded breadth first for as long as the line has room, so
 // what is left out is the deepest subtrees and the ends of lists.
 #include "printer.h"
+#include "rules/rules.h"
 
 enum { EXPANSION_LIMIT = 1000, NESTED_STRING = 40 };
 
@@ -39,6 +40,25 @@ static void settle_string(struct line *line, struct irl_piece *piece, size_t roo
     piece->text = irl_arena_strdup(&line->printer.arena, text.data);
 }
 
+// A value inside its own text is only named.
+static struct irl_piece *expand_once(struct line *line, struct irl_piece *piece)
+{
+    struct irl_printer *printer = &line->printer;
+    if (piece->kind != IRL_PIECE_VALUE)
+        return irl_expand(printer, piece);
+    piece->value.node = irl_open(printer->viewer, &piece->value);
+    const struct irl_node *node = piece->value.node;
+    piece->identity = irl_text_identity(node, &piece->style.each);
+    const struct irl_piece *above = piece->identity ? piece->parent : NULL;
+    while (above && above->identity != piece->identity)
+        above = above->parent;
+    if (!above)
+        return irl_expand(printer, piece);
+    irl_print_restart(printer);
+    irl_printf(printer, "<back to %s>", node->kind ? node->kind : "object");
+    return printer->first;
+}
+
 static void try_expanding(struct line *line, struct irl_piece *piece, bool is_root)
 {
     if (piece->kind == IRL_PIECE_REST && piece->previous_element &&
@@ -48,12 +68,13 @@ static void try_expanding(struct line *line, struct irl_piece *piece, bool is_ro
         return;
     }
     size_t width = line->width - width_of(placeholder(piece));
-    struct irl_piece *first = irl_expand(&line->printer, piece), *last = NULL;
+    struct irl_piece *first = expand_once(line, piece), *last = NULL;
     for (struct irl_piece *each = first; each; last = each, each = each->next) {
         if (each->kind == IRL_PIECE_STRING)
             settle_string(line, each, IRL_SUMMARY_LIMIT - IRL_MIN(width, IRL_SUMMARY_LIMIT),
                           line->queue.count <= 2);
         width += width_of(placeholder(each));
+        each->parent = piece;
     }
     if (width > IRL_SUMMARY_LIMIT && !is_root)
         return;

@@ -1,57 +1,196 @@
-// Applying a rule to a node when it is opened: what it is, counts as and contains.
+// Applying rules to a node when it is opened: what it is, counts as and contains.
 #include "rules.h"
+
+enum { SUBCLASS_LIMIT = 8 };
 
 void irl_rule_misfit(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule,
                      struct irl_error *error)
 {
-    if (!node->note)
-        node->note =
+    const char **note = node->custom ? &node->custom->note : &node->note;
+    if (!*note && !irl_interrupted())
+        *note =
             irl_arena_format(viewer->arena, "%s does not fit: %s", rule->origin, error->message);
     irl_error_destroy(error);
 }
 
-static struct irl_error *shape_as_array(struct irl_view_host *host, struct irl_node *node,
-                                        const struct irl_rule *rule)
+struct irl_value irl_rule_failure(struct irl_viewer *viewer, struct irl_error *error)
 {
-    struct irl_value data, size;
-    uint64_t count = 0;
-    IRL_TRY(irl_expr_evaluate(&host->host, rule->data, &data));
-    IRL_TRY(irl_expr_evaluate(&host->host, rule->size, &size));
-    IRL_TRY(irl_expr_integer(&host->host, &size, &count));
-    if (irl_value_kind(&data) != IRL_TYPE_POINTER && irl_value_kind(&data) != IRL_TYPE_ARRAY)
-        return irl_fail("`data` is neither a pointer nor an array");
-    struct irl_value first = irl_value_kind(&data) == IRL_TYPE_POINTER
-                                 ? irl_value_target(host->host.stop, &data)
-                                 : irl_value_part(&data, irl_type_strip(data.type)->target, 0);
-    irl_node_set_array(host->viewer, node, &first, count);
+    const char *why = irl_error_take(viewer->arena, error), *inner = strstr(why, " is <invalid: ");
+    return irl_value_trouble(viewer->stop, irl_ends_with(why, irl_null) ? irl_null
+                                           : inner                      ? inner + strlen(" is ")
+                                                   : irl_invalid(viewer->stop, "%s", why));
+}
+
+const char *irl_class_name(struct irl_type *type)
+{
+    while (type->kind == IRL_TYPE_ALIAS && type->qualifier)
+        type = type->target;
+    bool is_unnamed = irl_starts_with(irl_type_canonical(type), "(unnamed");
+    return irl_type_name(is_unnamed ? type : irl_type_strip(type));
+}
+
+struct irl_error *irl_rule_fill(struct irl_rule_scope *scope, struct irl_node *node)
+{
+    struct irl_value value;
+    if (!scope->rule->as)
+        return irl_rule_items(scope, node);
+    IRL_TRY(irl_rule_evaluate(scope, scope->rule->as, &value));
+    irl_node_forward(scope->view.viewer, node, &value);
     return NULL;
 }
+
+static struct irl_error *set_kind(struct irl_viewer *viewer, struct irl_node *node,
+                                  const struct irl_rule *rule)
+{
+    struct irl_rule_scope scope = irl_rule_scope(viewer, rule, node, NULL);
+    struct irl_value value;
+    IRL_TRY(irl_rule_evaluate(&scope, rule->kind, &value));
+    const char *text = irl_full_text(&value);
+    if (!text && irl_value_kind(&value) == IRL_TYPE_ENUM)
+        text = irl_summary(viewer, &value, (struct irl_style){0});
+    text = text ? text : irl_open(viewer, &value)->string;
+    if (!text)
+        return irl_fail("`kind` is neither a string nor an enum");
+    node->kind = text;
+    return NULL;
+}
+
+static struct irl_error *set_value(struct irl_viewer *viewer, struct irl_node *node,
+                                   const struct irl_rule *rule)
+{
+    struct irl_rule_scope scope = irl_rule_scope(viewer, rule, node, NULL);
+    struct irl_value value;
+    IRL_TRY(irl_rule_evaluate(&scope, rule->value, &value));
+    const struct irl_node *inner = irl_open(viewer, &value);
+    node->number = inner->number;
+    node->string = inner->string;
+    node->length = inner->length;
+    return NULL;
+}
+
+// ---- Views of files, which go on top of what is built in ----
+
+// What the node showed before is still what the rule's names mean.
+static struct irl_error *replace_content(struct irl_viewer *viewer, struct irl_node *node,
+                                         const struct irl_view *view, const struct irl_node *shown)
+{
+    static const struct irl_node_ops no_ops;
+    struct irl_node *subject = irl_arena_copy(viewer->arena, shown, sizeof *shown);
+    if (view->edits_rows)
+        irl_custom_attach(viewer, subject, view);
+    struct irl_rule_scope scope = irl_rule_scope(viewer, view->content, subject, NULL);
+    struct irl_node filled = *node;
+    filled.ops = &no_ops;
+    filled.rule = NULL;
+    filled.pointee = NULL;
+    filled.fields = NULL;
+    filled.words = filled.string = NULL;
+    filled.number.type = NULL;
+    filled.keyed = filled.via_pointer = false;
+    IRL_TRY(irl_rule_fill(&scope, &filled));
+    *node = filled;
+    return NULL;
+}
+
+static void label(struct irl_viewer *viewer, struct irl_node *node, const struct irl_view *view)
+{
+    struct irl_error *error = view->kind ? set_kind(viewer, node, view->kind) : NULL;
+    if (error)
+        irl_rule_misfit(viewer, node, view->kind, error);
+    if (!view->node || node->language)
+        return;
+    struct irl_type *type = node->object.type ? node->object.type : node->value.type;
+    node->kind = node->kind ? node->kind : irl_simple_name(viewer->arena, irl_class_name(type));
+    node->labelled = view->node->node;
+    if (!node->key)
+        node->is_ir_object = node->labelled && irl_value_kind(&node->value) == IRL_TYPE_STRUCT;
+}
+
+static void apply_view(struct irl_viewer *viewer, struct irl_node *node,
+                       const struct irl_view *view, const struct irl_node *shown)
+{
+    struct irl_error *error = view->content ? replace_content(viewer, node, view, shown) : NULL;
+    if (error)
+        return irl_rule_misfit(viewer, node, view->content, error);
+    node->viewed = true;
+    if (node->trouble)
+        return;
+    if (view->alone && !view->content)
+        node->rule = NULL;
+    irl_custom_attach(viewer, node, view);
+    label(viewer, node, view);
+    error = view->value ? set_value(viewer, node, view->value) : NULL;
+    if (error)
+        irl_rule_misfit(viewer, node, view->value, error);
+}
+
+// The real class may have a `subclass` of its own. @return the view of the last class found.
+static const struct irl_view *descend(struct irl_viewer *viewer, struct irl_node *node,
+                                      const struct irl_view *view)
+{
+    const struct irl_rule *used = NULL;
+    for (int i = 0; i < SUBCLASS_LIMIT && view->subclass && view->subclass != used; i++) {
+        used = view->subclass;
+        struct irl_error *error = irl_rule_subclass(viewer, node, used);
+        if (error)
+            irl_rule_misfit(viewer, node, used, error);
+        if (error || used->subclass->of)
+            break;
+        const struct irl_view *real = irl_view_for(viewer->views->rules, node->object.type, NULL);
+        view = real ? real : view;
+    }
+    return view;
+}
+
+static void apply_to_own_type(struct irl_viewer *viewer, struct irl_node *node)
+{
+    static const struct irl_node_ops no_ops;
+    const char *name;
+    struct irl_value whole = irl_value_whole(viewer->stop, &node->value, &name);
+    const struct irl_view *view = irl_view_for(viewer->views->rules, whole.type, NULL);
+    if (!view)
+        return;
+    struct irl_node shown = *node;
+    bool afresh = view->alone || view->subclass;
+    if (afresh || (view->content && (node->viewed || node->trouble))) {
+        *node = (struct irl_node){.ops = &no_ops, .value = shown.value};
+        irl_open_plain(viewer, node);
+    }
+    if (!node->trouble)
+        view = descend(viewer, node, view);
+    if (!node->trouble)
+        apply_view(viewer, node, view, afresh ? node : &shown);
+}
+
+void irl_view_files_apply(struct irl_viewer *viewer, struct irl_node *node)
+{
+    struct irl_rules *rules = viewer->views->rules;
+    if (!rules->own.count)
+        return;
+    // A handle of the built-in views takes the view of its object, and then one of its own.
+    bool is_object = node->key && !node->custom && !node->pointee && !node->trouble;
+    const struct irl_view *view =
+        is_object ? irl_view_for(rules, node->real.type, node->key) : NULL;
+    if (view)
+        apply_view(viewer, node, view, node);
+    if (!is_object || !node->is_ir_object)
+        apply_to_own_type(viewer, node);
+}
+
+// ---- Built-in rules ----
 
 static struct irl_error *shape(struct irl_viewer *viewer, struct irl_node *node,
                                const struct irl_rule *rule)
 {
-    struct irl_view_host host = irl_host_for(viewer, NULL, node);
-    struct irl_value value;
-    if (rule->as) {
-        IRL_TRY(irl_expr_evaluate(&host.host, rule->as, &value));
-        irl_node_forward(viewer, node, &value);
-        return NULL;
-    }
-    if (rule->kind) {
-        IRL_TRY(irl_expr_evaluate(&host.host, rule->kind, &value));
-        if (!irl_full_text(&value))
-            return irl_fail("`kind` is no text");
-        node->kind = irl_full_text(&value);
-    }
-    if (rule->value) {
-        IRL_TRY(irl_expr_evaluate(&host.host, rule->value, &value));
-        const struct irl_node *inner = irl_open(viewer, &value);
-        node->number = inner->number;
-        node->string = inner->string;
-        node->length = inner->length;
-    }
-    if (rule->data)
-        IRL_TRY(shape_as_array(&host, node, rule));
+    struct irl_rule_scope scope = irl_rule_scope(viewer, rule, node, NULL);
+    if (rule->as)
+        return irl_rule_fill(&scope, node);
+    if (rule->kind)
+        IRL_TRY(set_kind(viewer, node, rule));
+    if (rule->value)
+        IRL_TRY(set_value(viewer, node, rule));
+    if (rule->items.count)
+        IRL_TRY(irl_rule_items(&scope, node));
     node->rule = rule;
     node->viewed = true;
     return NULL;
@@ -59,7 +198,15 @@ static struct irl_error *shape(struct irl_viewer *viewer, struct irl_node *node,
 
 void irl_rule_apply(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule)
 {
-    struct irl_error *error = rule && !node->trouble ? shape(viewer, node, rule) : NULL;
+    if (!rule || node->trouble)
+        return;
+    // Most rules are text alone, and large IR is printed faster without the state that rows need.
+    if (rule->fields.count || rule->hide.count || rule->rename.count || rule->subclass ||
+        (rule->node && !rule->kind)) {
+        const struct irl_view *view = irl_view_of_rule(viewer->views->rules, rule);
+        return apply_view(viewer, node, descend(viewer, node, view), node);
+    }
+    struct irl_error *error = shape(viewer, node, rule);
     if (error)
         irl_rule_misfit(viewer, node, rule, error);
 }

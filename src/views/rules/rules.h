@@ -1,4 +1,4 @@
-// The rule language, in which the built-in views are written. docs/rules.md describes it.
+// The rule language of the built-in views and of view files. docs/rules.md describes it.
 #pragma once
 
 #include "../node.h"
@@ -22,7 +22,7 @@ enum irl_format {
 
 struct irl_template_part {
     enum { IRL_PART_TEXT, IRL_PART_BREAK, IRL_PART_VALUE, IRL_PART_SKIP } kind;
-    const char *text;
+    const char *text;      // of a value: what joins its elements, or NULL
     struct irl_expr *expr; // the value; or the condition, if any, under which nothing is skipped
     size_t skip_to;        // the index of a later part
     unsigned formats;
@@ -45,34 +45,164 @@ struct irl_form {
     const struct irl_form *earlier; // it may use only these, so no form leads to itself
 };
 
+/** Where items come from, and how each becomes an element. */
+struct irl_items {
+    enum irl_items_kind { IRL_ITEMS_ARRAY, IRL_ITEMS_LIST, IRL_ITEMS_OF, IRL_ITEMS_STRING } kind;
+    struct irl_expr *start; // `data`, `first` or `of`
+    struct irl_expr *size, *next, *end, *where, *key, *value, *count;
+    bool flatten;
+};
+
+struct irl_case {
+    const char *pattern; // for the tag's name; NULL for a range of numbers
+    int64_t low, high;
+    const char *class_name;
+};
+
+struct irl_subclass {
+    struct irl_expr *of, *tag, *deleter;
+    const char *pattern;
+    IRL_VEC(struct irl_case) cases;
+};
+
+struct irl_renaming {
+    const char *from, *to;
+};
+
+/** One entry of `views`, or one of its `fields`. */
 struct irl_rule {
     const char *origin; // its file and first pattern, for messages
     irl_strings types, keys;
-    struct irl_expr *as, *kind, *value, *data, *size;
+    struct irl_expr *as, *kind, *value;
+    IRL_VEC(struct irl_items) items;
+    const struct irl_subclass *subclass;
     irl_templates text, summary;
+    IRL_VEC(const struct irl_rule *) fields;
+    irl_strings hide;
+    IRL_VEC(struct irl_renaming) rename;
     bool named; // `text` only names the value, so a document of it is its `summary`
+    bool alone; // it inherits nothing
+    bool says_node, node;
+
+    // Of a field.
+    const char *name;
+    struct irl_expr *condition;
+};
+
+typedef IRL_VEC(const struct irl_rule *) irl_rule_list;
+
+/** All that some rules say of one class. Of each aspect, the nearest rule that has it decides. */
+struct irl_view {
+    irl_rule_list rules, fields; // rules: the nearest first
+    const struct irl_rule *content, *subclass, *kind, *value, *text, *node;
+    struct irl_type *content_base; // the base that `content` is for, or NULL for the class itself
+    bool alone, has_summary, edits_rows;
+};
+
+/** A view at work on one node. Copies of the node share it. */
+struct irl_custom {
+    const struct irl_view *view;
+    struct irl_node *subject; // whose members the view's names mean
+    struct irl_node *under;   // the node without the view's text and rows
+    struct irl_known_field *fields;
+    const char *note;
 };
 
 struct irl_rules {
     struct irl_arena *arena;
-    IRL_VEC(struct irl_rule) all; // the first that fits is used
-    struct irl_table by_type;
+    irl_rule_list built_in, own; // own: from view files
+    struct irl_table by_type, views, classes;
 };
+
+// ---- Reading ----
 
 /** The built-in rules. */
 struct irl_rules *irl_rules_create(struct irl_arena *arena);
 void irl_rules_deinit(struct irl_rules *rules);
-/** Adds the rules of one file. Stops at the first that is wrong. */
-struct irl_error *irl_rules_add(struct irl_rules *rules, const char *file, const char *json);
-/** The rule for a class or, failing that, for its nearest base; or NULL. */
+/** Adds the sound rules of one file's @p text to @p into, and a line to @p problems for the rest.
+ */
+void irl_rules_parse(struct irl_arena *arena, const char *file, const char *text, size_t length,
+                     irl_rule_list *into, irl_strings *problems);
+
+// ---- Choosing ----
+
+/** The built-in rule for a class or, failing that, for its nearest base; or NULL. */
 const struct irl_rule *irl_rules_for_type(struct irl_rules *rules, struct irl_type *type);
 const struct irl_rule *irl_rules_for_key(const struct irl_rules *rules, const char *key);
+/** What the view files say of @p type and @p key, either of which may be NULL; NULL if nothing. */
+const struct irl_view *irl_view_for(struct irl_rules *rules, struct irl_type *type,
+                                    const char *key);
+const struct irl_view *irl_view_of_rule(struct irl_rules *rules, const struct irl_rule *rule);
+/** The class or base of @p type that @p rule is for, or NULL. */
+struct irl_type *irl_rule_class(const struct irl_rule *rule, struct irl_type *type);
+bool irl_view_hides(const struct irl_view *view, const char *member);
 
-/** Lets @p rule, which may be NULL, shape a node. One that does not fit leaves a note and no more.
+// ---- Evaluating ----
+
+/** An element of a list that a rule is looking at. */
+struct irl_item {
+    struct irl_node *owner;
+    uint64_t index;
+    struct irl_entry entry;
+};
+
+/** What names mean in a rule: members of the subject or, if there is none, of the item. */
+struct irl_rule_scope {
+    struct irl_view_host view;
+    const struct irl_rule *rule;
+    const struct irl_item *item; // or NULL
+};
+
+struct irl_rule_scope irl_rule_scope(struct irl_viewer *viewer, const struct irl_rule *rule,
+                                     struct irl_node *subject, const struct irl_item *item);
+static inline struct irl_error *
+irl_rule_evaluate(struct irl_rule_scope *scope, const struct irl_expr *expr, struct irl_value *ret)
+{
+    return irl_expr_evaluate(&scope->view.host, expr, ret);
+}
+struct irl_error *irl_rule_integer(struct irl_rule_scope *scope, const struct irl_expr *expr,
+                                   uint64_t *ret);
+/** The result as a C pointer: an array decays, and a handle gives its object. */
+struct irl_error *irl_rule_pointer(struct irl_rule_scope *scope, const struct irl_expr *expr,
+                                   struct irl_value *ret);
+/** What cannot be read meets no condition; only a name that means nothing is an error. */
+struct irl_error *irl_rule_test(struct irl_rule_scope *scope, const struct irl_expr *condition,
+                                bool *ret);
+struct irl_error *irl_rule_type(struct irl_rule_scope *scope, const char *name,
+                                struct irl_type **ret);
+
+// ---- Applying ----
+
+/** Lets a built-in @p rule, which may be NULL, shape a node. One that does not fit leaves a note.
  */
 void irl_rule_apply(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule);
+/** Lets the view files reshape a node that the built-in views have opened. */
+void irl_view_files_apply(struct irl_viewer *viewer, struct irl_node *node);
+/** Gives @p node the `as`, `array`, `list`, `elements` or `string` of the scope's rule. */
+struct irl_error *irl_rule_fill(struct irl_rule_scope *scope, struct irl_node *node);
+struct irl_error *irl_rule_items(struct irl_rule_scope *scope, struct irl_node *node);
+/** Moves a plain node to its real class, or makes it show what `of` points to. */
+struct irl_error *irl_rule_subclass(struct irl_viewer *viewer, struct irl_node *node,
+                                    const struct irl_rule *rule);
 /** Takes @p error, and leaves it as the note of @p node. */
 void irl_rule_misfit(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule,
                      struct irl_error *error);
-/** False if the node's rule has no text for it. */
+
+/** Takes @p error, and gives the value that shows it in a row. */
+struct irl_value irl_rule_failure(struct irl_viewer *viewer, struct irl_error *error);
+/** A class's own name, or that of its typedef if it has none. */
+const char *irl_class_name(struct irl_type *type);
+
+/** From now on @p view gives the text and the rows of @p node. */
+void irl_custom_attach(struct irl_viewer *viewer, struct irl_node *node,
+                       const struct irl_view *view);
+void irl_custom_fields(struct irl_viewer *viewer, struct irl_custom *custom, irl_rows *into);
+/** Makes @p raw, the plain node of a value, hold all the members that @p shown may hide. */
+void irl_custom_raw(struct irl_viewer *viewer, struct irl_node *raw, const struct irl_node *shown);
+bool irl_custom_member(struct irl_viewer *viewer, struct irl_custom *custom, const char *name,
+                       struct irl_value *ret);
+
+/** False if the node's rules have no text for it. */
 bool irl_rule_print(struct irl_printer *printer, struct irl_node *node);
+/** Equal for two pieces only if they give the same text for one object; 0 if they are of none. */
+uint64_t irl_text_identity(const struct irl_node *node, const struct irl_style *style);

@@ -1,17 +1,10 @@
 // Printing a node by the templates of its rule.
+#include "../printer.h"
 #include "rules.h"
 
 #include <limits.h>
 
-// What names mean in a template: members of the subject and, in a list, `$owner`, `$index` and
-// `$name`.
-struct scope {
-    struct irl_view_host view;
-    struct irl_expr_ops ops;
-    const struct irl_expr_ops *outer;
-    const struct irl_rule *rule;
-    const struct item *item; // or NULL
-};
+enum { PART_LIMIT = 10000 };
 
 // A list whose elements are printed with a form. They stay unexpanded until there is room for them.
 struct listing {
@@ -20,82 +13,18 @@ struct listing {
     struct irl_node *owner, *list;
 };
 
-struct item {
+struct listed {
     const struct listing *listing;
-    uint64_t index;
-    struct irl_entry entry;
+    struct irl_item item;
 };
 
-static struct irl_error *scope_name(struct irl_expr_host *host, const char *name,
-                                    struct irl_value *ret)
-{
-    const struct scope *scope = (struct scope *)host;
-    const struct item *item = name[0] == '$' ? scope->item : NULL;
-    const struct irl_node *subject = scope->view.subject;
-    bool is_plain_number =
-        subject->number.type && !subject->rule && !subject->key && !subject->trouble;
-    if (item && irl_equal(name, "$owner"))
-        *ret = (struct irl_value){.type = item->listing->owner->value.type,
-                                  .node = item->listing->owner};
-    else if (item && irl_equal(name, "$index"))
-        *ret = irl_value_int(host->stop, (int64_t)item->index);
-    else if (item && irl_equal(name, "$name") && item->entry.key.type)
-        *ret = item->entry.key;
-    else if (is_plain_number && irl_equal(name, "this")) // so that it keeps its type
-        *ret = subject->number;
-    else
-        return scope->outer->name(host, name, ret);
-    return NULL;
-}
-
-// `$matches(text, pattern, ...)`
-static struct irl_error *scope_call(struct irl_expr_host *host, const struct irl_call *call,
-                                    struct irl_value *ret)
-{
-    const struct scope *scope = (struct scope *)host;
-    if (!irl_equal(call->name, "$matches") || !call->count)
-        return scope->outer->call(host, call, ret);
-    const char *text = irl_open(scope->view.viewer, call->arguments)->string;
-    bool found = false;
-    for (size_t i = 1; text && !found && i < call->count; i++)
-        found = irl_full_text(&call->arguments[i]) &&
-                irl_matches(irl_full_text(&call->arguments[i]), text);
-    *ret = irl_value_bool(host->stop, found);
-    return NULL;
-}
-
-static void scope_init(struct scope *scope, struct irl_printer *printer, struct irl_node *subject,
-                       const struct irl_rule *rule, const struct item *item)
-{
-    scope->view = irl_host_for(irl_printer_viewer(printer), NULL, subject);
-    scope->outer = scope->view.host.ops;
-    scope->ops = *scope->outer;
-    scope->ops.name = scope_name;
-    scope->ops.call = scope_call;
-    scope->view.host.ops = &scope->ops;
-    scope->rule = rule;
-    scope->item = item;
-}
-
-static struct irl_error *test(struct scope *scope, const struct irl_expr *condition, bool *ret)
-{
-    struct irl_value value;
-    struct irl_error *error = irl_expr_evaluate(&scope->view.host, condition, &value);
-    error = error ? error : irl_expr_truth(&scope->view.host, &value, ret);
-    if (error && error->code == IRL_ERROR_UNKNOWN)
-        return error;
-    // A child that cannot be read meets no condition, and shows its trouble in the text.
-    *ret = irl_succeeded(error) && *ret;
-    return NULL;
-}
-
-static struct irl_error *choose(struct scope *scope, const irl_templates *templates,
+static struct irl_error *choose(struct irl_rule_scope *scope, const irl_templates *templates,
                                 const struct irl_template **ret)
 {
     IRL_EACH(template, templates) {
         bool holds = true;
         if (template->condition)
-            IRL_TRY(test(scope, template->condition, &holds));
+            IRL_TRY(irl_rule_test(scope, template->condition, &holds));
         if (holds) {
             *ret = template;
             break;
@@ -104,24 +33,24 @@ static struct irl_error *choose(struct scope *scope, const irl_templates *templa
     return NULL;
 }
 
-static struct irl_error *print_parts(struct irl_printer *printer, struct scope *scope,
+static struct irl_error *print_parts(struct irl_printer *printer, struct irl_rule_scope *scope,
                                      const struct irl_template *template);
 
 static struct irl_error *print_form(struct irl_printer *printer, const struct irl_form *form,
                                     struct irl_node *subject, const struct irl_rule *rule,
-                                    const struct item *item)
+                                    const struct irl_item *item)
 {
-    struct scope scope;
+    struct irl_rule_scope scope = irl_rule_scope(printer->viewer, rule, subject, item);
     const struct irl_template *template = NULL;
-    scope_init(&scope, printer, subject, rule, item);
     IRL_TRY(choose(&scope, &form->text, &template));
     return template ? print_parts(printer, &scope, template) : NULL;
 }
 
 static void print_item(struct irl_printer *printer, struct irl_node *node)
 {
-    const struct item *item = node->data;
-    const struct listing *listing = item->listing;
+    const struct listed *listed = node->data;
+    const struct listing *listing = listed->listing;
+    const struct irl_item *item = &listed->item;
     struct irl_viewer *viewer = irl_printer_viewer(printer);
     struct irl_node *subject = irl_open(viewer, &item->entry.value);
     if (listing->part->formats & IRL_FORMAT_APART)
@@ -145,8 +74,9 @@ static struct irl_entry listing_element(struct irl_viewer *viewer, struct irl_no
 {
     static const struct irl_node_ops ops = {.print = print_item};
     const struct listing *listing = node->data;
-    struct item *item = IRL_NEW(viewer->arena, struct item);
-    *item = (struct item){listing, index};
+    struct listed *listed = IRL_NEW(viewer->arena, struct listed);
+    *listed = (struct listed){listing, {listing->owner, index}};
+    struct irl_item *item = &listed->item;
     if (listing->part->formats & IRL_FORMAT_FIELDS) {
         const struct irl_row *field = &irl_node_fields(viewer, listing->list)->at[index];
         item->entry = (struct irl_entry){irl_value_text(viewer->stop, field->name), field->value};
@@ -154,17 +84,22 @@ static struct irl_entry listing_element(struct irl_viewer *viewer, struct irl_no
         item->entry = irl_node_element(viewer, listing->list, index);
     }
     return (struct irl_entry){
-        .value = irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = item})};
+        .value = irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = listed})};
 }
 
-static struct irl_error *print_list(struct irl_printer *printer, struct scope *scope,
+static struct irl_error *print_list(struct irl_printer *printer, struct irl_rule_scope *scope,
                                     const struct irl_template_part *part, struct irl_node *list,
                                     struct irl_style each)
 {
     static const struct irl_node_ops ops = {.element = listing_element};
     struct irl_viewer *viewer = scope->view.viewer;
     struct irl_list_style style = {each, .lines = part->formats & IRL_FORMAT_LINES,
-                                   .fields = part->formats & IRL_FORMAT_FIELDS};
+                                   .fields = part->formats & IRL_FORMAT_FIELDS,
+                                   .separator = part->text};
+    if (irl_starts_with(list->words, "<invalid")) {
+        irl_print(printer, list->words);
+        return NULL;
+    }
     if (!style.fields && !irl_node_has_elements(list))
         return irl_fail("the formats `list` and `lines` need a container");
     uint64_t count = style.fields ? irl_node_fields(viewer, list)->count : list->count;
@@ -209,7 +144,7 @@ static struct irl_error *print_float(struct irl_printer *printer, const struct i
     return NULL;
 }
 
-static struct irl_error *print_choice(struct irl_printer *printer, struct scope *scope,
+static struct irl_error *print_choice(struct irl_printer *printer, struct irl_rule_scope *scope,
                                       const irl_strings *choices, const struct irl_value *value)
 {
     uint64_t number = 0;
@@ -220,7 +155,7 @@ static struct irl_error *print_choice(struct irl_printer *printer, struct scope 
     return NULL;
 }
 
-static struct irl_error *print_formatted(struct irl_printer *printer, struct scope *scope,
+static struct irl_error *print_formatted(struct irl_printer *printer, struct irl_rule_scope *scope,
                                          const struct irl_template_part *part,
                                          const struct irl_value *value, int precedence)
 {
@@ -255,7 +190,7 @@ static struct irl_error *print_formatted(struct irl_printer *printer, struct sco
     return NULL;
 }
 
-static struct irl_error *print_value(struct irl_printer *printer, struct scope *scope,
+static struct irl_error *print_value(struct irl_printer *printer, struct irl_rule_scope *scope,
                                      const struct irl_template_part *part, int precedence)
 {
     struct irl_value value;
@@ -270,12 +205,14 @@ static struct irl_error *print_value(struct irl_printer *printer, struct scope *
     return NULL;
 }
 
-static struct irl_error *print_parts(struct irl_printer *printer, struct scope *scope,
+static struct irl_error *print_parts(struct irl_printer *printer, struct irl_rule_scope *scope,
                                      const struct irl_template *template)
 {
     for (size_t next = 0; next < template->parts.count;) {
         const struct irl_template_part *part = &template->parts.at[next++];
         bool holds = false;
+        if (++printer->parts > PART_LIMIT) // forms that each use the last one twice
+            return irl_fail("its text has more than %d parts", PART_LIMIT);
         switch (part->kind) {
         case IRL_PART_TEXT:
             irl_print(printer, part->text);
@@ -288,7 +225,7 @@ static struct irl_error *print_parts(struct irl_printer *printer, struct scope *
             break;
         case IRL_PART_SKIP:
             if (part->expr)
-                IRL_TRY(test(scope, part->expr, &holds));
+                IRL_TRY(irl_rule_test(scope, part->expr, &holds));
             next = holds ? next : part->skip_to;
             break;
         }
@@ -296,26 +233,74 @@ static struct irl_error *print_parts(struct irl_printer *printer, struct scope *
     return NULL;
 }
 
+// Leaves @p printed alone if no template's condition holds.
+static struct irl_error *print_first(struct irl_printer *printer, struct irl_node *subject,
+                                     const struct irl_rule *rule, bool in_full, bool *printed)
+{
+    struct irl_rule_scope scope = irl_rule_scope(printer->viewer, rule, subject, NULL);
+    const struct irl_template *template = NULL;
+    if (in_full)
+        IRL_TRY(choose(&scope, &rule->summary, &template));
+    if (!template)
+        IRL_TRY(choose(&scope, &rule->text, &template));
+    if (!template)
+        return NULL;
+    if (template->precedence)
+        irl_print_precedence(printer, template->precedence);
+    IRL_TRY(print_parts(printer, &scope, template));
+    *printed = true;
+    return NULL;
+}
+
+static bool is_in_full(const struct irl_rule *with_text, const struct irl_style *style)
+{
+    return style->own_row || (style->whole && (!with_text || with_text->named));
+}
+
+// False if nothing was printed. After a misfit, the text is the built-in one.
+static bool print_custom(struct irl_printer *printer, struct irl_node *node,
+                         struct irl_custom *custom)
+{
+    bool printed = false, in_full = is_in_full(custom->view->text, printer->style);
+    IRL_EACH(rule, &custom->view->rules) {
+        struct irl_error *error = print_first(printer, custom->subject, *rule, in_full, &printed);
+        if (error) {
+            irl_print_restart(printer);
+            irl_rule_misfit(printer->viewer, node, *rule, error);
+        }
+        if (error || printed)
+            break;
+    }
+    return printed;
+}
+
 bool irl_rule_print(struct irl_printer *printer, struct irl_node *node)
 {
+    for (struct irl_custom *custom = node->custom; custom; custom = custom->under->custom)
+        if (print_custom(printer, node, custom))
+            return true;
+    bool printed = false;
+    struct irl_error *error = node->rule
+                                  ? print_first(printer, node, node->rule,
+                                                is_in_full(node->rule, printer->style), &printed)
+                                  : NULL;
+    if (error) {
+        irl_print_restart(printer);
+        irl_rule_misfit(printer->viewer, node, node->rule, error);
+    }
+    return printed;
+}
+
+uint64_t irl_text_identity(const struct irl_node *node, const struct irl_style *style)
+{
+    if (!node->identity || node->string || node->pointee)
+        return 0;
+    const struct irl_view *view = node->custom ? node->custom->view : NULL;
     const struct irl_rule *rule = node->rule;
-    if (!rule)
-        return false;
-    struct scope scope;
-    const struct irl_template *template = NULL;
-    scope_init(&scope, printer, node, rule, NULL);
-    const struct irl_style *style = irl_printer_style(printer);
-    bool in_full = style->own_row || (style->whole && rule->named);
-    struct irl_error *error = in_full ? choose(&scope, &rule->summary, &template) : NULL;
-    if (!error && !template)
-        error = choose(&scope, &rule->text, &template);
-    if (!error && template && template->precedence)
-        irl_print_precedence(printer, template->precedence);
-    if (!error && template)
-        error = print_parts(printer, &scope, template);
-    if (!error)
-        return template != NULL;
-    irl_print_restart(printer);
-    irl_rule_misfit(scope.view.viewer, node, rule, error);
-    return false;
+    // A node's summary may hold its text, which is no cycle.
+    bool in_full = (view && view->has_summary && is_in_full(view->text, style)) ||
+                   (rule && rule->summary.count && is_in_full(rule, style)) ||
+                   (node->ops->print && (style->own_row || style->whole));
+    uintptr_t printer = view ? (uintptr_t)view : (uintptr_t)node->ops;
+    return irl_node_identity(node) ^ (printer | in_full) << 16;
 }

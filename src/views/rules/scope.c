@@ -1,0 +1,245 @@
+// What names, types and functions mean in a rule's expressions.
+#include "rules.h"
+
+enum { POSITION_LIMIT = 1 << 20 };
+
+static const struct irl_expr_ops *console_ops(struct irl_viewer *viewer)
+{
+    return irl_host_for(viewer, NULL, NULL).host.ops;
+}
+
+// An item's own members come before those of what it is shown as, and need no node.
+static struct irl_error *item_name(struct irl_rule_scope *scope, const char *name,
+                                   struct irl_value *ret)
+{
+    struct irl_viewer *viewer = scope->view.viewer;
+    const struct irl_value *item = &scope->item->entry.value;
+    struct irl_value object =
+        irl_value_kind(item) == IRL_TYPE_POINTER ? irl_value_target(viewer->stop, item) : *item;
+    if (irl_equal(name, "this"))
+        *ret = *item;
+    else if (item->node || !irl_value_member(viewer->stop, &object, name, ret))
+        return console_ops(viewer)->member(&scope->view.host, item, name, ret);
+    return NULL;
+}
+
+static bool find_special(struct irl_rule_scope *scope, const char *name, struct irl_value *ret)
+{
+    const struct irl_item *item = name[0] == '$' ? scope->item : NULL;
+    const struct irl_node *subject = scope->view.subject;
+    if (item && irl_equal(name, "$owner"))
+        *ret = (struct irl_value){.type = item->owner->value.type, .node = item->owner};
+    else if (item && irl_equal(name, "$index"))
+        *ret = irl_value_int(scope->view.host.stop, (int64_t)item->index);
+    else if (item && irl_equal(name, "$name") && item->entry.key.type)
+        *ret = item->entry.key;
+    else if (subject && irl_equal(name, "this") && subject->number.type && !subject->rule &&
+             !subject->custom && !subject->key && !subject->trouble)
+        *ret = subject->number; // so that it keeps its type
+    else
+        return false;
+    return true;
+}
+
+// Only a name with `::` may be a global: looking for each missing member would read all debug info.
+static struct irl_error *scope_name(struct irl_expr_host *host, const char *name,
+                                    struct irl_value *ret)
+{
+    struct irl_rule_scope *scope = (struct irl_rule_scope *)host;
+    struct irl_viewer *viewer = scope->view.viewer;
+    if (find_special(scope, name, ret))
+        return NULL;
+    struct irl_error *error = scope->view.subject ? console_ops(viewer)->name(host, name, ret)
+                                                  : item_name(scope, name, ret);
+    if (!error || !strstr(name, "::"))
+        return error;
+    irl_error_destroy(error);
+    return irl_frame_lookup(viewer, NULL, name, ret);
+}
+
+// `$T1`, with any stars after it.
+static struct irl_type *template_argument(struct irl_rule_scope *scope, const char *name)
+{
+    const struct irl_node *node = scope->item ? scope->item->owner : scope->view.subject;
+    struct irl_type *class = irl_rule_class(scope->rule, node->value.type);
+    if (!class && node->real.type)
+        class = irl_rule_class(scope->rule, node->real.type);
+    char *rest;
+    size_t number = strtoul(name + strlen("$T"), &rest, 10);
+    struct irl_type *type = class && number ? irl_type_argument(class, number - 1) : NULL;
+    for (; type && *rest; rest++)
+        type = *rest == '*' ? irl_type_pointer_to(type) : *rest == ' ' ? type : NULL;
+    return type;
+}
+
+struct irl_error *irl_rule_type(struct irl_rule_scope *scope, const char *name,
+                                struct irl_type **ret)
+{
+    struct irl_table *known = &scope->view.viewer->views->rules->classes;
+    if (irl_starts_with(name, "$T")) {
+        *ret = template_argument(scope, name);
+        return *ret ? NULL : irl_unknown("the class has no template argument `%s`", name);
+    }
+    *ret = irl_table_get(known, irl_hash_text(name));
+    *ret = *ret ? *ret : irl_type_named(scope->view.host.stop, NULL, name);
+    if (!*ret)
+        return irl_unknown("no type named `%s` is in the debug info", name);
+    irl_table_put(known, irl_hash_text(name), *ret);
+    return NULL;
+}
+
+static struct irl_error *scope_type(struct irl_expr_host *host, const char *name,
+                                    struct irl_type **ret)
+{
+    return irl_rule_type((struct irl_rule_scope *)host, name, ret);
+}
+
+// `$matches(text, pattern, ...)`
+static struct irl_value matches(struct irl_viewer *viewer, const struct irl_call *call)
+{
+    const char *text = irl_open(viewer, call->arguments)->string;
+    bool found = false;
+    for (size_t i = 1; text && !found && i < call->count; i++)
+        found = irl_full_text(&call->arguments[i]) &&
+                irl_matches(irl_full_text(&call->arguments[i]), text);
+    return irl_value_bool(viewer->stop, found);
+}
+
+static uint64_t identity_of(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    return irl_node_identity(irl_node_object(irl_open(viewer, value)));
+}
+
+// `$position(container, x)`. What was passed on the way is kept, so labelling all is linear.
+static struct irl_error *position(struct irl_viewer *viewer, const struct irl_call *call,
+                                  struct irl_value *ret)
+{
+    if (call->count != 2)
+        return irl_unknown("$position takes a container and an object");
+    struct irl_node *list = irl_node_object(irl_open(viewer, call->arguments));
+    if (!irl_node_has_elements(list))
+        return list->trouble ? irl_fail("the container of $position is %s", list->trouble)
+                             : irl_unknown("$position needs a container");
+    uint64_t which = list->identity ? irl_node_identity(list) : (uintptr_t)list,
+             wanted = identity_of(viewer, &call->arguments[1]);
+    uint64_t *passed = irl_table_get(&viewer->positions, which), *found;
+    if (!passed)
+        irl_table_put(&viewer->positions, which, passed = IRL_NEW(viewer->arena, uint64_t));
+    while (!(found = irl_table_get(&viewer->positions, irl_hash(which, &wanted, sizeof wanted))) &&
+           *passed < IRL_MIN(list->count, POSITION_LIMIT)) {
+        struct irl_entry entry = irl_node_element(viewer, list, *passed);
+        uint64_t identity = identity_of(viewer, &entry.value),
+                 key = irl_hash(which, &identity, sizeof identity);
+        if (irl_interrupted())
+            break;
+        if (identity && !irl_table_get(&viewer->positions, key))
+            irl_table_put(&viewer->positions, key,
+                          irl_arena_copy(viewer->arena, passed, sizeof *passed));
+        ++*passed;
+    }
+    if (!found)
+        return irl_fail("the object is not in the container of $position");
+    *ret = irl_value_int(viewer->stop, (int64_t)*found);
+    return NULL;
+}
+
+// `$container_of(pointer, "Type", "member")`
+static struct irl_error *container_of(struct irl_rule_scope *scope, const struct irl_call *call,
+                                      struct irl_value *ret)
+{
+    struct irl_stop *stop = scope->view.host.stop;
+    const char *name = call->count == 3 ? irl_full_text(&call->arguments[1]) : NULL;
+    const char *path = name ? irl_full_text(&call->arguments[2]) : NULL;
+    if (!path)
+        return irl_unknown("$container_of takes a pointer, and a type and a member in quotes");
+    struct irl_value whole = {0}, member;
+    uint64_t address = 0;
+    IRL_TRY(irl_rule_type(scope, name, &whole.type));
+    IRL_TRY(irl_expr_integer(&scope->view.host, call->arguments, &address));
+    if (!irl_value_member(stop, &whole, path, &member))
+        return irl_unknown("%s has no member `%s`", name, path);
+    *ret = irl_value_from_bits(stop, irl_type_pointer_to(whole.type),
+                               address ? address - member.place.address : 0);
+    return NULL;
+}
+
+static struct irl_error *scope_call(struct irl_expr_host *host, const struct irl_call *call,
+                                    struct irl_value *ret)
+{
+    struct irl_rule_scope *scope = (struct irl_rule_scope *)host;
+    if (irl_equal(call->name, "$position"))
+        return position(scope->view.viewer, call, ret);
+    if (irl_equal(call->name, "$container_of"))
+        return container_of(scope, call, ret);
+    if (!irl_equal(call->name, "$matches") || !call->count)
+        return console_ops(scope->view.viewer)->call(host, call, ret);
+    *ret = matches(scope->view.viewer, call);
+    return NULL;
+}
+
+// As in C++, `this` can be cast and compared as a pointer.
+static struct irl_value scope_operand(struct irl_expr_host *host, const struct irl_value *value,
+                                      bool identity)
+{
+    struct irl_viewer *viewer = ((struct irl_rule_scope *)host)->view.viewer;
+    struct irl_value operand = console_ops(viewer)->operand(host, value, identity);
+    return operand.node && operand.node->real.type && irl_value_in_memory(&operand.node->real)
+               ? irl_pointer_to_object(viewer, operand.node)
+               : operand;
+}
+
+struct irl_rule_scope irl_rule_scope(struct irl_viewer *viewer, const struct irl_rule *rule,
+                                     struct irl_node *subject, const struct irl_item *item)
+{
+    static struct irl_expr_ops ops;
+    struct irl_rule_scope scope = {irl_host_for(viewer, NULL, subject), rule, item};
+    if (!ops.name) {
+        ops = *scope.view.host.ops;
+        ops.name = scope_name;
+        ops.call = scope_call;
+        ops.operand = scope_operand;
+        ops.type = scope_type;
+    }
+    scope.view.host.ops = &ops;
+    return scope;
+}
+
+struct irl_error *irl_rule_integer(struct irl_rule_scope *scope, const struct irl_expr *expr,
+                                   uint64_t *ret)
+{
+    struct irl_value value;
+    IRL_TRY(irl_rule_evaluate(scope, expr, &value));
+    return irl_expr_integer(&scope->view.host, &value, ret);
+}
+
+struct irl_error *irl_rule_pointer(struct irl_rule_scope *scope, const struct irl_expr *expr,
+                                   struct irl_value *ret)
+{
+    struct irl_stop *stop = scope->view.host.stop;
+    struct irl_value value;
+    IRL_TRY(irl_rule_evaluate(scope, expr, &value));
+    *ret = irl_value_referent(stop, &value);
+    if (ret->node || irl_value_kind(ret) == IRL_TYPE_STRUCT)
+        *ret = scope_operand(&scope->view.host, ret, true);
+    if (ret->place.trouble)
+        return irl_fail("a pointer is %s", ret->place.trouble);
+    if (irl_value_kind(ret) == IRL_TYPE_ARRAY && irl_value_in_memory(ret))
+        *ret = irl_value_from_bits(stop, irl_type_pointer_to(irl_type_strip(ret->type)->target),
+                                   ret->place.address);
+    return !ret->node && irl_value_kind(ret) == IRL_TYPE_POINTER
+               ? NULL
+               : irl_unknown("a pointer is needed, not a value of type %s",
+                             irl_type_name(value.type));
+}
+
+struct irl_error *irl_rule_test(struct irl_rule_scope *scope, const struct irl_expr *condition,
+                                bool *ret)
+{
+    struct irl_value value;
+    struct irl_error *error = irl_rule_evaluate(scope, condition, &value);
+    error = error ? error : irl_expr_truth(&scope->view.host, &value, ret);
+    if (error && error->code == IRL_ERROR_UNKNOWN)
+        return error;
+    *ret = irl_succeeded(error) && *ret;
+    return NULL;
+}
