@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
+#include <getopt.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -72,12 +73,31 @@ static void check_system(void)
     report("ok", "libdw: %s%s", dwfl_version(NULL),
            reads_all ? "" : "; it cannot read .dwp files or zstd sections, which need 0.191");
     report("ok", "core files: the built-in engine needs no debugger");
+}
+
+static bool check_views(struct irl_arena *arena, const irl_strings *named)
+{
     struct irl_modules *modules = irl_modules_create(&(irl_strings){0});
     struct irl_views *views = irl_views_create(modules);
     report("ok", "views: %zu built-in rules, for TVM and the standard library",
            irl_views_rule_count(views));
+    irl_strings paths = irl_view_files(arena, named, NULL);
+    if (!paths.count)
+        report("note",
+               "view files: there is no .irlens/views.json here; one can describe your own IR");
+    bool sound = true;
+    IRL_EACH(path, &paths) {
+        irl_strings problems = {0};
+        size_t count = irl_views_add_file(views, *path, &problems);
+        if (count || !problems.count)
+            report("ok", "view file: %s: %zu view%s", *path, count, count == 1 ? "" : "s");
+        IRL_EACH(problem, &problems)
+            report("problem", "%s", *problem);
+        sound &= !problems.count;
+    }
     irl_views_destroy(views);
     irl_modules_destroy(modules);
+    return sound;
 }
 
 static bool check_debug_info(struct irl_arena *arena, struct irl_module *module)
@@ -130,17 +150,24 @@ static bool check_program(struct irl_arena *arena, const char *program)
 
 int irl_doctor_main(int argc, char **argv)
 {
-    if (argc > 1 && (irl_equal(argv[1], "--help") || irl_equal(argv[1], "-h")))
-        return irl_usage();
-    if (argc > 2 || (argc > 1 && argv[1][0] == '-'))
-        return irl_misuse("doctor takes at most a program");
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'}, {"views", required_argument, NULL, 'v'}, {0}};
     IRL_AUTO_ARENA arena = {0};
+    irl_strings views = {0};
+    int option;
+    while ((option = getopt_long(argc, argv, ":h", options, NULL)) == 'v')
+        IRL_PUSH(&arena, &views, optarg);
+    if (option == 'h')
+        return irl_usage();
+    if (option != -1 || argc > optind + 1)
+        return irl_misuse("doctor takes --views FILE, and at most a program");
     bool healthy = check_engine(&arena, "gdb", "gdb", "gdb");
     healthy |= check_engine(&arena, "lldb", "lldb-dap", "lldb-19");
     if (!healthy)
         report("problem", "no engine: only core files can be opened");
     check_system();
-    if (argc > 1)
-        healthy &= check_program(&arena, argv[1]);
+    healthy &= check_views(&arena, &views);
+    if (optind < argc)
+        healthy &= check_program(&arena, argv[optind]);
     return healthy ? 0 : IRL_EXIT_FAILURE;
 }

@@ -64,7 +64,8 @@ const char irl_trace_help[] =
     "Example: irlens trace --diff -- python3 compile.py\n";
 
 const char irl_doctor_help[] =
-    "Usage: irlens doctor [PROGRAM]\n"
+    "Usage: irlens doctor [--views FILE]... [PROGRAM]\n"
     "Check engines, views and PROGRAM's debug info, and say how to mend what is missing.\n"
     "\n"
-    "Options:\n" COMMON_OPTIONS;
+    "Options:\n"
+    "      --views FILE  check this view file too; may be repeated\n" COMMON_OPTIONS;

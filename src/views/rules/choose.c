@@ -112,6 +112,15 @@ struct irl_type *irl_rule_class(const struct irl_rule *rule, struct irl_type *ty
     return NULL;
 }
 
+const char *irl_view_renamed(const struct irl_view *view, const char *name, bool backwards)
+{
+    IRL_EACH(rule, &view->rules)
+        IRL_EACH(renaming, &(*rule)->rename)
+            if (irl_equal(backwards ? renaming->to : renaming->from, name))
+                return backwards ? renaming->from : renaming->to;
+    return NULL;
+}
+
 bool irl_view_hides(const struct irl_view *view, const char *member)
 {
     const char *colon = strrchr(member, ':'); // `Base::x`
@@ -203,6 +212,18 @@ static void add_rules_for(struct irl_rules *rules, struct irl_view *view, struct
             add_rule(rules->arena, view, *rule, NULL);
 }
 
+// Views that only hide and rename leave alone a class that has no such member.
+static bool changes_nothing(const struct irl_view *view, struct irl_type *type)
+{
+    if (view->content || view->subclass || view->value || view->text || view->node || view->alone ||
+        view->has_summary || view->fields.count)
+        return false;
+    IRL_EACH(field, &irl_type_layout(type)->fields)
+        if (irl_view_hides(view, field->name) || irl_view_renamed(view, field->name, false))
+            return false;
+    return true;
+}
+
 const struct irl_view *irl_view_for(struct irl_rules *rules, struct irl_type *type, const char *key)
 {
     uint64_t hash = key ? irl_hash((uintptr_t)type, key, strlen(key)) : (uintptr_t)type;
@@ -219,6 +240,8 @@ const struct irl_view *irl_view_for(struct irl_rules *rules, struct irl_type *ty
         check_inherited_content(view, type);
     }
     gather_fields(rules->arena, view);
+    if (type && !key && changes_nothing(view, type))
+        view->rules.count = 0;
     if (!irl_interrupted())
         irl_table_put(&rules->views, hash, view);
     return view->rules.count ? view : NULL;

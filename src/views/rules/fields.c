@@ -71,17 +71,6 @@ static const struct irl_known_field *field_at(struct irl_viewer *viewer, struct 
     return known;
 }
 
-// From a member's name to its row's or, with @p backwards, the other way. NULL if it is not
-// renamed.
-static const char *renamed(const struct irl_view *view, const char *name, bool backwards)
-{
-    IRL_EACH(rule, &view->rules)
-        IRL_EACH(renaming, &(*rule)->rename)
-            if (irl_equal(backwards ? renaming->to : renaming->from, name))
-                return backwards ? renaming->from : renaming->to;
-    return NULL;
-}
-
 bool irl_custom_member(struct irl_viewer *viewer, struct irl_custom *custom, const char *name,
                        struct irl_value *ret)
 {
@@ -94,7 +83,7 @@ bool irl_custom_member(struct irl_viewer *viewer, struct irl_custom *custom, con
             return true;
         }
     }
-    const char *member = renamed(view, name, true);
+    const char *member = irl_view_renamed(view, name, true);
     return (member && irl_node_member(viewer, custom->under, member, ret)) ||
            irl_node_member(viewer, custom->under, name, ret);
 }
@@ -141,9 +130,10 @@ void irl_custom_fields(struct irl_viewer *viewer, struct irl_custom *custom, irl
     irl_rows members = members_of(viewer, custom);
     IRL_EACH(member, &members) {
         struct irl_row row = *member;
-        const char *name = renamed(view, row.name, false);
+        const char *name = irl_view_renamed(view, row.name, false);
         row.name = name ? name : row.name;
-        bool is_taken = has_row(into, row.name) || (!name && renamed(view, row.name, true));
+        bool is_taken =
+            has_row(into, row.name) || (!name && irl_view_renamed(view, row.name, true));
         if (!is_taken && !(fits && irl_view_hides(view, member->name)))
             IRL_PUSH(viewer->arena, into, row);
     }

@@ -135,6 +135,8 @@ const struct irl_view *irl_view_for(struct irl_rules *rules, struct irl_type *ty
 const struct irl_view *irl_view_of_rule(struct irl_rules *rules, const struct irl_rule *rule);
 /** The class or base of @p type that @p rule is for, or NULL. */
 struct irl_type *irl_rule_class(const struct irl_rule *rule, struct irl_type *type);
+/** A member's row or, with @p backwards, a row's member; NULL if it is not renamed. */
+const char *irl_view_renamed(const struct irl_view *view, const char *name, bool backwards);
 bool irl_view_hides(const struct irl_view *view, const char *member);
 
 // ---- Evaluating ----
