@@ -6,6 +6,7 @@ LDADD = libirlens.a $(DEPS_LIBS)
 bin_PROGRAMS = irlens
 irlens_SOURCES = \
 	src/cli/cli.h \
+	src/cli/colour.c \
 	src/cli/doctor.c \
 	src/cli/help.c \
 	src/cli/main.c \

@@ -19,5 +19,10 @@ int irl_misuse(const char *format, ...) IRL_PRINTF(1);
 /** False unless all of @p text is a number from @p least to @p most. */
 bool irl_parse_int(const char *text, long least, long most, int *ret);
 
+// These two print whole lines, in colour if standard output is a terminal and NO_COLOR is not set.
+void irl_put_row_line(int level, const char *name, const struct irl_description *shown);
+/** A unified diff gets its usual colours. */
+void irl_put_text(const char *text);
+
 /** Prints rows as an indented tree, or as JSON, with @p depth levels of children. */
 void irl_print_rows(struct irl_viewer *viewer, const irl_rows *rows, int depth, bool json);
