@@ -20,7 +20,8 @@ int irl_misuse(const char *format, ...) IRL_PRINTF(1);
 bool irl_parse_int(const char *text, long least, long most, int *ret);
 
 // These two print whole lines, in colour if standard output is a terminal and NO_COLOR is not set.
-void irl_put_row_line(int level, const char *name, const struct irl_description *shown);
+void irl_put_row_line(int level, const char *name, struct irl_description shown,
+                      const char *same_as);
 /** A unified diff gets its usual colours. */
 void irl_put_text(const char *text);
 

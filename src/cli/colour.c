@@ -40,14 +40,18 @@ static const char *colour_of(const char *name, const char *summary)
     return summary[0] == '"' ? green : NULL;
 }
 
-void irl_put_row_line(int level, const char *name, const struct irl_description *shown)
+void irl_put_row_line(int level, const char *name, struct irl_description shown,
+                      const char *same_as)
 {
-    size_t label = shown->is_ir ? label_length(shown->summary) : 0;
+    size_t label = shown.is_ir ? label_length(shown.summary) : 0;
     printf("%*s", 2 * level, "");
     put(irl_equal(name, "[raw]") ? faint : cyan, name, strlen(name));
     fputs(" = ", stdout);
-    put(bold, shown->summary, label);
-    put(colour_of(name, shown->summary), shown->summary + label, strlen(shown->summary + label));
+    put(bold, shown.summary, label);
+    put(colour_of(name, shown.summary), shown.summary + label, strlen(shown.summary + label));
+    IRL_AUTO_FREE char *pointer = same_as ? irl_format("  (see %s)", same_as) : NULL;
+    if (pointer)
+        put(faint, pointer, strlen(pointer));
     putchar('\n');
 }
 

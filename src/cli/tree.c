@@ -55,13 +55,10 @@ static void print_text(struct irl_viewer *viewer, const tree *all, size_t first,
         const struct irl_row *row = &branch->row;
         const char *text = branch->level ? NULL : irl_full_text(&row->value);
         if (text)
-            fputs(text, stdout);
+            irl_put_text(text);
         else
-            printf("%*s%s = %s", 2 * branch->level, "", row->name,
-                   irl_describe(viewer, &row->value).summary);
-        if (branch->same_as)
-            printf("  (see %s)", branch->same_as);
-        putchar('\n');
+            irl_put_row_line(branch->level, row->name, irl_describe(viewer, &row->value),
+                             branch->same_as);
         print_text(viewer, all, branch->first, branch->count);
     }
 }
