@@ -49,6 +49,8 @@ libirlens_a_SOURCES = \
 	src/debuginfo/module.c \
 	src/debuginfo/outline.c \
 	src/debuginfo/spelling.c \
+	src/debuginfo/stand_in.c \
+	src/debuginfo/stand_in.h \
 	src/debuginfo/symbols.c \
 	src/debuginfo/type.c \
 	src/debuginfo/type_name.c \
@@ -169,8 +171,20 @@ libirlens_a_SOURCES = \
 	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
+	src/views/std/classes.c \
+	src/views/std/ends.c \
+	src/views/std/function.c \
+	src/views/std/iterators.c \
+	src/views/std/keys.c \
 	src/views/std/linked.c \
+	src/views/std/methods.c \
+	src/views/std/owners.c \
+	src/views/std/position.h \
+	src/views/std/sequences.c \
+	src/views/std/std.h \
 	src/views/std/string.c \
+	src/views/std/types.c \
+	src/views/std/wrappers.c \
 	src/views/summary.c \
 	src/views/tvm/arguments.c \
 	src/views/tvm/arguments.h \

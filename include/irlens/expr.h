@@ -58,6 +58,11 @@ struct irl_expr_ops {
     struct irl_value (*operand)(struct irl_expr_host *, const struct irl_value *, bool identity);
     /** The type that a cast names. If NULL, it is looked up from the frame. */
     struct irl_error *(*type)(struct irl_expr_host *, const char *name, struct irl_type **ret);
+    /**
+     * What `*x` gives for a class that has that operator, such as an optional: a value whose
+     * trouble is irl_null if `x` counts as false. False for any other value. May be NULL.
+     */
+    bool (*target)(struct irl_expr_host *, const struct irl_value *, struct irl_value *ret);
 };
 
 struct irl_expr_host {

@@ -181,23 +181,43 @@ const struct irl_layout *irl_type_layout(struct irl_type *type)
     return type->layout = builder.layout;
 }
 
+// clang states an `alignas` only on the member that has it.
+static uint64_t stated_alignment(struct irl_type *type)
+{
+    uint64_t alignment = type->module ? irl_die_number(&type->die, DW_AT_alignment, 1) : 1;
+    if (type->module && type->kind == IRL_TYPE_STRUCT)
+        IRL_DIE_EACH(child, &type->die)
+            if (dwarf_tag(&child) == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration))
+                alignment = IRL_MAX(alignment, irl_die_number(&child, DW_AT_alignment, 1));
+    return alignment;
+}
+
 static uint64_t alignment_of(struct irl_type *type, int depth)
 {
     type = irl_type_real(type);
-    uint64_t alignment = type->module ? irl_die_number(&type->die, DW_AT_alignment, 1) : 1;
     if (depth > DEPTH_LIMIT)
         return 1;
+    const struct irl_layout *layout = irl_type_layout(type);
+    uint64_t alignment = stated_alignment(type);
+    if (layout->polymorphic || layout->missing_base || type->declared_only ||
+        type->kind == IRL_TYPE_MEMBER_POINTER)
+        alignment = IRL_MAX(alignment, sizeof(uint64_t));
+    IRL_EACH(base, &layout->bases)
+        alignment = IRL_MAX(alignment, stated_alignment(base->type));
     if (type->kind == IRL_TYPE_ARRAY)
         return type->is_vector ? IRL_MAX(irl_type_size(type), 1)
                                : alignment_of(type->target, depth + 1);
-    if (type->kind != IRL_TYPE_STRUCT)
+    if (type->kind != IRL_TYPE_STRUCT && type->kind != IRL_TYPE_MEMBER_POINTER)
         alignment =
             IRL_MAX(alignment, type->kind == IRL_TYPE_COMPLEX ? type->size / 2 : type->size);
-    IRL_EACH(field, &irl_type_layout(type)->fields) {
+    bool packed = false;
+    IRL_EACH(field, &layout->fields) {
         uint64_t member = alignment_of(field->type, depth + 1);
         alignment = IRL_MAX(alignment, member);
+        packed |= !field->bit_size && field->offset % member;
     }
-    return IRL_MAX(alignment, 1);
+    return packed || type->size % IRL_MAX(alignment, 1) ? stated_alignment(type)
+                                                        : IRL_MAX(alignment, 1);
 }
 
 uint64_t irl_type_alignment(struct irl_type *type)

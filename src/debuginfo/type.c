@@ -1,5 +1,5 @@
 // Types: from DIEs, and made by irlens.
-#include "internal.h"
+#include "stand_in.h"
 
 enum { ALIAS_LIMIT = 64, RANK_LIMIT = 16, POINTER_SIZE = 8 };
 
@@ -239,8 +239,13 @@ struct irl_type *irl_type_real(struct irl_type *type)
         return type;
     // A search that failed is made again once other modules are loaded.
     if (!type->definition && type->searched_in != type->modules->generation + 1) {
-        struct irl_type *found = irl_modules_find_type(type->modules, irl_type_name(type),
-                                                       irl_unit_of(type->module, &type->die));
+        // A string's stand-in serves as well as its definition, which few programs have.
+        struct irl_type *found = irl_type_stand_in(type, true);
+        if (!found)
+            found = irl_modules_find_type(type->modules, irl_type_name(type),
+                                          irl_unit_of(type->module, &type->die));
+        if (!found && !irl_interrupted())
+            found = irl_type_stand_in(type, false);
         found = found ? irl_type_strip(found) : NULL;
         if (found && found->kind == type->kind && !found->declared_only)
             type->definition = found;

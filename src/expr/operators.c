@@ -47,6 +47,10 @@ struct irl_error *irl_expr_truth(struct irl_expr_host *host, const struct irl_va
                                  bool *ret)
 {
     struct irl_value operand;
+    if (host->ops->target && host->ops->target(host, value, &operand)) {
+        *ret = operand.place.trouble != irl_null;
+        return *ret ? unusable(operand.place.trouble) : NULL;
+    }
     IRL_TRY(irl_as_operand(host, value, true, &operand));
     long double real = (long double)operand.place.size;
     if (!is_text(&operand))
@@ -305,6 +309,8 @@ struct irl_error *irl_apply_unary(struct irl_expr_host *host, char sign,
         *ret = irl_value_bool(stop, !truth);
         return NULL;
     case '*':
+        if (host->ops->target && host->ops->target(host, value, ret))
+            return NULL;
         IRL_TRY(irl_as_operand(host, value, true, &operand));
         if (!is_pointer(&operand))
             return irl_unknown("a value of type %s is not a pointer", irl_type_name(value->type));

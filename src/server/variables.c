@@ -13,7 +13,7 @@ void irl_put_row(struct irl_exchange *exchange, cJSON *json, const char *value_n
     irl_json_put_int(json, "variablesReference",
                      shown.element_count || shown.has_named ? irl_reference_id(server, row, frame)
                                                             : 0);
-    if (shown.is_ir)
+    if (shown.is_ir || shown.source)
         irl_json_put_int(json, "valueLocationReference", irl_reference_id(server, row, frame));
     if (server->client.memory && shown.address)
         irl_json_put_address(json, "memoryReference", shown.address);

@@ -79,6 +79,11 @@ static bool flatten(struct irl_arena *arena, struct irl_type *type, unsigned off
     return fits;
 }
 
+bool irl_type_copies_trivially(struct irl_arena *arena, struct irl_type *type)
+{
+    return flatten(arena, type, 0, &(scalars){0}, 0);
+}
+
 struct irl_value irl_value_returned(struct irl_frame *frame, struct irl_type *type)
 {
     struct irl_arena *arena = &frame->stop->arena;

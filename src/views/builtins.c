@@ -62,8 +62,9 @@ struct irl_error *irl_builtin_length(const struct irl_builtin_call *call, struct
     struct irl_node *node = irl_container_of(call->viewer, call->node);
     bool is_container = irl_node_has_elements(node) &&
                         (node->via_pointer || irl_value_kind(&node->value) != IRL_TYPE_POINTER);
-    *ret = irl_value_int(
-        call->stop, (int64_t)(is_container ? node->count : node->length + node->length_beyond));
+    *ret = irl_value_int(call->stop, (int64_t)(is_container  ? node->count
+                                               : node->units ? node->units
+                                                             : node->length + node->length_beyond));
     return is_container || (node->string && !node->trouble)
                ? NULL
                : irl_builtin_needs(call, "a container or a string");
@@ -206,8 +207,9 @@ static struct irl_error *call_own(struct irl_view_host *host, const struct irl_c
                                   struct irl_value *ret)
 {
     struct irl_node *node = call->receiver ? irl_open(host->viewer, call->receiver) : NULL;
-    if (node && node->ops->method) {
-        struct irl_error *error = node->ops->method(host, node, call, ret);
+    for (int turn = 0; node && turn <= (node->ops->method != NULL); turn++) {
+        struct irl_error *error =
+            (turn ? node->ops->method : irl_std_method)(host, node, call, ret);
         if (!error || error->code != IRL_ERROR_UNKNOWN)
             return error;
         irl_error_destroy(error);

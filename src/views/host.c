@@ -46,6 +46,9 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
                                   const struct irl_value *key, struct irl_value *ret)
 {
     struct irl_viewer *viewer = viewer_of(host);
+    map = irl_node_object(map);
+    if (map->ops->find)
+        return map->ops->find((struct irl_view_host *)host, map, key, ret);
     for (uint64_t i = 0; i < map->count && i < KEY_SEARCH_LIMIT && !irl_interrupted(); i++) {
         struct irl_entry entry = irl_node_element(viewer, map, i);
         *ret = entry.value;
@@ -60,13 +63,23 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
 // On a C pointer an integer subscript is C's, except that IR nodes never lie in arrays.
 static bool is_c_pointer(struct irl_node *node)
 {
-    return irl_value_kind(&node->value) == IRL_TYPE_POINTER && !(node->via_pointer && node->key);
+    return node->subscripts_as_pointer ||
+           (irl_value_kind(&node->value) == IRL_TYPE_POINTER && !(node->via_pointer && node->key));
 }
 
 static struct irl_value element_at(struct irl_stop *stop, struct irl_node *pointer, uint64_t index)
 {
-    struct irl_value first = irl_value_target(stop, &pointer->value);
+    struct irl_value first =
+        irl_value_target(stop, pointer->subscripts_as_pointer ? &pointer->number : &pointer->value);
     return irl_value_part(&first, first.type, index * irl_type_size(first.type));
+}
+
+static struct irl_value unit_at(struct irl_stop *stop, struct irl_node *string, uint64_t index)
+{
+    return irl_value_at(string->unit_size == 1
+                            ? irl_type_builtin(stop->modules, IRL_CHAR)
+                            : irl_type_integer(stop->modules, string->unit_size, false),
+                        string->units_at + index * string->unit_size);
 }
 
 static struct irl_error *host_index(struct irl_expr_host *host, const struct irl_value *value,
@@ -90,12 +103,16 @@ static struct irl_error *host_index(struct irl_expr_host *host, const struct irl
         *ret = element_at(host->stop, node, index);
     else if (irl_node_has_elements(node) && (index - node->first_index < node->count || unbounded))
         *ret = irl_node_element(viewer, node, index - node->first_index).value;
-    else if (node->string && !node->ops->element && index < node->length)
+    else if (index < node->units)
+        *ret = unit_at(host->stop, node, index);
+    else if (node->string && !node->ops->element && !node->units && index < node->length)
         *ret = irl_value_from_bits(host->stop, irl_type_builtin(host->stop->modules, IRL_CHAR),
                                    (unsigned char)node->string[index]);
     else if (node->string || node->ops->element)
         return irl_fail("index %" PRId64 " is out of range: the size is %" PRIu64, (int64_t)index,
-                        node->ops->element ? node->count : node->length);
+                        node->ops->element ? node->count
+                        : node->units      ? node->units
+                                           : node->length);
     else
         return irl_unknown("%s has no elements", name_of(node));
     return NULL;
@@ -139,11 +156,19 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
     return *value;
 }
 
+static bool host_target(struct irl_expr_host *host, const struct irl_value *value,
+                        struct irl_value *ret)
+{
+    struct irl_value referent = irl_value_referent(host->stop, value);
+    return irl_std_target(viewer_of(host), &referent, ret);
+}
+
 struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *frame,
                                   struct irl_node *subject)
 {
-    static const struct irl_expr_ops ops = {host_name,  host_member, host_index,
-                                            host_slice, host_call,   host_operand};
+    static const struct irl_expr_ops ops = {
+        host_name, host_member,  host_index,           host_slice,
+        host_call, host_operand, .target = host_target};
     return (struct irl_view_host){{&ops, viewer->stop, frame}, viewer, subject};
 }
 

@@ -27,6 +27,9 @@ struct irl_node_ops {
     /** Answers a method from memory. IRL_ERROR_UNKNOWN leaves it to the common accessors. */
     struct irl_error *(*method)(struct irl_view_host *, struct irl_node *, const struct irl_call *,
                                 struct irl_value *ret);
+    /** The value that a map has for a key. By default the keys are tried in turn. */
+    struct irl_error *(*find)(struct irl_view_host *, struct irl_node *,
+                              const struct irl_value *key, struct irl_value *ret);
 };
 
 struct irl_node {
@@ -55,16 +58,21 @@ struct irl_node {
 
     const char *string;             // terminated; NULL unless it reads as one
     uint64_t length, length_beyond; // bytes in `string`, and characters that were left out of it
+    uint64_t units, units_at;       // the string's code units in the program, if it is there
     uint64_t count, first_index;
+    uint8_t unit_size;
 
-    bool viewed;       // so it has a `[raw]` row
-    bool labelled;     // its own row reads "Kind: text"
-    bool keyed;        // its elements have keys
-    bool unquoted;     // its string is a word, such as a dtype
-    bool via_pointer;  // `value` is a C pointer to what the node shows
-    bool is_ir_object; // `value` is an IR node itself, and no handle to one
-    bool has_fields;   // known without listing them
-    bool is_slice;     // its children's paths start from the whole
+    bool viewed;                // so it has a `[raw]` row
+    bool labelled;              // its own row reads "Kind: text"
+    bool keyed;                 // its elements have keys
+    bool keys_repeat;           // equal keys may follow one another
+    bool subscripts_as_pointer; // `x[1]` is C's, on `number`
+    bool is_position;           // it is what a container's `begin()` or `end()` gave
+    bool unquoted;              // its string is a word, such as a dtype
+    bool via_pointer;           // `value` is a C pointer to what the node shows
+    bool is_ir_object;          // `value` is an IR node itself, and no handle to one
+    bool has_fields;            // known without listing them
+    bool is_slice;              // its children's paths start from the whole
 
     // Caches.
     irl_rows *fields;
@@ -78,6 +86,8 @@ struct irl_views {
     struct irl_modules *modules;
     struct irl_arena arena;
     struct irl_rules *rules;
+    struct irl_table std_classes;
+    unsigned std_generation; // of the modules
     struct irl_tvm *tvm;
     struct irl_mlir *mlir;
 };
@@ -139,8 +149,15 @@ struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, u
 // ----
 
 void irl_open_plain(struct irl_viewer *viewer, struct irl_node *node);
-bool irl_open_std_string(struct irl_viewer *viewer, struct irl_node *node);
-bool irl_open_std_linked(struct irl_viewer *viewer, struct irl_node *node);
+bool irl_open_std(struct irl_viewer *viewer, struct irl_node *node);
+/** Gives a plain node the view of its base, if that is from the standard library. */
+void irl_open_std_heir(struct irl_viewer *viewer, struct irl_node *node);
+/** The `target` operation of expressions, for the standard library's classes. */
+bool irl_std_target(struct irl_viewer *viewer, const struct irl_value *value,
+                    struct irl_value *ret);
+/** Their accessors, as a node's `method` operation. */
+struct irl_error *irl_std_method(struct irl_view_host *host, struct irl_node *node,
+                                 const struct irl_call *call, struct irl_value *ret);
 /** Adds StmtMutator's members to a plain node whose base of that class has no debug info. */
 void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node);

@@ -80,6 +80,9 @@ void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint6
     }
     set_characters(viewer, node, bytes, taken, width);
     node->length_beyond = length - taken;
+    node->units = length;
+    node->units_at = address;
+    node->unit_size = width;
 }
 
 static unsigned character_width(struct irl_type *type)

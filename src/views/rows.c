@@ -91,6 +91,34 @@ static struct irl_row entry_row(struct irl_viewer *viewer, const struct irl_entr
                             entry->value};
 }
 
+static const char *key_text(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+{
+    struct irl_entry entry = irl_node_element(viewer, node, index);
+    return entry.key.type ? irl_summary(viewer, &entry.key, (struct irl_style){0}) : NULL;
+}
+
+// Counts the entries before `first` that have its key, so that a name does not depend on the page.
+static void take_earlier_keys(struct irl_viewer *viewer, struct irl_node *node, uint64_t first,
+                              struct irl_table *taken)
+{
+    if (node->is_slice) {
+        first += node->first_index;
+        node = node->data;
+    }
+    const char *text =
+        node->keys_repeat && first < node->count ? key_text(viewer, node, first) : NULL;
+    size_t earlier = 0, step = 1;
+    while (text && step <= first && irl_equal(text, key_text(viewer, node, first - step)))
+        step *= 2;
+    for (step /= 2; step; step /= 2)
+        if (earlier + step <= first &&
+            irl_equal(text, key_text(viewer, node, first - earlier - step)))
+            earlier += step;
+    if (earlier)
+        irl_table_put(taken, irl_hash_text(irl_arena_format(viewer->arena, "[%s]", text)),
+                      irl_arena_copy(viewer->arena, &earlier, sizeof earlier));
+}
+
 void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,
                       uint64_t count, irl_rows *into)
 {
@@ -99,6 +127,8 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
         return;
     const char *stem = element_stem(viewer, node, irl_forward_path(viewer, parent));
     IRL_AUTO_TABLE taken = {0};
+    if (node->keyed)
+        take_earlier_keys(viewer, node, first, &taken);
     size_t before = into->count;
     for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
         struct irl_entry entry = irl_node_element(viewer, node, i);

@@ -1,99 +1,286 @@
-// libstdc++'s maps and sets, ordered and unordered: chains of nodes that each hold one element.
-#include "../node.h"
+// Lists, maps and sets: chains of nodes that each hold one element. Compilers often leave the
+// nodes' classes out of the debug info, so their layouts come from the ABI.
+#include "std.h"
 
-enum { SIZE_LIMIT = INT32_MAX, TREE_DEPTH_LIMIT = 128, WORD = 8 };
-enum { PARENT = 8, LEFT = 16, RIGHT = 24, TREE_NODE_SIZE = 32 };
+enum { TREE_DEPTH_LIMIT = 128, COUNT_LIMIT = 1 << 22 };
+enum { BACK, FRONT };
+enum { LEFT, RIGHT };
 
-struct chain {
-    struct irl_type *element;
-    uint64_t next, end, element_at;
-    bool is_tree;
-    IRL_VEC(uint64_t) nodes; // those so far, so that paging through is linear
-};
-
-static uint64_t link_of(struct irl_stop *stop, uint64_t node, uint64_t offset)
+const struct irl_std_links *irl_std_links(enum irl_std_shape shape, bool libcxx)
 {
-    uint64_t link;
-    irl_read_word(stop, node + offset, &link);
-    return link;
+    static const struct irl_std_links all[][2] = {
+        [IRL_STD_LIST] = {{{8, 0}, .size = 16}, {{0, 8}, .size = 16}},
+        [IRL_STD_FORWARD_LIST] = {{.size = 8}, {.size = 8}},
+        // libc++'s element may start in the padding after the colour.
+        [IRL_STD_TREE] = {{{16, 24}, 8, 32}, {{0, 8}, 16, 25}},
+        [IRL_STD_HASH] = {{.size = 8}, {.size = 16}},
+    };
+    return &all[shape][libcxx];
 }
 
-static uint64_t tree_successor(struct irl_stop *stop, uint64_t node)
+// ---- Walking ----
+
+// Each child must name its parent, which rules out cycles.
+static uint64_t next_in_tree(struct irl_viewer *viewer, struct irl_std_chain *chain, int side)
 {
-    uint64_t next = link_of(stop, node, RIGHT);
-    bool descend = next != 0;
-    for (int depth = 0; depth < TREE_DEPTH_LIMIT; depth++) {
-        uint64_t further = descend ? link_of(stop, next, LEFT) : link_of(stop, node, PARENT);
-        if (descend ? !further : link_of(stop, further, RIGHT) != node)
-            return descend ? next : further;
-        next = node = further;
+    struct irl_std_walk *walk = &chain->walks[side];
+    const struct irl_std_links *links = chain->links;
+    uint64_t parent = walk->nodes.count ? walk->nodes.at[walk->nodes.count - 1] : chain->end;
+    uint64_t node =
+        walk->nodes.count ? irl_std_word(viewer, parent + links->links[side]) : chain->root;
+    while (node) {
+        uint64_t words[4];
+        if (!irl_read(viewer->stop, node, words, sizeof words) ||
+            (words[links->parent / IRL_STD_WORD] != parent && parent) ||
+            walk->pending.count > TREE_DEPTH_LIMIT)
+            return 0;
+        IRL_PUSH(viewer->arena, &walk->pending, node);
+        parent = node;
+        node = words[links->links[!side] / IRL_STD_WORD];
+        if (node && node == words[links->links[side] / IRL_STD_WORD])
+            return 0;
     }
-    return 0;
+    return walk->pending.count ? walk->pending.at[--walk->pending.count] : 0;
+}
+
+static uint64_t next_in_list(struct irl_viewer *viewer, struct irl_std_chain *chain, int side)
+{
+    struct irl_std_walk *walk = &chain->walks[side];
+    uint64_t node = walk->next;
+    // A chain that comes back to its node at half its length is a cycle.
+    if (node == chain->end || node % IRL_STD_WORD ||
+        (walk->nodes.count && walk->nodes.at[walk->nodes.count / 2] == node))
+        return 0;
+    uint64_t next;
+    if (!irl_read_word(viewer->stop, node + chain->links->links[side], &next))
+        return 0;
+    walk->next = next;
+    return node;
+}
+
+static uint64_t walk_to(struct irl_viewer *viewer, struct irl_std_chain *chain, int side,
+                        uint64_t steps)
+{
+    enum { POLL_INTERVAL = 1024 };
+    struct irl_std_walk *walk = &chain->walks[side];
+    while (walk->nodes.count <= steps) {
+        if (walk->broken || (walk->nodes.count % POLL_INTERVAL == 0 && irl_interrupted()))
+            return 0;
+        uint64_t node =
+            (chain->shape == IRL_STD_TREE ? next_in_tree : next_in_list)(viewer, chain, side);
+        walk->broken = !node;
+        if (node)
+            IRL_PUSH(viewer->arena, &walk->nodes, node);
+    }
+    return walk->nodes.at[steps];
+}
+
+uint64_t irl_std_chain_node(struct irl_viewer *viewer, struct irl_std_chain *chain, uint64_t index)
+{
+    enum { SHORT_WALK = 4096 }; // from the front, which also checks the size
+    struct irl_std_walk *front = &chain->walks[FRONT];
+    uint64_t from_back = chain->count - 1 - index;
+    int64_t ahead = (int64_t)(index - front->nodes.count),
+            behind = (int64_t)(from_back - chain->walks[BACK].nodes.count);
+    bool two_way = chain->shape == IRL_STD_TREE || chain->shape == IRL_STD_LIST;
+    if (two_way && ahead > SHORT_WALK && behind < ahead &&
+        walk_to(viewer, chain, FRONT, SHORT_WALK) && !front->broken)
+        return walk_to(viewer, chain, BACK, from_back);
+    return walk_to(viewer, chain, FRONT, index);
 }
 
 static struct irl_entry chain_element(struct irl_viewer *viewer, struct irl_node *node,
                                       uint64_t index)
 {
-    struct irl_stop *stop = viewer->stop;
-    struct chain *chain = node->data;
-    while (chain->nodes.count <= index) {
-        // A chain that comes back to its node at half its length is a cycle.
-        bool cyclic = chain->nodes.count && chain->nodes.at[chain->nodes.count / 2] == chain->next;
-        if (cyclic || chain->next == chain->end || !irl_is_readable(stop, chain->next) ||
-            irl_interrupted())
-            return (struct irl_entry){
-                .value = irl_value_trouble(
-                    stop, "<invalid: the container has fewer elements than its size>")};
-        IRL_PUSH(viewer->arena, &chain->nodes, chain->next);
-        chain->next =
-            chain->is_tree ? tree_successor(stop, chain->next) : link_of(stop, chain->next, 0);
-    }
-    struct irl_value element =
-        irl_value_at(chain->element, chain->nodes.at[index] + chain->element_at);
-    struct irl_entry entry;
-    if (node->keyed && irl_value_member(stop, &element, "first", &entry.key) &&
-        irl_value_member(stop, &element, "second", &entry.value))
-        return entry;
-    return (struct irl_entry){.value = element};
+    struct irl_std_chain *chain = node->data;
+    const struct irl_std_payload *payload = chain->payload;
+    uint64_t address = irl_std_chain_node(viewer, chain, index);
+    if (!address)
+        return (struct irl_entry){
+            .value = irl_value_trouble(
+                viewer->stop, "<invalid: the container has fewer elements than its size>")};
+    struct irl_value key = irl_value_at(payload->key, address + payload->key_at);
+    return payload->mapped ? (struct irl_entry){key, irl_value_at(payload->mapped,
+                                                                  address + payload->mapped_at)}
+                           : (struct irl_entry){.value = key};
 }
 
-bool irl_open_std_linked(struct irl_viewer *viewer, struct irl_node *node)
+static const struct irl_node_ops chain_ops = {.element = chain_element, .find = irl_std_find};
+
+struct irl_std_chain *irl_std_chain_of(const struct irl_node *node)
 {
-    static const struct irl_node_ops ops = {.element = chain_element};
-    struct irl_stop *stop = viewer->stop;
-    const char *name = irl_type_canonical(node->value.type);
-    struct irl_value inner, header;
-    struct chain chain = {0};
-    uint64_t count;
-    if (!irl_starts_with(name, "std::") || irl_starts_with(name, "std::_"))
+    return node->ops == &chain_ops && !node->trouble ? node->data : NULL;
+}
+
+// ---- What a node holds ----
+
+// A map holds pairs, which are laid out here since their class may only be declared.
+static bool lay_out(struct irl_viewer *viewer, struct irl_std_class *class,
+                    const struct irl_std_chain *chain, struct irl_std_payload *payload)
+{
+    bool is_map = irl_ends_with(class->name, "map");
+    payload->key = irl_std_element(viewer, class);
+    payload->mapped = is_map ? irl_std_argument(viewer, class->type, 1) : NULL;
+    if (!payload->key || (is_map && (!payload->mapped || !irl_type_size(payload->key))))
         return false;
-    if (irl_value_member(stop, &node->value, "_M_h", &inner) &&
-        irl_value_member_word(stop, &inner, "_M_element_count", &count) &&
-        irl_value_member_word(stop, &inner, "_M_before_begin._M_nxt", &chain.next)) {
-        chain.element_at = WORD;
-    } else if (irl_value_member(stop, &node->value, "_M_t", &inner) &&
-               irl_value_member_word(stop, &inner, "_M_impl._M_node_count", &count) &&
-               irl_value_member(stop, &inner, "_M_impl._M_header", &header) &&
-               irl_value_member_word(stop, &header, "_M_left", &chain.next)) {
-        chain.is_tree = true;
-        chain.end = header.place.address;
-        chain.element_at = TREE_NODE_SIZE;
-    } else {
-        return false;
-    }
-    chain.element = irl_type_argument(inner.type, 1);
-    if (!chain.element)
-        return false;
-    uint64_t alignment = irl_type_alignment(chain.element);
-    chain.element_at = (chain.element_at + alignment - 1) / alignment * alignment;
-    node->ops = &ops;
-    node->data = irl_arena_copy(viewer->arena, &chain, sizeof chain);
-    node->count = count;
-    node->viewed = true;
-    node->keyed = irl_ends_with(irl_simple_name(viewer->arena, name), "map");
-    bool has_first = chain.next != chain.end;
-    if (count > SIZE_LIMIT || has_first != (count > 0) ||
-        (has_first && !irl_is_readable(stop, chain.next)))
-        node->trouble = irl_invalid(stop, "not a constructed container");
+    uint64_t alignment = irl_type_alignment(payload->key),
+             mapped_alignment = is_map ? irl_type_alignment(payload->mapped) : 1;
+    payload->key_at = irl_std_align(chain->links->size, IRL_MAX(alignment, mapped_alignment));
+    payload->mapped_at =
+        irl_std_align(payload->key_at + irl_type_size(payload->key), mapped_alignment);
+    const char *order = irl_std_argument_text(viewer, class->arguments, 1 + is_map);
+    payload->ascending =
+        chain->shape == IRL_STD_TREE && order &&
+        (irl_starts_with(order, "std::less<") || irl_starts_with(order, "std::__1::less<"));
     return true;
 }
+
+struct irl_type *irl_std_entry_type(struct irl_viewer *viewer, struct irl_std_payload *payload)
+{
+    if (payload->pair)
+        return payload->pair;
+    uint64_t second = payload->mapped_at - payload->key_at;
+    payload->pair = irl_type_make_struct(viewer->stop->modules,
+                                         irl_arena_format(viewer->arena, "std::pair<const %s, %s>",
+                                                          irl_type_name(payload->key),
+                                                          irl_type_name(payload->mapped)),
+                                         second + irl_type_size(payload->mapped));
+    irl_type_add_field(payload->pair, "first", payload->key, 0);
+    irl_type_add_field(payload->pair, "second", payload->mapped, second);
+    return payload->pair;
+}
+
+static struct irl_std_chain *start_chain(struct irl_viewer *viewer, struct irl_node *node,
+                                         const struct irl_std_object *object,
+                                         enum irl_std_shape shape)
+{
+    struct irl_std_chain *chain = node->data = IRL_NEW(viewer->arena, struct irl_std_chain);
+    chain->shape = shape;
+    chain->links = irl_std_links(shape, object->class->libcxx);
+    node->ops = &chain_ops;
+    node->keyed = irl_ends_with(object->class->name, "map");
+    chain->repeats = strstr(object->class->name, "multi") != NULL;
+    node->keys_repeat = node->keyed && chain->repeats;
+    return chain;
+}
+
+static const char *finish_chain(struct irl_viewer *viewer, struct irl_node *node,
+                                const struct irl_std_object *object, bool sound)
+{
+    struct irl_std_chain *chain = node->data;
+    struct irl_std_class *class = object->class;
+    struct irl_std_payload payload;
+    if (!sound || chain->count > IRL_STD_SIZE_LIMIT)
+        return irl_std_unconstructed(viewer, object);
+    if (!class->data && lay_out(viewer, class, chain, &payload) && !irl_interrupted())
+        class->data = irl_arena_copy(&viewer->views->arena, &payload, sizeof payload);
+    chain->payload = class->data;
+    node->count = chain->count;
+    return chain->payload || !chain->count ? NULL : irl_std_undescribed(viewer, object);
+}
+
+// ---- The containers ----
+
+// For a list that does not store its size.
+static const char *count_nodes(struct irl_viewer *viewer, struct irl_node *node)
+{
+    struct irl_std_chain *chain = node->data;
+    struct irl_std_walk *walk = &chain->walks[FRONT];
+    bool is_cut = walk_to(viewer, chain, FRONT, COUNT_LIMIT) != 0;
+    chain->count = walk->nodes.count;
+    if (is_cut)
+        node->note = "this list goes on, but no more of it is counted";
+    if (is_cut || walk->next == chain->end)
+        return NULL;
+    return chain->count && irl_is_readable(viewer->stop, walk->next)
+               ? irl_invalid(viewer->stop, "the list runs in a circle")
+               : irl_unreadable(viewer->stop, walk->next);
+}
+
+static const char *open_list(struct irl_viewer *viewer, struct irl_node *node,
+                             const struct irl_std_object *object)
+{
+    struct irl_std_chain *chain = start_chain(viewer, node, object, IRL_STD_LIST);
+    chain->end = irl_std_address(object, 0);
+    chain->count = object->words[1];
+    if (!chain->end)
+        return irl_optimized_out;
+    bool sound = true;
+    for (int side = BACK; side <= FRONT; side++) {
+        uint64_t next = irl_std_word(viewer, chain->end + chain->links->links[side]);
+        chain->walks[side].next = next;
+        sound = sound && irl_std_word(viewer, next + chain->links->links[!side]) == chain->end &&
+                (!object->known[1] || (next == chain->end) == !chain->count);
+    }
+    const char *trouble = sound && !object->known[1] ? count_nodes(viewer, node) : NULL;
+    return trouble ? trouble : finish_chain(viewer, node, object, sound);
+}
+
+static const char *open_forward_list(struct irl_viewer *viewer, struct irl_node *node,
+                                     const struct irl_std_object *object)
+{
+    start_chain(viewer, node, object, IRL_STD_FORWARD_LIST)->walks[FRONT].next = object->words[0];
+    const char *trouble = count_nodes(viewer, node);
+    return trouble ? trouble : finish_chain(viewer, node, object, true);
+}
+
+static const char *open_tree(struct irl_viewer *viewer, struct irl_node *node,
+                             const struct irl_std_object *object)
+{
+    enum { END, ROOT, FIRST, SIZE };
+    struct irl_std_chain *chain = start_chain(viewer, node, object, IRL_STD_TREE);
+    chain->end = irl_std_address(object, END);
+    chain->root = object->words[ROOT];
+    chain->count = object->words[SIZE];
+    bool sound = chain->count ? walk_to(viewer, chain, FRONT, 0) == object->words[FIRST] &&
+                                    chain->root && object->words[FIRST]
+                              : !chain->root && (!chain->end || object->words[FIRST] == chain->end);
+    return finish_chain(viewer, node, object, sound);
+}
+
+static const char *open_hash_table(struct irl_viewer *viewer, struct irl_node *node,
+                                   const struct irl_std_object *object)
+{
+    enum { BUCKETS, FIRST, SIZE };
+    const uint64_t *words = object->words;
+    struct irl_std_chain *chain = start_chain(viewer, node, object, IRL_STD_HASH);
+    chain->walks[FRONT].next = words[FIRST];
+    chain->count = words[SIZE];
+    bool sound = (chain->count ? walk_to(viewer, chain, FRONT, 0) != 0 : !words[FIRST]) &&
+                 (irl_is_readable(viewer->stop, words[BUCKETS]) ||
+                  (object->class->libcxx && !words[BUCKETS] && !chain->count));
+    return finish_chain(viewer, node, object, sound);
+}
+
+#define ORDERED "map multimap set multiset"
+#define UNORDERED "unordered_map unordered_multimap unordered_set unordered_multiset"
+
+// Up to release 19, libc++ keeps members first in a __compressed_pair, such as `__pair1_`.
+const struct irl_std_template irl_std_linked[] = {
+    {"list",
+     IRL_LIBSTDCXX,
+     open_list,
+     {"&_M_impl._M_node @0", "?_M_impl._M_node._M_size _M_impl._M_node._M_data"}},
+    {"list", IRL_LIBCXX, open_list, {"&__end_ @0", "__size_ __size_alloc_ @16"}},
+    {"forward_list", IRL_BOTH_LIBRARIES, open_forward_list, {"_M_impl._M_head __before_begin_ @0"}},
+    {ORDERED,
+     IRL_LIBSTDCXX,
+     open_tree,
+     {"&_M_t._M_impl._M_header @8", "_M_t._M_impl._M_header._M_parent @16",
+      "_M_t._M_impl._M_header._M_left @24", "_M_t._M_impl._M_node_count @40"}},
+    {ORDERED,
+     IRL_LIBCXX,
+     open_tree,
+     {"&__tree_.__end_node_ __tree_.__pair1_ @8", "__tree_.__end_node_ __tree_.__pair1_ @8",
+      "__tree_.__begin_node_ @0", "__tree_.__size_ __tree_.__pair3_ @16"}},
+    {UNORDERED,
+     IRL_LIBSTDCXX,
+     open_hash_table,
+     {"_M_h._M_buckets @0", "_M_h._M_before_begin @16", "_M_h._M_element_count @24"}},
+    {UNORDERED,
+     IRL_LIBCXX,
+     open_hash_table,
+     {"__table_.__bucket_list_ @0", "__table_.__first_node_ __table_.__p1_ @16",
+      "__table_.__size_ __table_.__p2_ @24"}},
+    {NULL},
+};

@@ -1,83 +1,125 @@
-// std::basic_string. Its layouts are fixed by each library's ABI, and are read without debug info:
-// clang only declares the class, and TVM's reflection names it with none.
-#include "../node.h"
+// Strings and string views. Their layouts are fixed by each library's ABI, and are read even with
+// no debug info: clang only declares the classes, and TVM's reflection names them with none.
+#include "std.h"
 
-static unsigned width_of(const char *arguments)
+struct characters {
+    uint64_t address, length;
+    unsigned width;
+};
+
+static unsigned width_of(struct irl_viewer *viewer, struct irl_std_class *class)
 {
-    if (!strstr(arguments, "allocator<") || strstr(arguments, "polymorphic_allocator<"))
-        return 0;
-    return irl_starts_with(arguments, "char,") || irl_starts_with(arguments, "char8_t,")       ? 1
-           : irl_starts_with(arguments, "char16_t,")                                           ? 2
-           : irl_starts_with(arguments, "wchar_t,") || irl_starts_with(arguments, "char32_t,") ? 4
-                                                                                               : 0;
+    if (irl_starts_with(class->arguments, "char,"))
+        return 1;
+    if (irl_starts_with(class->arguments, "char16_t,"))
+        return 2;
+    if (irl_starts_with(class->arguments, "wchar_t,") ||
+        irl_starts_with(class->arguments, "char32_t,"))
+        return 4;
+    struct irl_type *unit =
+        irl_starts_with(class->arguments, "char8_t,") ? NULL : irl_std_element(viewer, class);
+    return unit ? IRL_MAX(IRL_MIN(irl_type_size(unit), sizeof(uint32_t)), 1) : 1;
 }
 
 // A pointer, the length, and either the capacity or the characters themselves.
-static const char *read_cxx11(struct irl_stop *stop, const struct irl_value *value, unsigned width,
-                              uint64_t *data, uint64_t *length)
+static bool locate_cxx11(struct irl_viewer *viewer, const struct irl_std_object *object,
+                         struct characters *ret)
 {
-    uint64_t words[3];
-    const char *trouble = irl_value_read(stop, value, words, sizeof words);
-    if (trouble)
-        return trouble;
-    *data = words[0];
-    *length = words[1];
-    uint64_t capacity = *data == value->place.address + 16 ? 15 / width : words[2];
-    return *length > capacity || !*data ? irl_invalid(stop, "not a constructed string") : NULL;
+    enum { IN_PLACE = 16 };
+    uint64_t own = irl_std_address(object, 0);
+    ret->address = object->words[0];
+    ret->length = object->words[1];
+    if (!own)
+        return true;
+    own += IN_PLACE;
+    return ret->length <=
+           (ret->address == own ? (IN_PLACE - 1) / ret->width : irl_std_word(viewer, own));
 }
 
 // A pointer to the characters, before which lie the length, the capacity and a reference count.
-static const char *read_copy_on_write(struct irl_stop *stop, const struct irl_value *value,
-                                      unsigned width, uint64_t *data, uint64_t *length)
+static bool locate_copy_on_write(struct irl_viewer *viewer, const struct irl_std_object *object,
+                                 struct characters *ret)
 {
-    (void)width;
-    uint64_t header[3];
-    const char *trouble = irl_value_read(stop, value, data, sizeof *data);
-    if (trouble || !irl_read(stop, *data - sizeof header, header, sizeof header) ||
-        header[0] > header[1])
-        return trouble ? trouble : irl_invalid(stop, "not a constructed string");
-    *length = header[0];
+    uint64_t header[3] = {0};
+    ret->address = object->words[0];
+    bool readable = irl_read(viewer->stop, ret->address - sizeof header, header, sizeof header);
+    ret->length = header[0];
+    return readable && header[0] <= header[1];
+}
+
+// One bit chooses between a capacity, a length and a pointer, and a short string in place. The
+// alternate layout has the three words in reverse.
+static bool locate_libcxx(struct irl_viewer *viewer, const struct irl_std_object *object,
+                          struct characters *ret)
+{
+    uint64_t words[3];
+    if (irl_value_read(viewer->stop, &object->value, words, sizeof words))
+        return false;
+    bool alternate = object->class->members[0].offset == 0;
+    bool is_long = alternate ? words[2] >> 63 : words[0] & 1;
+    if (is_long) {
+        ret->address = words[alternate ? 0 : 2];
+        ret->length = words[1];
+        return ret->length < (alternate ? words[2] & INT64_MAX : words[0]);
+    }
+    ret->address = object->value.place.address + (alternate ? 0 : ret->width);
+    ret->length = alternate ? words[2] >> 56 : (words[0] & 0xff) >> 1;
+    return ret->length < sizeof words / ret->width - 1;
+}
+
+static bool is_view(const struct irl_std_class *class)
+{
+    return irl_ends_with(class->name, "_view");
+}
+
+static bool locate(struct irl_viewer *viewer, const struct irl_std_object *object,
+                   struct characters *ret)
+{
+    struct irl_std_class *class = object->class;
+    *ret = (struct characters){object->words[0], object->words[1], width_of(viewer, class)};
+    if (is_view(class))
+        return ret->length <= IRL_STD_SIZE_LIMIT;
+    bool in_place = strstr(irl_type_canonical(class->type), "::__cxx11::basic_string<") != NULL;
+    uint32_t terminator = 0;
+    return (class->libcxx ? locate_libcxx
+            : in_place    ? locate_cxx11
+                          : locate_copy_on_write)(viewer, object, ret) &&
+           irl_read(viewer->stop, ret->address + ret->length * ret->width, &terminator,
+                    ret->width) &&
+           !terminator;
+}
+
+static const char *open_string(struct irl_viewer *viewer, struct irl_node *node,
+                               const struct irl_std_object *object)
+{
+    struct characters characters;
+    if (!locate(viewer, object, &characters))
+        return irl_value_in_memory(&object->value) ? irl_std_unconstructed(viewer, object)
+                                                   : irl_optimized_out;
+    irl_node_set_string(viewer, node, characters.address, characters.length, characters.width);
     return NULL;
 }
 
-// The lowest bit chooses between (capacity, length, pointer) and a short string in place.
-static const char *read_libcxx(struct irl_stop *stop, const struct irl_value *value, unsigned width,
-                               uint64_t *data, uint64_t *length)
+bool irl_std_characters(struct irl_viewer *viewer, const struct irl_value *value, uint64_t *address,
+                        uint64_t *length)
 {
-    uint64_t words[3];
-    const char *trouble = irl_value_read(stop, value, words, sizeof words);
-    if (trouble)
-        return trouble;
-    bool is_long = words[0] & 1;
-    *data = is_long ? words[2] : value->place.address + width;
-    *length = is_long ? words[1] : (words[0] & 0xff) >> 1;
-    return *length >= (is_long ? words[0] : sizeof words / width)
-               ? irl_invalid(stop, "not a constructed string")
-               : NULL;
+    struct irl_std_object object;
+    struct characters characters;
+    if (!irl_std_read(viewer, value, &object) || object.class->template->open != open_string ||
+        object.trouble || !locate(viewer, &object, &characters))
+        return false;
+    *address = characters.address;
+    *length = characters.length;
+    return characters.width == 1;
 }
 
-bool irl_open_std_string(struct irl_viewer *viewer, struct irl_node *node)
-{
-    static const struct {
-        const char *prefix;
-        const char *(*read)(struct irl_stop *, const struct irl_value *, unsigned width,
-                            uint64_t *data, uint64_t *length);
-    } layouts[] = {{"std::__cxx11::basic_string<", read_cxx11},
-                   {"std::basic_string<", read_copy_on_write},
-                   {"std::__1::basic_string<", read_libcxx}};
-    const char *name = irl_type_canonical(node->value.type);
-    for (size_t i = 0; name[0] == 's' && i < IRL_COUNT(layouts); i++) {
-        unsigned width = irl_starts_with(name, layouts[i].prefix)
-                             ? width_of(name + strlen(layouts[i].prefix))
-                             : 0;
-        if (!width)
-            continue;
-        uint64_t data = 0, length = 0;
-        node->viewed = true;
-        node->trouble = layouts[i].read(viewer->stop, &node->value, width, &data, &length);
-        if (!node->trouble)
-            irl_node_set_string(viewer, node, data, length, width);
-        return true;
-    }
-    return false;
-}
+const struct irl_std_template irl_std_strings[] = {
+    {"basic_string", IRL_LIBSTDCXX, open_string, {"_M_dataplus._M_p @0", "?_M_string_length @8"}},
+    {"basic_string",
+     IRL_LIBCXX,
+     open_string,
+     {"&__rep_.__l.__data_ __r_.__value_.__l.__data_ @16"}},
+    {"basic_string_view", IRL_LIBSTDCXX, open_string, {"_M_str @8", "_M_len @0"}},
+    {"basic_string_view", IRL_LIBCXX, open_string, {"__data_ __data @0", "__size_ __size @8"}},
+    {NULL},
+};

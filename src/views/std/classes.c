@@ -1,0 +1,231 @@
+// Matching a type to the template that shows it, and reading the members that the template lists.
+#include "std.h"
+
+static const struct irl_std_template *const tables[] = {
+    irl_std_strings, irl_std_sequences, irl_std_linked,   irl_std_wrappers,
+    irl_std_owners,  irl_std_functions, irl_std_iterators};
+
+static struct irl_std_class no_class;
+
+static bool lists(const char *words, const char *word, size_t length)
+{
+    while (*words) {
+        size_t each = strcspn(words, " ");
+        if (each == length && memcmp(words, word, length) == 0)
+            return true;
+        words += each + (words[each] == ' ');
+    }
+    return false;
+}
+
+static bool is_library_name(const char *name)
+{
+    return irl_starts_with(name, "std::") || irl_starts_with(name, "__gnu_");
+}
+
+// Every inner namespace but libstdc++'s own is taken for libc++'s, which vendors rename.
+static bool parse_name(struct irl_viewer *viewer, const char *name, struct irl_std_class *class)
+{
+    if (!is_library_name(name))
+        return false;
+    size_t length = strcspn(name, ":<");
+    while (name[length] == ':') {
+        name += length + 2;
+        length = strcspn(name, ":<");
+        if (name[length] == ':' && !irl_starts_with(name, "__"))
+            return false;
+        class->libcxx |=
+            name[length] == ':' && !lists("__cxx11 __debug __cxx1998 __detail __8", name, length);
+    }
+    const char *end = name + length;
+    class->arguments = *end ? end + 1 : end;
+    while (*end == '<' || *end == ',')
+        end = irl_argument_end(end + 1);
+    if (*end && irl_starts_with(end + 1, "::")) // a class inside the template
+        return false;
+    class->name = irl_arena_strndup(&viewer->views->arena, name, length);
+    return true;
+}
+
+static bool find_member(struct irl_viewer *viewer, struct irl_type *type, const char *paths,
+                        struct irl_std_member *ret)
+{
+    size_t marks = strspn(paths, "?&");
+    *ret = (struct irl_std_member){.optional = memchr(paths, '?', marks) != NULL,
+                                   .unread = memchr(paths, '&', marks) != NULL};
+    struct irl_value whole = irl_value_at(type, 0), member;
+    for (paths += marks; *paths && !ret->present; paths += strspn(paths, " ")) {
+        size_t length = strcspn(paths, " ");
+        if (*paths == '@') {
+            ret->present = !irl_type_real(type)->module;
+            ret->offset = strtoull(paths + 1, NULL, 10);
+        } else if (irl_value_member(viewer->stop, &whole,
+                                    irl_arena_strndup(viewer->arena, paths, length), &member)) {
+            ret->present = true;
+            ret->type = member.type;
+            ret->offset = member.place.address;
+        }
+        paths += length;
+    }
+    return ret->present || ret->optional;
+}
+
+static bool fits(struct irl_viewer *viewer, const struct irl_std_template *template,
+                 struct irl_std_class *class)
+{
+    if (!(template->library & (class->libcxx ? IRL_LIBCXX : IRL_LIBSTDCXX)) ||
+        !lists(template->names, class->name, strlen(class->name)) ||
+        irl_type_real(class->type)->declared_only)
+        return false;
+    memset(class->members, 0, sizeof class->members);
+    for (size_t i = 0; i < IRL_STD_MEMBERS && template->members[i]; i++)
+        if (!find_member(viewer, class->type, template->members[i], &class->members[i]))
+            return false;
+    class->template = template;
+    return true;
+}
+
+static struct irl_std_class *classify(struct irl_viewer *viewer, struct irl_type *type)
+{
+    struct irl_std_class class = {.type = type};
+    if (parse_name(viewer, irl_type_canonical(type), &class))
+        for (size_t i = 0; i < IRL_COUNT(tables); i++)
+            for (const struct irl_std_template *each = tables[i]; each->names; each++)
+                if (fits(viewer, each, &class))
+                    return irl_arena_copy(&viewer->views->arena, &class, sizeof class);
+    return &no_class;
+}
+
+static struct irl_std_class *class_of(struct irl_viewer *viewer, struct irl_type *type)
+{
+    struct irl_views *views = viewer->views;
+    type = irl_type_strip(type);
+    if (type->kind != IRL_TYPE_STRUCT)
+        return NULL;
+    if (views->std_generation != views->modules->generation) // a new module may define more
+        irl_table_deinit(&views->std_classes);
+    views->std_generation = views->modules->generation;
+    struct irl_std_class *class = irl_table_get(&views->std_classes, (uintptr_t)type);
+    if (!class) {
+        class = classify(viewer, type);
+        if (!irl_interrupted())
+            irl_table_put(&views->std_classes, (uintptr_t)type, class);
+    }
+    return class->template ? class : NULL;
+}
+
+bool irl_std_read(struct irl_viewer *viewer, const struct irl_value *value,
+                  struct irl_std_object *ret)
+{
+    struct irl_std_class *class = value->node ? NULL : class_of(viewer, value->type);
+    if (!class)
+        return false;
+    *ret = (struct irl_std_object){.class = class, .value = *value};
+    for (size_t i = 0; i < IRL_STD_MEMBERS; i++) {
+        const struct irl_std_member *member = &class->members[i];
+        if (!member->present || member->unread)
+            continue;
+        struct irl_value part = irl_std_member(ret, i, NULL);
+        uint64_t size = member->type ? irl_type_strip(member->type)->size : 0;
+        const char *trouble = irl_value_read(viewer->stop, &part, &ret->words[i],
+                                             size && size < IRL_STD_WORD ? size : IRL_STD_WORD);
+        ret->known[i] = !trouble;
+        if (!ret->trouble && !member->optional)
+            ret->trouble = trouble;
+    }
+    return true;
+}
+
+struct irl_value irl_std_member(const struct irl_std_object *object, size_t index,
+                                struct irl_type *type)
+{
+    const struct irl_std_member *member = &object->class->members[index];
+    return irl_value_part(&object->value, type ? type : member->type, member->offset);
+}
+
+uint64_t irl_std_address(const struct irl_std_object *object, size_t index)
+{
+    return irl_value_in_memory(&object->value)
+               ? object->value.place.address + object->class->members[index].offset
+               : 0;
+}
+
+const char *irl_std_unconstructed(struct irl_viewer *viewer, const struct irl_std_object *object)
+{
+    const char *name = object->class->name;
+    name += irl_starts_with(name, "basic_") ? strlen("basic_") : strspn(name, "_");
+    return irl_invalid(viewer->stop, "not a constructed %s",
+                       strstr(name, "_iterator") ? "iterator" : name);
+}
+
+const char *irl_std_undescribed(struct irl_viewer *viewer, const struct irl_std_object *object)
+{
+    return irl_invalid(viewer->stop, "no debug info describes what this %s holds",
+                       object->class->name);
+}
+
+uint64_t irl_std_word(struct irl_viewer *viewer, uint64_t address)
+{
+    uint64_t word;
+    return irl_read_word(viewer->stop, address, &word) ? word : 0;
+}
+
+static void open_object(struct irl_viewer *viewer, struct irl_node *node,
+                        const struct irl_std_object *object)
+{
+    const char *trouble =
+        object->trouble ? object->trouble : object->class->template->open(viewer, node, object);
+    node->trouble = trouble ? trouble : node->trouble;
+    node->viewed = true;
+}
+
+bool irl_open_std(struct irl_viewer *viewer, struct irl_node *node)
+{
+    struct irl_std_object object;
+    if (!irl_std_read(viewer, &node->value, &object))
+        return false;
+    open_object(viewer, node, &object);
+    return true;
+}
+
+// The members that a class adds to its base of the standard library.
+static void own_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
+{
+    IRL_EACH(field, &irl_type_layout(node->object.type)->fields)
+        if (!is_library_name(irl_type_canonical(field->owner)))
+            IRL_PUSH(viewer->arena, into,
+                     {.name = field->name,
+                      .value = irl_value_field(viewer->stop, &node->object, field)});
+}
+
+static struct irl_entry base_element(struct irl_viewer *viewer, struct irl_node *node,
+                                     uint64_t index)
+{
+    return irl_node_element(viewer, node->data, index);
+}
+
+void irl_open_std_heir(struct irl_viewer *viewer, struct irl_node *node)
+{
+    static const struct irl_node_ops ops = {.fields = own_fields, .element = base_element};
+    if (node->trouble || node->viewed || !node->object.type)
+        return;
+    IRL_EACH(base, &irl_type_layout(node->object.type)->bases) {
+        if (!class_of(viewer, base->type))
+            continue;
+        struct irl_value part = irl_value_field(viewer->stop, &node->object, base);
+        struct irl_node *inner = irl_open(viewer, &part);
+        irl_rows added = {0};
+        own_fields(viewer, node, &added);
+        if (!added.count) {
+            irl_node_forward(viewer, node, &part);
+        } else if (irl_node_has_elements(inner) && !inner->via_pointer) {
+            node->ops = &ops;
+            node->data = inner;
+            node->count = inner->count;
+            node->keyed = inner->keyed;
+            node->keys_repeat = inner->keys_repeat;
+            node->viewed = true;
+        }
+        return;
+    }
+}
