@@ -41,13 +41,19 @@ libirlens_a_SOURCES = \
 	src/base/table.c \
 	src/base/text.c \
 	src/debuginfo/die.c \
+	src/debuginfo/homes.c \
 	src/debuginfo/imports.c \
 	src/debuginfo/index.c \
 	src/debuginfo/internal.h \
 	src/debuginfo/layout.c \
 	src/debuginfo/lines.c \
+	src/debuginfo/listed.c \
 	src/debuginfo/module.c \
 	src/debuginfo/outline.c \
+	src/debuginfo/search.c \
+	src/debuginfo/sections.c \
+	src/debuginfo/skim.c \
+	src/debuginfo/skim.h \
 	src/debuginfo/spelling.c \
 	src/debuginfo/stand_in.c \
 	src/debuginfo/stand_in.h \
@@ -94,6 +100,7 @@ libirlens_a_SOURCES = \
 	src/server/lifecycle.c \
 	src/server/listen.c \
 	src/server/memory.c \
+	src/server/progress.c \
 	src/server/server.c \
 	src/server/server.h \
 	src/server/stack.c \

@@ -214,6 +214,19 @@ void irl_set_deadline(const _Atomic uint64_t *deadline);
 /** Whether the work on this thread is no longer wanted. Long loops and waits poll it. */
 bool irl_interrupted(void);
 
+/** How far the work on one thread has come. `title` is NULL while nothing has said. */
+struct irl_progress {
+    const char *title, *subject;
+    uint64_t done, total;
+    uint64_t due; // the time from which irl_interrupted() calls `show`, which then moves it on
+    void (*show)(struct irl_progress *progress);
+};
+
+/** Until the next call, this thread's progress goes to @p progress, which may be NULL. */
+void irl_set_progress(struct irl_progress *progress);
+/** The texts must last as long as the work. */
+void irl_progress(const char *title, const char *subject, uint64_t done, uint64_t total);
+
 // ---- The loop. One thread only reads; the inspector thread does all else, and may block. ----
 
 struct irl_loop;

@@ -9,6 +9,7 @@
 #include <uv.h>
 
 static _Thread_local const _Atomic uint64_t *current_deadline;
+static _Thread_local struct irl_progress *current_progress;
 
 struct irl_error *irl_read_file(const char *path, size_t limit, struct irl_buf *into)
 {
@@ -74,8 +75,31 @@ void irl_set_deadline(const _Atomic uint64_t *deadline)
     current_deadline = deadline;
 }
 
+void irl_set_progress(struct irl_progress *progress)
+{
+    current_progress = progress;
+}
+
+void irl_progress(const char *title, const char *subject, uint64_t done, uint64_t total)
+{
+    struct irl_progress *progress = current_progress;
+    if (progress)
+        *progress =
+            (struct irl_progress){title, subject, done, total, progress->due, progress->show};
+}
+
+// This is asked for every row and node, so it uses the clock that costs least.
+static uint64_t coarse_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 bool irl_interrupted(void)
 {
+    if (current_progress && coarse_ms() >= current_progress->due)
+        current_progress->show(current_progress);
     uint64_t deadline = current_deadline ? *current_deadline : 0;
     return deadline && irl_now_ms() >= deadline;
 }

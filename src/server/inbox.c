@@ -10,6 +10,13 @@ static void limit(_Atomic uint64_t *deadline, uint64_t time)
         *deadline = time;
 }
 
+static bool is_cancelled(const struct irl_request *cancel, const struct irl_request *request)
+{
+    const char *progress = irl_json_string(cancel->arguments, "progressId");
+    return irl_json_int(cancel->arguments, "requestId", -1) == request->seq ||
+           (progress && strtoll(progress, NULL, 10) == request->seq);
+}
+
 static void hurry(struct irl_inbox *inbox, const struct irl_request *newest, unsigned traits)
 {
     bool cancels = irl_equal(newest->command, "cancel"),
@@ -24,8 +31,7 @@ static void hurry(struct irl_inbox *inbox, const struct irl_request *newest, uns
                                "repl"); // may be meant to change something
         if (traits & IRL_CLOSES)
             limit(&earlier->deadline, inbox->closing);
-        else if (only_reads && cancels &&
-                 irl_json_int(newest->arguments, "requestId", -1) == earlier->seq)
+        else if (only_reads && cancels && is_cancelled(newest, earlier))
             limit(&earlier->deadline, 1);
         else if (only_reads && !cancels && (pauses || !typed))
             limit(&earlier->deadline, irl_now_ms() + OVERTAKE_MS);

@@ -39,6 +39,7 @@ struct irl_error *irl_on_initialize(struct irl_exchange *exchange)
     server->client.memory = irl_json_bool(arguments, "supportsMemoryReferences", false);
     server->client.terminal = irl_json_bool(arguments, "supportsRunInTerminalRequest", false);
     server->client.invalidation = irl_json_bool(arguments, "supportsInvalidatedEvent", false);
+    server->client.progress = irl_json_bool(arguments, "supportsProgressReporting", false);
     server->client.uris = irl_equal(irl_json_string(arguments, "pathFormat"), "uri");
     server->client.keeps_stale_watches =
         irl_equal(irl_json_string(arguments, "clientID"), "vimspector");

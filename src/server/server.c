@@ -132,7 +132,10 @@ static void answer(struct irl_server *server, struct irl_request *request)
     struct irl_exchange exchange = {server, server->session, request, request->arguments,
                                     cJSON_CreateObject()};
     irl_set_deadline(&request->deadline);
+    struct irl_request_progress progress;
+    irl_progress_begin(&progress, server, request);
     struct irl_error *error = run_handler(&exchange);
+    irl_progress_end(&progress);
     irl_set_deadline(&server->inbox.closing);
     irl_arena_deinit(&exchange.arena);
     irl_session_report(server->session);

@@ -44,7 +44,7 @@ struct irl_server {
     bool finished;
 
     struct {
-        bool types, paging, memory, terminal, uris, invalidation;
+        bool types, paging, memory, terminal, uris, invalidation, progress;
         bool keeps_stale_watches; // shows a failed watch's old value
         bool hides_console;       // shows no output of that category
         int line_base, column_base;
@@ -105,6 +105,19 @@ void irl_inbox_receive(void *arg, const char *data, size_t length);
 /** The oldest request, or NULL. @param[out] ended Whether no more will come. */
 struct irl_request *irl_inbox_peek(struct irl_inbox *inbox, bool *ended);
 void irl_inbox_pop(struct irl_inbox *inbox);
+
+struct irl_request_progress {
+    struct irl_progress state;
+    struct irl_server *server;
+    const struct irl_request *request; // its `seq` is the progress id
+    bool started;
+    uint64_t shown;
+};
+
+/** Between these two, a request that takes long sends progress events. */
+void irl_progress_begin(struct irl_request_progress *progress, struct irl_server *server,
+                        const struct irl_request *request);
+void irl_progress_end(struct irl_request_progress *progress);
 
 /** Sends a message of @p type. Takes @p message. */
 void irl_server_send(struct irl_server *server, const char *type, cJSON *message);

@@ -1,0 +1,9 @@
+#include "node.h"
+
+Node::~Node() = default;
+
+std::vector<Node *(*)()> &makers()
+{
+    static std::vector<Node *(*)()> all;
+    return all;
+}
