@@ -7,7 +7,7 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 
-PKG_CHECK_MODULES([DEPS], [libuv >= 1.40 libcjson libdw >= 0.188 libelf])
+PKG_CHECK_MODULES([DEPS], [libuv >= 1.44 libcjson libdw >= 0.188 libelf])
 AC_SEARCH_LIBS([__cxa_demangle], [stdc++], [], [AC_MSG_ERROR([libstdc++ is needed for its demangler])])
 AC_SEARCH_LIBS([ldexpl], [m])
 PKG_CHECK_MODULES([CRITERION], [criterion], [], [AC_MSG_WARN([make check needs Criterion])])

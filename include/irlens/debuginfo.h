@@ -171,6 +171,8 @@ struct irl_module {
     Dwarf_CFI *cfi;
     struct irl_symbols *symbols;
     struct irl_debug *debug;
+    struct irl_table homes;
+    bool homes_read;
 };
 
 struct irl_modules {

@@ -52,17 +52,18 @@ Dwarf_Die irl_die_declaration(Dwarf_Die *die)
     return at;
 }
 
-static bool is_template_parameter(int tag)
+bool irl_tag_is_template_parameter(int tag)
 {
     return tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter ||
            tag == DW_TAG_GNU_template_parameter_pack || tag == DW_TAG_GNU_template_template_param;
 }
 
-bool irl_die_lacks_arguments(Dwarf_Die *die, const char *name)
+// As with -gsimple-template-names.
+static bool lacks_arguments(Dwarf_Die *die, const char *name)
 {
     Dwarf_Die first;
     return !strchr(name, '<') && dwarf_child(die, &first) == 0 &&
-           is_template_parameter(dwarf_tag(&first));
+           irl_tag_is_template_parameter(dwarf_tag(&first));
 }
 
 bool irl_die_is_closure(Dwarf_Die *die)
@@ -101,7 +102,7 @@ static void add_arguments(struct irl_buf *into, struct irl_module *module, Dwarf
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_GNU_template_parameter_pack && !in_pack)
             add_arguments(into, module, &child, true);
-        if (!is_template_parameter(tag) || tag == DW_TAG_GNU_template_parameter_pack)
+        if (!irl_tag_is_template_parameter(tag) || tag == DW_TAG_GNU_template_parameter_pack)
             continue;
         if (!irl_ends_with(into->data, "<"))
             irl_buf_puts(into, ", ");
@@ -119,7 +120,7 @@ static const char *unnamed(Dwarf_Die *die)
 {
     switch (dwarf_tag(die)) {
     case DW_TAG_namespace:
-        return "(anonymous namespace)";
+        return IRL_ANONYMOUS;
     case DW_TAG_union_type:
         return "(unnamed union)";
     case DW_TAG_enumeration_type:
@@ -157,7 +158,7 @@ const char *irl_die_name(struct irl_module *module, Dwarf_Die *die)
     IRL_AUTO_BUF name = {0};
     add_scope(&name, module, &declaration);
     irl_add_usual_name(&name, own ? own : unnamed(&declaration));
-    if (own && irl_tag_is_class(dwarf_tag(die)) && irl_die_lacks_arguments(&declaration, own)) {
+    if (own && irl_tag_is_class(dwarf_tag(die)) && lacks_arguments(&declaration, own)) {
         irl_buf_putc(&name, '<');
         add_arguments(&name, module, &declaration, false);
         irl_buf_puts(&name, irl_ends_with(name.data, ">") ? " >" : ">");

@@ -1,209 +1,169 @@
-// The name index: built a unit at a time, and only until the name that is wanted turns up.
+// Builds the name index, a batch of units at a time. Within a batch, threads only read it.
 #include "internal.h"
 
-struct entry {
-    struct entry *next; // with the same kind and simple name
-    void *die;
-    Dwarf_CU *cu;
-    uint64_t plain_scope;
+#include <pthread.h>
+#include <uv.h>
+
+// Batches start small, since a name is often found early, and stay short enough to be cancelled.
+enum { FIRST_BATCH = 1 << 19, LARGEST_BATCH = 1 << 23, THREAD_LIMIT = 8 };
+
+struct irl_harvested {
+    struct irl_index_entry entry;
+    uint64_t key;   // 0 if its name is in another DIE
+    uint64_t exact; // 0 if copies cannot be told
+    enum irl_name_kind kind;
 };
 
-struct search {
-    const struct irl_name_query *query;
-    const char *canonical;
-    uint64_t key, plain_scope;
-    bool in_namespace;
+struct job {
+    struct irl_unit_bytes bytes;
+    struct irl_harvest harvest;
 };
 
-static const char anonymous[] = "(anonymous namespace)";
-
-struct irl_scope_hash irl_scope_root(void)
-{
-    return (struct irl_scope_hash){1, 1};
-}
+struct batch {
+    IRL_VEC(struct job) jobs;
+    atomic_size_t next;
+};
 
 static uint64_t extend(uint64_t scope, const char *name, size_t length)
 {
     return scope ? irl_hash(scope, name, length) : 0;
 }
 
-static bool defines_name(Dwarf_Die *die, int tag)
+static bool is_wanted(const struct irl_harvest *harvest, const struct irl_skimmed *die,
+                      struct irl_scope_hash scope)
 {
-    if (tag == DW_TAG_variable)
-        return dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value);
-    return tag != DW_TAG_namespace && !dwarf_hasattr(die, DW_AT_declaration) &&
-           !dwarf_hasattr(die, DW_AT_signature);
+    bool minor_too = harvest->thorough || !scope.in_template;
+    if (die->tag == DW_TAG_variable)
+        return die->traits & (IRL_SKIM_LOCATION | (minor_too ? IRL_SKIM_CONSTANT : 0));
+    if (die->tag == DW_TAG_typedef || die->tag == DW_TAG_enumerator)
+        return minor_too;
+    return die->tag != DW_TAG_namespace &&
+           !(die->traits & (IRL_SKIM_DECLARATION | IRL_SKIM_SIGNATURE));
 }
 
-struct irl_scope_hash irl_index_add(struct irl_unit *unit, Dwarf_Die *die,
-                                    struct irl_scope_hash scope)
+static bool has_parameters(const struct irl_skimmer *skimmer, const struct irl_skimmed *die)
 {
-    int tag = dwarf_tag(die);
-    bool is_value = tag == DW_TAG_variable || tag == DW_TAG_enumerator;
-    if (!is_value && !irl_tag_is_class(tag) && tag != DW_TAG_enumeration_type &&
-        tag != DW_TAG_typedef && tag != DW_TAG_namespace)
+    struct irl_skimmed first;
+    return die->traits & IRL_SKIM_CHILDREN && irl_skim(skimmer, die->after, &first) &&
+           irl_tag_is_template_parameter((int)first.tag);
+}
+
+struct irl_scope_hash irl_harvest_add(struct irl_harvest *harvest,
+                                      const struct irl_skimmer *skimmer,
+                                      const struct irl_skimmed *die, struct irl_scope_hash scope)
+{
+    bool wanted = is_wanted(harvest, die, scope);
+    if (!wanted && !(die->traits & IRL_SKIM_CHILDREN))
         return scope;
-    const char *name = dwarf_diename(die);
-    if (!name && tag == DW_TAG_namespace) // each unit's is its own
-        return (struct irl_scope_hash){extend(scope.plain, anonymous, sizeof anonymous - 1), 0};
+    bool is_value = die->tag == DW_TAG_variable || die->tag == DW_TAG_enumerator;
+    struct irl_harvested found = {{.die = die->start, .unit = harvest->unit},
+                                  .kind = is_value ? IRL_NAME_VALUE : IRL_NAME_TYPE};
+    if (die->traits & IRL_SKIM_ELSEWHERE) {
+        if (wanted)
+            IRL_PUSH(NULL, &harvest->names, found);
+        return (struct irl_scope_hash){0};
+    }
+    const char *name = irl_skimmed_name(skimmer, die);
+    if (!name && die->tag == DW_TAG_namespace) // each unit's is its own
+        return (struct irl_scope_hash){extend(scope.plain, IRL_ANONYMOUS, strlen(IRL_ANONYMOUS))};
     if (!name)
-        return tag == DW_TAG_enumeration_type ? scope : (struct irl_scope_hash){0};
-    if (dwarf_hasattr(die, DW_AT_specification) || dwarf_hasattr(die, DW_AT_abstract_origin))
-        scope = (struct irl_scope_hash){0}; // it is declared somewhere else
+        return die->tag == DW_TAG_enumeration_type
+                   ? scope
+                   : (struct irl_scope_hash){.in_template = scope.in_template};
     size_t simple = strchrnul(name, '<') - name;
+    bool lacks_arguments = !name[simple] && has_parameters(skimmer, die);
     struct irl_scope_hash own = {extend(scope.plain, name, simple),
-                                 extend(scope.exact, name, strlen(name))};
-    if (tag == DW_TAG_variable || (irl_tag_is_class(tag) && irl_die_lacks_arguments(die, name)))
-        own.exact = 0;
-    struct irl_debug *debug = unit->module->debug;
-    // `typedef struct x x` gives two DIEs one name.
-    if (defines_name(die, tag) &&
-        !(own.exact && irl_table_get(&debug->seen_names, own.exact + tag))) {
-        uint64_t key = irl_hash(is_value ? IRL_NAME_VALUE : IRL_NAME_TYPE, name, simple);
-        struct entry *entry = IRL_NEW(&unit->module->owner->arena, struct entry);
+                                 die->tag == DW_TAG_variable || lacks_arguments
+                                     ? 0
+                                     : extend(scope.exact, name, strlen(name)),
+                                 scope.in_template || name[simple] || lacks_arguments};
+    found.exact = own.exact ? own.exact + die->tag : 0; // `typedef struct x x` has two DIEs
+    if (wanted && !irl_table_get(&harvest->unit->module->debug->seen_names, found.exact)) {
+        found.key = irl_hash(found.kind, name, simple);
         // An enumerator is known both inside its enum and beside it.
-        *entry = (struct entry){irl_table_get(&debug->names, key), die->addr, die->cu,
-                                tag == DW_TAG_enumerator ? 0 : scope.plain};
-        irl_table_put(&debug->names, key, entry);
-        if (own.exact)
-            irl_table_put(&debug->seen_names, own.exact + tag, entry);
+        found.entry.plain_scope = die->tag == DW_TAG_enumerator ? 0 : scope.plain;
+        IRL_PUSH(NULL, &harvest->names, found);
     }
     return own;
 }
 
-static void prepare(struct search *search)
+static void file_name(struct irl_module *module, struct irl_harvested *found)
 {
-    uint64_t scope = irl_scope_root().plain;
-    for (const char *part = search->canonical;;) {
-        size_t simple =
-            irl_starts_with(part, anonymous) ? sizeof anonymous - 1 : strcspn(part, "<:");
-        const char *end = part + simple;
-        for (int depth = 0; *end && (depth || *end != ':'); end++)
-            depth += (*end == '<') - (*end == '>');
-        if (!irl_starts_with(end, "::")) {
-            search->key = irl_hash(search->query->kind, part, simple);
-            search->plain_scope = scope;
+    struct irl_debug *debug = module->debug;
+    if (irl_table_get(&debug->seen_names, found->exact))
+        return;
+    if (!found->key) {
+        const char *name =
+            dwarf_diename(&(Dwarf_Die){.addr = found->entry.die, .cu = found->entry.unit->root.cu});
+        if (!name)
             return;
-        }
-        scope = extend(scope, part, simple);
-        search->in_namespace = true;
-        part = end + 2;
+        found->key = irl_hash(found->kind, name, strchrnul(name, '<') - name);
     }
+    found->entry.next = irl_table_get(&debug->names, found->key);
+    struct irl_index_entry *entry =
+        irl_arena_copy(&module->owner->arena, &found->entry, sizeof *entry);
+    irl_table_put(&debug->names, found->key, entry);
+    if (found->exact)
+        irl_table_put(&debug->seen_names, found->exact, entry);
 }
 
-static bool same_name(const struct search *search, const char *name)
+void irl_harvest_file(struct irl_harvest *harvest)
 {
-    IRL_AUTO_BUF canonical = {0};
-    irl_canonical_name(&canonical, name);
-    const char *text = irl_buf_text(&canonical);
-    if (!search->query->any_scope || irl_equal(text, search->canonical))
-        return irl_equal(text, search->canonical);
-    return irl_ends_with(text, search->canonical) &&
-           text[canonical.length - strlen(search->canonical) - 1] == ':';
+    IRL_EACH(found, &harvest->names)
+        file_name(harvest->unit->module, found);
+    free(harvest->names.at);
 }
 
-static bool fits(const struct search *search, struct irl_module *module, const struct entry *entry)
+static void *work(void *arg)
 {
-    if (!search->query->any_scope && entry->plain_scope &&
-        entry->plain_scope != search->plain_scope)
-        return false;
-    Dwarf_Die die = {.addr = entry->die, .cu = entry->cu}, parent;
-    // The DIE's own name rules out other instances of a template without a walk of their units.
-    IRL_AUTO_BUF own = {0};
-    irl_canonical_name(&own, dwarf_diename(&die));
-    if (strchr(irl_buf_text(&own), '<') && !irl_ends_with(search->canonical, own.data))
-        return false;
-    if (same_name(search, irl_die_name(module, &die)))
-        return true;
-    if (dwarf_tag(&die) != DW_TAG_enumerator || !irl_die_parent(module, &die, &parent))
-        return false;
-    IRL_AUTO_FREE char *inside = irl_format("%s::%s", irl_die_name(module, &parent), own.data);
-    return same_name(search, inside);
+    struct batch *batch = arg;
+    struct irl_skimmer skimmer = {0};
+    for (size_t next; (next = batch->next++) < batch->jobs.count;) {
+        struct job *job = &batch->jobs.at[next];
+        irl_skimmer_open(&skimmer, &job->bytes);
+        irl_harvest_unit(&job->harvest, &skimmer);
+    }
+    irl_skimmer_deinit(&skimmer);
+    return NULL;
 }
 
-static int merit(const struct search *search, const struct entry *entry)
+static void run_batch(struct batch *batch, size_t cores)
 {
-    const struct irl_unit *near = search->query->near;
-    Dwarf_Die die = {.addr = entry->die, .cu = entry->cu};
-    return 4 * (entry->plain_scope == search->plain_scope) +
-           2 * (dwarf_tag(&die) != DW_TAG_typedef) + (near && entry->cu == near->root.cu);
+    pthread_t helpers[THREAD_LIMIT];
+    size_t started = 0;
+    while (started + 1 < IRL_MIN(cores, batch->jobs.count) &&
+           pthread_create(&helpers[started], NULL, work, batch) == 0)
+        started++;
+    work(batch);
+    while (started)
+        pthread_join(helpers[--started], NULL);
 }
 
-// Looks at the entries that were added since the last call, which `*seen` remembers.
-static bool search_new(const struct search *search, struct irl_module *module, struct entry **seen,
-                       struct irl_found *ret)
-{
-    struct entry *newest = irl_table_get(&module->debug->names, search->key), *best = NULL;
-    for (struct entry *entry = newest; entry && entry != *seen; entry = entry->next)
-        if ((!best || merit(search, entry) >= merit(search, best)) && fits(search, module, entry))
-            best = entry;
-    *seen = newest;
-    if (best)
-        *ret = (struct irl_found){module, {.addr = best->die, .cu = best->cu}};
-    return best != NULL;
-}
-
-static bool search_module(const struct search *search, struct irl_module *module,
-                          struct irl_found *ret)
+bool irl_index_more(struct irl_module *module)
 {
     struct irl_debug *debug = irl_debug_units(module);
-    for (struct entry *seen = NULL; !search_new(search, module, &seen, ret);) {
-        if (debug->indexed_count == debug->units.count || search->query->indexed_only ||
-            irl_interrupted())
-            return false;
-        irl_unit_scan(debug->units.at[debug->indexed_count++], false);
+    if (debug->indexed_count == debug->units.count)
+        return false;
+    irl_progress("Indexing the debug info of", module->name, debug->indexed_count,
+                 debug->units.count);
+    size_t cores = IRL_MIN(uv_available_parallelism(), THREAD_LIMIT), size = 0;
+    size_t wanted = IRL_MIN(FIRST_BATCH + debug->indexed_size, LARGEST_BATCH);
+    struct batch batch = {0};
+    while (debug->indexed_count < debug->units.count &&
+           (size < wanted || batch.jobs.count % cores)) {
+        struct job job = {.harvest.unit = debug->units.at[debug->indexed_count++]};
+        if (!job.harvest.unit->outlined && irl_unit_bytes(job.harvest.unit, &job.bytes)) {
+            IRL_PUSH(NULL, &batch.jobs, job);
+            size += job.bytes.end - job.bytes.header;
+        }
     }
+    run_batch(&batch, cores);
+    IRL_EACH(job, &batch.jobs)
+        irl_harvest_file(&job->harvest);
+    free(batch.jobs.at);
+    debug->indexed_size += size;
+    static const char *const touched[] = {"info", "types", "str", "str_offsets"};
+    for (size_t i = 0; size >= LARGEST_BATCH && i < IRL_COUNT(touched); i++)
+        irl_release_pages(dwarf_getelf(debug->dwarf), irl_debug_section(debug->dwarf, touched[i]));
     return true;
-}
-
-// Separate debug files are slow to open, and may have to be downloaded. One is worth that for a
-// name in a namespace only if the module's symbols mention that namespace.
-static bool worth_opening(const struct search *search, struct irl_module *module)
-{
-    if (search->query->indexed_only)
-        return module->debug != NULL;
-    if (module->debug || irl_module_embeds_debug(module))
-        return true;
-    if (!search->in_namespace)
-        return !search->query->any_scope;
-    int length = (int)strcspn(search->canonical, ":<");
-    bool standard = irl_starts_with(search->canonical, "std::");
-    IRL_AUTO_FREE char *mangled =
-        standard ? irl_strdup("St") : irl_format("%d%.*s", length, length, search->canonical);
-    size_t count;
-    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-    for (size_t i = 0; i < count; i++)
-        if (irl_starts_with(symbols[i].name, "_ZN") &&
-            irl_starts_with(symbols[i].name + 3, mangled))
-            return true;
-    return false;
-}
-
-bool irl_modules_find(struct irl_modules *modules, const struct irl_name_query *query,
-                      struct irl_found *ret)
-{
-    IRL_AUTO_BUF canonical = {0};
-    irl_canonical_name(&canonical, query->name);
-    struct search search = {.query = query, .canonical = irl_buf_text(&canonical)};
-    prepare(&search);
-    struct irl_module *first = query->near ? query->near->module : NULL;
-    if (first) {
-        irl_unit_scan(query->near, true);
-        if (search_module(&search, first, ret))
-            return true;
-    }
-    IRL_EACH(module, &modules->loaded)
-        if (*module != first && !irl_interrupted() && worth_opening(&search, *module) &&
-            search_module(&search, *module, ret))
-            return true;
-    return false;
-}
-
-struct irl_type *irl_modules_find_type(struct irl_modules *modules, const char *name,
-                                       struct irl_unit *near)
-{
-    struct irl_found found;
-    struct irl_name_query query = {.kind = IRL_NAME_TYPE, .name = name, .near = near};
-    return irl_modules_find(modules, &query, &found) ? irl_type_from_die(found.module, &found.die)
-                                                     : NULL;
 }

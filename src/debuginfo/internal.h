@@ -1,7 +1,7 @@
 // What the files of the debug info layer share.
 #pragma once
 
-#include "irlens/debuginfo.h"
+#include "skim.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -31,8 +31,17 @@ struct irl_unit {
     Dwarf_Die skeleton; // has the ranges and the lines
     Dwarf_Die root;     // has the rest: the same DIE unless the unit is split
     struct irl_outline outline;
-    irl_code_ranges functions;
-    bool outlined, indexed, functions_opened;
+    irl_code_ranges ranges, functions; // ranges: read on first use
+    struct irl_skimmer skimmer;        // open once it is outlined
+    bool outlined, functions_opened;
+};
+
+typedef IRL_VEC(struct irl_unit *) irl_units;
+
+struct irl_sections {
+    Dwarf *dwarf;
+    struct irl_bytes units[2]; // .debug_info and .debug_types
+    struct irl_unit_bytes common;
 };
 
 struct irl_debug {
@@ -41,11 +50,12 @@ struct irl_debug {
     Dwarf *dwarf;
     const char *problem;
     bool listed;
-    IRL_VEC(struct irl_unit *) units;
-    irl_code_ranges ranges;
-    struct irl_table unit_by_cu;
+    irl_units units;
+    struct irl_table units_by_bucket; // of addresses: those that have code in it
+    struct irl_table unit_by_cu, unit_by_offset;
+    struct irl_sections sections; // of the file that was last read
     struct irl_table names, seen_names;
-    size_t indexed_count; // the units before this one are in `names`
+    size_t indexed_count, indexed_size; // the units before this one are in `names`; their bytes
 };
 
 /** Opens the module's debug info. `dwarf` is NULL if there is none. */
@@ -61,20 +71,58 @@ void irl_ranges_add(irl_code_ranges *ranges, struct irl_module *module, Dwarf_Di
 void irl_ranges_sort(irl_code_ranges *ranges);
 void *irl_ranges_find(const irl_code_ranges *ranges, uint64_t address);
 
-/** Walks the unit once, for its names and, with @p outline, for its containers and functions. */
-void irl_unit_scan(struct irl_unit *unit, bool outline);
+struct irl_bytes irl_section_bytes(Elf *elf, const char *name);
+/** `.debug_STEM`, under any of its names. */
+struct irl_bytes irl_debug_section(Dwarf *dwarf, const char *stem);
+/** Gives the pages that a long scan has touched back to the system. They stay readable. */
+void irl_release_pages(Elf *elf, struct irl_bytes bytes);
+
+/** Walks the unit once, for its containers, its functions and all its names. */
+void irl_unit_outline(struct irl_unit *unit);
 void irl_unit_deinit(struct irl_unit *unit);
+
+// ---- The name index ----
 
 /** Hashes of the scopes around a DIE; 0 where they are not known. */
 struct irl_scope_hash {
     uint64_t plain; // without template arguments: narrows a search
     uint64_t exact; // with them: finds the copies that other units hold
+    bool in_template;
 };
 
-struct irl_scope_hash irl_scope_root(void);
-/** Enters @p die into the index if it defines a name. @return the scope of its children. */
-struct irl_scope_hash irl_index_add(struct irl_unit *unit, Dwarf_Die *die,
-                                    struct irl_scope_hash scope);
+struct irl_index_entry {
+    struct irl_index_entry *next; // with the same kind and simple name
+    void *die;
+    struct irl_unit *unit;
+    uint64_t plain_scope;
+};
+
+/** The names that one thread has found, until the inspector thread files them. */
+struct irl_harvest {
+    struct irl_unit *unit; // that is being walked
+    bool thorough;         // with the typedefs and constants of each instance of a template
+    IRL_VEC(struct irl_harvested) names;
+};
+
+#define IRL_ANONYMOUS "(anonymous namespace)"
+#define IRL_ROOT_SCOPE ((struct irl_scope_hash){1, 1})
+
+/** Adds the names of the unit that @p skimmer has open. Any thread may, while none files. */
+void irl_harvest_unit(struct irl_harvest *harvest, const struct irl_skimmer *skimmer);
+/** Adds @p die if it defines a name. @return the scope of its children. */
+struct irl_scope_hash irl_harvest_add(struct irl_harvest *harvest,
+                                      const struct irl_skimmer *skimmer,
+                                      const struct irl_skimmed *die, struct irl_scope_hash scope);
+/** Moves the names into the index, and frees the harvest. */
+void irl_harvest_file(struct irl_harvest *harvest);
+/** Indexes some more units, on every core. False if none was left. */
+bool irl_index_more(struct irl_module *module);
+
+/** Adds, on the heap, the units in which .debug_names or .gdb_index puts a name. A hint only. */
+void irl_listed_units(struct irl_module *module, const char *qualified, const char *own,
+                      irl_units *into);
+/** Likewise those that have a constructor or destructor of a class. */
+void irl_home_units(struct irl_module *module, const char *qualified, irl_units *into);
 
 Elf_Scn *irl_elf_section(Elf *elf, const char *name);
 void irl_symbols_destroy(struct irl_symbols *symbols);
@@ -82,8 +130,8 @@ void irl_builtins_init(struct irl_modules *modules);
 /** Adds @p name, with `long` for g++'s `long int` and so on, as clang and the demangler write. */
 void irl_add_usual_name(struct irl_buf *into, const char *name);
 bool irl_tag_is_class(int tag);
-/** Whether the DIE's name leaves out template arguments (-gsimple-template-names). */
-bool irl_die_lacks_arguments(Dwarf_Die *die, const char *name);
+bool irl_tag_is_template_parameter(int tag);
+
 /** The DIE that @p die completes or instantiates, in its place among namespaces and classes. */
 Dwarf_Die irl_die_declaration(Dwarf_Die *die);
 bool irl_die_is_closure(Dwarf_Die *die);

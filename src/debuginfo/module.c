@@ -26,6 +26,7 @@ static void close_file(struct irl_module *module)
 {
     irl_symbols_destroy(module->symbols);
     irl_debug_close(module);
+    irl_table_deinit(&module->homes);
     if (module->cfi)
         dwarf_cfi_end(module->cfi);
     elf_end(module->elf);

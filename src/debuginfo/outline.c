@@ -6,8 +6,10 @@ enum { NESTING_LIMIT = 200 };
 
 struct walk {
     struct irl_unit *unit;
+    const struct irl_skimmer *skimmer;
     struct irl_outline *outline; // NULL when only names are wanted
-    bool names, into_functions;
+    struct irl_harvest *harvest; // NULL when they are not
+    bool into_functions;
 };
 
 bool irl_tag_is_class(int tag)
@@ -15,66 +17,79 @@ bool irl_tag_is_class(int tag)
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
-static unsigned char *walk_children(struct walk *walk, Dwarf_Die *parent, int container,
-                                    struct irl_scope_hash scope, int depth);
+static unsigned char *walk_list(struct walk *walk, unsigned char *at, int container,
+                                struct irl_scope_hash scope, int depth);
 
-// Returns where the DIE's children end, if they were walked.
-static unsigned char *visit(struct walk *walk, Dwarf_Die *die, int *container,
+// Returns where the DIE's children end, or NULL if the unit is damaged.
+static unsigned char *visit(struct walk *walk, const struct irl_skimmed *die, int container,
                             struct irl_scope_hash scope, int depth)
 {
-    int tag = dwarf_tag(die);
-    bool function = tag == DW_TAG_subprogram;
+    int tag = (int)die->tag;
+    bool function =
+        tag == DW_TAG_subprogram && walk->outline && !(die->traits & IRL_SKIM_DECLARATION);
     bool named_scope =
         tag == DW_TAG_namespace || tag == DW_TAG_enumeration_type || irl_tag_is_class(tag);
-    if (function && (!walk->outline || dwarf_hasattr(die, DW_AT_declaration)))
-        return NULL;
-    if (function && (dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges)))
-        irl_ranges_add(&walk->unit->functions, walk->unit->module, die, die->addr);
-    if (walk->names && !function)
-        scope = irl_index_add(walk->unit, die, scope);
-    if (!(function || named_scope || tag == DW_TAG_lexical_block) || dwarf_haschildren(die) <= 0)
-        return NULL;
-    bool closed = function && !walk->into_functions;
-    if (walk->outline && tag != DW_TAG_lexical_block) {
+    if (function && die->traits & IRL_SKIM_CODE)
+        irl_ranges_add(&walk->unit->functions, walk->unit->module,
+                       &(Dwarf_Die){.addr = die->start, .cu = walk->unit->root.cu}, die->start);
+    if (walk->harvest && (named_scope || tag == DW_TAG_typedef || tag == DW_TAG_variable ||
+                          tag == DW_TAG_enumerator))
+        scope = irl_harvest_add(walk->harvest, walk->skimmer, die, scope);
+    if (!(die->traits & IRL_SKIM_CHILDREN))
+        return die->after;
+    if (!(function || named_scope || tag == DW_TAG_lexical_block) || depth > NESTING_LIMIT)
+        return irl_skim_past(walk->skimmer, die);
+    bool closed = function && !walk->into_functions,
+         contains = walk->outline && tag != DW_TAG_lexical_block;
+    if (contains) {
         IRL_PUSH(NULL, &walk->outline->containers,
-                 {.start = die->addr, .parent = *container, .closed = closed});
-        *container = (int)walk->outline->containers.count - 1;
+                 {.start = die->start, .parent = container, .closed = closed});
+        container = (int)walk->outline->containers.count - 1;
     }
-    return closed ? NULL : walk_children(walk, die, *container, scope, depth + 1);
+    unsigned char *end = closed ? irl_skim_past(walk->skimmer, die)
+                                : walk_list(walk, die->after, container, scope, depth + 1);
+    if (contains)
+        walk->outline->containers.at[container].end = end;
+    return end;
 }
 
-// clang writes no DW_AT_sibling, so asking libdw for the sibling of a DIE whose children were
-// just walked would parse them again. The sibling starts where they ended.
-static unsigned char *walk_children(struct walk *walk, Dwarf_Die *parent, int container,
-                                    struct irl_scope_hash scope, int depth)
+static unsigned char *walk_list(struct walk *walk, unsigned char *at, int container,
+                                struct irl_scope_hash scope, int depth)
 {
-    Dwarf_Die die;
-    if (depth > NESTING_LIMIT || dwarf_child(parent, &die) != 0)
-        return NULL;
-    for (;;) {
-        int own = container;
-        unsigned char *end = visit(walk, &die, &own, scope, depth);
-        Dwarf_Die next = {0};
-        if (!end && dwarf_siblingof(&die, &next) >= 0)
-            end = next.addr; // the sibling, or the zero that ends the list
-        if (own != container)
-            walk->outline->containers.at[own].end = end;
-        if (!end || !*end)
-            return end ? end + 1 : NULL;
-        die = (Dwarf_Die){.addr = end, .cu = parent->cu};
+    struct irl_skimmed die;
+    while (at && irl_skim(walk->skimmer, at, &die)) {
+        if (!die.tag)
+            return die.after;
+        at = visit(walk, &die, container, scope, depth);
     }
+    return NULL;
 }
 
-void irl_unit_scan(struct irl_unit *unit, bool outline)
+static void walk_children(struct walk *walk, unsigned char *parent, struct irl_scope_hash scope)
 {
-    struct walk walk = {unit, outline && !unit->outlined ? &unit->outline : NULL, !unit->indexed,
-                        false};
-    Dwarf_Die *root = walk.outline || walk.names ? irl_unit_root(unit) : NULL;
-    unit->indexed = true;
-    unit->outlined |= outline;
-    if (!root)
+    struct irl_skimmed die;
+    if (irl_skim(walk->skimmer, parent, &die) && die.traits & IRL_SKIM_CHILDREN)
+        walk_list(walk, die.after, -1, scope, 0);
+}
+
+void irl_harvest_unit(struct irl_harvest *harvest, const struct irl_skimmer *skimmer)
+{
+    walk_children(&(struct walk){.skimmer = skimmer, .harvest = harvest}, skimmer->unit.root,
+                  IRL_ROOT_SCOPE);
+}
+
+void irl_unit_outline(struct irl_unit *unit)
+{
+    struct irl_unit_bytes bytes;
+    bool readable = !unit->outlined && irl_unit_bytes(unit, &bytes);
+    unit->outlined = true;
+    if (!readable)
         return;
-    walk_children(&walk, root, -1, irl_scope_root(), 0);
+    irl_skimmer_open(&unit->skimmer, &bytes);
+    struct irl_harvest harvest = {.unit = unit, .thorough = true};
+    walk_children(&(struct walk){unit, &unit->skimmer, &unit->outline, &harvest}, bytes.root,
+                  IRL_ROOT_SCOPE);
+    irl_harvest_file(&harvest);
     irl_ranges_sort(&unit->functions);
 }
 
@@ -84,7 +99,9 @@ void irl_unit_deinit(struct irl_unit *unit)
         if (container->inner)
             free(container->inner->containers.at);
     free(unit->outline.containers.at);
+    free(unit->ranges.at);
     free(unit->functions.at);
+    irl_skimmer_deinit(&unit->skimmer);
     *unit = (struct irl_unit){0};
 }
 
@@ -92,9 +109,8 @@ static struct irl_outline *open_function(struct irl_unit *unit, struct irl_conta
 {
     if (!function->inner) {
         function->inner = IRL_NEW(&unit->module->owner->arena, struct irl_outline);
-        struct walk walk = {unit, function->inner, false, true};
-        Dwarf_Die die = {.addr = function->start, .cu = unit->root.cu};
-        walk_children(&walk, &die, -1, (struct irl_scope_hash){0}, 0);
+        walk_children(&(struct walk){unit, &unit->skimmer, function->inner, .into_functions = true},
+                      function->start, (struct irl_scope_hash){0});
     }
     return function->inner;
 }
@@ -112,7 +128,7 @@ bool irl_die_parent(struct irl_module *module, Dwarf_Die *die, Dwarf_Die *ret)
 {
     Dwarf_Die declaration = irl_die_declaration(die);
     struct irl_unit *unit = irl_unit_of(module, &declaration);
-    irl_unit_scan(unit, true);
+    irl_unit_outline(unit);
     struct irl_container *parent = enclosing(&unit->outline, declaration.addr);
     if (parent && parent->closed) {
         size_t known = unit->functions.count;
@@ -131,7 +147,7 @@ bool irl_module_function_at(struct irl_module *module, uint64_t address, Dwarf_D
     struct irl_unit *unit = irl_module_unit_at(module, address);
     if (!unit)
         return false;
-    irl_unit_scan(unit, true);
+    irl_unit_outline(unit);
     void *found = irl_ranges_find(&unit->functions, address - module->bias);
     if (!found && !unit->functions_opened) { // g++ nests lambdas and local classes' methods
         unit->functions_opened = true;

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-enum { COMPRESSED_WITH_ZSTD = 2, OVERLAP_SEARCH = 16 };
+enum { COMPRESSED_WITH_ZSTD = 2, OVERLAP_SEARCH = 16, BUCKET_BITS = 16 };
 
 bool irl_module_embeds_debug(const struct irl_module *module)
 {
@@ -53,9 +53,10 @@ void irl_debug_close(struct irl_module *module)
         if (debug->unit_by_cu.slots[i].value)
             irl_unit_deinit(debug->unit_by_cu.slots[i].value);
     irl_table_deinit(&debug->unit_by_cu);
+    irl_table_deinit(&debug->unit_by_offset);
     irl_table_deinit(&debug->names);
     irl_table_deinit(&debug->seen_names);
-    free(debug->ranges.at);
+    irl_table_deinit(&debug->units_by_bucket);
     dwfl_end(debug->dwfl);
     free(debug);
     module->debug = NULL;
@@ -71,15 +72,20 @@ const char *irl_module_debug_problem(const struct irl_module *module)
     return module->debug ? module->debug->problem : NULL;
 }
 
+// Linkers leave the ranges of discarded functions at or near 0.
+static bool is_code(struct irl_module *module, uint64_t low, uint64_t high)
+{
+    const struct irl_segment *segment =
+        low > 1 && low < high ? irl_module_segment_at(module, low + module->bias) : NULL;
+    return segment && (segment->flags & PF_X) && high - low <= segment->size;
+}
+
 void irl_ranges_add(irl_code_ranges *ranges, struct irl_module *module, Dwarf_Die *die, void *owner)
 {
     Dwarf_Addr base, low, high;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;) {
-        // Linkers leave the ranges of discarded functions at or near 0.
-        const struct irl_segment *segment = irl_module_segment_at(module, low + module->bias);
-        if (low > 1 && low < high && segment && (segment->flags & PF_X))
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;)
+        if (is_code(module, low, high))
             IRL_PUSH(NULL, ranges, {low, high, owner});
-    }
 }
 
 static int compare_ranges(const void *left, const void *right)
@@ -123,6 +129,27 @@ struct irl_unit *irl_unit_of(struct irl_module *module, Dwarf_Die *die)
     return unit_for_cu(module, die->cu);
 }
 
+// A large program has millions of ranges, one for each inline function, so none is kept here.
+static void file_by_address(struct irl_unit *unit)
+{
+    struct irl_module *module = unit->module;
+    struct irl_table *buckets = &module->debug->units_by_bucket;
+    Dwarf_Addr base, low, high;
+    uint64_t filed = UINT64_MAX;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit->skeleton, at, &base, &low, &high)) > 0;) {
+        uint64_t first = low >> BUCKET_BITS, last = (high - 1) >> BUCKET_BITS;
+        if ((first == filed && last == filed) || !is_code(module, low, high))
+            continue;
+        for (uint64_t bucket = first; bucket <= last; filed = bucket++) {
+            irl_units *units = irl_table_get(buckets, bucket);
+            if (!units)
+                irl_table_put(buckets, bucket, units = IRL_NEW(&module->owner->arena, irl_units));
+            if (!units->count || units->at[units->count - 1] != unit)
+                IRL_PUSH(&module->owner->arena, units, unit);
+        }
+    }
+}
+
 static void list_units(struct irl_module *module, Dwarf *dwarf, bool types_only)
 {
     uint8_t type;
@@ -132,8 +159,11 @@ static void list_units(struct irl_module *module, Dwarf *dwarf, bool types_only)
             continue;
         struct irl_unit *unit = unit_for_cu(module, cu);
         IRL_PUSH(&module->owner->arena, &module->debug->units, unit);
-        if (type == DW_UT_compile || type == DW_UT_skeleton)
-            irl_ranges_add(&module->debug->ranges, module, &unit->skeleton, unit);
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        file_by_address(unit);
+        irl_table_put(&module->debug->unit_by_offset,
+                      dwarf_dieoffset(&unit->skeleton) - dwarf_cuoffset(&unit->skeleton), unit);
     }
 }
 
@@ -144,7 +174,6 @@ struct irl_debug *irl_debug_units(struct irl_module *module)
         debug->listed = true;
         list_units(module, debug->dwarf, false);
         list_units(module, dwarf_getalt(debug->dwarf), false);
-        irl_ranges_sort(&debug->ranges);
     }
     return debug;
 }
@@ -185,6 +214,20 @@ Dwarf_Die *irl_unit_root(struct irl_unit *unit)
 
 struct irl_unit *irl_module_unit_at(struct irl_module *module, uint64_t address)
 {
-    return module ? irl_ranges_find(&irl_debug_units(module)->ranges, address - module->bias)
-                  : NULL;
+    if (!module)
+        return NULL;
+    address -= module->bias;
+    const irl_units *units =
+        irl_table_get(&irl_debug_units(module)->units_by_bucket, address >> BUCKET_BITS);
+    // Of several copies of a function, the linker keeps the first.
+    for (size_t i = 0; units && i < units->count; i++) {
+        struct irl_unit *unit = units->at[i];
+        if (!unit->ranges.count) {
+            irl_ranges_add(&unit->ranges, module, &unit->skeleton, unit);
+            irl_ranges_sort(&unit->ranges);
+        }
+        if (irl_ranges_find(&unit->ranges, address))
+            return unit;
+    }
+    return NULL;
 }
