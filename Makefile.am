@@ -152,12 +152,35 @@ libirlens_a_SOURCES = \
 	src/views/graph.c \
 	src/views/host.c \
 	src/views/identity.c \
+	src/views/llvm/buckets.c \
 	src/views/llvm/float_text.c \
 	src/views/llvm/floats.c \
 	src/views/llvm/floats.h \
 	src/views/llvm/integers.c \
+	src/views/llvm/ir.h \
+	src/views/llvm/ir_fields.c \
+	src/views/llvm/ir_globals.c \
+	src/views/llvm/ir_instructions.c \
+	src/views/llvm/ir_layout.c \
+	src/views/llvm/ir_names.c \
+	src/views/llvm/ir_nodes.c \
+	src/views/llvm/ir_operands.c \
+	src/views/llvm/ir_text.c \
+	src/views/llvm/ir_values.c \
+	src/views/llvm/lists.c \
+	src/views/llvm/llvm.h \
+	src/views/llvm/maps.c \
+	src/views/llvm/markers.c \
 	src/views/llvm/natural.h \
 	src/views/llvm/numbers.h \
+	src/views/llvm/open.c \
+	src/views/llvm/pointers.c \
+	src/views/llvm/results.c \
+	src/views/llvm/scalars.c \
+	src/views/llvm/sequences.c \
+	src/views/llvm/tables.c \
+	src/views/llvm/twine.c \
+	src/views/llvm/types.c \
 	src/views/node.c \
 	src/views/node.h \
 	src/views/plain.c \

@@ -235,7 +235,8 @@ struct irl_type *irl_type_strip(struct irl_type *type)
 struct irl_type *irl_type_real(struct irl_type *type)
 {
     type = irl_type_strip(type);
-    if (!type->declared_only || (type->kind != IRL_TYPE_STRUCT && type->kind != IRL_TYPE_ENUM))
+    if (!type->declared_only || !type->module ||
+        (type->kind != IRL_TYPE_STRUCT && type->kind != IRL_TYPE_ENUM))
         return type;
     // A search that failed is made again once other modules are loaded.
     if (!type->definition && type->searched_in != type->modules->generation + 1) {

@@ -89,6 +89,7 @@ struct irl_views {
     struct irl_table std_classes;
     unsigned std_generation; // of the modules
     struct irl_tvm *tvm;
+    struct irl_llvm *llvm;
     struct irl_mlir *mlir;
 };
 
@@ -168,6 +169,9 @@ bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char
 /** `tvm::tir::AddNode` gives "Add". */
 const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name);
 void irl_tvm_destroy(struct irl_tvm *tvm);
+/** LLVM's containers and IR, and classes derived from them. */
+bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node);
+void irl_llvm_destroy(struct irl_llvm *llvm);
 
 // ---- Printing. A view emits pieces; nested values are expanded later, as far as there is room.
 // ----

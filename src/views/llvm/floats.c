@@ -207,6 +207,15 @@ const char *irl_apfloat_read(struct irl_stop *stop, uint64_t address, struct irl
                                         : read_single(stop, &stored, ret);
 }
 
+// Where LLVM 19 has the pointer to the format, 22 has a significand, which reads as no format.
+const char *irl_apfloat_read_padded(struct irl_stop *stop, uint64_t address,
+                                    struct irl_apfloat *ret)
+{
+    uint64_t word;
+    bool padded = irl_read_word(stop, address + 8, &word) && format_at(stop, word);
+    return irl_apfloat_read(stop, address + (padded ? 8 : 0), ret);
+}
+
 long double irl_apfloat_real(struct irl_apfloat number)
 {
     struct irl_float_parts parts = irl_float_split(number);

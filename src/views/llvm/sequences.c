@@ -1,0 +1,216 @@
+// Containers whose elements lie side by side: strings, arrays, vectors and bits.
+#include "llvm.h"
+
+enum { BIT_LIMIT = 1 << 24, SHOWN_BITS = 64 };
+
+static void set_elements(const struct irl_box *box, struct irl_type *type, uint64_t data,
+                         uint64_t count)
+{
+    if (box->node->trouble)
+        return;
+    struct irl_value first = irl_value_at(type, data);
+    irl_node_set_array(box->viewer, box->node, &first, count);
+    if (irl_equal(irl_type_canonical(type), "char") && !box->node->trouble)
+        irl_node_set_string(box->viewer, box->node, data, count, 1);
+}
+
+static void open_string_ref(const struct irl_box *box)
+{
+    uint64_t data = irl_box_number(box, "Data", 0, 8), length = irl_box_number(box, "Length", 8, 8);
+    if (!box->node->trouble)
+        irl_node_set_string(box->viewer, box->node, data, length, 1);
+}
+
+static void open_array_ref(const struct irl_box *box)
+{
+    uint64_t data = irl_box_number(box, "Data", 0, 8), length = irl_box_number(box, "Length", 8, 8);
+    set_elements(box, irl_box_argument(box, 0), data, length);
+}
+
+bool irl_box_vector(const struct irl_box *box, uint64_t size, uint64_t *data, uint64_t *count)
+{
+    size_t width = size && size < 4 ? 8 : 4;
+    *data = irl_box_number(box, "BeginX", 0, 8);
+    *count = irl_box_number(box, "Size", 8, width);
+    uint64_t capacity = irl_box_number(box, "Capacity", 8 + width, width);
+    if (!*data || *count > capacity || (capacity && !irl_is_readable(box->stop, *data)))
+        irl_box_reject(box, "not a constructed vector");
+    return !box->node->trouble;
+}
+
+static void open_vector_of(const struct irl_box *box, struct irl_type *element)
+{
+    uint64_t data, count;
+    if (irl_box_vector(box, irl_type_size(element), &data, &count))
+        set_elements(box, element, data, count);
+}
+
+static void open_vector(const struct irl_box *box)
+{
+    open_vector_of(box, irl_box_argument(box, 0));
+}
+
+static void open_small_string(const struct irl_box *box)
+{
+    open_vector_of(box, irl_type_builtin(box->stop->modules, IRL_CHAR));
+}
+
+/** A SmallSetVector has the arguments of the SmallDenseSet that is in it. */
+static struct irl_type *small_set_of(const struct irl_box *box)
+{
+    const char *name = irl_arena_format(box->viewer->arena, "llvm::SmallDenseSet%s",
+                                        strchr(irl_type_canonical(box->value.type), '<'));
+    return irl_llvm_sized(box->viewer, irl_llvm_stand_in(box->viewer, name, 0));
+}
+
+static void open_set_vector(const struct irl_box *box)
+{
+    bool is_small = irl_box_is(box, "SmallSetVector");
+    uint64_t set_size = irl_type_size(is_small ? small_set_of(box) : irl_box_argument(box, 2));
+    if (!irl_type_field(box->value.type, "vector_") && !set_size)
+        irl_box_reject(box, "no debug info gives the size of its set");
+    struct irl_type *type = irl_box_argument(box, 1);
+    struct irl_box vector = irl_box_inner(box, irl_box_part(box, "vector_", type, set_size));
+    if (is_small)
+        open_vector_of(&vector, irl_box_argument(box, 0));
+    else
+        irl_box_forward(box, &vector.value);
+}
+
+/** It moves from a vector to a std::set when it outgrows the vector. */
+static void open_small_set(const struct irl_box *box)
+{
+    struct irl_value set;
+    if (irl_type_strip(irl_box_argument(box, 0))->kind == IRL_TYPE_POINTER) {
+        struct irl_field base;
+        box->node->viewed = irl_type_base(box->value.type, "llvm::SmallPtrSet<*", &base);
+        set = irl_value_field(box->stop, &box->value, &base);
+    } else {
+        box->node->viewed = irl_value_member(box->stop, &box->value, "Set", &set);
+        if (box->node->viewed && !irl_open(box->viewer, &set)->count)
+            irl_value_member(box->stop, &box->value, "Vector", &set);
+    }
+    if (box->node->viewed)
+        irl_box_forward(box, &set);
+}
+
+struct pairs {
+    struct irl_llvm_pair pair;
+    uint64_t data;
+};
+
+static struct irl_entry pair_element(struct irl_viewer *viewer, struct irl_node *node,
+                                     uint64_t index)
+{
+    (void)viewer;
+    const struct pairs *pairs = node->data;
+    return irl_llvm_pair_at(&pairs->pair, pairs->data + index * pairs->pair.size);
+}
+
+static void open_map_vector(const struct irl_box *box)
+{
+    static const struct irl_node_ops ops = {.element = pair_element};
+    bool is_small = irl_box_is(box, "SmallMapVector");
+    struct irl_type *map = irl_box_argument(box, 2);
+    if (!irl_type_field(box->value.type, "Vector") && (is_small || !irl_type_size(map))) {
+        box->node->viewed = false;
+        return;
+    }
+    struct irl_value vector =
+        irl_box_part(box, "Vector", irl_box_argument(box, 3), irl_type_size(map));
+    struct pairs pairs = {irl_llvm_pair(irl_llvm_argument(box->viewer, vector.type, 0),
+                                        irl_box_argument(box, 0), irl_box_argument(box, 1))};
+    struct irl_node *node = box->node;
+    if (irl_llvm_is(irl_type_canonical(vector.type), "SmallVector")) {
+        struct irl_box inner = irl_box_inner(box, vector);
+        irl_box_vector(&inner, pairs.pair.size, &pairs.data, &node->count);
+    } else { // a std::vector
+        struct irl_node *inner = irl_open(box->viewer, &vector);
+        node->trouble = inner->trouble;
+        node->count = irl_node_has_elements(inner) ? inner->count : 0;
+        pairs.data = node->count ? irl_node_element(box->viewer, inner, 0).value.place.address : 0;
+    }
+    if (node->count && !pairs.pair.size)
+        irl_box_reject(box, "no debug info gives the size of its entries");
+    if (node->count && !irl_is_readable(box->stop, pairs.data + node->count * pairs.pair.size - 1))
+        irl_box_reject(box, "%" PRIu64 " entries reach past readable memory", node->count);
+    node->ops = &ops;
+    node->data = irl_arena_copy(box->viewer->arena, &pairs, sizeof pairs);
+    node->keyed = true;
+}
+
+static bool bit_at(const struct irl_node *node, uint64_t index)
+{
+    return ((const uint8_t *)node->data)[index / 8] >> index % 8 & 1;
+}
+
+static struct irl_entry bit_element(struct irl_viewer *viewer, struct irl_node *node,
+                                    uint64_t index)
+{
+    return (struct irl_entry){.value = irl_value_bool(viewer->stop, bit_at(node, index))};
+}
+
+static void print_bits(struct irl_printer *printer, struct irl_node *node)
+{
+    IRL_AUTO_BUF set = {0};
+    uint64_t shown = 0;
+    for (uint64_t i = 0; i < node->count && shown <= SHOWN_BITS; i++)
+        if (bit_at(node, i) && shown++ < SHOWN_BITS)
+            irl_buf_printf(&set, "%s%" PRIu64, set.length ? ", " : "", i);
+    if (irl_printer_style(printer)->own_row)
+        irl_printf(printer, "size=%" PRIu64 " ", node->count);
+    irl_printf(printer, "{%s%s}", irl_buf_text(&set), shown > SHOWN_BITS ? ", …" : "");
+}
+
+static const struct irl_node_ops bit_ops = {.print = print_bits, .element = bit_element};
+
+static void open_bit_vector(const struct irl_box *box)
+{
+    struct irl_box words = irl_box_inner(box, irl_box_part(box, "Bits", box->value.type, 0));
+    struct irl_node *node = box->node;
+    uint64_t data, count;
+
+    node->ops = &bit_ops;
+    node->count = irl_box_number(box, "Size", 64, 4);
+    if (irl_box_vector(&words, 8, &data, &count) && node->count <= IRL_MIN(count * 64, BIT_LIMIT))
+        node->data = (void *)irl_read_bytes(box->stop, data, (node->count + 7) / 8);
+    if (!node->data)
+        irl_box_reject(box, "cannot read %" PRIu64 " bits", node->count);
+}
+
+/** An odd word holds the size in its top 6 bits, and the bits themselves; an even one points. */
+static void open_small_bit_vector(const struct irl_box *box)
+{
+    uint64_t word = irl_box_number(box, "X", 0, 8), bits = word >> 1;
+    if (word & 1) {
+        box->node->ops = &bit_ops;
+        box->node->count = word >> 58;
+        box->node->data = irl_arena_copy(box->viewer->arena, &bits, sizeof bits);
+    } else {
+        struct irl_value large =
+            irl_value_at(irl_llvm_stand_in(box->viewer, "llvm::BitVector", 0), word);
+        irl_box_forward(box, &large);
+    }
+}
+
+const struct irl_llvm_view irl_llvm_sequences[] = {
+    {"ArrayRef", open_array_ref},
+    {"BitVector", open_bit_vector},
+    {"MapVector", open_map_vector},
+    {"MutableArrayRef", open_array_ref},
+    {"OwningArrayRef", open_array_ref},
+    {"SetVector", open_set_vector},
+    {"SmallBitVector", open_small_bit_vector},
+    {"SmallMapVector", open_map_vector},
+    {"SmallSet", open_small_set},
+    {"SmallSetVector", open_set_vector},
+    {"SmallString", open_small_string},
+    {"SmallVector", open_vector},
+    {"SmallVectorImpl", open_vector},
+    {"SmallVectorTemplateBase", open_vector},
+    {"SmallVectorTemplateCommon", open_vector},
+    {"StringLiteral", open_string_ref},
+    {"StringRef", open_string_ref},
+    {"Twine", irl_box_open_twine},
+    {NULL},
+};

@@ -1,0 +1,98 @@
+// Reads a .ll file, and keeps what LLVM prints for each part of it beside that part.
+#include "llvm/ADT/SmallString.h"
+#include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/SourceMgr.h"
+
+#include <random>
+
+using namespace llvm;
+
+template <typename T> struct Printed {
+    T it;
+    std::string text;
+};
+
+template <typename T> static std::string print(const T &it)
+{
+    std::string text;
+    raw_string_ostream(text) << it;
+    return StringRef(text).trim().str();
+}
+
+static std::vector<Printed<APFloat>> some_floats()
+{
+    std::vector<Printed<APFloat>> floats;
+    std::mt19937_64 random(1);
+    for (int kind = 0; kind <= APFloat::S_MaxSemantics; kind++) {
+        const fltSemantics &format = APFloat::EnumToSemantics(APFloat::Semantics(kind));
+        unsigned width = APFloat::getSizeInBits(format);
+        if (APFloat::semanticsPrecision(format) == 106) // LLVM's own means to print a pair
+            continue;
+        for (int i = 0; i < 24; i++) {
+            APFloat number(format, APInt(128, {random(), random()}).zextOrTrunc(width));
+            bool lost;
+            if (i % 2 || width > 64) {
+                number = APFloat(double(random() % 100000 + 1) * std::pow(10, i - 14));
+                number.convert(format, APFloat::rmTowardZero, &lost);
+            }
+            SmallString<64> text;
+            number.toString(text);
+            floats.push_back({number, text.str().str()});
+        }
+    }
+    return floats;
+}
+
+int main(int, char **argv)
+{
+    LLVMContext context;
+    SMDiagnostic problem;
+    std::unique_ptr<Module> module = parseAssemblyFile(argv[1], problem, context);
+    if (!module) {
+        problem.print(argv[0], errs());
+        return 1;
+    }
+    std::vector<Printed<Value *>> values;
+    std::vector<Printed<Type *>> types;
+    for (GlobalValue &global : module->global_values())
+        if (!isa<Function>(global))
+            values.push_back({&global, print(global)});
+    for (Function &each : *module) {
+        types.push_back({each.getFunctionType(), print(*each.getFunctionType())});
+        for (Argument &argument : each.args())
+            if (!each.empty())
+                values.push_back({&argument, print(argument)});
+        for (BasicBlock &block : each)
+            for (Instruction &instruction : block)
+                values.push_back({&instruction, print(instruction)});
+    }
+    std::string module_text = print(*module);
+    std::vector<Printed<APFloat>> floats = some_floats();
+
+    Function *function = module->getFunction("sum");
+    Function &declared = *module->getFunction("printf");
+    std::string function_text = print(*function);
+    BasicBlock *loop = &*std::next(function->begin());
+    Value *argument = function->getArg(1);
+    PHINode *phi = cast<PHINode>(&loop->front());
+    Value *add = phi->getIncomingValue(1);
+    User *branch = loop->getTerminator();
+    Use &use = cast<User>(add)->getOperandUse(0);
+    Constant *constant = ConstantInt::get(add->getType(), 42);
+    GlobalVariable *global = module->getNamedGlobal("counter");
+    Type *integer = add->getType(), *record = StructType::getTypeByName(context, "pair");
+    FunctionType *signature = function->getFunctionType();
+    SmallVector<Value *> list = {argument, add, constant, function};
+    DenseMap<Value *, int> numbers = {{add, 1}};
+    auto blocks = make_range(function->begin(), function->end());
+    Value *nothing = nullptr, *wild = reinterpret_cast<Value *>(argv[0]);
+    Value *other = module->getFunction("arithmetic")->getArg(0);
+    Instruction *detached = BinaryOperator::CreateMul(other, other, "loose");
+    Instruction *erased = BinaryOperator::CreateSub(other, other);
+    erased->deleteValue();
+    asm volatile(""); // STOP locals
+    detached->deleteValue();
+}
