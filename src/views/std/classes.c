@@ -47,6 +47,23 @@ static bool parse_name(struct irl_viewer *viewer, const char *name, struct irl_s
     return true;
 }
 
+// Whether the debug info only declares the class, a base, or a member on the way to `path`.
+static bool is_opaque(struct irl_viewer *viewer, struct irl_type *type, const char *path)
+{
+    for (;;) {
+        type = irl_type_real(type);
+        if (!type->module || type->declared_only || irl_type_layout(type)->missing_base)
+            return true;
+        size_t length = strcspn(path, ". ");
+        const struct irl_field *field =
+            irl_type_field(type, irl_arena_strndup(viewer->arena, path, length));
+        if (!field || path[length] != '.')
+            return false;
+        type = field->type;
+        path += length + 1;
+    }
+}
+
 static bool find_member(struct irl_viewer *viewer, struct irl_type *type, const char *paths,
                         struct irl_std_member *ret)
 {
@@ -54,10 +71,11 @@ static bool find_member(struct irl_viewer *viewer, struct irl_type *type, const 
     *ret = (struct irl_std_member){.optional = memchr(paths, '?', marks) != NULL,
                                    .unread = memchr(paths, '&', marks) != NULL};
     struct irl_value whole = irl_value_at(type, 0), member;
+    bool opaque = false;
     for (paths += marks; *paths && !ret->present; paths += strspn(paths, " ")) {
         size_t length = strcspn(paths, " ");
         if (*paths == '@') {
-            ret->present = !irl_type_real(type)->module;
+            ret->present = opaque;
             ret->offset = strtoull(paths + 1, NULL, 10);
         } else if (irl_value_member(viewer->stop, &whole,
                                     irl_arena_strndup(viewer->arena, paths, length), &member)) {
@@ -65,6 +83,7 @@ static bool find_member(struct irl_viewer *viewer, struct irl_type *type, const 
             ret->type = member.type;
             ret->offset = member.place.address;
         }
+        opaque = opaque || is_opaque(viewer, type, paths);
         paths += length;
     }
     return ret->present || ret->optional;

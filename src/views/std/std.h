@@ -17,7 +17,8 @@ struct irl_std_template {
     const char *(*open)(struct irl_viewer *, struct irl_node *, const struct irl_std_object *);
     /**
      * Each is "PATH PATH @OFFSET": the member's names in different releases, and where the ABI puts
-     * it in a class that has no debug info. A leading `?` makes it optional; `&` leaves it unread.
+     * it in a class that the debug info does not describe. A leading `?` makes it optional; `&`
+     * leaves it unread.
      */
     const char *members[IRL_STD_MEMBERS];
     /** What `*x` gives, or irl_null's trouble if `x` counts as false. May be NULL. */

@@ -26,12 +26,17 @@ static bool locate_cxx11(struct irl_viewer *viewer, const struct irl_std_object 
                          struct characters *ret)
 {
     enum { IN_PLACE = 16 };
-    uint64_t own = irl_std_address(object, 0);
-    ret->address = object->words[0];
+    uint64_t own = irl_std_address(object, 1);
+    // An allocator may come first, in a class that clang only declares.
+    struct irl_value pointer =
+        irl_value_part(&object->value, NULL, object->class->members[1].offset - IRL_STD_WORD);
     ret->length = object->words[1];
+    if (!object->known[1] ||
+        irl_value_read(viewer->stop, &pointer, &ret->address, sizeof ret->address))
+        return false;
     if (!own)
         return true;
-    own += IN_PLACE;
+    own += IRL_STD_WORD;
     return ret->length <=
            (ret->address == own ? (IN_PLACE - 1) / ret->width : irl_std_word(viewer, own));
 }
@@ -81,12 +86,13 @@ static bool locate(struct irl_viewer *viewer, const struct irl_std_object *objec
         return ret->length <= IRL_STD_SIZE_LIMIT;
     bool in_place = strstr(irl_type_canonical(class->type), "::__cxx11::basic_string<") != NULL;
     uint32_t terminator = 0;
-    return (class->libcxx ? locate_libcxx
-            : in_place    ? locate_cxx11
-                          : locate_copy_on_write)(viewer, object, ret) &&
-           irl_read(viewer->stop, ret->address + ret->length * ret->width, &terminator,
-                    ret->width) &&
-           !terminator;
+    if (!(class->libcxx ? locate_libcxx
+          : in_place    ? locate_cxx11
+                        : locate_copy_on_write)(viewer, object, ret))
+        return false;
+    bool readable =
+        irl_read(viewer->stop, ret->address + ret->length * ret->width, &terminator, ret->width);
+    return readable ? !terminator : ret->length > 0; // reading the characters then says why not
 }
 
 static const char *open_string(struct irl_viewer *viewer, struct irl_node *node,
