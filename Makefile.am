@@ -54,6 +54,7 @@ libirlens_a_SOURCES = \
 	src/debuginfo/sections.c \
 	src/debuginfo/skim.c \
 	src/debuginfo/skim.h \
+	src/debuginfo/slots.c \
 	src/debuginfo/spelling.c \
 	src/debuginfo/stand_in.c \
 	src/debuginfo/stand_in.h \
@@ -104,24 +105,38 @@ libirlens_a_SOURCES = \
 	src/server/server.c \
 	src/server/server.h \
 	src/server/stack.c \
+	src/server/step_targets.c \
 	src/server/variables.c \
 	src/session/breakpoints.c \
 	src/session/calls.h \
 	src/session/children.c \
 	src/session/control.c \
+	src/session/diagnostics.c \
 	src/session/disassembly.c \
 	src/session/dump.c \
 	src/session/evaluate.c \
 	src/session/exceptions.c \
+	src/session/functions.c \
 	src/session/hooked_calls.c \
 	src/session/hooks.c \
 	src/session/hooks.h \
 	src/session/internal.h \
+	src/session/ir_lines.c \
+	src/session/patterns.c \
 	src/session/program.c \
+	src/session/raised.c \
+	src/session/raised.h \
+	src/session/reach.c \
+	src/session/rewrites.c \
+	src/session/rewrites.h \
 	src/session/services.c \
 	src/session/session.c \
+	src/session/skip.c \
 	src/session/sources.c \
 	src/session/step.c \
+	src/session/step.h \
+	src/session/step_in.c \
+	src/session/step_targets.c \
 	src/session/triggers.c \
 	src/session/view_files.c \
 	src/target/call_sites.c \

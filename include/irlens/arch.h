@@ -60,3 +60,25 @@ struct irl_arch_part {
 /** How a trivially copied value is returned. @return the parts; 0 if `result` points to it. */
 size_t irl_arch_return_parts(const struct irl_arch_scalar *scalars, size_t count, size_t size,
                              struct irl_arch_part ret[static 2]);
+
+/** What an instruction does with the address of code. */
+struct irl_arch_use {
+    enum {
+        IRL_USE_NONE,
+        IRL_USE_ADDRESS,  // calls, jumps to or takes `address`
+        IRL_USE_SLOT,     // does so with the word at `address`
+        IRL_USE_COMPUTED, // calls or jumps to what only a run can tell
+    } kind;
+    uint64_t address;
+};
+
+// Each of these is given the @p size bytes of @p code that are at @p address.
+
+/** For an opcode that would be at @p address. */
+struct irl_arch_use irl_arch_use_at(const uint8_t *code, size_t size, uint64_t address);
+/** For a whole instruction, and only if it is a call. */
+struct irl_arch_use irl_arch_call_at(const uint8_t *code, size_t size, uint64_t address);
+/** The word through which a stub of the loader's jumps, or 0 if this is no stub. */
+uint64_t irl_arch_stub_slot(const uint8_t *code, size_t size, uint64_t address);
+/** Whether a function starts by setting up a frame pointer, as all unoptimised ones do. */
+bool irl_arch_opens_frame(const uint8_t *code, size_t size);

@@ -135,6 +135,8 @@ const char *irl_simple_name(struct irl_arena *arena, const char *name);
 const char *irl_demangle(struct irl_arena *arena, const char *symbol);
 /** @p signature without its result type, parameters and trailing qualifiers. */
 const char *irl_function_name(struct irl_arena *arena, const char *signature);
+/** Adds @p name, with an ellipsis for whatever is inside more than @p kept brackets. */
+void irl_add_outer_name(struct irl_buf *into, const char *name, int kept);
 /** The end of the template argument that starts at @p text. */
 const char *irl_argument_end(const char *text);
 
@@ -232,6 +234,9 @@ uint64_t irl_module_function(struct irl_module *module, const char *symbol);
 uint64_t irl_modules_object(struct irl_modules *modules, const char *symbol);
 uint64_t irl_modules_function(struct irl_modules *modules, const char *symbol);
 
+/** The symbol whose address the loader puts in @p slot when it is first called, or NULL. */
+const char *irl_module_import(struct irl_module *module, uint64_t slot);
+
 // ---- Units, lines and DIEs ----
 
 struct irl_unit;
@@ -248,6 +253,9 @@ bool irl_module_function_at(struct irl_module *module, uint64_t address, Dwarf_D
 /** @param prefer A line to choose if it is one of several at this address, or 0. */
 bool irl_module_line_at(struct irl_module *module, uint64_t address, int prefer,
                         struct irl_line *ret);
+/** Where the function in [start, end) has stored its arguments; @p start if that is not known. */
+uint64_t irl_module_prologue_end(struct irl_module *module, uint64_t start, uint64_t end);
+size_t irl_module_unit_count(struct irl_module *module);
 /** Adds the main source file of each unit. */
 void irl_module_sources(struct irl_module *module, struct irl_arena *arena, irl_strings *into);
 /** Calls @p visit for each variable that the unit defines outside functions. */
@@ -255,6 +263,8 @@ void irl_unit_variables(struct irl_unit *unit, void (*visit)(Dwarf_Die *die, voi
 
 /** With namespaces, classes and template arguments. */
 const char *irl_die_name(struct irl_module *module, Dwarf_Die *die);
+/** The DIE that @p die completes or instantiates, in its place among namespaces and classes. */
+Dwarf_Die irl_die_declaration(Dwarf_Die *die);
 /** The namespace, class or function in which @p die is declared. */
 bool irl_die_parent(struct irl_module *module, Dwarf_Die *die, Dwarf_Die *ret);
 /** The file that an attribute such as DW_AT_call_file names, or NULL. */

@@ -133,6 +133,7 @@ enum irl_resume {
     IRL_RESUME_STEP_OUT,
     IRL_RESUME_NEXT_INSTRUCTION,
     IRL_RESUME_STEP_INSTRUCTION,
+    IRL_RESUME_ENTER, // a step in that also stops in a function that has no lines
 };
 
 struct irl_engine;

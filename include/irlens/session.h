@@ -9,6 +9,7 @@ struct irl_launch {
     irl_strings args, env; // env: NAME=value sets, NAME unsets
     irl_strings views;     // view files, which come before .irlens/views.json
     const char *cwd, *input;
+    irl_strings skip; // patterns of code to pass through; one that starts with ! is the user's
     irl_path_map source_map; // from build paths to local ones
     bool stop_on_entry, in_terminal, external_terminal;
 };
@@ -23,7 +24,9 @@ struct irl_halt {
     int thread;
     const char *exception, *description; // may be NULL
     IRL_VEC(int) breakpoints;
-    uint64_t op; // the MLIR op that the stop is about, or 0
+    uint64_t op;         // the MLIR op that the stop is about, or 0
+    const char *op_text; // if that op is to be shown as the top frame; else NULL
+    struct irl_line op_source;
 };
 
 enum irl_breakpoint_kind {
@@ -49,10 +52,11 @@ struct irl_breakpoint_status {
 };
 
 struct irl_exception_filter {
-    const char *name, *label, *symbol;
+    const char *name, *label;
+    const char *symbol; // NULL if hooks serve it
 };
 
-extern const struct irl_exception_filter irl_exception_filters[2];
+extern const struct irl_exception_filter irl_exception_filters[6];
 
 /** Called on the inspector thread. Any but `stopped`, `output` and `ended` may be NULL. */
 struct irl_listener {
@@ -95,6 +99,8 @@ void irl_session_watch_views(struct irl_session *session);
 /** @param kill NULL to do what the launch implies. */
 void irl_session_end(struct irl_session *session, const bool *kill);
 struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread);
+/** A step in that enters only the call at @p target, one of irl_session_step_targets(). */
+struct irl_error *irl_session_step_into(struct irl_session *session, int thread, uint64_t target);
 struct irl_error *irl_session_pause(struct irl_session *session);
 
 /** Replaces those of one kind or, for source breakpoints, of one @p file. Fills a status for each.
@@ -132,3 +138,24 @@ struct irl_error *irl_session_command(struct irl_session *session, struct irl_fr
  * text. */
 struct irl_error *irl_session_disassemble(struct irl_session *session, uint64_t address,
                                           int64_t skip, size_t count, irl_instructions *into);
+
+/** What some code is to the user. A step in ends only in the first kind. */
+enum irl_role {
+    IRL_ROLE_USERS,
+    IRL_ROLE_UNSEEN,   // it has no lines
+    IRL_ROLE_SKIPPED,  // it may pass a call on to the user's code
+    IRL_ROLE_PLUMBING, // what it calls is of no interest either
+};
+
+enum irl_role irl_session_role(const struct irl_session *session, struct irl_frame *frame);
+
+struct irl_step_target {
+    uint64_t address;
+    const char *label;
+};
+
+typedef IRL_VEC(struct irl_step_target) irl_step_targets;
+
+/** The calls that are still to come on the frame's line, and may lead to the user's code. */
+struct irl_error *irl_session_step_targets(struct irl_session *session, struct irl_frame *frame,
+                                           irl_step_targets *into);

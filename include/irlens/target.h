@@ -93,6 +93,8 @@ struct irl_frame {
 
 /** Unwinds as far as @p index. NULL past the end, or when the thread's registers cannot be had. */
 struct irl_frame *irl_stack_frame(struct irl_stop *stop, int thread, size_t index);
+/** Shows @p frame as the innermost: the inlined calls inside it have not yet begun. */
+void irl_stack_begin_at(struct irl_frame *frame);
 /** Why a thread has no frames. */
 struct irl_error *irl_stack_failure(struct irl_stop *stop, int thread);
 const char *irl_frame_name(struct irl_frame *frame);

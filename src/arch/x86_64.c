@@ -145,3 +145,76 @@ size_t irl_arch_return_parts(const struct irl_arch_scalar *scalars, size_t count
     ret[1] = (struct irl_arch_part){second, 8};
     return size > 8 ? 2 : 1;
 }
+
+enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb, LOAD = 0x8b, LEA = 0x8d, INDIRECT = 0xff };
+enum { TWO_BYTES = 0x0f, BRANCHES = 0x80, BOUNDED = 0xf2, NO_TRACK = 0x3e, REX = 0x40 };
+// In the byte after an opcode: the operation of INDIRECT, and an operand relative to the pc.
+enum { OPERATION = 0x38, CALLS = 0x10, JUMPS = 0x20, OPERAND = 0xc7, RELATIVE = 0x05 };
+
+// Where the four bytes at `offset` point, if they end the instruction.
+static uint64_t relative(const uint8_t *code, size_t offset, uint64_t address)
+{
+    int32_t distance;
+    memcpy(&distance, code + offset, sizeof distance);
+    return address + offset + sizeof distance + distance;
+}
+
+struct irl_arch_use irl_arch_use_at(const uint8_t *code, size_t size, uint64_t address)
+{
+    if (size >= 5 && (code[0] == CALL || code[0] == JUMP))
+        return (struct irl_arch_use){IRL_USE_ADDRESS, relative(code, 1, address)};
+    if (size < 2)
+        return (struct irl_arch_use){0};
+    if (code[0] == SHORT_JUMP)
+        return (struct irl_arch_use){IRL_USE_ADDRESS, address + 2 + (int8_t)code[1]};
+    bool is_relative = size >= 6 && (code[1] & OPERAND) == RELATIVE,
+         leaves = code[0] == INDIRECT &&
+                  ((code[1] & OPERATION) == CALLS || (code[1] & OPERATION) == JUMPS);
+    if ((is_relative && code[0] == LEA) ||
+        (size >= 6 && code[0] == TWO_BYTES && (code[1] & 0xf0) == BRANCHES))
+        return (struct irl_arch_use){IRL_USE_ADDRESS, relative(code, 2, address)};
+    if (is_relative && (leaves || code[0] == LOAD))
+        return (struct irl_arch_use){IRL_USE_SLOT, relative(code, 2, address)};
+    return (struct irl_arch_use){leaves ? IRL_USE_COMPUTED : IRL_USE_NONE};
+}
+
+static size_t prefix_size(const uint8_t *code, size_t size)
+{
+    enum { ADDRESS_SIZE = 0x67 }; // linkers pad a relaxed call with it
+    size_t at = 0;
+    while (at < size && (code[at] == BOUNDED || code[at] == NO_TRACK || code[at] == ADDRESS_SIZE ||
+                         (code[at] & 0xf0) == REX))
+        at++;
+    return at;
+}
+
+struct irl_arch_use irl_arch_call_at(const uint8_t *code, size_t size, uint64_t address)
+{
+    size_t at = prefix_size(code, size);
+    bool calls = at + 2 <= size && (code[at] == CALL ||
+                                    (code[at] == INDIRECT && (code[at + 1] & OPERATION) == CALLS));
+    return calls ? irl_arch_use_at(code + at, size - at, address + at) : (struct irl_arch_use){0};
+}
+
+static size_t landing_pad_size(const uint8_t *code, size_t size)
+{
+    static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    return size >= sizeof endbr64 && !memcmp(code, endbr64, sizeof endbr64) ? sizeof endbr64 : 0;
+}
+
+uint64_t irl_arch_stub_slot(const uint8_t *code, size_t size, uint64_t address)
+{
+    size_t at = landing_pad_size(code, size);
+    at += prefix_size(code + at, size - at);
+    return at + 6 <= size && code[at] == INDIRECT && code[at + 1] == (JUMPS | RELATIVE)
+               ? relative(code, at + 2, address)
+               : 0;
+}
+
+bool irl_arch_opens_frame(const uint8_t *code, size_t size)
+{
+    static const uint8_t push_and_move[] = {0x55, 0x48, 0x89, 0xe5};
+    size_t at = landing_pad_size(code, size);
+    return at + sizeof push_and_move <= size &&
+           !memcmp(code + at, push_and_move, sizeof push_and_move);
+}

@@ -132,6 +132,4 @@ void irl_add_usual_name(struct irl_buf *into, const char *name);
 bool irl_tag_is_class(int tag);
 bool irl_tag_is_template_parameter(int tag);
 
-/** The DIE that @p die completes or instantiates, in its place among namespaces and classes. */
-Dwarf_Die irl_die_declaration(Dwarf_Die *die);
 bool irl_die_is_closure(Dwarf_Die *die);

@@ -54,21 +54,53 @@ static size_t choose_row(Dwarf_Lines *lines, size_t last, int prefer)
     return chosen;
 }
 
+// How many rows are at or below an address in the file.
+static size_t rank_of(Dwarf_Lines *lines, size_t count, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (row_at(lines, middle).address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// clang marks the place. g++ gives the prologue a row of its own.
+uint64_t irl_module_prologue_end(struct irl_module *module, uint64_t start, uint64_t end)
+{
+    struct irl_unit *unit = irl_module_unit_at(module, start);
+    Dwarf_Lines *lines;
+    size_t count;
+    if (!unit || dwarf_getsrclines(&unit->skeleton, &lines, &count) != 0)
+        return start;
+    uint64_t second = start;
+    size_t rows = 0;
+    for (size_t i = rank_of(lines, count, start - module->bias - 1); i < count; i++) {
+        struct row row = row_at(lines, i);
+        bool marked = false;
+        dwarf_lineprologueend(dwarf_onesrcline(lines, i), &marked);
+        if (row.address + module->bias >= end)
+            break;
+        if (marked)
+            return row.address + module->bias;
+        if (!row.end && ++rows == 2)
+            second = row.address + module->bias;
+    }
+    return second;
+}
+
 bool irl_module_line_at(struct irl_module *module, uint64_t address, int prefer,
                         struct irl_line *ret)
 {
     struct irl_unit *unit = irl_module_unit_at(module, address);
     Dwarf_Lines *lines;
-    size_t count, low = 0;
+    size_t count;
     if (!unit || dwarf_getsrclines(&unit->skeleton, &lines, &count) != 0)
         return false;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (row_at(lines, middle).address <= address - module->bias)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = rank_of(lines, count, address - module->bias);
     if (!low || row_at(lines, low - 1).end)
         return false;
     size_t chosen = choose_row(lines, low - 1, prefer);

@@ -203,3 +203,30 @@ const char *irl_demangle(struct irl_arena *arena, const char *symbol)
         irl_starts_with(bare, "_Z") ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
     return name ? irl_arena_strdup(arena, name) : bare;
 }
+
+// The length of the token at `text`. The brackets of `operator<<` and `->` pair with nothing.
+static size_t token_length(const char *text)
+{
+    size_t length = 0;
+    while (irl_is_word_char(text[length]))
+        length++;
+    if (length == strlen("operator") && irl_starts_with(text, "operator"))
+        return length + (irl_starts_with(text + length, "()") ? 2 : strspn(text + length, "<>=-"));
+    if (irl_starts_with(text, "(anonymous namespace)"))
+        return strlen("(anonymous namespace)");
+    return length ? length : irl_starts_with(text, "->") ? 2 : 1;
+}
+
+void irl_add_outer_name(struct irl_buf *into, const char *name, int kept)
+{
+    int depth = 0;
+    for (size_t length; *name; name += length) {
+        length = token_length(name);
+        bool opens = length == 1 && strchr("<(", *name), closes = strchr(">)", *name) != NULL;
+        depth -= closes && depth > 0;
+        if (depth <= kept)
+            irl_buf_add(into, name, length);
+        if (opens && depth++ == kept && !strchr(">)", name[1]))
+            irl_buf_puts(into, "…");
+    }
+}

@@ -178,6 +178,11 @@ struct irl_debug *irl_debug_units(struct irl_module *module)
     return debug;
 }
 
+size_t irl_module_unit_count(struct irl_module *module)
+{
+    return irl_debug_units(module)->units.count;
+}
+
 static const char *explain_lost_split(struct irl_unit *unit)
 {
     struct irl_arena *arena = &unit->module->owner->arena;

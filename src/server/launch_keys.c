@@ -143,6 +143,7 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
                                .env = read_environment(&reader),
                                .cwd = read_string(&reader, "cwd"),
                                .input = read_string(&reader, "stdin"),
+                               .skip = read_strings(&reader, "skip"),
                                .source_map = read_source_map(&reader),
                                .stop_on_entry = irl_json_bool(arguments, "stopOnEntry", false)};
     read_console(&reader, ret);

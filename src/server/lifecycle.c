@@ -31,6 +31,7 @@ struct irl_error *irl_on_initialize(struct irl_exchange *exchange)
                                                "supportsCancelRequest",
                                                "supportsClipboardContext",
                                                "supportsSteppingGranularity",
+                                               "supportsStepInTargetsRequest",
                                                "supportsInstructionBreakpoints"};
     struct irl_server *server = exchange->server;
     const cJSON *arguments = exchange->arguments;
@@ -178,6 +179,8 @@ struct irl_error *irl_on_resume(struct irl_exchange *exchange)
     const char *command = exchange->request->command;
     bool by_instruction =
         irl_equal(irl_json_string(exchange->arguments, "granularity"), "instruction");
+    if (irl_equal(command, "stepIn") && irl_json_get(exchange->arguments, "targetId"))
+        return irl_on_step_into_target(exchange);
     enum irl_resume how = IRL_RESUME_CONTINUE;
     if (irl_equal(command, "next"))
         how = by_instruction ? IRL_RESUME_NEXT_INSTRUCTION : IRL_RESUME_NEXT;

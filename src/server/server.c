@@ -18,6 +18,7 @@ static const struct irl_command commands[] = {
     {"continue", irl_on_resume, IRL_OVERTAKES},
     {"next", irl_on_resume, IRL_OVERTAKES},
     {"stepIn", irl_on_resume, IRL_OVERTAKES},
+    {"stepInTargets", irl_on_step_in_targets, INSPECTS},
     {"stepOut", irl_on_resume, IRL_OVERTAKES},
     {"pause", irl_on_pause, IRL_OVERTAKES},
     {"cancel", irl_on_cancel, 0},

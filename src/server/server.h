@@ -162,6 +162,7 @@ const char *irl_client_path(struct irl_arena *arena, const char *path);
 
 irl_handler irl_on_initialize, irl_on_launch, irl_on_configuration_done, irl_on_restart,
     irl_on_terminate, irl_on_disconnect;
+irl_handler irl_on_step_in_targets, irl_on_step_into_target;
 irl_handler irl_on_resume, irl_on_pause, irl_on_cancel;
 irl_handler irl_on_set_breakpoints, irl_on_set_function_breakpoints,
     irl_on_set_instruction_breakpoints, irl_on_set_data_breakpoints,

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 // A client that asks for a whole stack gets this much of an endless recursion.
-enum { UNPAGED_FRAME_LIMIT = 10000 };
+enum { UNPAGED_FRAME_LIMIT = 10000, FOCUS_DEPTH_LIMIT = 1000 };
 
 const char *irl_client_path(struct irl_arena *arena, const char *path)
 {
@@ -65,11 +65,10 @@ struct irl_error *irl_on_threads(struct irl_exchange *exchange)
     return NULL;
 }
 
-// Each Python call has an id of its own, which leads to the frame that interprets it.
-static int64_t call_id(struct irl_server *server, const struct irl_frame *frame,
-                       const struct irl_python_call *call)
+// A row that is no frame of the program's has an id of its own, which leads to `frame`.
+static int64_t row_id(struct irl_server *server, const struct irl_frame *frame, uint64_t subject)
 {
-    uint64_t key = irl_hash(0, &call->address, sizeof call->address);
+    uint64_t key = irl_hash(0, &subject, sizeof subject);
     size_t *position = irl_table_get(&server->frame_ids, key);
     if (!position) {
         IRL_PUSH(NULL, &server->frames, {frame->thread, frame->index});
@@ -79,51 +78,120 @@ static int64_t call_id(struct irl_server *server, const struct irl_frame *frame,
     return server->frame_base + (int64_t)*position;
 }
 
-// With `call`, that is shown in the frame's place.
-static void put_frame(struct irl_exchange *exchange, cJSON *json, struct irl_frame *frame,
-                      const struct irl_python_call *call)
+struct stack_row {
+    struct irl_frame *frame;
+    uint64_t subject; // the Python call or the op that stands in the frame's place, or 0
+    const char *name; // NULL for the frame's own
+    struct irl_line source;
+    bool is_dim, is_users;
+};
+
+struct listing {
+    struct irl_exchange *exchange;
+    cJSON *list;
+    int64_t row, first, end;
+    bool above_focus; // of an error, which an editor is to show in the user's innermost frame
+};
+
+static void put_row(struct irl_exchange *exchange, cJSON *json, const struct stack_row *row,
+                    bool above_focus)
 {
-    struct irl_server *server = exchange->server;
-    struct irl_line source = call ? call->source : frame->source;
-    const char *name = call ? call->name : irl_frame_label(&exchange->arena, frame);
-    if (call && source.file[0] == '<') { // code that came from no file
-        name = irl_arena_format(&exchange->arena, "%s (%s:%d)", name, source.file, source.line);
-        source.file = NULL;
-    }
-    irl_json_put_int(json, "id", call ? call_id(server, frame, call) : irl_frame_id(server, frame));
-    irl_json_put_string(json, "name", name);
+    struct irl_frame *frame = row->frame;
+    irl_json_put_int(json, "id",
+                     row->subject ? row_id(exchange->server, frame, row->subject)
+                                  : irl_frame_id(exchange->server, frame));
+    irl_json_put_string(json, "name",
+                        row->name ? row->name : irl_frame_label(&exchange->arena, frame));
     irl_json_put_address(json, "instructionPointerReference", frame->pc);
     if (frame->module)
         irl_json_put_address(json, "moduleId", frame->module->low);
-    if (!irl_put_source(exchange, json, "source", &source)) {
+    if (!irl_put_source(exchange, json, "source", &row->source)) {
         irl_json_put_int(json, "line", 0);
         irl_json_put_int(json, "column", 0);
     }
-    if (call ? irl_python_call_is_dim(call) : irl_frame_is_dim(frame))
+    cJSON *source = cJSON_GetObjectItem(json, "source");
+    if (above_focus && source && !irl_json_get(source, "presentationHint"))
+        irl_json_put_string(source, "presentationHint", "deemphasize");
+    if (row->is_dim || above_focus)
         irl_json_put_string(json, "presentationHint", "subtle");
+}
+
+static void add_row(struct listing *listing, struct stack_row row)
+{
+    listing->above_focus &= !row.is_users;
+    if (listing->row < listing->end && listing->row++ >= listing->first)
+        put_row(listing->exchange, irl_json_append(listing->list), &row, listing->above_focus);
+}
+
+static void add_python_call(struct listing *listing, struct irl_frame *frame,
+                            const struct irl_python_call *call)
+{
+    struct stack_row row = {frame, call->address, call->name, call->source,
+                            irl_python_call_is_dim(call)};
+    row.is_users = listing->above_focus && irl_python_call_is_users(call);
+    if (row.source.file[0] == '<') { // code that came from no file
+        row.name = irl_arena_format(&listing->exchange->arena, "%s (%s:%d)", row.name,
+                                    row.source.file, row.source.line);
+        row.source.file = NULL;
+    }
+    add_row(listing, row);
+}
+
+static void add_native_frame(struct listing *listing, struct irl_frame *frame)
+{
+    bool matters = listing->above_focus || listing->row >= listing->first;
+    enum irl_role role =
+        matters ? irl_session_role(listing->exchange->session, frame) : IRL_ROLE_USERS;
+    add_row(listing, (struct stack_row){frame, .source = frame->source,
+                                        .is_dim = matters && irl_frame_is_dim(frame, role),
+                                        .is_users = role == IRL_ROLE_USERS});
+}
+
+// Without a frame of the user's, dimming everything would help nobody.
+static bool has_focus(struct irl_exchange *exchange, int thread)
+{
+    struct irl_python python = {.arena = &exchange->arena};
+    struct irl_frame *frame;
+    for (size_t i = 0;
+         i < FOCUS_DEPTH_LIMIT && (frame = irl_stack_frame(exchange->viewer->stop, thread, i));
+         i++) {
+        irl_python_calls calls = irl_python_calls_in(&python, frame);
+        IRL_EACH(call, &calls)
+            if (irl_python_call_is_users(call))
+                return true;
+        if (!calls.count && irl_session_role(exchange->session, frame) == IRL_ROLE_USERS)
+            return true;
+    }
+    return false;
 }
 
 struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
 {
     struct irl_stop *stop = exchange->viewer->stop;
+    const struct irl_halt *halt = irl_session_halt(exchange->session);
     int thread = (int)irl_json_int(exchange->arguments, "threadId", stop->thread);
     int64_t first = IRL_MAX(irl_json_int(exchange->arguments, "startFrame", 0), 0),
             count = irl_json_int(exchange->arguments, "levels", 0);
-    if (!irl_stack_frame(stop, thread, 0))
+    struct irl_frame *frame = irl_stack_frame(stop, thread, 0);
+    if (!frame)
         return irl_stack_failure(stop, thread);
-    cJSON *list = cJSON_AddArrayToObject(exchange->body, "stackFrames");
+    struct listing listing = {
+        exchange, cJSON_AddArrayToObject(exchange->body, "stackFrames"), .first = first,
+        .end = first + (count > 0 ? count : UNPAGED_FRAME_LIMIT),
+        .above_focus = halt->exception && halt->thread == thread && has_focus(exchange, thread)};
+    if (halt->op_text && halt->thread == thread)
+        add_row(&listing, (struct stack_row){frame, halt->op, halt->op_text, halt->op_source});
     struct irl_python python = {.arena = &exchange->arena};
-    int64_t row = 0, end = first + (count > 0 ? count : UNPAGED_FRAME_LIMIT);
-    struct irl_frame *frame;
-    for (size_t index = 0; row < end && (frame = irl_stack_frame(stop, thread, index)); index++) {
+    for (size_t index = 0;
+         listing.row < listing.end && (frame = irl_stack_frame(stop, thread, index)); index++) {
         irl_python_calls calls = irl_python_calls_in(&python, frame);
-        for (size_t i = 0; i < IRL_MAX(calls.count, 1) && row < end; i++)
-            if (row++ >= first)
-                put_frame(exchange, irl_json_append(list), frame,
-                          calls.count ? &calls.at[i] : NULL);
+        IRL_EACH(call, &calls)
+            add_python_call(&listing, frame, call);
+        if (!calls.count)
+            add_native_frame(&listing, frame);
     }
-    if (row < end && row > first) // the total is known only at the end
-        irl_json_put_int(exchange->body, "totalFrames", row);
+    if (listing.row < listing.end && listing.row > first) // the total is known only at the end
+        irl_json_put_int(exchange->body, "totalFrames", listing.row);
     return NULL;
 }
 

@@ -1,10 +1,5 @@
 // The user's breakpoints, and the sites that the engine plants for them.
-#include "hooks.h"
-
-const struct irl_exception_filter irl_exception_filters[2] = {
-    {"cpp_throw", "C++: on throw", "__cxa_throw"},
-    {"cpp_catch", "C++: on catch", "__cxa_begin_catch"},
-};
+#include "rewrites.h"
 
 void irl_site_remove(struct irl_session *session, int *site)
 {
@@ -27,7 +22,7 @@ bool irl_breakpoints_know(const struct irl_session *session, const struct irl_ev
 {
     for (size_t i = 0; i < event->hit_count; i++) {
         int site = event->hits[i];
-        bool known = site == session->loader_site || site == session->step.guard ||
+        bool known = site == session->loader_site || irl_step_knows(session, site) ||
                      irl_hooks_have_site(session, site);
         for (size_t k = 0; k < IRL_COUNT(session->removed_sites); k++)
             known |= session->removed_sites[k] == site;
@@ -48,6 +43,7 @@ static void unplant(struct irl_session *session, struct irl_breakpoint *breakpoi
 
 static void take_site(struct irl_breakpoint *breakpoint, struct irl_site site)
 {
+    breakpoint->has_code = site.verified;
     // An exception filter waits for the C++ runtime as a matter of course.
     breakpoint->status.verified = site.verified || breakpoint->kind == IRL_BREAK_EXCEPTION;
     breakpoint->status.line = site.line ? site.line : breakpoint->spec.line;
@@ -181,9 +177,12 @@ static void announce(struct irl_session *session, const struct irl_breakpoint *b
 }
 
 // Whether the status has changed.
-static bool serve(const struct irl_session *session, struct irl_breakpoint *breakpoint)
+static bool serve(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
-    if (!breakpoint->service || breakpoint->refusal || session->launch.engine.core)
+    if (session->launch.engine.core)
+        return false;
+
+    if (!breakpoint->service || breakpoint->refusal)
         return false;
     bool was = breakpoint->status.verified;
     breakpoint->status.verified = irl_service_is_placed(session, breakpoint->service) ||
@@ -243,6 +242,9 @@ void irl_breakpoints_reset(struct irl_session *session)
         struct irl_breakpoint *breakpoint = *each;
         breakpoint->site_count = breakpoint->modules_searched = breakpoint->hits = 0;
         breakpoint->status.verified = breakpoint->reached = false;
+        breakpoint->has_code = breakpoint->met_driver = false;
+        breakpoint->file_kind = IRL_FILE_UNKNOWN;
+        irl_table_deinit(&breakpoint->patterns);
         if (breakpoint->kind == IRL_BREAK_DATA)
             breakpoint->status.message = breakpoint->refusal =
                 "its address was in an earlier run of the program";
@@ -251,6 +253,7 @@ void irl_breakpoints_reset(struct irl_session *session)
 
 void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint)
 {
+    irl_table_deinit(&breakpoint->patterns);
     irl_arena_deinit(&breakpoint->arena);
     free(breakpoint);
 }
@@ -307,6 +310,7 @@ static void inherit(struct irl_breakpoint *heir, struct irl_breakpoint *old)
     heir->status = old->status;
     heir->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
     heir->reached = old->reached;
+    heir->has_code = old->has_code;
     heir->modules_searched = old->modules_searched;
     heir->site_count = old->site_count;
     memcpy(heir->sites, old->sites, sizeof heir->sites);

@@ -78,6 +78,14 @@ static void remove_site(struct irl_session *session, size_t index)
     IRL_REMOVE(&session->hooks.sites, index);
 }
 
+void irl_hooks_place(struct irl_session *session, const struct irl_hook *hook, uint64_t address)
+{
+    struct irl_modules *modules = session->target->modules;
+    if (irl_modules_is_code(modules, address))
+        add_site(session,
+                 (struct irl_hook_site){hook, irl_modules_at(modules, address), "", address});
+}
+
 void irl_hooks_guard(struct irl_session *session, uint64_t address)
 {
     add_site(session,

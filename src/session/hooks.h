@@ -19,6 +19,8 @@ struct irl_hooked_call {
     bool awaited; // private
 };
 
+#define IRL_SYMBOLS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 struct irl_hook {
     const char *const *symbols; // mangled, with `*` as a wildcard; ends with NULL
     /** @param call Lasts for this stop, unless it is kept. The top frame is at hand in the stop. */
@@ -44,6 +46,8 @@ extern const struct irl_service *const irl_services[]; // ends with NULL
 
 // ---- For hooks, at their stops ----
 
+/** Also places @p hook at a function that no symbol names, for as long as the hook is wanted. */
+void irl_hooks_place(struct irl_session *session, const struct irl_hook *hook, uint64_t address);
 /** Copies @p call into its thread's record, where it stays until it is found to have ended. */
 struct irl_hooked_call *irl_call_keep(struct irl_session *session,
                                       const struct irl_hooked_call *call);

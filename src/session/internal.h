@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irlens/session.h"
+#include "step.h"
 
 struct irl_breakpoint {
     struct irl_arena arena; // holds the strings and trees below
@@ -13,6 +14,10 @@ struct irl_breakpoint {
     const char *pattern;               // what follows the service's prefix
     struct irl_expr *condition;        // NULL if irlens cannot parse it
     bool reached;                      // in this run, whatever its condition said
+    bool has_code;                     // the engine has placed it
+    enum { IRL_FILE_UNKNOWN, IRL_FILE_OF_PROGRAM, IRL_FILE_OF_IR } file_kind;
+    bool met_driver;           // for `pattern:`, in this run
+    struct irl_table patterns; // that it has been compared with
     int sites[IRL_WATCH_SLOTS];
     size_t site_count;
     uint64_t hits;
@@ -21,20 +26,6 @@ struct irl_breakpoint {
         char op; // one of = > < %
         uint64_t count;
     } when;
-};
-
-/** A step that the user asked for. The engine's own ends at any hidden stop; this one does not. */
-struct irl_step {
-    bool active;
-    bool steering; // the engine is not making the step itself, but a move towards its end
-    enum irl_resume how;
-    int thread;
-    uint64_t pc, cfa;
-    size_t depth;
-    int line;
-    struct irl_type *result; // of the function that is being left
-    int guard;               // a site at which to look again, or 0
-    uint64_t guard_address;
 };
 
 struct irl_hook_site {
@@ -56,6 +47,11 @@ struct irl_hooks {
     struct irl_table finds;                  // by hook and module
     unsigned generation;                     // of the modules, if `synced`
     bool synced;
+};
+
+/** An op that has been stopped at as it was replaced, and is not yet erased. */
+struct irl_retired_op {
+    uint64_t op, location, pattern;
 };
 
 struct irl_stream {
@@ -83,7 +79,11 @@ struct irl_session {
     irl_path_map source_map; // the launch's, and what has been learnt
     irl_threads threads;     // as last seen, on the heap
     struct irl_step step;
+    struct irl_step_memory steps;
     struct irl_hooks hooks;
+    IRL_VEC(struct irl_retired_op) retired_ops;
+    uint64_t pattern_slot; // of matchAndRewrite() in a vtable, once it is known
+    uint64_t last_error;   // a hash of TVM's error that was last stopped at
     int entry_site, loader_site;
     int removed_sites[IRL_HIT_LIMIT]; // the latest, whose hits may still be on their way
     size_t removed_count;
@@ -137,15 +137,7 @@ struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint);
 void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event);
 void irl_describe_exception(struct irl_session *session, struct irl_frame *frame, bool caught);
 
-/** @return the first move. */
-enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how, int thread);
-/** At a stop that the user is not to see for its own sake: false if the step is over, else the next
- * move. */
-bool irl_step_advance(struct irl_session *session, const struct irl_event *event,
-                      enum irl_resume *how);
-/** Also keeps the value that a step out has brought back. */
-void irl_step_end(struct irl_session *session);
-
+bool irl_same_file(const char *a, const char *b);
 /** The path by which debug info knows a local file, as far as the source map tells. */
 const char *irl_source_spelling(struct irl_session *session, struct irl_arena *arena,
                                 const char *local);

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool same_file(const char *a, const char *b)
+bool irl_same_file(const char *a, const char *b)
 {
     struct stat one, other;
     return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
@@ -70,7 +70,8 @@ static const char *find_near(struct irl_arena *arena, const char *spelled, const
                                    ? irl_arena_format(arena, "%.*s/%s", (int)length, near, tail)
                                    : NULL;
             if (file && !irl_equal(file, spelled) &&
-                (exists(spelled) && *spelled == '/' ? same_file(file, spelled) : exists(file))) {
+                (exists(spelled) && *spelled == '/' ? irl_same_file(file, spelled)
+                                                    : exists(file))) {
                 *ret = (struct irl_path_pair){irl_arena_strndup(arena, spelled, tail - spelled),
                                               irl_arena_strndup(arena, near, length)};
                 return file;
@@ -128,10 +129,10 @@ const char *irl_session_source(struct irl_session *session, const char *spelled)
         const char *name = (*breakpoint)->spec.name;
         if ((*breakpoint)->kind == IRL_BREAK_SOURCE && irl_starts_with(name, "/") &&
             irl_equal(irl_basename(name), irl_basename(path)) &&
-            (*path == '/' ? same_file(name, path) : irl_ends_with(name, tidy(arena, path))))
+            (*path == '/' ? irl_same_file(name, path) : irl_ends_with(name, tidy(arena, path))))
             return irl_arena_strdup(arena, name);
     }
     const char *clean = tidy(arena, path);
-    IRL_AUTO_FREE char *real = same_file(clean, path) ? NULL : realpath(path, NULL);
+    IRL_AUTO_FREE char *real = irl_same_file(clean, path) ? NULL : realpath(path, NULL);
     return real ? irl_arena_strdup(arena, real) : clean;
 }

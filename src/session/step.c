@@ -12,8 +12,7 @@ static void drop_guard(struct irl_session *session)
     irl_site_remove(session, &session->step.guard);
 }
 
-// Runs until control is back in the first frame whose CFA is at least `cfa`.
-static bool run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how)
+bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how)
 {
     struct irl_step *step = &session->step;
     const struct irl_frame *frame;
@@ -49,9 +48,10 @@ enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how,
     if (how == IRL_RESUME_STEP_OUT && !frame->depth && frame->cfa) {
         step->result = frame->has_debug ? irl_type_of_die(frame->module, &frame->function) : NULL;
         // irlens's own stack is right where an engine's may not be.
-        if (!run_back_to(session, frame->cfa + 1, &how))
+        if (!irl_step_run_back_to(session, frame->cfa + 1, &how))
             how = IRL_RESUME_STEP_OUT;
     }
+    step->seeking = how == IRL_RESUME_STEP_IN && irl_step_in_begin(session, &how);
     return how;
 }
 
@@ -59,7 +59,8 @@ bool irl_step_advance(struct irl_session *session, const struct irl_event *event
                       enum irl_resume *how)
 {
     struct irl_step *step = &session->step;
-    if (event->cause == IRL_CAUSE_STEP && event->thread == step->thread && !step->steering)
+    if (event->cause == IRL_CAUSE_STEP && event->thread == step->thread && !step->steering &&
+        !step->seeking)
         return false;
     const struct irl_frame *frame = irl_stack_frame(session->stop, step->thread, 0);
     if (!frame) { // the thread has ended
@@ -68,6 +69,8 @@ bool irl_step_advance(struct irl_session *session, const struct irl_event *event
         return true;
     }
     session->halt.thread = session->stop->thread = step->thread;
+    if (step->seeking)
+        return irl_step_in_advance(session, event, how);
     bool leaving = step->how == IRL_RESUME_STEP_OUT,
          moved = frame->pc != step->pc || frame->cfa != step->cfa;
     if (step->how == IRL_RESUME_STEP_INSTRUCTION && moved)
@@ -75,7 +78,7 @@ bool irl_step_advance(struct irl_session *session, const struct irl_event *event
     if (step->how == IRL_RESUME_STEP_IN && is_inside(frame, step) && frame->source.file)
         return false;
     if (frame->cfa < step->cfa || (leaving && frame->cfa == step->cfa && !step->depth))
-        return run_back_to(session, step->cfa + (leaving && !step->depth), how);
+        return irl_step_run_back_to(session, step->cfa + (leaving && !step->depth), how);
     drop_guard(session);
     step->steering = is_inside(frame, step);
     *how = step->steering ? IRL_RESUME_STEP_OUT : step->how;
@@ -98,5 +101,15 @@ void irl_step_end(struct irl_session *session)
     if (returned && irl_type_strip(step->result)->kind != IRL_TYPE_VOID)
         session->viewer.returned = irl_value_returned(frame, step->result);
     drop_guard(session);
+    irl_step_in_end(session);
     *step = (struct irl_step){0};
+}
+
+// Another thread's hit may be told only after the step has ended.
+bool irl_step_knows(const struct irl_session *session, int site)
+{
+    IRL_EACH(snare, &session->steps.snares)
+        if (snare->site == site)
+            return true;
+    return site == session->step.guard;
 }

@@ -173,6 +173,17 @@ struct irl_frame *irl_stack_frame(struct irl_stop *stop, int thread, size_t inde
     return index < stack->frames.count ? stack->frames.at[index] : NULL;
 }
 
+void irl_stack_begin_at(struct irl_frame *frame)
+{
+    struct stack *stack = stack_of(frame->stop, frame->thread);
+    size_t dropped = frame->index;
+    for (size_t i = 0; i < dropped; i++)
+        IRL_REMOVE(&stack->frames, 0);
+    IRL_EACH(each, &stack->frames)
+        (*each)->index -= dropped;
+    stack->sourced -= dropped;
+}
+
 struct irl_error *irl_stack_failure(struct irl_stop *stop, int thread)
 {
     const char *failure = stack_of(stop, thread)->failure;

@@ -45,6 +45,7 @@ static struct irl_error *gdb_resume(struct irl_engine *engine, enum irl_resume h
 {
     static const char *const commands[] = {[IRL_RESUME_NEXT] = "next",
                                            [IRL_RESUME_STEP_IN] = "step",
+                                           [IRL_RESUME_ENTER] = "step",
                                            [IRL_RESUME_STEP_OUT] = "finish",
                                            [IRL_RESUME_NEXT_INSTRUCTION] = "next-instruction",
                                            [IRL_RESUME_STEP_INSTRUCTION] = "step-instruction"};
@@ -52,6 +53,9 @@ static struct irl_error *gdb_resume(struct irl_engine *engine, enum irl_resume h
     irl_gdb_drop_variables(gdb);
     if (how == IRL_RESUME_CONTINUE)
         return irl_gdb_resume(gdb, "-exec-continue");
+    if (gdb->enters_anything != (how == IRL_RESUME_ENTER))
+        IRL_TRY(irl_gdb_run(gdb, "-gdb-set step-mode %s", gdb->enters_anything ? "off" : "on"));
+    gdb->enters_anything = how == IRL_RESUME_ENTER;
     IRL_AUTO_FREE char *step = irl_format("-exec-%s --thread %d --frame 0", commands[how], thread);
     return irl_gdb_resume(gdb, step);
 }

@@ -27,6 +27,7 @@ struct irl_gdb {
     bool interrupting;             // a stop has been asked for, and has not come yet
     struct irl_gdb_follow *follow; // NULL unless a child is to be followed
     bool remote, piped, fetching;
+    bool enters_anything; // its step-mode
     struct irl_event hit; // collects the breakpoints of the coming stop
     IRL_VEC(struct irl_gdb_site) sites;
     int register_numbers[IRL_REGISTER_COUNT]; // 1 + GDB's; 0 if it has none such

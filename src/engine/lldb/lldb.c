@@ -40,6 +40,8 @@ static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume 
     static const char *const requests[] = {[IRL_RESUME_CONTINUE] = "continue",
                                            [IRL_RESUME_NEXT] = "next",
                                            [IRL_RESUME_STEP_IN] = "stepIn",
+                                           [IRL_RESUME_ENTER] =
+                                               "thread step-in -a false -m all-threads",
                                            [IRL_RESUME_STEP_OUT] = "stepOut",
                                            [IRL_RESUME_NEXT_INSTRUCTION] = "thread step-inst-over",
                                            [IRL_RESUME_STEP_INSTRUCTION] = "thread step-inst"};
@@ -52,14 +54,14 @@ static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume 
     irl_lldb_check_connection(lldb); // it would wait 5 s for a server that has gone
     if (lldb->debugger.ended)
         return irl_error_create(IRL_ERROR_ENGINE_LOST, "LLDB no longer has the process");
-    bool by_instruction = how == IRL_RESUME_NEXT_INSTRUCTION || how == IRL_RESUME_STEP_INSTRUCTION;
-    if (by_instruction)
+    bool by_command = irl_starts_with(requests[how], "thread ");
+    if (by_command)
         IRL_TRY(irl_lldb_select(lldb, thread));
     lldb->state = IRL_LLDB_RESUMING;
     lldb->stepping_thread = how == IRL_RESUME_CONTINUE ? 0 : thread;
     struct irl_error *error =
-        by_instruction ? irl_lldb_console(lldb, NULL, "%s", requests[how])
-                       : irl_lldb_request(lldb, requests[how], irl_lldb_with("threadId", thread));
+        by_command ? irl_lldb_console(lldb, NULL, "%s", requests[how])
+                   : irl_lldb_request(lldb, requests[how], irl_lldb_with("threadId", thread));
     if (error)
         lldb->state = IRL_LLDB_STOPPED;
     return error;

@@ -1,0 +1,22 @@
+// The functions that a module calls in others, by the slots that the loader fills on first use.
+#include "internal.h"
+
+const char *irl_module_import(struct irl_module *module, uint64_t slot)
+{
+    Elf_Scn *section = irl_elf_section(module->elf, ".rela.plt");
+    GElf_Shdr header, table;
+    if (!section || !gelf_getshdr(section, &header))
+        return NULL;
+    Elf_Scn *symbols = elf_getscn(module->elf, header.sh_link);
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getrela(data, i, &relocation); i++)
+        if (relocation.r_offset + module->bias == slot)
+            return gelf_getshdr(symbols, &table) &&
+                           gelf_getsym(elf_getdata(symbols, NULL),
+                                       (int)GELF_R_SYM(relocation.r_info), &symbol)
+                       ? elf_strptr(module->elf, table.sh_link, symbol.st_name)
+                       : NULL;
+    return NULL;
+}

@@ -1,0 +1,227 @@
+// Which code is the user's, and which a step in passes through and a stack dims.
+#include "internal.h"
+
+#include <dwarf.h>
+
+// Names are matched without what is inside their brackets, which may mention anything.
+
+// What these call is of no interest either.
+static const char *const plumbing[] = {"*::operator->",
+                                       "*::Deleter_",
+                                       "tvm::ffi::details::ErrorBuilder::*",
+                                       "tvm::ffi::Error::*",
+                                       "tvm::runtime::detail::Log*",
+                                       "tvm::runtime::Object::*",
+                                       "TVMFFIAny*",
+                                       "TVMFFIBacktrace",
+                                       "TVMFFIError*",
+                                       "TVMFFIGetTypeInfo",
+                                       "TVMFFIObject*",
+                                       "TVMFFIType*",
+                                       "llvm::SmallVectorBase<*",
+                                       "llvm::StringRef::*",
+                                       "llvm::llvm_unreachable_internal",
+                                       "llvm::report_fatal_error",
+                                       "mlir::Value::get*",
+                                       "mlir::detail::FallbackTypeIDResolver::*",
+                                       "mlir::detail::OpResultImpl::*",
+                                       NULL};
+
+static const char *const dispatch[] = {"std::*",
+                                       "__gnu_cxx::*",
+                                       "__cxxabiv1::*",
+                                       "tvm::ffi::*",
+                                       "TVMFFI*",
+                                       "TVMFuncCall",
+                                       "tvm::runtime::PackedFunc*",
+                                       "tvm::runtime::TypedPackedFunc<*",
+                                       "tvm::runtime::detail::*",
+                                       "tvm::NodeFunctor<*",
+                                       "tvm::*::ExprFunctor<*",
+                                       "tvm::*::StmtFunctor<*",
+                                       "tvm::*::ExprVisitor::*",
+                                       "tvm::*::ExprMutator::*",
+                                       "tvm::*::ExprMutatorBase::*",
+                                       "tvm::*::StmtVisitor::*",
+                                       "tvm::*::StmtMutator::*",
+                                       "tvm::*::StmtExprVisitor::*",
+                                       "tvm::*::StmtExprMutator::*",
+                                       "tvm::*::MixedModeVisitor::*",
+                                       "tvm::*::MixedModeMutator::*",
+                                       "tvm::*::IRApplyVisit::*",
+                                       "tvm::*::PostOrderVisit",
+                                       "tvm::*::PreOrderVisit*",
+                                       "tvm::TypeVisitor::*",
+                                       "tvm::TypeMutator::*",
+                                       "mlir::detail::walk*",
+                                       "mlir::*Iterator::makeIterable*",
+                                       NULL};
+
+static const char *const runtimes[] = {"libc.so*",  "libc-2*",       "libm.so*",    "libpthread*",
+                                       "libdl.so*", "ld-linux*",     "libstdc++*",  "libc++*",
+                                       "libgcc_s*", "libunwind.so*", "lib*san.so*", "linux-vdso*",
+                                       NULL};
+
+static const char *const libraries[] = {
+    "/lib/*",       "/usr/lib/*",   "*/libtvm_ffi.so", "*/tvm_ffi/core.*.so",
+    "*/tvm/_ffi/*", "*/libpython*", "*/bin/python*",   NULL};
+
+static const char *const sources[] = {"/usr/include/*",
+                                      "*/include/c++/*",
+                                      "*/lib/gcc/*",
+                                      "*/lib/clang/*",
+                                      "*/include/tvm/*",
+                                      "*/include/dmlc/*",
+                                      "*/ir/functor_common.h",
+                                      "*/include/llvm/*",
+                                      "*/include/mlir/*",
+                                      "*.h.inc",
+                                      "*.cpp.inc",
+                                      NULL};
+
+// TVM's operators are written in headers.
+static const char kept_sources[] = "*/include/tvm/topi/*";
+
+static bool matches_any(const char *const *patterns, const char *text)
+{
+    while (*patterns && !irl_matches(*patterns, text))
+        patterns++;
+    return *patterns != NULL;
+}
+
+bool irl_is_runtime(const struct irl_module *module)
+{
+    return matches_any(runtimes, module->name);
+}
+
+// g++ gives a lambda no place of its own.
+const char *irl_declaring_file(struct irl_module *module, Dwarf_Die *function)
+{
+    const char *file = irl_die_file(module, function, DW_AT_decl_file);
+    for (Dwarf_Die scope = *function, inner; !file;) {
+        inner = irl_die_declaration(&scope);
+        if (!irl_die_parent(module, &inner, &scope) || dwarf_tag(&scope) == DW_TAG_namespace)
+            break;
+        file = irl_die_file(module, &scope, DW_AT_decl_file);
+    }
+    return file;
+}
+
+static const char *file_of(struct irl_code *code)
+{
+    if (code->looked_up)
+        return code->file;
+    code->looked_up = true;
+    if (!irl_module_function_at(code->module, code->address, &code->function))
+        return NULL;
+    // In optimised code, the first line may already be of an inlined call.
+    struct irl_line line;
+    code->file = irl_declaring_file(code->module, &code->function);
+    if (!code->file && irl_module_line_at(code->module, code->address, 0, &line))
+        code->file = line.file;
+    return code->file;
+}
+
+static bool matches_path(const char *pattern, const char *path)
+{
+    for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
+        if (irl_matches(pattern, tail))
+            return true;
+    return false;
+}
+
+// The last of the launch's patterns that fits, or NULL.
+static const char *users_pattern(const struct irl_session *session, struct irl_code *code,
+                                 const char *outer)
+{
+    for (size_t i = session->launch.skip.count; i-- > 0;) {
+        const char *whole = session->launch.skip.at[i], *pattern = whole + (*whole == '!');
+        if (irl_matches(pattern, outer) || irl_matches(pattern, code->name))
+            return whole;
+        if (strpbrk(pattern, "/.") &&
+            ((code->module && matches_path(pattern, code->module->path)) ||
+             matches_path(pattern, file_of(code))))
+            return whole;
+    }
+    return NULL;
+}
+
+bool irl_is_special_member(struct irl_arena *arena, const char *outer)
+{
+    const char *own = irl_simple_name(arena, outer), *scope_end = NULL;
+    for (const char *at = outer; (at = strstr(at, "::")); at += 2)
+        scope_end = at;
+    return scope_end &&
+           (*own == '~' || irl_equal(own, "operator=") ||
+            irl_equal(own,
+                      irl_simple_name(arena, irl_arena_strndup(arena, outer, scope_end - outer))));
+}
+
+// A handle is a class with an arrow. Outside TVM, only what the arrow's macro wrote is passed.
+static bool is_of_handle(struct irl_code *code)
+{
+    Dwarf_Die declaration = irl_die_declaration(&code->function), class;
+    if (!irl_die_parent(code->module, &declaration, &class) ||
+        dwarf_tag(&class) == DW_TAG_namespace)
+        return false;
+    IRL_DIE_EACH(member, &class)
+        if (irl_equal(dwarf_diename(&member), "operator->"))
+            return irl_starts_with(code->name, "tvm::") ||
+                   irl_die_number(&member, DW_AT_decl_line, 0) ==
+                       irl_die_number(&code->function, DW_AT_decl_line, 1);
+    return false;
+}
+
+static enum irl_role role_by_shape(struct irl_code *code, const char *outer, bool is_listed)
+{
+    IRL_AUTO_ARENA arena = {0};
+    bool special = irl_is_special_member(&arena, outer);
+    if (!code->file)
+        return special && irl_starts_with(outer, "tvm::") ? IRL_ROLE_PLUMBING : IRL_ROLE_UNSEEN;
+    if (code->function.addr && (special || irl_ends_with(outer, "::get")) && is_of_handle(code))
+        return IRL_ROLE_PLUMBING;
+    bool generated = code->function.addr && special &&
+                     (irl_die_flag(&code->function, DW_AT_artificial) ||
+                      irl_die_number(&code->function, DW_AT_defaulted, 0));
+    bool calls_lambda = irl_ends_with(outer, "::_FUN") || irl_ends_with(outer, "::__invoke");
+    return is_listed || generated || calls_lambda ? IRL_ROLE_SKIPPED : IRL_ROLE_USERS;
+}
+
+enum irl_role irl_code_role(const struct irl_session *session, struct irl_code *code)
+{
+    IRL_AUTO_BUF text = {0};
+    irl_add_outer_name(&text, code->name, 0);
+    const char *outer = irl_buf_text(&text), *pattern = users_pattern(session, code, outer);
+    if (pattern)
+        return *pattern != '!' ? IRL_ROLE_SKIPPED
+               : file_of(code) ? IRL_ROLE_USERS
+                               : IRL_ROLE_UNSEEN;
+    if (matches_any(plumbing, outer))
+        return IRL_ROLE_PLUMBING;
+    if (matches_any(dispatch, outer) ||
+        (code->module &&
+         (irl_is_runtime(code->module) || matches_any(libraries, code->module->path))))
+        return IRL_ROLE_SKIPPED;
+    const char *file = file_of(code);
+    return role_by_shape(code, outer,
+                         file && matches_any(sources, file) && !irl_matches(kept_sources, file));
+}
+
+// A thunk has the line of the method that it leads to.
+static bool is_thunk(struct irl_frame *frame)
+{
+    const char *symbol = frame->source.file && !frame->depth && !frame->index
+                             ? irl_modules_symbol_at(frame->stop->modules, frame->pc, NULL)
+                             : NULL;
+    return irl_starts_with(symbol, "_ZT");
+}
+
+enum irl_role irl_session_role(const struct irl_session *session, struct irl_frame *frame)
+{
+    struct irl_code code = {.module = frame->module,
+                            .name = irl_frame_name(frame),
+                            .looked_up = true,
+                            .file = frame->source.line > 0 ? frame->source.file : NULL,
+                            .function = frame->has_debug ? frame->function : (Dwarf_Die){0}};
+    return is_thunk(frame) ? IRL_ROLE_SKIPPED : irl_code_role(session, &code);
+}

@@ -1,0 +1,131 @@
+// Steps, and what they know of the user's code.
+#pragma once
+
+#include "irlens/session.h"
+
+typedef IRL_VEC(uint64_t) irl_addresses;
+
+/** A site at which a step in looks again. */
+struct irl_snare {
+    int site;
+    uint64_t address;
+};
+
+/** A step that the user asked for. The engine's own ends at any hidden stop; this one does not. */
+struct irl_step {
+    bool active;
+    bool steering; // the engine is not making the step itself, but a move towards its end
+    enum irl_resume how;
+    int thread;
+    uint64_t pc, cfa;
+    size_t depth;
+    int line;
+    struct irl_type *result; // of the function that is being left
+    int guard;               // a site at which to look again, or 0
+    uint64_t guard_address;
+
+    // A step in that passes through what is skipped.
+    bool seeking;
+    bool passing;         // a skipped call is running, with snares on what it may reach
+    bool left;            // the frame that the step began in is gone, or does not count
+    bool began_skipped;   // that frame is itself skipped code
+    const void *function; // its DIE
+    uint64_t target;      // the only call to enter, until it is reached; or 0
+    bool aimed;           // there was a target
+    unsigned inlined_moves;
+};
+
+/** What steps keep for a whole run, in the session's arena. */
+struct irl_step_memory {
+    IRL_VEC(struct irl_snare) snares; // of the step under way, or else of the last
+    bool snares_set;
+    uint64_t chosen_target; // for the next step in
+    IRL_VEC(struct irl_listed_code {
+        uint64_t key;
+        irl_addresses places;
+    })
+    listed;
+};
+
+// ---- step.c ----
+
+/** @return the first move. */
+enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how, int thread);
+/** At a stop that the user is not to see for its own sake: false if the step is over, else the next
+ * move. */
+bool irl_step_advance(struct irl_session *session, const struct irl_event *event,
+                      enum irl_resume *how);
+/** Also keeps the value that a step out has brought back. */
+void irl_step_end(struct irl_session *session);
+/** Whether a site is the step's, or was the last one's. */
+bool irl_step_knows(const struct irl_session *session, int site);
+/** Sets the guard so that the step runs until control is back in the first frame whose CFA is at
+ * least @p cfa. False if there is none. */
+bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how);
+
+// ---- step_in.c ----
+
+/** False if there is none of the user's code to come back to, so the engine's own step must do. */
+bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how);
+/** As irl_step_advance(). */
+bool irl_step_in_advance(struct irl_session *session, const struct irl_event *event,
+                         enum irl_resume *how);
+void irl_step_in_end(struct irl_session *session);
+
+// ---- skip.c ----
+
+/** A function, or an inlined call of one. */
+struct irl_code {
+    struct irl_module *module;
+    uint64_t address;
+    const char *name;
+    bool looked_up; // the next two are set; otherwise debug info is read only if it decides
+    const char *file;
+    Dwarf_Die function; // `addr` is NULL if there is none
+};
+
+enum irl_role irl_code_role(const struct irl_session *session, struct irl_code *code);
+/** Whether a name is of a constructor, a destructor or an assignment. */
+bool irl_is_special_member(struct irl_arena *arena, const char *outer);
+const char *irl_declaring_file(struct irl_module *module, Dwarf_Die *function);
+/** The C and C++ runtimes, which call only what they are handed. */
+bool irl_is_runtime(const struct irl_module *module);
+
+// ---- functions.c ----
+
+/** A function that a symbol names. */
+struct irl_function {
+    struct irl_code code;
+    const char *symbol;
+    uint64_t size;
+    enum irl_role role;
+};
+
+/** The function that starts at @p address. */
+bool irl_function_at(struct irl_session *session, uint64_t address, struct irl_function *ret);
+/** Where a step into the function around @p address ends: past the storing of its arguments. */
+uint64_t irl_function_body(struct irl_stop *stop, uint64_t address);
+/** Its address is 0 if nothing is left of it. */
+struct irl_code irl_inlined_code(struct irl_module *module, Dwarf_Die *call);
+/** Adds the starts of the user's calls that are inlined in @p scope. @p depth is 0. */
+void irl_inlined_places(struct irl_session *session, struct irl_module *module, Dwarf_Die *scope,
+                        int depth, struct irl_arena *arena, irl_addresses *into);
+/** Adds the places at which the user's code starts in @p function: its body, or inlined calls. */
+void irl_function_places(struct irl_session *session, struct irl_function *function,
+                         struct irl_arena *arena, irl_addresses *into);
+/** The same for all of a module, or for one unit of it. Kept for the run. */
+irl_addresses irl_listed_places(struct irl_session *session, struct irl_module *module,
+                                struct irl_unit *unit);
+/** Whether all of the module's debug info can be read without a long wait. */
+bool irl_module_is_small(struct irl_module *module);
+
+// ---- reach.c ----
+
+/** Where the skipped frames inside @p home may enter the user's code. The likeliest come first. */
+irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl_frame *home);
+/** Whether a call of the skipped function at @p address might come to the user's code. */
+bool irl_reach_is_possible(struct irl_session *session, const struct irl_frame *home,
+                           uint64_t address);
+/** Where a call of @p address leads past the loader's stub; 0, with only @p symbol set, if that is
+ * still unbound and no debug info describes it. */
+uint64_t irl_reach_callee(struct irl_stop *stop, uint64_t address, const char **symbol);

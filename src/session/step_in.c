@@ -1,0 +1,168 @@
+// A step in that ends in the user's code. The engine steps the user's line. Whenever that enters
+// skipped code, the program runs freely, to a snare on what it may call or back to the line.
+// Each move is chosen from the stack alone, so any hidden stop may come between two.
+#include "internal.h"
+
+enum { FRAME_LIMIT = 4096, INLINED_MOVE_LIMIT = 64 };
+
+static bool is_start(const struct irl_step *step, const struct irl_frame *frame)
+{
+    return !step->left && frame->cfa == step->cfa && frame->depth == step->depth &&
+           frame->function.addr == step->function;
+}
+
+// The innermost frame that the step may end in.
+static struct irl_frame *find_home(struct irl_session *session)
+{
+    struct irl_step *step = &session->step;
+    struct irl_frame *frame;
+    for (size_t i = 0; i < FRAME_LIMIT && (frame = irl_stack_frame(session->stop, step->thread, i));
+         i++) {
+        if (frame->is_tail_call)
+            continue;
+        step->left |= frame->cfa > step->cfa;
+        if (is_start(step, frame) || irl_session_role(session, frame) == IRL_ROLE_USERS)
+            return frame;
+    }
+    return NULL;
+}
+
+static bool has_snare(const struct irl_session *session, uint64_t address)
+{
+    IRL_EACH(snare, &session->steps.snares)
+        if (snare->address == address)
+            return true;
+    return false;
+}
+
+static void set_snare(struct irl_session *session, uint64_t address)
+{
+    struct irl_site site = {0};
+    if (!has_snare(session, address) &&
+        irl_succeeded(session->engine->ops->plant(
+            session->engine, &(struct irl_site_spec){IRL_SITE_ADDRESS, .address = address}, &site)))
+        IRL_PUSH(&session->arena, &session->steps.snares, {site.id, address});
+}
+
+static void set_snares(struct irl_session *session, const struct irl_frame *home)
+{
+    irl_addresses places = irl_reach_from_stack(session, home);
+    IRL_EACH(place, &places)
+        set_snare(session, *place);
+}
+
+static bool move_by(struct irl_session *session, enum irl_resume move, enum irl_resume *how)
+{
+    irl_site_remove(session, &session->step.guard);
+    session->step.passing = false;
+    *how = move;
+    return true;
+}
+
+static bool pass_through(struct irl_session *session, const struct irl_frame *top,
+                         const struct irl_frame *home, enum irl_resume *how)
+{
+    struct irl_step *step = &session->step;
+    if (top->cfa == home->cfa) { // an inlined call has no return address to wait at
+        if (++step->inlined_moves < INLINED_MOVE_LIMIT)
+            return move_by(session, IRL_RESUME_ENTER, how);
+        set_snares(session, home);
+        return move_by(session, IRL_RESUME_STEP_OUT, how);
+    }
+    if (!step->passing)
+        set_snares(session, home);
+    step->passing = true;
+    return irl_step_run_back_to(session, home->cfa, how);
+}
+
+// In a frame of the user's that is not the one in which the step began.
+static bool finish_prologue(struct irl_session *session, const struct irl_frame *top,
+                            enum irl_resume *how)
+{
+    uint64_t body = top->depth ? 0 : irl_function_body(session->stop, top->pc);
+    if (top->pc >= body)
+        return false;
+    set_snare(session, body);
+    *how = IRL_RESUME_CONTINUE;
+    return has_snare(session, body);
+}
+
+static bool go_on_in_start(struct irl_session *session, struct irl_frame *top, bool stepped,
+                           enum irl_resume *how)
+{
+    struct irl_step *step = &session->step;
+    if (step->target == top->pc) {
+        step->target = 0;
+        return move_by(session, IRL_RESUME_ENTER, how);
+    }
+    bool on_new_line = top->source.file && top->source.line != step->line &&
+                       (stepped || !top->source.start || top->source.start == top->pc);
+    if (on_new_line && (step->began_skipped || irl_session_role(session, top) == IRL_ROLE_USERS))
+        return false;
+    return move_by(session, step->aimed ? IRL_RESUME_NEXT : IRL_RESUME_ENTER, how);
+}
+
+// Calls before the target are stepped over, whoever's they are.
+static bool approach_target(struct irl_session *session, const struct irl_frame *top,
+                            enum irl_resume *how)
+{
+    if (top->cfa < session->step.cfa)
+        return irl_step_run_back_to(session, session->step.cfa, how);
+    return top->cfa == session->step.cfa && move_by(session, IRL_RESUME_STEP_OUT, how);
+}
+
+bool irl_step_in_advance(struct irl_session *session, const struct irl_event *event,
+                         enum irl_resume *how)
+{
+    struct irl_step *step = &session->step;
+    struct irl_frame *top = irl_stack_frame(session->stop, step->thread, 0);
+    if (step->target == top->pc && top->cfa == step->cfa && !is_start(step, top))
+        step->target = 0; // an inlined call, which the engine has entered
+    if (step->target && !is_start(step, top))
+        return approach_target(session, top, how);
+    struct irl_frame *home = find_home(session);
+    if (!home)
+        return false;
+    bool has_entered =
+        !is_start(step, home) && (home->cfa != step->cfa || home->depth > step->depth);
+    if (home != top && home->cfa == top->cfa && has_entered && has_snare(session, top->pc)) {
+        irl_stack_begin_at(home); // its first instruction is that of a skipped call
+        return false;
+    }
+    if (home != top)
+        return pass_through(session, top, home, how);
+    if (!is_start(step, top))
+        return finish_prologue(session, top, how);
+    return go_on_in_start(session, top,
+                          event->cause == IRL_CAUSE_STEP && event->thread == step->thread, how);
+}
+
+bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how)
+{
+    struct irl_step *step = &session->step;
+    struct irl_frame *top = irl_stack_frame(session->stop, step->thread, 0);
+    enum irl_role role = irl_session_role(session, top);
+    step->function = top->function.addr;
+    step->left = !top->source.file;
+    step->began_skipped = role != IRL_ROLE_USERS;
+    step->target = session->steps.chosen_target;
+    step->aimed = step->target != 0;
+    struct irl_frame *home = top->cfa ? find_home(session) : NULL;
+    if (!home)
+        return false;
+    session->steps.snares.count = 0;
+    session->steps.snares_set = true;
+    if (step->target && step->target != top->pc)
+        set_snare(session, step->target);
+    return home == top ? go_on_in_start(session, top, false, how)
+                       : pass_through(session, top, home, how);
+}
+
+void irl_step_in_end(struct irl_session *session)
+{
+    if (!session->steps.snares_set)
+        return;
+    session->steps.snares_set = false;
+    IRL_EACH(snare, &session->steps.snares)
+        session->engine->ops->unplant(session->engine, snare->site);
+}
