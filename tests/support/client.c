@@ -178,6 +178,15 @@ void dap_reply(struct dap *dap, const cJSON *request, bool success, const char *
                                      json_text(parsed)));
 }
 
+cJSON *dap_take_response(struct dap *dap, int seq)
+{
+    for (cJSON *message; (message = irl_dap_receive(&dap->reader, dap->from_adapter, HANG_MS));
+         cJSON_Delete(message))
+        if (irl_json_int(message, "request_seq", -1) == seq)
+            return message;
+    test_fail("request %d has no response", seq);
+}
+
 const cJSON *dap_response(struct dap *dap, int seq)
 {
     for (size_t i = dap->received.count; i-- > 0;)

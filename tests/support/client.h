@@ -51,6 +51,8 @@ void dap_send_message(struct dap *dap, const cJSON *message);
 void dap_send_raw(struct dap *dap, const char *bytes);
 /** The whole response to request @p seq. */
 const cJSON *dap_response(struct dap *dap, int seq);
+/** The same for the caller to free, dropping what comes before it: for very many requests. */
+cJSON *dap_take_response(struct dap *dap, int seq);
 /** The body of the response to @p seq, which must succeed. */
 const cJSON *dap_success(struct dap *dap, int seq);
 /** The message of the response to @p seq, which must fail. */
