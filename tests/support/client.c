@@ -72,7 +72,7 @@ static bool receive(struct dap *dap, const char *awaited)
         if (error)
             test_fail("the adapter broke the framing: %s", irl_error_take(&test_arena, error));
         if (json) {
-            IRL_PUSH(&test_arena, &dap->received, (struct dap_message){json_keep(json)});
+            IRL_PUSH(&test_arena, &dap->received, (struct dap_message){json});
             return true;
         }
         if (poll(&(struct pollfd){.fd = dap->from_adapter, .events = POLLIN}, 1, HANG_MS) == 0) {
@@ -265,4 +265,10 @@ const char *dap_await_output(struct dap *dap, const char *category, const char *
             return output;
         message_at(dap, dap->received.count, FORMAT("the output \"%s\"", text));
     }
+}
+
+void dap_forget(struct dap *dap)
+{
+    for (; dap->received.count; dap->received.count--)
+        cJSON_Delete((cJSON *)dap->received.at[dap->received.count - 1].json);
 }

@@ -63,6 +63,8 @@ const char *dap_failure(struct dap *dap, int seq);
 
 /** The body of the oldest event of this name that was not yet taken; waits for one. */
 const cJSON *dap_event(struct dap *dap, const char *name);
+/** Frees every message that has been read so far, and so all that points into one. */
+void dap_forget(struct dap *dap);
 /** How many events of this name have been read so far, taken or not. */
 int dap_event_count(const struct dap *dap, const char *name);
 /** The oldest whole request of the adapter's own, such as `runInTerminal`; waits for one. */

@@ -1,6 +1,6 @@
 """Builds a C++ program with a given amount of .debug_info, for the benchmarks.
 
-Usage: generate.py OUTPUT MEGABYTES COMPILER [FLAG]...
+Usage: generate_large.py OUTPUT MEGABYTES COMPILER [FLAG]...
 
 Compiling that much would take an hour. So one unit is compiled once, and each copy of its object
 file gets a namespace of its own by a change of the bytes that spell it.
@@ -24,7 +24,7 @@ def debug_info_size(path: Path) -> int:
 def generate(output: Path, size: int, compiler: list[str], scratch: Path) -> None:
     def compiled(name: str) -> Path:
         result = scratch / f"{name}.o"
-        subprocess.run([*compiler, "-g", "-c", SOURCES / f"{name}.cc", "-o", result], check=True)
+        subprocess.run([*compiler, "-g", "-c", SOURCES / f"large_{name}.cc", "-o", result], check=True)
         return result
 
     part = compiled("part")

@@ -1,5 +1,5 @@
 // Stops with a few everyday locals. With an argument it crashes there, for a core file.
-#include "node.h"
+#include "large_node.h"
 
 #include <map>
 

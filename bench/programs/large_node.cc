@@ -1,4 +1,4 @@
-#include "node.h"
+#include "large_node.h"
 
 Node::~Node() = default;
 

@@ -1,5 +1,6 @@
-// One unit of the large program. generate.py links many copies, each with a namespace of its own.
-#include "node.h"
+// One unit of the large program. generate_large.py links many copies, each with a namespace of its
+// own.
+#include "large_node.h"
 
 #include <functional>
 #include <map>
