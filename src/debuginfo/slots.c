@@ -1,8 +1,9 @@
 // The functions that a module calls in others, by the slots that the loader fills on first use.
 #include "internal.h"
 
-const char *irl_module_import(struct irl_module *module, uint64_t slot)
+const char *irl_module_import(struct irl_module *module, uint64_t slot, uint64_t *own)
 {
+    *own = 0;
     Elf_Scn *section = irl_elf_section(module->elf, ".rela.plt");
     GElf_Shdr header, table;
     if (!section || !gelf_getshdr(section, &header))
@@ -11,12 +12,14 @@ const char *irl_module_import(struct irl_module *module, uint64_t slot)
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Rela relocation;
     GElf_Sym symbol;
-    for (int i = 0; gelf_getrela(data, i, &relocation); i++)
-        if (relocation.r_offset + module->bias == slot)
-            return gelf_getshdr(symbols, &table) &&
-                           gelf_getsym(elf_getdata(symbols, NULL),
-                                       (int)GELF_R_SYM(relocation.r_info), &symbol)
-                       ? elf_strptr(module->elf, table.sh_link, symbol.st_name)
-                       : NULL;
+    for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+        if (relocation.r_offset + module->bias != slot)
+            continue;
+        if (!gelf_getshdr(symbols, &table) ||
+            !gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation.r_info), &symbol))
+            return NULL;
+        *own = symbol.st_shndx == SHN_UNDEF ? 0 : symbol.st_value + module->bias;
+        return elf_strptr(module->elf, table.sh_link, symbol.st_name);
+    }
     return NULL;
 }

@@ -57,11 +57,7 @@ static uint64_t through_slot(struct irl_stop *stop, uint64_t slot, const char **
         irl_modules_at(stop->modules, address) != module ||
         (irl_modules_symbol_at(stop->modules, address, &start) && start == address))
         return address;
-    *symbol = irl_module_import(module, slot);
-    address = 0;
-    for (size_t i = 0; *symbol && !address && i < stop->modules->loaded.count; i++)
-        if (has_source(stop->modules->loaded.at[i]))
-            address = irl_module_function(stop->modules->loaded.at[i], *symbol);
+    *symbol = irl_module_import(module, slot, &address);
     return address;
 }
 
@@ -76,18 +72,26 @@ uint64_t irl_reach_callee(struct irl_stop *stop, uint64_t address, const char **
                : address;
 }
 
-static void add_unbound(struct reach *reach, const char *symbol)
+// Where a function that the loader has not yet bound is, if debug info describes it; otherwise 0.
+static uint64_t find_unbound(struct reach *reach, uint64_t stub, const char *symbol)
 {
     struct irl_arena *arena = &reach->stop->arena;
     struct irl_code code = {.name = irl_function_name(arena, irl_demangle(arena, symbol)),
                             .looked_up = true};
     if (irl_code_role(reach->session, &code) == IRL_ROLE_PLUMBING)
-        return;
-    bool of_runtime = irl_starts_with(symbol, "_Z") ? irl_starts_with(code.name, "std::") ||
-                                                          irl_starts_with(code.name, "operator ")
-                                                    : !irl_starts_with(symbol, "TVM");
+        return 0;
     reach->uses_runtime = true;
-    reach->is_blind |= !of_runtime;
+    if (irl_starts_with(symbol, "_Z")
+            ? irl_starts_with(code.name, "std::") || irl_starts_with(code.name, "operator ")
+            : !irl_starts_with(symbol, "TVM"))
+        return 0;
+    uint64_t address;
+    IRL_EACH(module, &reach->stop->modules->loaded)
+        if (*module != irl_modules_at(reach->stop->modules, stub) && has_source(*module) &&
+            (address = irl_module_function(*module, symbol)))
+            return address;
+    reach->is_blind = true;
+    return 0;
 }
 
 static void add_function(struct reach *reach, uint64_t address)
@@ -101,10 +105,7 @@ static void add_function(struct reach *reach, uint64_t address)
         reach->uses_runtime = true;
     } else if (!irl_function_at(reach->session, address, &function)) {
         uint64_t callee = irl_reach_callee(reach->stop, address, &symbol);
-        if (callee)
-            add_function(reach, callee);
-        else if (symbol)
-            add_unbound(reach, symbol);
+        add_function(reach, callee || !symbol ? callee : find_unbound(reach, address, symbol));
         reach->is_blind |= callee == address && !irl_module_has_debug(module);
     } else if (function.role == IRL_ROLE_USERS) {
         irl_function_places(reach->session, &function, &reach->stop->arena, &reach->places);
@@ -284,6 +285,17 @@ static void add_inlined_call(struct reach *reach, const struct irl_frame *home)
         read_code(reach, low + call->module->bias, high - low);
 }
 
+// An exception does not come back by the return address.
+static uint64_t find_catcher(struct irl_modules *modules)
+{
+    static const char symbol[] = "__cxa_begin_catch";
+    uint64_t address;
+    IRL_EACH(module, &modules->loaded)
+        if (irl_is_runtime(*module) && (address = irl_module_function(*module, symbol)))
+            return address;
+    return irl_modules_function(modules, symbol);
+}
+
 irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl_frame *home)
 {
     IRL_CLEANUP(reach_deinit) struct reach reach = {session, session->stop, irl_frame_unit(home)};
@@ -299,9 +311,7 @@ irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl
             add_far_places(&reach, home, words);
     }
     reach.places.count = IRL_MIN(reach.places.count, PLACE_LIMIT);
-    // An exception does not come back by the return address.
-    uint64_t catcher =
-        goes_further ? irl_modules_function(reach.stop->modules, "__cxa_begin_catch") : 0;
+    uint64_t catcher = goes_further ? find_catcher(reach.stop->modules) : 0;
     if (catcher)
         IRL_PUSH(&reach.stop->arena, &reach.places, catcher);
     return reach.places;

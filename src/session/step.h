@@ -127,5 +127,5 @@ irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl
 bool irl_reach_is_possible(struct irl_session *session, const struct irl_frame *home,
                            uint64_t address);
 /** Where a call of @p address leads past the loader's stub; 0, with only @p symbol set, if that is
- * still unbound and no debug info describes it. */
+ * in another module and still unbound. */
 uint64_t irl_reach_callee(struct irl_stop *stop, uint64_t address, const char **symbol);

@@ -237,6 +237,17 @@ const cJSON *dap_event(struct dap *dap, const char *name)
     return irl_json_get(take(dap, "event", name), "body");
 }
 
+bool dap_stops_again(struct dap *dap)
+{
+    for (size_t i = 0;; i++) {
+        const cJSON *message = message_at(dap, i, "a stop or the end");
+        if (is_message(message, "event", "terminated"))
+            return false;
+        if (is_message(message, "event", "stopped") && !dap->received.at[i].taken)
+            return true;
+    }
+}
+
 int dap_event_count(const struct dap *dap, const char *name)
 {
     return count_messages(dap, "event", name);

@@ -65,6 +65,8 @@ const char *dap_failure(struct dap *dap, int seq);
 const cJSON *dap_event(struct dap *dap, const char *name);
 /** Frees every message that has been read so far, and so all that points into one. */
 void dap_forget(struct dap *dap);
+/** Waits for a stop that was not yet taken, or for the end of the session. Takes neither. */
+bool dap_stops_again(struct dap *dap);
 /** How many events of this name have been read so far, taken or not. */
 int dap_event_count(const struct dap *dap, const char *name);
 /** The oldest whole request of the adapter's own, such as `runInTerminal`; waits for one. */

@@ -84,3 +84,15 @@ const char *write_file(const char *path, const char *text)
         test_fail("cannot write %s: %s", path, strerror(errno));
     return path;
 }
+
+const char *mlir_program(const char *name)
+{
+    const char *version = getenv("IRLENS_TEST_MLIR");
+    return FORMAT("%s_%s", name, version ? version : "19");
+}
+
+const char *mlir_opt(void)
+{
+    const char *prefix = getenv("IRLENS_TEST_MLIR_PREFIX");
+    return FORMAT("%s/bin/mlir-opt", prefix ? prefix : "/usr/lib/llvm-19");
+}

@@ -49,6 +49,10 @@ const char *engine_path(const char *engine);
 const char *program_path(const char *name);
 /** A file of tests/programs in the source tree. An absolute path stays as it is. */
 const char *source_path(const char *name);
+/** @p name with the version of MLIR that is tested: $IRLENS_TEST_MLIR, or 19. */
+const char *mlir_program(const char *name);
+/** That version's stock mlir-opt, under $IRLENS_TEST_MLIR_PREFIX. */
+const char *mlir_opt(void);
 /** The line of source_path(@p source) that ends in `// STOP marker`. */
 int marker_line(const char *source, const char *marker);
 /** A new directory, removed when the test ends. */
