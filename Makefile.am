@@ -11,6 +11,7 @@ irlens_SOURCES = \
 	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/show.c \
+	src/cli/trace.c \
 	src/cli/tree.c \
 	src/cli/under_gdb.c
 
@@ -20,10 +21,12 @@ libirlens_a_SOURCES = \
 	include/irlens/arch.h \
 	include/irlens/base.h \
 	include/irlens/debuginfo.h \
+	include/irlens/diff.h \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/mlir.h \
 	include/irlens/outer.h \
+	include/irlens/passes.h \
 	include/irlens/protocol.h \
 	include/irlens/python.h \
 	include/irlens/server.h \
@@ -34,6 +37,7 @@ libirlens_a_SOURCES = \
 	protocol/framing.c \
 	protocol/json.c \
 	src/arch/x86_64.c \
+	src/base/diff.c \
 	src/base/error.c \
 	src/base/loop.c \
 	src/base/memory.c \
@@ -122,6 +126,11 @@ libirlens_a_SOURCES = \
 	src/session/hooks.h \
 	src/session/internal.h \
 	src/session/ir_lines.c \
+	src/session/pass_context.c \
+	src/session/pass_hooks.c \
+	src/session/pass_spelling.c \
+	src/session/passes.c \
+	src/session/passes.h \
 	src/session/patterns.c \
 	src/session/program.c \
 	src/session/raised.c \
@@ -161,12 +170,15 @@ libirlens_a_SOURCES = \
 	src/views/accessors.c \
 	src/views/builtins.c \
 	src/views/builtins.h \
+	src/views/diff.c \
 	src/views/document.c \
 	src/views/engine_values.c \
 	src/views/find.c \
 	src/views/graph.c \
 	src/views/host.c \
 	src/views/identity.c \
+	src/views/ir_scope.c \
+	src/views/ir_scope.h \
 	src/views/llvm/buckets.c \
 	src/views/llvm/float_text.c \
 	src/views/llvm/floats.c \
@@ -238,6 +250,7 @@ libirlens_a_SOURCES = \
 	src/views/tvm/fields.c \
 	src/views/tvm/mutator.c \
 	src/views/tvm/object.c \
+	src/views/tvm/passes.c \
 	src/views/tvm/runtime.c \
 	src/views/tvm/scalars.c \
 	src/views/tvm/shape.c \

@@ -2,7 +2,7 @@
 // so they can be set before a program starts and outlast a restart.
 #pragma once
 
-#include "irlens/views.h"
+#include "irlens/passes.h"
 
 struct irl_launch {
     struct irl_engine_config engine;
@@ -11,6 +11,7 @@ struct irl_launch {
     const char *cwd, *input;
     irl_strings skip; // patterns of code to pass through; one that starts with ! is the user's
     irl_path_map source_map; // from build paths to local ones
+    bool no_pass_hooks;      // unless a breakpoint needs them
     bool stop_on_entry, in_terminal, external_terminal;
 };
 
@@ -58,6 +59,8 @@ struct irl_exception_filter {
 
 extern const struct irl_exception_filter irl_exception_filters[6];
 
+enum irl_pass_event { IRL_PASS_BEGINS, IRL_PASS_ENDS, IRL_PASS_WAS_LEFT };
+
 /** Called on the inspector thread. Any but `stopped`, `output` and `ended` may be NULL. */
 struct irl_listener {
     void *arg;
@@ -70,6 +73,9 @@ struct irl_listener {
     void (*thread)(void *arg, int thread, bool started);
     void (*breakpoint)(void *arg, const struct irl_breakpoint_status *status);
     irl_terminal_fn *terminal;
+    /** Asks for every pass, with its text. @param viewer NULL for one that was left unfinished. */
+    void (*pass)(void *arg, enum irl_pass_event, const struct irl_pass *,
+                 struct irl_viewer *viewer);
     /** A view file was saved while the program stands still. */
     void (*views_changed)(void *arg);
 };

@@ -7,6 +7,7 @@ enum { IRL_EXIT_FAILURE = 1, IRL_EXIT_USAGE = 2 };
 
 /** `show`, or `graph` if that is the name. */
 int irl_show_main(int argc, char **argv);
+int irl_trace_main(int argc, char **argv);
 int irl_doctor_main(int argc, char **argv);
 int irl_under_gdb_main(void);
 
@@ -16,6 +17,8 @@ extern const char irl_main_help[], irl_show_help[], irl_graph_help[], irl_trace_
 int irl_usage(void);
 /** Says what is wrong with the command line, and returns IRL_EXIT_USAGE. */
 int irl_misuse(const char *format, ...) IRL_PRINTF(1);
+/** irl_misuse() for what getopt_long() has refused. */
+int irl_bad_option(int option, const char *word);
 /** False unless all of @p text is a number from @p least to @p most. */
 bool irl_parse_int(const char *text, long least, long most, int *ret);
 

@@ -13,6 +13,7 @@ struct command {
 static const struct command commands[] = {
     {"show", irl_show_help, irl_show_main},
     {"graph", irl_graph_help, irl_show_main},
+    {"trace", irl_trace_help, irl_trace_main},
     {"doctor", irl_doctor_help, irl_doctor_main},
 };
 
@@ -45,6 +46,13 @@ int irl_misuse(const char *format, ...)
     fprintf(stderr, "irlens: %s\nTry `irlens %s%s--help`.\n", why, running ? running->name : "",
             running ? " " : "");
     return IRL_EXIT_USAGE;
+}
+
+int irl_bad_option(int option, const char *word)
+{
+    return irl_misuse(option == ':' ? "`%s` needs a value"
+                                    : "unknown option `%s`; a program's own arguments go after --",
+                      word);
 }
 
 bool irl_parse_int(const char *text, long least, long most, int *ret)

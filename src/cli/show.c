@@ -184,10 +184,7 @@ static int parse_options(struct show *show, int argc, char **argv)
                                   option == 'p' ? "--pid" : "--frame", optarg);
             break;
         default:
-            return irl_misuse(option == ':'
-                                  ? "`%s` needs a value"
-                                  : "unknown option `%s`; a program's own arguments go after --",
-                              argv[optind - 1]);
+            return irl_bad_option(option, argv[optind - 1]);
         }
     engine->program = optind < argc ? argv[optind++] : NULL;
     while (optind < argc)

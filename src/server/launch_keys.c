@@ -115,6 +115,14 @@ static pid_t read_pid(struct reader *reader)
     return (pid_t)pid;
 }
 
+static bool read_bool(struct reader *reader, const char *key, bool otherwise)
+{
+    const cJSON *item = irl_json_get(reader->arguments, key);
+    if (item && !cJSON_IsBool(item))
+        refuse(reader, key, "true or false");
+    return irl_json_bool(reader->arguments, key, otherwise);
+}
+
 static void read_console(struct reader *reader, struct irl_launch *launch)
 {
     const char *console = read_string(reader, "console");
@@ -145,13 +153,12 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
                                .input = read_string(&reader, "stdin"),
                                .skip = read_strings(&reader, "skip"),
                                .source_map = read_source_map(&reader),
-                               .stop_on_entry = irl_json_bool(arguments, "stopOnEntry", false)};
+                               .stop_on_entry = read_bool(&reader, "stopOnEntry", false)};
     read_console(&reader, ret);
+    ret->no_pass_hooks = !read_bool(&reader, "passHooks", true);
     struct irl_engine_config *engine = &ret->engine;
     engine->spare = engine->pid || (attach && engine->remote);
-    if (irl_json_get(arguments, "stopOnEntry") &&
-        !cJSON_IsBool(irl_json_get(arguments, "stopOnEntry")))
-        refuse(&reader, "stopOnEntry", "true or false");
+
     if (engine->remote && engine->remote[0] != '|' &&
         (!strchr(engine->remote, ':') || strpbrk(engine->remote, " \t\r\n|")))
         refuse(&reader, "remote", "HOST:PORT, or | COMMAND");

@@ -195,6 +195,16 @@ struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
     return NULL;
 }
 
+static void put_scope(struct irl_exchange *exchange, cJSON *list, const struct irl_frame *frame,
+                      struct irl_row row, const char *hint, bool expensive)
+{
+    cJSON *json = irl_json_append(list);
+    irl_json_put_string(json, "name", row.name);
+    irl_json_put_string(json, "presentationHint", hint);
+    irl_json_put_int(json, "variablesReference", irl_reference_id(exchange->server, &row, frame));
+    irl_json_put_bool(json, "expensive", expensive);
+}
+
 struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
 {
     struct irl_frame *frame = NULL;
@@ -202,19 +212,17 @@ struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
     if (!frame)
         return irl_stack_failure(exchange->viewer->stop, exchange->viewer->stop->thread);
     cJSON *list = cJSON_AddArrayToObject(exchange->body, "scopes");
-    enum irl_scope last = frame->stop->target->foreign ? IRL_SCOPE_LOCALS : IRL_SCOPE_REGISTERS;
-    for (enum irl_scope scope = IRL_SCOPE_LOCALS; scope <= last; scope++) {
-        struct irl_row row = irl_scope_row(exchange->viewer, frame, scope);
-        cJSON *json = irl_json_append(list);
-        irl_json_put_string(json, "name", row.name);
-        irl_json_put_string(json, "presentationHint",
-                            scope == IRL_SCOPE_LOCALS      ? "locals"
-                            : scope == IRL_SCOPE_REGISTERS ? "registers"
-                                                           : NULL);
-        irl_json_put_int(json, "variablesReference",
-                         irl_reference_id(exchange->server, &row, frame));
-        irl_json_put_bool(json, "expensive", scope != IRL_SCOPE_LOCALS);
-    }
+    struct irl_viewer *viewer = exchange->viewer;
+    struct irl_row ir;
+    put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS), "locals",
+              false);
+    if (frame->stop->target->foreign)
+        return NULL;
+    if (irl_ir_scope(viewer, frame, &ir))
+        put_scope(exchange, list, frame, ir, NULL, false);
+    put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_GLOBALS), NULL, true);
+    put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_REGISTERS), "registers",
+              true);
     return NULL;
 }
 

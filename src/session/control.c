@@ -1,5 +1,5 @@
 // Running and stopping: which stops the user sees, and what follows those that stay hidden.
-#include "hooks.h"
+#include "passes.h"
 
 #include <signal.h>
 
@@ -8,6 +8,7 @@ enum { HOLD_TIMEOUT_MS = 10000, POLL_MS = 20 };
 static struct irl_error *move(struct irl_session *session, enum irl_resume how, int thread)
 {
     struct irl_engine *engine = session->engine;
+    irl_passes_resume(session);
     IRL_TRY(engine->ops->resume(engine, how, thread));
     irl_session_close_stop(session);
     session->state = IRL_SESSION_RUNNING;

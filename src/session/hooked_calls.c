@@ -2,16 +2,18 @@
 // exception, so the record is checked against the stack whenever it is used.
 #include "hooks.h"
 
-static void destroy(struct irl_hooked_call *call)
+static void destroy(struct irl_session *session, struct irl_hooked_call *call)
 {
+    if (call->hook->forget)
+        call->hook->forget(session, call);
     free(call->data);
     free(call);
 }
 
-static void drop(struct irl_hooks *hooks, size_t index)
+static void drop(struct irl_session *session, size_t index)
 {
-    destroy(hooks->calls.at[index]);
-    IRL_REMOVE(&hooks->calls, index);
+    destroy(session, session->hooks.calls.at[index]);
+    IRL_REMOVE(&session->hooks.calls, index);
 }
 
 struct irl_hooked_call *irl_call_keep(struct irl_session *session,
@@ -38,7 +40,7 @@ void irl_calls_prune(struct irl_session *session, const struct irl_hooked_call *
         bool replaced = old->cfa == call->cfa && (old->symbol == call->symbol ||
                                                   old->return_address != call->return_address);
         if (old->thread == call->thread && (old->cfa < call->cfa || replaced))
-            drop(hooks, i);
+            drop(session, i);
     }
 }
 
@@ -47,7 +49,7 @@ void irl_calls_forget(struct irl_session *session, const struct irl_hook *hook)
     struct irl_hooks *hooks = &session->hooks;
     for (size_t i = hooks->calls.count; i-- > 0;)
         if (!hook || hooks->calls.at[i]->hook == hook)
-            drop(hooks, i);
+            drop(session, i);
 }
 
 // The innermost call of the thread that has been left, taken out of the record.
@@ -77,7 +79,7 @@ bool irl_calls_return(struct irl_session *session, uint64_t address)
             needed = true;
             call->hook->leave(session, call, registers[irl_arch.result]);
         }
-        destroy(call);
+        destroy(session, call);
     }
     IRL_EACH(call, &session->hooks.calls)
         needed |= (*call)->awaited && (*call)->return_address == address;
@@ -91,10 +93,9 @@ static bool is_on_stack(const struct irl_frame *from, const struct irl_hooked_ca
     while (frame && frame->cfa < call->cfa)
         frame = irl_stack_frame(from->stop, from->thread, frame->index + 1);
     uint64_t return_address;
-    struct irl_registers at_entry = {0};
-    at_entry.values[irl_arch.sp] = call->cfa - sizeof return_address;
+
     return (!frame || frame->cfa == call->cfa) &&
-           irl_read_word(from->stop, irl_arch_leave_entry(&at_entry), &return_address) &&
+           irl_read_word(from->stop, irl_arch_return_slot(call->cfa), &return_address) &&
            return_address == call->return_address;
 }
 
@@ -111,4 +112,13 @@ struct irl_hooked_call *irl_call_around(struct irl_session *session, const struc
             return call;
     }
     return NULL;
+}
+
+void irl_calls_check(struct irl_session *session, const struct irl_frame *top)
+{
+    for (size_t i = session->hooks.calls.count; top && i-- > 0;) {
+        const struct irl_hooked_call *call = session->hooks.calls.at[i];
+        if (call->thread == top->thread && !is_on_stack(top, call))
+            drop(session, i);
+    }
 }

@@ -102,8 +102,8 @@ static bool fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
     return false;
 }
 
-static void search(struct irl_session *session, const struct irl_hook *hook,
-                   struct irl_module *module)
+const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
+                                            const struct irl_hook *hook, struct irl_module *module)
 {
     uint64_t key = irl_hash((uintptr_t)hook, &(uintptr_t){(uintptr_t)module}, sizeof(uintptr_t));
     struct irl_hook_finds *finds = irl_table_get(&session->hooks.finds, key);
@@ -117,8 +117,7 @@ static void search(struct irl_session *session, const struct irl_hook *hook,
                 IRL_PUSH(arena, &finds->sites,
                          {hook, module, symbols[i].name, symbols[i].address + module->bias});
     }
-    IRL_EACH(site, &finds->sites)
-        add_site(session, *site);
+    return finds;
 }
 
 void irl_hooks_sync(struct irl_session *session)
@@ -136,7 +135,8 @@ void irl_hooks_sync(struct irl_session *session)
     }
     IRL_EACH(module, &session->target->modules->loaded)
         IRL_EACH(hook, &wanted)
-            search(session, *hook, *module);
+            IRL_EACH(site, &irl_hook_finds(session, *hook, *module)->sites)
+                add_site(session, *site);
     hooks->generation = session->target->modules->generation;
     hooks->synced = true;
 }

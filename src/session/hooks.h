@@ -27,6 +27,8 @@ struct irl_hook {
     void (*enter)(struct irl_session *, struct irl_hooked_call *call);
     /** For awaited calls, in the caller. Not called if an exception ends the call. */
     void (*leave)(struct irl_session *, struct irl_hooked_call *call, uint64_t result);
+    /** A kept call is about to be freed, however it ended. May be NULL. */
+    void (*forget)(struct irl_session *, struct irl_hooked_call *call);
 };
 
 /** A kind of breakpoint that hooks serve. Each is listed in services.c. */
@@ -79,6 +81,9 @@ void irl_halt_describe(struct irl_session *session, const char *format, ...) IRL
 
 /** Finds the service of a new breakpoint, if it has one. */
 struct irl_error *irl_service_assign(struct irl_breakpoint *breakpoint);
+/** The functions of @p module that @p hook is for, whether or not it is wanted. */
+const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
+                                            const struct irl_hook *hook, struct irl_module *module);
 bool irl_service_is_placed(const struct irl_session *session, const struct irl_service *service);
 /** Places the hooks that are wanted in the modules that are loaded, and removes the others. */
 void irl_hooks_sync(struct irl_session *session);
@@ -91,6 +96,8 @@ void irl_hooks_reset(struct irl_session *session, bool unplant);
 
 /** Forgets the calls that cannot have lasted, now that @p call begins. */
 void irl_calls_prune(struct irl_session *session, const struct irl_hooked_call *call);
+/** Forgets the calls of a thread that are not on its stack. @param top May be NULL. */
+void irl_calls_check(struct irl_session *session, const struct irl_frame *top);
 /** At a return address. False if no call that is awaited returns there any more. */
 bool irl_calls_return(struct irl_session *session, uint64_t address);
 void irl_calls_forget(struct irl_session *session, const struct irl_hook *hook);

@@ -54,6 +54,16 @@ struct irl_retired_op {
     uint64_t op, location, pattern;
 };
 
+/** See passes.h. */
+struct irl_passes {
+    struct irl_ir_source source;
+    IRL_VEC(const struct irl_pass_name *) names; // of those that have begun
+    struct irl_table names_by_key;
+    const struct irl_pass *at_hook; // that began or ended at the stop numbered `at_stop`
+    unsigned at_stop;
+    uint64_t unasked; // passes that began while no breakpoint was on any
+};
+
 struct irl_stream {
     struct irl_channel *channel;
     struct irl_buf pending; // a character that has not come whole yet
@@ -81,6 +91,7 @@ struct irl_session {
     struct irl_step step;
     struct irl_step_memory steps;
     struct irl_hooks hooks;
+    struct irl_passes passes;
     IRL_VEC(struct irl_retired_op) retired_ops;
     uint64_t pattern_slot; // of matchAndRewrite() in a vtable, once it is known
     uint64_t last_error;   // a hash of TVM's error that was last stopped at

@@ -1,7 +1,9 @@
 // The kinds of breakpoint that hooks serve.
-#include "hooks.h"
+#include "passes.h"
 
 const struct irl_service *const irl_services[] = {
+    &irl_before_pass,
+    &irl_after_pass,
     NULL,
 };
 

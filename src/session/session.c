@@ -1,5 +1,5 @@
 // A session's life: starting, the engine's events, and the end.
-#include "hooks.h"
+#include "passes.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -91,6 +91,7 @@ void irl_session_report(struct irl_session *session)
 static void drop_target(struct irl_session *session)
 {
     irl_session_close_stop(session);
+    irl_passes_reset(session);
     irl_views_destroy(session->views);
     irl_target_destroy(session->target);
     session->views = NULL;
@@ -116,6 +117,8 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
     session->stop = irl_stop_create(session->target, thread);
     irl_viewer_init(&session->viewer, session->views, session->stop);
     session->viewer.engine_values = !getenv("IRLENS_NO_ENGINE_VALUES");
+    session->passes.source.context = irl_pass_context;
+    session->viewer.ir = &session->passes.source;
     session->halt = (struct irl_halt){.thread = thread};
     return NULL;
 }

@@ -1,6 +1,6 @@
 // A frame's variables and registers, as nodes and by name.
+#include "ir_scope.h"
 #include "irlens/python.h"
-#include "node.h"
 #include "tvm/arguments.h"
 
 #include <dwarf.h>
@@ -263,7 +263,8 @@ struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *
                                    const char *name, struct irl_value *ret)
 {
     if (name[0] == '$')
-        return frame && find_special(viewer, frame, name, ret)
+        return frame && (irl_ir_lookup(viewer, frame, name, ret) ||
+                         find_special(viewer, frame, name, ret))
                    ? NULL
                    : irl_unknown("there is no %s here", name);
     bool found = (frame && (find_local(viewer, frame, name, ret) ||

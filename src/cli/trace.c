@@ -1,0 +1,186 @@
+// `irlens trace`: a line for each pass, as it ends.
+#include "cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WAIT_MS = 1000, NAME_WIDTH = 44, PROGRESS_WIDTH = 60 };
+
+struct trace {
+    struct irl_arena arena;
+    struct irl_launch launch;
+    bool diff, in_terminal, progress_shown;
+    size_t ended, changed;
+    int write_error, exit_code;
+};
+
+static void clear_progress(struct trace *trace)
+{
+    if (trace->progress_shown)
+        fputs("\r\033[K", stderr);
+    trace->progress_shown = false;
+}
+
+static void show_progress(struct trace *trace, const char *title)
+{
+    clear_progress(trace);
+    if (trace->in_terminal)
+        fprintf(stderr, "running %.*s", PROGRESS_WIDTH, title);
+    trace->progress_shown = trace->in_terminal;
+}
+
+static void start_line(struct trace *trace, const struct irl_pass *pass, const char *title)
+{
+    int indent = 2 * (int)IRL_MIN(pass->depth, NAME_WIDTH / 4);
+    clear_progress(trace);
+    printf("%4zu  %*s%-*s ", ++trace->ended, indent, "", NAME_WIDTH - indent, title);
+}
+
+static void print_pass(struct trace *trace, const struct irl_pass *pass, struct irl_viewer *viewer)
+{
+    struct irl_diff diff = {""};
+    uint64_t size;
+    const char *failure = irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &diff));
+    bool counted = irl_pass_size(viewer, pass, &size);
+    start_line(trace, pass, irl_pass_title(viewer, pass));
+    printf("%7s %s  ", counted ? irl_arena_format(viewer->arena, "%" PRIu64, size) : "many",
+           pass->mlir ? "ops" : "nodes");
+    if (failure)
+        printf("not compared: %s", failure);
+    else if (*diff.text)
+        printf("changed: +%zu -%zu lines", diff.added, diff.removed);
+    else
+        fputs("unchanged", stdout);
+    puts(pass->failed ? ", and failed" : "");
+    if (trace->diff && *diff.text)
+        irl_put_text(diff.text);
+    trace->changed += *diff.text != '\0';
+}
+
+static void on_pass(void *arg, enum irl_pass_event event, const struct irl_pass *pass,
+                    struct irl_viewer *viewer)
+{
+    struct trace *trace = arg;
+    if (event == IRL_PASS_BEGINS) {
+        show_progress(trace, irl_pass_title(viewer, pass));
+    } else if (event == IRL_PASS_ENDS) {
+        print_pass(trace, pass, viewer);
+    } else {
+        start_line(trace, pass, pass->name->shown);
+        puts("did not finish");
+    }
+    if (fflush(stdout) != 0 && !trace->write_error)
+        trace->write_error = errno;
+}
+
+static void on_stopped(void *arg, const struct irl_halt *halt)
+{
+    (void)arg, (void)halt;
+}
+
+// Standard output is for the passes alone.
+static void on_output(void *arg, const char *category, const char *text)
+{
+    (void)category;
+    clear_progress(arg);
+    fputs(text, stderr);
+}
+
+static void on_ended(void *arg, const int *exit_code)
+{
+    ((struct trace *)arg)->exit_code = exit_code ? *exit_code : IRL_EXIT_FAILURE;
+}
+
+// A signal stops the program for irlens, and is then passed on.
+static struct irl_error *run_to_end(struct trace *trace, struct irl_loop *loop,
+                                    struct irl_session *session)
+{
+    IRL_TRY(irl_session_start(session, &trace->launch));
+    irl_session_go(session);
+    while (irl_session_state(session) != IRL_SESSION_IDLE && !trace->write_error) {
+        uint64_t ticket = irl_loop_ticket(loop);
+        if (irl_session_state(session) == IRL_SESSION_STOPPED)
+            IRL_TRY(irl_session_resume(session, IRL_RESUME_CONTINUE, 0));
+        else if (!irl_session_pump(session))
+            irl_loop_wait(loop, ticket, WAIT_MS);
+    }
+    return trace->write_error && trace->write_error != EPIPE
+               ? irl_fail("cannot write the output: %s", strerror(trace->write_error))
+               : NULL;
+}
+
+static int run(struct irl_loop *loop, void *arg)
+{
+    struct trace *trace = arg;
+    struct irl_session *session =
+        irl_session_create(loop, &(struct irl_listener){.arg = trace,
+                                                        .stopped = on_stopped,
+                                                        .output = on_output,
+                                                        .ended = on_ended,
+                                                        .pass = on_pass});
+    struct irl_error *error = run_to_end(trace, loop, session);
+    irl_session_destroy(session);
+    clear_progress(trace);
+    if (error)
+        fprintf(stderr, "irlens: %s\n", error->message);
+    else if (!trace->ended)
+        fputs("irlens: no pass of TVM's or MLIR's ran in this process\n", stderr);
+    else if (!trace->write_error)
+        fprintf(stderr, "irlens: %zu of %zu passes changed the IR\n", trace->changed, trace->ended);
+    return irl_succeeded(error) ? trace->exit_code : IRL_EXIT_FAILURE;
+}
+
+// A terminal stays with irlens, since the program runs in a session of its own.
+static const char *own_input(struct irl_arena *arena)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 &&
+                   (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))
+               ? irl_arena_format(arena, "/proc/%d/fd/0", getpid())
+               : NULL;
+}
+
+// Returns an exit status, or -1 to go on.
+static int parse_options(struct trace *trace, int argc, char **argv)
+{
+    static const struct option options[] = {{"diff", no_argument, NULL, 'd'},
+                                            {"engine", required_argument, NULL, 'E'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"views", required_argument, NULL, 'v'},
+                                            {0}};
+    struct irl_launch *launch = &trace->launch;
+    for (int option; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;)
+        switch (option) {
+        case 'd':
+            trace->diff = true;
+            break;
+        case 'E':
+            launch->engine.name = optarg;
+            break;
+        case 'v':
+            IRL_PUSH(&trace->arena, &launch->views, optarg);
+            break;
+        case 'h':
+            return irl_usage();
+        default:
+            return irl_bad_option(option, argv[optind - 1]);
+        }
+    if (optind == argc)
+        return irl_misuse("trace needs a program");
+    launch->engine.program = argv[optind++];
+    while (optind < argc)
+        IRL_PUSH(&trace->arena, &launch->args, argv[optind++]);
+    launch->input = own_input(&trace->arena);
+    return -1;
+}
+
+int irl_trace_main(int argc, char **argv)
+{
+    struct trace trace = {.in_terminal = isatty(STDERR_FILENO)};
+    int status = parse_options(&trace, argc, argv);
+    status = status < 0 ? irl_loop_run(run, &trace) : status;
+    irl_arena_deinit(&trace.arena);
+    return status;
+}

@@ -1,0 +1,176 @@
+// `$diff`, and the `changes` row.
+#include "ir_scope.h"
+
+enum { SNAPSHOT_LIMIT = 256 };
+
+/** What one expression gave at the last two stops at which it was asked for. */
+struct snapshot {
+    char *earlier, *latest;
+    unsigned stop; // of `latest`
+};
+
+static void forget_snapshots(struct irl_table *snapshots)
+{
+    for (size_t i = 0; i < snapshots->capacity; i++) {
+        struct snapshot *snapshot = snapshots->slots[i].value;
+        if (!snapshot)
+            continue;
+        free(snapshot->earlier);
+        free(snapshot->latest);
+        free(snapshot);
+    }
+    irl_table_deinit(snapshots);
+}
+
+void irl_ir_source_deinit(struct irl_ir_source *source)
+{
+    forget_snapshots(&source->snapshots);
+}
+
+static struct irl_error *text_of(struct irl_viewer *viewer, const struct irl_value *value,
+                                 const char **ret)
+{
+    const char *trouble = irl_open(viewer, value)->trouble;
+    *ret = irl_full_text(value) ? irl_full_text(value) : irl_document(viewer, value);
+    if (trouble && trouble != irl_null)
+        return irl_fail("$diff: the value is %s", trouble);
+    return irl_interrupted() ? irl_error_create(IRL_ERROR_CANCELLED, "cancelled") : NULL;
+}
+
+struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                struct irl_diff *ret)
+{
+    if (!pass->before)
+        return irl_fail("the IR was not kept when the pass began: no pass breakpoint asked for it");
+    struct irl_value subject = irl_pass_subject(viewer, pass);
+    const char *now, *name = pass->name->shown;
+    IRL_TRY(text_of(viewer, &subject, &now));
+    return irl_diff(
+        viewer->arena,
+        (struct irl_diff_side){irl_arena_format(viewer->arena, "before %s", name), pass->before},
+        (struct irl_diff_side){irl_arena_format(viewer->arena, "%s %s",
+                                                pass->phase == IRL_PASS_AFTER ? "after" : "during",
+                                                name),
+                               now},
+        ret);
+}
+
+// ---- The row. Its elements are the diff's lines, for editors that cannot open it in a tab. ----
+
+struct changes {
+    struct irl_diff diff;
+    irl_strings lines; // where each starts
+};
+
+static void print_changes(struct irl_printer *printer, struct irl_node *node)
+{
+    const struct irl_diff *diff = &((struct changes *)node->data)->diff;
+    if (!*diff->text)
+        irl_print(printer, "no changes");
+    else if (irl_printer_style(printer)->whole)
+        irl_print(printer, diff->text);
+    else
+        irl_printf(printer, "+%zu -%zu lines", diff->added, diff->removed);
+}
+
+static struct irl_entry change_line(struct irl_viewer *viewer, struct irl_node *node,
+                                    uint64_t index)
+{
+    const char *line = ((struct changes *)node->data)->lines.at[index];
+    return (struct irl_entry){
+        .value = irl_words(viewer, irl_arena_strndup(viewer->arena, line, strcspn(line, "\n")))};
+}
+
+struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *pass)
+{
+    static const struct irl_node_ops ops = {.print = print_changes, .element = change_line};
+    struct changes *changes = IRL_NEW(viewer->arena, struct changes);
+    const char *failure =
+        irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &changes->diff));
+    if (failure)
+        return irl_value_trouble(viewer->stop,
+                                 irl_arena_format(viewer->arena, "<not known: %s>", failure));
+    for (const char *line = changes->diff.text; *line; line += *line == '\n') {
+        IRL_PUSH(viewer->arena, &changes->lines, line);
+        line = strchrnul(line, '\n');
+    }
+    return irl_node_value(viewer, (struct irl_node){.ops = &ops,
+                                                    .data = changes,
+                                                    .language = "diff",
+                                                    .count = changes->lines.count});
+}
+
+// ---- $diff ----
+
+// The pass that has just ended, if `node` is what it worked on or the module around that.
+static const struct irl_pass *pass_behind(const struct irl_builtin_call *call)
+{
+    struct irl_ir_context context = irl_ir_context(call->viewer, call->host->frame, 0);
+    const struct irl_pass *pass = context.pass;
+    if (!pass || pass->phase != IRL_PASS_AFTER || !call->node->identity)
+        return NULL;
+    struct irl_value module = irl_ir_module(call->viewer, &context);
+    return call->node->identity == pass->subject ||
+                   call->node->identity == irl_open(call->viewer, &module)->identity
+               ? pass
+               : NULL;
+}
+
+// The text from the last stop before this one, or NULL.
+static const char *exchange(struct irl_table *snapshots, const char *expression, unsigned stop,
+                            const char *text)
+{
+    uint64_t key = irl_hash_text(expression);
+    struct snapshot *snapshot = irl_table_get(snapshots, key);
+    if (!snapshot && snapshots->count >= SNAPSHOT_LIMIT)
+        forget_snapshots(snapshots);
+    if (!snapshot)
+        irl_table_put(snapshots, key, snapshot = irl_alloc(sizeof *snapshot));
+    if (snapshot->stop != stop) {
+        free(snapshot->earlier);
+        snapshot->earlier = snapshot->latest;
+    } else {
+        free(snapshot->latest);
+    }
+    snapshot->latest = irl_strdup(text);
+    snapshot->stop = stop;
+    return snapshot->earlier;
+}
+
+static struct irl_error *diff_in_time(const struct irl_builtin_call *call, struct irl_diff *ret)
+{
+    struct irl_viewer *viewer = call->viewer;
+    const char *name = call->call->first_text, *now;
+    if (!viewer->ir)
+        return irl_fail("$diff needs two arguments here");
+    IRL_TRY(text_of(viewer, call->subject, &now));
+    const char *earlier = exchange(&viewer->ir->snapshots, name, call->stop->serial, now);
+    if (!earlier) {
+        ret->text = irl_arena_format(
+            viewer->arena, "this is the first time: %s is kept, to compare at a later stop", name);
+        return NULL;
+    }
+    return irl_diff(
+        viewer->arena,
+        (struct irl_diff_side){irl_arena_format(viewer->arena, "%s, earlier", name), earlier},
+        (struct irl_diff_side){irl_arena_format(viewer->arena, "%s, now", name), now}, ret);
+}
+
+static struct irl_error *diff_of_two(const struct irl_builtin_call *call, struct irl_diff *ret)
+{
+    struct irl_diff_side old = {"a"}, new = {"b"};
+    IRL_TRY(text_of(call->viewer, call->subject, &old.text));
+    IRL_TRY(text_of(call->viewer, call->operand, &new.text));
+    return irl_diff(call->viewer->arena, old, new, ret);
+}
+
+struct irl_error *irl_builtin_diff(const struct irl_builtin_call *call, struct irl_value *ret)
+{
+    struct irl_diff diff = {""};
+    const struct irl_pass *pass = call->operand ? NULL : pass_behind(call);
+    IRL_TRY(call->operand ? diff_of_two(call, &diff)
+            : pass        ? irl_pass_diff(call->viewer, pass, &diff)
+                          : diff_in_time(call, &diff));
+    *ret = irl_value_text(call->stop, diff.text);
+    return NULL;
+}
