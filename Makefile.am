@@ -271,3 +271,4 @@ EXTRA_DIST =
 
 include packaging/local.am
 include tests/local.am
+include editors/local.am

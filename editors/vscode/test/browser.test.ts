@@ -1,0 +1,259 @@
+// The packaged extension in real VS Code, on a real TVM program. Each step builds on the last, and
+// leaves a screenshot.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { after, before, test } from "node:test";
+import type { Page } from "playwright-core";
+import { fromEnvironment, Server, write } from "./server.ts";
+import { until, Workbench } from "./workbench.ts";
+
+const top = resolve(import.meta.dirname, "../../..");
+const built = fromEnvironment("IRLENS_TEST_BUILD");
+const results = join(built, "build/vscode");
+const file = "tvm_locals.cc";
+const source = readFileSync(join(top, "tests/programs", file), "utf8");
+const lineOf = (text: string) => source.split("\n").findIndex((line) => line.includes(text)) + 1;
+const locals = lineOf("// STOP locals");
+const growing = lineOf("deep = Add(deep, k)");
+
+const server = new Server();
+const inWorkspace = (path: string) => join(server.workspace, path);
+write(inWorkspace(file), source);
+write(inWorkspace("input.mlir"), "module {\n}\n");
+write(inWorkspace("mine.views.json"), '// a comment is allowed\n{"version": 1, "wiews": []}\n');
+write(inWorkspace(".vscode/launch.json"), {
+  configurations: [
+    {
+      type: "irlens",
+      request: "launch",
+      name: "Launch",
+      program: join(built, "tests/programs/tvm_current_gcc"),
+      sourceMap: { [join(top, "tests/programs")]: "${workspaceFolder}" },
+    },
+  ],
+});
+
+let page: Page;
+let vscode: Workbench;
+before(async () => {
+  page = await server.start();
+  vscode = new Workbench(page);
+});
+after(() => server.stop());
+
+let broken = false;
+
+function step(name: string, run: () => Promise<void>): void {
+  void test(name, async (context) => {
+    if (broken) {
+      context.skip("an earlier step failed");
+      return;
+    }
+    broken = true;
+    try {
+      await run();
+      broken = false;
+    } finally {
+      await page.screenshot({ path: join(results, `${name.replace(/\W+/g, "-")}.png`) });
+    }
+  });
+}
+
+/** Puts irlens on the server's PATH, behind the recorder. */
+function install(recording: string): void {
+  const command = [
+    join(top, "tests/support/record.py"),
+    join(results, recording),
+    join(built, "irlens"),
+  ];
+  const quoted = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  write(join(server.bin, "irlens-under-test"), `#!/bin/sh\nexec python3 ${quoted}\n`);
+  chmodSync(join(server.bin, "irlens-under-test"), 0o755);
+}
+
+step("an MLIR file takes breakpoints", async () => {
+  await vscode.click(".explorer-folders-view .monaco-list-row", "input.mlir");
+  await vscode.see(".statusbar-item", /^\s*MLIR\s*$/); // so the extension has been read
+  await vscode.breakAt("input.mlir", 1);
+  await vscode.command("Remove All Breakpoints");
+});
+
+step("a view file is checked against the schema", async () => {
+  await vscode.open("mine.views.json", 2, 18);
+  await vscode.see(".squiggly-warning");
+  await page.keyboard.press("F8");
+  await vscode.see(".marker-widget", "Property wiews is not allowed");
+  await vscode.see(".peekview-title", "1 of 1 problem");
+  await vscode.command("View: Close All Editors");
+});
+
+step("a missing irlens is explained", async () => {
+  await vscode.breakAt(file, locals);
+  await page.keyboard.press("F5");
+  await vscode.see(".monaco-dialog-box", /no program named irlens-under-test on PATH.*set irlens.path/s);
+  await vscode.click(".monaco-dialog-box .monaco-button", "Cancel");
+  await page.locator(".monaco-dialog-box").waitFor({ state: "detached" });
+});
+
+const store = "store, value BufferStore: B[i] = A[i * 4 + 1] + 1.5";
+
+step("a statement expands", async () => {
+  install("vscode-requests.jsonl");
+  await page.keyboard.press("F5");
+  await vscode.stoppedAt(locals);
+  for (const pane of ["Watch", "Breakpoints"])
+    await vscode.click(".debug-viewlet .pane-header h3", pane);
+  const side = await page.locator(".part.sidebar").boundingBox();
+  assert.ok(side);
+  await page.mouse.move(side.x + side.width, 300);
+  await page.mouse.down();
+  await page.mouse.move(500, 300);
+  await page.mouse.up();
+  await vscode.scrollTo("range, value Range");
+  await vscode.expand(await vscode.row(store));
+  await vscode.expand(await vscode.row("value, value Add: A[i * 4 + 1] + 1.5"));
+  await vscode.row("a, value BufferLoad: A[i * 4 + 1]");
+  await vscode.row("b, value FloatImm: 1.5");
+});
+
+step("a hover shows the tree", async () => {
+  await vscode.open(file, lineOf("Stmt store ="), 12);
+  const cursor = await (await vscode.see(".monaco-editor.focused .cursor")).boundingBox();
+  assert.ok(cursor);
+  await page.mouse.move(cursor.x, cursor.y + cursor.height / 2, { steps: 2 });
+  await vscode.see(".debug-hover-widget", "BufferStore: B[i] = A[i * 4 + 1] + 1.5");
+  await vscode.see(".debug-hover-widget .monaco-list-row", "Buffer: B: float32[n]");
+});
+
+step("Show IR opens the whole text", async () => {
+  await vscode.menu(await vscode.row(store), "Show IR");
+  await vscode.text("store.py", /^B\[i\] = A\[i \* 4 \+ 1\] \+ 1\.5$/m);
+  await vscode.command("irlens: Show IR");
+  await vscode.answer("An expression", "loop");
+  await vscode.text("loop.py", /^for i in range\(n\):\n +if i < n:\n +B\[i\] = /);
+});
+
+step("Show Graph draws a shared node once", async () => {
+  await vscode.menu(await vscode.row(store), "Show Graph");
+  const graph = await vscode.graphWith("Add: A[i * 4 + 1] + 1.5");
+  assert.equal(await graph.getByText("Var: i: int32", { exact: true }).count(), 1);
+  const spilling = await graph.locator(".node").evaluateAll((nodes) =>
+    nodes.flatMap((node) => {
+      const [box, text] = ["polygon", "text"].map((tag) =>
+        node.querySelector(tag)?.getBoundingClientRect(),
+      );
+      return box && text && text.right <= box.right ? [] : [node.textContent];
+    }),
+  );
+  assert.deepEqual(spilling, []);
+});
+
+step("the graph pans, zooms and follows the theme", async () => {
+  const graph = await vscode.graphWith("Add: A[i * 4 + 1] + 1.5");
+  const node = graph.locator(".node polygon").first();
+  const box = async () => (await node.boundingBox()) ?? assert.fail("the node is gone");
+  const first = await box();
+  await page.mouse.move(first.x + 5, first.y + 5);
+  await page.mouse.down();
+  await page.mouse.move(first.x + 5, first.y + 105);
+  await page.mouse.up();
+  await until("the pan", async () => Math.abs((await box()).y - first.y - 100) < 2);
+  await page.mouse.wheel(0, -300);
+  await until("the zoom", async () => (await box()).width > first.width * 1.2);
+  await graph.getByRole("button", { name: "Fit" }).click();
+  await until("the fit", async () => Math.abs((await box()).width - first.width) < 2);
+
+  const ink = () =>
+    graph
+      .locator(".node text")
+      .first()
+      .evaluate((text) => getComputedStyle(text).fill);
+  assert.equal(await ink(), "rgb(204, 204, 204)");
+  server.configure({ "workbench.colorTheme": "Light Modern" });
+  await until("dark text", async () => (await ink()) === "rgb(59, 59, 59)");
+});
+
+step("strings stay text in the graph", async () => {
+  const markup = "</text><img src=x onerror=alert(1)>&lt;";
+  await vscode.command("irlens: Show Graph");
+  await vscode.answer("An expression", `"${markup}"`);
+  const graph = await vscode.graphWith(`"${markup}"`);
+  assert.equal(await graph.locator("img").count(), 0);
+  const inlineScriptRan = await graph.evaluate(() => {
+    const script = document.createElement("script");
+    script.textContent = "document.title = 'ran'";
+    document.body.append(script);
+    return document.title === "ran";
+  });
+  assert.equal(inlineScriptRan, false);
+});
+
+step("a bad expression is named", async () => {
+  await vscode.command("irlens: Show Graph");
+  await vscode.answer("An expression", "store.nothing");
+  await vscode.see(".notification-list-item-message", /Cannot show store.nothing: .*nothing/);
+  await vscode.command("Notifications: Clear All Notifications");
+});
+
+step("the graph is drawn again at each stop", async () => {
+  await vscode.command("View: Close All Editors");
+  await vscode.breakAt(file, growing);
+  await page.keyboard.press("F5");
+  await vscode.stoppedAt(growing);
+  await vscode.menu(await vscode.row("deep, value Var: v"), "Show Graph");
+  await vscode.graphWith("Var: v: int32");
+  await vscode.command("Debug: Continue");
+  await vscode.graphWith("Add: v + 0");
+});
+
+step("Show Changes follows the program", async () => {
+  await vscode.menu(await vscode.row("deep, value Add: v + 0"), "Show Changes");
+  await vscode.text("deep.diff", /first/i);
+  await vscode.command("Debug: Continue");
+  await vscode.text("deep.diff", /^-v \+ 0\n\+v \+ 0 \+ 1$/m);
+});
+
+step("a tab says when its variable is out of scope", async () => {
+  await vscode.click(".debug-call-stack .monaco-list-row", "main");
+  await vscode.text("deep.diff", /^<not available here: .*deep/);
+  await vscode.command("Debug: Stop");
+  await page.locator(".debug-call-stack .monaco-list-row").first().waitFor({ state: "detached" });
+  await vscode.command("View: Close All Editors");
+});
+
+step("the attach snippet picks a process", async () => {
+  // PR_SET_PTRACER_ANY, so that the test does not depend on Yama's setting.
+  const script =
+    "import ctypes; ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_long(-1)); print(); input()";
+  const name = crypto.randomUUID();
+  const waiting = spawn("/usr/bin/python3", ["-uc", script, name]);
+  after(() => waiting.kill("SIGKILL"));
+  await once(waiting.stdout, "data");
+  install("attach-requests.jsonl");
+
+  await vscode.open(".vscode/launch.json", 1);
+  await vscode.click(
+    ".monaco-editor .floating-menu-overlay-widget .action-label, .floating-click-widget",
+    "Add Configuration",
+  );
+  await vscode.see(".suggest-widget .monaco-list-row");
+  await page.keyboard.type("irlens: Att");
+  await vscode.see(".suggest-widget .monaco-list-row.focused", "irlens: Attach");
+  await page.keyboard.press("Enter");
+  await vscode.text("launch.json", /"pid": "\$\{command:pickProcess\}"/);
+  await vscode.command("File: Save");
+  await page.locator(".tab.dirty").waitFor({ state: "detached" });
+  await vscode.quickOpen("debug Attach", "Attach");
+  await vscode.see(".quick-input-box input[placeholder^='The process to attach']");
+  await vscode.pick(name, String(waiting.pid));
+  await vscode.see(".debug-call-stack .monaco-list-row", /running/i);
+  await vscode.command("Debug: Pause");
+  await vscode.see(".debug-call-stack .monaco-list-row", "<module>");
+  await vscode.command("Debug: Disconnect");
+  await page.locator(".debug-call-stack .monaco-list-row").first().waitFor({ state: "detached" });
+  waiting.stdin.end("\n");
+  assert.deepEqual(await once(waiting, "exit"), [0, null]);
+});

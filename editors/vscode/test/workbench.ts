@@ -1,0 +1,139 @@
+// What a user does in VS Code. Each step waits for its effect, however long that takes.
+import { setTimeout as pause } from "node:timers/promises";
+import type { Frame, Locator, Page } from "playwright-core";
+import { hangMs } from "./server.ts";
+
+/** Calls `attempt` until it gives something. */
+export async function until<T>(
+  what: string,
+  attempt: () => Promise<T | false | undefined>,
+): Promise<T> {
+  const deadline = Date.now() + hangMs;
+  while (Date.now() < deadline) {
+    const result = await attempt();
+    if (result) return result;
+    await pause(100);
+  }
+  throw new Error(`waited in vain for ${what}`);
+}
+
+export class Workbench {
+  readonly page: Page;
+
+  constructor(page: Page) {
+    this.page = page;
+  }
+
+  async see(selector: string, text?: string | RegExp): Promise<Locator> {
+    const found = this.page.locator(selector, { hasText: text }).filter({ visible: true }).first();
+    await found.waitFor();
+    return found;
+  }
+
+  async click(selector: string, text?: string | RegExp): Promise<void> {
+    await (await this.see(selector, text)).click();
+  }
+
+  /** Types into the list that is open at the top, and takes the entry that has `entry` in it. */
+  async pick(typed: string, entry: string | RegExp): Promise<void> {
+    await (await this.see(".quick-input-box input")).fill(typed);
+    await this.click(".quick-input-list .monaco-icon-label", entry);
+  }
+
+  async quickOpen(typed: string, entry: string | RegExp): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.pick(typed, entry);
+  }
+
+  async command(title: string): Promise<void> {
+    await this.quickOpen(`>${title}`, new RegExp(`^${title}$`));
+  }
+
+  async answer(prompt: string, text: string): Promise<void> {
+    await this.see(".quick-input-message", prompt);
+    await (await this.see(".quick-input-box input")).fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async open(file: string, line: number, column = 1): Promise<void> {
+    await this.quickOpen(`${file}:${line}:${column}`, file.replace(/.*\//, ""));
+    await this.see(".tab.active", file.replace(/.*\//, ""));
+    await this.see(".statusbar-item", `Ln ${line}, Col ${column}`);
+  }
+
+  async breakAt(file: string, line: number): Promise<void> {
+    await this.open(file, line);
+    await this.page.keyboard.press("F9");
+    await this.see(".glyph-margin-widgets [class*=codicon-debug-breakpoint]");
+  }
+
+  async stoppedAt(line: number): Promise<void> {
+    await this.see(
+      ".debug-call-stack .monaco-list-row.selected .line-number",
+      new RegExp(`^${line}\\b`),
+    );
+  }
+
+  /** The row of the variables pane that reads `label`, which is "NAME, value VALUE". */
+  async row(label: string): Promise<Locator> {
+    const row = this.page
+      .locator(`.debug-variables .monaco-list-row[aria-label^=${JSON.stringify(label)}]`)
+      .first();
+    await row.waitFor();
+    return row;
+  }
+
+  /** A list has only the rows that are in view, so this goes down a page at a time. */
+  async scrollTo(label: string): Promise<Locator> {
+    const rows = this.page.locator(".debug-variables .monaco-list-row");
+    await rows.nth(2).waitFor();
+    await (await this.see(".debug-variables .monaco-list")).focus();
+    await until(label, async () => {
+      const labels = await rows.evaluateAll((all) => all.map((each) => each.ariaLabel));
+      if (labels.some((each) => each?.startsWith(label))) return true;
+      await this.page.keyboard.press("PageDown");
+      return false;
+    });
+    return this.row(label);
+  }
+
+  async expand(row: Locator): Promise<void> {
+    await row.locator(".monaco-tl-twistie").click();
+    await row.and(this.page.locator("[aria-expanded=true]")).waitFor();
+  }
+
+  async menu(row: Locator, item: string): Promise<void> {
+    await row.locator(".name").click({ button: "right" });
+    // A menu ignores clicks for a moment after it opens, but not keys.
+    await (await this.see(".monaco-menu .action-item", item)).hover();
+    await this.see(".monaco-menu .action-item.focused", item);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Waits until the editor of a URI that has `uri` in it shows `pattern`. */
+  async text(uri: string, pattern: RegExp): Promise<void> {
+    const lines = this.page.locator(`.monaco-editor[data-uri*="${uri}"] .view-line`);
+    await until(`${String(pattern)} in ${uri}`, async () => {
+      const text = await lines.evaluateAll((all) =>
+        all
+          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+          .map((line) => line.textContent)
+          .join("\n"),
+      );
+      return pattern.test(text.replaceAll("\u00a0", " "));
+    });
+  }
+
+  /** The page of the graph that has a node which reads `text`. */
+  graphWith(text: string): Promise<Frame> {
+    return until(`a graph with ${text}`, async () => {
+      for (const frame of this.page.frames().slice(1)) {
+        const nodes = frame
+          .locator("#canvas:not(.stale) .node text")
+          .getByText(text, { exact: true });
+        if (await nodes.count().catch(() => 0)) return frame; // a frame may go while it is asked
+      }
+      return undefined;
+    });
+  }
+}
