@@ -27,6 +27,7 @@ struct irl_viewer {
     struct irl_arena *arena;
     struct irl_views *views;
     bool hex;                  // how integers are shown
+    bool paging;               // the client copes with long lists
     bool engine_values;        // fall back on the engine's, where irlens has none
     struct irl_ir_source *ir;  // tells of passes; may be NULL
     struct irl_value returned; // by the function just stepped out of; `type` is NULL if none

@@ -104,6 +104,7 @@ static struct irl_error *run_handler(struct irl_exchange *exchange)
         return irl_fail("the arguments of `%s` are not an object", command->name);
     if (command->traits & IRL_NEEDS_STOP) {
         IRL_TRY(irl_session_viewer(exchange->session, &exchange->viewer));
+        exchange->viewer->paging = exchange->server->client.paging;
         exchange->viewer->hex =
             irl_json_bool(irl_json_get(exchange->arguments, "format"), "hex", false);
     }

@@ -32,9 +32,7 @@ static void select_rows(struct irl_exchange *exchange, const struct irl_row *par
     const char *filter = irl_json_string(exchange->arguments, "filter");
     uint64_t start = IRL_MAX(irl_json_int(exchange->arguments, "start", 0), 0),
              count = IRL_MAX(irl_json_int(exchange->arguments, "count", 0), 0);
-    // A client that pages asks for named rows, such as a long list of locals, all at once.
-    if (!filter && !start && !count &&
-        (!exchange->server->client.paging || irl_element_count(viewer, &parent->value))) {
+    if (!filter && !start && !count) {
         irl_child_rows(viewer, parent, into);
         return;
     }

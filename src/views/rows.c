@@ -1,7 +1,7 @@
 // Nodes as rows: their names, their paths, and ranges for long lists.
 #include "node.h"
 
-enum { RANGE = 100, NAME_SEARCH_LIMIT = 100000 };
+enum { PAGING_FIELD_LIMIT = 1000, RANGE = 100, NAME_SEARCH_LIMIT = 100000 };
 
 struct irl_value irl_settable_part(struct irl_viewer *viewer, const struct irl_value *value)
 {
@@ -211,7 +211,8 @@ void irl_named_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl
 {
     struct irl_node *node = irl_open(viewer, &parent->value);
     size_t count = irl_node_fields(viewer, node)->count,
-           room = IRL_ROW_LIMIT - node->viewed - (irl_node_note(node) != NULL),
+           room = viewer->paging ? PAGING_FIELD_LIMIT
+                                 : IRL_ROW_LIMIT - node->viewed - (irl_node_note(node) != NULL),
            before = into->count;
     if (count > room && !irl_node_has_elements(node))
         add_ranges(viewer, node, stem_of(viewer, node, irl_forward_path(viewer, parent)), count,
