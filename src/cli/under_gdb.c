@@ -13,7 +13,8 @@ struct guest {
     struct irl_outer_line line;
     struct irl_session *session;
     struct irl_arena launch_arena;
-    struct irl_buf notes; // for the user, with the next answer
+    struct irl_table undefined; // classes by name, until the next start
+    struct irl_buf notes;       // for the user, with the next answer
 
     // One request.
     const cJSON *arguments;
@@ -54,6 +55,7 @@ static struct irl_error *on_start(struct guest *guest)
         return irl_fail("this script is not the one that came with irlens " PACKAGE_VERSION);
     irl_session_end(guest->session, NULL);
     irl_arena_deinit(arena);
+    irl_table_deinit(&guest->undefined);
     // Whatever GDB is connected to counts as remote: a file that is not at hand is asked for.
     struct irl_launch launch = {
         .engine = {.outer = &guest->line,
@@ -94,18 +96,52 @@ static struct irl_error *selected_frame(struct guest *guest, struct irl_frame **
     return irl_fail("cannot unwind the stack as far as frame %" PRId64, level);
 }
 
+// The frame's own variables come first: that takes no search, and finds lambdas and local classes.
+static struct irl_type *class_in_frame(struct irl_frame *frame, const char *name)
+{
+    IRL_AUTO_BUF wanted = {0};
+    irl_canonical_name(&wanted, name);
+    IRL_EACH(declaration, &irl_frame_declarations(frame)->all) {
+        Dwarf_Die die = declaration->die;
+        struct irl_type *type = irl_type_strip(irl_type_of_die(frame->module, &die));
+        for (int i = 0;
+             i < 2 && (type->kind == IRL_TYPE_POINTER || type->kind == IRL_TYPE_REFERENCE); i++)
+            type = irl_type_strip(type->target);
+        if (type->kind == IRL_TYPE_STRUCT && irl_equal(irl_type_canonical(type), wanted.data))
+            return type;
+    }
+    return NULL;
+}
+
+// A class that nothing defines may still have a view, as TVM's and LLVM's nodes do.
+static struct irl_type *class_named(struct guest *guest, const char *name)
+{
+    struct irl_stop *stop = guest->viewer->stop;
+    // The frame only says where to look first, so the same level is near enough.
+    struct irl_frame *near = frame_at(guest, irl_json_int(guest->arguments, "level", 0));
+    struct irl_type *type = near ? class_in_frame(near, name) : NULL;
+    type = type ? type : irl_type_named(stop, near, name);
+    type = type ? type : irl_table_get(&guest->undefined, irl_hash_text(name));
+    if (!type) {
+        type = irl_type_make_struct(stop->modules, name, 0);
+        type->declared_only = true;
+        irl_table_put(&guest->undefined, irl_hash_text(name), type);
+    }
+    return type;
+}
+
 // GDB's copy wins where memory has changed since, as for the old value of a watchpoint.
 static struct irl_error *gdbs_value(struct guest *guest, const cJSON *root, struct irl_value *ret)
 {
     struct irl_stop *stop = guest->viewer->stop;
-    const char *name = irl_json_string(root, "type"), *data = irl_json_string(root, "data");
-    // The frame only says where to look first, so the same level is near enough.
-    struct irl_frame *near = frame_at(guest, irl_json_int(guest->arguments, "level", 0));
-    struct irl_type *type =
-        name && !stop->target->foreign ? irl_type_named(stop, near, name) : NULL;
+    const char *name = irl_json_string(root, "class"), *data = irl_json_string(root, "data");
+    if (!name || stop->target->foreign)
+        return irl_fail("irlens cannot read this value");
+    struct irl_type *type = class_named(guest, name);
+    type = irl_json_bool(root, "pointer", false) ? irl_type_pointer_to(type) : type;
     int64_t size = irl_json_int(root, "size", 0);
-    if (!type || (size && irl_type_size(type) != (uint64_t)size))
-        return irl_fail("there is no such type");
+    if (size && irl_type_size(type) != (uint64_t)size)
+        return irl_fail("%s is not the class that irlens has by that name", name);
     *ret = irl_value_at(type, irl_json_address(root, "address"));
     IRL_AUTO_BUF copy = {0};
     if (!data || !irl_base64_decode(&copy, data) || !copy.length)
@@ -291,6 +327,7 @@ int irl_under_gdb_main(void)
     int status = irl_loop_run(serve, &guest);
     irl_buf_deinit(&guest.line.reader.input);
     irl_buf_deinit(&guest.notes);
+    irl_table_deinit(&guest.undefined);
     irl_arena_deinit(&guest.launch_arena);
     return status;
 }

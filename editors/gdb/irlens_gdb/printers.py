@@ -33,7 +33,7 @@ def root_of(value: gdb.Value) -> Key | None:
     name = inner.name or named.name
     if inner.code not in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION) or not name:
         return None
-    root: Json = {"type": name + " *" * is_pointer, "size": outer.sizeof}
+    root: Json = {"class": name, "pointer": is_pointer, "size": outer.sizeof}
     if value.address is not None:
         root["address"] = hex(int(value.address))
     if outer.sizeof and (value.address is None or outer.sizeof <= COPY_LIMIT):
