@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char default_file[] = ".irlens/views.json";
@@ -50,6 +51,16 @@ static uint64_t stamp_of(const irl_strings *paths)
     return stamp | 1;
 }
 
+// An editor empties a file just before it writes it.
+static bool is_being_saved(const irl_strings *paths)
+{
+    struct stat file;
+    IRL_EACH(path, paths)
+        if (stat(*path, &file) == 0 && !file.st_size && labs(time(NULL) - file.st_ctime) <= 1)
+            return true;
+    return false;
+}
+
 void irl_session_watch_views(struct irl_session *session)
 {
     if (!session->views)
@@ -57,7 +68,7 @@ void irl_session_watch_views(struct irl_session *session)
     IRL_AUTO_ARENA arena = {0};
     irl_strings paths = irl_view_files(&arena, &session->launch.views, session->launch.cwd);
     uint64_t stamp = stamp_of(&paths), before = session->views_stamp;
-    if (stamp == before)
+    if (stamp == before || (before && is_being_saved(&paths)))
         return;
     session->views_stamp = stamp;
     irl_views_drop_files(session->views);

@@ -19,9 +19,15 @@ static struct irl_error *give_text(const struct irl_builtin_call *call, const ch
     return NULL;
 }
 
+// A rule's `this` is a node, which stands for its value.
+static const char *class_of(const struct irl_builtin_call *call)
+{
+    return irl_shown_type(call->node, call->subject->node ? &call->node->value : call->subject);
+}
+
 static struct irl_error *type_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    return give_text(call, irl_describe(call->viewer, call->subject).type, "a C++ value", ret);
+    return give_text(call, class_of(call), "a C++ value", ret);
 }
 
 struct irl_error *irl_builtin_key(const struct irl_builtin_call *call, struct irl_value *ret)
@@ -35,7 +41,7 @@ static struct irl_error *kind_of(const struct irl_builtin_call *call, struct irl
     if (node->kind ||
         node->trouble == irl_null) // so that a condition on a null child is simply false
         return give_text(call, node->kind ? node->kind : irl_null, NULL, ret);
-    const char *type = node->trouble ? NULL : irl_describe(call->viewer, call->subject).type;
+    const char *type = node->trouble ? NULL : class_of(call);
     return give_text(call, type ? irl_simple_name(call->viewer->arena, type) : NULL, "a C++ value",
                      ret);
 }

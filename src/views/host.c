@@ -54,6 +54,11 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
         *ret = entry.value;
         if (!entry.key.type)
             return irl_fail("the map is %s", entry.value.place.trouble);
+        // A pointer to what a view shows as a string or a number is found by that.
+        if (irl_value_kind(key) != IRL_TYPE_POINTER &&
+            irl_value_kind(&entry.key) == IRL_TYPE_POINTER &&
+            irl_node_object(irl_open(viewer, &entry.key))->custom)
+            entry.key = irl_value_target(host->stop, &entry.key);
         if (irl_expr_equal(host, &entry.key, key))
             return NULL;
     }

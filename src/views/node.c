@@ -159,12 +159,20 @@ void irl_add_member_rows(struct irl_viewer *viewer, const struct irl_value *obje
                  {.name = field->name, .value = irl_value_field(viewer->stop, object, field)});
 }
 
+// A view's field is missing while it is being worked out. Such a list is still kept for as long as
+// that lasts, since a loop asks for it at each turn.
+static bool may_be_partial(struct irl_viewer *viewer, struct irl_node *node)
+{
+    return irl_interrupted() || (viewer->views->rules->nesting && irl_node_object(node)->custom);
+}
+
 const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const irl_rows none;
     if (node->trouble)
         return &none;
-    if (node->fields && node->fields_changes == viewer->stop->changes)
+    if (node->fields && node->fields_changes == viewer->stop->changes &&
+        (!node->fields_partial || may_be_partial(viewer, node)))
         return node->fields;
     irl_rows *fields = IRL_NEW(viewer->arena, irl_rows);
     if (node->custom)
@@ -173,7 +181,8 @@ const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node
         node->ops->fields(viewer, node, fields);
     else if (node->object.type && !node->ops->element && (!node->string || node->labelled))
         irl_add_member_rows(viewer, &node->object, fields);
-    node->fields = irl_interrupted() ? NULL : fields;
+    node->fields = fields;
+    node->fields_partial = may_be_partial(viewer, node);
     node->fields_changes = viewer->stop->changes;
     return fields;
 }
@@ -185,7 +194,7 @@ bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const cha
     if (node->custom)
         return irl_custom_member(viewer, node->custom, name, ret) ||
                irl_value_member(stop, &node->value, name, ret);
-    if (node->ops->fields)
+    if (node->ops->fields && !node->pointee) // which is asked below, for this member alone
         IRL_EACH(field, irl_node_fields(viewer, node))
             if (irl_equal(field->name, name)) {
                 *ret = field->value;

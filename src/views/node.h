@@ -77,6 +77,7 @@ struct irl_node {
     // Caches.
     irl_rows *fields;
     unsigned fields_changes; // of the stop, when they were read
+    bool fields_partial;
     const char *summary;
 };
 
@@ -122,6 +123,8 @@ void irl_link_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_
 /** The path of @p row without that mark. */
 const char *irl_forward_path(struct irl_viewer *viewer, const struct irl_row *row);
 const char *irl_ancestor_summary(struct irl_viewer *viewer, const char *summary);
+/** The type in the row of @p value, which @p node shows; may be NULL. */
+const char *irl_shown_type(const struct irl_node *node, const struct irl_value *value);
 /** The text of the `[note]` row, or NULL. Printing a node may give it one. */
 const char *irl_node_note(const struct irl_node *node);
 static inline bool irl_node_is_ir(const struct irl_node *node)

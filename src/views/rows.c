@@ -15,6 +15,11 @@ uint64_t irl_element_count(struct irl_viewer *viewer, const struct irl_value *va
     return irl_node_has_elements(node) ? node->count : 0;
 }
 
+const char *irl_shown_type(const struct irl_node *node, const struct irl_value *value)
+{
+    return node->type_name || value->node ? node->type_name : irl_type_name(value->type);
+}
+
 struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value)
 {
     struct irl_node *node = irl_open(viewer, value);
@@ -28,7 +33,7 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
     enum irl_type_kind kind = irl_value_kind(&part);
     return (struct irl_description){
         .summary = value->is_ancestor ? irl_ancestor_summary(viewer, summary) : summary,
-        .type = node->type_name || value->node ? node->type_name : irl_type_name(value->type),
+        .type = irl_shown_type(node, value),
         .address = node->identity || kind == IRL_TYPE_POINTER ? node->identity
                    : irl_value_in_memory(&node->value)        ? node->value.place.address
                                                               : 0,

@@ -1,8 +1,6 @@
 // The rows that a view adds, hides and renames.
 #include "rules.h"
 
-enum { DEPTH_LIMIT = 64 };
-
 // A field is worked out once, when it is first needed.
 struct irl_known_field {
     enum { UNKNOWN, IN_PROGRESS, PRESENT, ABSENT, MISFIT } state;
@@ -53,12 +51,10 @@ static const struct irl_known_field *field_at(struct irl_viewer *viewer, struct 
     if (known->state != UNKNOWN)
         return known;
     *known = (struct irl_known_field){IN_PROGRESS};
-    struct irl_error *error = ++viewer->depth > DEPTH_LIMIT
-                                  ? irl_fail("fields are nested more than %d deep", DEPTH_LIMIT)
-                                  : work_out(viewer, custom->subject, fields->at[index], known);
-    viewer->depth--;
+    struct irl_error *error = work_out(viewer, custom->subject, fields->at[index], known);
     known->state = error || known->value.type ? PRESENT : ABSENT;
-    if (irl_interrupted()) {
+    const struct irl_rules *rules = viewer->views->rules;
+    if (irl_interrupted() || (rules->nesting && rules->too_deep)) { // no answer of its own
         known->state = UNKNOWN;
         irl_error_destroy(error);
     } else if (error && error->code == IRL_ERROR_UNKNOWN) {

@@ -115,21 +115,22 @@ struct irl_error *irl_parse_saved_json(const char *file, const char *text, size_
     return *ret ? NULL : syntax_error(file, strict, end);
 }
 
-// Levenshtein's, without regard to case.
+// Edits, of which a swap of neighbours is one. Case does not count.
 static size_t distance(const char *a, const char *b)
 {
-    size_t row[WORD_LIMIT + 1], length = strnlen(b, WORD_LIMIT);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (size_t i = 0; a[i] && i < WORD_LIMIT; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (strncasecmp(a + i, b + j - 1, 1) != 0);
-            diagonal = row[j];
-            row[j] = IRL_MIN(replaced, IRL_MIN(row[j], row[j - 1]) + 1);
+    size_t cost[WORD_LIMIT + 1][WORD_LIMIT + 1] = {0};
+    size_t rows = strnlen(a, WORD_LIMIT), columns = strnlen(b, WORD_LIMIT);
+    for (size_t i = 0; i <= rows; i++)
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = IRL_MIN(cost[i - 1][j - 1] + (strncasecmp(a + i - 1, b + j - 1, 1) != 0),
+                               IRL_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = IRL_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
         }
-    }
-    return row[length];
+    return cost[rows][columns];
 }
 
 struct irl_error *irl_no_such(const char *what, const char *word, const char *known)

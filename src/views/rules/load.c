@@ -1,6 +1,8 @@
 // Reading files of rules: the built-in ones, and the user's.
 #include "reader.h"
 
+#include <sys/stat.h>
+
 enum { FORMAT_VERSION = 1, FORM_LIMIT = 500, PROBLEM_LIMIT = 50 };
 
 // Each is a JSON file beside this one, made into a string by the build.
@@ -148,8 +150,12 @@ size_t irl_views_add_file(struct irl_views *views, const char *path, irl_strings
     struct irl_rules *rules = views->rules;
     size_t before = rules->own.count;
     IRL_AUTO_BUF text = {0};
+    struct stat file;
+    // A link in a cloned repository could lead to a terminal, or to irlens's own input.
     const char *failure =
-        irl_error_take(rules->arena, irl_read_file(path, IRL_VIEW_FILE_LIMIT, &text));
+        irl_error_take(rules->arena, stat(path, &file) == 0 && !S_ISREG(file.st_mode)
+                                         ? irl_fail("%s is not a regular file", path)
+                                         : irl_read_file(path, IRL_VIEW_FILE_LIMIT, &text));
     if (failure)
         IRL_PUSH(rules->arena, problems, failure);
     else

@@ -112,6 +112,8 @@ struct irl_rules {
     struct irl_arena *arena;
     irl_rule_list built_in, own; // own: from view files
     struct irl_table by_type, views, classes;
+    int nesting;   // of evaluations in progress
+    bool too_deep; // so all of those fail
 };
 
 // ---- Reading ----
@@ -157,11 +159,8 @@ struct irl_rule_scope {
 
 struct irl_rule_scope irl_rule_scope(struct irl_viewer *viewer, const struct irl_rule *rule,
                                      struct irl_node *subject, const struct irl_item *item);
-static inline struct irl_error *
-irl_rule_evaluate(struct irl_rule_scope *scope, const struct irl_expr *expr, struct irl_value *ret)
-{
-    return irl_expr_evaluate(&scope->view.host, expr, ret);
-}
+struct irl_error *irl_rule_evaluate(struct irl_rule_scope *scope, const struct irl_expr *expr,
+                                    struct irl_value *ret);
 struct irl_error *irl_rule_integer(struct irl_rule_scope *scope, const struct irl_expr *expr,
                                    uint64_t *ret);
 /** The result as a C pointer: an array decays, and a handle gives its object. */

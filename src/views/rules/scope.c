@@ -1,7 +1,7 @@
 // What names, types and functions mean in a rule's expressions.
 #include "rules.h"
 
-enum { POSITION_LIMIT = 1 << 20 };
+enum { POSITION_LIMIT = 1 << 20, NESTING_LIMIT = 100 };
 
 static const struct irl_expr_ops *console_ops(struct irl_viewer *viewer)
 {
@@ -41,6 +41,21 @@ static bool find_special(struct irl_rule_scope *scope, const char *name, struct 
     return true;
 }
 
+// In C, the base of a tagged struct is its first member.
+static bool find_in_c_base(struct irl_rule_scope *scope, const char *name, struct irl_value *ret)
+{
+    const struct irl_node *subject = scope->view.subject;
+    if (!subject || !subject->object.type ||
+        !(scope->rule->subclass || (subject->custom && subject->custom->view->subclass)))
+        return false;
+    for (struct irl_value base = subject->object; irl_type_layout(base.type)->fields.count;) {
+        base = irl_value_field(scope->view.host.stop, &base, irl_type_layout(base.type)->fields.at);
+        if (irl_value_member(scope->view.host.stop, &base, name, ret))
+            return true;
+    }
+    return false;
+}
+
 // Only a name with `::` may be a global: looking for each missing member would read all debug info.
 static struct irl_error *scope_name(struct irl_expr_host *host, const char *name,
                                     struct irl_value *ret)
@@ -51,10 +66,11 @@ static struct irl_error *scope_name(struct irl_expr_host *host, const char *name
         return NULL;
     struct irl_error *error = scope->view.subject ? console_ops(viewer)->name(host, name, ret)
                                                   : item_name(scope, name, ret);
-    if (!error || !strstr(name, "::"))
+    bool in_base = error && find_in_c_base(scope, name, ret);
+    if (!error || !(in_base || strstr(name, "::")))
         return error;
     irl_error_destroy(error);
-    return irl_frame_lookup(viewer, NULL, name, ret);
+    return in_base ? NULL : irl_frame_lookup(viewer, NULL, name, ret);
 }
 
 // `$T1`, with any stars after it.
@@ -202,6 +218,23 @@ struct irl_rule_scope irl_rule_scope(struct irl_viewer *viewer, const struct irl
     }
     scope.view.host.ops = &ops;
     return scope;
+}
+
+// A rule can lead back to itself in many ways, and more than once at each turn. So from the limit
+// on, everything fails until the outermost evaluation is over.
+struct irl_error *irl_rule_evaluate(struct irl_rule_scope *scope, const struct irl_expr *expr,
+                                    struct irl_value *ret)
+{
+    struct irl_rules *rules = scope->view.viewer->views->rules;
+    rules->too_deep = rules->nesting && (rules->too_deep || rules->nesting == NESTING_LIMIT);
+    rules->nesting++;
+    struct irl_error *error =
+        rules->too_deep ? NULL : irl_expr_evaluate(&scope->view.host, expr, ret);
+    rules->nesting--;
+    if (!rules->too_deep)
+        return error;
+    irl_error_destroy(error);
+    return irl_fail("views are nested more than %d deep", NESTING_LIMIT);
 }
 
 struct irl_error *irl_rule_integer(struct irl_rule_scope *scope, const struct irl_expr *expr,

@@ -1,7 +1,7 @@
 // Reading templates and expressions.
 #include "reader.h"
 
-enum { PRECEDENCE_LIMIT = 1000000 };
+enum { PRECEDENCE_LIMIT = 1000000, LENGTH_LIMIT = 4096 };
 
 static struct irl_error *parse_format(const struct irl_rule_reader *reader, char *word,
                                       struct irl_template_part *part)
@@ -107,6 +107,8 @@ struct irl_error *irl_read_expression(const struct irl_rule_reader *reader, cons
         return NULL;
     if (!cJSON_IsString(json))
         return irl_fail("`%s` must be an expression in a string", json->string);
+    if (strlen(json->valuestring) > LENGTH_LIMIT)
+        return irl_fail("`%s` is longer than the limit of %d bytes", json->string, LENGTH_LIMIT);
     return irl_error_wrap(irl_expr_parse(reader->arena, json->valuestring, NULL, ret), "in `%s`",
                           json->string);
 }
@@ -131,6 +133,8 @@ static struct irl_error *read_template(const struct irl_rule_reader *reader, con
         IRL_TRY(irl_check_keys(json, "if text precedence"));
     if (!text)
         return irl_fail("a text must be a string, or an object with `if` and `text`");
+    if (strlen(text) > LENGTH_LIMIT)
+        return irl_fail("a text is longer than the limit of %d bytes", LENGTH_LIMIT);
     IRL_TRY(irl_read_precedence(irl_json_get(json, "precedence"), &template.precedence));
     IRL_TRY(irl_read_expression(reader, irl_json_get(json, "if"), &template.condition));
     struct irl_error *error = parse_parts(reader, text, &template);

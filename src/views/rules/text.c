@@ -194,7 +194,7 @@ static struct irl_error *print_value(struct irl_printer *printer, struct irl_rul
                                      const struct irl_template_part *part, int precedence)
 {
     struct irl_value value;
-    IRL_TRY(irl_expr_evaluate(&scope->view.host, part->expr, &value));
+    IRL_TRY(irl_rule_evaluate(scope, part->expr, &value));
     if (part->formats & IRL_FORMAT_BLOCK) {
         irl_print_indent(printer, 1);
         irl_print_break(printer, " ");
@@ -293,7 +293,7 @@ bool irl_rule_print(struct irl_printer *printer, struct irl_node *node)
 
 uint64_t irl_text_identity(const struct irl_node *node, const struct irl_style *style)
 {
-    if (!node->identity || node->string || node->pointee)
+    if (!node->identity || (node->string && !node->custom) || (node->pointee && !node->custom))
         return 0;
     const struct irl_view *view = node->custom ? node->custom->view : NULL;
     const struct irl_rule *rule = node->rule;
