@@ -1,0 +1,210 @@
+// Which C++ types are MLIR's, and what each one leads to.
+#include "nodes.h"
+
+static const char unknown_layout[] =
+    "shown raw: this does not fit the layouts of MLIR 19 to 22, and no debug info describes this "
+    "version's; build with g++ -g or clang++ -g -fstandalone-debug";
+
+// A class counts if it has one of these names, or has it as a base.
+static const struct handle {
+    const char *name;
+    irl_mlir_opener *open;
+} handles[WHAT_COUNT] = {
+    [WHAT_OP] = {"Operation", irl_mlir_open_op},
+    [WHAT_BLOCK] = {"Block", irl_mlir_open_block},
+    [WHAT_REGION] = {"Region", irl_mlir_open_region},
+    [WHAT_OPERAND] = {"OpOperand", irl_mlir_open_operand},
+    [WHAT_BLOCK_OPERAND] = {"BlockOperand", irl_mlir_open_block_operand},
+    [WHAT_OP_HANDLE] = {"OpState", irl_mlir_open_op},
+    [WHAT_VALUE] = {"Value", irl_mlir_open_value},
+    [WHAT_TYPE] = {"Type", irl_mlir_open_type},
+    [WHAT_ATTRIBUTE] = {"Attribute", irl_mlir_open_attribute},
+    [WHAT_LOCATION] = {"Location", irl_mlir_open_attribute},
+    [WHAT_FOLD_RESULT] = {"OpFoldResult", irl_mlir_open_fold_result},
+    [WHAT_EXPR] = {"AffineExpr", irl_mlir_open_expr},
+    [WHAT_MAP] = {"AffineMap", irl_mlir_open_map},
+    [WHAT_SET] = {"IntegerSet", irl_mlir_open_set},
+    [WHAT_OP_NAME] = {"OperationName", irl_mlir_open_op_name},
+    [WHAT_TYPE_ID] = {"TypeID", irl_mlir_open_type_id},
+};
+
+// Clang leaves a class, or its base, undefined where its constructor is not emitted. Then its name
+// suggests what it is, and memory has to agree.
+static const struct {
+    const char *pattern;
+    enum irl_mlir_what what;
+} suggestive_names[] = {
+    {"*Op", WHAT_OP_HANDLE},   {"*OpInterface", WHAT_OP_HANDLE}, {"*Attr", WHAT_ATTRIBUTE},
+    {"*Loc", WHAT_ATTRIBUTE},  {"*AttrInterface", WHAT_ATTRIBUTE}, {"*Type", WHAT_TYPE},
+    {"*TypeInterface", WHAT_TYPE}, {"Affine*Expr", WHAT_EXPR},   {"OpResult", WHAT_VALUE},
+    {"BlockArgument", WHAT_VALUE}, {"TypedValue<*", WHAT_VALUE}, {"RegisteredOperationName", WHAT_OP_NAME},
+    {"FileLineColRange", WHAT_ATTRIBUTE}, {"Dense*AttrImpl<*", WHAT_ATTRIBUTE},
+};
+
+struct verdict {
+    enum irl_mlir_what what;
+    uint64_t offset; // of the base that tells
+    bool suggested;
+};
+
+static bool is_object(enum irl_mlir_what what)
+{
+    return what < WHAT_OP_HANDLE;
+}
+
+static const char *own_name(struct irl_type *type)
+{
+    const char *name = type->module ? dwarf_diename(&type->die) : NULL;
+    return name ? name : "";
+}
+
+static bool is_in_mlir(struct irl_type *type, const char *name)
+{
+    const char *whole = irl_type_canonical(type);
+    return irl_starts_with(whole, "mlir::") && !strncmp(whole + strlen("mlir::"), name, strcspn(name, "<"));
+}
+
+// The DIE's own name rules out nearly every class, with no need to spell its scopes.
+static enum irl_mlir_what named(struct irl_type *type)
+{
+    const char *name = own_name(type);
+    for (enum irl_mlir_what what = WHAT_OP; what < WHAT_COUNT; what++)
+        if (irl_equal(name, handles[what].name) && is_in_mlir(type, name))
+            return what;
+    if (irl_starts_with(name, "OwningOpRef<") && is_in_mlir(type, name))
+        return WHAT_OP_HANDLE;
+    return irl_mlir_is_range(type, name) ? WHAT_RANGE : WHAT_NOTHING;
+}
+
+static struct verdict judge(struct irl_type *type)
+{
+    if (named(type))
+        return (struct verdict){named(type)};
+    const struct irl_layout *layout = irl_type_layout(type);
+    IRL_EACH(base, &layout->bases)
+        if (!base->hop && named(base->type) != WHAT_RANGE && !is_object(named(base->type)))
+            return (struct verdict){named(base->type), base->offset};
+    if (irl_type_real(type)->declared_only || irl_starts_with(layout->missing_base, "mlir::"))
+        for (size_t i = 0; i < IRL_COUNT(suggestive_names); i++)
+            if (irl_matches(suggestive_names[i].pattern, own_name(type)))
+                return (struct verdict){suggestive_names[i].what, .suggested = true};
+    return (struct verdict){WHAT_NOTHING};
+}
+
+static const struct verdict *remember(struct irl_mlir *mlir, struct irl_type *type, struct verdict verdict)
+{
+    struct verdict *kept = irl_arena_copy(&mlir->viewer->views->arena, &verdict, sizeof verdict);
+    if (!irl_interrupted() || !type->module)
+        irl_table_put(&mlir->handles, (uintptr_t)type, kept);
+    return kept;
+}
+
+static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *type)
+{
+    type = irl_type_strip(type);
+    const struct verdict *verdict = irl_table_get(&mlir->handles, (uintptr_t)type);
+    if (verdict)
+        return verdict;
+    verdict = remember(mlir, type, type->module ? judge(type) : (struct verdict){WHAT_NOTHING});
+    if (verdict->what)
+        irl_mlir_learn_from(mlir, type);
+    return verdict;
+}
+
+bool irl_mlir_is_attribute_handle(struct irl_mlir *mlir, struct irl_type *type)
+{
+    enum irl_mlir_what what =
+        irl_type_strip(type)->kind == IRL_TYPE_STRUCT ? verdict_on(mlir, type)->what : WHAT_NOTHING;
+    return what == WHAT_ATTRIBUTE || what == WHAT_LOCATION;
+}
+
+// A class that is MLIR's own where debug info has it, and otherwise one of that name.
+static struct irl_type *type_for(struct irl_mlir *mlir, enum irl_mlir_what what)
+{
+    struct irl_modules *modules = mlir->stop->modules;
+    struct irl_type *type = irl_table_get(&mlir->types, what);
+    if (type)
+        return type;
+    const char *name = irl_arena_format(mlir->arena, "mlir::%s", handles[what].name);
+    type = is_object(what) ? irl_mlir_described(mlir, name, NULL) : NULL;
+    if (!type) {
+        type = irl_type_make_struct(modules, name, IRL_MLIR_WORD);
+        if (!is_object(what))
+            irl_type_add_field(type, "impl", irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID)), 0);
+        remember(mlir, type, (struct verdict){what});
+    }
+    irl_table_put(&mlir->types, what, type);
+    return type;
+}
+
+struct irl_value irl_mlir_make(struct irl_mlir *mlir, enum irl_mlir_what what, uint64_t address)
+{
+    struct irl_type *type = type_for(mlir, what);
+    return irl_value_from_bits(mlir->stop, is_object(what) ? irl_type_pointer_to(type) : type, address);
+}
+
+static bool open_known(struct irl_mlir *mlir, struct irl_node *node, const struct verdict *verdict)
+{
+    struct irl_node opened = *node;
+    struct irl_value base = irl_value_part(&node->value, node->value.type, verdict->offset);
+    uint64_t address = base.place.address;
+    if (is_object(verdict->what) && !irl_value_in_memory(&base))
+        return false;
+    const char *trouble =
+        is_object(verdict->what) ? NULL : irl_value_read(mlir->stop, &base, &address, sizeof address);
+    opened.identity = address;
+    opened.trouble = trouble ? trouble : handles[verdict->what].open(mlir, &opened, address);
+    if (opened.trouble && verdict->suggested &&
+        !irl_starts_with(irl_type_canonical(node->value.type), "mlir::"))
+        return false;
+    if (opened.trouble && !trouble && irl_is_readable(mlir->stop, address) && !irl_mlir_layouts_hold(mlir)) {
+        irl_open_plain(mlir->viewer, node);
+        node->note = unknown_layout;
+        return true;
+    }
+    *node = opened;
+    node->identity = node->trouble ? 0 : node->identity;
+    node->viewed = node->trouble != irl_null;
+    node->is_ir_object = is_object(verdict->what);
+    node->language = node->key ? "mlir" : NULL;
+    return true;
+}
+
+bool irl_open_mlir(struct irl_viewer *viewer, struct irl_node *node)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    const struct verdict *verdict = verdict_on(mlir, node->value.type);
+    if (verdict->what == WHAT_RANGE)
+        return irl_mlir_open_range(mlir, node);
+    return verdict->what && open_known(mlir, node, verdict);
+}
+
+struct irl_value irl_mlir_op(struct irl_viewer *viewer, uint64_t op)
+{
+    return irl_mlir_make(irl_mlir_of(viewer), WHAT_OP, op);
+}
+
+struct irl_value irl_mlir_block(struct irl_viewer *viewer, uint64_t block)
+{
+    return irl_mlir_make(irl_mlir_of(viewer), WHAT_BLOCK, block);
+}
+
+struct irl_value irl_mlir_value(struct irl_viewer *viewer, uint64_t impl)
+{
+    return irl_mlir_make(irl_mlir_of(viewer), WHAT_VALUE, impl);
+}
+
+struct irl_value irl_mlir_type(struct irl_viewer *viewer, uint64_t storage)
+{
+    return irl_mlir_make(irl_mlir_of(viewer), WHAT_TYPE, storage);
+}
+
+struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage)
+{
+    return irl_mlir_make(irl_mlir_of(viewer), WHAT_ATTRIBUTE, storage);
+}
+
+struct irl_value irl_mlir_location(struct irl_viewer *viewer, uint64_t storage)
+{
+    return irl_mlir_make(irl_mlir_of(viewer), WHAT_LOCATION, storage);
+}

@@ -1,0 +1,244 @@
+// From the storage of a type or attribute to its name, its C++ class and its storage class.
+#include "text.h"
+
+enum { ALIAS_LIMIT = 64, PROBE_LIMIT = 256, KIND_NAME_LIMIT = 200 };
+
+static char not_a_kind;
+
+// Template argument `index` of the first instance of `template` in `text`.
+static const char *argument_in(struct irl_arena *arena, const char *text, const char *template,
+                               size_t index)
+{
+    const char *argument = text ? strstr(text, template) : NULL;
+    if (!argument)
+        return NULL;
+    argument += strlen(template);
+    for (; index; index--) {
+        argument = irl_argument_end(argument);
+        if (*argument != ',')
+            return NULL;
+        argument += strspn(argument, ", ");
+    }
+    const char *end = irl_argument_end(argument);
+    return irl_arena_strndup(arena, argument, end - argument - (end > argument && end[-1] == ' '));
+}
+
+const char *irl_mlir_class_of_id(struct irl_mlir *mlir, uint64_t id)
+{
+    const char *symbol = irl_modules_symbol_at(mlir->stop->modules, id, NULL);
+    if (!symbol)
+        return NULL;
+    const char *text = irl_demangle(
+        mlir->arena, irl_arena_strndup(mlir->arena, symbol, strcspn(symbol, "@")));
+    const char *name = argument_in(mlir->arena, text, "mlir::detail::TypeIDResolver<", 0);
+    const char *inline_id = strstr(text, "::resolveTypeID()::id");
+    return name || !inline_id ? name : irl_arena_strndup(mlir->arena, text, inline_id - text);
+}
+
+// An abstract type holds callbacks that were instantiated where its class is registered. They lead
+// to that unit, and their symbols spell the class and its storage, even if the TypeID has no symbol.
+struct registration {
+    struct irl_unit *unit;
+    const char *class_name, *storage_name;
+};
+
+static void read_callback(struct irl_mlir *mlir, uint64_t code, struct registration *into)
+{
+    static const char base[] = "mlir::detail::StorageUserBase<";
+    const struct irl_symbol *symbols[ALIAS_LIMIT];
+    size_t count = irl_module_symbols_at(irl_modules_at(mlir->stop->modules, code), code, symbols,
+                                         ALIAS_LIMIT);
+    for (size_t i = 0; i < count && !into->storage_name; i++) {
+        const char *text = irl_demangle(mlir->arena, symbols[i]->name);
+        const char *name = argument_in(mlir->arena, text, base, 0);
+        // Identical code folding gives one callback to several classes.
+        if (into->class_name ? irl_equal(name, into->class_name) : count == 1) {
+            into->class_name = name;
+            into->storage_name = argument_in(mlir->arena, text, base, 2);
+        }
+    }
+}
+
+static struct registration find_registration(struct irl_mlir *mlir, uint64_t abstract,
+                                             uint64_t id_at, const struct irl_mlir_form *form)
+{
+    struct registration found = {
+        .class_name =
+            form ? form->class_name : irl_mlir_class_of_id(mlir, irl_mlir_word(mlir, id_at))};
+    for (uint64_t at = abstract; at < id_at && !found.storage_name; at += IRL_MLIR_WORD) {
+        uint64_t code = irl_mlir_word(mlir, at);
+        if (!irl_modules_is_code(mlir->stop->modules, code))
+            continue;
+        found.unit = found.unit ? found.unit : irl_mlir_unit_at(mlir, code);
+        if (found.unit || !found.class_name)
+            read_callback(mlir, code, &found);
+    }
+    return found;
+}
+
+static struct irl_type *find_storage(struct irl_mlir *mlir, const struct registration *found,
+                                     bool has_form)
+{
+    struct irl_modules *modules = mlir->stop->modules;
+    if (found->unit && found->storage_name)
+        return has_form ? irl_mlir_described(mlir, found->storage_name, found->unit)
+                        : irl_modules_find_type(modules, found->storage_name, found->unit);
+    // The dialect may have no debug info of its own, while code that includes its storage has.
+    struct irl_type *class =
+        found->class_name && !has_form ? irl_mlir_described(mlir, found->class_name, found->unit)
+                                       : NULL;
+    struct irl_field base;
+    struct irl_type *storage = class && irl_type_base(class, "mlir::detail::StorageUserBase<*", &base)
+                                   ? irl_type_argument(base.type, 2)
+                                   : NULL;
+    return storage ? irl_mlir_described(mlir, irl_type_name(irl_type_strip(storage)), NULL) : NULL;
+}
+
+static const struct irl_mlir_class *class_of(struct irl_mlir *mlir, uint64_t abstract,
+                                             uint64_t id_at, const struct irl_mlir_kind *kind)
+{
+    uint64_t key = irl_hash(irl_mlir_word(mlir, id_at) + kind->is_type, kind->name,
+                            strlen(kind->name));
+    struct irl_mlir_class *class = irl_table_get(&mlir->classes, key);
+    if (class)
+        return class;
+    struct irl_arena *lasting = &mlir->viewer->views->arena;
+    struct registration found = find_registration(mlir, abstract, id_at, kind->form);
+    class = IRL_NEW(lasting, struct irl_mlir_class);
+    class->name = irl_arena_strdup(lasting, found.class_name);
+    class->storage = find_storage(mlir, &found, kind->form);
+    for (size_t i = 0; i < irl_mlir_member_count(kind->form); i++) {
+        const struct irl_mlir_member *member = &kind->form->members[i];
+        const struct irl_field *field =
+            class->storage ? irl_type_field(class->storage, member->name) : NULL;
+        class->offsets[i] = field ? field->offset : member->offset;
+    }
+    if (!irl_interrupted())
+        irl_table_put(&mlir->classes, key, class);
+    return class;
+}
+
+static const char *kind_name_at(struct irl_mlir *mlir, uint64_t address)
+{
+    const char *name = irl_mlir_word(mlir, address + IRL_MLIR_WORD) <= KIND_NAME_LIMIT
+                           ? irl_mlir_name_at(mlir, address)
+                           : NULL;
+    for (const char *c = name; c && *c; c++)
+        if (*c <= ' ' || *c > '~')
+            return NULL;
+    return name && *name ? name : NULL;
+}
+
+// What comes before the name is made of containers whose sizes may change between versions.
+static void probe_name(struct irl_mlir *mlir, uint64_t abstract, enum irl_mlir_field id_field,
+                       enum irl_mlir_field name_field)
+{
+    if (irl_mlir_slot(mlir, name_field)->described || irl_mlir_slot(mlir, id_field)->described)
+        return;
+    for (uint32_t offset = IRL_MLIR_PAIR; offset < PROBE_LIMIT; offset += IRL_MLIR_WORD)
+        if (irl_starts_with(kind_name_at(mlir, abstract + offset), "builtin.")) {
+            mlir->slots[name_field].offset = offset;
+            mlir->slots[id_field].offset = offset - IRL_MLIR_WORD;
+            return;
+        }
+}
+
+// Before MLIR 18 only the class tells.
+static const char *name_from_class(struct irl_mlir *mlir, uint64_t id, const char *dialect)
+{
+    const char *class_name = irl_mlir_class_of_id(mlir, id);
+    const struct irl_mlir_form *form = irl_mlir_form_of_class(class_name);
+    return form ? form->name
+                : irl_arena_format(mlir->arena, "%s.%s", dialect,
+                                   class_name ? irl_simple_name(mlir->arena, class_name) : "?");
+}
+
+static struct irl_mlir_kind *read_kind(struct irl_mlir *mlir, uint64_t abstract, bool is_type)
+{
+    enum irl_mlir_field id_field = is_type ? TYPE_ID : ATTRIBUTE_ID,
+                        name_field = is_type ? TYPE_NAME : ATTRIBUTE_NAME;
+    uint64_t dialect = irl_mlir_get(mlir, abstract, is_type ? TYPE_DIALECT : ATTRIBUTE_DIALECT);
+    // Freeing a context overwrites the vtable pointers of its dialects.
+    if (!irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, dialect)))
+        return NULL;
+    struct irl_mlir_kind kind = {
+        .dialect = kind_name_at(mlir, dialect + irl_mlir_offset(mlir, DIALECT_NAME)),
+        .is_type = is_type};
+    if (!kind.dialect)
+        return NULL;
+    bool builtin = irl_equal(kind.dialect, "builtin");
+    if (builtin &&
+        !irl_starts_with(kind_name_at(mlir, abstract + irl_mlir_offset(mlir, name_field)), "builtin."))
+        probe_name(mlir, abstract, id_field, name_field);
+    uint64_t id_at = abstract + irl_mlir_offset(mlir, id_field);
+    kind.name = irl_mlir_slot(mlir, name_field)->bits
+                    ? kind_name_at(mlir, abstract + irl_mlir_offset(mlir, name_field))
+                    : name_from_class(mlir, irl_mlir_word(mlir, id_at), kind.dialect);
+    if (!kind.name)
+        return NULL;
+    kind.form = irl_mlir_form_named(kind.name, is_type);
+    if (builtin && !kind.form && irl_mlir_form_named(kind.name, !is_type))
+        return NULL;
+    kind.class = class_of(mlir, abstract, id_at, &kind);
+    return irl_arena_copy(mlir->arena, &kind, sizeof kind);
+}
+
+struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storage, bool is_type)
+{
+    uint64_t abstract = storage % IRL_MLIR_WORD ? 0 : irl_mlir_word(mlir, storage);
+    if (!abstract || abstract % IRL_MLIR_WORD)
+        return (struct irl_mlir_object){storage};
+    void *kind = irl_table_get(&mlir->kinds, abstract + is_type);
+    if (!kind) {
+        kind = read_kind(mlir, abstract, is_type);
+        if (!irl_interrupted())
+            irl_table_put(&mlir->kinds, abstract + is_type, kind ? kind : &not_a_kind);
+    }
+    return (struct irl_mlir_object){storage, kind == &not_a_kind ? NULL : kind};
+}
+
+bool irl_mlir_is(struct irl_mlir_object object, const char *name)
+{
+    static const char prefix[] = "builtin.";
+    return object.kind && irl_starts_with(object.kind->name, prefix) &&
+           irl_equal(object.kind->name + sizeof prefix - 1, name);
+}
+
+struct irl_mlir_object irl_mlir_inner(struct irl_mlir *mlir, struct irl_mlir_object object,
+                                      size_t index, bool is_type)
+{
+    return irl_mlir_object_at(mlir, irl_mlir_word(mlir, irl_mlir_member(object, index)), is_type);
+}
+
+const char *irl_mlir_string(struct irl_mlir *mlir, uint64_t storage)
+{
+    struct irl_mlir_object string = irl_mlir_object_at(mlir, storage, false);
+    return irl_mlir_is(string, "string") ? irl_mlir_name_at(mlir, irl_mlir_member(string, 0)) : NULL;
+}
+
+const struct irl_mlir_op_class *irl_mlir_op_class(struct irl_mlir *mlir,
+                                                  const struct irl_mlir_name *name)
+{
+    uint64_t vtable = irl_mlir_word(mlir, name->address);
+    struct irl_mlir_op_class *class = irl_table_get(&mlir->op_classes, vtable);
+    if (class)
+        return class;
+    struct irl_arena *lasting = &mlir->viewer->views->arena;
+    class = IRL_NEW(lasting, struct irl_mlir_op_class);
+    class->name = argument_in(lasting, irl_class_of_vtable(mlir->stop, vtable),
+                              "mlir::RegisteredOperationName::Model<", 0);
+    if (class->name) {
+        class->unit = irl_mlir_unit_at(mlir, irl_mlir_word(mlir, vtable));
+        const char *simple = irl_simple_name(mlir->arena, class->name);
+        int scope = (int)(strlen(class->name) - strlen(simple));
+        const char *generated = irl_arena_format(
+            mlir->arena, "%.*sdetail::%sGenericAdaptorBase::Properties", scope, class->name, simple);
+        class->properties = irl_mlir_described(mlir, generated, class->unit);
+        if (!class->properties && class->unit)
+            class->properties = irl_mlir_described(
+                mlir, irl_arena_format(mlir->arena, "%s::Properties", class->name), class->unit);
+    }
+    if (!irl_interrupted())
+        irl_table_put(&mlir->op_classes, vtable, class);
+    return class;
+}

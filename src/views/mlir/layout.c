@@ -1,0 +1,198 @@
+// Where the members of MLIR's own classes are.
+#include "memory.h"
+
+enum { NAME_LIMIT = 1 << 16 };
+
+static const struct known_field {
+    const char *class_name, *member;
+    struct irl_mlir_slot slot;
+} known_fields[] = {
+#define X(name, class_name, member, offset, first_bit, bits)                                       \
+    {"mlir::" class_name, member, {offset, first_bit, bits}},
+    IRL_MLIR_FIELDS(X)
+#undef X
+};
+
+// Clang describes a class only in the unit that has its constructor. These functions lead to those
+// units without a search through all of LLVM's debug info.
+static const char *const landmarks[] = {
+    "_ZN4mlir9Operation7destroyEv",     "_ZN4mlir11MLIRContextD2Ev",
+    "_ZN4mlir5Block5clearEv",           "_ZN4mlir6RegionD2Ev",
+    "_ZN4mlir6detail14OperandStorageD2Ev", "_ZN4mlir7DialectD2Ev",
+};
+
+static void forget_stop(struct irl_mlir *mlir)
+{
+    irl_table_deinit(&mlir->kinds);
+    irl_table_deinit(&mlir->names);
+    irl_table_deinit(&mlir->lists);
+    irl_table_deinit(&mlir->numbers);
+}
+
+static void forget_modules(struct irl_mlir *mlir)
+{
+    irl_table_deinit(&mlir->types);
+    irl_table_deinit(&mlir->classes);
+    irl_table_deinit(&mlir->op_classes);
+    memset(mlir->slots, 0, sizeof mlir->slots);
+    mlir->own_debug = 0;
+}
+
+void irl_mlir_destroy(struct irl_mlir *mlir)
+{
+    if (!mlir)
+        return;
+    forget_stop(mlir);
+    forget_modules(mlir);
+    irl_table_deinit(&mlir->handles);
+    free(mlir);
+}
+
+struct irl_mlir *irl_mlir_of(struct irl_viewer *viewer)
+{
+    struct irl_stop *stop = viewer->stop;
+    if (!viewer->views->mlir)
+        viewer->views->mlir = irl_alloc(sizeof(struct irl_mlir));
+    struct irl_mlir *mlir = viewer->views->mlir;
+    if (mlir->stop != stop || mlir->serial != stop->serial || mlir->changes != stop->changes)
+        forget_stop(mlir);
+    if (mlir->generation != stop->modules->generation)
+        forget_modules(mlir);
+    mlir->viewer = viewer;
+    mlir->stop = stop;
+    mlir->arena = viewer->arena;
+    mlir->serial = stop->serial;
+    mlir->changes = stop->changes;
+    mlir->generation = stop->modules->generation;
+    return mlir;
+}
+
+void irl_mlir_learn_from(struct irl_mlir *mlir, struct irl_type *type)
+{
+    uint64_t unit = (uintptr_t)type->die.cu;
+    if (!type->module || irl_table_get(&mlir->types, unit))
+        return;
+    irl_table_put(&mlir->types, unit, type);
+    for (size_t i = 0; i < IRL_MLIR_FIELD_COUNT; i++)
+        mlir->slots[i].settled = mlir->slots[i].described;
+}
+
+struct irl_unit *irl_mlir_unit_at(struct irl_mlir *mlir, uint64_t address)
+{
+    struct irl_module *module = irl_modules_at(mlir->stop->modules, address);
+    return module && irl_module_embeds_debug(module) ? irl_module_unit_at(module, address) : NULL;
+}
+
+static struct irl_unit *landmark_unit(struct irl_mlir *mlir, size_t index)
+{
+    uint64_t key = irl_hash_text(landmarks[index]);
+    struct irl_unit *unit = irl_table_get(&mlir->types, key);
+    IRL_EACH(module, &mlir->stop->modules->loaded)
+        if (!unit && irl_module_embeds_debug(*module))
+            unit = irl_mlir_unit_at(mlir, irl_module_function(*module, landmarks[index]));
+    if (unit)
+        irl_table_put(&mlir->types, key, unit);
+    return unit;
+}
+
+static struct irl_type *find_at_hand(struct irl_mlir *mlir, const char *name, struct irl_unit *near)
+{
+    struct irl_found found;
+    struct irl_name_query query = {
+        .kind = IRL_NAME_TYPE, .name = name, .indexed_only = true, .near = near};
+    struct irl_type *type = irl_modules_find(mlir->stop->modules, &query, &found)
+                                ? irl_type_strip(irl_type_from_die(found.module, &found.die))
+                                : NULL;
+    return type && !type->declared_only ? type : NULL;
+}
+
+struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, struct irl_unit *near)
+{
+    struct irl_type *type = find_at_hand(mlir, name, near);
+    if (!type && !mlir->own_debug)
+        mlir->own_debug = landmark_unit(mlir, 0) ? 1 : -1;
+    for (size_t i = 0; !type && mlir->own_debug > 0 && i < IRL_COUNT(landmarks); i++)
+        type = find_at_hand(mlir, name, landmark_unit(mlir, i));
+    return type;
+}
+
+static void settle(struct irl_mlir *mlir, enum irl_mlir_field field)
+{
+    const struct known_field *known = &known_fields[field];
+    struct irl_mlir_slot *slot = &mlir->slots[field];
+    struct irl_type *type = irl_mlir_described(mlir, known->class_name, NULL);
+    const struct irl_field *member =
+        type && known->member ? irl_type_field(type, known->member) : NULL;
+    *slot = known->slot;
+    slot->settled = !irl_interrupted();
+    slot->described = member || (type && !known->member);
+    if (member) {
+        slot->offset = member->offset;
+        slot->first_bit = member->bit_offset;
+        enum irl_type_kind kind = irl_type_strip(member->type)->kind;
+        slot->bits = member->bit_size          ? member->bit_size
+                     : kind == IRL_TYPE_STRUCT ? 64
+                                               : 8 * IRL_MIN(irl_type_size(member->type), 8);
+    } else if (slot->described) {
+        slot->offset = type->size;
+    } else if (type && (field == OP_PROPERTIES || field == TYPE_NAME || field == ATTRIBUTE_NAME)) {
+        *slot = (struct irl_mlir_slot){.settled = true, .described = true}; // before MLIR 17 or 18
+    }
+}
+
+const struct irl_mlir_slot *irl_mlir_slot(struct irl_mlir *mlir, enum irl_mlir_field field)
+{
+    if (!mlir->slots[field].settled)
+        settle(mlir, field);
+    return &mlir->slots[field];
+}
+
+bool irl_mlir_has_class(struct irl_mlir *mlir, const char *mangled)
+{
+    IRL_AUTO_FREE char *symbol =
+        irl_format("_ZN4mlir6detail14TypeIDResolverINS_%sEvE2idE", mangled);
+    return irl_modules_object(mlir->stop->modules, symbol) != 0;
+}
+
+bool irl_mlir_layouts_hold(struct irl_mlir *mlir)
+{
+    return mlir->confirmed || irl_mlir_slot(mlir, OP_NAME)->described ||
+           (irl_mlir_has_class(mlir, "14Float8E4M3Type") &&
+            irl_mlir_has_class(mlir, "24DenseIntOrFPElementsAttr"));
+}
+
+uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size)
+{
+    uint64_t number = 0;
+    return irl_read(mlir->stop, address, &number, IRL_MIN(size, sizeof number)) ? number : 0;
+}
+
+uint64_t irl_mlir_get(struct irl_mlir *mlir, uint64_t object, enum irl_mlir_field field)
+{
+    const struct irl_mlir_slot *slot = irl_mlir_slot(mlir, field);
+    if (!object || !slot->bits)
+        return 0;
+    uint64_t number =
+        irl_mlir_number(mlir, object + slot->offset, (slot->first_bit + slot->bits + 7U) / 8);
+    return number >> slot->first_bit & UINT64_MAX >> (64 - slot->bits);
+}
+
+struct irl_mlir_span irl_mlir_span_at(struct irl_mlir *mlir, uint64_t address)
+{
+    return (struct irl_mlir_span){irl_mlir_word(mlir, address),
+                                  irl_mlir_word(mlir, address + IRL_MLIR_WORD)};
+}
+
+bool irl_mlir_span_is_readable(struct irl_mlir *mlir, struct irl_mlir_span span, uint64_t stride)
+{
+    return !span.count || (span.count <= UINT32_MAX && irl_is_readable(mlir->stop, span.start) &&
+                           irl_is_readable(mlir->stop, span.start + span.count * stride - 1));
+}
+
+const char *irl_mlir_name_at(struct irl_mlir *mlir, uint64_t address)
+{
+    struct irl_mlir_span span = irl_mlir_span_at(mlir, address);
+    const char *text =
+        span.count <= NAME_LIMIT ? irl_read_bytes(mlir->stop, span.start, span.count) : NULL;
+    return text && strlen(text) == span.count ? text : NULL;
+}

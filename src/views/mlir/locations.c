@@ -1,0 +1,171 @@
+// Locations: their text, and the places that they name.
+#include "text.h"
+
+enum { VISIT_LIMIT = 4096 };
+
+struct range {
+    uint64_t file; // a StringAttr
+    unsigned line, column, end_line, end_column;
+};
+
+static unsigned number_at(struct irl_mlir *mlir, uint64_t address)
+{
+    return irl_mlir_number(mlir, address, sizeof(uint32_t));
+}
+
+// Since MLIR 20, bits beside the file count the numbers that follow the storage: the column, the
+// end column and the end line.
+static struct range read_range(struct irl_mlir *mlir, struct irl_mlir_object location)
+{
+    uint64_t file = irl_mlir_word(mlir, irl_mlir_member(location, 0));
+    uint64_t line_at = irl_mlir_member(location, 1), more_at = line_at + IRL_MLIR_WORD;
+    struct range range = {irl_mlir_untagged(file), number_at(mlir, line_at)};
+    unsigned more = file >> 1 & 3;
+    if (irl_mlir_is(location, "file_line_loc"))
+        range.column = number_at(mlir, irl_mlir_member(location, 2));
+    else if (more)
+        range.column = number_at(mlir, more_at);
+    range.end_column = more > 1 ? number_at(mlir, more_at + sizeof(uint32_t)) : range.column;
+    range.end_line = more > 2 ? number_at(mlir, more_at + 2 * sizeof(uint32_t)) : range.line;
+    return range;
+}
+
+static bool is_range(struct irl_mlir_object location)
+{
+    return irl_mlir_is(location, "file_line_loc") || irl_mlir_is(location, "file_line_range");
+}
+
+static void put_range(struct irl_mlir_text *text, struct range range)
+{
+    irl_mlir_put_attribute(text, range.file, false);
+    IRL_MLIR_PUTF(text, ":%u:%u", range.line, range.column);
+    if (range.end_line != range.line)
+        IRL_MLIR_PUTF(text, " to %u:%u", range.end_line, range.end_column);
+    else if (range.end_column != range.column)
+        IRL_MLIR_PUTF(text, " to :%u", range.end_column);
+}
+
+static void put_inside(struct irl_mlir_text *text, struct irl_mlir_object location);
+
+static void put_nested(struct irl_mlir_text *text, const char *before, uint64_t address,
+                       const char *after)
+{
+    uint64_t storage = irl_mlir_word(text->mlir, address);
+    irl_mlir_put(text, before);
+    if (irl_mlir_enter(text, storage)) {
+        put_inside(text, irl_mlir_object_at(text->mlir, storage, false));
+        text->depth--;
+    }
+    irl_mlir_put(text, after);
+}
+
+static void put_fused(struct irl_mlir_text *text, struct irl_mlir_object location)
+{
+    struct irl_mlir_span parts = irl_mlir_span_at(text->mlir, irl_mlir_member(location, 0));
+    irl_mlir_put_template(text, location, "fused{<$1>}[");
+    if (irl_mlir_check_span(text, parts, IRL_MLIR_WORD))
+        for (uint64_t i = 0; irl_mlir_item(text, i, parts.count); i++)
+            put_nested(text, "", parts.start + i * IRL_MLIR_WORD, "");
+    irl_mlir_put(text, "]");
+}
+
+static void put_inside(struct irl_mlir_text *text, struct irl_mlir_object location)
+{
+    struct irl_mlir *mlir = text->mlir;
+    if (is_range(location)) {
+        int depth_limit = text->depth_limit;
+        text->depth_limit = IRL_MIN(depth_limit + 1, IRL_MLIR_DEPTH_LIMIT); // for the file's name
+        put_range(text, read_range(mlir, location));
+        text->depth_limit = depth_limit;
+    } else if (irl_mlir_is(location, "name_loc")) {
+        irl_mlir_put_template(text, location, "$0");
+        if (!irl_mlir_is(irl_mlir_inner(mlir, location, 1, false), "unknown_loc"))
+            put_nested(text, "(", irl_mlir_member(location, 1), ")");
+    } else if (irl_mlir_is(location, "call_site_loc")) {
+        put_nested(text, "callsite(", irl_mlir_member(location, 0), "");
+        put_nested(text, " at ", irl_mlir_member(location, 1), ")");
+    } else if (irl_mlir_is(location, "fused_loc")) {
+        put_fused(text, location);
+    } else if (irl_mlir_is(location, "opaque_loc")) {
+        put_nested(text, "", irl_mlir_member(location, 0), "");
+    } else if (irl_mlir_is(location, "unknown_loc")) {
+        irl_mlir_put(text, "unknown");
+    } else {
+        irl_mlir_put_attribute(text, location.storage, false);
+    }
+}
+
+static void print_location(struct irl_mlir_text *text, struct irl_mlir_object location, bool terse)
+{
+    (void)terse;
+    irl_mlir_put(text, "loc(");
+    put_inside(text, location);
+    irl_mlir_put(text, ")");
+}
+
+const struct irl_mlir_form irl_mlir_locations[] = {
+    {"builtin.unknown_loc", "mlir::UnknownLoc", .print = print_location},
+    {"builtin.file_line_loc", "mlir::FileLineColLoc", NULL,
+     {{"filename", SHAPE_OWN, 8}, {"line", SHAPE_OWN, 16}, {"column", SHAPE_OWN, 20}}, print_location},
+    {"builtin.file_line_range", "mlir::FileLineColRange", NULL,
+     {{"filenameAndTrailing", SHAPE_OWN, 8}, {"startLine", SHAPE_OWN, 16}}, print_location},
+    {"builtin.name_loc", "mlir::NameLoc", NULL,
+     {{"name", SHAPE_ATTRIBUTE, 8}, {"childLoc", SHAPE_ATTRIBUTE, 16}}, print_location},
+    {"builtin.call_site_loc", "mlir::CallSiteLoc", NULL,
+     {{"callee", SHAPE_ATTRIBUTE, 8}, {"caller", SHAPE_ATTRIBUTE, 16}}, print_location},
+    {"builtin.fused_loc", "mlir::FusedLoc", NULL,
+     {{"locations", SHAPE_ATTRIBUTES, 8}, {"metadata", SHAPE_ATTRIBUTE, 24}}, print_location},
+    {"builtin.opaque_loc", "mlir::OpaqueLoc", NULL, {{"fallbackLocation", SHAPE_ATTRIBUTE, 24}},
+     print_location},
+    {NULL},
+};
+
+bool irl_mlir_is_location(struct irl_mlir_object object)
+{
+    return object.kind && object.kind->form && object.kind->form->print == print_location;
+}
+
+bool irl_mlir_place_of(struct irl_mlir *mlir, struct irl_mlir_object location,
+                       struct irl_mlir_place *ret)
+{
+    if (!is_range(location))
+        return false;
+    struct range range = read_range(mlir, location);
+    *ret = (struct irl_mlir_place){irl_mlir_string(mlir, range.file), range.line, range.column};
+    return ret->file;
+}
+
+typedef IRL_VEC(uint64_t) location_stack;
+
+// The last comes first, so that they are taken in order.
+static void push_inner(struct irl_mlir *mlir, struct irl_mlir_object location, location_stack *stack)
+{
+    if (irl_mlir_is(location, "fused_loc")) {
+        struct irl_mlir_span parts = irl_mlir_span_at(mlir, irl_mlir_member(location, 0));
+        for (uint64_t i = IRL_MIN(parts.count, VISIT_LIMIT); i-- > 0;)
+            IRL_PUSH(NULL, stack, irl_mlir_word(mlir, parts.start + i * IRL_MLIR_WORD));
+        return;
+    }
+    const struct irl_mlir_form *form = location.kind->form;
+    for (size_t i = irl_mlir_member_count(form); i-- > 0;)
+        if (form->members[i].shape == SHAPE_ATTRIBUTE)
+            IRL_PUSH(NULL, stack, irl_mlir_word(mlir, irl_mlir_member(location, i)));
+}
+
+irl_mlir_places irl_mlir_location_places(struct irl_viewer *viewer, uint64_t storage)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    irl_mlir_places places = {0};
+    location_stack stack = {0};
+    IRL_PUSH(NULL, &stack, storage);
+    for (size_t visits = 0; stack.count && visits < VISIT_LIMIT; visits++) {
+        struct irl_mlir_object location = irl_mlir_object_at(mlir, stack.at[--stack.count], false);
+        struct irl_mlir_place place;
+        if (irl_mlir_place_of(mlir, location, &place))
+            IRL_PUSH(mlir->arena, &places, place);
+        else if (irl_mlir_is_location(location))
+            push_inner(mlir, location, &stack);
+    }
+    free(stack.at);
+    return places;
+}

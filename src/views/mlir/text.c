@@ -1,0 +1,210 @@
+// The text of types and attributes, and how it is shortened to a line.
+#include "text.h"
+
+#include <ctype.h>
+
+enum { DOCUMENT_LIMIT = 32 << 20, NESTING_LIMIT = 4, CHUNK = 256 };
+
+static const char ellipsis[] = "…";
+
+bool irl_mlir_is_full(const struct irl_mlir_text *text)
+{
+    return text->buf.length > text->room || irl_interrupted();
+}
+
+bool irl_mlir_item(struct irl_mlir_text *text, uint64_t index, uint64_t count)
+{
+    if (index >= count || irl_mlir_is_full(text))
+        return false;
+    irl_mlir_put(text, index ? ", " : "");
+    irl_mlir_put(text, index < text->list_limit ? "" : ellipsis);
+    return index < text->list_limit;
+}
+
+bool irl_mlir_enter(struct irl_mlir_text *text, uint64_t address)
+{
+    if (text->depth >= text->depth_limit || irl_mlir_is_full(text)) {
+        irl_mlir_put(text, ellipsis);
+        return false;
+    }
+    text->open[text->depth++] = address;
+    return true;
+}
+
+bool irl_mlir_check_span(struct irl_mlir_text *text, struct irl_mlir_span span, uint64_t stride)
+{
+    bool readable = irl_mlir_span_is_readable(text->mlir, span, stride);
+    if (!readable)
+        IRL_MLIR_PUTF(text, "<invalid: %" PRIu64 " elements at 0x%" PRIx64 ">", span.count,
+                      span.start);
+    return readable;
+}
+
+static const char *written(struct irl_mlir_text *text, irl_mlir_writer *write, uint64_t address,
+                           const void *data)
+{
+    text->mlir->nesting++;
+    write(text, address, data);
+    text->mlir->nesting--;
+    if (text->whole && text->buf.length > text->room)
+        IRL_MLIR_PUTF(text, "\n<the rest is left out, at the limit of %d MB>", DOCUMENT_LIMIT >> 20);
+    const char *result = irl_arena_strdup(text->mlir->arena, irl_buf_text(&text->buf));
+    irl_buf_deinit(&text->buf);
+    irl_table_deinit(&text->distinct);
+    return result;
+}
+
+static const char *fitted(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
+                          const void *data, bool own_row)
+{
+    static const struct {
+        int depth;
+        uint64_t items;
+    } limits[] = {{IRL_MLIR_DEPTH_LIMIT, UINT64_MAX}, {6, 16}, {5, 8}, {4, 6}, {3, 4}, {2, 3}, {1, 3}, {1, 1}};
+    // A dialect's storage may lead back here through other views.
+    const char *line = ellipsis;
+    for (size_t i = 0; i < IRL_COUNT(limits) && mlir->nesting < NESTING_LIMIT; i++) {
+        struct irl_mlir_text text = {.mlir = mlir,
+                                     .room = 2 * (size_t)IRL_SUMMARY_LIMIT,
+                                     .depth_limit = limits[i].depth,
+                                     .list_limit = limits[i].items,
+                                     .own_row = own_row};
+        line = written(&text, write, address, data);
+        if (irl_utf8_count(line, strlen(line)) <= IRL_SUMMARY_LIMIT)
+            break;
+    }
+    return line;
+}
+
+const char *irl_mlir_line(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
+                          const void *data)
+{
+    return fitted(mlir, write, address, data, false);
+}
+
+void irl_mlir_print(struct irl_printer *printer, irl_mlir_writer *write, uint64_t address,
+                    const void *data)
+{
+    struct irl_mlir *mlir = irl_mlir_of(irl_printer_viewer(printer));
+    const struct irl_style *style = irl_printer_style(printer);
+    struct irl_mlir_text document = {.mlir = mlir,
+                                     .room = DOCUMENT_LIMIT,
+                                     .depth_limit = IRL_MLIR_DEPTH_LIMIT,
+                                     .list_limit = UINT64_MAX,
+                                     .whole = true,
+                                     .own_row = true};
+    irl_print(printer, style->whole ? written(&document, write, address, data)
+                                    : fitted(mlir, write, address, data, style->own_row));
+}
+
+static void put_escaped(struct irl_mlir_text *text, const char *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (bytes[i] == '\\')
+            irl_mlir_put(text, "\\\\");
+        else if (bytes[i] >= ' ' && bytes[i] <= '~' && bytes[i] != '"')
+            irl_buf_putc(&text->buf, bytes[i]);
+        else
+            IRL_MLIR_PUTF(text, "\\%02X", (unsigned char)bytes[i]);
+}
+
+void irl_mlir_put_string(struct irl_mlir_text *text, struct irl_mlir_span bytes)
+{
+    enum { BYTES_PER_ITEM = 10 };
+    if (!irl_mlir_check_span(text, bytes, 1))
+        return;
+    uint64_t count = bytes.count / BYTES_PER_ITEM > text->list_limit
+                         ? text->list_limit * BYTES_PER_ITEM
+                         : bytes.count;
+    irl_mlir_put(text, "\"");
+    for (uint64_t done = 0; done < count && !irl_mlir_is_full(text); done += CHUNK) {
+        char chunk[CHUNK];
+        put_escaped(text, chunk,
+                    irl_read_some(text->mlir->stop, bytes.start + done, chunk,
+                                  IRL_MIN(count - done, sizeof chunk)));
+    }
+    irl_mlir_put(text, count < bytes.count ? "…\"" : "\"");
+}
+
+void irl_mlir_put_quoted(struct irl_mlir_text *text, const char *name)
+{
+    irl_mlir_put(text, "\"");
+    put_escaped(text, name, strlen(name));
+    irl_mlir_put(text, "\"");
+}
+
+void irl_mlir_put_keyword(struct irl_mlir_text *text, const char *name)
+{
+    if (!name)
+        return irl_mlir_put(text, "<invalid: a name that cannot be read>");
+    bool bare = isalpha((unsigned char)*name) || *name == '_';
+    for (const char *c = name; bare && *c; c++)
+        bare = isalnum((unsigned char)*c) || strchr("_$.", *c);
+    (bare ? irl_mlir_put : irl_mlir_put_quoted)(text, name);
+}
+
+// A name or a number takes no more room than the ellipsis that would stand for it.
+static bool is_leaf(struct irl_mlir_object object)
+{
+    const struct irl_mlir_form *form = object.kind->form;
+    return form && (!form->members[0].name || irl_mlir_is(object, "integer"));
+}
+
+static void put_object(struct irl_mlir_text *text, uint64_t storage, bool is_type, bool terse)
+{
+    static const char llvm_prefix[] = "!llvm.";
+    struct irl_mlir_object object = irl_mlir_object_at(text->mlir, storage, is_type);
+    if (!storage)
+        return irl_mlir_put(text, is_type ? "<<NULL TYPE>>" : "<<NULL ATTRIBUTE>>");
+    if (!object.kind)
+        return irl_mlir_put(text,
+                            irl_mlir_none_at(text->mlir, is_type ? "type" : "attribute", storage));
+    int depth = text->depth;
+    if (!(is_type && is_leaf(object)) && !irl_mlir_enter(text, storage))
+        return;
+    const struct irl_mlir_form *form = object.kind->form;
+    bool was_in_llvm_type = text->in_llvm_type;
+    text->in_llvm_type = is_type && form && irl_equal(object.kind->dialect, "llvm");
+    if (text->in_llvm_type && !was_in_llvm_type)
+        irl_mlir_put(text, llvm_prefix);
+    if (!form)
+        irl_mlir_put_described(text, object);
+    else if (form->print)
+        form->print(text, object, terse);
+    else
+        irl_mlir_put_template(text, object, form->template);
+    text->in_llvm_type = was_in_llvm_type;
+    text->depth = depth;
+}
+
+void irl_mlir_put_type(struct irl_mlir_text *text, uint64_t storage)
+{
+    put_object(text, storage, true, false);
+}
+
+void irl_mlir_put_attribute(struct irl_mlir_text *text, uint64_t storage, bool terse)
+{
+    put_object(text, storage, false, terse);
+}
+
+void irl_mlir_put_types(struct irl_mlir_text *text, struct irl_mlir_span types)
+{
+    if (irl_mlir_check_span(text, types, IRL_MLIR_WORD))
+        for (uint64_t i = 0; irl_mlir_item(text, i, types.count); i++)
+            irl_mlir_put_type(text, irl_mlir_word(text->mlir, types.start + i * IRL_MLIR_WORD));
+}
+
+void irl_mlir_put_entries(struct irl_mlir_text *text, const irl_mlir_entries *entries)
+{
+    for (size_t i = 0; irl_mlir_item(text, i, entries->count); i++) {
+        const struct irl_mlir_entry *entry = &entries->at[i];
+        irl_mlir_put_keyword(text, entry->name);
+        if (irl_mlir_is(irl_mlir_object_at(text->mlir, entry->attribute, false), "unit"))
+            continue;
+        irl_mlir_put(text, " = ");
+        if (entry->text)
+            irl_mlir_put(text, entry->text);
+        else
+            irl_mlir_put_attribute(text, entry->attribute, false);
+    }
+}
