@@ -208,6 +208,34 @@ libirlens_a_SOURCES = \
 	src/views/llvm/tables.c \
 	src/views/llvm/twine.c \
 	src/views/llvm/types.c \
+	src/views/mlir/affine.c \
+	src/views/mlir/attributes.c \
+	src/views/mlir/described.c \
+	src/views/mlir/dialects.c \
+	src/views/mlir/forms.c \
+	src/views/mlir/generic.c \
+	src/views/mlir/getters.c \
+	src/views/mlir/handles.c \
+	src/views/mlir/ir.c \
+	src/views/mlir/kinds.c \
+	src/views/mlir/layout.c \
+	src/views/mlir/lists.c \
+	src/views/mlir/locations.c \
+	src/views/mlir/maps.c \
+	src/views/mlir/memory.h \
+	src/views/mlir/methods.c \
+	src/views/mlir/nodes.h \
+	src/views/mlir/numbering.c \
+	src/views/mlir/numbers.c \
+	src/views/mlir/objects.c \
+	src/views/mlir/ops.c \
+	src/views/mlir/parts.c \
+	src/views/mlir/properties.c \
+	src/views/mlir/ranges.c \
+	src/views/mlir/text.c \
+	src/views/mlir/text.h \
+	src/views/mlir/types.c \
+	src/views/mlir/values.c \
 	src/views/node.c \
 	src/views/node.h \
 	src/views/plain.c \

@@ -18,6 +18,7 @@ void irl_views_destroy(struct irl_views *views)
     if (!views)
         return;
     irl_tvm_destroy(views->tvm);
+    irl_mlir_destroy(views->mlir);
     irl_llvm_destroy(views->llvm);
     irl_table_deinit(&views->std_classes);
     irl_rules_deinit(views->rules);
@@ -74,7 +75,7 @@ static void open_new(struct irl_viewer *viewer, struct irl_node *node)
     } else if (irl_value_kind(value) != IRL_TYPE_STRUCT) {
         irl_open_plain(viewer, node);
     } else if (!irl_open_std(viewer, node) && !irl_open_tvm(viewer, node) &&
-               !irl_open_llvm(viewer, node)) {
+               !irl_open_mlir(viewer, node) && !irl_open_llvm(viewer, node)) {
         irl_open_plain(viewer, node);
         irl_tvm_complete_mutator(viewer, node);
         irl_rule_apply(viewer, node, irl_rules_for_type(viewer->views->rules, node->object.type));

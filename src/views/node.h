@@ -172,6 +172,8 @@ bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char
 /** `tvm::tir::AddNode` gives "Add". */
 const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name);
 void irl_tvm_destroy(struct irl_tvm *tvm);
+bool irl_open_mlir(struct irl_viewer *viewer, struct irl_node *node);
+void irl_mlir_destroy(struct irl_mlir *mlir);
 /** LLVM's containers and IR, and classes derived from them. */
 bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node);
 void irl_llvm_destroy(struct irl_llvm *llvm);
