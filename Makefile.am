@@ -118,6 +118,9 @@ libirlens_a_SOURCES = \
 	src/session/diagnostics.c \
 	src/session/disassembly.c \
 	src/session/dump.c \
+	src/session/dump.h \
+	src/session/dump_llvm.c \
+	src/session/dump_tvm.c \
 	src/session/evaluate.c \
 	src/session/exceptions.c \
 	src/session/functions.c \

@@ -31,7 +31,8 @@ struct irl_call {
 /** Lent to a host by whoever allows an expression to run code in the program. */
 struct irl_runner {
     /** The text that the program's own printer gives for an IR node. */
-    struct irl_error *(*dump)(const struct irl_runner *, uint64_t object, struct irl_value *ret);
+    struct irl_error *(*dump)(const struct irl_runner *, const struct irl_value *subject,
+                              struct irl_value *ret);
     /** Any other call. May be NULL. */
     struct irl_error *(*call)(const struct irl_runner *, const struct irl_call *,
                               struct irl_value *ret);

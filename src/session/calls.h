@@ -5,6 +5,6 @@
 
 struct irl_error *irl_session_ask_engine(struct irl_session *session, struct irl_frame *frame,
                                          const char *text, struct irl_value *ret);
-/** The text that TVM's own printer gives for the object whose header is at @p object. */
+/** The text that the program's own printer gives for an IR node. */
 struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
-                                   uint64_t object, struct irl_value *ret);
+                                   const struct irl_value *subject, struct irl_value *ret);

@@ -1,28 +1,17 @@
-// $dump: a TVM object's text from TVM's own printer, which is called through its C interface.
-#include "calls.h"
+// Calling a printer in the program, and getting its text.
+#include "dump.h"
 
-enum { NAME_LIMIT = 64, TEXT_LIMIT = 32 << 20 };
+#include <sys/mman.h>
 
-// What the calls read and write, in a block of the program's heap.
-struct scratch {
-    char name[NAME_LIMIT];
-    uint64_t name_view[2], function, argument[2], result[2];
-};
+enum { STREAM_SIZE = 512 }; // several times that of a raw_fd_ostream
 
-#define AT(member) (block + offsetof(struct scratch, member))
-
-struct caller {
-    struct irl_session *session;
-    struct irl_frame *frame;
-};
-
-static struct irl_error *call(const struct caller *caller, const char *symbol,
-                              const uint64_t arguments[static 6], uint64_t *ret)
+struct irl_error *irl_dump_call(const struct irl_caller *caller, const char *symbol,
+                                const uint64_t arguments[static 6], uint64_t *ret)
 {
     struct irl_stop *stop = caller->session->stop;
     uint64_t address = irl_modules_function(stop->modules, symbol);
     if (!address)
-        return irl_fail("the program has no function %s", symbol);
+        return irl_fail("the program has no function %s", irl_demangle(&stop->arena, symbol));
     IRL_AUTO_BUF text = {0};
     irl_buf_printf(&text, "((long(*)(long,long,long,long,long,long))%#" PRIx64 ")", address);
     for (size_t i = 0; i < 6; i++)
@@ -33,83 +22,70 @@ static struct irl_error *call(const struct caller *caller, const char *symbol,
     return irl_expr_integer(irl_viewer_host(&caller->session->viewer, caller->frame), &result, ret);
 }
 
-// Leaves the function called `name` in the block, and gives it; or gives 0.
-static struct irl_error *look_up(const struct caller *caller, uint64_t block, bool ffi,
-                                 const char *name, uint64_t *ret)
+static struct irl_error *read_back(const struct irl_caller *caller, uint64_t file, const char **ret)
 {
-    struct scratch scratch = {.name_view = {AT(name), strlen(name)}};
-    snprintf(scratch.name, sizeof scratch.name, "%s", name);
-    IRL_TRY(irl_write(caller->session->stop, block, &scratch, sizeof scratch));
-    IRL_TRY(call(caller, ffi ? "TVMFFIFunctionGetGlobal" : "TVMFuncGetGlobal",
-                 (uint64_t[6]){ffi ? AT(name_view) : AT(name), AT(function)}, ret));
-    irl_read_word(caller->session->stop, AT(function), ret);
-    return NULL;
+    uint64_t size = 0, address = 0;
+    IRL_TRY(irl_dump_call(caller, "lseek", (uint64_t[6]){file, 0, SEEK_END}, &size));
+    if (!size || size > IRL_DUMP_LIMIT)
+        return size ? irl_fail("the text is longer than %d MB", IRL_DUMP_LIMIT >> 20)
+                    : irl_fail("it printed nothing");
+    IRL_TRY(irl_dump_call(caller, "mmap", (uint64_t[6]){0, size, PROT_READ, MAP_PRIVATE, file},
+                          &address));
+    char *text = (char *)irl_read_bytes(caller->session->stop, address, size);
+    if (!text)
+        return irl_fail("its text cannot be read");
+    for (size_t end = size; end && strchr(" \n", text[end - 1]);)
+        text[--end] = '\0';
+    *ret = text + strspn(text, " \n");
+    return irl_dump_call(caller, "munmap", (uint64_t[6]){address, size}, &size);
 }
 
-static struct irl_error *print_ffi(const struct caller *caller, uint64_t block, uint64_t function,
-                                   uint64_t object, const char **ret)
+// LLVM's own constructor makes the stream, over a file in memory, so no layout need be known.
+static struct irl_error *print_in(const struct irl_caller *caller, uint64_t stream,
+                                  irl_print_fn *print, const void *subject, const char **ret)
 {
-    enum { SMALL_STRING = 11, INDEX_AT = 8, HEADER_SIZE = 24 };
-    struct irl_stop *stop = caller->session->stop;
-    uint64_t argument[2] = {0, object}, result[2] = {0}, text[2] = {0}, status = 0;
-    irl_read(stop, object + INDEX_AT, argument, sizeof(uint32_t));
-    IRL_TRY(irl_write(stop, AT(argument), argument, sizeof argument));
-    IRL_TRY(call(caller, "TVMFFIFunctionCall", (uint64_t[6]){function, AT(argument), 1, AT(result)},
-                 &status));
-    if ((int)status || !irl_read(stop, AT(result), result, sizeof result))
-        return NULL;
-    if ((uint32_t)result[0] == SMALL_STRING) {
-        *ret = irl_arena_strndup(&stop->arena, (char *)&result[1],
-                                 IRL_MIN(result[0] >> 32, sizeof *result));
-        return NULL;
-    }
-    *ret = irl_read(stop, result[1] + HEADER_SIZE, text, sizeof text)
-               ? irl_read_bytes(stop, text[0], IRL_MIN(text[1], TEXT_LIMIT))
-               : NULL;
-    return call(caller, "TVMFFIObjectDecRef", (uint64_t[6]){result[1]}, &status);
+    uint64_t file = 0, ignored;
+    IRL_TRY(irl_write(caller->session->stop, stream, "irlens", sizeof "irlens"));
+    IRL_TRY(irl_dump_call(caller, "memfd_create", (uint64_t[6]){stream, MFD_CLOEXEC}, &file));
+    if ((int)file < 0)
+        return irl_fail("the program cannot open a file in memory");
+    file = (uint32_t)file;
+    struct irl_error *error =
+        irl_dump_call(caller, "_ZN4llvm14raw_fd_ostreamC1EibbNS_11raw_ostream11OStreamKindE",
+                      (uint64_t[6]){stream, file}, &ignored);
+    if (!error)
+        error = print(caller, stream, subject);
+    if (!error)
+        error =
+            irl_dump_call(caller, "_ZN4llvm14raw_fd_ostreamD1Ev", (uint64_t[6]){stream}, &ignored);
+    if (!error)
+        error = read_back(caller, file, ret);
+    irl_error_destroy(irl_dump_call(caller, "close", (uint64_t[6]){file}, &ignored));
+    return error;
 }
 
-static struct irl_error *print_classic(const struct caller *caller, uint64_t block,
-                                       uint64_t function, uint64_t object, const char **ret)
+struct irl_error *irl_dump_stream(const struct irl_caller *caller, irl_print_fn *print,
+                                  const void *subject, const char **ret)
 {
-    enum { OBJECT_HANDLE = 8, STRING = 11 };
-    struct irl_stop *stop = caller->session->stop;
-    uint64_t argument[2] = {object, OBJECT_HANDLE}, result[2], status = 0;
-    IRL_TRY(irl_write(stop, AT(argument), argument, sizeof argument));
-    IRL_TRY(
-        call(caller, "TVMFuncCall",
-             (uint64_t[6]){function, AT(argument), AT(argument[1]), 1, AT(result), AT(result[1])},
-             &status));
-    if (!(int)status && irl_read(stop, AT(result), result, sizeof result) &&
-        (uint32_t)result[1] == STRING)
-        *ret = irl_read_string(stop, result[0], TEXT_LIMIT);
-    return NULL;
-}
-
-static struct irl_error *print_with(const struct caller *caller, uint64_t block, uint64_t object,
-                                    const char **ret)
-{
-    static const char *const printers[] = {"node.AsRepr", "ffi.ReprPrint"};
-    bool ffi = irl_modules_function(caller->session->stop->modules, "TVMFFIFunctionCall") != 0;
-    uint64_t function = 0;
-    for (size_t i = 0; i < IRL_COUNT(printers) && !function; i++)
-        IRL_TRY(look_up(caller, block, ffi, printers[i], &function));
-    if (!function)
-        return irl_fail("this TVM registers no printer");
-    IRL_TRY((ffi ? print_ffi : print_classic)(caller, block, function, object, ret));
-    return *ret ? NULL : irl_fail("TVM's printer raised an error");
+    uint64_t stream = 0;
+    IRL_TRY(irl_dump_call(caller, "malloc", (uint64_t[6]){STREAM_SIZE}, &stream));
+    struct irl_error *error = print_in(caller, stream, print, subject, ret);
+    irl_error_destroy(irl_dump_call(caller, "free", (uint64_t[6]){stream}, &stream));
+    return error;
 }
 
 struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
-                                   uint64_t object, struct irl_value *ret)
+                                   const struct irl_value *subject, struct irl_value *ret)
 {
-    struct caller caller = {session, frame};
-    uint64_t block = 0;
-    const char *text = NULL;
-    IRL_TRY(call(&caller, "malloc", (uint64_t[6]){sizeof(struct scratch)}, &block));
-    struct irl_error *error = print_with(&caller, block, object, &text);
-    irl_error_destroy(call(&caller, "free", (uint64_t[6]){block}, &block));
-    if (!error)
-        *ret = irl_value_text(session->stop, text);
-    return irl_error_wrap(error, "calling TVM's printer");
+    struct irl_caller caller = {session, frame};
+    struct irl_description shown = irl_describe(&session->viewer, subject);
+    const char *text = "";
+    if (irl_equal(shown.language, "ll"))
+        IRL_TRY(irl_dump_llvm(&caller, &shown, &text));
+    else if (shown.language)
+        return irl_fail("$dump has no printer for %s", shown.type);
+    else
+        IRL_TRY(irl_dump_tvm(&caller, shown.address, &text));
+    *ret = irl_value_text(session->stop, text);
+    return NULL;
 }

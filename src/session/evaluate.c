@@ -23,11 +23,11 @@ struct runner {
     struct irl_frame *frame;
 };
 
-static struct irl_error *run_dump(const struct irl_runner *base, uint64_t object,
+static struct irl_error *run_dump(const struct irl_runner *base, const struct irl_value *subject,
                                   struct irl_value *ret)
 {
     const struct runner *runner = (const struct runner *)base;
-    return irl_session_dump(runner->session, runner->frame, object, ret);
+    return irl_session_dump(runner->session, runner->frame, subject, ret);
 }
 
 // Writes a value as the engine can name it: by its address, or as a literal.

@@ -156,11 +156,11 @@ static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_va
 {
     const struct irl_runner *runner = call->host->runner;
     if (!call->node->key)
-        return irl_builtin_needs(call, "a TVM object");
+        return irl_builtin_needs(call, "an IR node");
     if (!runner)
         return irl_fail("%s runs code, which a hover or a core file cannot; $ir reads memory alone",
                         call->call->name);
-    return runner->dump(runner, call->node->identity, ret);
+    return runner->dump(runner, call->subject, ret);
 }
 
 // Classic TVM's helpers for debuggers are $dump by other names.

@@ -11,5 +11,5 @@ void borrow(const llvm::SmallVectorImpl<int> &vector, const llvm::SmallString<8>
             const llvm::APFloat &real, const llvm::BitVector &bits, const llvm::Twine &twine,
             const llvm::Expected<int> &expected, const llvm::Error &error)
 {
-    asm volatile(""); // STOP borrowed
+    return; // STOP borrowed
 }

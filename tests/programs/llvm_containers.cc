@@ -234,7 +234,7 @@ int main()
     DenseMap<int, int> miscounted = {{1, 1}, {2, 2}};
     miscounted.find(2)->first = DenseMapInfo<int>::getEmptyKey();
 
-    asm volatile(""); // STOP locals
+    counter++; // STOP locals
     borrow(vector, text, integers, map, small, set, names, ordered, listed, few, is_signed, real,
            bits, twine, expected, error);
     _exit(0);

@@ -93,6 +93,5 @@ int main(int, char **argv)
     Instruction *detached = BinaryOperator::CreateMul(other, other, "loose");
     Instruction *erased = BinaryOperator::CreateSub(other, other);
     erased->deleteValue();
-    asm volatile(""); // STOP locals
-    detached->deleteValue();
+    detached->deleteValue(); // STOP locals
 }

@@ -197,11 +197,28 @@ static void open_function_ref(const struct irl_box *box)
     irl_box_forward(box, &shown);
 }
 
+/** All of it is behind a pointer to a class that no header shows. */
+static void open_context(const struct irl_box *box)
+{
+    if (!irl_is_readable(box->stop, irl_box_number(box, "pImpl", 0, 8)))
+        irl_box_reject(box, "not a constructed context");
+    if (!box->node->trouble)
+        box->node->words = "LLVMContext";
+    box->node->identity = box->value.place.address;
+}
+
 const struct irl_llvm_view irl_llvm_pointers[] = {
-    {"CallbackVH", open_value_handle},      {"IntrusiveRefCntPtr", open_counted},
-    {"PointerIntPair", open_pair},          {"PointerUnion", open_union},
-    {"TinyPtrVector", open_tiny_vector},    {"Use", open_use},
-    {"ValueHandleBase", open_value_handle}, {"ValueMapCallbackVH", open_value_handle},
-    {"WeakTrackingVH", open_value_handle},  {"WeakVH", open_value_handle},
-    {"function_ref", open_function_ref},    {NULL},
+    {"CallbackVH", open_value_handle},
+    {"IntrusiveRefCntPtr", open_counted},
+    {"LLVMContext", open_context},
+    {"PointerIntPair", open_pair},
+    {"PointerUnion", open_union},
+    {"TinyPtrVector", open_tiny_vector},
+    {"Use", open_use},
+    {"ValueHandleBase", open_value_handle},
+    {"ValueMapCallbackVH", open_value_handle},
+    {"WeakTrackingVH", open_value_handle},
+    {"WeakVH", open_value_handle},
+    {"function_ref", open_function_ref},
+    {NULL},
 };

@@ -8,6 +8,9 @@ static void set_elements(const struct irl_box *box, struct irl_type *type, uint6
 {
     if (box->node->trouble)
         return;
+    // A template's argument has lost the name uint8_t, which is what makes a byte a number.
+    if (irl_ends_with(irl_type_canonical(type), "signed char"))
+        type = irl_type_integer(box->stop->modules, 1, irl_type_strip(type)->is_signed);
     struct irl_value first = irl_value_at(type, data);
     irl_node_set_array(box->viewer, box->node, &first, count);
     if (irl_equal(irl_type_canonical(type), "char") && !box->node->trouble)

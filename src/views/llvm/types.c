@@ -24,7 +24,7 @@ struct irl_type *irl_llvm_stand_in(struct irl_viewer *viewer, const char *name, 
     struct irl_type *type = irl_table_get(made, key);
     if (!type) {
         type = irl_type_make_struct(viewer->stop->modules, name, size);
-        type->declared_only = true;
+        type->declared_only = !size;
         irl_table_put(made, key, type);
     }
     return type;
@@ -68,7 +68,9 @@ static uint64_t alignment_of(struct irl_type *type, int depth)
 {
     const struct irl_layout *layout = irl_type_layout(type);
     uint64_t alignment = irl_type_alignment(type);
-    bool undefined = irl_type_real(type)->declared_only || layout->missing_base;
+    const struct irl_type *real = irl_type_real(type);
+    bool undefined = real->kind == IRL_TYPE_STRUCT &&
+                     (real->declared_only || !real->module || layout->missing_base);
     IRL_EACH(field, &layout->fields)
         undefined |= depth < NESTING_LIMIT && alignment_of(field->type, depth + 1) >= WORD;
     return undefined && irl_type_size(type) % WORD == 0 ? IRL_MAX(alignment, WORD) : alignment;
