@@ -241,6 +241,8 @@ libirlens_a_SOURCES = \
 	src/views/mlir/values.c \
 	src/views/node.c \
 	src/views/node.h \
+	src/views/numbers.c \
+	src/views/numbers.h \
 	src/views/plain.c \
 	src/views/printer.c \
 	src/views/printer.h \

@@ -49,6 +49,9 @@ IRL_NONNULL char *irl_arena_strndup(struct irl_arena *arena, const char *text, s
 char *irl_arena_strdup(struct irl_arena *arena, const char *text);
 IRL_NONNULL char *irl_arena_format(struct irl_arena *arena, const char *format, ...) IRL_PRINTF(2);
 IRL_NONNULL char *irl_arena_vformat(struct irl_arena *arena, const char *format, va_list args);
+/** The texts one after another, up to a NULL. Several times as fast as a format. */
+IRL_NONNULL char *irl_arena_join(struct irl_arena *arena, const char *const *texts);
+#define IRL_JOIN(arena, ...) irl_arena_join(arena, (const char *const[]){__VA_ARGS__, NULL})
 /** Frees everything in the arena, which may then be used again. */
 void irl_arena_deinit(struct irl_arena *arena);
 #define IRL_NEW(arena, type) ((type *)irl_arena_alloc(arena, sizeof(type)))

@@ -87,8 +87,26 @@ char *irl_arena_strdup(struct irl_arena *arena, const char *text)
 
 char *irl_arena_vformat(struct irl_arena *arena, const char *format, va_list args)
 {
+    char brief[256];
+    va_list again;
+    va_copy(again, args);
+    size_t length = vsnprintf(brief, sizeof brief, format, again);
+    va_end(again);
+    if (length < sizeof brief)
+        return irl_arena_strndup(arena, brief, length);
     IRL_AUTO_FREE char *text = irl_vformat(format, args);
     return irl_arena_strndup(arena, text, strlen(text));
+}
+
+char *irl_arena_join(struct irl_arena *arena, const char *const *texts)
+{
+    size_t length = 0;
+    for (size_t i = 0; texts[i]; i++)
+        length += strlen(texts[i]);
+    char *joined = irl_arena_alloc(arena, length + 1), *end = joined;
+    for (size_t i = 0; texts[i]; i++)
+        end = stpcpy(end, texts[i]);
+    return joined;
 }
 
 char *irl_arena_format(struct irl_arena *arena, const char *format, ...)

@@ -50,6 +50,15 @@ void irl_buf_add_codepoint(struct irl_buf *buf, uint32_t codepoint)
 void irl_buf_add_escaped(struct irl_buf *buf, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length;) {
+        size_t plain = i;
+        while (plain < length && bytes[plain] >= ' ' && bytes[plain] < 0x7f &&
+               bytes[plain] != '"' && bytes[plain] != '\\')
+            plain++;
+        if (plain > i) {
+            irl_buf_add(buf, bytes + i, plain - i);
+            i = plain;
+            continue;
+        }
         unsigned char c = bytes[i];
         size_t size = irl_utf8_size(bytes + i, length - i);
         const char *special = c ? strchr(escaped, c) : NULL;

@@ -3,25 +3,41 @@
 
 enum { PAGE_LIMIT = 100000 };
 
+// The text is not copied: it is in the stop's arena, which outlasts the response.
+static void put_text(cJSON *json, const char *name, const char *text)
+{
+    if (text)
+        cJSON_AddItemToObjectCS(json, name, cJSON_CreateStringReference(text));
+}
+
+// cJSON prints a number as a double and parses it back, which takes longer than the rest of a row.
+static void put_count(cJSON *json, const char *name, uint64_t count)
+{
+    char digits[24] = "", *first = digits + sizeof digits - 1;
+    do
+        *--first = (char)('0' + count % 10);
+    while (count /= 10);
+    cJSON_AddItemToObjectCS(json, name, cJSON_CreateRaw(first));
+}
+
 void irl_put_row(struct irl_exchange *exchange, cJSON *json, const char *value_name,
                  const struct irl_row *row, const struct irl_frame *frame)
 {
     struct irl_server *server = exchange->server;
     struct irl_description shown = irl_describe(exchange->viewer, &row->value);
-    irl_json_put_string(json, value_name, shown.summary);
-    irl_json_put_string(json, "type", server->client.types ? shown.type : NULL);
-    irl_json_put_int(json, "variablesReference",
-                     shown.element_count || shown.has_named ? irl_reference_id(server, row, frame)
-                                                            : 0);
+    put_text(json, value_name, shown.summary);
+    put_text(json, "type", server->client.types ? shown.type : NULL);
+    put_count(json, "variablesReference",
+              shown.element_count || shown.has_named ? irl_reference_id(server, row, frame) : 0);
     if (shown.is_ir || shown.source)
-        irl_json_put_int(json, "valueLocationReference", irl_reference_id(server, row, frame));
+        put_count(json, "valueLocationReference", irl_reference_id(server, row, frame));
     if (server->client.memory && shown.address)
         irl_json_put_address(json, "memoryReference", shown.address);
     if (server->client.paging && shown.element_count) {
         irl_rows named = {0};
         irl_named_rows(exchange->viewer, row, &named);
-        irl_json_put_int(json, "indexedVariables", (int64_t)shown.element_count);
-        irl_json_put_int(json, "namedVariables", (int64_t)named.count);
+        put_count(json, "indexedVariables", shown.element_count);
+        put_count(json, "namedVariables", named.count);
     }
 }
 
@@ -58,8 +74,8 @@ struct irl_error *irl_on_variables(struct irl_exchange *exchange)
     cJSON *list = cJSON_AddArrayToObject(exchange->body, "variables");
     for (size_t i = 0; i < rows.count && !irl_interrupted(); i++) {
         cJSON *json = irl_json_append(list);
-        irl_json_put_string(json, "name", rows.at[i].name);
-        irl_json_put_string(json, "evaluateName", rows.at[i].path);
+        put_text(json, "name", rows.at[i].name);
+        put_text(json, "evaluateName", rows.at[i].path);
         irl_put_row(exchange, json, "value", &rows.at[i], frame);
     }
     return NULL;

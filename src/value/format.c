@@ -8,8 +8,10 @@ static void add_integer(struct irl_buf *into, __uint128_t bits, bool is_signed)
 {
     char digits[48], *first = digits + sizeof digits;
     bool negative = is_signed && (__int128_t)bits < 0;
-    for (bits = negative ? -bits : bits; bits || first == digits + sizeof digits; bits /= 10)
+    for (bits = negative ? -bits : bits; bits >> 64; bits /= 10)
         *--first = (char)('0' + bits % 10);
+    for (uint64_t rest = bits; rest || first == digits + sizeof digits; rest /= 10)
+        *--first = (char)('0' + rest % 10);
     if (negative)
         *--first = '-';
     irl_buf_add(into, first, digits + sizeof digits - first);

@@ -1,5 +1,5 @@
 // When two values show one object, and rows that lead back to one above them.
-#include "node.h"
+#include "numbers.h"
 
 static const char back_call[] = "$back(", back_words[] = "↩ back to ";
 
@@ -27,9 +27,7 @@ struct irl_node *irl_node_object(struct irl_node *node)
 
 uint64_t irl_identity(struct irl_viewer *viewer, const struct irl_value *value)
 {
-    enum irl_type_kind kind = irl_value_kind(value);
-    if (!value->node && kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_COMPLEX &&
-        value->type->kind != IRL_TYPE_ALIAS)
+    if (irl_is_bare_number(viewer, value))
         return 0;
     const struct irl_node *node = irl_node_object(irl_open(viewer, value));
     bool is_ir = irl_node_is_ir(node);

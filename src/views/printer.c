@@ -167,7 +167,7 @@ static void expand_rest(struct irl_printer *printer, const struct irl_piece *res
     if (rest->style.fields) {
         const struct irl_row *field =
             &irl_node_fields(printer->viewer, rest->node)->at[rest->index];
-        irl_printf(printer, "%s = ", field->name);
+        irl_print(printer, IRL_JOIN(&printer->arena, field->name, " = "));
         entry = (struct irl_entry){.value = field->value};
     } else {
         entry = irl_node_element(printer->viewer, rest->node, rest->index);
@@ -208,5 +208,8 @@ void irl_add_string(struct irl_buf *into, const struct irl_piece *piece, size_t 
     if (cut)
         irl_buf_truncate(&text,
                          irl_utf8_prefix(irl_buf_text(&text), text.length, room - (room > 0)));
-    irl_buf_printf(into, "%s%s%s%s", quote, irl_buf_text(&text), cut ? IRL_ELLIPSIS : "", quote);
+    irl_buf_puts(into, quote);
+    irl_buf_add(into, text.data, text.length);
+    irl_buf_puts(into, cut ? IRL_ELLIPSIS : "");
+    irl_buf_puts(into, quote);
 }

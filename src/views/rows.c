@@ -1,5 +1,5 @@
 // Nodes as rows: their names, their paths, and ranges for long lists.
-#include "node.h"
+#include "numbers.h"
 
 enum { PAGING_FIELD_LIMIT = 1000, RANGE = 100, NAME_SEARCH_LIMIT = 100000 };
 
@@ -22,6 +22,13 @@ const char *irl_shown_type(const struct irl_node *node, const struct irl_value *
 
 struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_value *value)
 {
+    const char *number = irl_bare_number_text(viewer, viewer->arena, value, false);
+    if (number)
+        return (struct irl_description){.summary = number,
+                                        .type = irl_type_name(value->type),
+                                        .address =
+                                            irl_value_in_memory(value) ? value->place.address : 0,
+                                        .is_settable = true};
     struct irl_node *node = irl_open(viewer, value);
     bool keep = !viewer->hex && !value->node;
     const char *summary = keep && node->summary
@@ -77,21 +84,29 @@ static const char *element_stem(struct irl_viewer *viewer, const struct irl_node
     return node->via_pointer && !node->key ? irl_arena_format(viewer->arena, "(*%s)", stem) : stem;
 }
 
+static bool is_literal(struct irl_viewer *viewer, const struct irl_value *value, const char *text)
+{
+    if (irl_is_bare_number(viewer, value))
+        return irl_value_kind(value) == IRL_TYPE_INT && *text != '<';
+    const struct irl_node *key = irl_open(viewer, value);
+    return !key->trouble && !key->labelled &&
+           (key->string ? !key->unquoted && !strstr(text, "…") && !strstr(text, "\\x")
+                        : key->number.type && irl_value_kind(&key->number) == IRL_TYPE_INT);
+}
+
 // A key that is a string or an integer is written out. Any other is named by its text, and found by
 // position.
 static struct irl_row entry_row(struct irl_viewer *viewer, const struct irl_entry *entry,
                                 const char *stem, uint64_t position, struct irl_table *taken)
 {
     struct irl_arena *arena = viewer->arena;
-    const struct irl_node *key = irl_open(viewer, &entry->key);
+
     const char *text = irl_summary(viewer, &entry->key, (struct irl_style){0});
-    const char *wanted = irl_arena_format(arena, "[%s]", text),
+    const char *wanted = IRL_JOIN(arena, "[", text, "]"),
                *name = irl_unique_name(arena, taken, wanted);
-    bool literal = !key->trouble && !key->labelled && name == wanted &&
-                   (key->string ? !key->unquoted && !strstr(text, "…") && !strstr(text, "\\x")
-                                : key->number.type && irl_value_kind(&key->number) == IRL_TYPE_INT);
+    bool literal = name == wanted && is_literal(viewer, &entry->key, text);
     return (struct irl_row){name,
-                            literal ? irl_arena_format(arena, "%s%s", stem, name)
+                            literal ? IRL_JOIN(arena, stem, name)
                                     : irl_arena_format(arena, "%s[#%" PRIu64 "]", stem, position),
                             entry->value};
 }
@@ -124,6 +139,15 @@ static void take_earlier_keys(struct irl_viewer *viewer, struct irl_node *node, 
                       irl_arena_copy(viewer->arena, &earlier, sizeof earlier));
 }
 
+// What a vector outgrows stays in the arena.
+static void reserve(struct irl_viewer *viewer, irl_rows *rows, uint64_t more)
+{
+    if (rows->capacity)
+        return;
+    rows->capacity = IRL_MIN(more, IRL_ROW_LIMIT);
+    rows->at = irl_arena_alloc(viewer->arena, rows->capacity * sizeof *rows->at);
+}
+
 void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,
                       uint64_t count, irl_rows *into)
 {
@@ -135,17 +159,19 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
     if (node->keyed)
         take_earlier_keys(viewer, node, first, &taken);
     size_t before = into->count;
+    reserve(viewer, into, IRL_MIN(count, node->count - IRL_MIN(first, node->count)) + 1);
     for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
         struct irl_entry entry = irl_node_element(viewer, node, i);
-        const char *name = irl_arena_format(viewer->arena, "[%" PRIu64 "]", node->first_index + i);
+        const char *name = entry.key.type ? NULL
+                                          : irl_arena_format(viewer->arena, "[%" PRIu64 "]",
+                                                             node->first_index + i);
         if (node->ops->row)
             IRL_PUSH(viewer->arena, into, node->ops->row(viewer, node, i));
         else if (entry.key.type)
             IRL_PUSH(viewer->arena, into,
                      entry_row(viewer, &entry, stem, node->first_index + i, &taken));
         else
-            IRL_PUSH(viewer->arena, into,
-                     {name, irl_arena_format(viewer->arena, "%s%s", stem, name), entry.value});
+            IRL_PUSH(viewer->arena, into, {name, IRL_JOIN(viewer->arena, stem, name), entry.value});
     }
     irl_link_rows(viewer, parent, into, before);
 }
@@ -153,12 +179,15 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
 static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *parent,
                            struct irl_node *node, irl_rows *into)
 {
+    const irl_rows *fields = irl_node_fields(viewer, node);
+    if (!fields->count)
+        return;
     const char *stem = stem_of(viewer, node, irl_forward_path(viewer, parent));
-    IRL_EACH(field, irl_node_fields(viewer, node)) {
+    reserve(viewer, into, fields->count + 1);
+    IRL_EACH(field, fields) {
         struct irl_row row = *field;
         if (!row.path && irl_expr_is_name(row.name)) {
-            row.path = irl_arena_format(viewer->arena, "%s%s%s", stem,
-                                        node->via_pointer ? "->" : ".", row.name);
+            row.path = IRL_JOIN(viewer->arena, stem, node->via_pointer ? "->" : ".", row.name);
         } else if (!row.path) {
             IRL_AUTO_BUF quoted = {0};
             irl_buf_add_escaped(&quoted, row.name, strlen(row.name));
@@ -191,8 +220,7 @@ static void add_closing_rows(struct irl_viewer *viewer, const struct irl_row *pa
     raw.raw = true;
     raw.is_ancestor = false;
     if (node->viewed)
-        IRL_PUSH(viewer->arena, into,
-                 {"[raw]", irl_arena_format(viewer->arena, "$raw(%s)", path), raw});
+        IRL_PUSH(viewer->arena, into, {"[raw]", IRL_JOIN(viewer->arena, "$raw(", path, ")"), raw});
 }
 
 // Adds `total` children as ranges, of the smallest power of RANGE that needs at most `room` rows.

@@ -1,5 +1,6 @@
 // One line for a value. Pieces are expanded breadth first for as long as the line has room, so
 // what is left out is the deepest subtrees and the ends of lists.
+#include "numbers.h"
 #include "printer.h"
 #include "rules/rules.h"
 
@@ -46,6 +47,13 @@ static struct irl_piece *expand_once(struct line *line, struct irl_piece *piece)
     struct irl_printer *printer = &line->printer;
     if (piece->kind != IRL_PIECE_VALUE)
         return irl_expand(printer, piece);
+    const char *number = irl_bare_number_text(printer->viewer, &printer->arena, &piece->value,
+                                              piece->style.each.hex);
+    if (number) {
+        irl_print_restart(printer);
+        irl_print(printer, number);
+        return printer->first;
+    }
     piece->value.node = irl_open(printer->viewer, &piece->value);
     const struct irl_node *node = piece->value.node;
     piece->identity = irl_text_identity(node, &piece->style.each);
@@ -93,6 +101,9 @@ static void try_expanding(struct line *line, struct irl_piece *piece, bool is_ro
 const char *irl_summary(struct irl_viewer *viewer, const struct irl_value *value,
                         struct irl_style style)
 {
+    const char *number = irl_bare_number_text(viewer, viewer->arena, value, style.hex);
+    if (number)
+        return number;
     struct irl_node *node = irl_open(viewer, value);
     IRL_AUTO_BUF text = {0};
     if (node->labelled && style.own_row && !node->trouble)
@@ -104,8 +115,11 @@ const char *irl_summary(struct irl_viewer *viewer, const struct irl_value *value
     for (size_t i = 0; i < line.queue.count && i < EXPANSION_LIMIT && (!i || !irl_interrupted());
          i++)
         try_expanding(&line, line.queue.at[i], !i);
+    IRL_AUTO_BUF joined = {0};
     for (const struct irl_piece *piece = &root; piece; piece = piece->next)
-        irl_buf_add_valid(&text, placeholder(piece), strlen(placeholder(piece)));
+        if (piece->kind != IRL_PIECE_INDENT)
+            irl_buf_puts(&joined, placeholder(piece));
+    irl_buf_add_valid(&text, irl_buf_text(&joined), joined.length);
     irl_printer_deinit(&line.printer);
     for (char *c = text.data; *c; c++)
         if ((unsigned char)*c < ' ')

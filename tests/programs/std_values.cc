@@ -54,10 +54,10 @@ struct Link {
 };
 struct Adder {
     int amount;
-    int operator()(int n) const
+    int operator()(int n) const // STOP functor
     {
         return n + amount;
-    } // STOP functor
+    }
 };
 
 template <class T> static void put(const T &value, bool outermost = false);
@@ -285,10 +285,10 @@ static void iterators()
     std::fflush(stdout); // STOP iterators
 }
 
-static int twice(int n)
+static int twice(int n) // STOP function
 {
     return 2 * n;
-} // STOP function
+}
 
 template <class T> static void destroy(void *object)
 {

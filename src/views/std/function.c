@@ -93,17 +93,21 @@ static struct irl_value function_target(struct irl_viewer *viewer,
 
 // ---- Its place in the source ----
 
-static bool line_at(struct irl_viewer *viewer, uint64_t address, struct irl_line *ret)
-{
-    struct irl_module *module = irl_modules_at(viewer->stop->modules, address);
-    return module && irl_module_line_at(module, address, 0, ret);
-}
-
 static bool declared_at(struct irl_module *module, Dwarf_Die *die, struct irl_line *ret)
 {
     *ret = (struct irl_line){.file = irl_die_file(module, die, DW_AT_decl_file),
                              .line = (int)irl_die_number(die, DW_AT_decl_line, 0)};
     return ret->file && ret->line;
+}
+
+// g++ gives a lambda's code no declaration.
+static bool line_at(struct irl_viewer *viewer, uint64_t address, struct irl_line *ret)
+{
+    struct irl_module *module = irl_modules_at(viewer->stop->modules, address);
+    Dwarf_Die function;
+    return module && ((irl_module_function_at(module, address, &function) &&
+                       declared_at(module, &function, ret)) ||
+                      irl_module_line_at(module, address, 0, ret));
 }
 
 static bool code_of(struct irl_viewer *viewer, struct irl_module *module, Dwarf_Die *function,
