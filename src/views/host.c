@@ -65,7 +65,8 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
     return irl_fail("the map has no key %s", irl_summary(viewer, key, (struct irl_style){0}));
 }
 
-// On a C pointer an integer subscript is C's, except that IR nodes never lie in arrays.
+// On a C pointer an integer subscript is C's, except on one to an IR node: those of the built-in
+// views never lie in arrays, and one that shows elements is asked for those.
 static bool is_c_pointer(struct irl_node *node)
 {
     return node->subscripts_as_pointer ||
