@@ -15,14 +15,21 @@
 
 using namespace mlir;
 
-namespace toy {
+namespace toy
+{
 struct StructTypeStorage : TypeStorage {
     using KeyTy = ArrayRef<Type>;
-    explicit StructTypeStorage(KeyTy elementTypes) : elementTypes(elementTypes) {}
-    bool operator==(const KeyTy &key) const { return key == elementTypes; }
+    explicit StructTypeStorage(KeyTy elementTypes) : elementTypes(elementTypes)
+    {
+    }
+    bool operator==(const KeyTy &key) const
+    {
+        return key == elementTypes;
+    }
     static StructTypeStorage *construct(TypeStorageAllocator &allocator, const KeyTy &key)
     {
-        return new (allocator.allocate<StructTypeStorage>()) StructTypeStorage(allocator.copyInto(key));
+        return new (allocator.allocate<StructTypeStorage>())
+            StructTypeStorage(allocator.copyInto(key));
     }
     ArrayRef<Type> elementTypes;
 };
@@ -39,12 +46,21 @@ struct TokenType : Type::TypeBase<TokenType, Type, TypeStorage> {
 
 enum class Unit { meter, second };
 
-namespace {
+namespace
+{
 struct AmountAttrStorage : AttributeStorage {
     using KeyTy = std::pair<int, Unit>;
-    explicit AmountAttrStorage(KeyTy key) : count(key.first), unit(key.second) {}
-    bool operator==(const KeyTy &key) const { return key == KeyTy(count, unit); }
-    static llvm::hash_code hashKey(const KeyTy &key) { return key.first; }
+    explicit AmountAttrStorage(KeyTy key) : count(key.first), unit(key.second)
+    {
+    }
+    bool operator==(const KeyTy &key) const
+    {
+        return key == KeyTy(count, unit);
+    }
+    static llvm::hash_code hashKey(const KeyTy &key)
+    {
+        return key.first;
+    }
     static AmountAttrStorage *construct(AttributeStorageAllocator &allocator, const KeyTy &key)
     {
         return new (allocator.allocate<AmountAttrStorage>()) AmountAttrStorage(key);
@@ -66,7 +82,10 @@ struct ToyDialect : Dialect {
         addTypes<StructType, TokenType>();
         addAttributes<AmountAttr>();
     }
-    static StringRef getDialectNamespace() { return "toy"; }
+    static StringRef getDialectNamespace()
+    {
+        return "toy";
+    }
 };
 } // namespace toy
 
@@ -85,7 +104,9 @@ static const char source[] = R"(func.func @sum(%a: f32, %m: memref<?x4xf32>, %n:
   return %result : f32
 })";
 
-static void reached() {}
+static void reached()
+{
+}
 
 template <typename T> static void say(const char *name, T value)
 {
@@ -169,7 +190,7 @@ static void locals(MLIRContext *context, OwningOpRef<ModuleOp> &owner)
     ValueRange ofResults = many->getResults().drop_front(5);
     OperandRange operands = add->getOperands();
     ResultRange results = many->getResults();
-    TypeRange types = many->getResults().take_back(2);
+    TypeRange types(ofResults.take_back(2));
     auto operandTypes = loop->getOperandTypes();
     auto argumentTypes = body->getArgumentTypes();
     SuccessorRange successors = branch->getSuccessors();
@@ -204,7 +225,8 @@ static void locals(MLIRContext *context, OwningOpRef<ModuleOp> &owner)
     Location fused = FusedLoc::get({NameLoc::get(text), location}, answer, context);
     Location opaque = OpaqueLoc::get<Block *>(body, location);
     SAY(f32), SAY(unsigned8), SAY(memref), SAY(tensor), SAY(shaped), SAY(unranked), SAY(signature);
-    SAY(answer), SAY(third), SAY(text), SAY(array), SAY(dictionary), SAY(dense), SAY(typedAttribute);
+    SAY(answer), SAY(third), SAY(text), SAY(array), SAY(dictionary), SAY(dense),
+        SAY(typedAttribute);
     SAY(expression), SAY(map), SAY(location), SAY(unknown), SAY(call), SAY(fused), SAY(opaque);
     llvm::outs().flush();
 
