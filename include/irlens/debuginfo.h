@@ -211,6 +211,8 @@ Dwarf_Frame *irl_module_frame_rules(struct irl_module *module, uint64_t address)
 
 /** Whether it needs no library but the C and C++ runtimes, and can neither load one nor exec. */
 bool irl_module_stands_alone(const struct irl_module *module);
+/** Whether any of a small sample of its symbols fits one of the NULL-terminated @p patterns. */
+bool irl_module_abounds_in(const struct irl_module *module, const char *const *patterns);
 
 /** Whether the file itself has debug info. Cheap: it opens none. */
 bool irl_module_embeds_debug(const struct irl_module *module);

@@ -10,8 +10,9 @@ struct irl_target {
     struct irl_engine *engine; // borrowed
     struct irl_modules *modules;
     struct irl_module *executable;
-    bool foreign;      // of another processor: only the engine can read it
-    irl_strings notes; // for the user; whoever shows them empties the list
+    bool foreign;        // of another processor: only the engine can read it
+    bool loader_watched; // its owner lists the modules when they change, so a new stop need not
+    irl_strings notes;   // for the user; whoever shows them empties the list
 
     // Private.
     const char *sysroot, *downloads, *identity;

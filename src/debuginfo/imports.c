@@ -1,4 +1,4 @@
-// What a module asks of the dynamic loader.
+// Cheap looks at a module, which tell whether a closer one is worth its time.
 #include "internal.h"
 
 static bool fits_any(const char *const *patterns, const char *name)
@@ -38,4 +38,22 @@ bool irl_module_stands_alone(const struct irl_module *module)
             fits_any(loaders, elf_strptr(module->elf, strings, symbol.st_name)))
             return false;
     return true;
+}
+
+bool irl_module_abounds_in(const struct irl_module *module, const char *const *patterns)
+{
+    enum { SAMPLES = 96 };
+    size_t strings = 0;
+    Elf_Data *table = linked_table(module->elf, ".symtab", &strings);
+    table = table ? table : linked_table(module->elf, ".dynsym", &strings);
+    Elf_Data *names = table ? elf_getdata(elf_getscn(module->elf, strings), NULL) : NULL;
+    if (!names || !names->d_buf || !names->d_size || ((char *)names->d_buf)[names->d_size - 1])
+        return false;
+    size_t count = table->d_size / sizeof(GElf_Sym);
+    GElf_Sym symbol;
+    for (size_t i = 1; i < count && gelf_getsym(table, (int)i, &symbol); i += count / SAMPLES + 1)
+        if (symbol.st_name < names->d_size &&
+            fits_any(patterns, (char *)names->d_buf + symbol.st_name))
+            return true;
+    return false;
 }

@@ -8,6 +8,9 @@ enum { HOLD_TIMEOUT_MS = 10000, POLL_MS = 20 };
 static struct irl_error *move(struct irl_session *session, enum irl_resume how, int thread)
 {
     struct irl_engine *engine = session->engine;
+    struct irl_target *target = session->target;
+    target->loader_watched =
+        session->loader_site && (target->loader_watched || session->stop->listed);
     irl_passes_resume(session);
     IRL_TRY(engine->ops->resume(engine, how, thread));
     irl_session_close_stop(session);
@@ -17,6 +20,8 @@ static struct irl_error *move(struct irl_session *session, enum irl_resume how, 
 
 static void show_stop(struct irl_session *session, const char *reason)
 {
+    if (!session->launch.engine.remote) // the user may have deleted the loader's breakpoint
+        irl_stop_list_modules(session->stop);
     session->halt.reason = reason;
     session->state = IRL_SESSION_STOPPED;
     session->pause_wanted = session->users_move = false;
@@ -163,7 +168,8 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         irl_site_remove(session, &session->entry_site);
     if (at_loader)
         irl_stop_list_modules(session->stop);
-    if (!session->hooks.synced || session->hooks.generation != session->target->modules->generation)
+    if (session->hooks.pid != session->engine->pid ||
+        session->hooks.generation != session->target->modules->generation)
         irl_breakpoints_retry(session);
 
     irl_hooks_trigger(session, event);

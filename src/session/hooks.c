@@ -25,7 +25,11 @@ static bool lists(const hook_list *list, const struct irl_hook *hook)
 static hook_list wanted_hooks(struct irl_session *session, struct irl_arena *arena)
 {
     hook_list list = {0};
-    if (session->launch.engine.core || session->target->foreign || !session->engine->ops->plant)
+    // While a child is sought, breakpoints apply to no process, and an address would apply to all.
+    bool seeking =
+        session->launch.engine.follow_child && session->engine->pid == session->launch.engine.pid;
+    if (seeking || session->launch.engine.core || session->target->foreign ||
+        !session->engine->ops->plant)
         return list;
     for (const struct irl_service *const *service = irl_services; *service; service++)
         for (const struct irl_hook *const *hook = (*service)->hooks; *hook; hook++)
@@ -102,21 +106,35 @@ static bool fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
     return false;
 }
 
+static bool is_asked_for(const struct irl_session *session)
+{
+    IRL_EACH(breakpoint, &session->breakpoints)
+        if ((*breakpoint)->service && !(*breakpoint)->refusal)
+            return true;
+    return session->listener.pass != NULL;
+}
+
+// Reading all symbols of a large program is slow. Unasked, that is done only in a compiler.
 const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
                                             const struct irl_hook *hook, struct irl_module *module)
 {
     uint64_t key = irl_hash((uintptr_t)hook, &(uintptr_t){(uintptr_t)module}, sizeof(uintptr_t));
     struct irl_hook_finds *finds = irl_table_get(&session->hooks.finds, key);
-    if (!finds) {
-        struct irl_arena *arena = &module->owner->arena;
+    static const char *const compilers[] = {"*4mlir*", "*3tvm*", NULL};
+    struct irl_arena *arena = &module->owner->arena;
+    bool fresh = !finds;
+    if (fresh)
         irl_table_put(&session->hooks.finds, key, finds = IRL_NEW(arena, struct irl_hook_finds));
-        size_t count;
-        const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-        for (size_t i = 0; i < count; i++)
-            if (symbols[i].type == STT_FUNC && fits(hook, &symbols[i]))
-                IRL_PUSH(arena, &finds->sites,
-                         {hook, module, symbols[i].name, symbols[i].address + module->bias});
-    }
+    if (finds->searched ||
+        !(is_asked_for(session) || (fresh && irl_module_abounds_in(module, compilers))))
+        return finds;
+    finds->searched = true;
+    size_t count;
+    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
+    for (size_t i = 0; i < count; i++)
+        if (symbols[i].type == STT_FUNC && fits(hook, &symbols[i]))
+            IRL_PUSH(arena, &finds->sites,
+                     {hook, module, symbols[i].name, symbols[i].address + module->bias});
     return finds;
 }
 
@@ -138,17 +156,15 @@ void irl_hooks_sync(struct irl_session *session)
             IRL_EACH(site, &irl_hook_finds(session, *hook, *module)->sites)
                 add_site(session, *site);
     hooks->generation = session->target->modules->generation;
-    hooks->synced = true;
+    hooks->pid = session->engine->pid;
 }
 
 bool irl_hooks_need_loader(struct irl_session *session)
 {
     IRL_AUTO_ARENA arena = {0};
-    bool for_user = false;
-    IRL_EACH(breakpoint, &session->breakpoints)
-        for_user |= (*breakpoint)->service && !(*breakpoint)->refusal;
+
     return wanted_hooks(session, &arena).count &&
-           (for_user || !irl_module_stands_alone(session->target->executable));
+           (is_asked_for(session) || !irl_module_stands_alone(session->target->executable));
 }
 
 bool irl_service_is_placed(const struct irl_session *session, const struct irl_service *service)

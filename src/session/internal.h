@@ -38,6 +38,7 @@ struct irl_hook_site {
 
 struct irl_hook_finds {
     IRL_VEC(struct irl_hook_site) sites;
+    bool searched; // otherwise a sample of the symbols spoke against it
 };
 
 /** See hooks.h. */
@@ -45,8 +46,8 @@ struct irl_hooks {
     IRL_VEC(struct irl_hook_site) sites;
     IRL_VEC(struct irl_hooked_call *) calls; // of all threads, in the order in which they began
     struct irl_table finds;                  // by hook and module
-    unsigned generation;                     // of the modules, if `synced`
-    bool synced;
+    unsigned generation;                     // of the modules at the last sync
+    pid_t pid;                               // of the process then
 };
 
 /** An op that has been stopped at as it was replaced, and is not yet erased. */

@@ -181,5 +181,6 @@ static void leave_mlir(struct irl_session *session, struct irl_hooked_call *call
     irl_pass_end(session, pass);
 }
 
-const struct irl_hook irl_mlir_pass_runs = {(const char *const[]){NULL}, enter_mlir, leave_mlir,
-                                            irl_pass_forget};
+const struct irl_hook irl_mlir_pass_runs = {
+    (const char *const[]){"_ZN4mlir6detail17OpToOpPassAdaptor3runE*", NULL}, enter_mlir, leave_mlir,
+    irl_pass_forget};

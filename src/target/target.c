@@ -204,7 +204,7 @@ struct irl_stop *irl_stop_create(struct irl_target *target, int thread)
     struct irl_stop *stop = irl_alloc(sizeof *stop);
     *stop = (struct irl_stop){
         .target = target, .modules = target->modules, .thread = thread, .serial = ++target->stops};
-    if (!target->remote || target->libraries != target->engine->libraries)
+    if (target->remote ? target->libraries != target->engine->libraries : !target->loader_watched)
         irl_stop_list_modules(stop);
     return stop;
 }

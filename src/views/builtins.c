@@ -1,5 +1,5 @@
 // The `$` functions.
-#include "builtins.h"
+#include "ir_scope.h"
 
 struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what)
 {
@@ -166,6 +166,7 @@ static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_va
 // Classic TVM's helpers for debuggers are $dump by other names.
 static const struct irl_builtin_entry functions[] = {
     {"$back", back_to},
+    {"$diff", irl_builtin_diff, 1, true},
     {"$dump", dump},
     {"$find", find, 1},
     {"$graph", graph_of, 1, true},

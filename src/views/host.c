@@ -1,5 +1,5 @@
 // What names, members and elements mean in expressions: what the tree displays.
-#include "node.h"
+#include "ir_scope.h"
 
 enum { KEY_SEARCH_LIMIT = 1 << 20, POINTER_SLICE_LIMIT = INT32_MAX };
 
@@ -193,6 +193,7 @@ irl_strings irl_completions(struct irl_viewer *viewer, struct irl_frame *frame,
         holders[0] = *subject;
     } else {
         irl_builtin_names(viewer->arena, &names);
+        irl_ir_names(viewer, frame, &names);
         if (frame)
             holders[0] = irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS).value;
         if (holders[0].type && !irl_node_member(viewer, holders[0].node, "this", &holders[1]))

@@ -9,9 +9,6 @@ struct position {
     size_t index, outwards;
 };
 
-#pragma weak irl_mlir_op
-#pragma weak irl_mlir_op_name
-#pragma weak irl_mlir_op_top
 static const char scope_path[] = "$IR";
 
 struct irl_ir_context irl_ir_context(struct irl_viewer *viewer, const struct irl_frame *frame,

@@ -10,9 +10,7 @@ const char *any_python(void)
 
 const char *python_with_tvm(void)
 {
-    const char *wheel = getenv("IRLENS_TEST_WHEEL"), *cache = getenv("XDG_CACHE_HOME");
-    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
-    setenv("PYTHONPATH", wheel ? wheel : FORMAT("%s/irlens/tvm-0.27", cache), 1);
+    setenv("PYTHONPATH", tvm_wheel_path(), 1);
     return system_python;
 }
 

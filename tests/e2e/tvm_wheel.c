@@ -18,13 +18,11 @@ static void await_root(struct run *run)
 // $IRLENS_TEST_WHEEL names another folder with TVM in it.
 static struct run run_on_wheel(const char *script)
 {
-    const char *wheel = getenv("IRLENS_TEST_WHEEL"), *cache = getenv("XDG_CACHE_HOME");
-    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
     struct run run = {dap_open(), temp_dir()};
     dap_launch(
         run.dap, "gdb", python,
         "{'args': ['-B', '%s', '%s'], 'env': {'PYTHONPATH': '%s', 'OPENBLAS_NUM_THREADS': '1'}}",
-        source_path(script), run.folder, wheel ? wheel : FORMAT("%s/irlens/tvm-0.27", cache));
+        source_path(script), run.folder, tvm_wheel_path());
     await_root(&run);
     return run;
 }

@@ -91,6 +91,13 @@ const char *mlir_program(const char *name)
     return FORMAT("%s_%s", name, version ? version : "19");
 }
 
+const char *tvm_wheel_path(void)
+{
+    const char *wheel = getenv("IRLENS_TEST_WHEEL"), *cache = getenv("XDG_CACHE_HOME");
+    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
+    return wheel ? wheel : FORMAT("%s/irlens/tvm-0.27", cache);
+}
+
 const char *mlir_opt(void)
 {
     const char *prefix = getenv("IRLENS_TEST_MLIR_PREFIX");

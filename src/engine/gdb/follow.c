@@ -195,13 +195,17 @@ void irl_gdb_follow_destroy(struct irl_gdb_follow *follow)
     free(follow);
 }
 
-// A stop that was asked of the process that has been left is asked again of the new one.
-static struct irl_error *resume_in_new_process(struct irl_gdb *gdb)
+// A stop on no breakpoint lets the session move its own to the new process. One that was asked of
+// the process that has been left is asked again.
+static struct irl_error *start_in_new_process(struct irl_gdb *gdb)
 {
-    gdb->vanished = false;
+    struct irl_engine *engine = &gdb->debugger.engine;
+    gdb->vanished = gdb->running = false;
     if (gdb->interrupting)
-        kill(gdb->debugger.engine.pid, SIGSTOP);
-    return irl_gdb_resume(gdb, "-exec-continue");
+        kill(engine->pid, SIGSTOP);
+    irl_engine_post(engine, (struct irl_event){IRL_EVENT_STOPPED, .thread = engine->thread,
+                                               .cause = IRL_CAUSE_BREAKPOINT});
+    return NULL;
 }
 
 static struct irl_error *release_others(struct irl_gdb *gdb)
@@ -236,7 +240,7 @@ static struct irl_error *adopt(struct irl_gdb *gdb)
     irl_engine_note(engine, "following child %d: %.*s", engine->pid, IRL_COMMAND_SHOWN, command);
     IRL_TRY(irl_gdb_run(gdb, "-thread-select %d", engine->thread));
     IRL_TRY(set_seeking(gdb, false));
-    return resume_in_new_process(gdb);
+    return start_in_new_process(gdb);
 }
 
 static struct irl_error *attach_to_root(struct irl_gdb *gdb)
@@ -261,7 +265,7 @@ static struct irl_error *return_to_root(struct irl_gdb *gdb)
         irl_debugger_end(&gdb->debugger,
                          (struct irl_event){IRL_EVENT_EXITED, .signal = follow->exit_signal,
                                             .exit_code = follow->exit_code});
-    return gdb->debugger.ended ? NULL : resume_in_new_process(gdb);
+    return gdb->debugger.ended ? NULL : start_in_new_process(gdb);
 }
 
 static struct irl_error *make_move(struct irl_gdb *gdb)

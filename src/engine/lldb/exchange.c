@@ -184,6 +184,9 @@ static void collect_stops(struct irl_lldb *lldb)
 {
     const char *listing = "";
     irl_error_destroy(irl_lldb_console(lldb, &listing, "thread list"));
+    const char *selected = strstr(listing, "* thread #");
+    selected = selected ? strstr(selected, ": tid = ") : NULL;
+    lldb->selected_thread = selected ? (int)strtol(strchr(selected, '=') + 1, NULL, 0) : 0;
     for (const char *next, *entry = strstr(listing, ": tid = "); entry; entry = next) {
         next = strstr(entry + 1, ": tid = ");
         IRL_AUTO_FREE char *line =
@@ -209,6 +212,7 @@ void irl_lldb_poll(struct irl_engine *engine)
         return;
     lldb->state = IRL_LLDB_STOPPED;
     lldb->selected_thread = 0;
+    lldb->stopped_ms = irl_now_ms();
     engine->libraries++; // version 19 does not say when it loads one
     collect_stops(lldb);
     struct irl_event event = {IRL_EVENT_STOPPED, .thread = engine->thread};

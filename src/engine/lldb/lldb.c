@@ -6,7 +6,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { CONNECT_TIMEOUT_S = 20, SETTLE_TRIES = 100, SETTLE_US = 20000, PACKET_BYTES = 32768 };
+enum {
+    FRESH_STOP_MS = 20,
+    CONNECT_TIMEOUT_S = 20,
+    SETTLE_TRIES = 100,
+    SETTLE_US = 20000,
+    PACKET_BYTES = 32768
+};
 
 // The farewell is also what lldb-dap is told if irlens is killed.
 static void set_farewell(struct irl_lldb *lldb)
@@ -51,7 +57,9 @@ static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume 
         IRL_REMOVE(&lldb->held_stops, 0);
         return NULL;
     }
-    irl_lldb_check_connection(lldb); // it would wait 5 s for a server that has gone
+    // It would wait 5 s for a server that has gone. One that has only just reported a stop has not.
+    if (how != IRL_RESUME_CONTINUE || irl_now_ms() - lldb->stopped_ms >= FRESH_STOP_MS)
+        irl_lldb_check_connection(lldb);
     if (lldb->debugger.ended)
         return irl_error_create(IRL_ERROR_ENGINE_LOST, "LLDB no longer has the process");
     bool by_command = irl_starts_with(requests[how], "thread ");
