@@ -1,0 +1,105 @@
+// $ir against MLIR's generic form, and $dump against its custom form.
+#include "e2e.h"
+#include "outside.h"
+
+static const char source[] = "mlir_locals.cc";
+
+// Where $ir differs from MLIR: nowhere in these files. A dialect's own syntax and native properties
+// that irlens does not know are in mlir_text/leaves_out_what_only_code_knows.
+static const char *printed(const char *file, const char *form)
+{
+    struct outcome oracle =
+        RUN(mlir_opt(), "--allow-unregistered-dialect", "--mlir-print-local-scope", form, file);
+    cr_assert_eq(oracle.status, 0, "%s", oracle.err);
+    return replace_all(oracle.out, "\n+$", "");
+}
+
+static const char *generic(const char *file)
+{
+    return printed(file, "--mlir-print-op-generic");
+}
+
+static const char *lowered(void)
+{
+    const char *path = FORMAT("%s/lowered.mlir", temp_dir());
+    struct outcome lowering =
+        RUN(mlir_opt(), "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm",
+            "--reconcile-unrealized-casts", source_path("mlir_dialects.mlir"), "-o", path);
+    cr_assert_eq(lowering.status, 0, "%s", lowering.err);
+    cr_assert_null(strstr(read_file(path), "arith."));
+    return path;
+}
+
+static struct dap *load(const char *engine, const char *build, const char *file)
+{
+    struct dap *dap = dap_open();
+    dap_launch(dap, engine, mlir_program(build), "{'args': [%s]}", json_quote(file));
+    dap_break_at(dap, source, "loaded");
+    dap_configured(dap);
+    dap_stopped(dap);
+    return dap;
+}
+
+static const char *text_of(struct dap *dap, const char *expression)
+{
+    return dap_evaluate(dap, "repl", expression).value;
+}
+
+static void mlir_text_is_generic(const char *build, const char *name)
+{
+    const char *file = name ? source_path(name) : lowered();
+    AUTO_DAP *dap = load("gdb", build, file);
+    expect_lines(file, text_of(dap, "$ir(module)"), generic(file));
+}
+TestVariant(mlir_text, is_generic, builtins, "mlir_locals_clang", "mlir_builtins.mlir");
+TestVariant(mlir_text, is_generic, dialects_gcc, "mlir_locals_gcc", "mlir_dialects.mlir");
+TestVariant(mlir_text, is_generic, dialects_static, "mlir_locals_static", "mlir_dialects.mlir");
+TestVariant(mlir_text, is_generic, lowered_clang, "mlir_locals_clang", NULL);
+TestVariant(mlir_text, is_generic, lowered_standalone, "mlir_locals_standalone", NULL);
+
+Test(mlir_text, of_what_only_this_version_has)
+{
+    const char *older = "\"t.older\"() {v = [!llvm.vec<4 x ptr>, !llvm.vec<? x 2 x ptr>]} : () -> ()";
+    const char *file = irl_ends_with(mlir_program(""), "19")
+                           ? write_file(FORMAT("%s/older.mlir", temp_dir()), older)
+                           : source_path("mlir_builtins_22.mlir");
+    AUTO_DAP *dap = load("gdb", "mlir_locals_clang", file);
+    expect_lines(file, text_of(dap, "$ir(module)"), generic(file));
+}
+
+Test(mlir_text, leaves_out_what_only_code_knows)
+{
+    const char *file = write_file(FORMAT("%s/own.mlir", temp_dir()),
+                                  "\"t.own\"() {file = #llvm.di_file<\"a.c\" in \"/\">} : () -> ()");
+    AUTO_DAP *dap = load("gdb", "mlir_locals_clang", file);
+    expect_match("$ir", text_of(dap, "$ir(module)"), "*\"t.own\"() {file = #llvm.di_file} : *");
+    struct row attribute = dap_evaluate(dap, "watch", "module.regions[0][0][0].attributes.file");
+    expect_match("note", row_named(dap_children(dap, attribute.reference), "[note]").value,
+                 "no debug info describes the storage of mlir::LLVM::DIFileAttr*");
+    expect_text("$dump", text_of(dap, FORMAT("$dump(module.regions[0][0][0].attributes.file)")),
+                "#llvm.di_file<\"a.c\" in \"/\">");
+}
+
+Test(mlir_text, is_generic_in_a_core)
+{
+    const char *file = lowered(), *dir = temp_dir(), *program = mlir_program("mlir_locals_clang");
+    shell(dir, "%s -nx -batch -ex 'break %s:%d' -ex 'run %s' -ex 'gcore core' %s", gdb_path(), source,
+          marker_line(source, "loaded"), file, program_path(program));
+    struct outcome shown = RUN(irlens_path(), "show", "--core", FORMAT("%s/core", dir), "-e",
+                               "$ir(module)", program_path(program));
+    expect_int("status", shown.status, 0);
+    cr_expect_not_null(strstr(shown.out, generic(file)), "%s%s", shown.out, shown.err);
+}
+
+EngineTest(mlir_text, dump_is_the_custom_form)
+{
+    const char *file = source_path("mlir_dialects.mlir");
+    AUTO_DAP *dap = load(engine, "mlir_locals_clang", file);
+    expect_lines("module", text_of(dap, "$dump(module)"), printed(file, "--verify-each"));
+    static const struct expected_row dumps[] = {
+        {"$dump($find(module, \"arith.shli\")[0])", "%... = arith.shli %arg2, %c1_i32 : i32"},
+        {"$dump($find(module, \"memref.alloc\")[0].getType())", "memref<?xi32>"},
+        {"$dump(module.regions[0])", "error: ...MLIR has no printer for `region of builtin.module..."},
+    };
+    EXPECT_RESULTS(dap, "repl", dumps);
+}
