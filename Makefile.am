@@ -120,6 +120,7 @@ libirlens_a_SOURCES = \
 	src/session/dump.c \
 	src/session/dump.h \
 	src/session/dump_llvm.c \
+	src/session/dump_mlir.c \
 	src/session/dump_tvm.c \
 	src/session/evaluate.c \
 	src/session/exceptions.c \

@@ -83,7 +83,7 @@ struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame
     if (irl_equal(shown.language, "ll"))
         IRL_TRY(irl_dump_llvm(&caller, &shown, &text));
     else if (shown.language)
-        return irl_fail("$dump has no printer for %s", shown.type);
+        IRL_TRY(irl_dump_mlir(&caller, subject, &text));
     else
         IRL_TRY(irl_dump_tvm(&caller, shown.address, &text));
     *ret = irl_value_text(session->stop, text);

@@ -24,3 +24,5 @@ struct irl_error *irl_dump_stream(const struct irl_caller *caller, irl_print_fn 
 struct irl_error *irl_dump_tvm(const struct irl_caller *caller, uint64_t object, const char **ret);
 struct irl_error *irl_dump_llvm(const struct irl_caller *caller,
                                 const struct irl_description *subject, const char **ret);
+struct irl_error *irl_dump_mlir(const struct irl_caller *caller, const struct irl_value *subject,
+                                const char **ret);

@@ -34,11 +34,20 @@ static const struct {
     const char *pattern;
     enum irl_mlir_what what;
 } suggestive_names[] = {
-    {"*Op", WHAT_OP_HANDLE},   {"*OpInterface", WHAT_OP_HANDLE}, {"*Attr", WHAT_ATTRIBUTE},
-    {"*Loc", WHAT_ATTRIBUTE},  {"*AttrInterface", WHAT_ATTRIBUTE}, {"*Type", WHAT_TYPE},
-    {"*TypeInterface", WHAT_TYPE}, {"Affine*Expr", WHAT_EXPR},   {"OpResult", WHAT_VALUE},
-    {"BlockArgument", WHAT_VALUE}, {"TypedValue<*", WHAT_VALUE}, {"RegisteredOperationName", WHAT_OP_NAME},
-    {"FileLineColRange", WHAT_ATTRIBUTE}, {"Dense*AttrImpl<*", WHAT_ATTRIBUTE},
+    {"*Op", WHAT_OP_HANDLE},
+    {"*OpInterface", WHAT_OP_HANDLE},
+    {"*Attr", WHAT_ATTRIBUTE},
+    {"*Loc", WHAT_ATTRIBUTE},
+    {"*AttrInterface", WHAT_ATTRIBUTE},
+    {"*Type", WHAT_TYPE},
+    {"*TypeInterface", WHAT_TYPE},
+    {"Affine*Expr", WHAT_EXPR},
+    {"OpResult", WHAT_VALUE},
+    {"BlockArgument", WHAT_VALUE},
+    {"TypedValue<*", WHAT_VALUE},
+    {"RegisteredOperationName", WHAT_OP_NAME},
+    {"FileLineColRange", WHAT_ATTRIBUTE},
+    {"Dense*AttrImpl<*", WHAT_ATTRIBUTE},
 };
 
 struct verdict {
@@ -61,7 +70,8 @@ static const char *own_name(struct irl_type *type)
 static bool is_in_mlir(struct irl_type *type, const char *name)
 {
     const char *whole = irl_type_canonical(type);
-    return irl_starts_with(whole, "mlir::") && !strncmp(whole + strlen("mlir::"), name, strcspn(name, "<"));
+    return irl_starts_with(whole, "mlir::") &&
+           !strncmp(whole + strlen("mlir::"), name, strcspn(name, "<"));
 }
 
 // The DIE's own name rules out nearly every class, with no need to spell its scopes.
@@ -91,7 +101,8 @@ static struct verdict judge(struct irl_type *type)
     return (struct verdict){WHAT_NOTHING};
 }
 
-static const struct verdict *remember(struct irl_mlir *mlir, struct irl_type *type, struct verdict verdict)
+static const struct verdict *remember(struct irl_mlir *mlir, struct irl_type *type,
+                                      struct verdict verdict)
 {
     struct verdict *kept = irl_arena_copy(&mlir->viewer->views->arena, &verdict, sizeof verdict);
     if (!irl_interrupted() || !type->module)
@@ -130,7 +141,8 @@ static struct irl_type *type_for(struct irl_mlir *mlir, enum irl_mlir_what what)
     if (!type) {
         type = irl_type_make_struct(modules, name, IRL_MLIR_WORD);
         if (!is_object(what))
-            irl_type_add_field(type, "impl", irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID)), 0);
+            irl_type_add_field(type, "impl",
+                               irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID)), 0);
         remember(mlir, type, (struct verdict){what});
     }
     irl_table_put(&mlir->types, what, type);
@@ -140,7 +152,8 @@ static struct irl_type *type_for(struct irl_mlir *mlir, enum irl_mlir_what what)
 struct irl_value irl_mlir_make(struct irl_mlir *mlir, enum irl_mlir_what what, uint64_t address)
 {
     struct irl_type *type = type_for(mlir, what);
-    return irl_value_from_bits(mlir->stop, is_object(what) ? irl_type_pointer_to(type) : type, address);
+    return irl_value_from_bits(mlir->stop, is_object(what) ? irl_type_pointer_to(type) : type,
+                               address);
 }
 
 static bool open_known(struct irl_mlir *mlir, struct irl_node *node, const struct verdict *verdict)
@@ -150,14 +163,16 @@ static bool open_known(struct irl_mlir *mlir, struct irl_node *node, const struc
     uint64_t address = base.place.address;
     if (is_object(verdict->what) && !irl_value_in_memory(&base))
         return false;
-    const char *trouble =
-        is_object(verdict->what) ? NULL : irl_value_read(mlir->stop, &base, &address, sizeof address);
+    const char *trouble = is_object(verdict->what)
+                              ? NULL
+                              : irl_value_read(mlir->stop, &base, &address, sizeof address);
     opened.identity = address;
     opened.trouble = trouble ? trouble : handles[verdict->what].open(mlir, &opened, address);
     if (opened.trouble && verdict->suggested &&
         !irl_starts_with(irl_type_canonical(node->value.type), "mlir::"))
         return false;
-    if (opened.trouble && !trouble && irl_is_readable(mlir->stop, address) && !irl_mlir_layouts_hold(mlir)) {
+    if (opened.trouble && !trouble && irl_is_readable(mlir->stop, address) &&
+        !irl_mlir_layouts_hold(mlir)) {
         irl_open_plain(mlir->viewer, node);
         node->note = unknown_layout;
         return true;
@@ -207,4 +222,22 @@ struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage)
 struct irl_value irl_mlir_location(struct irl_viewer *viewer, uint64_t storage)
 {
     return irl_mlir_make(irl_mlir_of(viewer), WHAT_LOCATION, storage);
+}
+
+const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    const struct irl_node *node = irl_open(viewer, value);
+    struct irl_mlir_object object = irl_mlir_object_of(node);
+    struct irl_mlir_op op;
+    if (object.kind)
+        return object.kind->is_type ? "Type" : "Attribute";
+    if (!irl_mlir_is_op_node(node))
+        return irl_equal(node->key, "OpResult") || irl_equal(node->key, "BlockArgument")
+                   ? "Value"
+                   : node->key;
+    return irl_mlir_read_op(mlir, node->identity, &op) ||
+                   irl_mlir_op_state(mlir, &op) == irl_mlir_erased
+               ? NULL
+               : "Operation";
 }
