@@ -84,8 +84,9 @@ const char *irl_document(struct irl_viewer *viewer, const struct irl_value *valu
          piece && count < PIECE_LIMIT && page.text.length < TEXT_LIMIT && !irl_interrupted();
          count++) {
         piece = print_piece(&page, piece);
-        // Few nodes are met twice, and a table of them all would miss the processor's caches.
-        if (viewer->nodes.count > OPEN_NODE_LIMIT)
+        // Few nodes are met twice, and a table of them all would miss the processor's caches. But
+        // the views of files follow many links, and cost more to work out again.
+        if (viewer->nodes.count > OPEN_NODE_LIMIT && !viewer->views->rules->own.count)
             irl_table_deinit(&viewer->nodes);
     }
     if (piece)

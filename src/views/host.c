@@ -69,8 +69,9 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
 // views never lie in arrays, and one that shows elements is asked for those.
 static bool is_c_pointer(struct irl_node *node)
 {
+    bool to_ir = node->via_pointer && (node->key || (node->labelled && node->ops->element));
     return node->subscripts_as_pointer ||
-           (irl_value_kind(&node->value) == IRL_TYPE_POINTER && !(node->via_pointer && node->key));
+           (irl_value_kind(&node->value) == IRL_TYPE_POINTER && !to_ir);
 }
 
 static struct irl_value element_at(struct irl_stop *stop, struct irl_node *pointer, uint64_t index)

@@ -74,7 +74,7 @@ Test(examples, cpython_objects_are_what_repr_prints)
         expect_text(sources[i], replace_all(text, "\"", "'"), reprs.at[i]);
     }
     expect_text("a key", dap_value(dap, "results[#7][\"999\"]"), "list: [999]");
-    expect_text("a number as a key", dap_value(dap, "results[#3][#1][1]"), "int: 2");
+    expect_text("a number as a key", dap_value(dap, "results[3][1][1]"), "int: 2");
 }
 
 Test(examples, the_tutorial_ends_as_its_page_says)

@@ -76,7 +76,8 @@ static struct irl_error *replace_content(struct irl_viewer *viewer, struct irl_n
 {
     static const struct irl_node_ops no_ops;
     struct irl_node *subject = irl_arena_copy(viewer->arena, shown, sizeof *shown);
-    irl_custom_attach(viewer, subject, view);
+    if (view->edits_rows || view->subclass)
+        irl_custom_attach(viewer, subject, view);
     struct irl_rule_scope scope = irl_rule_scope(viewer, view->content, subject, NULL);
     struct irl_node filled = *node;
     filled.ops = &no_ops;

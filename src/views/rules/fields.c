@@ -17,6 +17,11 @@ void irl_custom_attach(struct irl_viewer *viewer, struct irl_node *node,
     node->summary = NULL;
 }
 
+static void print_misfit(struct irl_printer *printer, struct irl_node *node)
+{
+    irl_print(printer, irl_node_note(node) ? "<invalid: its view does not fit>" : "");
+}
+
 static struct irl_error *work_out(struct irl_viewer *viewer, struct irl_node *holder,
                                   const struct irl_rule *field, struct irl_known_field *known)
 {
@@ -28,8 +33,11 @@ static struct irl_error *work_out(struct irl_viewer *viewer, struct irl_node *ho
         return NULL;
     if (field->as && !field->text.count)
         return irl_rule_evaluate(&scope, field->as, &known->value);
-    struct irl_value value = irl_node_value(viewer, (struct irl_node){0});
-    if (field->as || field->items.count)
+    static const struct irl_node_ops only_text = {.print = print_misfit};
+    bool has_content = field->as || field->items.count;
+    struct irl_value value =
+        irl_node_value(viewer, (struct irl_node){.ops = has_content ? NULL : &only_text});
+    if (has_content)
         IRL_TRY(irl_rule_fill(&scope, value.node));
     value.node->viewed = value.node->labelled = false;
     if (field->text.count) {
