@@ -205,6 +205,14 @@ static void put_scope(struct irl_exchange *exchange, cJSON *list, const struct i
     irl_json_put_bool(json, "expensive", expensive);
 }
 
+static bool is_frame_of_op(struct irl_exchange *exchange, const struct irl_frame *frame)
+{
+    const struct irl_halt *halt = irl_session_halt(exchange->session);
+    return halt->op_text && frame->thread == halt->thread && !frame->index &&
+           irl_json_int(exchange->arguments, "frameId", 0) ==
+               row_id(exchange->server, frame, halt->op);
+}
+
 struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
 {
     struct irl_frame *frame = NULL;
@@ -214,11 +222,15 @@ struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
     cJSON *list = cJSON_AddArrayToObject(exchange->body, "scopes");
     struct irl_viewer *viewer = exchange->viewer;
     struct irl_row ir;
+    bool has_ir = !frame->stop->target->foreign && irl_ir_scope(viewer, frame, &ir);
+    bool ir_first = has_ir && is_frame_of_op(exchange, frame); // an editor opens the first scope
+    if (ir_first)
+        put_scope(exchange, list, frame, ir, NULL, false);
     put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS), "locals",
               false);
     if (frame->stop->target->foreign)
         return NULL;
-    if (irl_ir_scope(viewer, frame, &ir))
+    if (has_ir && !ir_first)
         put_scope(exchange, list, frame, ir, NULL, false);
     put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_GLOBALS), NULL, true);
     put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_REGISTERS), "registers",

@@ -182,6 +182,8 @@ static bool serve(struct irl_session *session, struct irl_breakpoint *breakpoint
     if (session->launch.engine.core)
         return false;
 
+    if (irl_is_ir_line(session, breakpoint))
+        return irl_ir_line_check(session, breakpoint);
     if (!breakpoint->service || breakpoint->refusal)
         return false;
     bool was = breakpoint->status.verified;

@@ -306,7 +306,9 @@ irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl
     if (goes_further) {
         irl_stop_list_modules(reach.stop);
         irl_addresses words = words_of_call(&reach, home);
-        follow_words(&reach, words, NEAR_DEPTH, 1);
+        // An engine reads the whole unit of each place, and a large program has many.
+        follow_words(&reach, words, NEAR_DEPTH,
+                     home->module && irl_module_is_small(home->module) ? NEAR_DEPTH : 1);
         if (reach.is_blind)
             add_far_places(&reach, home, words);
     }
@@ -314,6 +316,14 @@ irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl
     uint64_t catcher = goes_further ? find_catcher(reach.stop->modules) : 0;
     if (catcher)
         IRL_PUSH(&reach.stop->arena, &reach.places, catcher);
+    return reach.places;
+}
+
+irl_addresses irl_reach_from_line(struct irl_session *session, const struct irl_frame *frame)
+{
+    IRL_CLEANUP(reach_deinit) struct reach reach = {session, session->stop};
+    if (frame->source.end > frame->pc)
+        read_code(&reach, frame->pc, frame->source.end - frame->pc);
     return reach.places;
 }
 

@@ -1,9 +1,19 @@
 // The kinds of breakpoint that hooks serve.
 #include "passes.h"
+#include "raised.h"
+#include "rewrites.h"
 
 const struct irl_service *const irl_services[] = {
     &irl_before_pass,
     &irl_after_pass,
+    &irl_op_service,
+    &irl_pattern_service,
+    &irl_late_pattern_service,
+    &irl_ir_line_service,
+    &irl_tvm_error_service,
+    &irl_mlir_error_service,
+    &irl_assert_service,
+    &irl_llvm_fatal_service,
     NULL,
 };
 

@@ -123,6 +123,8 @@ bool irl_module_is_small(struct irl_module *module);
 
 /** Where the skipped frames inside @p home may enter the user's code. The likeliest come first. */
 irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl_frame *home);
+/** The functions of the user's that the rest of the frame's line calls by name. */
+irl_addresses irl_reach_from_line(struct irl_session *session, const struct irl_frame *frame);
 /** Whether a call of the skipped function at @p address might come to the user's code. */
 bool irl_reach_is_possible(struct irl_session *session, const struct irl_frame *home,
                            uint64_t address);

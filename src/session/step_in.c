@@ -121,6 +121,11 @@ bool irl_step_in_advance(struct irl_session *session, const struct irl_event *ev
     if (step->target && !is_start(step, top))
         return approach_target(session, top, how);
     struct irl_frame *home = find_home(session);
+    if (!home && top->module && irl_is_runtime(top->module)) { // out of main, or of a thread
+        irl_step_end(session);
+        *how = IRL_RESUME_CONTINUE;
+        return true;
+    }
     if (!home)
         return false;
     bool has_entered =
@@ -135,6 +140,18 @@ bool irl_step_in_advance(struct irl_session *session, const struct irl_event *ev
         return finish_prologue(session, top, how);
     return go_on_in_start(session, top,
                           event->cause == IRL_CAUSE_STEP && event->thread == step->thread, how);
+}
+
+// LLDB waits for a callee's second line, which may never run. At worst, the step then ends as its
+// own frame returns.
+static void prevent_overshoot(struct irl_session *session, const struct irl_frame *top)
+{
+    irl_addresses callees = irl_reach_from_line(session, top);
+    IRL_EACH(place, &callees)
+        set_snare(session, *place);
+    struct irl_frame *caller = irl_stack_frame(session->stop, top->thread, top->depth + 1);
+    if (caller && !caller->is_tail_call && caller->module && !irl_is_runtime(caller->module))
+        set_snare(session, caller->pc);
 }
 
 bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how)
@@ -154,6 +171,8 @@ bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how)
     session->steps.snares_set = true;
     if (step->target && step->target != top->pc)
         set_snare(session, step->target);
+    else if (home == top)
+        prevent_overshoot(session, top);
     return home == top ? go_on_in_start(session, top, false, how)
                        : pass_through(session, top, home, how);
 }
