@@ -183,6 +183,7 @@ libirlens_a_SOURCES = \
 	src/views/identity.c \
 	src/views/ir_scope.c \
 	src/views/ir_scope.h \
+	src/views/lines.c \
 	src/views/llvm/buckets.c \
 	src/views/llvm/float_text.c \
 	src/views/llvm/floats.c \

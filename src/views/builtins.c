@@ -175,6 +175,7 @@ static const struct irl_builtin_entry functions[] = {
     {"$keys", keys_of},
     {"$kind", kind_of},
     {"$len", irl_builtin_length},
+    {"$lines", irl_builtin_lines},
     {"$note", note_of},
     {"$number", is_number},
     {"$obj", object_at},

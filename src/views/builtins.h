@@ -28,4 +28,8 @@ extern const struct irl_builtin_entry irl_accessors[];
 
 /** The error for a subject that is not @p what. */
 struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what);
-irl_builtin_fn irl_builtin_key, irl_builtin_length, irl_builtin_references;
+irl_builtin_fn irl_builtin_key, irl_builtin_length, irl_builtin_lines, irl_builtin_references;
+
+/** Where each line of @p text starts, and the row for the line that starts at one of those. */
+irl_strings irl_line_starts(struct irl_arena *arena, const char *text);
+struct irl_entry irl_line_entry(struct irl_viewer *viewer, const char *start);

@@ -76,9 +76,7 @@ static void print_changes(struct irl_printer *printer, struct irl_node *node)
 static struct irl_entry change_line(struct irl_viewer *viewer, struct irl_node *node,
                                     uint64_t index)
 {
-    const char *line = ((struct changes *)node->data)->lines.at[index];
-    return (struct irl_entry){
-        .value = irl_words(viewer, irl_arena_strndup(viewer->arena, line, strcspn(line, "\n")))};
+    return irl_line_entry(viewer, ((struct changes *)node->data)->lines.at[index]);
 }
 
 struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *pass)
@@ -90,10 +88,7 @@ struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *p
     if (failure)
         return irl_value_trouble(viewer->stop,
                                  irl_arena_format(viewer->arena, "<not known: %s>", failure));
-    for (const char *line = changes->diff.text; *line; line += *line == '\n') {
-        IRL_PUSH(viewer->arena, &changes->lines, line);
-        line = strchrnul(line, '\n');
-    }
+    changes->lines = irl_line_starts(viewer->arena, changes->diff.text);
     return irl_node_value(viewer, (struct irl_node){.ops = &ops,
                                                     .data = changes,
                                                     .language = "diff",

@@ -61,7 +61,7 @@ def portable(request: Message) -> str:
     request = json.loads(json.dumps(request))
     arguments = request.get("arguments") or {}
     for kind in ID_KINDS:
-        if name := names.get((kind, arguments.get(kind, 0))):
+        if kind in arguments and (name := names.get((kind, arguments[kind]))):
             arguments[kind] = "${" + name + "}"
     if "program" in arguments:
         arguments["program"] = "${programs}/" + Path(arguments["program"]).name

@@ -5,6 +5,9 @@ import { messageOf, place, textOf } from "./stop.ts";
 /** A URI's path is the tab's title, and its query the expression that gives the text. */
 const scheme = "irlens";
 
+/** The row of the IR scope that is a diff already. */
+const passChanges = "$changes";
+
 interface Content {
   place: string | undefined; // where it was last asked for
   text: string; // the last that could be had
@@ -33,11 +36,13 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
   );
 
   async showIr(expression: string): Promise<void> {
+    if (expression === passChanges) return this.showChanges(expression);
     await this.show(`${expression}.${await suffixFor(expression)}`, `$ir(${expression})`);
   }
 
   async showChanges(expression: string): Promise<void> {
-    await this.show(`${expression}.diff`, `$diff(${expression})`);
+    const query = expression === passChanges ? `$ir(${passChanges})` : `$diff(${expression})`;
+    await this.show(`${expression}.diff`, query);
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {
@@ -45,7 +50,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     if (!content) return "<shown again at the next stop>";
     return content.problem
       ? `<not available here: ${content.problem}>\n\n${content.text}`
-      : content.text;
+      : content.text || "<no changes>";
   }
 
   dispose(): void {

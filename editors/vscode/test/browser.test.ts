@@ -8,7 +8,7 @@ import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import type { Page } from "playwright-core";
 import { fromEnvironment, Server, write } from "./server.ts";
-import { until, Workbench } from "./workbench.ts";
+import { boxOf, until, Workbench } from "./workbench.ts";
 
 const top = resolve(import.meta.dirname, "../../..");
 const built = fromEnvironment("IRLENS_TEST_BUILD");
@@ -24,6 +24,8 @@ const inWorkspace = (path: string) => join(server.workspace, path);
 write(inWorkspace(file), source);
 write(inWorkspace("input.mlir"), "module {\n}\n");
 write(inWorkspace("mine.views.json"), '// a comment is allowed\n{"version": 1, "wiews": []}\n');
+// Under another name, so that an installed irlens is not found.
+write(inWorkspace(".vscode/settings.json"), { "irlens.path": "irlens-under-test" });
 write(inWorkspace(".vscode/launch.json"), {
   configurations: [
     {
@@ -93,7 +95,10 @@ step("a view file is checked against the schema", async () => {
 step("a missing irlens is explained", async () => {
   await vscode.breakAt(file, locals);
   await page.keyboard.press("F5");
-  await vscode.see(".monaco-dialog-box", /no program named irlens-under-test on PATH.*set irlens.path/s);
+  await vscode.see(
+    ".monaco-dialog-box",
+    /no program named irlens-under-test on PATH.*set irlens.path/s,
+  );
   await vscode.click(".monaco-dialog-box .monaco-button", "Cancel");
   await page.locator(".monaco-dialog-box").waitFor({ state: "detached" });
 });
@@ -104,15 +109,8 @@ step("a statement expands", async () => {
   install("vscode-requests.jsonl");
   await page.keyboard.press("F5");
   await vscode.stoppedAt(locals);
-  for (const pane of ["Watch", "Breakpoints"])
-    await vscode.click(".debug-viewlet .pane-header h3", pane);
-  const side = await page.locator(".part.sidebar").boundingBox();
-  assert.ok(side);
-  await page.mouse.move(side.x + side.width, 300);
-  await page.mouse.down();
-  await page.mouse.move(500, 300);
-  await page.mouse.up();
-  await vscode.scrollTo("range, value Range");
+  await vscode.makeRoomForVariables();
+  await vscode.scrollTo("load, value BufferLoad");
   await vscode.expand(await vscode.row(store));
   await vscode.expand(await vscode.row("value, value Add: A[i * 4 + 1] + 1.5"));
   await vscode.row("a, value BufferLoad: A[i * 4 + 1]");
@@ -121,8 +119,7 @@ step("a statement expands", async () => {
 
 step("a hover shows the tree", async () => {
   await vscode.open(file, lineOf("Stmt store ="), 12);
-  const cursor = await (await vscode.see(".monaco-editor.focused .cursor")).boundingBox();
-  assert.ok(cursor);
+  const cursor = await boxOf(page.locator(".monaco-editor.focused .cursor"));
   await page.mouse.move(cursor.x, cursor.y + cursor.height / 2, { steps: 2 });
   await vscode.see(".debug-hover-widget", "BufferStore: B[i] = A[i * 4 + 1] + 1.5");
   await vscode.see(".debug-hover-widget .monaco-list-row", "Buffer: B: float32[n]");
@@ -138,6 +135,8 @@ step("Show IR opens the whole text", async () => {
 
 step("Show Graph draws a shared node once", async () => {
   await vscode.menu(await vscode.row(store), "Show Graph");
+  const below = await boxOf(page.locator(".editor-group-container").last());
+  await vscode.drag({ x: 900, y: below.y }, { x: 900, y: 225 });
   const graph = await vscode.graphWith("Add: A[i * 4 + 1] + 1.5");
   assert.equal(await graph.getByText("Var: i: int32", { exact: true }).count(), 1);
   const spilling = await graph.locator(".node").evaluateAll((nodes) =>
@@ -154,12 +153,10 @@ step("Show Graph draws a shared node once", async () => {
 step("the graph pans, zooms and follows the theme", async () => {
   const graph = await vscode.graphWith("Add: A[i * 4 + 1] + 1.5");
   const node = graph.locator(".node polygon").first();
-  const box = async () => (await node.boundingBox()) ?? assert.fail("the node is gone");
+  const box = () => boxOf(node);
+  await graph.getByRole("button", { name: "Fit" }).click();
   const first = await box();
-  await page.mouse.move(first.x + 5, first.y + 5);
-  await page.mouse.down();
-  await page.mouse.move(first.x + 5, first.y + 105);
-  await page.mouse.up();
+  await vscode.drag(first, { x: first.x, y: first.y + 100 });
   await until("the pan", async () => Math.abs((await box()).y - first.y - 100) < 2);
   await page.mouse.wheel(0, -300);
   await until("the zoom", async () => (await box()).width > first.width * 1.2);
@@ -172,7 +169,7 @@ step("the graph pans, zooms and follows the theme", async () => {
       .first()
       .evaluate((text) => getComputedStyle(text).fill);
   assert.equal(await ink(), "rgb(204, 204, 204)");
-  server.configure({ "workbench.colorTheme": "Light Modern" });
+  await vscode.command("Preferences: Toggle between Light/Dark Themes");
   await until("dark text", async () => (await ink()) === "rgb(59, 59, 59)");
 });
 
@@ -206,22 +203,38 @@ step("the graph is drawn again at each stop", async () => {
   await vscode.menu(await vscode.row("deep, value Var: v"), "Show Graph");
   await vscode.graphWith("Var: v: int32");
   await vscode.command("Debug: Continue");
-  await vscode.graphWith("Add: v + 0");
+  await vscode.graphWith("Add: Add(v, 0)");
 });
 
 step("Show Changes follows the program", async () => {
-  await vscode.menu(await vscode.row("deep, value Add: v + 0"), "Show Changes");
+  await vscode.menu(await vscode.row("deep, value Add: Add(v, 0)"), "Show Changes");
   await vscode.text("deep.diff", /first/i);
   await vscode.command("Debug: Continue");
-  await vscode.text("deep.diff", /^-v \+ 0\n\+v \+ 0 \+ 1$/m);
+  await vscode.text("deep.diff", /^-Add\(v, 0\)\n\+Add\(v, 0\) \+ 1$/m);
 });
 
 step("a tab says when its variable is out of scope", async () => {
   await vscode.click(".debug-call-stack .monaco-list-row", "main");
   await vscode.text("deep.diff", /^<not available here: .*deep/);
+  await vscode.click(".debug-call-stack .monaco-list-row", "long_arrays");
+  await vscode.text("deep.diff", /^--- /);
+});
+
+step("a long array is paged, and the console completes", async () => {
+  for (const label of ["huge, value size=100000", "[0..9999]", "[100..199]"])
+    await vscode.expand(await vscode.row(label));
+  await vscode.row("[101], value IntImm: 101");
+  await vscode.command("View: Close All Editors");
+  await vscode.command("Debug Console: Focus on Debug Console View");
+  await vscode.see(".repl .monaco-editor.focused");
+  await page.keyboard.type("deep.");
+  await vscode.see(".suggest-widget .monaco-list-row", "dtype");
+  await page.keyboard.type("b + 41");
+  await page.keyboard.press("Enter");
+  await vscode.see(".repl .evaluation-result", "42");
+  await vscode.command("View: Toggle Panel Visibility");
   await vscode.command("Debug: Stop");
   await page.locator(".debug-call-stack .monaco-list-row").first().waitFor({ state: "detached" });
-  await vscode.command("View: Close All Editors");
 });
 
 step("the attach snippet picks a process", async () => {
@@ -245,11 +258,13 @@ step("the attach snippet picks a process", async () => {
   await page.keyboard.press("Enter");
   await vscode.text("launch.json", /"pid": "\$\{command:pickProcess\}"/);
   await vscode.command("File: Save");
-  await page.locator(".tab.dirty").waitFor({ state: "detached" });
+  await page
+    .locator(".start-debug-action-item option", { hasText: /^Attach$/ })
+    .waitFor({ state: "attached" });
   await vscode.quickOpen("debug Attach", "Attach");
   await vscode.see(".quick-input-box input[placeholder^='The process to attach']");
   await vscode.pick(name, String(waiting.pid));
-  await vscode.see(".debug-call-stack .monaco-list-row", /running/i);
+  await vscode.see(".debug-viewlet .pane-header", /Call Stack.*Running/);
   await vscode.command("Debug: Pause");
   await vscode.see(".debug-call-stack .monaco-list-row", "<module>");
   await vscode.command("Debug: Disconnect");

@@ -32,8 +32,10 @@ const settings = {
   "extensions.ignoreRecommendations": true,
   "git.enabled": false,
   "breadcrumbs.enabled": false,
-  "irlens.path": "irlens-under-test", // an installed irlens must not be found
+
   "workbench.colorTheme": "Dark Modern",
+  "workbench.editor.openSideBySideDirection": "down",
+  "workbench.preferredLightColorTheme": "Light Modern",
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -63,12 +65,8 @@ export class Server {
   private process: ChildProcess | undefined;
   private browser: Browser | undefined;
 
-  configure(more: object): void {
-    write(join(this.home, "data/User/settings.json"), { ...settings, ...more });
-  }
-
   async start(): Promise<Page> {
-    this.configure({});
+    write(join(this.home, "data/User/settings.json"), settings);
     // VS Code takes its environment from a login shell.
     write(join(this.home, ".profile"), 'PATH="$HOME/bin:$PATH"\n');
     const password = crypto.randomUUID();
@@ -86,7 +84,9 @@ export class Server {
     const page = await this.browser.newPage({ viewport: { width: 1360, height: 720 } });
     page.setDefaultTimeout(hangMs);
     await page.request.post(`${address}/login`, { form: { password }, timeout: hangMs });
-    await page.goto(`${address}/?folder=${encodeURIComponent(this.workspace)}`, { waitUntil: "commit" });
+    await page.goto(`${address}/?folder=${encodeURIComponent(this.workspace)}`, {
+      waitUntil: "commit",
+    });
     return page;
   }
 

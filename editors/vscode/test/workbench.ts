@@ -17,6 +17,15 @@ export async function until<T>(
   throw new Error(`waited in vain for ${what}`);
 }
 
+interface Point {
+  x: number;
+  y: number;
+}
+
+export async function boxOf(element: Locator): Promise<Point & { width: number; height: number }> {
+  return until("an element to be laid out", async () => (await element.boundingBox()) ?? false);
+}
+
 export class Workbench {
   readonly page: Page;
 
@@ -69,7 +78,7 @@ export class Workbench {
 
   async stoppedAt(line: number): Promise<void> {
     await this.see(
-      ".debug-call-stack .monaco-list-row.selected .line-number",
+      ".debug-call-stack .monaco-list-row[data-index='0'] .line-number",
       new RegExp(`^${line}\\b`),
     );
   }
@@ -83,18 +92,35 @@ export class Workbench {
     return row;
   }
 
-  /** A list has only the rows that are in view, so this goes down a page at a time. */
-  async scrollTo(label: string): Promise<Locator> {
-    const rows = this.page.locator(".debug-variables .monaco-list-row");
-    await rows.nth(2).waitFor();
+  /** A list has only the rows that are in view. Walking up from its end leaves this one on top. */
+  async scrollTo(label: string): Promise<void> {
+    await this.see(".debug-variables .monaco-list-row[aria-level='2']");
     await (await this.see(".debug-variables .monaco-list")).focus();
+    await this.page.keyboard.press("End");
+    const focused = this.page.locator(".debug-variables .monaco-list-row.focused");
     await until(label, async () => {
-      const labels = await rows.evaluateAll((all) => all.map((each) => each.ariaLabel));
-      if (labels.some((each) => each?.startsWith(label))) return true;
-      await this.page.keyboard.press("PageDown");
-      return false;
+      await this.page.keyboard.press("ArrowUp");
+      return (await focused.getAttribute("aria-label"))?.startsWith(label);
     });
-    return this.row(label);
+  }
+
+  async drag(from: Point, to: Point): Promise<void> {
+    await this.page.mouse.move(from.x, from.y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(to.x, to.y);
+    await this.page.mouse.up();
+  }
+
+  /** Gives the variables most of a wider side bar. */
+  async makeRoomForVariables(): Promise<void> {
+    const header = (title: string) => this.see(".debug-viewlet .pane-header", title);
+    for (const title of ["Watch", "Breakpoints"]) {
+      await (await header(title)).locator("h3").click();
+      await this.see(".debug-viewlet .pane-header[aria-expanded=false]", title);
+    }
+    const stack = await boxOf(await header("Call Stack"));
+    await this.drag({ x: 200, y: stack.y }, { x: 200, y: 560 });
+    await this.drag({ x: stack.x + stack.width + 1, y: 200 }, { x: 520, y: 200 });
   }
 
   async expand(row: Locator): Promise<void> {

@@ -10,6 +10,7 @@ const step = 1.4;
 const canvas = select<SVGSVGElement, unknown>("#canvas");
 const picture = select<SVGGElement, unknown>("#picture");
 let shown: string | undefined;
+let smallest = 0.7; // text stays readable, until the user asks to see everything
 let placedByUser = false; // then a new picture keeps the view
 
 const zooming = zoom<SVGSVGElement, unknown>()
@@ -19,23 +20,30 @@ const zooming = zoom<SVGSVGElement, unknown>()
     placedByUser ||= Boolean(event.sourceEvent);
   });
 
-function fit(): void {
-  placedByUser = false;
+/** Shows the whole graph; or, if that takes a scale below `smallest`, the part around its root. */
+function frame(): void {
   const view = canvas.node()?.getBoundingClientRect();
   const box = picture.node()?.getBBox();
-  if (!view || !box?.width || Math.min(view.width, view.height) <= 2 * margin) return;
-  const scale = Math.min(
-    (view.width - 2 * margin) / box.width,
-    (view.height - 2 * margin) / box.height,
-    largestFit,
-  );
+  const root = picture.select<SVGGElement>(".node").node()?.getBBox();
+  if (!view || !box || !root || Math.min(view.width, view.height) <= 2 * margin) return;
+  const [width, height] = [view.width - 2 * margin, view.height - 2 * margin];
+  const scale = Math.max(Math.min(width / box.width, height / box.height, largestFit), smallest);
+  // The root's box is in Graphviz's units, whose x differs from the picture's by a slight padding.
+  const middle = box.width * scale > width + 1 ? root : box;
+  const top = Math.max((view.height - box.height * scale) / 2, margin);
   zooming.transform(
     canvas,
     zoomIdentity
-      .translate(view.width / 2, view.height / 2)
+      .translate(view.width / 2, top)
       .scale(scale)
-      .translate(-box.x - box.width / 2, -box.y - box.height / 2),
+      .translate(-middle.x - middle.width / 2, -box.y),
   );
+}
+
+function fit(): void {
+  placedByUser = false;
+  smallest = 0;
+  frame();
 }
 
 function zoomBy(factor: number): void {
@@ -50,7 +58,7 @@ function draw(svg: string): boolean {
   for (const other of graph.querySelectorAll(":not(g, polygon, path, text)")) other.remove();
   picture.node()?.replaceChildren(graph);
   shown = svg;
-  if (!placedByUser) fit();
+  if (!placedByUser) frame();
   return true;
 }
 
@@ -79,7 +87,7 @@ addEventListener("keydown", (event) => {
   if (!event.ctrlKey && !event.metaKey) keys[event.key]?.();
 });
 addEventListener("resize", () => {
-  if (!placedByUser) fit();
+  if (!placedByUser) frame();
 });
 addEventListener("message", (event: MessageEvent<Update>) => {
   update(event.data);
