@@ -169,7 +169,8 @@ int main()
     }
     tiny_set.insert(6);
     const char *letters = "abcdefgh";
-    SmallPtrSet<const char *, 4> few = {letters + 6, letters + 7}, more;
+    SmallPtrSet<const char *, 4> few = {letters + 6, letters + 7};
+    SmallPtrSet<const char *, LLVM_ENABLE_ABI_BREAKING_CHECKS ? 8 : 4> more; // the library grows it
     for (int i = 0; i < 8; i++)
         more.insert(letters + i);
     for (int i = 0; i < 7; i++)

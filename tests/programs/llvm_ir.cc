@@ -1,4 +1,4 @@
-// Reads a .ll file, and keeps what LLVM prints for each part of it beside that part.
+// Reads llvm_ir.ll, and keeps what LLVM prints for each part of it beside that part.
 #include "llvm/ADT/SmallString.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Constants.h"
@@ -22,6 +22,16 @@ template <typename T> static std::string print(const T &it)
     return StringRef(text).trim().str();
 }
 
+// A Debug build of LLVM describes all of these.
+struct {
+    Value::ValueTy values;
+    Type::TypeID types;
+    Instruction::TermOps terminators;
+    Instruction::BinaryOps binary;
+    Instruction::MemoryOps memory;
+    Instruction::OtherOps others;
+} enums;
+
 static std::vector<Printed<APFloat>> some_floats()
 {
     std::vector<Printed<APFloat>> floats;
@@ -29,7 +39,7 @@ static std::vector<Printed<APFloat>> some_floats()
     for (int kind = 0; kind <= APFloat::S_MaxSemantics; kind++) {
         const fltSemantics &format = APFloat::EnumToSemantics(APFloat::Semantics(kind));
         unsigned width = APFloat::getSizeInBits(format);
-        if (APFloat::semanticsPrecision(format) == 106) // LLVM's own means to print a pair
+        if (APFloat::semanticsPrecision(format) == 106) // only used inside LLVM, to print a pair
             continue;
         for (int i = 0; i < 24; i++) {
             APFloat number(format, APInt(128, {random(), random()}).zextOrTrunc(width));
@@ -50,7 +60,8 @@ int main(int, char **argv)
 {
     LLVMContext context;
     SMDiagnostic problem;
-    std::unique_ptr<Module> module = parseAssemblyFile(argv[1], problem, context);
+    std::string path = StringRef(__FILE__).drop_back(2).str() + "ll";
+    std::unique_ptr<Module> module = parseAssemblyFile(path, problem, context);
     if (!module) {
         problem.print(argv[0], errs());
         return 1;
@@ -71,6 +82,11 @@ int main(int, char **argv)
     }
     std::string module_text = print(*module);
     std::vector<Printed<APFloat>> floats = some_floats();
+    for (const Printed<APFloat> &number : floats)
+        if (APFloat::getSizeInBits(number.it.getSemantics()) % 16 == 0) {
+            Value *constant = ConstantFP::get(context, number.it);
+            values.push_back({constant, print(*constant)});
+        }
 
     Function *function = module->getFunction("sum");
     Function &declared = *module->getFunction("printf");

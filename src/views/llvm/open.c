@@ -46,7 +46,8 @@ static int version_by_symbols(struct irl_modules *modules)
         return 22;
     bool before_20 = irl_modules_function(modules, "_ZN4llvm4UsernwEmj");
     return before_20 &&
-                   irl_modules_function(modules, "_ZN4llvm15ConstantPtrAuth19destroyConstantImplEv")
+                   irl_modules_function(
+                       modules, "_ZN4llvm15ConstantPtrAuth23handleOperandChangeImplEPNS_5ValueES2_")
                ? 19
                : 0;
 }
