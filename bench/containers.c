@@ -14,20 +14,34 @@ static struct dap *start(enum adapter adapter, const char *marker)
     return dap;
 }
 
+// Written as text, since the client's time counts against every adapter. A count of 0 asks for all.
+static cJSON *ask_for_rows(struct dap *dap, int reference, int first, int count)
+{
+    static int seq = 1000000; // apart from the client's own
+    IRL_AUTO_FREE char *page =
+        count ? irl_format(",\"filter\":\"indexed\",\"start\":%d,\"count\":%d", first, count)
+              : NULL;
+    IRL_AUTO_FREE char *body =
+        irl_format("{\"seq\":%d,\"type\":\"request\",\"command\":\"variables\","
+                   "\"arguments\":{\"variablesReference\":%d%s}}",
+                   ++seq, reference, page ? page : "");
+    IRL_AUTO_FREE char *framed = irl_format("Content-Length: %zu\r\n\r\n%s", strlen(body), body);
+    dap_send_raw(dap, framed);
+    return dap_take_response(dap, seq);
+}
+
+static const cJSON *rows_in(const cJSON *response)
+{
+    return irl_json_get(irl_json_get(response, "body"), "variables");
+}
+
 // Opens every row but `[raw]`, as an editor would, and counts them.
 static size_t walk(struct dap *dap, int reference, int indexed)
 {
     size_t rows = 0;
     for (int first = 0; first < IRL_MAX(indexed, 1); first += PAGE) {
-        cJSON *response = dap_take_response(
-            dap,
-            indexed
-                ? dap_send(
-                      dap, "variables",
-                      "{'variablesReference': %d, 'filter': 'indexed', 'start': %d, 'count': %d}",
-                      reference, first, IRL_MIN(PAGE, indexed - first))
-                : dap_send(dap, "variables", "{'variablesReference': %d}", reference));
-        IRL_JSON_EACH(row, json_at(response, "body.variables")) {
+        cJSON *response = ask_for_rows(dap, reference, first, IRL_MIN(PAGE, indexed - first));
+        IRL_JSON_EACH(row, rows_in(response)) {
             int inner = (int)irl_json_int(row, "variablesReference", 0);
             if (irl_equal(irl_json_string(row, "name"), "[raw]"))
                 continue;
@@ -61,12 +75,9 @@ static void measure_walk(enum adapter adapter)
 static double time_page(struct dap *dap, struct row container, int first)
 {
     double begin = now_ms();
-    cJSON *response = dap_take_response(
-        dap, dap_send(dap, "variables",
-                      "{'variablesReference': %d, 'filter': 'indexed', 'start': %d, 'count': %d}",
-                      container.reference, first, PAGE));
+    cJSON *response = ask_for_rows(dap, container.reference, first, PAGE);
     double elapsed = now_ms() - begin;
-    const cJSON *rows = json_at(response, "body.variables");
+    const cJSON *rows = rows_in(response);
     const char *name = json_string_at(rows, "0.name");
     if (cJSON_GetArraySize(rows) != PAGE ||
         !irl_equal(name, FORMAT("[%s]", json_string_at(rows, "0.value"))))

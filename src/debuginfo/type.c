@@ -243,8 +243,9 @@ struct irl_type *irl_type_real(struct irl_type *type)
         // A string's stand-in serves as well as its definition, which few programs have.
         struct irl_type *found = irl_type_stand_in(type, true);
         if (!found)
-            found = irl_modules_find_type(type->modules, irl_type_name(type),
-                                          irl_unit_of(type->module, &type->die));
+            found =
+                irl_modules_find_type(type->modules, irl_type_name(type),
+                                      type->module ? irl_unit_of(type->module, &type->die) : NULL);
         if (!found && !irl_interrupted())
             found = irl_type_stand_in(type, false);
         found = found ? irl_type_strip(found) : NULL;

@@ -206,3 +206,21 @@ StdTest(every_type)
         later[i].check(dap);
     }
 }
+
+static void std_values_only_declared(const char *program)
+{
+    static const struct expected_row rows[] = {
+        {"given/names", "size=2 [\"a\", \"b\"]"},
+        {"given/sizes", "size=1 {\"k\": [1, 2]}"},
+        {"given/axes", "size=2 [3, 4]"},
+        {"given/remap", "size=1 {5: 6}"},
+        {"given/order", "size=1 [7]"},
+        {"given/work", "size=2 [8, 9]"},
+        {"given/pair", "size=2 [\"x\", \"y\"]"},
+    };
+    AUTO_DAP *dap = dap_run_to("gdb", program, "std_declared.cc", "declared");
+    EXPECT_ROWS(dap, rows);
+    expect_rows_evaluate(dap, dap_locals(dap), 4);
+}
+TestVariant(std_values, only_declared, clang, "std_declared_clang");
+TestVariant(std_values, only_declared, libcxx, "std_declared_libcxx");

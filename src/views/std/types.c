@@ -21,8 +21,14 @@ static struct irl_type *argument_named(struct irl_viewer *viewer, const char *ar
                                        size_t index)
 {
     const char *text = irl_std_argument_text(viewer, arguments, index);
-    if (!text || irl_ends_with(text, "&"))
+    // No search by name finds a lambda, and one that fails reads all of the debug info.
+    if (!text || irl_ends_with(text, "&") || strstr(text, "{lambda") || strstr(text, "::$_"))
         return NULL;
+    if (irl_starts_with(text, "std::") && irl_ends_with(text, ">")) { // it may have a stand-in
+        struct irl_type *declared = irl_type_make_struct(viewer->stop->modules, text, 0);
+        declared->declared_only = true;
+        return irl_type_real(declared)->declared_only ? NULL : irl_type_real(declared);
+    }
     return irl_type_named(viewer->stop, NULL, irl_arena_format(viewer->arena, "::%s", text));
 }
 
