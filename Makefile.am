@@ -213,6 +213,7 @@ libirlens_a_SOURCES = \
 	src/views/llvm/tables.c \
 	src/views/llvm/twine.c \
 	src/views/llvm/types.c \
+	src/views/mlir/adaptors.c \
 	src/views/mlir/affine.c \
 	src/views/mlir/attributes.c \
 	src/views/mlir/described.c \

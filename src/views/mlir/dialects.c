@@ -23,6 +23,16 @@ struct irl_mlir_span irl_mlir_struct_body(struct irl_mlir *mlir, struct irl_mlir
                                   flags_in(mlir, type, 3) >> BODY_SHIFT};
 }
 
+// MLIR 19 does not escape it.
+static void put_struct_name(struct irl_mlir_text *text, struct irl_mlir_span name)
+{
+    const char *bytes = name.count <= IRL_STRING_LIMIT && irl_mlir_is_19(text->mlir) ? irl_read_bytes(text->mlir->stop, name.start, name.count) : NULL;
+    if (bytes)
+        IRL_MLIR_PUTF(text, "\"%s\"", bytes);
+    else
+        irl_mlir_put_string(text, name);
+}
+
 static void print_struct(struct irl_mlir_text *text, struct irl_mlir_object type, bool terse)
 {
     (void)terse;
@@ -31,7 +41,7 @@ static void print_struct(struct irl_mlir_text *text, struct irl_mlir_object type
     uint64_t flags = flags_in(mlir, type, identified ? 3 : 2);
     irl_mlir_put(text, "struct<");
     if (identified) {
-        irl_mlir_put_string(text, struct_key(mlir, type));
+        put_struct_name(text, struct_key(mlir, type));
         if (irl_mlir_is_inside_itself(text))
             return irl_mlir_put(text, ">");
         irl_mlir_put(text, ", ");
@@ -49,6 +59,13 @@ static void print_function(struct irl_mlir_text *text, struct irl_mlir_object ty
     bool has_parameters = irl_mlir_span_at(text->mlir, irl_mlir_member(type, 1)).count;
     irl_mlir_put_template(text, type,
                           has_parameters ? "func<$0 ($1{^2, ...})>" : "func<$0 ({^2...})>");
+}
+
+static void print_target(struct irl_mlir_text *text, struct irl_mlir_object type, bool terse)
+{
+    (void)terse;
+    text->in_llvm_type = false; // its parameters keep their prefix
+    irl_mlir_put_template(text, type, "target<$0{, $1}{, $2}>");
 }
 
 #define LLVM(name, class_name) "llvm." name, "mlir::LLVM::" class_name
@@ -69,8 +86,8 @@ const struct irl_mlir_form irl_mlir_dialect_types[] = {
      {{"elementType", SHAPE_TYPE, 8}, {"numElements", SHAPE_U32, 16}}},
     {LLVM("scalable_vec", "LLVMScalableVectorType"), "vec<? x $1 x  $0>",
      {{"elementType", SHAPE_TYPE, 8}, {"minNumElements", SHAPE_U32, 16}}},
-    {LLVM("target", "LLVMTargetExtType"), "target<$0{, $1}{, $2}>",
-     {{"extTypeName", SHAPE_STRING, 8}, {"typeParams", SHAPE_TYPES, 24}, {"intParams", SHAPE_U32S, 40}}},
+    {LLVM("target", "LLVMTargetExtType"), NULL,
+     {{"extTypeName", SHAPE_STRING, 8}, {"typeParams", SHAPE_TYPES, 24}, {"intParams", SHAPE_U32S, 40}}, print_target},
     {LLVM("func", "LLVMFunctionType"), NULL,
      {{"returnType", SHAPE_TYPE, 8}, {"params", SHAPE_TYPES, 16}, {"varArg", SHAPE_BOOL, 32}},
      print_function},

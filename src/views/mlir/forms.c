@@ -55,9 +55,7 @@ static bool next_case(const char **cursor, bool flags, struct enum_case *one)
 
 static const char *cases_of(struct irl_mlir *mlir, const struct irl_mlir_member *member)
 {
-    if (!member->cases_in_19 || irl_mlir_has_class(mlir, "16FileLineColRange"))
-        return member->cases;
-    return irl_mlir_has_class(mlir, "14FileLineColLoc") ? member->cases_in_19 : "";
+    return member->cases_in_19 && irl_mlir_is_19(mlir) ? member->cases_in_19 : member->cases;
 }
 
 void irl_mlir_put_cases(struct irl_mlir_text *text, const struct irl_mlir_member *member,

@@ -15,7 +15,9 @@ static const struct handle {
     [WHAT_REGION] = {"Region", irl_mlir_open_region},
     [WHAT_OPERAND] = {"OpOperand", irl_mlir_open_operand},
     [WHAT_BLOCK_OPERAND] = {"BlockOperand", irl_mlir_open_block_operand},
-    [WHAT_OP_HANDLE] = {"OpState", irl_mlir_open_op},
+    [WHAT_CONTEXT] = {"MLIRContext", irl_mlir_open_context},
+[WHAT_DIALECT] = {"Dialect", irl_mlir_open_dialect},
+[WHAT_OP_HANDLE] = {"OpState", irl_mlir_open_op},
     [WHAT_VALUE] = {"Value", irl_mlir_open_value},
     [WHAT_TYPE] = {"Type", irl_mlir_open_type},
     [WHAT_ATTRIBUTE] = {"Attribute", irl_mlir_open_attribute},
@@ -110,6 +112,32 @@ static const struct verdict *remember(struct irl_mlir *mlir, struct irl_type *ty
     return kept;
 }
 
+// 0 if the name leaves it open: a handle to an interface has a second word.
+static uint64_t size_of(struct irl_mlir *mlir, struct irl_type *type, const struct verdict *verdict)
+{
+    enum irl_mlir_what what = verdict->what;
+    const char *name = own_name(type);
+    if (what == WHAT_REGION || what == WHAT_OPERAND || what == WHAT_BLOCK_OPERAND)
+        return irl_mlir_offset(mlir, what == WHAT_REGION ? REGION_SIZE : USE_SIZE);
+    if (what == WHAT_RANGE || is_object(what))
+        return irl_mlir_range_size(name);
+    if (irl_ends_with(name, "Interface") || irl_equal(name, "LinalgOp"))
+        return IRL_MLIR_PAIR;
+    bool open = verdict->suggested && (what == WHAT_TYPE || what == WHAT_ATTRIBUTE) && !irl_mlir_form_of_class(irl_type_canonical(type));
+    return open ? 0 : IRL_MLIR_WORD;
+}
+
+static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *type);
+
+// The views of containers need the size of an element that clang has only declared.
+static void judge_arguments(struct irl_mlir *mlir, struct irl_type *type)
+{
+    struct irl_type *argument;
+    for (size_t i = 0; i < 2 && (argument = irl_type_argument(type, i)); i++)
+        if (irl_type_strip(argument)->kind == IRL_TYPE_STRUCT)
+            verdict_on(mlir, argument);
+}
+
 static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *type)
 {
     type = irl_type_strip(type);
@@ -119,6 +147,10 @@ static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *
     verdict = remember(mlir, type, type->module ? judge(type) : (struct verdict){WHAT_NOTHING});
     if (verdict->what)
         irl_mlir_learn_from(mlir, type);
+    else if (strstr(own_name(type), "mlir::") && !irl_interrupted())
+        judge_arguments(mlir, type);
+    if (verdict->what && type->declared_only && irl_starts_with(irl_type_canonical(type), "mlir::"))
+        type->size = size_of(mlir, type, verdict);
     return verdict;
 }
 

@@ -35,7 +35,7 @@ static void forget_modules(struct irl_mlir *mlir)
     irl_table_deinit(&mlir->classes);
     irl_table_deinit(&mlir->op_classes);
     memset(mlir->slots, 0, sizeof mlir->slots);
-    mlir->own_debug = 0;
+    mlir->own_debug = mlir->is_19 = 0;
 }
 
 void irl_mlir_destroy(struct irl_mlir *mlir)
@@ -147,18 +147,27 @@ const struct irl_mlir_slot *irl_mlir_slot(struct irl_mlir *mlir, enum irl_mlir_f
     return &mlir->slots[field];
 }
 
-bool irl_mlir_has_class(struct irl_mlir *mlir, const char *mangled)
+// The class is named as in a symbol.
+static bool has_class(struct irl_mlir *mlir, const char *mangled)
 {
     IRL_AUTO_FREE char *symbol =
         irl_format("_ZN4mlir6detail14TypeIDResolverINS_%sEvE2idE", mangled);
     return irl_modules_object(mlir->stop->modules, symbol) != 0;
 }
 
+// MLIR 20 made this class a case of FileLineColRange.
+bool irl_mlir_is_19(struct irl_mlir *mlir)
+{
+    if (!mlir->is_19)
+        mlir->is_19 = has_class(mlir, "14FileLineColLoc") ? 1 : -1;
+    return mlir->is_19 > 0;
+}
+
 bool irl_mlir_layouts_hold(struct irl_mlir *mlir)
 {
     return mlir->confirmed || irl_mlir_slot(mlir, OP_NAME)->described ||
-           (irl_mlir_has_class(mlir, "14Float8E4M3Type") &&
-            irl_mlir_has_class(mlir, "24DenseIntOrFPElementsAttr"));
+           (has_class(mlir, "14Float8E4M3Type") &&
+            has_class(mlir, "24DenseIntOrFPElementsAttr"));
 }
 
 uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size)

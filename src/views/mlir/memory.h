@@ -94,7 +94,8 @@ struct irl_mlir {
     struct irl_table types, handles, classes, op_classes;
     unsigned generation;
     signed char own_debug; // whether MLIR's own code has debug info: 1, -1, or 0 until asked
-    bool confirmed;        // an op has been read, so the layouts are right
+    signed char is_19; // likewise
+ bool confirmed;        // an op has been read, so the layouts are right
 
     // What lasts for one stop.
     unsigned serial, changes;
@@ -113,8 +114,8 @@ struct irl_unit *irl_mlir_unit_at(struct irl_mlir *mlir, uint64_t address);
 const struct irl_mlir_slot *irl_mlir_slot(struct irl_mlir *mlir, enum irl_mlir_field field);
 /** Whether a failure to read an object means that there is none, and not an unknown version. */
 bool irl_mlir_layouts_hold(struct irl_mlir *mlir);
-/** Whether this MLIR has a class, named as in a symbol: "16FileLineColRange". */
-bool irl_mlir_has_class(struct irl_mlir *mlir, const char *mangled);
+/** Whether this is MLIR 19 or older, which numbers and spells a few things in its own way. */
+bool irl_mlir_is_19(struct irl_mlir *mlir);
 
 static inline uint64_t irl_mlir_offset(struct irl_mlir *mlir, enum irl_mlir_field field)
 {
@@ -282,9 +283,8 @@ typedef IRL_VEC(struct irl_mlir_entry) irl_mlir_entries;
 /** Adds the inherent attributes and native properties, sorted by name. */
 void irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op,
                              struct irl_arena *arena, irl_mlir_entries *into);
-/** The same for a properties struct that debug info describes. */
-void irl_mlir_add_described_properties(struct irl_mlir *mlir, const struct irl_value *properties,
- const char *op, struct irl_arena *arena, irl_mlir_entries *into);
+/** Whether ops of this name have inherent attributes, or a struct that debug info describes. */
+bool irl_mlir_has_properties(struct irl_mlir *mlir, const struct irl_mlir_name *name);
 /** The one attribute in which an op that is not registered keeps its properties, or 0. */
 uint64_t irl_mlir_unregistered_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op);
 /** Adds NamedAttributes. */

@@ -1,4 +1,4 @@
-// The rows of the smaller classes: uses, fold results, op names and TypeIDs.
+// The rows of the smaller classes: uses, fold results, op names, TypeIDs, contexts and dialects.
 #include "nodes.h"
 
 static void write_operand(struct irl_mlir_text *text, uint64_t use, const void *data)
@@ -92,4 +92,22 @@ const char *irl_mlir_open_type_id(struct irl_mlir *mlir, struct irl_node *node, 
     const char *name = irl_mlir_class_of_id(mlir, id);
     node->words = name ? name : irl_arena_format(mlir->arena, "TypeID 0x%" PRIx64, id);
     return id ? NULL : irl_null;
+}
+
+const char *irl_mlir_open_context(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
+{
+    if (!irl_is_readable(mlir->stop, irl_mlir_word(mlir, address)))
+        return irl_mlir_none_at(mlir, "context", address);
+    node->words = irl_arena_format(mlir->arena, "MLIRContext @0x%" PRIx64, address);
+    return NULL;
+}
+
+const char *irl_mlir_open_dialect(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
+{
+    const char *name = irl_mlir_name_at(mlir, address + irl_mlir_offset(mlir, DIALECT_NAME));
+    if (!name || !irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, address)))
+        return irl_mlir_none_at(mlir, "dialect", address);
+    node->object = irl_value_whole(mlir->stop, &node->value, &node->type_name);
+    node->words = irl_arena_format(mlir->arena, "dialect %s", name);
+    return NULL;
 }

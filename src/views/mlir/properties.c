@@ -83,7 +83,7 @@ static struct irl_mlir_entry native_entry(struct irl_mlir *mlir, const char *op,
             .routine = !number};
         if (natives[i].size == 1)
             entry.text = number ? "true" : "false";
-        else if (irl_mlir_has_class(mlir, "14FileLineColLoc"))
+        else if (irl_mlir_is_19(mlir))
             entry.text =
                 irl_mlir_line(mlir, put_overflow, number, irl_mlir_form_named("llvm.overflow", false));
         else
@@ -174,7 +174,7 @@ static void add_by_names(struct irl_mlir *mlir, const struct irl_mlir_op *op, st
         add_remainder(mlir, op, (struct irl_mlir_span){at, end - at}, arena, into);
 }
 
-void irl_mlir_add_described_properties(struct irl_mlir *mlir, const struct irl_value *properties,
+static void add_described(struct irl_mlir *mlir, const struct irl_value *properties,
                                        const char *op, struct irl_arena *arena, irl_mlir_entries *into)
 {
     IRL_EACH(field, &irl_type_layout(properties->type)->fields) {
@@ -195,6 +195,12 @@ void irl_mlir_add_described_properties(struct irl_mlir *mlir, const struct irl_v
         if (entry.attribute || entry.text)
             IRL_PUSH(arena, into, entry);
     }
+}
+
+bool irl_mlir_has_properties(struct irl_mlir *mlir, const struct irl_mlir_name *name)
+{
+    const struct irl_mlir_slots *slots = slots_of(mlir, name);
+    return slots->attributes.count || slots->group_arrays || irl_mlir_op_class(mlir, name)->properties;
 }
 
 uint64_t irl_mlir_unregistered_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op)
@@ -225,7 +231,7 @@ void irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op
     else if (whole)
         IRL_PUSH(arena, into, {"properties", whole});
     else if (class->properties && class->properties->size <= op->properties.count)
-        irl_mlir_add_described_properties(mlir, &described, op->name->text, arena, into);
+        add_described(mlir, &described, op->name->text, arena, into);
     else if (class->name || slots_of(mlir, op->name)->attributes.count ||
              irl_mlir_word(mlir, op->properties.start) ||
              native_entry(mlir, op->name->text, op->properties.start).name)

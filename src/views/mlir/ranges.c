@@ -1,4 +1,4 @@
-// The range classes, named attributes and adaptors.
+// The range classes, and named attributes.
 #include "nodes.h"
 
 enum { WORD_LIMIT = 8 };
@@ -195,51 +195,16 @@ static const struct range *range_named(const char *name)
     return tagged_named(name, strlen(name)) ? &tagged : NULL;
 }
 
+uint64_t irl_mlir_range_size(const char *name)
+{
+    return tagged_named(name, strlen(name)) || irl_equal(name, "NamedAttribute") ? IRL_MLIR_PAIR : 0;
+}
+
 bool irl_mlir_is_range(struct irl_type *type, const char *name)
 {
     const struct range *range = range_named(name);
     return range ? irl_starts_with(irl_type_canonical(type), range->scope)
                  : strstr(name, "Adaptor") && irl_type_field(type, "odsOperands");
-}
-
-static void adaptor_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
-{
-    struct irl_mlir *mlir = irl_mlir_of(viewer);
-    struct irl_value part;
-    irl_mlir_entries attributes = {0};
-    uint64_t dictionary = 0;
-    if (irl_value_member(mlir->stop, &node->real, "odsOperands", &part))
-        IRL_MLIR_ROW(mlir, into, "operands", part);
-    if (irl_value_member(mlir->stop, &node->real, "properties", &part) && irl_value_in_memory(&part))
-        irl_mlir_add_described_properties(mlir, &part, node->data, mlir->arena, &attributes);
-    if (!irl_value_member(mlir->stop, &node->real, "odsAttrs", &part) ||
-        irl_value_read(mlir->stop, &part, &dictionary, sizeof dictionary))
-        return;
-    irl_mlir_add_dictionary(mlir, dictionary, mlir->arena, &attributes);
-    IRL_MLIR_ROW(mlir, into, "attributes", irl_mlir_entries_value(mlir, attributes));
-    if (irl_value_member(mlir->stop, &node->real, "odsRegions", &part))
-        IRL_MLIR_ROW(mlir, into, "regions", part);
-}
-
-// `adaptor of arith.addi [%0, %1]`
-static void print_adaptor(struct irl_printer *printer, struct irl_node *node)
-{
-    const irl_rows *fields = irl_node_fields(irl_printer_viewer(printer), node);
-    irl_printf(printer, "adaptor%s%s ", node->data ? " of " : "", node->data ? (char *)node->data : "");
-    if (fields->count)
-        irl_print_value(printer, &fields->at->value, (struct irl_style){0});
-}
-
-static void open_adaptor(struct irl_mlir *mlir, struct irl_node *node)
-{
-    static const struct irl_node_ops ops = {print_adaptor, adaptor_fields, .method = irl_mlir_method};
-    struct irl_value optional;
-    uint64_t name[2] = {0};
-    node->ops = &ops;
-    node->real = node->value;
-    if (irl_value_member(mlir->stop, &node->value, "odsOpName", &optional) &&
-        !irl_value_read(mlir->stop, &optional, name, sizeof name) && (uint8_t)name[1])
-        node->data = irl_arena_strdup(mlir->arena, irl_mlir_name_text(mlir->viewer, name[0]));
 }
 
 bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node)
@@ -248,7 +213,7 @@ bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node)
     uint64_t words[WORD_LIMIT];
     node->viewed = true;
     if (!range)
-        open_adaptor(mlir, node);
+        irl_mlir_open_adaptor(node);
     else if (!(node->trouble = irl_value_read(mlir->stop, &node->value, words, range->words * sizeof *words)))
         range->open(mlir, node, words);
     return true;
