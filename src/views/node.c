@@ -49,7 +49,8 @@ static void open_raw(struct irl_viewer *viewer, struct irl_node *node)
     viewed.raw = false;
     irl_open_plain(viewer, node);
     const struct irl_node *shown = irl_open(viewer, &viewed);
-    if (shown->key && shown->identity && shown->language)
+    if (shown->key && shown->identity &&
+        (shown->language || (shown->pointee && shown->pointee->language)))
         node->words =
             irl_arena_format(viewer->arena, "%s @0x%" PRIx64, shown->key, shown->identity);
     else if (shown->key && shown->identity && (!shown->via_pointer || shown->labelled))
@@ -74,8 +75,8 @@ static void open_new(struct irl_viewer *viewer, struct irl_node *node)
         open_raw(viewer, node);
     } else if (irl_value_kind(value) != IRL_TYPE_STRUCT) {
         irl_open_plain(viewer, node);
-    } else if (!irl_open_std(viewer, node) && !irl_open_tvm(viewer, node) &&
-               !irl_open_mlir(viewer, node) && !irl_open_llvm(viewer, node)) {
+    } else if (!irl_open_mlir(viewer, node) && !irl_open_std(viewer, node) &&
+               !irl_open_tvm(viewer, node) && !irl_open_llvm(viewer, node)) {
         irl_open_plain(viewer, node);
         irl_tvm_complete_mutator(viewer, node);
         irl_rule_apply(viewer, node, irl_rules_for_type(viewer->views->rules, node->object.type));
