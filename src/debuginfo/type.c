@@ -235,17 +235,20 @@ struct irl_type *irl_type_strip(struct irl_type *type)
 struct irl_type *irl_type_real(struct irl_type *type)
 {
     type = irl_type_strip(type);
+    if (type->declared_only && !type->module && !type->definition) // irlens made it: no unit has it
+        type->definition = irl_type_stand_in(type, false);
+    if (type->definition)
+        return type->definition;
     if (!type->declared_only || !type->module ||
         (type->kind != IRL_TYPE_STRUCT && type->kind != IRL_TYPE_ENUM))
         return type;
     // A search that failed is made again once other modules are loaded.
-    if (!type->definition && type->searched_in != type->modules->generation + 1) {
+    if (type->searched_in != type->modules->generation + 1) {
         // A string's stand-in serves as well as its definition, which few programs have.
         struct irl_type *found = irl_type_stand_in(type, true);
         if (!found)
-            found =
-                irl_modules_find_type(type->modules, irl_type_name(type),
-                                      type->module ? irl_unit_of(type->module, &type->die) : NULL);
+            found = irl_modules_find_type(type->modules, irl_type_name(type),
+                                          irl_unit_of(type->module, &type->die));
         if (!found && !irl_interrupted())
             found = irl_type_stand_in(type, false);
         found = found ? irl_type_strip(found) : NULL;

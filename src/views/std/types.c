@@ -24,10 +24,11 @@ static struct irl_type *argument_named(struct irl_viewer *viewer, const char *ar
     // No search by name finds a lambda, and one that fails reads all of the debug info.
     if (!text || irl_ends_with(text, "&") || strstr(text, "{lambda") || strstr(text, "::$_"))
         return NULL;
-    if (irl_starts_with(text, "std::") && irl_ends_with(text, ">")) { // it may have a stand-in
+    if (irl_starts_with(text, "std::")) { // it may have a stand-in
         struct irl_type *declared = irl_type_make_struct(viewer->stop->modules, text, 0);
         declared->declared_only = true;
-        return irl_type_real(declared)->declared_only ? NULL : irl_type_real(declared);
+        if (!irl_type_real(declared)->declared_only)
+            return irl_type_real(declared);
     }
     return irl_type_named(viewer->stop, NULL, irl_arena_format(viewer->arena, "::%s", text));
 }
