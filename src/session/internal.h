@@ -62,6 +62,7 @@ struct irl_passes {
     struct irl_table names_by_key;
     const struct irl_pass *at_hook; // that began or ended at the stop numbered `at_stop`
     unsigned at_stop;
+    int at_thread;
     uint64_t unasked; // passes that began while no breakpoint was on any
 };
 

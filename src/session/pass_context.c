@@ -64,7 +64,9 @@ struct irl_ir_context irl_pass_context(struct irl_ir_source *source, const struc
     context.op = stopped_here ? session->halt.op : 0;
     // At a pass's own stop, every frame of the thread shows that pass.
     const struct irl_pass *first =
-        stopped_here && passes->at_stop == session->stop->serial ? passes->at_hook : NULL;
+        frame->thread == passes->at_thread && passes->at_stop == session->stop->serial
+            ? passes->at_hook
+            : NULL;
     if (first && !outwards--) {
         context.pass = first;
         return context;

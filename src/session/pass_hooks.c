@@ -52,7 +52,9 @@ static void begin_tvm(struct irl_session *session, struct irl_hooked_call *call,
         return;
     struct irl_hooked_call caller = caller_of(session, call);
     irl_calls_prune(session, &caller);
-    irl_pass_begin(session, &caller, read_tvm_pass(session, call));
+    struct irl_pass pass = read_tvm_pass(session, call);
+    pass.functions = irl_tvm_functions(&session->viewer, pass.subject);
+    irl_pass_begin(session, &caller, pass);
 }
 
 // Only an instrument can make the hook say that the pass is not to run.

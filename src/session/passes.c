@@ -76,8 +76,7 @@ static bool text_is_wanted(const struct irl_session *session, const struct irl_p
 
 static void keep_text(struct irl_session *session, struct irl_pass *pass)
 {
-    struct irl_value subject = irl_pass_subject(&session->viewer, pass);
-    const char *text = irl_document(&session->viewer, &subject);
+    const char *text = irl_pass_text(&session->viewer, pass);
     pass->before = irl_interrupted() ? NULL : irl_strdup(text);
 }
 
@@ -109,6 +108,7 @@ static bool offer(struct irl_session *session, const struct irl_service *service
                   struct irl_pass *pass)
 {
     session->passes.at_hook = pass;
+    session->passes.at_thread = session->stop->thread;
     session->passes.at_stop = session->stop->serial;
     if (!irl_service_hit(session, service, &pass->name->all))
         return false;
@@ -151,6 +151,7 @@ void irl_pass_end(struct irl_session *session, struct irl_pass *pass)
     // The record may go before the stop does.
     struct irl_pass *copy = irl_arena_copy(&session->stop->arena, pass, sizeof *pass);
     copy->before = irl_arena_strdup(&session->stop->arena, pass->before);
+    copy->functions = (irl_pass_functions){0};
     offer(session, &irl_after_pass, copy);
 }
 
@@ -164,6 +165,7 @@ void irl_pass_forget(struct irl_session *session, struct irl_hooked_call *call)
     if (pass->phase != IRL_PASS_AFTER)
         tell(session, IRL_PASS_WAS_LEFT, pass);
     free((char *)pass->before);
+    free(pass->functions.at);
 }
 
 void irl_passes_resume(struct irl_session *session)

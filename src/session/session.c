@@ -176,7 +176,7 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
     }
     session->state = IRL_SESSION_READY;
     struct irl_module *executable = session->target->executable;
-    if (!is_host(executable) && !irl_module_has_debug(executable) &&
+    if (!session->listener.pass && !is_host(executable) && !irl_module_has_debug(executable) &&
         !irl_module_debug_problem(executable))
         irl_session_say(session,
                         "irlens: %s has no debug info, so its own lines and variables cannot be "

@@ -43,8 +43,12 @@ struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass
     if (!pass->before)
         return irl_fail("the IR was not kept when the pass began: no pass breakpoint asked for it");
     struct irl_value subject = irl_pass_subject(viewer, pass);
-    const char *now, *name = pass->name->shown;
-    IRL_TRY(text_of(viewer, &subject, &now));
+    const char *now = irl_pass_text(viewer, pass), *name = pass->name->shown;
+    const char *trouble = irl_open(viewer, &subject)->trouble;
+    if (trouble)
+        return irl_fail("the IR is %s", trouble);
+    if (irl_interrupted())
+        return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
     return irl_diff(
         viewer->arena,
         (struct irl_diff_side){irl_arena_format(viewer->arena, "before %s", name), pass->before},

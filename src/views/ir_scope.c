@@ -29,17 +29,18 @@ struct irl_value irl_pass_subject(struct irl_viewer *viewer, const struct irl_pa
     return (pass->mlir ? irl_mlir_op : irl_tvm_object)(viewer, pass->subject);
 }
 
+const char *irl_pass_text(struct irl_viewer *viewer, const struct irl_pass *pass)
+{
+    struct irl_value subject = irl_pass_subject(viewer, pass);
+    return pass->mlir ? irl_mlir_op_alone(viewer, pass->subject) : irl_document(viewer, &subject);
+}
+
 const char *irl_pass_title(struct irl_viewer *viewer, const struct irl_pass *pass)
 {
     const char *op = pass->mlir ? irl_mlir_op_name(viewer, pass->subject) : NULL;
     if (!op)
         return pass->name->shown;
-    struct irl_value subject = irl_pass_subject(viewer, pass), name;
-    struct irl_view_host host = irl_host_for(viewer, NULL, irl_open(viewer, &subject));
-    struct irl_expr *path;
-    bool named = irl_succeeded(irl_expr_parse(viewer->arena, "attrs[\"sym_name\"]", NULL, &path)) &&
-                 irl_succeeded(irl_expr_evaluate(&host.host, path, &name));
-    const char *symbol = named ? irl_open(viewer, &name)->string : NULL;
+    const char *symbol = irl_mlir_op_symbol(viewer, pass->subject);
     return irl_arena_format(viewer->arena, "%s on %s%s%.100s", pass->name->shown, op,
                             symbol ? " @" : "", symbol ? symbol : "");
 }
@@ -162,6 +163,18 @@ struct irl_value irl_ir_module(struct irl_viewer *viewer, const struct irl_ir_co
                                    "<not known: the pass has freed the module that it was given>");
 }
 
+// While a TVM pass rewrites a function, the module has a null in its place.
+static struct irl_value function_value(struct irl_viewer *viewer,
+                                       const struct irl_ir_context *context)
+{
+    const struct irl_pass *pass = context->pass;
+    struct irl_value function;
+    return pass && !pass->mlir && pass->phase == IRL_PASS_DURING &&
+                   irl_tvm_taken_function(viewer, pass, &function)
+               ? function
+               : unknown(viewer, context);
+}
+
 // ---- The scope ----
 
 // A TVM pass builds a new module, so there is nothing to compare until it is done.
@@ -179,6 +192,9 @@ static void list_scope(struct irl_viewer *viewer, struct irl_node *node, irl_row
     if (current_op(&context))
         IRL_PUSH(viewer->arena, into, {"op", "$op", op_value(viewer, &context)});
     IRL_PUSH(viewer->arena, into, {"module", "$module", irl_ir_module(viewer, &context)});
+    struct irl_value function = function_value(viewer, &context);
+    if (!function.place.trouble)
+        IRL_PUSH(viewer->arena, into, {"function", "$function", function});
     if (has_changes(context.pass))
         IRL_PUSH(viewer->arena, into, {"changes", "$changes", irl_changes(viewer, context.pass)});
 }
@@ -199,7 +215,7 @@ bool irl_ir_scope(struct irl_viewer *viewer, const struct irl_frame *frame, stru
     return context.pass || context.op || context.unknown;
 }
 
-static const char *const names[] = {"$pass", "$op", "$module", "$changes", scope_path};
+static const char *const names[] = {"$pass", "$op", "$module", "$function", "$changes", scope_path};
 
 static struct irl_value changes_value(struct irl_viewer *viewer,
                                       const struct irl_ir_context *context)
@@ -224,11 +240,12 @@ bool irl_ir_lookup(struct irl_viewer *viewer, const struct irl_frame *frame, con
     if (!context.has_passes && !context.op)
         return false;
     struct position position = {frame->thread, frame->index};
-    *ret = irl_equal(name, "$pass")      ? pass_value(viewer, position, &context)
-           : irl_equal(name, "$op")      ? op_value(viewer, &context)
-           : irl_equal(name, "$module")  ? irl_ir_module(viewer, &context)
-           : irl_equal(name, "$changes") ? changes_value(viewer, &context)
-                                         : scope_value(viewer, position);
+    *ret = irl_equal(name, "$pass")       ? pass_value(viewer, position, &context)
+           : irl_equal(name, "$op")       ? op_value(viewer, &context)
+           : irl_equal(name, "$module")   ? irl_ir_module(viewer, &context)
+           : irl_equal(name, "$function") ? function_value(viewer, &context)
+           : irl_equal(name, "$changes")  ? changes_value(viewer, &context)
+                                          : scope_value(viewer, position);
     return true;
 }
 

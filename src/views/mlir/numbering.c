@@ -1,5 +1,6 @@
 // SSA names are not stored. These are the ones that MLIR's generic form gives to the outermost op,
 // so a value has one name wherever it is shown in a stop.
+#include "irlens/mlir.h"
 #include "memory.h"
 
 enum { NESTING_LIMIT = 100000 };
@@ -52,24 +53,8 @@ static void number_block(struct numbering *numbering, uint64_t block, uint32_t i
         number_op(numbering, ops->items.at[i], &numbers[i]);
 }
 
-// While it is being built, the outermost thing may be a block or a region.
-static void number_around(struct irl_mlir *mlir, uint64_t op, uint64_t block)
+static void number_from(struct irl_mlir *mlir, uint64_t op, uint64_t region, uint64_t block)
 {
-    uint64_t region = 0;
-    for (size_t depth = 0; depth < NESTING_LIMIT && !region; depth++) {
-        block = op ? irl_mlir_get(mlir, op, OP_BLOCK) : block;
-        if (!block)
-            break;
-        region = irl_mlir_region_of(mlir, block);
-        op = irl_mlir_get(mlir, region, REGION_OP);
-        if (!op)
-            break;
-        region = 0;
-    }
-    uint64_t root = op ? op : region ? region : block;
-    if (!root || irl_table_get(&mlir->numbers, root_key(root)))
-        return;
-    irl_table_put(&mlir->numbers, root_key(root), &numbered);
     struct numbering numbering = {mlir};
     if (op)
         number_op(&numbering, op, IRL_NEW(mlir->arena, uint32_t));
@@ -88,6 +73,27 @@ static void number_around(struct irl_mlir *mlir, uint64_t op, uint64_t block)
         irl_table_deinit(&mlir->numbers);
 }
 
+// While it is being built, the outermost thing may be a block or a region.
+static void number_around(struct irl_mlir *mlir, uint64_t op, uint64_t block)
+{
+    uint64_t region = 0;
+    for (size_t depth = 0; depth < NESTING_LIMIT && !region; depth++) {
+        block = op ? irl_mlir_get(mlir, op, OP_BLOCK) : block;
+        if (!block)
+            break;
+        region = irl_mlir_region_of(mlir, block);
+        op = irl_mlir_get(mlir, region, REGION_OP);
+        if (!op)
+            break;
+        region = 0;
+    }
+    uint64_t root = op ? op : region ? region : block;
+    if (!root || irl_table_get(&mlir->numbers, root_key(root)))
+        return;
+    irl_table_put(&mlir->numbers, root_key(root), &numbered);
+    number_from(mlir, op, region, block);
+}
+
 int64_t irl_mlir_op_number(struct irl_mlir *mlir, uint64_t op)
 {
     if (!irl_table_get(&mlir->numbers, op))
@@ -101,4 +107,31 @@ const struct irl_mlir_label *irl_mlir_label(struct irl_mlir *mlir, uint64_t bloc
     if (!irl_table_get(&mlir->numbers, block_key(block)))
         number_around(mlir, 0, block);
     return irl_table_get(&mlir->numbers, block_key(block));
+}
+
+const char *irl_mlir_op_alone(struct irl_viewer *viewer, uint64_t op)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    struct irl_value value = irl_mlir_op(viewer, op);
+    struct irl_table shared = mlir->numbers;
+    mlir->numbers = (struct irl_table){0};
+    if (irl_mlir_op_name(viewer, op))
+        number_from(mlir, op, 0, 0);
+    const char *text = irl_document(viewer, &value);
+    irl_table_deinit(&mlir->numbers);
+    mlir->numbers = shared;
+    return text;
+}
+
+const char *irl_mlir_op_symbol(struct irl_viewer *viewer, uint64_t op)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    struct irl_mlir_op read;
+    if (irl_mlir_read_op(mlir, op, &read))
+        return NULL;
+    irl_mlir_entries attributes = irl_mlir_all_attributes(mlir, &read);
+    IRL_EACH(entry, &attributes)
+        if (irl_equal(entry->name, "sym_name"))
+            return irl_mlir_string(mlir, entry->attribute);
+    return NULL;
 }
