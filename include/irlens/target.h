@@ -39,6 +39,7 @@ struct irl_stop {
     int line;         // of the breakpoint that it hit, or 0
     unsigned serial;  // counts the target's stops, from 1
     unsigned changes; // counts irl_stop_forget()
+    uint64_t reads;   // counts reads of memory: a measure of work that no clock or slow link sways
 
     // Private.
     struct irl_table pages, stacks;

@@ -1,7 +1,8 @@
 // Requests that list and set variables.
 #include "server.h"
 
-enum { PAGE_LIMIT = 100000 };
+// The budget is half a second of work, which only a pane full of corrupt containers needs.
+enum { PAGE_LIMIT = 100000, READ_BUDGET = 8 << 20, READS_PER_ROW = 1000 };
 
 // The text is not copied: it is in the stop's arena, which outlasts the response.
 static void put_text(cJSON *json, const char *name, const char *text)
@@ -71,12 +72,21 @@ struct irl_error *irl_on_variables(struct irl_exchange *exchange)
     IRL_TRY(irl_requested_reference(exchange, &parent, &frame));
     irl_rows rows = {0};
     select_rows(exchange, &parent, &rows);
+    const struct irl_stop *stop = exchange->viewer->stop;
+    uint64_t budget = stop->reads + READ_BUDGET + rows.count * READS_PER_ROW;
     cJSON *list = cJSON_AddArrayToObject(exchange->body, "variables");
     for (size_t i = 0; i < rows.count && !irl_interrupted(); i++) {
         cJSON *json = irl_json_append(list);
         put_text(json, "name", rows.at[i].name);
         put_text(json, "evaluateName", rows.at[i].path);
-        irl_put_row(exchange, json, "value", &rows.at[i], frame);
+        if (stop->reads < budget) {
+            irl_put_row(exchange, json, "value", &rows.at[i], frame);
+            continue;
+        }
+        irl_json_put_string(json, "value",
+                            "<not read: the rows above took too long; open it to read it>");
+        irl_json_put_int(json, "variablesReference",
+                         irl_reference_id(exchange->server, &rows.at[i], frame));
     }
     return NULL;
 }

@@ -71,6 +71,7 @@ static const uint8_t *page_at(struct irl_stop *stop, uint64_t address)
 size_t irl_read_some(struct irl_stop *stop, uint64_t address, void *into, size_t size)
 {
     size_t done = 0;
+    stop->reads++;
     for (const uint8_t *page; done < size && (page = page_at(stop, address + done));) {
         size_t offset = (address + done) % IRL_PAGE_SIZE,
                part = IRL_MIN(size - done, IRL_PAGE_SIZE - offset);

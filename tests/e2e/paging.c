@@ -86,3 +86,13 @@ static void paging_tvm_array(const char *program)
 }
 TestVariant(paging, tvm_array, current, "tvm_current_gcc");
 TestVariant(paging, tvm_array, classic, "tvm_classic_gcc");
+
+Test(paging, rows_past_the_budget_of_a_request_say_so_and_still_open)
+{
+    AUTO_DAP *dap = dap_run_to("gdb", "slow_rows", "slow_rows.cc", "copied");
+    row_list rows = dap_children(dap, dap_evaluate(dap, "watch", "copies.lists").reference);
+    expect_match("first", row_named(rows, "[0]").value, "size=1000000 [7, 7, *");
+    expect_match("last", row_named(rows, "[99]").value, "<not read: *");
+    expect_match("opened", row_names(dap_children(dap, row_named(rows, "[99]").reference)),
+                 "[0..*");
+}
