@@ -18,8 +18,8 @@ static void expect_as_printed(struct dap *dap, const char *stop)
     const char *end = FORMAT("end of %s\n", stop);
     irl_strings lines = split(replace_all(dap_await_output(dap, "stdout", end), "\r", ""), '\n');
     size_t checked = 0;
-    for (size_t i = lines.count - 1; i-- > 0 && strchr(lines.at[i], '\t'); checked++) {
-        irl_strings parts = split(lines.at[i], '\t');
+    for (size_t i = lines.count - 1; i > 0 && strchr(lines.at[i - 1], '\t'); i--, checked++) {
+        irl_strings parts = split(lines.at[i - 1], '\t');
         expect_text(parts.at[0], mask_addresses(dap_evaluate(dap, "hover", parts.at[0]).value),
                     parts.at[1]);
     }

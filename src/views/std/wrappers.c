@@ -8,7 +8,9 @@ static const struct irl_field *leaf_of(struct irl_type *tuple, size_t index)
 {
     IRL_EACH(base, &irl_type_layout(tuple)->bases) {
         const char *name = irl_type_canonical(base->type), *open = strchr(name, '<');
-        size_t length = open ? open - name : 0;
+        if (!open)
+            continue;
+        size_t length = open - name;
         if ((memmem(name, length, "::_Head_base", strlen("::_Head_base")) ||
              memmem(name, length, "::__tuple_leaf", strlen("::__tuple_leaf"))) &&
             strtoull(open + 1, NULL, 10) == index)
