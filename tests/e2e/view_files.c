@@ -184,3 +184,22 @@ Test(view_files, mistakes_are_named)
     expect_match("a sound file", verdict(save(clean), 0), "ok       view file: *: 1 view\n");
     expect_match("a folder", verdict(temp_dir(), 1), "problem*is not a regular file\n");
 }
+
+Test(view_files, go_on_top_of_the_built_in_views)
+{
+    const char *path = save(
+        with_views("{'key': '*.Add', 'text': 'plus({a}, {b})'},"
+                   "{'type': 'tvm::*::BufferStoreNode', 'hide': ['span', 'predicate', 'buffer'],"
+                   " 'rename': {'indices': 'at'}, 'fields': {'rank': '$len(indices)'}},"
+                   "{'type': 'tvm::ffi::Array<*>', 'summary': 'an array of {$len(this)}'}"));
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "gdb", "tvm_current_gcc", "{'views': ['%s']}", path);
+    dap_break_at(dap, "tvm_locals.cc", "locals");
+    dap_configured(dap);
+    dap_stopped(dap);
+    static const struct expected_row rows[] = {
+        {"store", "BufferStore: B[i] = plus(A[plus(i * 4, 1)], 1.5)", NULL, "rank value at [raw]"},
+        {"store/at", "an array of 1", NULL, "[0] [raw]"},
+    };
+    EXPECT_ROWS(dap, rows);
+}

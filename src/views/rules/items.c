@@ -292,11 +292,12 @@ static struct irl_error *open_walk(struct irl_rule_scope *scope, struct irl_node
     if (error && error->code == IRL_ERROR_UNKNOWN)
         return error;
     irl_error_destroy(error);
-    const struct run *run = walk->runs.at;
     node->ops = &ops;
     node->data = walk;
-    node->keyed = run->items->key || first.key.type ||
-                  (run->container && run->container->keyed && !run->items->flatten);
+    node->keyed = first.key.type != NULL;
+    IRL_EACH(run, &walk->runs)
+        node->keyed |=
+            run->items->key || (run->container && run->container->keyed && !run->items->flatten);
     node->words = walk->broken; // the elements that were found can still be opened
     return NULL;
 }

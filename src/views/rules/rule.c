@@ -97,7 +97,7 @@ static struct irl_error *read_content(const struct irl_rule_reader *reader, cons
         if (given && found)
             return irl_fail("`%s` and `%s` exclude each other", found, name);
         found = given ? name : found;
-        bool several = kind == IRL_ITEMS_OF && cJSON_IsArray(given) && given->child;
+        bool several = given && kind == IRL_ITEMS_OF && cJSON_IsArray(given) && given->child;
         for (const cJSON *each = several ? given->child : given; each;
              each = several ? each->next : NULL)
             IRL_TRY(irl_error_wrap(read_items(reader, each, kind, rule), "in `%s`", name));
