@@ -44,6 +44,16 @@ static void read_classic_error(struct irl_stop *stop, uint64_t object, struct ir
                       IRL_MIN(length, IRL_MESSAGE_LIMIT) == strlen(message);
     into->kind = "InternalError";
     into->message = is_new_abi ? message : text_through(stop, file + WORD + WORD);
+    const char *end = into->message; // which may start with its kind
+    while (end && irl_is_word_char(*end))
+        end++;
+    if (!irl_starts_with(end, ": "))
+        return;
+    const char *word = irl_arena_strndup(&stop->arena, into->message, end - into->message);
+    if (irl_ends_with(word, "Error")) {
+        into->kind = word;
+        into->message = end + strlen(": ");
+    }
 }
 
 // what() is code, but in these families it only returns a member.

@@ -59,7 +59,8 @@ static irl_strings names_of(struct irl_stop *stop, const struct rewrite_pattern 
 
 // ---- The pattern that is running ----
 
-// The driver's variable for it is captured by reference, which tells it from what older calls left.
+// The driver's variable points past the vtable pointer, to the base class Pattern. It is captured
+// by reference, which tells it from what older calls have left in the frame.
 static uint64_t pattern_in_driver(struct irl_frame *frame)
 {
     struct irl_stop *stop = frame->stop;
@@ -68,13 +69,14 @@ static uint64_t pattern_in_driver(struct irl_frame *frame)
     bool several = false;
     struct rewrite_pattern pattern;
     for (size_t i = 0; i < count; i++) {
-        if (!read_pattern(stop, words[i], &pattern))
+        uint64_t address = words[i] - WORD;
+        if (!read_pattern(stop, address, &pattern))
             continue;
         for (size_t k = 0; k < count; k++)
             if (words[k] == low + i * WORD)
-                return words[i];
-        several |= only && only != words[i];
-        only = words[i];
+                return address;
+        several |= only && only != address;
+        only = address;
     }
     return several ? 0 : only;
 }
@@ -93,7 +95,9 @@ struct irl_pattern irl_running_pattern(struct irl_session *session)
             found.address = pattern_in_driver(frame);
             break;
         }
-        if (!found.name)
+        bool is_base = irl_matches("mlir::*ConversionPattern*", name) ||
+                       irl_starts_with(name, "mlir::detail::");
+        if (!found.name && !is_base)
             found.name = irl_arena_strndup(&stop->arena, name, strlen(name) - strlen(method));
     }
     struct rewrite_pattern pattern;

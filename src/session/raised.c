@@ -1,7 +1,9 @@
 // The hooks behind the exception filters that stop where a compiler raises an error.
 #include "raised.h"
 
-enum { CALLER_LIMIT = 8, DIAGNOSTIC_IN_FLIGHT = 8 };
+#include "irlens/python.h"
+
+enum { CALLER_LIMIT = 8, IMPORTER_LIMIT = 128, DIAGNOSTIC_IN_FLIGHT = 8 };
 
 static void stop_for(struct irl_session *session, const struct irl_service *service, const char *id,
                      const char *message)
@@ -42,13 +44,31 @@ static void on_backtrace(struct irl_session *session, struct irl_hooked_call *ca
         session->last_error = 0;
 }
 
+// The package asks for hundreds of things that may not exist, and catches the errors.
+static bool is_importing_tvm(struct irl_stop *stop)
+{
+    struct irl_python python = {.arena = &stop->arena};
+    struct irl_frame *frame;
+    for (size_t i = 0; i < IMPORTER_LIMIT && (frame = irl_stack_frame(stop, stop->thread, i));
+         i++) {
+        irl_python_calls calls = irl_python_calls_in(&python, frame);
+        IRL_EACH(call, &calls) {
+            if (irl_starts_with(call->source.file, "<frozen importlib"))
+                return true;
+            if (!strstr(call->source.file, "/tvm/") && !strstr(call->source.file, "/tvm_ffi/"))
+                return false;
+        }
+    }
+    return false;
+}
+
 static void on_throw(struct irl_session *session, struct irl_hooked_call *call)
 {
     struct irl_thrown thrown =
         irl_read_thrown(session->stop, call->arguments[0], call->arguments[1]);
     const char *message = thrown.message ? thrown.message : "";
     uint64_t key = irl_hash(thrown.identity, message, strlen(message));
-    if (!thrown.kind || key == session->last_error)
+    if (!thrown.kind || key == session->last_error || is_importing_tvm(session->stop))
         return;
     session->last_error = key;
     stop_for(session, &irl_tvm_error_service, thrown.kind,

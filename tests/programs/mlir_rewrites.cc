@@ -90,8 +90,8 @@ void fail(ModuleOp module, StringRef how)
     Operation *last = &module.getBody()->back();
     last->emitWarning("only a warning");
     if (how == "diagnostic")
-        last->emitOpError("has ") << 2 << " faults in "
-                                  << last->getOperand(0).getType(); // STOP emit
+        last->emitOpError("has ") << 2 << " faults in " // STOP emit
+                                  << last->getOperand(0).getType();
     if (how == "cast")
         (void)cast<arith::MulIOp>(last); // STOP cast
     if (how == "fatal")
