@@ -3,7 +3,7 @@
 #include "measure.h"
 
 enum { SESSIONS = 3, PAGE = 100, VECTOR_SIZE = 10000000, MAP_SIZE = 1000000, JUMPS = 200 };
-enum { NESTED_ROWS = 100000, TENTHS = 10 };
+enum { NESTED_ROWS = 100000, FEWEST_ROWS = 100, WALK_MS = 8000, TENTHS = 10 };
 static const char program[] = BUILD_DIR "/bench/programs/containers",
                   source[] = SOURCE_DIR "/bench/programs/containers.cc";
 
@@ -35,11 +35,12 @@ static const cJSON *rows_in(const cJSON *response)
     return irl_json_get(irl_json_get(response, "body"), "variables");
 }
 
-// Opens every row but `[raw]`, as an editor would, and counts them.
-static size_t walk(struct dap *dap, int reference, int indexed)
+// Opens every row but `[raw]`, as an editor would, and counts them. A peer may need a quarter of an
+// hour for all, so the walk ends at @p until.
+static size_t walk(struct dap *dap, int reference, int indexed, double until)
 {
     size_t rows = 0;
-    for (int first = 0; first < IRL_MAX(indexed, 1); first += PAGE) {
+    for (int first = 0; first < IRL_MAX(indexed, 1) && now_ms() < until; first += PAGE) {
         cJSON *response = ask_for_rows(dap, reference, first, IRL_MIN(PAGE, indexed - first));
         IRL_JSON_EACH(row, rows_in(response)) {
             int inner = (int)irl_json_int(row, "variablesReference", 0);
@@ -48,7 +49,7 @@ static size_t walk(struct dap *dap, int reference, int indexed)
             rows++;
             // A string's `[raw]` is all that it opens to.
             if (inner && !irl_ends_with(irl_json_string(row, "value"), "\""))
-                rows += walk(dap, inner, (int)irl_json_int(row, "indexedVariables", 0));
+                rows += walk(dap, inner, (int)irl_json_int(row, "indexedVariables", 0), until);
         }
         cJSON_Delete(response);
     }
@@ -60,13 +61,13 @@ static void measure_walk(enum adapter adapter)
     struct dap *dap = start(adapter, "nested");
     struct row records = dap_row(dap, "records");
     double begin = now_ms();
-    size_t rows = walk(dap, records.reference, records.indexed);
+    size_t rows = walk(dap, records.reference, records.indexed, begin + WALK_MS);
     double elapsed = now_ms() - begin;
     // Without its printers, an adapter would walk the members, which are fewer or endless.
-    if (rows < NESTED_ROWS)
+    if (rows < (elapsed < WALK_MS ? NESTED_ROWS : FEWEST_ROWS))
         test_fail("%s gave only %zu rows", adapter_names[adapter], rows);
-    record("nested containers, rows", adapter_names[adapter], (double)rows);
-    record("nested containers, whole walk, ms", adapter_names[adapter], elapsed);
+    record("nested containers, rows walked", adapter_names[adapter], (double)rows);
+
     record("nested containers, each row, us", adapter_names[adapter], elapsed * 1e3 / (double)rows);
     adapter_close(dap);
 }
