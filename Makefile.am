@@ -223,6 +223,7 @@ libirlens_a_SOURCES = \
 	src/views/mlir/getters.c \
 	src/views/mlir/handles.c \
 	src/views/mlir/ir.c \
+	src/views/mlir/iterators.c \
 	src/views/mlir/kinds.c \
 	src/views/mlir/layout.c \
 	src/views/mlir/lists.c \

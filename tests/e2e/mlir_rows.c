@@ -18,10 +18,12 @@ static const struct expected_row ops[] = {
     {"add/parent", "%2 = scf.for(%0, %arg2, %1, %arg0) : f32"},
     {"add/[raw]", "arith.addf @0x?"},
     {"constant", "%0 = arith.constant {value = 0 : index} : index"},
-    {"compare", "%3 = arith.cmpf(%2, %arg0) {fastmath = #arith.fastmath<nnan>, predicate = 4 : i64} : i1"},
+    {"compare",
+     "%3 = arith.cmpf(%2, %arg0) {fastmath = #arith.fastmath<nnan>, predicate = 4 : i64} : i1"},
     {"branch", "cf.cond_br(%3, %arg0, %2)[^bb1, ^bb1]"},
     {"branch/attributes/[\"operandSegmentSizes\"]", "array<i32: 1, 1, 1>"},
-    {"many", "%5:8 = other.many {note = \"hi\"} : (i1, i2, i3, i4, i5, i6, i7, i8)", "mlir::Operation"},
+    {"many", "%5:8 = other.many {note = \"hi\"} : (i1, i2, i3, i4, i5, i6, i7, i8)",
+     "mlir::Operation"},
     {"region", "region of func.func: 2 blocks, 7 ops", "mlir::Region",
      "[0] [1] arguments operations parent [raw]"},
     {"body", "^bb0(%arg3: index, %arg4: f32): 3 ops [%6 = memref.load, %7 = arith.addf, scf.yield]",
@@ -55,6 +57,16 @@ static const struct expected_row values[] = {
     {"opUsers", "size=2 [cf.cond_br, %3 = arith.cmpf]"},
     {"adaptor", "adaptor of arith.addf [%7, %5#7]"},
     {"name", "arith.addf"},
+    {"pairs", "size=2 [fastmath = #arith.fastmath<nnan>, predicate = 4 : i64]"},
+    {"operandArray", "size=2 [%arg4, %6]"},
+    {"position", "%7 = arith.addf(%arg4, %6) : f32"},
+    {"regionOps", "size=7 [%0 = arith.constant, ..., func.return]"},
+    {"constants", "size=2 [%0 = arith.constant, %1 = arith.constant]"},
+    {"predecessors", "size=2 [^bb0, ^bb0]"},
+    {"atEnd", "builder at the end of ^bb1"},
+    {"rewriter", "builder before %7 = arith.addf", NULL, "context block insertPoint [raw]"},
+    {"dialect", "dialect arith", "mlir::arith::ArithDialect"},
+    {"context", "MLIRContext @0x?"},
     {"named", "note = \"hi\""},
     {"list", "size=1 {note = \"hi\"}"},
 };
@@ -69,7 +81,8 @@ static const struct expected_row insides[] = {
     {"dictionary/[\"note\"]", "\"hi\""},
     {"map/results/[0]/lhs", "d0 * 4"},
     {"location/line", "6"},
-    {"structure", "!toy.struct<tensor<*xf64>, tensor<*xf64>>", "toy::StructType", "elementTypes [raw]"},
+    {"structure", "!toy.struct<tensor<*xf64>, tensor<*xf64>>", "toy::StructType",
+     "elementTypes [raw]"},
     {"structure/elementTypes/[1]", "tensor<*xf64>"},
     {"token", "!toy.token", "toy::TokenType", "[raw]"},
     {"holder", "tuple<!toy.struct<tensor<*xf64>, tensor<*xf64>>, !toy.token>"},
@@ -82,8 +95,10 @@ static const struct expected_row expressions[] = {
     {"$len($find(module, \"arith.*\"))", "4"},
     {"$len($find(loop, \"arith.*\"))", "1"},
     {"$find(module, \"scf.yield\")[0]", "scf.yield(%7)"},
-    {"$ir(add)", "%7 = \"arith.addf\"(%arg4, %6) <{fastmath = #arith.fastmath<none>}> : (f32, f32) -> f32"},
-    {"$ir(exit)", "^bb1(%4: f32):  // 2 preds: ^bb0, ^bb0\n  %5:8 = ...\n  \"func.return\"(%4) : (f32) -> ()"},
+    {"$ir(add)",
+     "%7 = \"arith.addf\"(%arg4, %6) <{fastmath = #arith.fastmath<none>}> : (f32, f32) -> f32"},
+    {"$ir(exit)",
+     "^bb1(%4: f32):  // 2 preds: ^bb0, ^bb0\n  %5:8 = ...\n  \"func.return\"(%4) : (f32) -> ()"},
     {"add.getOperand(1)", "%6 : f32"},
     {"many->getResult(6).getType()", "i7"},
     {"add.getType()", "f32"},
@@ -97,6 +112,7 @@ static const struct expected_row expressions[] = {
     {"body->getTerminator()", "scf.yield(%7)"},
     {"function->getAttr(\"sym_name\") == \"sum\"", "true"},
     {"function->getName() == \"func.func\"", "true"},
+    {"module.getBody()->front().getFunctionType().getInput(2)", "index"},
     {"constant.getValue()", "0 : index"},
     {"memref.getRank() + memref.getDimSize(1)", "6"},
     {"answer.getInt() == -42 && answer == -42", "true"},
@@ -188,11 +204,19 @@ Test(mlir_rows, of_a_long_block)
     struct row huge = dap_row(dap, "huge");
     expect_match("summary", huge.value, "^bb0: 100000 ops [%0 = other.loose, *…]");
     expect_int("count", huge.indexed, 100000);
-    row_list page = rows_of(dap_ask(
-        dap, "variables", "{'variablesReference': %d, 'filter': 'indexed', 'start': 99999, 'count': 5}",
-        huge.reference));
+    row_list page = rows_of(
+        dap_ask(dap, "variables",
+                "{'variablesReference': %d, 'filter': 'indexed', 'start': 99999, 'count': 5}",
+                huge.reference));
     expect_text("last", row_named(page, "[99999]").value, "%99999 = other.loose(%99998) : i32");
     expect_text("$find", dap_value(dap, "$len($find(module, \"other.loose\"))"), "100000");
+}
+
+Test(mlir_rows, of_an_unknown_version_follow_its_debug_info)
+{
+    AUTO_DAP *dap = dap_run_to("gdb", "mlir_rearranged", "mlir_rearranged.cc", "locals");
+    expect_text("op", dap_row(dap, "op").value, "<detached or erased> %0 = later.op : index");
+    expect_text("location", dap_row(dap, "op/location").value, "loc(unknown)");
 }
 
 Test(mlir_rows, of_an_unknown_version_are_raw)

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/Parser/Parser.h"
 
 // Declaring these dialects needs none of their ops, which are slow to compile.
@@ -202,6 +203,16 @@ static void locals(MLIRContext *context, OwningOpRef<ModuleOp> &owner)
     OperationName name = add->getName();
     NamedAttribute named = many->getAttrs().front();
     NamedAttrList list(many->getAttrs());
+    ArrayRef<NamedAttribute> pairs = compare.getAttrs();
+    MutableArrayRef<OpOperand> operandArray = add->getOpOperands();
+    Block::iterator position = add->getIterator();
+    auto regionOps = region.getOps();
+    auto constants = region.getOps<arith::ConstantOp>();
+    auto predecessors = exit.getPredecessors();
+    OpBuilder atEnd = OpBuilder::atBlockEnd(&exit);
+    IRRewriter rewriter(context);
+    rewriter.setInsertionPoint(add);
+    Dialect *dialect = add->getDialect();
 
     Type f32 = builder.getF32Type();
     IntegerType unsigned8 = builder.getIntegerType(8, false);

@@ -120,7 +120,8 @@ static int compare_indices(const void *a, const void *b)
 
 static void put_predecessors(struct irl_mlir_text *text, uint64_t block, bool is_entry)
 {
-    struct irl_mlir_list list = irl_mlir_predecessors(text->mlir, block);
+    struct irl_mlir_list list =
+        irl_mlir_predecessors_from(text->mlir, irl_mlir_get(text->mlir, block, BLOCK_FIRST_USE));
     if (!list.items.count)
         return irl_mlir_put(text, is_entry ? "" : "  // no predecessors");
     IRL_EACH(item, &list.items)
@@ -173,7 +174,8 @@ static void put_region(struct irl_mlir_text *text, uint64_t region, int level)
     irl_mlir_put(text, "{");
     for (size_t i = 0; i < blocks->items.count && !irl_mlir_is_full(text); i++) {
         uint64_t block = blocks->items.at[i];
-        if (i || irl_mlir_arguments(mlir, block).count || !irl_mlir_ops_in(mlir, block)->items.count) {
+        if (i || irl_mlir_arguments(mlir, block).count ||
+            !irl_mlir_ops_in(mlir, block)->items.count) {
             new_line(text, level);
             put_label_line(text, block);
         }

@@ -13,7 +13,8 @@ const char *irl_mlir_none_at(struct irl_mlir *mlir, const char *what, uint64_t a
     if (!address)
         return irl_null;
     return irl_is_readable(mlir->stop, address)
-               ? irl_invalid(mlir->stop, "no %s at 0x%" PRIx64 ": freed, or never set", what, address)
+               ? irl_invalid(mlir->stop, "no %s at 0x%" PRIx64 ": freed, or never set", what,
+                             address)
                : irl_unreadable(mlir->stop, address);
 }
 
@@ -44,8 +45,8 @@ static void read_trailing(struct irl_mlir *mlir, struct irl_mlir_op *op)
                                               irl_mlir_get(mlir, at, OPERANDS_COUNT)};
         at += irl_mlir_offset(mlir, OPERANDS_SIZE);
     }
-    op->properties = (struct irl_mlir_span){
-        at, irl_mlir_get(mlir, op->address, OP_PROPERTIES) * IRL_MLIR_WORD};
+    op->properties =
+        (struct irl_mlir_span){at, irl_mlir_get(mlir, op->address, OP_PROPERTIES) * IRL_MLIR_WORD};
     at += op->properties.count;
     op->successors = (struct irl_mlir_span){at, irl_mlir_get(mlir, op->address, OP_SUCCESSORS)};
     at += op->successors.count * irl_mlir_offset(mlir, USE_SIZE);
@@ -57,7 +58,8 @@ static bool parts_fit(struct irl_mlir *mlir, const struct irl_mlir_op *op)
     uint64_t use_size = irl_mlir_offset(mlir, USE_SIZE);
     return op->result_count < IRL_MLIR_COUNT_LIMIT &&
            (!op->result_count ||
-            irl_is_readable(mlir->stop, irl_mlir_result(mlir, op->address, op->result_count - 1))) &&
+            irl_is_readable(mlir->stop,
+                            irl_mlir_result(mlir, op->address, op->result_count - 1))) &&
            irl_mlir_span_is_readable(mlir, op->operands, use_size) &&
            irl_mlir_span_is_readable(mlir, op->successors, use_size) &&
            (!op->regions.count ||
@@ -67,13 +69,13 @@ static bool parts_fit(struct irl_mlir *mlir, const struct irl_mlir_op *op)
 
 const char *irl_mlir_read_op(struct irl_mlir *mlir, uint64_t address, struct irl_mlir_op *ret)
 {
-    *ret = (struct irl_mlir_op){
-        .address = address,
-        .block = irl_mlir_get(mlir, address, OP_BLOCK),
-        .location = irl_mlir_get(mlir, address, OP_LOCATION),
-        .attributes = irl_mlir_get(mlir, address, OP_ATTRIBUTES),
-        .name = irl_mlir_read_name(mlir, irl_mlir_get(mlir, address, OP_NAME)),
-        .result_count = irl_mlir_get(mlir, address, OP_RESULTS)};
+    *ret =
+        (struct irl_mlir_op){.address = address,
+                             .block = irl_mlir_get(mlir, address, OP_BLOCK),
+                             .location = irl_mlir_get(mlir, address, OP_LOCATION),
+                             .attributes = irl_mlir_get(mlir, address, OP_ATTRIBUTES),
+                             .name = irl_mlir_read_name(mlir, irl_mlir_get(mlir, address, OP_NAME)),
+                             .result_count = irl_mlir_get(mlir, address, OP_RESULTS)};
     if (ret->name && irl_mlir_object_at(mlir, ret->location, false).kind) {
         read_trailing(mlir, ret);
         if (parts_fit(mlir, ret)) {
@@ -103,9 +105,9 @@ const char *irl_mlir_op_state(struct irl_mlir *mlir, const struct irl_mlir_op *o
     uint64_t next_at = op->address + irl_mlir_offset(mlir, OP_NEXT);
     uint64_t back = op->operands.count ? irl_mlir_get(mlir, op->operands.start, USE_BACK) : 0;
     if ((back && irl_mlir_word(mlir, back) != op->operands.start) ||
-        (op->result_count ? !result_is_intact(mlir, op->address, op->result_count - 1)
-                          : irl_mlir_word(mlir, next_at) ||
-                                irl_mlir_word(mlir, next_at - IRL_MLIR_WORD)))
+        (op->result_count
+             ? !result_is_intact(mlir, op->address, op->result_count - 1)
+             : irl_mlir_word(mlir, next_at) || irl_mlir_word(mlir, next_at - IRL_MLIR_WORD)))
         return irl_mlir_erased;
     bool has_body = op->regions.count && irl_mlir_blocks_in(mlir, op->regions.start)->items.count;
     if (has_body && irl_equal(op->name->text, "builtin.module"))
@@ -164,8 +166,8 @@ const char *irl_mlir_read_value(struct irl_mlir *mlir, uint64_t address, struct 
         ret->index += kind == FAR_RESULT ? irl_mlir_get(mlir, address, FAR_RESULT_INDEX) : 0;
         ret->owner = address - irl_mlir_result(mlir, 0, ret->index);
     }
-    bool sound = (!ret->type || irl_mlir_object_at(mlir, ret->type, true).kind) &&
-                 owner_has(mlir, ret);
+    bool sound =
+        (!ret->type || irl_mlir_object_at(mlir, ret->type, true).kind) && owner_has(mlir, ret);
     return sound ? NULL : irl_mlir_none_at(mlir, "value", address);
 }
 
@@ -207,7 +209,8 @@ const struct irl_mlir_list *irl_mlir_blocks_in(struct irl_mlir *mlir, uint64_t r
 
 const char *irl_mlir_check_block(struct irl_mlir *mlir, uint64_t block)
 {
-    uint64_t sentinel = block + irl_mlir_offset(mlir, BLOCK_OPS), first = link_after(mlir, sentinel);
+    uint64_t sentinel = block + irl_mlir_offset(mlir, BLOCK_OPS),
+             first = link_after(mlir, sentinel);
     uint64_t first_op = first + IRL_MLIR_WORD - irl_mlir_offset(mlir, OP_NEXT);
     uint64_t previous_at = block + irl_mlir_offset(mlir, BLOCK_NEXT) - IRL_MLIR_WORD;
     uint64_t use = irl_mlir_get(mlir, block, BLOCK_FIRST_USE);
@@ -234,16 +237,17 @@ struct irl_mlir_list irl_mlir_uses_from(struct irl_mlir *mlir, uint64_t first)
     for (uint64_t use = first; use && !uses.broken;) {
         IRL_PUSH(mlir->arena, &uses.items, use);
         uint64_t next = irl_mlir_get(mlir, use, USE_NEXT);
-        uses.broken = next && (next == first || irl_mlir_get(mlir, next, USE_BACK) != use + next_offset ||
-                               uses.items.count == IRL_MLIR_COUNT_LIMIT || irl_interrupted());
+        uses.broken =
+            next && (next == first || irl_mlir_get(mlir, next, USE_BACK) != use + next_offset ||
+                     uses.items.count == IRL_MLIR_COUNT_LIMIT || irl_interrupted());
         use = next;
     }
     return uses;
 }
 
-struct irl_mlir_list irl_mlir_predecessors(struct irl_mlir *mlir, uint64_t block)
+struct irl_mlir_list irl_mlir_predecessors_from(struct irl_mlir *mlir, uint64_t first)
 {
-    struct irl_mlir_list list = irl_mlir_uses_from(mlir, irl_mlir_get(mlir, block, BLOCK_FIRST_USE));
+    struct irl_mlir_list list = irl_mlir_uses_from(mlir, first);
     IRL_EACH(item, &list.items)
         *item = irl_mlir_get(mlir, irl_mlir_get(mlir, *item, USE_OWNER), OP_BLOCK);
     return list;

@@ -94,8 +94,8 @@ struct irl_mlir {
     struct irl_table types, handles, classes, op_classes;
     unsigned generation;
     signed char own_debug; // whether MLIR's own code has debug info: 1, -1, or 0 until asked
-    signed char is_19; // likewise
- bool confirmed;        // an op has been read, so the layouts are right
+    signed char is_19;     // likewise
+    bool confirmed;        // an op has been read, so the layouts are right
 
     // What lasts for one stop.
     unsigned serial, changes;
@@ -243,12 +243,22 @@ const struct irl_mlir_list *irl_mlir_ops_in(struct irl_mlir *mlir, uint64_t bloc
 const struct irl_mlir_list *irl_mlir_blocks_in(struct irl_mlir *mlir, uint64_t region);
 /** The uses that follow from @p first, itself included. */
 struct irl_mlir_list irl_mlir_uses_from(struct irl_mlir *mlir, uint64_t first);
-/** The block of each op that branches to @p block. */
-struct irl_mlir_list irl_mlir_predecessors(struct irl_mlir *mlir, uint64_t block);
+/** The block of each op that makes one of those uses. */
+struct irl_mlir_list irl_mlir_predecessors_from(struct irl_mlir *mlir, uint64_t first);
 
 // ---- Affine expressions, maps and sets ----
 
-enum irl_mlir_affine_kind { AFFINE_ADD, AFFINE_MUL, AFFINE_MOD, AFFINE_FLOOR_DIV, AFFINE_CEIL_DIV, AFFINE_CONSTANT, AFFINE_DIM, AFFINE_SYMBOL, AFFINE_NONE };
+enum irl_mlir_affine_kind {
+    AFFINE_ADD,
+    AFFINE_MUL,
+    AFFINE_MOD,
+    AFFINE_FLOOR_DIV,
+    AFFINE_CEIL_DIV,
+    AFFINE_CONSTANT,
+    AFFINE_DIM,
+    AFFINE_SYMBOL,
+    AFFINE_NONE
+};
 
 const char *irl_mlir_check_expr(struct irl_mlir *mlir, uint64_t address);
 const char *irl_mlir_check_map(struct irl_mlir *mlir, uint64_t map);

@@ -42,6 +42,8 @@ static const struct accessor {
     {"use_empty", "users", IS_EMPTY},
     {"hasOneUse", "users", IS_ONE},
     {"getLoc", "location"},
+    {"getInsertionBlock", "block"},
+    {"getInsertionPoint", "insertPoint"},
     {"getParentOp", "parentOp"},
     {"getParentOp", "parent"},
     {"getIntOrFloatBitWidth", "width"},
@@ -71,8 +73,8 @@ struct asked {
     const struct irl_call *call;
 };
 
-static struct irl_error *element_at(const struct asked *asked, struct irl_node *list, uint64_t index,
-                                    struct irl_value *ret)
+static struct irl_error *element_at(const struct asked *asked, struct irl_node *list,
+                                    uint64_t index, struct irl_value *ret)
 {
     if (index >= list->count)
         return irl_fail("%s: index %" PRId64 " is out of range: the size is %" PRIu64,
@@ -90,7 +92,8 @@ static struct irl_error *by_name(const struct asked *asked, struct irl_node *map
         return irl_unknown("%s takes a name", asked->call->name);
     bool has = map->ops->member(viewer, map, name, ret);
     if (only_ask || !has)
-        *ret = only_ask ? irl_value_bool(viewer->stop, has) : irl_mlir_make(asked->mlir, WHAT_ATTRIBUTE, 0);
+        *ret = only_ask ? irl_value_bool(viewer->stop, has)
+                        : irl_mlir_make(asked->mlir, WHAT_ATTRIBUTE, 0);
     return NULL;
 }
 
@@ -135,7 +138,8 @@ static bool member_like(struct irl_viewer *viewer, struct irl_node *node, const 
         irl_buf_add(&camel, i ? &words[i] : &lower, 1);
         irl_buf_printf(&snake, "%s%c", i && lower != words[i] ? "_" : "", lower);
     }
-    return length && (shown_member(viewer, node, camel.data, ret) || shown_member(viewer, node, snake.data, ret));
+    return length && (shown_member(viewer, node, camel.data, ret) ||
+                      shown_member(viewer, node, snake.data, ret));
 }
 
 static bool attribute_like(struct irl_viewer *viewer, struct irl_node *node, const char *words,
@@ -143,11 +147,17 @@ static bool attribute_like(struct irl_viewer *viewer, struct irl_node *node, con
 {
     struct irl_value attributes;
     size_t length = strlen(words) - (irl_ends_with(words, "Attr") ? strlen("Attr") : 0);
-    return shown_member(viewer, node, "attributes", &attributes) &&
-           member_like(viewer, irl_open(viewer, &attributes), words, length, ret);
+    if (!shown_member(viewer, node, "attributes", &attributes) ||
+        !member_like(viewer, irl_open(viewer, &attributes), words, length, ret))
+        return false;
+    struct irl_node *attribute = irl_open(viewer, ret);
+    // A type's own accessors may follow: getFunctionType().getInput(0).
+    bool holds_type = !words[length] && irl_mlir_is(irl_mlir_object_of(attribute), "type");
+    return !holds_type || shown_member(viewer, attribute, "value", ret);
 }
 
-static bool only_result_type(struct irl_viewer *viewer, struct irl_node *node, struct irl_value *ret)
+static bool only_result_type(struct irl_viewer *viewer, struct irl_node *node,
+                             struct irl_value *ret)
 {
     struct irl_value results;
     if (!irl_mlir_is_op_node(node) || !shown_member(viewer, node, "results", &results) ||
@@ -157,7 +167,24 @@ static bool only_result_type(struct irl_viewer *viewer, struct irl_node *node, s
     return shown_member(viewer, irl_open(viewer, &result), "type", ret);
 }
 
-static bool getter(struct irl_mlir *mlir, struct irl_node *node, const char *name, struct irl_value *ret)
+// The body of a module or a loop is its only block. That of a function is a region.
+static bool only_block(struct irl_viewer *viewer, struct irl_node *node, struct irl_value *ret)
+{
+    struct irl_value ignored;
+    if (!irl_mlir_is_op_node(node) || !shown_member(viewer, node, "regions", ret) ||
+        ret->node->count != 1)
+        return false;
+    *ret = irl_node_element(viewer, ret->node, 0).value;
+    struct irl_node *region = irl_open(viewer, ret);
+    if (attribute_like(viewer, node, "FunctionType", &ignored))
+        return true;
+    if (irl_node_has_elements(region) && region->count == 1)
+        *ret = irl_node_element(viewer, region, 0).value;
+    return region->count == 1;
+}
+
+static bool getter(struct irl_mlir *mlir, struct irl_node *node, const char *name,
+                   struct irl_value *ret)
 {
     struct irl_viewer *viewer = mlir->viewer;
     const char *words = name + strlen("get");
@@ -169,6 +196,7 @@ static bool getter(struct irl_mlir *mlir, struct irl_node *node, const char *nam
         return true;
     return member_like(viewer, node, words, strlen(words), ret) ||
            (irl_equal(name, "getType") && only_result_type(viewer, node, ret)) ||
+           (irl_equal(name, "getBody") && only_block(viewer, node, ret)) ||
            attribute_like(viewer, node, words, ret);
 }
 
@@ -186,7 +214,8 @@ struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *n
         if (irl_equal(each->name, call->name) &&
             call->count == (each->use == AT || each->use >= NAMED) &&
             (!each->member || shown_member(viewer, node, each->member, ret)))
-            return each->use == ITSELF ? NULL : apply(&asked, each->use, irl_open(viewer, ret), ret);
+            return each->use == ITSELF ? NULL
+                                       : apply(&asked, each->use, irl_open(viewer, ret), ret);
     }
     return !call->count && getter(asked.mlir, node, call->name, ret)
                ? NULL

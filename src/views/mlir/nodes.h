@@ -12,8 +12,8 @@ enum irl_mlir_what {
     WHAT_REGION,
     WHAT_OPERAND,
     WHAT_BLOCK_OPERAND,
-WHAT_CONTEXT,
-WHAT_DIALECT,
+    WHAT_CONTEXT,
+    WHAT_DIALECT,
     // Handles, which start with a pointer.
     WHAT_OP_HANDLE,
     WHAT_VALUE,
@@ -39,14 +39,22 @@ bool irl_mlir_is_attribute_handle(struct irl_mlir *mlir, struct irl_type *type);
 typedef const char *irl_mlir_opener(struct irl_mlir *mlir, struct irl_node *node, uint64_t address);
 irl_mlir_opener irl_mlir_open_op, irl_mlir_open_value, irl_mlir_open_block, irl_mlir_open_region,
     irl_mlir_open_type, irl_mlir_open_attribute, irl_mlir_open_expr, irl_mlir_open_map,
-    irl_mlir_open_set, irl_mlir_open_operand, irl_mlir_open_block_operand, irl_mlir_open_fold_result, irl_mlir_open_op_name, irl_mlir_open_type_id, irl_mlir_open_context, irl_mlir_open_dialect;
+    irl_mlir_open_set, irl_mlir_open_operand, irl_mlir_open_block_operand,
+    irl_mlir_open_fold_result, irl_mlir_open_op_name, irl_mlir_open_type_id, irl_mlir_open_context,
+    irl_mlir_open_dialect;
 
 /** @param name Without its namespace. */
 bool irl_mlir_is_range(struct irl_type *type, const char *name);
 /** 0 unless all classes of that name have one size. */
 uint64_t irl_mlir_range_size(const char *name);
 bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node);
-void irl_mlir_open_adaptor( struct irl_node *node);
+/** Given the first words of the value, which may be in registers. It declines by clearing `viewed`.
+ */
+typedef void irl_mlir_range_opener(struct irl_mlir *mlir, struct irl_node *node,
+                                   const uint64_t *words);
+irl_mlir_range_opener irl_mlir_open_op_iterator, irl_mlir_open_op_range, irl_mlir_open_predecessors,
+    irl_mlir_open_builder;
+void irl_mlir_open_adaptor(struct irl_node *node);
 
 /** The type or attribute that @p node shows; `kind` is NULL if it shows none. */
 struct irl_mlir_object irl_mlir_object_of(const struct irl_node *node);

@@ -36,12 +36,13 @@ static struct irl_value c_real(struct irl_mlir *mlir, struct irl_apfloat number)
 static const char *read_float(struct irl_mlir *mlir, struct irl_mlir_object attribute,
                               struct irl_apfloat *ret)
 {
-    struct irl_mlir_scalar scalar = irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, 0, true));
+    struct irl_mlir_scalar scalar =
+        irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, 0, true));
     uint64_t address = irl_mlir_member(attribute, 1);
     // The later place first: padding may hold anything, while a significand is no address.
-    bool padded = irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, address + IRL_MLIR_WORD)) &&
-                  !irl_apfloat_read(mlir->stop, address + IRL_MLIR_WORD, ret) &&
-                  ret->format == scalar.format;
+    bool padded =
+        irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, address + IRL_MLIR_WORD)) &&
+        !irl_apfloat_read(mlir->stop, address + IRL_MLIR_WORD, ret) && ret->format == scalar.format;
     return padded ? NULL : irl_apfloat_read(mlir->stop, address, ret);
 }
 
@@ -60,7 +61,8 @@ struct irl_value irl_mlir_number_of(struct irl_mlir *mlir, struct irl_mlir_objec
                : (struct irl_value){0};
 }
 
-void irl_mlir_print_integer(struct irl_mlir_text *text, struct irl_mlir_object attribute, bool terse)
+void irl_mlir_print_integer(struct irl_mlir_text *text, struct irl_mlir_object attribute,
+                            bool terse)
 {
     struct irl_mlir *mlir = text->mlir;
     struct irl_mlir_object type = irl_mlir_inner(mlir, attribute, 0, true);
@@ -81,7 +83,8 @@ void irl_mlir_print_float(struct irl_mlir_text *text, struct irl_mlir_object att
     const char *trouble = read_float(text->mlir, attribute, &number);
     if (trouble)
         return irl_mlir_put(text, trouble);
-    if (irl_apfloat_mlir_text(&text->buf, number) || !terse || !irl_equal(number.format->name, "f64"))
+    if (irl_apfloat_mlir_text(&text->buf, number) || !terse ||
+        !irl_equal(number.format->name, "f64"))
         irl_mlir_put_template(text, attribute, " : $0");
 }
 
@@ -92,7 +95,8 @@ struct irl_mlir_dense {
     bool is_splat, is_complex, is_string;
 };
 
-static bool read_array(struct irl_mlir *mlir, struct irl_mlir_object array, struct irl_mlir_dense *ret)
+static bool read_array(struct irl_mlir *mlir, struct irl_mlir_object array,
+                       struct irl_mlir_dense *ret)
 {
     *ret = (struct irl_mlir_dense){
         .data = irl_mlir_span_at(mlir, irl_mlir_member(array, 2)),
@@ -116,43 +120,53 @@ static bool count_elements(struct irl_mlir *mlir, struct irl_mlir_dense *element
     return true;
 }
 
-static bool read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense, struct irl_mlir_dense *ret)
+static bool read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense,
+                       struct irl_mlir_dense *ret)
 {
     bool is_string = irl_mlir_is(dense, "dense_string_elements");
     if (!is_string && !irl_mlir_is(dense, "dense_int_or_fp_elements"))
         return false;
     struct irl_mlir_object type = irl_mlir_inner(mlir, dense, 0, true);
-    if (!irl_mlir_is(type, "tensor") && !irl_mlir_is(type, "vector") && !irl_mlir_is(type, "memref"))
+    if (!irl_mlir_is(type, "tensor") && !irl_mlir_is(type, "vector") &&
+        !irl_mlir_is(type, "memref"))
         return false;
     struct irl_mlir_object element = irl_mlir_inner(mlir, type, 1, true);
     *ret = (struct irl_mlir_dense){.shape = irl_mlir_span_at(mlir, irl_mlir_member(type, 0)),
-                             .data = irl_mlir_span_at(mlir, irl_mlir_member(dense, 2)),
-                             .is_splat = irl_mlir_number(mlir, irl_mlir_member(dense, 1), 1),
-                             .is_complex = irl_mlir_is(element, "complex"),
-                             .is_string = is_string};
-    ret->scalar =
-        irl_mlir_scalar_of(mlir, ret->is_complex ? irl_mlir_inner(mlir, element, 0, true) : element);
+                                   .data = irl_mlir_span_at(mlir, irl_mlir_member(dense, 2)),
+                                   .is_splat = irl_mlir_number(mlir, irl_mlir_member(dense, 1), 1),
+                                   .is_complex = irl_mlir_is(element, "complex"),
+                                   .is_string = is_string};
+    ret->scalar = irl_mlir_scalar_of(mlir, ret->is_complex ? irl_mlir_inner(mlir, element, 0, true)
+                                                           : element);
     if (!count_elements(mlir, ret))
         return false;
+    struct irl_type *storage = dense.kind->class->storage;
+    if (storage && !irl_type_field(storage, "isSplat")) // then only the size tells
+        ret->is_splat =
+            ret->count &&
+            ret->data.count == (is_string ? 1 : (ret->scalar.width + 7U) / 8 << ret->is_complex);
     uint64_t stored = ret->is_splat ? 1 : ret->count;
     if (is_string)
-        return ret->data.count == stored && irl_mlir_span_is_readable(mlir, ret->data, IRL_MLIR_PAIR);
+        return ret->data.count == stored &&
+               irl_mlir_span_is_readable(mlir, ret->data, IRL_MLIR_PAIR);
     ret->stride = stored ? ret->data.count / stored >> ret->is_complex : 0;
     bool fits = ret->stride ? 8 * ret->stride >= ret->scalar.width
                             : !stored || (ret->scalar.width == 1 && 8 * ret->data.count >= stored);
     return fits && ret->stride <= SCALAR_BYTES && irl_mlir_span_is_readable(mlir, ret->data, 1);
 }
 
-static void read_scalar(struct irl_mlir *mlir, const struct irl_mlir_dense *elements, uint64_t index,
-                        uint8_t bytes[static SCALAR_BYTES])
+static void read_scalar(struct irl_mlir *mlir, const struct irl_mlir_dense *elements,
+                        uint64_t index, uint8_t bytes[static SCALAR_BYTES])
 {
     if (elements->stride)
-        irl_read(mlir->stop, elements->data.start + index * elements->stride, bytes, elements->stride);
+        irl_read(mlir->stop, elements->data.start + index * elements->stride, bytes,
+                 elements->stride);
     else
         bytes[0] = irl_mlir_number(mlir, elements->data.start + index / 8, 1) >> index % 8;
 }
 
-static void put_scalar(struct irl_mlir_text *text, const struct irl_mlir_dense *elements, uint64_t index)
+static void put_scalar(struct irl_mlir_text *text, const struct irl_mlir_dense *elements,
+                       uint64_t index)
 {
     uint8_t bytes[SCALAR_BYTES] = {0};
     struct irl_mlir_scalar scalar = elements->scalar;
@@ -184,8 +198,8 @@ static void put_element(struct irl_mlir_text *text, uint64_t index, const void *
 }
 
 // The `count` elements from `first`, which make up the dimensions from `dim` on.
-static void put_nested(struct irl_mlir_text *text, const struct irl_mlir_dense *elements, uint64_t dim,
-                       uint64_t first, uint64_t count)
+static void put_nested(struct irl_mlir_text *text, const struct irl_mlir_dense *elements,
+                       uint64_t dim, uint64_t first, uint64_t count)
 {
     if (dim == elements->shape.count)
         return put_element(text, first, elements);
@@ -247,7 +261,8 @@ void irl_mlir_print_sparse(struct irl_mlir_text *text, struct irl_mlir_object sp
     irl_mlir_put_template(text, sparse, "> : $0");
 }
 
-void irl_mlir_print_dense_array(struct irl_mlir_text *text, struct irl_mlir_object array, bool terse)
+void irl_mlir_print_dense_array(struct irl_mlir_text *text, struct irl_mlir_object array,
+                                bool terse)
 {
     (void)terse;
     struct irl_mlir_dense elements;
@@ -259,8 +274,8 @@ void irl_mlir_print_dense_array(struct irl_mlir_text *text, struct irl_mlir_obje
     irl_mlir_put(text, ">");
 }
 
-const struct irl_mlir_dense *irl_mlir_read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense,
-                                                 uint64_t *count)
+const struct irl_mlir_dense *irl_mlir_read_dense(struct irl_mlir *mlir,
+                                                 struct irl_mlir_object dense, uint64_t *count)
 {
     struct irl_mlir_dense read;
     if (!(irl_mlir_is(dense, "dense_array") ? read_array : read_dense)(mlir, dense, &read))
@@ -269,15 +284,17 @@ const struct irl_mlir_dense *irl_mlir_read_dense(struct irl_mlir *mlir, struct i
     return irl_arena_copy(mlir->arena, &read, sizeof read);
 }
 
-struct irl_value irl_mlir_dense_element(struct irl_mlir *mlir, const struct irl_mlir_dense *elements, uint64_t index)
+struct irl_value irl_mlir_dense_element(struct irl_mlir *mlir,
+                                        const struct irl_mlir_dense *elements, uint64_t index)
 {
     struct irl_mlir_scalar scalar = elements->scalar;
     struct irl_node node = {.words = irl_mlir_line(mlir, put_element, index, elements)};
     if (!elements->is_string && !elements->is_complex) {
         uint8_t bytes[SCALAR_BYTES] = {0};
         read_scalar(mlir, elements, elements->is_splat ? 0 : index, bytes);
-        node.number = scalar.format ? c_real(mlir, irl_apfloat_from_bytes(scalar.format, bytes))
-                                    : c_integer(mlir, (struct irl_apint){scalar.width, bytes}, scalar);
+        node.number = scalar.format
+                          ? c_real(mlir, irl_apfloat_from_bytes(scalar.format, bytes))
+                          : c_integer(mlir, (struct irl_apint){scalar.width, bytes}, scalar);
     }
     return irl_node_value(mlir->viewer, node);
 }

@@ -3,27 +3,28 @@
 
 enum { WORD_LIMIT = 8 };
 
-// The first words of a range, which may be in registers.
-typedef void range_opener(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words);
-
 // What the base of a range points into.
 enum source { VALUES, TYPES, OPERANDS, RESULTS, SUCCESSORS, BLOCKS, REGIONS, REGION_POINTERS };
 
 static struct irl_mlir_run run_from(struct irl_mlir *mlir, enum source source,
                                     struct irl_mlir_span span)
 {
-    static const enum irl_mlir_what pointed_to[] = {
-        [VALUES] = WHAT_VALUE, [TYPES] = WHAT_TYPE, [BLOCKS] = WHAT_BLOCK, [REGION_POINTERS] = WHAT_REGION};
+    static const enum irl_mlir_what pointed_to[] = {[VALUES] = WHAT_VALUE,
+                                                    [TYPES] = WHAT_TYPE,
+                                                    [BLOCKS] = WHAT_BLOCK,
+                                                    [REGION_POINTERS] = WHAT_REGION};
     struct irl_mlir_value first;
     if (source == OPERANDS || source == SUCCESSORS)
         return irl_mlir_uses(mlir, source == OPERANDS ? WHAT_VALUE : WHAT_BLOCK, span);
     if (source == REGIONS)
-        return (struct irl_mlir_run){WHAT_REGION, span.count, span.start, irl_mlir_offset(mlir, REGION_SIZE)};
+        return (struct irl_mlir_run){WHAT_REGION, span.count, span.start,
+                                     irl_mlir_offset(mlir, REGION_SIZE)};
     if (source != RESULTS)
         return irl_mlir_pointers(pointed_to[source], span);
     if (span.count && !irl_mlir_read_value(mlir, span.start, &first) && !first.is_argument &&
         span.count <= irl_mlir_get(mlir, first.owner, OP_RESULTS) - first.index)
-        return (struct irl_mlir_run){WHAT_VALUE, span.count, first.index, .results_of = first.owner};
+        return (struct irl_mlir_run){WHAT_VALUE, span.count, first.index,
+                                     .results_of = first.owner};
     return (struct irl_mlir_run){WHAT_VALUE, span.count ? UINT64_MAX : 0};
 }
 
@@ -46,7 +47,8 @@ static const struct tagged {
 static const struct tagged *tagged_named(const char *name, size_t length)
 {
     for (size_t i = 0; i < IRL_COUNT(tagged_ranges); i++)
-        if (strlen(tagged_ranges[i].name) == length && !strncmp(tagged_ranges[i].name, name, length))
+        if (strlen(tagged_ranges[i].name) == length &&
+            !strncmp(tagged_ranges[i].name, name, length))
             return &tagged_ranges[i];
     return NULL;
 }
@@ -54,8 +56,9 @@ static const struct tagged *tagged_named(const char *name, size_t length)
 static struct irl_mlir_run tagged_run(struct irl_mlir *mlir, const struct tagged *range,
                                       uint64_t base, uint64_t count)
 {
-    struct irl_mlir_run run = run_from(mlir, range->sources[base % IRL_MLIR_WORD >> range->tag_shift],
-                                       (struct irl_mlir_span){irl_mlir_untagged(base), count});
+    struct irl_mlir_run run =
+        run_from(mlir, range->sources[base % IRL_MLIR_WORD >> range->tag_shift],
+                 (struct irl_mlir_span){irl_mlir_untagged(base), count});
     run.as_types = irl_equal(range->name, "TypeRange");
     return run;
 }
@@ -68,7 +71,8 @@ static const char *name_of(struct irl_node *node)
 static void open_tagged(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
     const char *name = name_of(node);
-    irl_mlir_set_run(mlir, node, tagged_run(mlir, tagged_named(name, strlen(name)), words[0], words[1]));
+    irl_mlir_set_run(mlir, node,
+                     tagged_run(mlir, tagged_named(name, strlen(name)), words[0], words[1]));
 }
 
 // Two iterators, each a base and an index.
@@ -79,7 +83,9 @@ static void open_types(struct irl_mlir *mlir, struct irl_node *node, const uint6
         inner--;
     const struct tagged *range = tagged_named(inner, end - inner);
     struct irl_mlir_run run =
-        range ? tagged_run(mlir, range, words[0], words[3]) : irl_mlir_pointers(WHAT_VALUE, (struct irl_mlir_span){words[0], (words[1] - words[0]) / IRL_MLIR_WORD});
+        range ? tagged_run(mlir, range, words[0], words[3])
+              : irl_mlir_pointers(WHAT_VALUE, (struct irl_mlir_span){
+                                                  words[0], (words[1] - words[0]) / IRL_MLIR_WORD});
     uint64_t skipped = range ? IRL_MIN(words[1], run.count) : 0;
     run.start += skipped * (run.results_of ? 1 : run.stride);
     run.count -= skipped;
@@ -93,7 +99,8 @@ static void open_mutable(struct irl_mlir *mlir, struct irl_node *node, const uin
     struct irl_mlir_op op;
     uint64_t first = (uint32_t)words[1], count = words[1] >> 32;
     const char *trouble = irl_mlir_read_op(mlir, words[0], &op);
-    struct irl_mlir_span operands = {op.operands.start + first * irl_mlir_offset(mlir, USE_SIZE), count};
+    struct irl_mlir_span operands = {op.operands.start + first * irl_mlir_offset(mlir, USE_SIZE),
+                                     count};
     irl_mlir_set_run(mlir, node, irl_mlir_uses(mlir, WHAT_VALUE, operands));
     if (trouble || first + count > op.operands.count)
         node->trouble = trouble ? trouble : irl_invalid(mlir->stop, "it reaches past the operands");
@@ -114,13 +121,14 @@ static void open_uses(struct irl_mlir *mlir, struct irl_node *node, const uint64
 // The results that are left, each with its use list; the first list is under way.
 static void open_result_users(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
-    struct irl_mlir_run results = run_from(mlir, RESULTS, (struct irl_mlir_span){words[0], words[3]});
+    struct irl_mlir_run results =
+        run_from(mlir, RESULTS, (struct irl_mlir_span){words[0], words[3]});
     struct irl_mlir_list all = {.broken = results.count == UINT64_MAX};
     bool users = strstr(name_of(node), "ValueUserIterator");
     for (uint64_t i = words[1]; i < results.count && !all.broken; i++) {
         uint64_t result = irl_mlir_result(mlir, results.results_of, results.start + i);
-        struct irl_mlir_list uses =
-            irl_mlir_uses_from(mlir, i == words[1] ? words[4] : irl_mlir_get(mlir, result, VALUE_FIRST_USE));
+        struct irl_mlir_list uses = irl_mlir_uses_from(
+            mlir, i == words[1] ? words[4] : irl_mlir_get(mlir, result, VALUE_FIRST_USE));
         IRL_EACH(use, &uses.items)
             IRL_PUSH(mlir->arena, &all.items, users ? irl_mlir_get(mlir, *use, USE_OWNER) : *use);
         all.broken = uses.broken;
@@ -173,16 +181,27 @@ static void open_named(struct irl_mlir *mlir, struct irl_node *node, const uint6
 static const struct range {
     const char *scope, *pattern;
     size_t words;
-    range_opener *open;
+    irl_mlir_range_opener *open;
 } ranges[] = {
     {"mlir::", "ValueTypeRange<*Range>", 4, open_types},
     {"mlir::", "ValueTypeRange<*ArrayRef<mlir::*>*", 2, open_types},
     {"mlir::", "MutableOperandRange", 2, open_mutable},
+    {"mlir::", "OpBuilder", 4, irl_mlir_open_builder},
+    {"mlir::", "ImplicitLocOpBuilder", 4, irl_mlir_open_builder},
+    {"mlir::", "RewriterBase", 5, irl_mlir_open_builder},
+    {"mlir::", "IRRewriter", 5, irl_mlir_open_builder},
+    {"mlir::", "*PatternRewriter", 5, irl_mlir_open_builder},
+    {"llvm::", "ilist_iterator<llvm::ilist_detail::node_options<mlir::Operation,*", 1,
+     irl_mlir_open_op_iterator},
+    {"llvm::", "iterator_range<mlir::Region::OpIterator>", 3, irl_mlir_open_op_range},
+    {"llvm::", "iterator_range<mlir::detail::op_iterator<*", 3, irl_mlir_open_op_range},
+    {"llvm::", "iterator_range<mlir::PredecessorIterator>", 1, irl_mlir_open_predecessors},
     {"mlir::", "NamedAttrList", 2, open_attribute_list},
     {"mlir::", "NamedAttribute", 2, open_named},
     {"llvm::", "iterator_range<mlir::ValueUserIterator<mlir::ValueUseIterator<*", 1, open_users},
     {"llvm::", "iterator_range<mlir::ValueUseIterator<mlir::OpOperand>*", 1, open_uses},
-    {"llvm::", "iterator_range<mlir::ValueUserIterator<mlir::ResultRange::UseIterator*", 5, open_result_users},
+    {"llvm::", "iterator_range<mlir::ValueUserIterator<mlir::ResultRange::UseIterator*", 5,
+     open_result_users},
     {"llvm::", "iterator_range<mlir::ResultRange::UseIterator>", 5, open_result_users},
 };
 
@@ -197,7 +216,8 @@ static const struct range *range_named(const char *name)
 
 uint64_t irl_mlir_range_size(const char *name)
 {
-    return tagged_named(name, strlen(name)) || irl_equal(name, "NamedAttribute") ? IRL_MLIR_PAIR : 0;
+    return tagged_named(name, strlen(name)) || irl_equal(name, "NamedAttribute") ? IRL_MLIR_PAIR
+                                                                                 : 0;
 }
 
 bool irl_mlir_is_range(struct irl_type *type, const char *name)
@@ -210,11 +230,17 @@ bool irl_mlir_is_range(struct irl_type *type, const char *name)
 bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node)
 {
     const struct range *range = range_named(name_of(node));
+    struct irl_node opened = *node;
     uint64_t words[WORD_LIMIT];
-    node->viewed = true;
+    opened.viewed = true;
+    if (range)
+        opened.trouble =
+            irl_value_read(mlir->stop, &node->value, words, range->words * sizeof *words);
     if (!range)
-        irl_mlir_open_adaptor(node);
-    else if (!(node->trouble = irl_value_read(mlir->stop, &node->value, words, range->words * sizeof *words)))
-        range->open(mlir, node, words);
-    return true;
+        irl_mlir_open_adaptor(&opened);
+    else if (!opened.trouble)
+        range->open(mlir, &opened, words);
+    if (opened.viewed)
+        *node = opened;
+    return opened.viewed;
 }

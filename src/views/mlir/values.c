@@ -4,8 +4,9 @@
 static const char *state_of(struct irl_mlir *mlir, const struct irl_mlir_value *value)
 {
     struct irl_mlir_op op;
-    return value->is_argument || irl_mlir_read_op(mlir, value->owner, &op) ? NULL
-                                                                          : irl_mlir_op_state(mlir, &op);
+    return value->is_argument || irl_mlir_read_op(mlir, value->owner, &op)
+               ? NULL
+               : irl_mlir_op_state(mlir, &op);
 }
 
 static void write_value(struct irl_mlir_text *text, uint64_t address, const void *data)
@@ -31,10 +32,12 @@ static void value_fields(struct irl_viewer *viewer, struct irl_node *node, irl_r
     const struct irl_mlir_value *value = node->data;
     IRL_MLIR_ROW(mlir, into, "type", irl_mlir_make(mlir, WHAT_TYPE, value->type));
     if (value->is_argument)
-        IRL_MLIR_ROW(mlir, into, "block", irl_mlir_make(mlir, WHAT_BLOCK, value->owner), .back = true);
+        IRL_MLIR_ROW(mlir, into, "block", irl_mlir_make(mlir, WHAT_BLOCK, value->owner),
+                     .back = true);
     else
         IRL_MLIR_ROW(mlir, into, "definingOp", irl_mlir_make(mlir, WHAT_OP, value->owner));
-    struct irl_mlir_run users = irl_mlir_users(mlir, irl_mlir_get(mlir, value->address, VALUE_FIRST_USE));
+    struct irl_mlir_run users =
+        irl_mlir_users(mlir, irl_mlir_get(mlir, value->address, VALUE_FIRST_USE));
     IRL_MLIR_ROW(mlir, into, "users", irl_mlir_run_value(mlir, users), .back = true);
 }
 
@@ -120,24 +123,27 @@ static void print_block(struct irl_printer *printer, struct irl_node *node)
 static struct irl_entry listed_element(struct irl_viewer *viewer, struct irl_node *node,
                                        uint64_t index)
 {
-    return (struct irl_entry){.value = irl_mlir_run_element(irl_mlir_of(viewer), node->data, index)};
+    return (struct irl_entry){.value =
+                                  irl_mlir_run_element(irl_mlir_of(viewer), node->data, index)};
 }
 
 static struct irl_value arguments_of(struct irl_mlir *mlir, uint64_t block)
 {
     struct irl_mlir_span none = {0};
-    return irl_mlir_run_value(mlir,
-                              irl_mlir_pointers(WHAT_VALUE, block ? irl_mlir_arguments(mlir, block) : none));
+    return irl_mlir_run_value(
+        mlir, irl_mlir_pointers(WHAT_VALUE, block ? irl_mlir_arguments(mlir, block) : none));
 }
 
 static void block_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     struct irl_mlir *mlir = irl_mlir_of(viewer);
     uint64_t block = node->identity;
-    struct irl_mlir_list predecessors = irl_mlir_predecessors(mlir, block);
+    struct irl_mlir_list predecessors =
+        irl_mlir_predecessors_from(mlir, irl_mlir_get(mlir, block, BLOCK_FIRST_USE));
     IRL_MLIR_ROW(mlir, into, "arguments", arguments_of(mlir, block));
     IRL_MLIR_ROW(mlir, into, "predecessors",
-                 irl_mlir_run_value(mlir, irl_mlir_listed(WHAT_BLOCK, &predecessors)), .back = true);
+                 irl_mlir_run_value(mlir, irl_mlir_listed(WHAT_BLOCK, &predecessors)),
+                 .back = true);
     IRL_MLIR_ROW(mlir, into, "parent",
                  irl_mlir_make(mlir, WHAT_REGION, irl_mlir_region_of(mlir, block)), .back = true);
 }
@@ -151,8 +157,8 @@ static bool block_member(struct irl_viewer *viewer, struct irl_node *node, const
     if (irl_equal(name, "operations") || irl_equal(name, "ops"))
         *ret = irl_mlir_run_value(mlir, *ops);
     else if (irl_equal(name, "parentOp"))
-        *ret = irl_mlir_make(mlir, WHAT_OP,
-                             irl_mlir_get(mlir, irl_mlir_region_of(mlir, node->identity), REGION_OP));
+        *ret = irl_mlir_make(
+            mlir, WHAT_OP, irl_mlir_get(mlir, irl_mlir_region_of(mlir, node->identity), REGION_OP));
     else if (irl_equal(name, "successors") &&
              (!ops->count || !irl_mlir_read_op(mlir, ops->known[ops->count - 1], &last)))
         *ret = irl_mlir_run_value(mlir, irl_mlir_uses(mlir, WHAT_BLOCK, last.successors));
@@ -233,7 +239,8 @@ static void region_fields(struct irl_viewer *viewer, struct irl_node *node, irl_
                  .back = true);
     IRL_MLIR_ROW(mlir, into, "operations", ops_of_region(mlir, blocks), .back = true);
     IRL_MLIR_ROW(mlir, into, "parent",
-                 irl_mlir_make(mlir, WHAT_OP, irl_mlir_get(mlir, node->identity, REGION_OP)), .back = true);
+                 irl_mlir_make(mlir, WHAT_OP, irl_mlir_get(mlir, node->identity, REGION_OP)),
+                 .back = true);
 }
 
 static bool region_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
