@@ -126,6 +126,8 @@ void irl_home_units(struct irl_module *module, const char *qualified, irl_units 
 
 Elf_Scn *irl_elf_section(Elf *elf, const char *name);
 void irl_symbols_destroy(struct irl_symbols *symbols);
+/** Whether a symbol is in this outermost scope, spelled as it is mangled: "4mlir". */
+bool irl_symbols_have_scope(struct irl_module *module, const char *scope);
 void irl_builtins_init(struct irl_modules *modules);
 /** Adds @p name, with `long` for g++'s `long int` and so on, as clang and the demangler write. */
 void irl_add_usual_name(struct irl_buf *into, const char *name);

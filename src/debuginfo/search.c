@@ -2,7 +2,7 @@
 #include "internal.h"
 
 enum {
-    HINT_LIMIT = 32,       // past that many units, the index is the quicker way
+    HINT_LIMIT = 32,        // past that many units, the index is the quicker way
     SMALL_MODULE = 1 << 22, // and so it is for this many bytes of units
 };
 
@@ -43,7 +43,8 @@ static bool same_name(const struct search *search, const char *name)
            text[canonical.length - strlen(search->canonical) - 1] == ':';
 }
 
-static bool fits(const struct search *search, struct irl_module *module, const struct irl_index_entry *entry)
+static bool fits(const struct search *search, struct irl_module *module,
+                 const struct irl_index_entry *entry)
 {
     if (!search->query->any_scope && entry->plain_scope &&
         entry->plain_scope != search->plain_scope)
@@ -71,10 +72,11 @@ static int merit(const struct search *search, const struct irl_index_entry *entr
 }
 
 // Looks at the entries that were added since the last call, which `*seen` remembers.
-static bool search_new(const struct search *search, struct irl_module *module, struct irl_index_entry **seen,
-                       struct irl_found *ret)
+static bool search_new(const struct search *search, struct irl_module *module,
+                       struct irl_index_entry **seen, struct irl_found *ret)
 {
-    struct irl_index_entry *newest = irl_table_get(&module->debug->names, search->key), *best = NULL;
+    struct irl_index_entry *newest = irl_table_get(&module->debug->names, search->key),
+                           *best = NULL;
     for (struct irl_index_entry *entry = newest; entry && entry != *seen; entry = entry->next)
         if ((!best || merit(search, entry) >= merit(search, best)) && fits(search, module, entry))
             best = entry;
@@ -163,13 +165,7 @@ static bool worth_opening(const struct search *search, struct irl_module *module
     bool standard = irl_starts_with(search->canonical, "std::");
     IRL_AUTO_FREE char *mangled =
         standard ? irl_strdup("St") : irl_format("%d%.*s", length, length, search->canonical);
-    size_t count;
-    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-    for (size_t i = 0; i < count; i++)
-        if (irl_starts_with(symbols[i].name, "_ZN") &&
-            irl_starts_with(symbols[i].name + 3, mangled))
-            return true;
-    return false;
+    return irl_symbols_have_scope(module, mangled);
 }
 
 bool irl_modules_find(struct irl_modules *modules, const struct irl_name_query *query,
@@ -186,7 +182,8 @@ bool irl_modules_find(struct irl_modules *modules, const struct irl_name_query *
             return true;
     }
     IRL_EACH(module, &modules->loaded)
-        if (!query->indexed_only && irl_module_embeds_debug(*module) && search_homes(&search, *module, ret))
+        if (!query->indexed_only && irl_module_embeds_debug(*module) &&
+            search_homes(&search, *module, ret))
             return true;
     if (first && search_module(&search, first, ret))
         return true;

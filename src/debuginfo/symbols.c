@@ -13,7 +13,7 @@ struct irl_symbols {
     IRL_VEC(struct link) links;
     uint32_t *heads;
     size_t bucket_count;
-    struct irl_table objects;
+    struct irl_table objects, scopes;
     bool complete; // from .symtab, or from all that could be found
 };
 
@@ -25,6 +25,7 @@ void irl_symbols_destroy(struct irl_symbols *symbols)
     free(symbols->links.at);
     free(symbols->heads);
     irl_table_deinit(&symbols->objects);
+    irl_table_deinit(&symbols->scopes);
     free(symbols);
 }
 
@@ -81,6 +82,18 @@ const struct irl_symbol *irl_module_symbols(struct irl_module *module, size_t *c
 {
     *count = load(module)->all.count;
     return module->symbols->all.at;
+}
+
+bool irl_symbols_have_scope(struct irl_module *module, const char *scope)
+{
+    static bool answers[] = {false, true};
+    struct irl_symbols *symbols = load(module);
+    bool *known = irl_table_get(&symbols->scopes, irl_hash_text(scope)), found = known && *known;
+    for (size_t i = 0; !known && !found && i < symbols->all.count; i++)
+        found = irl_starts_with(symbols->all.at[i].name, "_ZN") &&
+                irl_starts_with(symbols->all.at[i].name + 3, scope);
+    irl_table_put(&symbols->scopes, irl_hash_text(scope), &answers[found]);
+    return found;
 }
 
 static uint64_t bucket_of(const struct irl_module *module, uint64_t file_address)
