@@ -35,12 +35,12 @@ static const char *text_at(struct irl_session *session, uint64_t address)
     const struct irl_service service = {                                                           \
         .claims = claims_##filter, .hooks = (const struct irl_hook *const[]){__VA_ARGS__, NULL}}
 
-// ---- TVM. An error is thrown again at each FFI boundary, but only a new one takes a backtrace.
+// ---- TVM. An error is thrown again at each FFI boundary, but only a new one passes these hooks.
 // ----
 
 static void on_backtrace(struct irl_session *session, struct irl_hooked_call *call)
 {
-    if (call->arguments[0]) // Python's side passes no file
+    if (call->arguments[0]) // a backtrace with no file is Python's, for an old error
         session->last_error = 0;
 }
 
@@ -75,8 +75,10 @@ static void on_throw(struct irl_session *session, struct irl_hooked_call *call)
              irl_arena_format(&session->stop->arena, "%s: %s", thrown.kind, message));
 }
 
-static const struct irl_hook backtrace_hook = {
-    IRL_SYMBOLS("TVMFFIBacktrace", "TVMFFITraceback", "_ZN3tvm7runtime9Backtrace*"), on_backtrace};
+static const struct irl_hook backtrace_hook = {IRL_SYMBOLS("TVMFFIBacktrace", "TVMFFIErrorCreate",
+                                                           "TVMFFITraceback",
+                                                           "_ZN3tvm7runtime9Backtrace*"),
+                                               on_backtrace};
 static const struct irl_hook throw_hook = {IRL_SYMBOLS("__cxa_throw"), on_throw};
 FILTER(irl_tvm_error_service, tvm_error, &backtrace_hook, &throw_hook);
 
