@@ -163,15 +163,17 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
                 (event->signal == SIGSTOP || (event->signal == SIGINT && !session->engine->local));
     bool at_entry = was_hit(event, session->entry_site),
          at_loader = was_hit(event, session->loader_site);
+    bool known = irl_breakpoints_know(session, event); // before hooks remove any
     session->interrupts -= ours;
     if (at_entry)
         irl_site_remove(session, &session->entry_site);
-    if (at_loader)
+    if (at_loader || (event->cause == IRL_CAUSE_BREAKPOINT && !event->hit_count)) // a new process
         irl_stop_list_modules(session->stop);
     if (session->hooks.pid != session->engine->pid ||
         session->hooks.generation != session->target->modules->generation)
         irl_breakpoints_retry(session);
 
+    irl_passes_resume(session); // in case an engine command did
     irl_hooks_trigger(session, event);
     irl_breakpoints_trigger(session, event);
     enum irl_resume how = IRL_RESUME_CONTINUE;
@@ -183,7 +185,7 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         show_signal(session, event->signal);
     else if (session->pause_wanted || event->cause == IRL_CAUSE_OTHER)
         show_stop(session, "pause");
-    else if (event->cause == IRL_CAUSE_BREAKPOINT && !irl_breakpoints_know(session, event))
+    else if (event->cause == IRL_CAUSE_BREAKPOINT && !known)
         show_stop(session, "breakpoint"); // one that was set by an engine command
     else if (session->step.active ? !irl_step_advance(session, event, &how)
                                   : session->users_move && event->cause == IRL_CAUSE_STEP)

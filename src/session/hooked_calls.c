@@ -52,6 +52,13 @@ void irl_calls_forget(struct irl_session *session, const struct irl_hook *hook)
             drop(session, i);
 }
 
+void irl_calls_end_thread(struct irl_session *session, int thread)
+{
+    for (size_t i = session->hooks.calls.count; i-- > 0;)
+        if (session->hooks.calls.at[i]->thread == thread)
+            drop(session, i);
+}
+
 // The innermost call of the thread that has been left, taken out of the record.
 static struct irl_hooked_call *take_left(struct irl_hooks *hooks, int thread, uint64_t sp)
 {

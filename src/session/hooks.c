@@ -3,6 +3,8 @@
 #include "hooks.h"
 
 #include <elf.h>
+#include <limits.h>
+#include <unistd.h>
 
 static bool is_wanted(struct irl_session *session, const struct irl_service *service)
 {
@@ -138,6 +140,34 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
     return finds;
 }
 
+// GDB would put the sites back in the next executable, and does not recover if that fails.
+static void before_exec(struct irl_session *session, struct irl_hooked_call *call)
+{
+    const char *path = irl_read_string(session->stop, call->arguments[0], PATH_MAX);
+    if (session->engine->local && irl_starts_with(path, "/") && access(path, X_OK) != 0)
+        return; // a search of PATH
+    irl_hooks_reset(session, true);
+}
+
+static const struct irl_hook exec_hook = {.enter = before_exec};
+
+static void watch_exec(struct irl_session *session)
+{
+    struct irl_hooks *hooks = &session->hooks;
+    bool needed = false;
+    IRL_EACH(site, &hooks->sites)
+        needed |= site->hook != &exec_hook;
+    if (!needed && hooks->sites.count)
+        remove_site(session, 0);
+    IRL_EACH(module, &session->target->modules->loaded) {
+        uint64_t address = needed && irl_starts_with((*module)->name, "libc.so")
+                               ? irl_module_function(*module, "execve")
+                               : 0;
+        if (address)
+            add_site(session, (struct irl_hook_site){&exec_hook, *module, "execve", address});
+    }
+}
+
 void irl_hooks_sync(struct irl_session *session)
 {
     struct irl_hooks *hooks = &session->hooks;
@@ -145,7 +175,7 @@ void irl_hooks_sync(struct irl_session *session)
     hook_list wanted = wanted_hooks(session, &arena);
     for (size_t i = hooks->sites.count; i-- > 0;) {
         const struct irl_hook_site *site = &hooks->sites.at[i];
-        bool unwanted = site->hook && !lists(&wanted, site->hook);
+        bool unwanted = site->hook && site->hook != &exec_hook && !lists(&wanted, site->hook);
         if (unwanted)
             irl_calls_forget(session, site->hook);
         if (unwanted || (site->module && !is_loaded(session, site->module)))
@@ -155,6 +185,7 @@ void irl_hooks_sync(struct irl_session *session)
         IRL_EACH(hook, &wanted)
             IRL_EACH(site, &irl_hook_finds(session, *hook, *module)->sites)
                 add_site(session, *site);
+    watch_exec(session);
     hooks->generation = session->target->modules->generation;
     hooks->pid = session->engine->pid;
 }

@@ -100,6 +100,7 @@ void irl_calls_prune(struct irl_session *session, const struct irl_hooked_call *
 void irl_calls_check(struct irl_session *session, const struct irl_frame *top);
 /** At a return address. False if no call that is awaited returns there any more. */
 bool irl_calls_return(struct irl_session *session, uint64_t address);
+void irl_calls_end_thread(struct irl_session *session, int thread);
 void irl_calls_forget(struct irl_session *session, const struct irl_hook *hook);
 /** Makes sure of a site at a return address. */
 void irl_hooks_guard(struct irl_session *session, uint64_t address);

@@ -168,11 +168,11 @@ static const struct irl_pass_name *mlir_name(struct irl_session *session, uint64
 static void enter_mlir(struct irl_session *session, struct irl_hooked_call *call)
 {
     const struct irl_pass_name *name = mlir_name(session, object_of(session, call, 0));
-    if (name->shown)
-        irl_pass_begin(session, call,
-                       (struct irl_pass){name, .mlir = true, .subject = call->arguments[1]});
-    else
-        irl_call_keep(session, call);
+    struct irl_pass pass = {name, .mlir = true, .subject = call->arguments[1]};
+    struct irl_hooked_call *kept =
+        name->shown ? irl_pass_begin(session, call, pass) : irl_call_keep(session, call);
+    if (name->shown && irl_pass_end_is_wanted(session, name))
+        irl_call_await(session, kept);
 }
 
 static void leave_mlir(struct irl_session *session, struct irl_hooked_call *call,

@@ -257,6 +257,8 @@ static void on_event(struct irl_session *session, const struct irl_event *event)
         return irl_session_abort(session, irl_fail("%s", event->text));
     case IRL_EVENT_THREAD_STARTED:
     case IRL_EVENT_THREAD_EXITED:
+        if (event->kind == IRL_EVENT_THREAD_EXITED)
+            irl_calls_end_thread(session, event->thread);
         return listener->thread ? listener->thread(listener->arg, event->thread,
                                                    event->kind == IRL_EVENT_THREAD_STARTED)
                                 : (void)0;
