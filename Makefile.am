@@ -199,6 +199,7 @@ libirlens_a_SOURCES = \
 	src/views/llvm/ir_operands.c \
 	src/views/llvm/ir_text.c \
 	src/views/llvm/ir_values.c \
+	src/views/llvm/iterators.c \
 	src/views/llvm/lists.c \
 	src/views/llvm/llvm.h \
 	src/views/llvm/maps.c \

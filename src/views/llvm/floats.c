@@ -70,7 +70,7 @@ static struct encoding encoding_of(const struct irl_float_format *format)
 static struct irl_float_parts split_single(const struct irl_float_format *format, __uint128_t bits)
 {
     struct encoding code = encoding_of(format);
-    int field = (int)(bits >> code.fraction_bits) & code.top_exponent;
+    int field = (int)(bits >> code.fraction_bits % 128) & code.top_exponent;
     __uint128_t fraction = bits & (code.leading_one - 1);
     bool tiny = !field && code.has_sign, top = field == code.top_exponent;
     struct irl_float_parts parts = {.class = IRL_NORMAL,
@@ -127,8 +127,8 @@ static __uint128_t join(const struct irl_float_format *format, struct irl_float_
         parts.significand = code.leading_one;
     else if (parts.class == IRL_NORMAL)
         field = parts.significand & code.leading_one ? parts.exponent + code.bias : 0;
-    __uint128_t sign = parts.negative && code.has_sign;
-    return sign << (format->width - 1) | (__uint128_t)field << code.fraction_bits |
+    __uint128_t sign = parts.negative && code.has_sign ? ones(format->width - 1) + 1 : 0;
+    return sign | (ones(code.fraction_bits) + 1) * field |
            (parts.significand & ones(code.fraction_bits));
 }
 

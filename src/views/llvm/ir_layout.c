@@ -42,7 +42,7 @@ static struct irl_type *find_type(struct irl_viewer *viewer, const char *name)
     struct irl_name_query query = {
         .kind = IRL_NAME_TYPE,
         .name = irl_arena_format(viewer->arena, "llvm::%s", name),
-        .indexed_only = build->labelled && (build->version == OLDEST || build->version == NEWEST)};
+        .indexed_only = build->packaged && (build->version == OLDEST || build->version == NEWEST)};
     struct irl_found found;
     return irl_modules_find(viewer->stop->modules, &query, &found)
                ? irl_type_from_die(found.module, &found.die)

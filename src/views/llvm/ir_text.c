@@ -51,8 +51,10 @@ void irl_ll_write(struct irl_ll_writer *out, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    for (const char *at = format; *at; at++)
-        if (*at != '%' || *++at == '%')
+    for (const char *at = format; *at; at++) {
+        bool converts = *at == '%';
+        at += converts;
+        if (!converts || *at == '%')
             irl_buf_putc(&out->text, *at);
         else if (*at == 's')
             irl_buf_puts(&out->text, va_arg(args, const char *));
@@ -62,6 +64,7 @@ void irl_ll_write(struct irl_ll_writer *out, const char *format, ...)
             (*at == 'N' ? write_name : write_quoted)(out, va_arg(args, const struct irl_node *));
         else
             write_nested(out, *at, va_arg(args, uint64_t));
+    }
     va_end(args);
 }
 

@@ -10,7 +10,7 @@ struct irl_llvm {
     struct irl_llvm_build {
         unsigned generation; // 1 + that of the modules which it describes
         int version;         // 0 if it is not known
-        bool labelled;       // the library's name gives the version
+        bool packaged;       // a library with the version in its name, and no debug info
         uint64_t epoch;      // the size of the counter that assertions put before a hash table
         struct irl_ll_layout *ir;
     } build;
@@ -30,6 +30,7 @@ struct irl_llvm_build *irl_llvm_build(struct irl_viewer *viewer);
 bool irl_llvm_is(const char *name, const char *template);
 /** A class that is called @p name, and of which nothing else is known. */
 struct irl_type *irl_llvm_stand_in(struct irl_viewer *viewer, const char *name, uint64_t size);
+bool irl_llvm_is_stand_in(struct irl_viewer *viewer, struct irl_type *type);
 /** @p type or, if it is only declared and its size is known, a stand-in of that size. */
 struct irl_type *irl_llvm_sized(struct irl_viewer *viewer, struct irl_type *type);
 /** A template's argument, sized. Void if there is none. */
@@ -94,7 +95,8 @@ struct irl_llvm_view {
 
 // Each ends with an empty entry.
 extern const struct irl_llvm_view irl_llvm_sequences[], irl_llvm_maps[], irl_llvm_tables[],
-    irl_llvm_lists[], irl_llvm_scalars[], irl_llvm_pointers[], irl_llvm_results[];
+    irl_llvm_lists[], irl_llvm_scalars[], irl_llvm_pointers[], irl_llvm_results[],
+    irl_llvm_iterators[];
 
 /** Reads a SmallVector of elements of @p size bytes. False if the node has trouble. */
 bool irl_box_vector(const struct irl_box *box, uint64_t size, uint64_t *data, uint64_t *count);
@@ -117,7 +119,7 @@ struct irl_buckets {
 };
 
 /** Makes the node the live entries. Without `is_live`, they are told by their keys. */
-void irl_box_set_buckets(const struct irl_box *box, struct irl_buckets buckets);
+void irl_box_set_buckets(const struct irl_box *box, struct irl_buckets given);
 /** Whether a key is what LLVM's own DenseMapInfo marks a bucket with. */
 bool irl_llvm_is_marker(struct irl_viewer *viewer, const struct irl_value *key);
 /** Fills `live` without knowing the markers. It may leave in too many, or too few. */

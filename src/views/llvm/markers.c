@@ -23,6 +23,9 @@ static struct irl_value first_scalar(struct irl_stop *stop, struct irl_value key
 static bool is_marker(struct irl_stop *stop, const struct irl_value *key, bool loosely)
 {
     struct irl_value first, second;
+    uint32_t width = 1;
+    if (irl_matches("llvm::AP*Int", irl_type_canonical(key->type)))
+        return irl_read(stop, key->place.address + 8, &width, sizeof width) && !width;
     if (irl_value_kind(key) == IRL_TYPE_STRUCT && irl_value_member(stop, key, "first", &first) &&
         irl_value_member(stop, key, "second", &second))
         return is_marker(stop, &first, loosely) && is_marker(stop, &second, loosely);

@@ -29,14 +29,20 @@ void irl_llvm_destroy(struct irl_llvm *llvm)
 }
 
 /** libLLVM.so.19.1, libLLVM-19.so and libLLVMCore.so.19.1 all give 19. */
-static int version_in_names(struct irl_modules *modules)
+static int version_in_name(const char *name)
+{
+    for (const char *at = name; irl_starts_with(name, "libLLVM") && *at; at++)
+        if (strchr(".-", *at) && isdigit((unsigned char)at[1]))
+            return (int)strtol(at + 1, NULL, 10);
+    return 0;
+}
+
+static struct irl_module *find_library(struct irl_modules *modules)
 {
     IRL_EACH(module, &modules->loaded)
-        for (const char *at = (*module)->name; irl_starts_with((*module)->name, "libLLVM") && *at;
-             at++)
-            if (strchr(".-", *at) && isdigit((unsigned char)at[1]))
-                return (int)strtol(at + 1, NULL, 10);
-    return 0;
+        if (version_in_name((*module)->name))
+            return *module;
+    return NULL;
 }
 
 /** By what each version brought, among the symbols that a static link keeps. */
@@ -57,11 +63,11 @@ struct irl_llvm_build *irl_llvm_build(struct irl_viewer *viewer)
     struct irl_llvm_build *build = &irl_llvm_state(viewer)->build;
     struct irl_modules *modules = viewer->stop->modules;
     if (build->generation != modules->generation + 1) {
-        int version = version_in_names(modules);
+        const struct irl_module *library = find_library(modules);
         *build = (struct irl_llvm_build){
             .generation = modules->generation + 1,
-            .version = version ? version : version_by_symbols(modules),
-            .labelled = version != 0,
+            .version = library ? version_in_name(library->name) : version_by_symbols(modules),
+            .packaged = library && !irl_module_embeds_debug(library),
             .epoch = irl_modules_object(modules, "_ZN4llvm23EnableABIBreakingChecksE") ? 8 : 0};
     }
     return build;
@@ -140,8 +146,8 @@ struct irl_value irl_llvm_std_string(struct irl_viewer *viewer, uint64_t address
 static bool choose(struct class *class, const struct irl_field *base)
 {
     static const struct irl_llvm_view *const tables[] = {
-        irl_llvm_sequences, irl_llvm_maps,     irl_llvm_tables, irl_llvm_lists,
-        irl_llvm_scalars,   irl_llvm_pointers, irl_llvm_results};
+        irl_llvm_sequences, irl_llvm_maps,     irl_llvm_tables,  irl_llvm_lists,
+        irl_llvm_scalars,   irl_llvm_pointers, irl_llvm_results, irl_llvm_iterators};
     const char *name = irl_type_canonical(base->type);
     if (!irl_starts_with(name, "llvm::"))
         return false;
@@ -197,6 +203,12 @@ bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const struct irl_node_ops derived_ops = {.fields = derived_fields};
     const struct class *class = class_of(viewer, irl_type_strip(node->value.type));
+    if (!class->open && irl_llvm_is_stand_in(viewer, node->value.type)) {
+        node->trouble =
+            irl_arena_format(viewer->arena, "<incomplete type %s>",
+                             irl_simple_name(viewer->arena, irl_type_name(node->value.type)));
+        return true;
+    }
     // A polymorphic class may really be one that adds still more.
     if (!class->open || (class->adds_members && irl_type_layout(node->value.type)->polymorphic))
         return false;

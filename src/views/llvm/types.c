@@ -30,6 +30,13 @@ struct irl_type *irl_llvm_stand_in(struct irl_viewer *viewer, const char *name, 
     return type;
 }
 
+bool irl_llvm_is_stand_in(struct irl_viewer *viewer, struct irl_type *type)
+{
+    const char *name = type->module ? NULL : irl_type_name(type);
+    return name && irl_table_get(&irl_llvm_state(viewer)->stand_ins,
+                                 irl_hash(type->size, name, strlen(name))) == type;
+}
+
 const char *irl_llvm_argument_text(struct irl_viewer *viewer, struct irl_type *type, size_t index)
 {
     const char *at = strchr(irl_type_canonical(type), '<');
