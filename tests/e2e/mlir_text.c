@@ -4,8 +4,6 @@
 
 static const char source[] = "mlir_locals.cc";
 
-// Where $ir differs from MLIR: nowhere in these files. A dialect's own syntax and native properties
-// that irlens does not know are in mlir_text/leaves_out_what_only_code_knows.
 static const char *printed(const char *file, const char *form)
 {
     struct outcome oracle =
@@ -59,7 +57,8 @@ TestVariant(mlir_text, is_generic, lowered_standalone, "mlir_locals_standalone",
 
 Test(mlir_text, of_what_only_this_version_has)
 {
-    const char *older = "\"t.older\"() {v = [!llvm.vec<4 x ptr>, !llvm.vec<? x 2 x ptr>]} : () -> ()";
+    const char *older =
+        "\"t.older\"() {v = [!llvm.vec<4 x ptr>, !llvm.vec<? x 2 x ptr>]} : () -> ()";
     const char *file = irl_ends_with(mlir_program(""), "19")
                            ? write_file(FORMAT("%s/older.mlir", temp_dir()), older)
                            : source_path("mlir_builtins_22.mlir");
@@ -67,10 +66,41 @@ Test(mlir_text, of_what_only_this_version_has)
     expect_lines(file, text_of(dap, "$ir(module)"), generic(file));
 }
 
+static const char *read_in_mlir_opt(const char *file)
+{
+    struct outcome shown = RUN(irlens_path(), "show", "--at", "pass:symbol-dce", "-e",
+                               "$ir($module)", "--", mlir_opt(), "--symbol-dce", file);
+    cr_assert_eq(shown.status, 0, "%s", shown.err);
+    return replace_all(shown.out, "\n+$", "");
+}
+
+Test(mlir_text, is_generic_with_no_debug_info)
+{
+    const char *file = source_path("mlir_upstream.mlir");
+    expect_lines(file, read_in_mlir_opt(file), generic(file));
+}
+
+// The tests above allow no difference from MLIR. The two below are the exceptions.
+
+Test(mlir_text, gives_unknown_native_properties_as_bytes)
+{
+    // MLIR 19 has none that irlens does not know.
+    bool older = irl_ends_with(mlir_program(""), "19");
+    const char *file = write_file(
+        FORMAT("%s/native.mlir", temp_dir()),
+        older ? "llvm.func @f(%a: i8) { %0 = llvm.add %a, %a overflow<nuw> : i8\n llvm.return }"
+              : "func.func @f(%a: !ptr.ptr<#ptr.generic_space>) { %0 = ptr.ptr_diff nuw %a, %a : "
+                "!ptr.ptr<#ptr.generic_space> -> i64\n return }");
+    expect_match(file, read_in_mlir_opt(file),
+                 older ? "*<{overflowFlags = #llvm.overflow<nuw>}>*"
+                       : "*<{\"native properties\" = \"0x01*\"}>*");
+}
+
 Test(mlir_text, leaves_out_what_only_code_knows)
 {
-    const char *file = write_file(FORMAT("%s/own.mlir", temp_dir()),
-                                  "\"t.own\"() {file = #llvm.di_file<\"a.c\" in \"/\">} : () -> ()");
+    const char *file =
+        write_file(FORMAT("%s/own.mlir", temp_dir()),
+                   "\"t.own\"() {file = #llvm.di_file<\"a.c\" in \"/\">} : () -> ()");
     AUTO_DAP *dap = load("gdb", "mlir_locals_clang", file);
     expect_match("$ir", text_of(dap, "$ir(module)"), "*\"t.own\"() {file = #llvm.di_file} : *");
     struct row attribute = dap_evaluate(dap, "watch", "module.regions[0][0][0].attributes.file");
@@ -83,8 +113,8 @@ Test(mlir_text, leaves_out_what_only_code_knows)
 Test(mlir_text, is_generic_in_a_core)
 {
     const char *file = lowered(), *dir = temp_dir(), *program = mlir_program("mlir_locals_clang");
-    shell(dir, "%s -nx -batch -ex 'break %s:%d' -ex 'run %s' -ex 'gcore core' %s", gdb_path(), source,
-          marker_line(source, "loaded"), file, program_path(program));
+    shell(dir, "%s -nx -batch -ex 'break %s:%d' -ex 'run %s' -ex 'gcore core' %s", gdb_path(),
+          source, marker_line(source, "loaded"), file, program_path(program));
     struct outcome shown = RUN(irlens_path(), "show", "--core", FORMAT("%s/core", dir), "-e",
                                "$ir(module)", program_path(program));
     expect_int("status", shown.status, 0);
@@ -99,7 +129,8 @@ EngineTest(mlir_text, dump_is_the_custom_form)
     static const struct expected_row dumps[] = {
         {"$dump($find(module, \"arith.shli\")[0])", "%... = arith.shli %arg2, %c1_i32 : i32"},
         {"$dump($find(module, \"memref.alloc\")[0].getType())", "memref<?xi32>"},
-        {"$dump(module.regions[0])", "error: ...MLIR has no printer for `region of builtin.module..."},
+        {"$dump(module.regions[0])",
+         "error: ...MLIR has no printer for `region of builtin.module..."},
     };
     EXPECT_RESULTS(dap, "repl", dumps);
 }

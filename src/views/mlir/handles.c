@@ -16,8 +16,8 @@ static const struct handle {
     [WHAT_OPERAND] = {"OpOperand", irl_mlir_open_operand},
     [WHAT_BLOCK_OPERAND] = {"BlockOperand", irl_mlir_open_block_operand},
     [WHAT_CONTEXT] = {"MLIRContext", irl_mlir_open_context},
-[WHAT_DIALECT] = {"Dialect", irl_mlir_open_dialect},
-[WHAT_OP_HANDLE] = {"OpState", irl_mlir_open_op},
+    [WHAT_DIALECT] = {"Dialect", irl_mlir_open_dialect},
+    [WHAT_OP_HANDLE] = {"OpState", irl_mlir_open_op},
     [WHAT_VALUE] = {"Value", irl_mlir_open_value},
     [WHAT_TYPE] = {"Type", irl_mlir_open_type},
     [WHAT_ATTRIBUTE] = {"Attribute", irl_mlir_open_attribute},
@@ -36,6 +36,7 @@ static const struct {
     const char *pattern;
     enum irl_mlir_what what;
 } suggestive_names[] = {
+    {"Abstract*", WHAT_NOTHING},
     {"*Op", WHAT_OP_HANDLE},
     {"*OpInterface", WHAT_OP_HANDLE},
     {"*Attr", WHAT_ATTRIBUTE},
@@ -88,15 +89,27 @@ static enum irl_mlir_what named(struct irl_type *type)
     return irl_mlir_is_range(type, name) ? WHAT_RANGE : WHAT_NOTHING;
 }
 
-static struct verdict judge(struct irl_type *type)
+static bool is_of_another_library(struct irl_type *type)
+{
+    const char *name = irl_type_canonical(type);
+    return irl_starts_with(name, "std::") || irl_starts_with(name, "llvm::") ||
+           irl_starts_with(name, "tvm::");
+}
+
+static struct verdict judge(struct irl_mlir *mlir, struct irl_type *type)
 {
     if (named(type))
         return (struct verdict){named(type)};
+    if (type->declared_only &&
+        is_of_another_library(type)) // so spare the search for its definition
+        return (struct verdict){WHAT_NOTHING};
     const struct irl_layout *layout = irl_type_layout(type);
     IRL_EACH(base, &layout->bases)
         if (!base->hop && named(base->type) != WHAT_RANGE && !is_object(named(base->type)))
             return (struct verdict){named(base->type), base->offset};
-    if (irl_type_real(type)->declared_only || irl_starts_with(layout->missing_base, "mlir::"))
+    if (irl_starts_with(layout->missing_base, "mlir::") ||
+        (irl_type_real(type)->declared_only &&
+         (irl_starts_with(irl_type_canonical(type), "mlir::") || irl_mlir_is_in_use(mlir))))
         for (size_t i = 0; i < IRL_COUNT(suggestive_names); i++)
             if (irl_matches(suggestive_names[i].pattern, own_name(type)))
                 return (struct verdict){suggestive_names[i].what, .suggested = true};
@@ -123,7 +136,8 @@ static uint64_t size_of(struct irl_mlir *mlir, struct irl_type *type, const stru
         return irl_mlir_range_size(name);
     if (irl_ends_with(name, "Interface") || irl_equal(name, "LinalgOp"))
         return IRL_MLIR_PAIR;
-    bool open = verdict->suggested && (what == WHAT_TYPE || what == WHAT_ATTRIBUTE) && !irl_mlir_form_of_class(irl_type_canonical(type));
+    bool open = verdict->suggested && (what == WHAT_TYPE || what == WHAT_ATTRIBUTE) &&
+                !irl_mlir_form_of_class(irl_type_canonical(type));
     return open ? 0 : IRL_MLIR_WORD;
 }
 
@@ -144,7 +158,8 @@ static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *
     const struct verdict *verdict = irl_table_get(&mlir->handles, (uintptr_t)type);
     if (verdict)
         return verdict;
-    verdict = remember(mlir, type, type->module ? judge(type) : (struct verdict){WHAT_NOTHING});
+    verdict =
+        remember(mlir, type, type->module ? judge(mlir, type) : (struct verdict){WHAT_NOTHING});
     if (verdict->what)
         irl_mlir_learn_from(mlir, type);
     else if (strstr(own_name(type), "mlir::") && !irl_interrupted())

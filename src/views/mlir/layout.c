@@ -16,9 +16,8 @@ static const struct known_field {
 // Clang describes a class only in the unit that has its constructor. These functions lead to those
 // units without a search through all of LLVM's debug info.
 static const char *const landmarks[] = {
-    "_ZN4mlir9Operation7destroyEv",     "_ZN4mlir11MLIRContextD2Ev",
-    "_ZN4mlir5Block5clearEv",           "_ZN4mlir6RegionD2Ev",
-    "_ZN4mlir6detail14OperandStorageD2Ev", "_ZN4mlir7DialectD2Ev",
+    "_ZN4mlir9Operation7destroyEv", "_ZN4mlir11MLIRContextD2Ev",           "_ZN4mlir5Block5clearEv",
+    "_ZN4mlir6RegionD2Ev",          "_ZN4mlir6detail14OperandStorageD2Ev", "_ZN4mlir7DialectD2Ev",
 };
 
 static void forget_stop(struct irl_mlir *mlir)
@@ -106,6 +105,12 @@ static struct irl_type *find_at_hand(struct irl_mlir *mlir, const char *name, st
     return type && !type->declared_only ? type : NULL;
 }
 
+bool irl_mlir_is_in_use(struct irl_mlir *mlir)
+{
+    return mlir->confirmed || find_at_hand(mlir, "mlir::Type", NULL) ||
+           find_at_hand(mlir, "mlir::Attribute", NULL);
+}
+
 struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, struct irl_unit *near)
 {
     struct irl_type *type = find_at_hand(mlir, name, near);
@@ -166,8 +171,7 @@ bool irl_mlir_is_19(struct irl_mlir *mlir)
 bool irl_mlir_layouts_hold(struct irl_mlir *mlir)
 {
     return mlir->confirmed || irl_mlir_slot(mlir, OP_NAME)->described ||
-           (has_class(mlir, "14Float8E4M3Type") &&
-            has_class(mlir, "24DenseIntOrFPElementsAttr"));
+           (has_class(mlir, "14Float8E4M3Type") && has_class(mlir, "24DenseIntOrFPElementsAttr"));
 }
 
 uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size)

@@ -107,6 +107,8 @@ struct irl_mlir {
 struct irl_mlir *irl_mlir_of(struct irl_viewer *viewer);
 /** Makes the layouts take account of the unit that @p type is from. */
 void irl_mlir_learn_from(struct irl_mlir *mlir, struct irl_type *type);
+/** Whether anything seen so far says that the program has MLIR. Cheap. */
+bool irl_mlir_is_in_use(struct irl_mlir *mlir);
 /** A class by its whole name, from the units that are at hand or @p near. */
 struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, struct irl_unit *near);
 /** The unit of the code at @p address, if its module carries debug info. */

@@ -61,7 +61,7 @@ void irl_mlir_put_affine_expr(struct irl_mlir_text *text, uint64_t expr);
 void irl_mlir_put_affine_map(struct irl_mlir_text *text, uint64_t map);
 void irl_mlir_put_integer_set(struct irl_mlir_text *text, uint64_t set);
 /** `%0`, `%1#2`, `%arg3` */
-void irl_mlir_put_value(struct irl_mlir_text *text, uint64_t value);
+void irl_mlir_put_value(struct irl_mlir_text *text, uint64_t address);
 void irl_mlir_put_label(struct irl_mlir_text *text, uint64_t block);
 /** A label and the arguments after it. */
 void irl_mlir_put_block_header(struct irl_mlir_text *text, uint64_t block);
@@ -139,7 +139,8 @@ void irl_mlir_add_storage_rows(struct irl_mlir *mlir, struct irl_mlir_object obj
                                irl_rows *into);
 bool irl_mlir_is_location(struct irl_mlir_object object);
 /** False unless the location itself is a file, line and column. */
-bool irl_mlir_place_of(struct irl_mlir *mlir, struct irl_mlir_object location, struct irl_mlir_place *ret);
+bool irl_mlir_place_of(struct irl_mlir *mlir, struct irl_mlir_object location,
+                       struct irl_mlir_place *ret);
 /** Whether it holds flags or an enum that are as they would be unless someone asked. */
 bool irl_mlir_is_default(struct irl_mlir *mlir, struct irl_mlir_object attribute);
 
@@ -161,5 +162,7 @@ struct irl_mlir_scalar irl_mlir_scalar_of(struct irl_mlir *mlir, struct irl_mlir
 /** The number in an IntegerAttr or a FloatAttr. `type` is NULL if it has none that C can hold. */
 struct irl_value irl_mlir_number_of(struct irl_mlir *mlir, struct irl_mlir_object attribute);
 /** The elements of a dense attribute or array, or NULL. */
-const struct irl_mlir_dense *irl_mlir_read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense, uint64_t *count);
-struct irl_value irl_mlir_dense_element(struct irl_mlir *mlir, const struct irl_mlir_dense *elements, uint64_t index);
+const struct irl_mlir_dense *irl_mlir_read_dense(struct irl_mlir *mlir,
+                                                 struct irl_mlir_object dense, uint64_t *count);
+struct irl_value irl_mlir_dense_element(struct irl_mlir *mlir,
+                                        const struct irl_mlir_dense *elements, uint64_t index);
