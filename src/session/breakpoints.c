@@ -63,6 +63,19 @@ static struct irl_error *add_site(struct irl_session *session, struct irl_breakp
     return NULL;
 }
 
+// GDB renames a unit whose relative name is a file under its own directory, and then knows only
+// the local path. An editor starts irlens at the top of the sources, so that is common.
+static struct irl_error *add_line(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    const char *local = breakpoint->spec.name;
+    const char *built = irl_source_spelling(session, &breakpoint->arena, local);
+    int line = breakpoint->spec.line;
+    IRL_TRY(add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_LINE, built, line}));
+    return breakpoint->status.verified || irl_equal(built, local)
+               ? NULL
+               : add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_LINE, local, line});
+}
+
 // The processor watches a few aligned words. An engine would fall back on stepping, without a word.
 static struct irl_error *add_watches(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
@@ -92,11 +105,7 @@ static struct irl_error *add_sites(struct irl_session *session, struct irl_break
         return NULL;
     switch (breakpoint->kind) {
     case IRL_BREAK_SOURCE:
-        return add_site(
-            session, breakpoint,
-            (struct irl_site_spec){IRL_SITE_LINE,
-                                   irl_source_spelling(session, &breakpoint->arena, spec->name),
-                                   spec->line});
+        return add_line(session, breakpoint);
     case IRL_BREAK_FUNCTION:
         return add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_FUNCTION, spec->name});
     case IRL_BREAK_INSTRUCTION:

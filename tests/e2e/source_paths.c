@@ -2,10 +2,13 @@
 #include "e2e.h"
 #include "outside.h"
 
+#include <unistd.h>
+
 // Each case has DIR/real/src/ticker.c, and DIR/link for DIR/real.
 struct layout {
     const char *built_in, *flags, *edited_in;
     const char *source_map; // JSON, or NULL
+    bool started_in_sources;
 };
 
 static void expect_editors_path(const char *engine, struct layout layout)
@@ -15,6 +18,8 @@ static void expect_editors_path(const char *engine, struct layout layout)
           "mkdir -p real/src; cp \"$SOURCES/ticker.c\" real/src; ln -s real link; cd %s;"
           "gcc -g %s src/ticker.c -o ../ticker",
           layout.built_in, layout.flags);
+    if (layout.started_in_sources)
+        cr_assert_eq(chdir(FORMAT("%s/real", dir)), 0);
     AUTO_DAP *dap = dap_open();
     dap_launch(dap, engine, FORMAT("%s/ticker", dir), "{'stopOnEntry': true, 'sourceMap': %s}",
                layout.source_map ? replace_all(layout.source_map, "DIR", dir) : "{}");
@@ -41,3 +46,5 @@ LAYOUT(relative, RENAMED("."))
 LAYOUT(relative_and_mapped, RENAMED("."), "{\".\": \"DIR/real\"}")
 LAYOUT(elsewhere, RENAMED("/no/such/build"))
 LAYOUT(elsewhere_and_mapped, RENAMED("/no/such/build"), "[[\"/no/such/build\", \"DIR/real\"]]")
+LAYOUT(mapped_and_started_there, RENAMED("/no/such/build"), "{\"/no/such/build\": \"DIR/real\"}",
+       true)
