@@ -13,7 +13,13 @@ process.chdir(import.meta.dirname);
 
 /** Bundles the code, and gives the files that went into it. */
 async function bundle(): Promise<string[]> {
-  const common = { bundle: true, outdir: "out", target: "es2022", metafile: true } as const;
+  const common = {
+    absWorkingDir: process.cwd(),
+    bundle: true,
+    outdir: "out",
+    target: "es2022",
+    metafile: true,
+  } as const;
   const host = await build({
     ...common,
     entryPoints: ["src/extension.ts", "src/layout.ts"],

@@ -9,7 +9,14 @@ void instance().then((viz) => {
   parentPort?.postMessage(
     viz.renderString(text, {
       format: "svg",
-      graphAttributes: { fontname: "Courier", fontsize: 10, nodesep: 0.2, ranksep: 0.25 },
+      // With `ordering`, operands stand left to right as they do in the text.
+      graphAttributes: {
+        ordering: "out",
+        fontname: "Courier",
+        fontsize: 10,
+        nodesep: 0.2,
+        ranksep: 0.25,
+      },
       nodeAttributes: { height: 0.25 },
       edgeAttributes: { arrowsize: 0.6 },
     }),

@@ -136,7 +136,8 @@ step("Show IR opens the whole text", async () => {
 step("Show Graph draws a shared node once", async () => {
   await vscode.menu(await vscode.row(store), "Show Graph");
   const below = await boxOf(page.locator(".editor-group-container").last());
-  await vscode.drag({ x: 900, y: below.y }, { x: 900, y: 225 });
+  await vscode.drag({ x: 900, y: below.y }, { x: 900, y: 282 });
+  await vscode.open(file, lineOf("Stmt eval ="));
   const graph = await vscode.graphWith("Add: A[i * 4 + 1] + 1.5");
   assert.equal(await graph.getByText("Var: i: int32", { exact: true }).count(), 1);
   const spilling = await graph.locator(".node").evaluateAll((nodes) =>
@@ -249,13 +250,13 @@ step("the attach snippet picks a process", async () => {
 
   await vscode.open(".vscode/launch.json", 1);
   await vscode.click(
-    ".monaco-editor .floating-menu-overlay-widget .action-label, .floating-click-widget",
+    ".monaco-editor .floating-menu-overlay-widget .action-label",
     "Add Configuration",
   );
-  await vscode.see(".suggest-widget .monaco-list-row");
-  await page.keyboard.type("irlens: Att");
-  await vscode.see(".suggest-widget .monaco-list-row.focused", "irlens: Attach");
-  await page.keyboard.press("Enter");
+  await vscode.click(
+    ".suggest-widget .monaco-list-row .monaco-highlighted-label",
+    "irlens: Attach",
+  );
   await vscode.text("launch.json", /"pid": "\$\{command:pickProcess\}"/);
   await vscode.command("File: Save");
   await page

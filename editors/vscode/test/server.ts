@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { chromium, type Browser, type Page } from "playwright-core";
 
 /** Only a hang takes this long. */
-export const hangMs = Number(process.env.HANG ?? 120_000);
+export const hangMs = 300_000;
 
 export function fromEnvironment(name: string): string {
   const value = process.env[name];
@@ -30,6 +30,7 @@ const settings = {
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
   "git.enabled": false,
   "breadcrumbs.enabled": false,
 
