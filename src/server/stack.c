@@ -80,7 +80,7 @@ static int64_t row_id(struct irl_server *server, const struct irl_frame *frame, 
 
 struct stack_row {
     struct irl_frame *frame;
-    uint64_t subject; // the Python call or the op that stands in the frame's place, or 0
+    uint64_t subject; // names a Python call or a line of IR that stands for the frame; or 0
     const char *name; // NULL for the frame's own
     struct irl_line source;
     bool is_dim, is_users;
@@ -179,8 +179,9 @@ struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
         exchange, cJSON_AddArrayToObject(exchange->body, "stackFrames"), .first = first,
         .end = first + (count > 0 ? count : UNPAGED_FRAME_LIMIT),
         .above_focus = halt->exception && halt->thread == thread && has_focus(exchange, thread)};
-    if (halt->op_text && halt->thread == thread)
-        add_row(&listing, (struct stack_row){frame, halt->op, halt->op_text, halt->op_source});
+    if (halt->op_text && halt->thread == thread && !listing.above_focus)
+        add_row(&listing,
+                (struct stack_row){frame, (uintptr_t)halt, halt->op_text, halt->op_source});
     struct irl_python python = {.arena = &exchange->arena};
     for (size_t index = 0;
          listing.row < listing.end && (frame = irl_stack_frame(stop, thread, index)); index++) {
@@ -208,9 +209,9 @@ static void put_scope(struct irl_exchange *exchange, cJSON *list, const struct i
 static bool is_frame_of_op(struct irl_exchange *exchange, const struct irl_frame *frame)
 {
     const struct irl_halt *halt = irl_session_halt(exchange->session);
-    return halt->op_text && frame->thread == halt->thread && !frame->index &&
+    return halt->op && halt->op_text && frame->thread == halt->thread && !frame->index &&
            irl_json_int(exchange->arguments, "frameId", 0) ==
-               row_id(exchange->server, frame, halt->op);
+               row_id(exchange->server, frame, (uintptr_t)halt);
 }
 
 struct irl_error *irl_on_scopes(struct irl_exchange *exchange)

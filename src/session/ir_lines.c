@@ -104,10 +104,10 @@ static struct irl_line undo_split(struct irl_arena *arena, const struct irl_mlir
     return line;
 }
 
-irl_lines irl_op_lines(struct irl_session *session, uint64_t op)
+irl_lines irl_location_lines(struct irl_session *session, uint64_t location)
 {
     struct irl_viewer *viewer = &session->viewer;
-    irl_mlir_places places = irl_mlir_location_places(viewer, irl_mlir_op_location(viewer, op));
+    irl_mlir_places places = irl_mlir_location_places(viewer, location);
     irl_lines lines = {0};
     IRL_EACH(place, &places) {
         struct irl_line line = undo_split(viewer->arena, place);
@@ -120,6 +120,11 @@ irl_lines irl_op_lines(struct irl_session *session, uint64_t op)
             IRL_PUSH(viewer->arena, &lines, line);
     }
     return lines;
+}
+
+irl_lines irl_op_lines(struct irl_session *session, uint64_t op)
+{
+    return irl_location_lines(session, irl_mlir_op_location(&session->viewer, op));
 }
 
 // irl_session_source() gives a file the name that a breakpoint has for it.

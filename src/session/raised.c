@@ -2,6 +2,7 @@
 #include "raised.h"
 
 #include "irlens/python.h"
+#include "rewrites.h"
 
 enum { CALLER_LIMIT = 8, IMPORTER_LIMIT = 128, DIAGNOSTIC_IN_FLIGHT = 8 };
 
@@ -87,8 +88,15 @@ FILTER(irl_tvm_error_service, tvm_error, &backtrace_hook, &throw_hook);
 static void stop_for_diagnostic(struct irl_session *session, uint64_t diagnostic)
 {
     const char *message = irl_read_diagnostic(&session->viewer, diagnostic);
-    if (message)
-        stop_for(session, &irl_mlir_error_service, "MLIR error", message);
+    uint64_t location;
+    if (!message || !irl_read_word(session->stop, diagnostic, &location))
+        return;
+    stop_for(session, &irl_mlir_error_service, "MLIR error", message);
+    irl_lines lines = irl_location_lines(session, location);
+    if (lines.count && session->halt.exception) {
+        session->halt.op_text = "the diagnostic's location";
+        session->halt.op_source = lines.at[0];
+    }
 }
 
 static void on_report(struct irl_session *session, struct irl_hooked_call *call)

@@ -27,7 +27,8 @@ struct irl_pattern irl_running_pattern(struct irl_session *session);
 bool irl_is_ir_line(struct irl_session *session, struct irl_breakpoint *breakpoint);
 /** Sets the status of such a breakpoint, and tells whether that has changed. */
 bool irl_ir_line_check(struct irl_session *session, struct irl_breakpoint *breakpoint);
-/** The places in the op's location, as files of this machine where they can be found. */
 typedef IRL_VEC(struct irl_line) irl_lines;
+/** The places in a location, as files of this machine where they can be found. */
+irl_lines irl_location_lines(struct irl_session *session, uint64_t location);
 irl_lines irl_op_lines(struct irl_session *session, uint64_t op);
 bool irl_ir_line_fits(const struct irl_breakpoint *breakpoint, const struct irl_line *place);

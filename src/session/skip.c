@@ -210,7 +210,8 @@ enum irl_role irl_code_role(const struct irl_session *session, struct irl_code *
 // A thunk has the line of the method that it leads to.
 static bool is_thunk(struct irl_frame *frame)
 {
-    const char *symbol = frame->source.file && !frame->depth && !frame->index
+    bool is_named = frame->has_debug && dwarf_diename(&frame->function);
+    const char *symbol = frame->source.file && !is_named && !frame->index
                              ? irl_modules_symbol_at(frame->stop->modules, frame->pc, NULL)
                              : NULL;
     return irl_starts_with(symbol, "_ZT");

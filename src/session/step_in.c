@@ -154,17 +154,27 @@ static void prevent_overshoot(struct irl_session *session, const struct irl_fram
         set_snare(session, caller->pc);
 }
 
+// Skipped code counts as the start only for a target, or if nothing around it is the user's.
+static struct irl_frame *choose_start(struct irl_session *session, struct irl_frame *top)
+{
+    struct irl_step *step = &session->step;
+    step->left = true;
+    struct irl_frame *users = find_home(session), *home = users && !step->aimed ? users : top;
+    step->left = home->cfa != top->cfa;
+    step->began_skipped = home != users;
+    step->depth = home->depth;
+    step->line = home->source.line;
+    step->function = home->function.addr;
+    return home->source.file ? home : NULL;
+}
+
 bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how)
 {
     struct irl_step *step = &session->step;
     struct irl_frame *top = irl_stack_frame(session->stop, step->thread, 0);
-    enum irl_role role = irl_session_role(session, top);
-    step->function = top->function.addr;
-    step->left = !top->source.file;
-    step->began_skipped = role != IRL_ROLE_USERS;
     step->target = session->steps.chosen_target;
     step->aimed = step->target != 0;
-    struct irl_frame *home = top->cfa ? find_home(session) : NULL;
+    struct irl_frame *home = top->cfa ? choose_start(session, top) : NULL;
     if (!home)
         return false;
     session->steps.snares.count = 0;

@@ -33,10 +33,8 @@ static const char *expect_error(struct dap *dap, const char *id, const char *des
     expect_text("id", json_string_at(info, "exceptionId"), id);
     expect_match("description", json_string_at(info, "description"), description);
     expect_text("text", json_string_at(stop, "text"), json_string_at(info, "description"));
-    if (source) {
-        expect_text("focus", json_string_at(focused_frame(dap), "source.name"), source);
-        expect_int("its line", json_int_at(focused_frame(dap), "line"), line);
-    }
+    expect_text("focus", json_string_at(focused_frame(dap), "source.name"), source);
+    expect_int("its line", json_int_at(focused_frame(dap), "line"), line);
     return json_string_at(info, "description");
 }
 
@@ -119,7 +117,8 @@ EngineTest(raised, mlir_opt_once_for_each_error)
                                                       "}\n");
     AUTO_DAP *dap =
         run_to_error(engine, mlir_opt(), "mlir_error", FORMAT("{'args': ['%s']}", input));
-    const char *said = expect_error(dap, "MLIR error", "*bad.mlir:3:3: error: *'i32'*", NULL, 0);
+    const char *said =
+        expect_error(dap, "MLIR error", "*bad.mlir:3:3: error: *'i32'*", "bad.mlir", 3);
     dap_resume(dap, "continue");
     expect_int("exit code", dap_exited(dap), 1);
     expect_match("output", dap_output(dap, "stderr"), FORMAT("%s\n*", said));

@@ -92,6 +92,13 @@ Test(rewrites, a_pattern_in_a_driver_that_is_running)
     expect_text("description", json_string_at(dap_step(dap, "continue"), "description"),
                 "the pattern MarkSub is tried on arith.subi");
     expect_stop(dap, dap_step(dap, "next"), "step", "mlir_rewrites.cc", "mark");
+    dap_ask(dap, "setFunctionBreakpoints", "{'breakpoints': [{'name': 'pattern:LowerDiv'}]}");
+    dap_step(dap, "continue");
+    expect_text(
+        "the first scope",
+        json_string_at(dap_ask(dap, "scopes", "{'frameId': %d}", dap->frame), "scopes.0.name"),
+        "IR");
+    expect_stop(dap, dap_step(dap, "stepIn"), "step", "mlir_rewrites.cc", "lower");
 }
 
 // A step over a driver meets the hooks of a line that nothing touches, and of a false condition.

@@ -60,6 +60,18 @@ Test(step_in, into_optimized_code)
     EXPECT_HOPS(dap, "callbacks.cc", hops);
 }
 
+EngineTest(step_in, to_the_end_of_main)
+{
+    static const struct hop hops[] = {{"reset", "destroyed"}, {"leave", "early"}};
+    AUTO_DAP *dap = run_callbacks(engine, "reset", "{}");
+    EXPECT_HOPS(dap, "callbacks.cc", hops);
+    for (dap_resume(dap, "stepIn"); dap_stops_again(dap); dap_resume(dap, "stepIn")) {
+        dap_stopped(dap);
+        expect_text("source", json_string_at(dap_frames(dap), "0.source.name"), "callbacks.cc");
+    }
+    expect_int("exit code", dap_exited(dap), 0);
+}
+
 EngineTest(step_in, from_one_callback_to_the_next)
 {
     AUTO_DAP *dap = run_callbacks(engine, "qsort", "{}");
@@ -137,11 +149,13 @@ EngineTest(step_in, keeps_to_its_thread)
 EngineTest(step_in, can_be_paused)
 {
     AUTO_DAP *dap = run_callbacks(engine, "sleep", "{'args': ['sleep']}");
-    for (int tries = 0; tries < 200 && !strstr(dap_backtrace(dap), "nanosleep"); tries++) {
-        dap_resume(dap, "stepIn");
-        usleep(tries * 10000);
-        expect_text("reason", json_string_at(dap_step(dap, "pause"), "reason"), "pause");
-    }
+    const char *status =
+        FORMAT("/proc/%d/status", json_int_at(dap_event(dap, "process"), "systemProcessId"));
+    dap_resume(dap, "stepIn");
+    for (uint64_t until = irl_now_ms() + HANG_MS;
+         irl_now_ms() < until && !strstr(read_file(status), "(sleeping)");)
+        usleep(10000);
+    expect_text("reason", json_string_at(dap_step(dap, "pause"), "reason"), "pause");
     expect_match("stack", dap_backtrace(dap), "*nanosleep*wait_for_ever < main");
 }
 

@@ -25,6 +25,18 @@ struct Square : Shape {
     }
 };
 
+struct Noisy {
+    ~Noisy()
+    {
+        std::srand(1); // STOP destroyed
+    }
+};
+
+// clang-format off
+OPAQUE int leave_early(int n) { if (n >= 0) return 0; // STOP early
+    return n * n; }
+// clang-format on
+
 std::atomic<int> calls;
 std::atomic<bool> finished;
 
@@ -93,5 +105,8 @@ int main(int argc, char **argv)
     } catch (const std::out_of_range &) { // STOP catch
         total = 0;
     }
-    return total; // STOP end
+    auto noisy = std::make_shared<Noisy>();
+    noisy.reset();              // STOP reset
+    total += leave_early(argc); // STOP leave
+    return total;               // STOP end
 }
