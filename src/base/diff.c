@@ -8,10 +8,11 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MS = 20, FIRST_FD = 3, ABOVE_THOSE = 10, EXIT_TROUBLE = 2 };
+enum { POLL_MS = 20, FIRST_FD = 3, ABOVE_THOSE = 10, EXIT_TROUBLE = 2, CPU_LIMIT_S = 1 };
 
 static void close_at(const int *fd)
 {
@@ -63,6 +64,28 @@ static bool drain(int fd, struct irl_buf *into)
     return false;
 }
 
+static size_t add_lines(struct irl_buf *into, char sign, const char *text)
+{
+    size_t count = 0;
+    for (; *text; count++) {
+        size_t length = strcspn(text, "\n");
+        irl_buf_printf(into, "\n%c%.*s", sign, (int)length, text);
+        text += length + (text[length] == '\n');
+    }
+    return count;
+}
+
+// Where tens of thousands of lines have changed places, the search for a short diff takes too long.
+static void replace_whole(struct irl_buf *into, struct irl_diff_side old, struct irl_diff_side new)
+{
+    IRL_AUTO_BUF lines = {0};
+    size_t removed = add_lines(&lines, '-', old.text), added = add_lines(&lines, '+', new.text);
+    irl_buf_truncate(into, 0);
+    irl_buf_printf(into,
+                   "--- %s\n+++ %s\n@@ -1,%zu +1,%zu @@ too different to match line by line%s",
+                   old.label, new.label, removed, added, irl_buf_text(&lines));
+}
+
 static void count_lines(struct irl_diff *diff)
 {
     for (const char *line = strstr(diff->text, "\n@@"); line; line = strchr(line + 1, '\n')) {
@@ -86,6 +109,7 @@ struct irl_error *irl_diff(struct irl_arena *arena, struct irl_diff_side old,
     close(ends[1]);
     if (cause || !child)
         return irl_fail("cannot run diff, which is in the package diffutils: %s", strerror(cause));
+    prlimit(child, RLIMIT_CPU, &(struct rlimit){CPU_LIMIT_S, CPU_LIMIT_S}, NULL);
     IRL_AUTO_BUF output = {0};
     bool whole = drain(input, &output);
     if (!whole)
@@ -94,7 +118,9 @@ struct irl_error *irl_diff(struct irl_arena *arena, struct irl_diff_side old,
     if (!whole)
         return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
     irl_buf_truncate(&output, output.length - irl_ends_with(output.data, "\n"));
-    if (!WIFEXITED(status) || WEXITSTATUS(status) >= EXIT_TROUBLE)
+    if (WIFSIGNALED(status))
+        replace_whole(&output, old, new);
+    else if (WEXITSTATUS(status) >= EXIT_TROUBLE)
         return irl_fail("diff failed: %.200s", irl_buf_text(&output));
     ret->text = irl_arena_strdup(arena, irl_buf_text(&output));
     count_lines(ret);
