@@ -207,7 +207,7 @@ struct irl_value irl_value_part(const struct irl_value *value, struct irl_type *
         *place = (struct irl_place){.trouble = irl_optimized_out};
     } else if (place->bytes) {
         place->bytes += offset;
-        place->absent += place->absent ? offset : 0;
+        place->absent = place->absent ? place->absent + offset : NULL;
         place->size -= offset;
     }
     return part;

@@ -69,7 +69,7 @@ static bool read_enum(struct irl_viewer *viewer, const char **into, const char *
     struct irl_type *type = find_type(viewer, name);
     size_t count = 0;
     const struct irl_enumerator *all = type ? irl_type_enumerators(type, &count) : NULL;
-    for (const struct irl_enumerator *each = all; each < all + count; each++) {
+    for (const struct irl_enumerator *each = all; all && each < all + count; each++) {
         bool is_bound =
             irl_ends_with(each->name, "FirstVal") || irl_ends_with(each->name, "LastVal") ||
             irl_ends_with(each->name, "OpsBegin") || irl_ends_with(each->name, "OpsEnd");
