@@ -66,8 +66,10 @@ static int spare_bits(struct irl_viewer *viewer, struct irl_type *type, int dept
                number_in(viewer, type, 1);
     if (depth < NESTING_LIMIT && irl_type_base(type, "llvm::PointerUnion<*>", &base))
         return union_bits(viewer, base.type, depth, &bits) - bits;
+    if (irl_matches("mlir::*OperationName", name)) // as for void *
+        return 2;
     const char *traits = irl_arena_format(viewer->arena, "llvm::PointerLikeTypeTraits<%s>", name);
-    // All of MLIR's handles leave the most.
+    // MLIR's other handles leave the most.
     return !irl_starts_with(name, "mlir::") &&
                    bits_in_traits(irl_modules_find_type(viewer->stop->modules, traits, NULL), &bits)
                ? bits

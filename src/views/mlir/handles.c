@@ -64,8 +64,19 @@ static bool is_object(enum irl_mlir_what what)
     return what < WHAT_OP_HANDLE;
 }
 
+// Such a class has no DIE, since only the name of a container that clang left undefined mentions
+// it.
+static bool is_only_named(struct irl_type *type)
+{
+    return !type->module && irl_starts_with(irl_type_name(type), "mlir::");
+}
+
 static const char *own_name(struct irl_type *type)
 {
+    if (is_only_named(type)) {
+        const char *whole = irl_type_name(type);
+        return (const char *)memrchr(whole, ':', strcspn(whole, "<")) + 1;
+    }
     const char *name = type->module ? dwarf_diename(&type->die) : NULL;
     return name ? name : "";
 }
@@ -107,7 +118,7 @@ static struct verdict judge(struct irl_mlir *mlir, struct irl_type *type)
     IRL_EACH(base, &layout->bases)
         if (!base->hop && named(base->type) != WHAT_RANGE && !is_object(named(base->type)))
             return (struct verdict){named(base->type), base->offset};
-    if (irl_starts_with(layout->missing_base, "mlir::") ||
+    if (irl_starts_with(layout->missing_base, "mlir::") || is_only_named(type) ||
         (irl_type_real(type)->declared_only &&
          (irl_starts_with(irl_type_canonical(type), "mlir::") || irl_mlir_is_in_use(mlir))))
         for (size_t i = 0; i < IRL_COUNT(suggestive_names); i++)
@@ -158,8 +169,9 @@ static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *
     const struct verdict *verdict = irl_table_get(&mlir->handles, (uintptr_t)type);
     if (verdict)
         return verdict;
-    verdict =
-        remember(mlir, type, type->module ? judge(mlir, type) : (struct verdict){WHAT_NOTHING});
+    verdict = remember(mlir, type,
+                       type->module || is_only_named(type) ? judge(mlir, type)
+                                                           : (struct verdict){WHAT_NOTHING});
     if (verdict->what)
         irl_mlir_learn_from(mlir, type);
     else if (strstr(own_name(type), "mlir::") && !irl_interrupted())
