@@ -105,6 +105,7 @@ libirlens_a_SOURCES = \
 	src/server/lifecycle.c \
 	src/server/listen.c \
 	src/server/memory.c \
+	src/server/places.c \
 	src/server/progress.c \
 	src/server/server.c \
 	src/server/server.h \
@@ -266,6 +267,8 @@ libirlens_a_SOURCES = \
 	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
+	src/views/statics.c \
+	src/views/statics.h \
 	src/views/std/classes.c \
 	src/views/std/ends.c \
 	src/views/std/function.c \

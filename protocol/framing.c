@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 enum { HEADER_LIMIT = 4096 };
+enum { ESCAPE_SIZE = 6, HIGH_HALF = 0xd800, LOW_HALF = 0xdc00, HALVES_END = 0xe000 };
 static const char length_field[] = "Content-Length:";
 #define FIELD_SIZE (sizeof length_field - 1)
 
@@ -56,6 +57,34 @@ static struct irl_error *lose_track(struct irl_dap_reader *reader, size_t skip, 
     return irl_fail("%s", why);
 }
 
+// The half of a surrogate pair that is escaped at @p text, or 0.
+static unsigned surrogate_at(const char *text, const char *end)
+{
+    char digits[5] = "";
+    if (end - text >= ESCAPE_SIZE && text[0] == '\\' && text[1] == 'u')
+        memcpy(digits, text + 2, 4);
+    unsigned unit = strtoul(digits, NULL, 16);
+    return unit >= HIGH_HALF && unit < HALVES_END ? unit : 0;
+}
+
+// JSON allows half a pair, which cJSON refuses. Python writes a byte that is not UTF-8 as one.
+static cJSON *parse_with_halves(const char *text, const char *end)
+{
+    IRL_AUTO_BUF mended = {0};
+    for (size_t size; text < end; text += size) {
+        unsigned half = surrogate_at(text, end);
+        bool pair = half && half < LOW_HALF && surrogate_at(text + ESCAPE_SIZE, end) >= LOW_HALF;
+        size = half ? ESCAPE_SIZE * (1U + pair) : *text == '\\' && text + 1 < end ? 2 : 1;
+        if (!half || pair)
+            irl_buf_add(&mended, text, size);
+        else if (half >> 7 == (LOW_HALF + 0x80) >> 7)
+            irl_buf_putc(&mended, (char)(half - LOW_HALF));
+        else
+            irl_buf_add_codepoint(&mended, half); // as U+FFFD
+    }
+    return cJSON_ParseWithLength(mended.data, mended.length);
+}
+
 struct irl_error *irl_dap_read(struct irl_dap_reader *reader, cJSON **ret)
 {
     *ret = NULL;
@@ -83,6 +112,7 @@ struct irl_error *irl_dap_read(struct irl_dap_reader *reader, cJSON **ret)
         return NULL;
     reader->start += header + length;
     cJSON *message = cJSON_ParseWithLength(text + header, length);
+    message = message ? message : parse_with_halves(text + header, text + header + length);
     if (!cJSON_IsObject(message)) {
         cJSON_Delete(message);
         return irl_fail("the body is not a JSON object, or is nested more than %d deep",

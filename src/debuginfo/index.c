@@ -29,11 +29,17 @@ static uint64_t extend(uint64_t scope, const char *name, size_t length)
     return scope ? irl_hash(scope, name, length) : 0;
 }
 
+// Before DWARF 5, a static constant of a class is a member. No other member is harvested.
+static bool is_variable(const struct irl_skimmed *die)
+{
+    return die->tag == DW_TAG_variable || die->tag == DW_TAG_member;
+}
+
 static bool is_wanted(const struct irl_harvest *harvest, const struct irl_skimmed *die,
                       struct irl_scope_hash scope)
 {
     bool minor_too = harvest->thorough || !scope.in_template;
-    if (die->tag == DW_TAG_variable)
+    if (is_variable(die))
         return die->traits & (IRL_SKIM_LOCATION | (minor_too ? IRL_SKIM_CONSTANT : 0));
     if (die->tag == DW_TAG_typedef || die->tag == DW_TAG_enumerator)
         return minor_too;
@@ -55,7 +61,7 @@ struct irl_scope_hash irl_harvest_add(struct irl_harvest *harvest,
     bool wanted = is_wanted(harvest, die, scope);
     if (!wanted && !(die->traits & IRL_SKIM_CHILDREN))
         return scope;
-    bool is_value = die->tag == DW_TAG_variable || die->tag == DW_TAG_enumerator;
+    bool is_value = is_variable(die) || die->tag == DW_TAG_enumerator;
     struct irl_harvested found = {{.die = die->start, .unit = harvest->unit},
                                   .kind = is_value ? IRL_NAME_VALUE : IRL_NAME_TYPE};
     if (die->traits & IRL_SKIM_ELSEWHERE) {
@@ -72,11 +78,10 @@ struct irl_scope_hash irl_harvest_add(struct irl_harvest *harvest,
                    : (struct irl_scope_hash){.in_template = scope.in_template};
     size_t simple = strchrnul(name, '<') - name;
     bool lacks_arguments = !name[simple] && has_parameters(skimmer, die);
-    struct irl_scope_hash own = {extend(scope.plain, name, simple),
-                                 die->tag == DW_TAG_variable || lacks_arguments
-                                     ? 0
-                                     : extend(scope.exact, name, strlen(name)),
-                                 scope.in_template || name[simple] || lacks_arguments};
+    struct irl_scope_hash own = {
+        extend(scope.plain, name, simple),
+        is_variable(die) || lacks_arguments ? 0 : extend(scope.exact, name, strlen(name)),
+        scope.in_template || name[simple] || lacks_arguments};
     found.exact = own.exact ? own.exact + die->tag : 0; // `typedef struct x x` has two DIEs
     if (wanted && !irl_table_get(&harvest->unit->module->debug->seen_names, found.exact)) {
         found.key = irl_hash(found.kind, name, simple);

@@ -32,8 +32,9 @@ static unsigned char *visit(struct walk *walk, const struct irl_skimmed *die, in
     if (function && die->traits & IRL_SKIM_CODE)
         irl_ranges_add(&walk->unit->functions, walk->unit->module,
                        &(Dwarf_Die){.addr = die->start, .cu = walk->unit->root.cu}, die->start);
-    if (walk->harvest && (named_scope || tag == DW_TAG_typedef || tag == DW_TAG_variable ||
-                          tag == DW_TAG_enumerator))
+    if (walk->harvest &&
+        (named_scope || tag == DW_TAG_typedef || tag == DW_TAG_variable ||
+         tag == DW_TAG_enumerator || (tag == DW_TAG_member && die->traits & IRL_SKIM_CONSTANT)))
         scope = irl_harvest_add(walk->harvest, walk->skimmer, die, scope);
     if (!(die->traits & IRL_SKIM_CHILDREN))
         return die->after;

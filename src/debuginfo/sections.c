@@ -100,7 +100,7 @@ void irl_release_pages(Elf *elf, struct irl_bytes bytes)
 {
     size_t size, length = bytes.end - bytes.start, lead = -(uintptr_t)bytes.start % PAGE;
     uintptr_t file = (uintptr_t)elf_rawfile(elf, &size);
-    // What was inflated is not in the file, and could not be read again.
-    if ((uintptr_t)bytes.start - file < size && length >= lead + PAGE)
+    // What was inflated could not be read again; nor could a file that was read to the heap.
+    if (file % PAGE == 0 && (uintptr_t)bytes.start - file < size && length >= lead + PAGE)
         madvise(bytes.start + lead, (length - lead) / PAGE * PAGE, MADV_DONTNEED);
 }

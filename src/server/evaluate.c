@@ -129,7 +129,7 @@ struct irl_error *irl_on_completions(struct irl_exchange *exchange)
                             dot             ? "field"
                             : **name == '$' ? "function"
                                             : "variable");
-        irl_json_put_int(target, "length", (int64_t)irl_utf8_count(word, strlen(word)));
+        irl_json_put_int(target, "length", (int64_t)irl_utf16_count(word, strlen(word)));
     }
     return NULL;
 }

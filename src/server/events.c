@@ -94,7 +94,7 @@ static struct irl_error *run_in_terminal(void *arg, const irl_strings *argv, con
     irl_json_put_string(arguments, "kind",
                         server->launch.external_terminal ? "external" : "integrated");
     irl_json_put_string(arguments, "title", irl_basename(server->launch.engine.program));
-    irl_json_put_string(arguments, "cwd", irl_starts_with(cwd, "/") ? cwd : "");
+    irl_put_path(server, arguments, "cwd", irl_starts_with(cwd, "/") ? cwd : "");
     irl_json_put_strings(arguments, "args", argv);
     irl_server_send(server, "request", request);
     return NULL;

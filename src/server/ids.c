@@ -34,13 +34,23 @@ static uint64_t hash_of(struct irl_frame_key key)
     return (uint64_t)key.thread << 32 | key.index;
 }
 
-int64_t irl_frame_id(struct irl_server *server, const struct irl_frame *frame)
+static int64_t frame_id(struct irl_server *server, const struct irl_frame *frame, uint64_t key)
 {
-    size_t position =
-        position_for(&server->frame_ids, hash_of(key_of(frame)), server->frames.count + 1);
+    size_t position = position_for(&server->frame_ids, key, server->frames.count + 1);
     if (position > server->frames.count)
         IRL_PUSH(NULL, &server->frames, key_of(frame));
     return server->frame_base + (int64_t)position;
+}
+
+int64_t irl_frame_id(struct irl_server *server, const struct irl_frame *frame)
+{
+    return frame_id(server, frame, hash_of(key_of(frame)));
+}
+
+int64_t irl_stand_in_frame_id(struct irl_server *server, const struct irl_frame *frame,
+                              uint64_t subject)
+{
+    return frame_id(server, frame, irl_hash(0, &subject, sizeof subject));
 }
 
 struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_frame **ret)

@@ -13,6 +13,15 @@ static struct irl_error *requested_address(const struct irl_exchange *exchange, 
                : irl_fail("memoryReference must be an address, such as 0x1000");
 }
 
+// How many of @p size bytes come before the next that can be read.
+static uint64_t unreadable_span(struct irl_stop *stop, uint64_t address, uint64_t size)
+{
+    uint64_t span = 0;
+    while (span < size && !irl_interrupted() && !irl_is_readable(stop, address + span))
+        span += IRL_PAGE_SIZE - (address + span) % IRL_PAGE_SIZE;
+    return IRL_MIN(span, size);
+}
+
 struct irl_error *irl_on_read_memory(struct irl_exchange *exchange)
 {
     uint64_t address;
@@ -27,7 +36,9 @@ struct irl_error *irl_on_read_memory(struct irl_exchange *exchange)
     irl_json_put_address(exchange->body, "address", address);
     irl_json_put_string(exchange->body, "data", irl_buf_text(&data));
     if ((int64_t)got < count)
-        irl_json_put_int(exchange->body, "unreadableBytes", count - (int64_t)got);
+        irl_json_put_int(
+            exchange->body, "unreadableBytes",
+            (int64_t)unreadable_span(exchange->viewer->stop, address + got, count - got));
     return NULL;
 }
 
@@ -39,9 +50,16 @@ struct irl_error *irl_on_write_memory(struct irl_exchange *exchange)
     IRL_AUTO_BUF bytes = {0};
     if (!data || !irl_base64_decode(&bytes, data) || bytes.length > WRITE_LIMIT)
         return irl_fail("data must be base64, for at most %d bytes", WRITE_LIMIT);
-    irl_json_put_int(exchange->body, "bytesWritten", (int64_t)bytes.length);
-    return bytes.length ? irl_write(exchange->viewer->stop, address, bytes.data, bytes.length)
-                        : NULL;
+    // An engine would write what it can, and then fail.
+    struct irl_stop *stop = exchange->viewer->stop;
+    size_t room =
+        irl_read_some(stop, address, irl_arena_alloc(&exchange->arena, bytes.length), bytes.length);
+    if (room < bytes.length && !(room && irl_json_bool(exchange->arguments, "allowPartial", false)))
+        return irl_fail("there is no memory at 0x%" PRIx64 ", so nothing was written",
+                        address + room);
+    irl_json_put_int(exchange->body, "bytesWritten", (int64_t)room);
+    exchange->server->afterwards = irl_server_invalidate;
+    return room ? irl_write(stop, address, bytes.data, room) : NULL;
 }
 
 static void put_instruction(struct irl_exchange *exchange, cJSON *json,

@@ -195,6 +195,7 @@ int irl_serve(int input, int output)
         free(server.documents[i]);
     irl_buf_deinit(&server.inbox.reader.input);
     irl_arena_deinit(&server.launch_arena);
+    irl_table_deinit(&server.ascii_files);
     free(server.inbox.terminal_failure);
     close(output);
     return result;

@@ -67,6 +67,8 @@ struct irl_server {
     struct irl_table frame_ids, reference_ids;
     int64_t frame_base, reference_base;
 
+    struct irl_table ascii_files; // by the hashes of their paths
+
     char *documents[32];       // the latest, each at its id modulo their number
     uint32_t python_documents; // a bit for each that is TVM's text
     int64_t document_count;
@@ -137,6 +139,9 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
 
 void irl_ids_expire(struct irl_server *server);
 int64_t irl_frame_id(struct irl_server *server, const struct irl_frame *frame);
+/** For a row of the stack that shows @p subject, such as an op, and leads to @p frame. */
+int64_t irl_stand_in_frame_id(struct irl_server *server, const struct irl_frame *frame,
+                              uint64_t subject);
 /** The frame that `frameId` names or, without one, the top frame of the stop; NULL if that has
  * none. */
 struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_frame **ret);
@@ -159,6 +164,8 @@ bool irl_put_source(struct irl_exchange *exchange, cJSON *json, const char *sour
                     const struct irl_line *line);
 /** A path as the client wrote it, which may be a URI. */
 const char *irl_client_path(struct irl_arena *arena, const char *path);
+void irl_put_path(const struct irl_server *server, cJSON *json, const char *name, const char *path);
+size_t irl_utf16_count(const char *text, size_t length);
 
 irl_handler irl_on_initialize, irl_on_launch, irl_on_configuration_done, irl_on_restart,
     irl_on_terminate, irl_on_disconnect;

@@ -2,55 +2,8 @@
 #include "frame_style.h"
 #include "server.h"
 
-#include <ctype.h>
-#include <unistd.h>
-
 // A client that asks for a whole stack gets this much of an endless recursion.
 enum { UNPAGED_FRAME_LIMIT = 10000, FOCUS_DEPTH_LIMIT = 1000 };
-
-const char *irl_client_path(struct irl_arena *arena, const char *path)
-{
-    const char *authority = *path == '/' ? NULL : strstr(path, "://");
-    if (!authority || !strchr(authority + 3, '/'))
-        return path;
-    char *decoded = irl_arena_strdup(arena, strchr(authority + 3, '/')), *out = decoded;
-    for (const char *in = decoded; *in; in++)
-        if (*in == '%' && isxdigit((unsigned char)in[1]) && isxdigit((unsigned char)in[2])) {
-            *out++ = (char)strtol((char[]){in[1], in[2], '\0'}, NULL, 16);
-            in += 2;
-        } else {
-            *out++ = *in;
-        }
-    *out = '\0';
-    return decoded;
-}
-
-static void put_path(struct irl_server *server, cJSON *source, const char *path)
-{
-    IRL_AUTO_BUF uri = {0};
-    for (const char *c = path; server->client.uris && *c; c++)
-        irl_buf_printf(&uri,
-                       isalnum((unsigned char)*c) || strchr("/-_.~", *c) ? "%s%c" : "%s%%%02X",
-                       c == path ? "file://" : "", (unsigned char)*c);
-    irl_json_put_string(source, "name", irl_basename(path));
-    irl_json_put_string(source, "path", uri.data ? uri.data : path);
-}
-
-bool irl_put_source(struct irl_exchange *exchange, cJSON *json, const char *source_name,
-                    const struct irl_line *line)
-{
-    struct irl_server *server = exchange->server;
-    if (!line->file || line->line <= 0)
-        return false;
-    const char *path = irl_session_source(exchange->session, line->file);
-    cJSON *source = cJSON_AddObjectToObject(json, source_name);
-    put_path(server, source, path);
-    if (access(path, R_OK) != 0)
-        irl_json_put_string(source, "presentationHint", "deemphasize");
-    irl_json_put_int(json, "line", line->line - 1 + server->client.line_base);
-    irl_json_put_int(json, "column", IRL_MAX(line->column, 1) - 1 + server->client.column_base);
-    return true;
-}
 
 struct irl_error *irl_on_threads(struct irl_exchange *exchange)
 {
@@ -63,19 +16,6 @@ struct irl_error *irl_on_threads(struct irl_exchange *exchange)
         irl_json_put_string(json, "name", thread->name);
     }
     return NULL;
-}
-
-// A row that is no frame of the program's has an id of its own, which leads to `frame`.
-static int64_t row_id(struct irl_server *server, const struct irl_frame *frame, uint64_t subject)
-{
-    uint64_t key = irl_hash(0, &subject, sizeof subject);
-    size_t *position = irl_table_get(&server->frame_ids, key);
-    if (!position) {
-        IRL_PUSH(NULL, &server->frames, {frame->thread, frame->index});
-        position = irl_arena_copy(&frame->stop->arena, &server->frames.count, sizeof *position);
-        irl_table_put(&server->frame_ids, key, position);
-    }
-    return server->frame_base + (int64_t)*position;
 }
 
 struct stack_row {
@@ -98,7 +38,7 @@ static void put_row(struct irl_exchange *exchange, cJSON *json, const struct sta
 {
     struct irl_frame *frame = row->frame;
     irl_json_put_int(json, "id",
-                     row->subject ? row_id(exchange->server, frame, row->subject)
+                     row->subject ? irl_stand_in_frame_id(exchange->server, frame, row->subject)
                                   : irl_frame_id(exchange->server, frame));
     irl_json_put_string(json, "name",
                         row->name ? row->name : irl_frame_label(&exchange->arena, frame));
@@ -211,7 +151,7 @@ static bool is_frame_of_op(struct irl_exchange *exchange, const struct irl_frame
     const struct irl_halt *halt = irl_session_halt(exchange->session);
     return halt->op && halt->op_text && frame->thread == halt->thread && !frame->index &&
            irl_json_int(exchange->arguments, "frameId", 0) ==
-               row_id(exchange->server, frame, (uintptr_t)halt);
+               irl_stand_in_frame_id(exchange->server, frame, (uintptr_t)halt);
 }
 
 struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
@@ -242,8 +182,9 @@ struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
 struct irl_error *irl_on_exception_info(struct irl_exchange *exchange)
 {
     const struct irl_halt *halt = irl_session_halt(exchange->session);
-    if (!halt->exception)
-        return irl_fail("the program is not stopped at an exception");
+    if (!halt->exception ||
+        irl_json_int(exchange->arguments, "threadId", halt->thread) != halt->thread)
+        return irl_fail("this thread is not stopped at an exception");
     irl_json_put_string(exchange->body, "exceptionId", halt->exception);
     irl_json_put_string(exchange->body, "description", halt->description);
     irl_json_put_string(exchange->body, "breakMode", "always");

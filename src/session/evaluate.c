@@ -1,15 +1,44 @@
 // Expressions and commands at a stop: irlens first, and the engine for the rest.
 #include "calls.h"
 
+// The same expression as one line. LLDB evaluates what is between backticks before it reads a
+// command, and later versions take each line for a command of its own.
+static struct irl_error *add_as_one_line(struct irl_buf *into, const char *text)
+{
+    const char *end = text + strlen(text);
+    for (char quote = 0; text < end;) {
+        bool escaped = quote && *text == '\\' && text[1];
+        text += escaped;
+        size_t size = irl_utf8_size(text, end - text);
+        bool awkward = !size || (unsigned char)*text < ' ' || *text == '`';
+        if (!quote && *text == '`')
+            return irl_fail("a backtick is no part of an expression");
+        if (!awkward)
+            irl_buf_printf(into, "%s%.*s", escaped ? "\\" : "", (int)size, text);
+        else if (quote || !size)
+            irl_buf_printf(into, "\\%03o", (unsigned char)*text);
+        else
+            irl_buf_putc(into, ' ');
+        if (!quote && strchr("'\"", *text))
+            quote = *text;
+        else if (!escaped && *text == quote)
+            quote = 0;
+        text += size ? size : 1;
+    }
+    return NULL;
+}
+
 struct irl_error *irl_session_ask_engine(struct irl_session *session, struct irl_frame *frame,
                                          const char *text, struct irl_value *ret)
 {
     struct irl_engine *engine = session->engine;
     struct irl_engine_place place;
     struct irl_engine_value theirs;
+    IRL_AUTO_BUF line = {0};
+    IRL_TRY(add_as_one_line(&line, text));
     IRL_TRY(irl_frame_engine_place(frame, &place));
     struct irl_error *error =
-        engine->ops->evaluate(engine, &session->stop->arena, place, text, &theirs);
+        engine->ops->evaluate(engine, &session->stop->arena, place, irl_buf_text(&line), &theirs);
     if (strpbrk(text, "(=") || strstr(text, "++") || strstr(text, "--"))
         irl_stop_forget(session->stop);
     if (!error)
@@ -21,6 +50,7 @@ struct runner {
     struct irl_runner runner;
     struct irl_session *session;
     struct irl_frame *frame;
+    bool *met_call;
 };
 
 static struct irl_error *run_dump(const struct irl_runner *base, const struct irl_value *subject,
@@ -72,12 +102,26 @@ static struct irl_error *run_call(const struct irl_runner *base, const struct ir
     return irl_session_ask_engine(runner->session, runner->frame, text.data, ret);
 }
 
-// Whether the engine stumbled on one of irlens's paths, and so ran nothing.
-static bool missed_a_path(const struct irl_error *error)
+static struct irl_error *decline_call(const struct irl_runner *base, const struct irl_call *call,
+                                      struct irl_value *ret)
 {
-    return error->code == IRL_ERROR_OTHER &&
-           (strstr(error->message, "no member") || strstr(error->message, "operator") ||
-            strstr(error->message, "not a structure"));
+    (void)ret;
+    *((const struct runner *)base)->met_call = true;
+    return irl_unknown("calling %s would run code in the program", call->name);
+}
+
+// Whether the engine cannot make sense of an expression, as with one of irlens's paths. Otherwise
+// it failed as it ran, and must not run again. GDB checks the first part of the probe and LLDB
+// links the last, but neither runs them.
+static bool is_beyond_engine(const struct runner *runner, const char *text)
+{
+    struct irl_value ignored;
+    IRL_AUTO_FREE char *probe = irl_format("sizeof((%s), 0) && !$sp && ((%s), 0)", text, text);
+    struct irl_error *error =
+        irl_session_ask_engine(runner->session, runner->frame, probe, &ignored);
+    bool beyond = error && error->code == IRL_ERROR_OTHER;
+    irl_error_destroy(error);
+    return beyond;
 }
 
 struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_frame *frame,
@@ -85,7 +129,8 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
 {
     with_engine =
         with_engine && text[strspn(text, " \t\r\n")] && frame && session->engine->ops->evaluate;
-    struct runner runner = {{.dump = run_dump}, session, frame};
+    bool has_call = false;
+    struct runner runner = {{run_dump, decline_call}, session, frame, &has_call};
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
     host->runner = with_engine && !session->launch.engine.core ? &runner.runner : NULL;
     struct irl_expr *expr;
@@ -94,7 +139,7 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
     error = error ? error : irl_expr_evaluate(host, expr, ret);
     if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || irl_interrupted())
         return error;
-    bool has_call = parsed && strstr(error->message, "would run code");
+
     bool only_ours = has_call && strpbrk(text, "$#"); // an engine has other meanings for these
     struct irl_error *theirs = only_ours ? NULL : irl_session_ask_engine(session, frame, text, ret);
     // For a path, irlens knows the fields that are displayed; the engine sees only the handle.
@@ -103,7 +148,8 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
         return error;
     }
     irl_error_destroy(error);
-    if (!only_ours && (!theirs || !has_call || !missed_a_path(theirs)))
+    if (!only_ours && (!theirs || theirs->code != IRL_ERROR_OTHER || !has_call ||
+                       !is_beyond_engine(&runner, text)))
         return theirs;
     irl_error_destroy(theirs);
     runner.runner.call = run_call;

@@ -43,10 +43,12 @@ static bool count_hit(struct irl_breakpoint *breakpoint)
 // The brace that ends an expression in a log message, or the end of the text.
 static const char *closing_brace(const char *text)
 {
-    bool quoted = false;
+    char quoted = 0;
     for (int depth = 0; *text && (quoted || depth || *text != '}'); text++) {
-        text += quoted && *text == '\\' && text[1];
-        quoted ^= *text == '"';
+        if (quoted && *text == '\\' && text[1])
+            text++;
+        else if (quoted ? *text == quoted : *text == '"' || *text == '\'')
+            quoted ^= *text;
         depth += quoted ? 0 : (*text == '{') - (*text == '}');
     }
     return text;

@@ -105,6 +105,14 @@ static void push_offset(struct machine *machine, struct irl_place base, uint64_t
     push(machine, irl_operand_word(word + offset));
 }
 
+// Linkers leave 0 or -1 as the address of a variable that they have discarded.
+static void push_address(struct machine *machine, uint64_t address)
+{
+    if (!address || address == UINT64_MAX)
+        fail(machine, irl_optimized_out);
+    push(machine, irl_operand_word(address + machine->context->module->bias));
+}
+
 static struct irl_operand type_of(struct machine *machine, const Dwarf_Op *op)
 {
     Dwarf_Die die;
@@ -214,7 +222,7 @@ static bool run_indirect(struct machine *machine, const Dwarf_Op *op)
     case DW_OP_GNU_addr_index:
         if (dwarf_formaddr(&operand, &word) != 0)
             return false;
-        push(machine, irl_operand_word(word + context->module->bias));
+        push_address(machine, word);
         return true;
     case DW_OP_constx:
     case DW_OP_GNU_const_index:
@@ -301,7 +309,7 @@ static void run(struct machine *machine, const Dwarf_Op *op)
     struct irl_operand operand = irl_operand_word(0);
     switch (op->atom) {
     case DW_OP_addr:
-        return push(machine, irl_operand_word(op->number + context->module->bias));
+        return push_address(machine, op->number);
     case DW_OP_const1u ... DW_OP_consts:
         return push(machine, irl_operand_word(op->number));
     case DW_OP_lit0 ... DW_OP_lit31:

@@ -1,5 +1,6 @@
 // What names, members and elements mean in expressions: what the tree displays.
 #include "ir_scope.h"
+#include "statics.h"
 
 enum { KEY_SEARCH_LIMIT = 1 << 20, POINTER_SLICE_LIMIT = INT32_MAX };
 
@@ -39,7 +40,14 @@ static struct irl_error *host_name(struct irl_expr_host *host, const char *name,
 static struct irl_error *host_member(struct irl_expr_host *host, const struct irl_value *value,
                                      const char *name, struct irl_value *ret)
 {
-    return find_member(viewer_of(host), irl_open(viewer_of(host), value), name, ret);
+    struct irl_node *node = irl_open(viewer_of(host), value);
+    struct irl_error *error = find_member(viewer_of(host), node, name, ret);
+    // A view asks for absent members as a matter of course, and must not pay for this search.
+    if (!error || ((struct irl_view_host *)host)->subject ||
+        !irl_static_member(viewer_of(host), node, name, ret))
+        return error;
+    irl_error_destroy(error);
+    return NULL;
 }
 
 static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *map,

@@ -39,3 +39,14 @@ Test(framing, messages_are_cut_from_a_stream)
                          irl_buf_text(&got));
     }
 }
+
+Test(framing, halves_of_surrogate_pairs_are_read)
+{
+    static const char body[] = "{\"s\":\"caf\\udce9 \\ud83d \\ud834\\udd1e \\\\udce9\"}";
+    struct irl_dap_reader reader = {0};
+    irl_buf_printf(&reader.input, "Content-Length: %zu\r\n\r\n%s", strlen(body), body);
+    IRL_AUTO_JSON *message = NULL;
+    cr_assert(irl_succeeded(irl_dap_read(&reader, &message)));
+    cr_expect_str_eq(irl_json_string(message, "s"), "caf\xe9 \uFFFD \U0001D11E \\udce9");
+    irl_buf_deinit(&reader.input);
+}

@@ -147,6 +147,8 @@ static void on_line(struct irl_gdb *gdb, const char *line)
             irl_engine_post(
                 &gdb->debugger.engine,
                 (struct irl_event){IRL_EVENT_STOPPED, .thread = gdb->debugger.engine.thread});
+    } else if (gdb->waiting && record.token && record.token < gdb->token) {
+        irl_buf_truncate(&gdb->console, 0); // it came from this command, which was abandoned
     }
 }
 

@@ -222,16 +222,27 @@ static struct irl_error *select_remote(struct irl_gdb *gdb, const char *remote)
     return irl_error_wrap(error, "cannot connect to %s", remote);
 }
 
+// For the commands that split their arguments as a shell does. MI passes those on unread.
+static const char *file_word(struct irl_arena *arena, const char *path)
+{
+    IRL_AUTO_BUF word = {0};
+    irl_buf_puts(&word, *path == '/' ? "" : "./"); // neither an option nor a home folder
+    for (; *path; path++)
+        irl_buf_printf(&word, strchr("\"\\", *path) ? "\\%c" : "%c", *path);
+    return irl_arena_format(arena, "\"%s\"", word.data);
+}
+
 static struct irl_error *connect_program(struct irl_gdb *gdb,
                                          const struct irl_engine_config *config)
 {
+    IRL_AUTO_ARENA arena = {0};
     if (config->program && !config->pid) // a process names its own executable
-        IRL_TRY(irl_gdb_run(gdb, "-file-exec-and-symbols %s", irl_gdb_quote(gdb, config->program)));
+        IRL_TRY(irl_gdb_console(gdb, "file %s", file_word(&arena, config->program)));
     if (config->core) {
         // GDB 16 began to unquote this argument.
         struct irl_error *error = irl_gdb_console(gdb, "core-file %s", config->core);
-        if (error && !strpbrk(config->core, "\"\\") &&
-            irl_succeeded(irl_gdb_console(gdb, "core-file \"%s\"", config->core))) {
+        if (error &&
+            irl_succeeded(irl_gdb_console(gdb, "core-file %s", file_word(&arena, config->core)))) {
             irl_error_destroy(error);
             error = NULL;
         }

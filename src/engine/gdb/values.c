@@ -101,11 +101,12 @@ struct irl_error *irl_gdb_evaluate(struct irl_engine *engine, struct irl_arena *
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
     bool may_call = gdb->sites.count && strchr(expression, '(');
-    if (may_call) // a breakpoint inside the call would abandon it
-        IRL_TRY(irl_gdb_console(gdb, "disable"));
+    // A breakpoint inside the call would abandon it. GDB obeys even if the wait is cancelled.
+    struct irl_error *error = may_call ? irl_gdb_console(gdb, "disable") : NULL;
     // The result enters GDB's history, so that looking at it further runs nothing again.
-    struct irl_error *error = irl_gdb_run_calling(
-        gdb, in_frame(gdb, place, irl_arena_format(arena, "print (%s)", expression)));
+    if (!error)
+        error = irl_gdb_run_calling(
+            gdb, in_frame(gdb, place, irl_arena_format(arena, "print (%s)", expression)));
     const char *printed = irl_arena_strdup(arena, irl_buf_text(&gdb->console));
     if (may_call)
         irl_error_destroy(irl_gdb_console(gdb, "enable"));
@@ -127,19 +128,31 @@ struct irl_error *irl_gdb_evaluate(struct irl_engine *engine, struct irl_arena *
 // These read further lines, and would take irlens's own commands for them.
 static bool reads_more_lines(const char *command)
 {
-    static const char *const always[] = {"define", "document", "commands",
-                                         "while",  "if",       "actions"};
-    static const char *const alone[] = {
-        "python", "py", "pi", "python-interactive", "guile", "gu", "gr", "compile", "shell", "!"};
-    command += strspn(command, " \t");
-    size_t length = strcspn(command, " \t");
-    IRL_AUTO_FREE char *word = irl_format("%.*s", (int)length, command);
-    for (size_t i = 0; i < IRL_COUNT(always); i++)
-        if (irl_equal(word, always[i]))
-            return true;
-    for (size_t i = 0; i < IRL_COUNT(alone); i++)
-        if (irl_equal(word, alone[i]))
-            return !command[length + strspn(command + length, " \t")];
+    static const struct {
+        const char *name;
+        size_t shortest; // of the abbreviations that GDB accepts
+        bool if_alone;
+    } readers[] = {{"define", 3},
+                   {"document", 3},
+                   {"commands", 4},
+                   {"while", 3},
+                   {"if", 2},
+                   {"actions", 2},
+                   {"python", 2, true},
+                   {"python-interactive", 7, true},
+                   {"pi", 2, true},
+                   {"guile", 2, true},
+                   {"guile-repl", 6, true},
+                   {"gr", 2, true},
+                   {"compile", 5, true},
+                   {"shell", 3, true},
+                   {"!", 1, true}};
+    static const char blanks[] = " \t\r\n";
+    command += strspn(command, blanks);
+    size_t length = *command == '!' ? 1 : strspn(command, "abcdefghijklmnopqrstuvwxyz-_0123456789");
+    for (size_t i = 0; i < IRL_COUNT(readers); i++)
+        if (length >= readers[i].shortest && strncmp(command, readers[i].name, length) == 0)
+            return !readers[i].if_alone || !command[length + strspn(command + length, blanks)];
     return false;
 }
 

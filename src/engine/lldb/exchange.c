@@ -94,7 +94,11 @@ struct irl_error *irl_lldb_send(struct irl_lldb *lldb, const char *command, cJSO
 {
     IRL_AUTO_JSON *request = irl_dap_request(++lldb->seq, command, arguments);
     IRL_AUTO_BUF bytes = {0};
-    irl_dap_frame(&bytes, request, true); // lldb-dap ends at the first byte that is not UTF-8
+    IRL_AUTO_BUF valid = {0};
+    irl_dap_frame(&bytes, request, false);
+    irl_buf_add_valid(&valid, bytes.data, bytes.length);
+    if (valid.length != bytes.length) // lldb-dap would end
+        return irl_fail("LLDB takes only names and paths that are UTF-8: set engine to gdb");
     lldb->answered = false;
     return irl_debugger_send(&lldb->debugger, &bytes);
 }
@@ -145,8 +149,12 @@ struct irl_error *irl_lldb_console(struct irl_lldb *lldb, const char **ret, cons
 
 struct irl_error *irl_lldb_select(struct irl_lldb *lldb, int thread)
 {
-    if (lldb->selected_thread != thread)
-        IRL_TRY(irl_lldb_console(lldb, NULL, "thread select -t %d", thread));
+    if (lldb->selected_thread == thread)
+        return NULL;
+    lldb->selected_thread = 0; // LLDB obeys even if the wait is cancelled
+    IRL_TRY(irl_lldb_console(lldb, NULL, "thread select -t %d", thread));
+    if (lldb->frames_moved)
+        IRL_TRY(irl_lldb_console(lldb, NULL, "frame select 0"));
     lldb->selected_thread = thread;
     return NULL;
 }
@@ -220,6 +228,10 @@ void irl_lldb_poll(struct irl_engine *engine)
         event = lldb->held_stops.at[0];
         IRL_REMOVE(&lldb->held_stops, 0);
     }
+    // At an abort or a trap, LLDB may select the frame that it holds to be the cause.
+    lldb->frames_moved = event.cause == IRL_CAUSE_SIGNAL || event.cause == IRL_CAUSE_OTHER;
+    if (lldb->frames_moved)
+        lldb->selected_thread = 0;
     // LLDB would take up an interrupted step again at the next resume.
     if (lldb->stepping_thread && event.cause != IRL_CAUSE_STEP &&
         irl_succeeded(irl_lldb_select(lldb, lldb->stepping_thread)))

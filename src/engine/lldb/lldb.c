@@ -124,6 +124,15 @@ static struct irl_error *start_server(struct irl_lldb *lldb, const char *command
     return error;
 }
 
+// In a raw command, such as `settings`, LLDB evaluates what is between backticks, even in quotes.
+static const char *quote_raw(struct irl_arena *arena, const char *text)
+{
+    IRL_AUTO_BUF raw = {0};
+    for (const char *c = irl_lldb_quote(arena, text); *c; c++)
+        irl_buf_printf(&raw, *c == '`' ? "\\%c" : "%c", *c);
+    return irl_arena_strdup(arena, raw.data);
+}
+
 static irl_strings settings_for(struct irl_arena *arena, const struct irl_engine_config *config)
 {
     static const char *const settings[] = {
@@ -147,7 +156,7 @@ static irl_strings settings_for(struct irl_arena *arena, const struct irl_engine
     IRL_EACH(directory, &config->debug_dirs)
         IRL_PUSH(arena, &commands,
                  irl_arena_format(arena, "?settings append target.debug-file-search-paths %s",
-                                  irl_lldb_quote(arena, *directory)));
+                                  quote_raw(arena, *directory)));
     if (config->sysroot)
         IRL_PUSH(arena, &commands,
                  irl_arena_format(arena, "?platform select remote-linux --sysroot %s",
@@ -259,6 +268,7 @@ struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
                                            .receive = irl_lldb_receive};
     lldb->debugger.engine.read_ahead = config->remote ? PACKET_BYTES : 0;
     lldb->remote = config->remote != NULL;
+    lldb->frames_moved = true; // it may be found at an abort
     int socket = 0;
     struct irl_error *error = irl_starts_with(config->remote, "|")
                                   ? start_server(lldb, config->remote + 1, &socket)

@@ -30,7 +30,8 @@ struct irl_lldb {
     // A stop counts only once LLDB has said that the program runs: those before are repeats.
     enum { IRL_LLDB_STOPPED, IRL_LLDB_RESUMING, IRL_LLDB_RUNNING, IRL_LLDB_STOPPING } state;
     int stepping_thread, selected_thread;
-    uint64_t stopped_ms;                  // when the last stop came
+    bool frames_moved;   // a thread's selected frame may not be its first, until the next stop
+    uint64_t stopped_ms; // when the last stop came
     IRL_VEC(struct irl_event) held_stops; // of threads that stopped together with the one reported
     IRL_VEC(struct irl_lldb_site) sites;
 };

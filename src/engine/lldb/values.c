@@ -82,19 +82,26 @@ struct irl_error *irl_lldb_locals(struct irl_engine *engine, struct irl_arena *a
     return scope.handle ? irl_lldb_children(engine, arena, scope.handle, into) : NULL;
 }
 
-// The console ignores the frame of a request, so one is selected for the command's duration.
+// Until the next irl_lldb_select(), any thread and frame may be the selected ones.
+static void leave_selection(struct irl_lldb *lldb)
+{
+    lldb->selected_thread = 0;
+    lldb->frames_moved = true;
+}
+
+// The console ignores the frame of a request, so one is selected.
 static struct irl_error *run_in_frame(struct irl_lldb *lldb, struct irl_engine_place place,
                                       const char *command, struct irl_buf *output)
 {
     if (place.thread)
         IRL_TRY(irl_lldb_select(lldb, place.thread));
-    if (place.level)
+    if (place.level) {
+        leave_selection(lldb);
         IRL_TRY(irl_lldb_console(lldb, NULL, "frame select %d", place.level));
+    }
     const char *text = "";
     struct irl_error *error = irl_lldb_console(lldb, &text, "%s", command);
     irl_buf_puts(output, text);
-    if (place.level)
-        irl_error_destroy(irl_lldb_console(lldb, NULL, "frame select 0"));
     return error;
 }
 
@@ -151,6 +158,6 @@ struct irl_error *irl_lldb_command(struct irl_engine *engine, struct irl_engine_
 {
     struct irl_lldb *lldb = irl_lldb_of(engine);
     struct irl_error *error = run_in_frame(lldb, place, command, output);
-    lldb->selected_thread = 0;
+    leave_selection(lldb);
     return error;
 }

@@ -1,0 +1,88 @@
+// What DAP asks of an adapter, in the ways that the usual editors seldom use.
+#include "e2e.h"
+#include "outside.h"
+
+Test(protocol, uris_lines_and_columns_are_the_clients)
+{
+    const char *dir = FORMAT("%s/a b#é", temp_dir());
+    cr_assert_eq(RUN("mkdir", dir).status, 0);
+    write_file(FORMAT("%s/main.c", dir), "int main(void) {\n"
+                                         "    /* é𝄞 */ return 0;\n"
+                                         "}\n");
+    shell(dir, "gcc -g main.c -o main");
+    const char *uri = FORMAT("file://%s", replace_all(dir, "a b#é", "a%20b%23%C3%A9"));
+    AUTO_DAP *dap = dap_spawn(ARGV(irlens_path()));
+    dap_initialize(dap, "{'pathFormat': 'uri', 'linesStartAt1': false, 'columnsStartAt1': false}");
+    dap_launch(dap, "gdb", FORMAT("%s/main", dir), "{}");
+    const cJSON *set = // as Java writes a URI, with no authority
+        dap_ask(dap, "setBreakpoints", "{'source': {'path': '%s/main.c'}, 'lines': [1]}",
+                replace_all(uri, "://", ":"));
+    expect_match("response", json_text(set), "*\"verified\":true,\"line\":1}*");
+    dap_configured(dap);
+    cr_assert(dap_stops_again(dap));
+    dap_stopped(dap);
+    const cJSON *frame = json_at(dap_frames(dap), "0");
+    expect_text("path", json_string_at(frame, "source.path"), FORMAT("%s/main.c", uri));
+    expect_int("line", json_int_at(frame, "line"), 1);
+    expect_int("the column of `0`, in UTF-16 units", json_int_at(frame, "column"), 21);
+}
+
+Test(protocol, a_terminals_folder_is_a_uri_too)
+{
+    AUTO_DAP *dap = dap_spawn(ARGV(irlens_path()));
+    dap_initialize(dap, "{'pathFormat': 'uri', 'supportsRunInTerminalRequest': true}");
+    dap_launch(dap, "gdb", "flow", "{'console': 'integratedTerminal', 'cwd': '/usr'}");
+    const cJSON *request = dap_reverse_request(dap, "runInTerminal");
+    expect_text("cwd", json_string_at(request, "arguments.cwd"), "file:///usr");
+    dap_reply(dap, request, false, "{}");
+    dap_failure(dap, dap->start_seq);
+}
+
+// The program's first page follows one that is not mapped, and one follows the stack.
+Test(protocol, memory_at_the_edge_of_a_mapping)
+{
+    AUTO_DAP *dap = dap_run_to("gdb", "flow", "flow.c", "call");
+    const char *first = json_string_at(dap_ask(dap, "modules", "{}"), "modules.0.id");
+    static const char read[] = "{'memoryReference': '%s', 'offset': %d, 'count': %d}";
+    expect_int("bytes to skip",
+               json_int_at(dap_ask(dap, "readMemory", read, first, -5000, 6000), "unreadableBytes"),
+               5000);
+    const char *maps = read_file(
+        FORMAT("/proc/%d/maps", json_int_at(dap_event(dap, "process"), "systemProcessId")));
+    const char *end = replace_all(maps, "^.*-([0-9a-f]+) rw-p 0+ 00:00 0 +\\[stack\\].*$", "0x\\1");
+    static const char write[] =
+        "{'memoryReference': '%s', 'offset': -3, 'data': 'YWJjZGVm', 'allowPartial': %s}";
+    dap_refused(dap, "writeMemory", write, end, "false");
+    expect_text("after a refusal",
+                json_string_at(dap_ask(dap, "readMemory", read, end, -3, 3), "data"), "AAAA");
+    expect_int("written",
+               json_int_at(dap_ask(dap, "writeMemory", write, end, "true"), "bytesWritten"), 3);
+    expect_text("after a part",
+                json_string_at(dap_ask(dap, "readMemory", read, end, -3, 3), "data"), "YWJj");
+}
+
+Test(protocol, a_write_to_memory_invalidates_variables)
+{
+    AUTO_DAP *dap = dap_spawn(ARGV(irlens_path()));
+    dap_initialize(dap, "{'supportsInvalidatedEvent': true, 'supportsMemoryReferences': true}");
+    dap_launch_to(dap, "gdb", "flow", "flow.c", "call");
+    dap_ask(dap, "writeMemory", "{'memoryReference': '%s', 'data': 'Bw=='}",
+            json_string_at(dap_row(dap, "total").json, "memoryReference"));
+    expect_text("total", dap_value(dap, "total"), "7");
+    expect_int("events", dap_event_count(dap, "invalidated"), 1);
+}
+
+Test(protocol, an_exception_belongs_to_its_thread)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "gdb", "crash", "{}");
+    dap_configured(dap);
+    dap_stopped(dap);
+    IRL_JSON_EACH(thread, json_at(dap_ask(dap, "threads", "{}"), "threads")) {
+        int id = json_int_at(thread, "id");
+        expect_text(json_text(thread),
+                    json_string_at(dap_try(dap, "exceptionInfo", "{'threadId': %d}", id),
+                                   "body.exceptionId"),
+                    id == dap->thread ? "SIGSEGV" : "");
+    }
+}

@@ -1,0 +1,42 @@
+// Static members, a variable that the linker discards, and a call that crashes in an operator.
+#include <memory>
+
+struct Base {
+    static int made;
+    static constexpr int limit = 7;
+    int id = 1;
+    virtual ~Base() = default;
+};
+
+template <typename T> struct Node : Base {
+    static T width;
+};
+
+struct Leaf : Node<long> {
+    static constexpr char tag = 'L';
+};
+
+int Base::made = 3;
+template <typename T> T Node<T>::width = 64;
+int discarded = 5;
+int entered;
+
+int operator+(const Base &base, const Base *other)
+{
+    entered++;
+    return base.id + other->id;
+}
+
+int add_null(const Base &base)
+{
+    return base + nullptr;
+}
+
+int main()
+{
+    Leaf leaf;
+    Base *pointer = &leaf;
+    std::unique_ptr<Base> owner(new Leaf);
+    return Base::made + Base::limit + Leaf::width + Leaf::tag + pointer->id == 0 // STOP main
+           && add_null(leaf);
+}
