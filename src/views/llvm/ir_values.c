@@ -35,7 +35,7 @@ uint64_t irl_ll_type_part(struct irl_viewer *viewer, uint64_t type, uint64_t ind
     return part;
 }
 
-const char *irl_ll_kind(struct irl_viewer *viewer, uint64_t value)
+static const char *read_kind(struct irl_viewer *viewer, uint64_t value)
 {
     const struct irl_ll_layout *layout = irl_ll_layout(viewer);
     uint64_t id = irl_ll_get(viewer, value, LL_ID), use = irl_ll_get(viewer, value, LL_USES);
@@ -48,6 +48,18 @@ const char *irl_ll_kind(struct irl_viewer *viewer, uint64_t value)
         return layout->values[id];
     bool exists = !layout->opcodes[0] || layout->opcodes[id - layout->first_instruction];
     return id > layout->first_instruction && exists ? "Instruction" : NULL;
+}
+
+const char *irl_ll_kind(struct irl_viewer *viewer, uint64_t value)
+{
+    struct irl_llvm *llvm = irl_llvm_state(viewer);
+    const struct irl_stop *stop = viewer->stop;
+    struct irl_llvm_recent *recent = &llvm->recent[value % IRL_COUNT(llvm->recent)];
+    if (!recent->kind || recent->value != value || recent->serial != stop->serial ||
+        recent->changes != stop->changes)
+        *recent =
+            (struct irl_llvm_recent){value, stop->serial, stop->changes, read_kind(viewer, value)};
+    return recent->kind;
 }
 
 bool irl_ll_is(struct irl_viewer *viewer, uint64_t value, const char *kind)

@@ -14,6 +14,11 @@ struct irl_llvm {
         uint64_t epoch;      // the size of the counter that assertions put before a hash table
         struct irl_ll_layout *ir;
     } build;
+    struct irl_llvm_recent { // printing one value asks many times what it is
+        uint64_t value;
+        unsigned serial, changes; // of the stop
+        const char *kind;
+    } recent[61];
     struct irl_llvm_slots {
         unsigned serial, changes; // of the stop
         struct irl_table numbers; // of unnamed values, in the stop's arena
