@@ -59,7 +59,9 @@ static void put_row(struct irl_exchange *exchange, cJSON *json, const struct sta
 static void add_row(struct listing *listing, struct stack_row row)
 {
     listing->above_focus &= !row.is_users;
-    if (listing->row < listing->end && listing->row++ >= listing->first)
+    if (listing->row == listing->end)
+        return;
+    if (listing->row++ >= listing->first)
         put_row(listing->exchange, irl_json_append(listing->list), &row, listing->above_focus);
 }
 

@@ -40,11 +40,9 @@ static void on_create(struct irl_session *session, struct irl_hooked_call *call)
     if (!wanted)
         return;
     struct irl_hooked_call outermost = *call;
-    struct irl_frame *frame, *caller;
+    struct irl_frame *frame;
     for (size_t i = 1;
-         i < CREATOR_LIMIT && (caller = irl_stack_frame(session->stop, call->thread, i + 1)) &&
-         (frame = irl_stack_frame(session->stop, call->thread, i));
-         i++) {
+         i < CREATOR_LIMIT && (frame = irl_stack_frame(session->stop, call->thread, i)); i++) {
         if (frame->depth || frame->is_tail_call)
             continue;
         if (!is_creator(frame) ||
