@@ -12,6 +12,7 @@ struct irl_launch {
     irl_strings skip; // patterns of code to pass through; one that starts with ! is the user's
     irl_path_map source_map; // from build paths to local ones
     bool no_pass_hooks;      // unless a breakpoint needs them
+    bool no_debug;           // the program stops only when it is paused
     bool stop_on_entry, in_terminal, external_terminal;
 };
 

@@ -24,10 +24,12 @@ static struct irl_error *apply(struct irl_exchange *exchange, enum irl_breakpoin
 
 struct irl_error *irl_on_set_breakpoints(struct irl_exchange *exchange)
 {
-    const char *path = irl_json_string(irl_json_get(exchange->arguments, "source"), "path");
-    if (!path || !*path)
+    const cJSON *source = irl_json_get(exchange->arguments, "source");
+    const char *path = irl_json_string(source, "path");
+    bool in_document = irl_json_int(source, "sourceReference", 0) > 0; // which has no code
+    if (!in_document && (!path || !*path))
         return irl_fail("setBreakpoints needs source.path");
-    path = irl_client_path(&exchange->arena, path);
+    path = in_document ? NULL : irl_client_path(&exchange->arena, path);
     const cJSON *list = irl_json_get(exchange->arguments, "breakpoints");
     spec_list specs = {0};
     IRL_JSON_EACH(json, list ? list : irl_json_get(exchange->arguments, "lines")) {

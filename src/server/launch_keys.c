@@ -156,6 +156,9 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
                                .stop_on_entry = read_bool(&reader, "stopOnEntry", false)};
     read_console(&reader, ret);
     ret->no_pass_hooks = !read_bool(&reader, "passHooks", true);
+    ret->no_debug = !attach && read_bool(&reader, "noDebug", false);
+    ret->no_pass_hooks |= ret->no_debug;
+    ret->stop_on_entry &= !ret->no_debug;
     struct irl_engine_config *engine = &ret->engine;
     engine->spare = engine->pid || (attach && engine->remote);
 

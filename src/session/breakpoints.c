@@ -101,6 +101,8 @@ static struct irl_error *add_sites(struct irl_session *session, struct irl_break
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
     if (session->launch.engine.core)
         return irl_fail("a core file cannot run");
+    if (session->launch.no_debug)
+        return irl_fail("the program runs without debugging");
     if (breakpoint->service)
         return NULL;
     switch (breakpoint->kind) {
@@ -188,7 +190,7 @@ static void announce(struct irl_session *session, const struct irl_breakpoint *b
 // Whether the status has changed.
 static bool serve(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
-    if (session->launch.engine.core)
+    if (session->launch.engine.core || session->launch.no_debug)
         return false;
 
     if (irl_is_ir_line(session, breakpoint))

@@ -181,7 +181,7 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         show_stop(session, session->halt.reason);
     else if (at_entry)
         show_stop(session, "entry");
-    else if (event->cause == IRL_CAUSE_SIGNAL && !ours)
+    else if (event->cause == IRL_CAUSE_SIGNAL && !ours && !session->launch.no_debug)
         show_signal(session, event->signal);
     else if (session->pause_wanted || event->cause == IRL_CAUSE_OTHER)
         show_stop(session, "pause");

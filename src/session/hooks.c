@@ -30,8 +30,8 @@ static hook_list wanted_hooks(struct irl_session *session, struct irl_arena *are
     // While a child is sought, breakpoints apply to no process, and an address would apply to all.
     bool seeking =
         session->launch.engine.follow_child && session->engine->pid == session->launch.engine.pid;
-    if (seeking || session->launch.engine.core || session->target->foreign ||
-        !session->engine->ops->plant)
+    if (seeking || session->launch.engine.core || session->launch.no_debug ||
+        session->target->foreign || !session->engine->ops->plant)
         return list;
     for (const struct irl_service *const *service = irl_services; *service; service++)
         for (const struct irl_hook *const *hook = (*service)->hooks; *hook; hook++)

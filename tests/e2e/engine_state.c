@@ -26,6 +26,13 @@ Test(engine_state, commands_that_read_more_lines_are_refused_under_any_name)
     expect_match("another command", console(dap, "`condition 1"), "*unconditional*");
 }
 
+Test(engine_state, output_need_not_end_its_line)
+{
+    AUTO_DAP *dap = dap_run_to("gdb", "everyday", "everyday.cc", "edit");
+    expect_text("a word", console(dap, "`shell printf word"), "word");
+    expect_text("a number", console(dap, "`shell printf 5"), "5");
+}
+
 static struct dap *run_with_progress(void)
 {
     struct dap *dap = dap_spawn(ARGV(irlens_path()));

@@ -2,6 +2,27 @@
 #include "e2e.h"
 #include "outside.h"
 
+Test(protocol, no_debug_runs_to_the_end)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_break_at(dap, "everyday.cc", "edit");
+    dap_launch(dap, "gdb", "everyday", "{'noDebug': true, 'stopOnEntry': true, 'args': ['crash']}");
+    expect_match("message", json_string_at(dap_break_at(dap, "everyday.cc", "int"), "message"),
+                 "*without debugging*");
+    dap_configured(dap);
+    cr_assert(!dap_stops_again(dap));
+    expect_int("exit code", dap_exited(dap), 139);
+}
+
+Test(protocol, a_document_takes_no_breakpoints)
+{
+    AUTO_DAP *dap = dap_open();
+    const cJSON *set = dap_ask(
+        dap, "setBreakpoints",
+        "{'source': {'name': 'op.mlir', 'sourceReference': 1}, 'breakpoints': [{'line': 1}]}");
+    expect_match("response", json_text(set), "*\"verified\":false*\"reason\":\"failed\"*");
+}
+
 Test(protocol, uris_lines_and_columns_are_the_clients)
 {
     const char *dir = FORMAT("%s/a b#é", temp_dir());
@@ -38,7 +59,7 @@ Test(protocol, a_terminals_folder_is_a_uri_too)
     dap_failure(dap, dap->start_seq);
 }
 
-// The program's first page follows one that is not mapped, and one follows the stack.
+// Nothing is mapped before the program's first page, or after the stack.
 Test(protocol, memory_at_the_edge_of_a_mapping)
 {
     AUTO_DAP *dap = dap_run_to("gdb", "flow", "flow.c", "call");

@@ -119,11 +119,23 @@ static void on_stream(struct irl_gdb *gdb, char kind, const char *text)
         irl_buf_puts(&gdb->console, text);
 }
 
+// A shell command writes to GDB's output by itself, and its last line may run into the answer.
+static bool parse_after_stray_text(struct irl_gdb *gdb, struct irl_arena *arena, const char *line,
+                                   struct irl_mi_record *ret)
+{
+    const char *answer = strstr(line, irl_arena_format(arena, "%u^", gdb->token));
+    if (!answer || !irl_mi_parse(arena, answer, ret))
+        return false;
+    irl_buf_add(&gdb->console, line, answer - line);
+    return true;
+}
+
 static void on_line(struct irl_gdb *gdb, const char *line)
 {
     IRL_AUTO_ARENA arena = {0};
     struct irl_mi_record record;
-    if (!irl_mi_parse(&arena, line, &record)) {
+    bool parsed = irl_mi_parse(&arena, line, &record) && record.token <= gdb->token;
+    if (!parsed && !(gdb->waiting && parse_after_stray_text(gdb, &arena, line, &record))) {
         if (gdb->waiting && !irl_starts_with(line, "(gdb)"))
             irl_buf_printf(&gdb->console, "%s\n", line);
     } else if (!record.name) {
