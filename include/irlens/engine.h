@@ -174,6 +174,8 @@ struct irl_engine_ops {
     /** May run code in the program, for up to IRL_CALL_TIMEOUT_MS. */
     struct irl_error *(*evaluate)(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
                                   const char *expression, struct irl_engine_value *ret);
+    /** Around an expression, these make one that runs nothing, and fails if that is ill-formed. */
+    const char *dry_run[2];
     /** @param place Has thread 0 if there is no frame. */
     struct irl_error *(*command)(struct irl_engine *, struct irl_engine_place place,
                                  const char *command, struct irl_buf *output);

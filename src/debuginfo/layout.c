@@ -82,7 +82,7 @@ static void add_base(struct builder *builder, struct irl_type *derived, Dwarf_Di
 static void place_bits(struct irl_field *field, Dwarf_Die *die)
 {
     uint64_t size = irl_die_number(die, DW_AT_bit_size, 0);
-    if (!size || size > 64)
+    if (!size || size >= 8 * sizeof(__uint128_t))
         return;
     uint64_t first = irl_die_number(die, DW_AT_data_bit_offset, 0);
     if (dwarf_hasattr(die, DW_AT_bit_offset)) { // counts from the top of the storage unit

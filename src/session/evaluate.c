@@ -111,12 +111,12 @@ static struct irl_error *decline_call(const struct irl_runner *base, const struc
 }
 
 // Whether the engine cannot make sense of an expression, as with one of irlens's paths. Otherwise
-// it failed as it ran, and must not run again. GDB checks the first part of the probe and LLDB
-// links the last, but neither runs them.
+// it failed as it ran, and must not run again.
 static bool is_beyond_engine(const struct runner *runner, const char *text)
 {
     struct irl_value ignored;
-    IRL_AUTO_FREE char *probe = irl_format("sizeof((%s), 0) && !$sp && ((%s), 0)", text, text);
+    const char *const *around = runner->session->engine->ops->dry_run;
+    IRL_AUTO_FREE char *probe = irl_format("%s%s%s", around[0], text, around[1]);
     struct irl_error *error =
         irl_session_ask_engine(runner->session, runner->frame, probe, &ignored);
     bool beyond = error && error->code == IRL_ERROR_OTHER;

@@ -12,6 +12,8 @@ static void statics_are_found(const char *engine, const char *compile)
         {"owner->made", "3"},
         {"owner->width", "64"},
         {"Base::limit", "7"},
+        {"leaf.wide", "5"},
+        {"leaf.rest", "6"},
         {"leaf.absent", "error: Leaf has no member `absent`"},
         {"discarded", "<optimized out>"},
     };
@@ -20,6 +22,7 @@ static void statics_are_found(const char *engine, const char *compile)
           compile);
     AUTO_DAP *dap = dap_run_to(engine, FORMAT("%s/statics", dir), "statics.cc", "main");
     EXPECT_RESULTS(dap, "hover", rows);
+    expect_text("a path that no engine knows", dap_value(dap, "twice(owner.id + owner.made)"), "8");
     // GDB's message for the crash names an operator, as does that for one which is missing.
     expect_match("a crash", dap_value(dap, "add_null(leaf)"), "error: *");
     expect_text("times that it ran", dap_value(dap, "entered"), "1");

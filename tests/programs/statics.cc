@@ -14,6 +14,7 @@ template <typename T> struct Node : Base {
 
 struct Leaf : Node<long> {
     static constexpr char tag = 'L';
+    unsigned __int128 wide : 70, rest : 50;
 };
 
 int Base::made = 3;
@@ -27,9 +28,14 @@ int operator+(const Base &base, const Base *other)
     return base.id + other->id;
 }
 
-int add_null(const Base &base)
+void add_null(const Base &base)
 {
-    return base + nullptr;
+    entered += base + nullptr;
+}
+
+int twice(int number)
+{
+    return 2 * number;
 }
 
 int main()
@@ -37,6 +43,9 @@ int main()
     Leaf leaf;
     Base *pointer = &leaf;
     std::unique_ptr<Base> owner(new Leaf);
-    return Base::made + Base::limit + Leaf::width + Leaf::tag + pointer->id == 0 // STOP main
-           && add_null(leaf);
+    leaf.wide = 5;
+    leaf.rest = 6;
+    if (Base::made + Base::limit + Leaf::width + Leaf::tag + pointer->id == 0) // STOP main
+        add_null(leaf);
+    return twice(0);
 }

@@ -149,6 +149,7 @@ static const struct irl_engine_ops gdb_ops = {
     .locals = irl_gdb_locals,
     .children = irl_gdb_children,
     .evaluate = irl_gdb_evaluate,
+    .dry_run = {"sizeof(", ")"},
     .command = irl_gdb_command,
     .disassemble = irl_gdb_disassemble,
     .fetch = gdb_fetch,

@@ -102,6 +102,7 @@ static const struct irl_engine_ops lldb_ops = {
     .locals = irl_lldb_locals,
     .children = irl_lldb_children,
     .evaluate = irl_lldb_evaluate,
+    .dry_run = {"!$sp && ((", "), 0)"}, // not a constant, so that it is linked too
     .command = irl_lldb_command,
     .disassemble = irl_lldb_disassemble,
 };
