@@ -81,7 +81,7 @@ static void plain_gdb_shows_tvm(const char *program, const char *how)
         {"print stmt", STORE " = {*buffer = Buffer: B: float32[n], value = " SUM ", indices = *}"},
         {"print add_node", "Add: i * 4 + 1 = {*a = Mul: i * 4, b = IntImm: 1}"},
         {"print numbers", "size=3 [2, 5, 7] = {[0] = IntImm: 2, [1] = IntImm: 5, [2] = IntImm: 7}"},
-        {"print op_node", "ComputeOp: output[*"},
+        {"print op_node", "ComputeOp: output* = {*name = \"output\", tag = \"elementwise\", *}"},
 
         {"print layout", "\"NHWC\""},
         {"print none", "<null>"},
