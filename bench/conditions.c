@@ -1,7 +1,7 @@
 // What a hidden stop costs, beside a bare stop, register read and continue on the same engine.
 #include "measure.h"
 
-enum { SESSIONS = 3, PASSES = 1000 };
+enum { SESSIONS = 3, PASSES = 200 };
 
 /** A run with one pass called `first`, then PASSES of `repeated`, then one called `last`. */
 struct workload {

@@ -160,13 +160,14 @@ static int serve(struct irl_loop *loop, void *arg)
     struct irl_channel *input =
         irl_channel_create(loop, server->input, irl_inbox_receive, &server->inbox);
     irl_set_deadline(&server->inbox.closing);
-    while (!server->finished) {
+    for (bool answered = false; !server->finished;) {
         uint64_t ticket = irl_loop_ticket(loop);
         bool ended;
         struct irl_request *request = irl_inbox_peek(&server->inbox, &ended);
         bool busy = irl_session_pump(server->session);
-        if (request || !busy)
+        if (request || !(busy || answered))
             irl_session_watch_views(server->session);
+        answered = request != NULL;
         if (request) {
             answer(server, request);
             irl_inbox_pop(&server->inbox);
