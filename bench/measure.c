@@ -107,7 +107,8 @@ static void print_cell(struct cell *cell, FILE *results)
 
 void report(void)
 {
-    FILE *results = getenv("BENCH_RESULTS") ? fopen(getenv("BENCH_RESULTS"), "ae") : NULL;
+    const char *path = getenv("BENCH_RESULTS");
+    FILE *results = path ? fopen(path, "ae") : NULL;
     IRL_AUTO_TABLE printed = {0};
     IRL_EACH(first, &cells) {
         if (irl_table_get(&printed, irl_hash_text(first->work)))

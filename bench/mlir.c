@@ -17,12 +17,14 @@ static row_list time_locals(struct dap *dap, enum adapter adapter, const char *w
 static void time_pages(struct dap *dap)
 {
     dap_continue_to(dap, source, "huge");
-    struct row huge = row_named(time_locals(dap, IRLENS, "MLIR: Locals with 100,000 ops, ms"), "huge");
+    struct row huge =
+        row_named(time_locals(dap, IRLENS, "MLIR: Locals with 100,000 ops, ms"), "huge");
     for (int start = huge.indexed - PAGE; start > 0; start -= huge.indexed / LATER_STOPS) {
         double begin = now_ms();
-        row_list rows = rows_of(dap_ask(
-            dap, "variables", "{'variablesReference': %d, 'filter': 'indexed', 'start': %d, 'count': %d}",
-            huge.reference, start, PAGE));
+        row_list rows = rows_of(
+            dap_ask(dap, "variables",
+                    "{'variablesReference': %d, 'filter': 'indexed', 'start': %d, 'count': %d}",
+                    huge.reference, start, PAGE));
         record("MLIR: a page of 100 of those ops, ms", adapter_names[IRLENS], now_ms() - begin);
         if (rows.count != PAGE)
             test_fail("a page has %zu rows", rows.count);

@@ -24,7 +24,9 @@ def debug_info_size(path: Path) -> int:
 def generate(output: Path, size: int, compiler: list[str], scratch: Path) -> None:
     def compiled(name: str) -> Path:
         result = scratch / f"{name}.o"
-        subprocess.run([*compiler, "-g", "-c", SOURCES / f"large_{name}.cc", "-o", result], check=True)
+        subprocess.run(
+            [*compiler, "-g", "-c", SOURCES / f"large_{name}.cc", "-o", result], check=True
+        )
         return result
 
     part = compiled("part")

@@ -33,7 +33,8 @@ static void add_unit(struct irl_debug *debug, uint64_t offset, irl_units *into)
 static bool is_name(struct irl_bytes strings, uint64_t offset, const char *name)
 {
     size_t size = strings.end - strings.start, length = strlen(name) + 1;
-    return offset < size && length <= size - offset && !memcmp(strings.start + offset, name, length);
+    return offset < size && length <= size - offset &&
+           !memcmp(strings.start + offset, name, length);
 }
 
 static void search_gdb_index(struct irl_debug *debug, const char *name, irl_units *into)
@@ -58,7 +59,8 @@ static void search_gdb_index(struct irl_debug *debug, const char *name, irl_unit
         if (!is_name(all, pool + (uint32_t)both, name))
             continue;
         unsigned char *list = all.start + pool + (both >> 32);
-        for (uint64_t i = 1; i <= IRL_MIN(number_at(list, 0, WORD, all.end), CANDIDATE_LIMIT); i++) {
+        for (uint64_t i = 1; i <= IRL_MIN(number_at(list, 0, WORD, all.end), CANDIDATE_LIMIT);
+             i++) {
             uint64_t unit = number_at(list, i, WORD, all.end) & GDB_UNIT_MASK;
             if (unit < (units_end - units) / GDB_UNIT_ENTRY)
                 add_unit(debug, number_at(all.start + units, 2 * unit, sizeof unit, all.end), into);
@@ -76,8 +78,8 @@ static bool read_table(unsigned char *at, unsigned char *end, struct name_table 
     if (at > end || length > (uint64_t)(end - at) || length < sizeof header)
         return false;
     memcpy(header, at, sizeof header);
-    *ret = (struct name_table){{.header = at, .end = at + length, .offset_size = size},
-                               header[1], header[4], header[5]};
+    *ret = (struct name_table){
+        {.header = at, .end = at + length, .offset_size = size}, header[1], header[4], header[5]};
     uint64_t sizes[] = {sizeof header + header[7],
                         size * ((uint64_t)header[1] + header[2]) + sizeof(uint64_t) * header[3],
                         (uint64_t)WORD * header[4],
@@ -132,15 +134,19 @@ static void search_debug_names(struct irl_debug *debug, const char *name, irl_un
         hash = hash * 33 + tolower((unsigned char)*c);
     struct name_table table;
     for (unsigned char *at = all.start;
-         at && into->count < CANDIDATE_LIMIT && read_table(at, all.end, &table); at = table.bytes.end) {
+         at && into->count < CANDIDATE_LIMIT && read_table(at, all.end, &table);
+         at = table.bytes.end) {
         unsigned char *end = table.bytes.end;
         size_t size = table.bytes.offset_size;
         uint32_t buckets = table.bucket_count, each;
         uint64_t index = buckets ? number_at(table.buckets, hash % buckets, WORD, end) : 0;
         for (; index && index <= table.name_count &&
-               (each = number_at(table.hashes, index - 1, WORD, table.names)) % buckets == hash % buckets &&
-               table.hashes + WORD * index <= table.names; index++)
-            if (each == hash && is_name(strings, number_at(table.names, index - 1, size, end), name))
+               (each = number_at(table.hashes, index - 1, WORD, table.names)) % buckets ==
+                   hash % buckets &&
+               table.hashes + WORD * index <= table.names;
+             index++)
+            if (each == hash &&
+                is_name(strings, number_at(table.names, index - 1, size, end), name))
                 add_entries(debug, &table, number_at(table.entries, index - 1, size, end), into);
     }
 }
@@ -149,7 +155,8 @@ void irl_listed_units(struct irl_module *module, const char *qualified, const ch
                       irl_units *into)
 {
     struct irl_debug *debug = irl_debug_units(module);
-    if (!debug->dwarf) return;
-search_gdb_index(debug, qualified, into);
+    if (!debug->dwarf)
+        return;
+    search_gdb_index(debug, qualified, into);
     search_debug_names(debug, own, into);
 }

@@ -113,7 +113,7 @@ static bool search_listed(const struct search *search, struct irl_module *module
                           struct irl_found *ret)
 {
     const char *qualified = search->query->name, *own;
-    qualified += irl_starts_with(qualified, "::") ? 2 : 0;
+    qualified += strspn(qualified, ":");
     for (own = qualified; irl_starts_with(component_end(own), "::");)
         own = component_end(own) + 2;
     irl_units units = {0};

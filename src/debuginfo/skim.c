@@ -135,7 +135,6 @@ void irl_skimmer_deinit(struct irl_skimmer *skimmer)
     *skimmer = (struct irl_skimmer){0};
 }
 
-
 static inline uint64_t read_form(const struct irl_unit_bytes *unit, unsigned form,
                                  unsigned char **at)
 {
@@ -148,7 +147,10 @@ static inline uint64_t read_form(const struct irl_unit_bytes *unit, unsigned for
     else if (form == DW_FORM_exprloc || form == DW_FORM_block)
         length = irl_read_leb(at, unit->end);
     else if (form == DW_FORM_block1 || form == DW_FORM_block2 || form == DW_FORM_block4)
-        length = irl_read_fixed(at, unit->end, form == DW_FORM_block1 ? 1 : form == DW_FORM_block2 ? 2 : 4);
+        length = irl_read_fixed(at, unit->end,
+                                form == DW_FORM_block1   ? 1
+                                : form == DW_FORM_block2 ? 2
+                                                         : 4);
     else if (form == DW_FORM_string)
         length = *at < unit->end ? strnlen((char *)*at, unit->end - *at) + 1 : 1;
     else
@@ -162,14 +164,14 @@ uint64_t irl_skim_form(const struct irl_unit_bytes *unit, unsigned form, unsigne
     return read_form(unit, form, at);
 }
 
-static inline __attribute__((always_inline)) bool read_die(const struct irl_skimmer *skimmer,
-                                                           unsigned char *at,
-                                                           struct irl_skimmed *ret)
+static inline __attribute__((always_inline)) bool
+read_die(const struct irl_skimmer *skimmer, unsigned char *at, struct irl_skimmed *ret)
 {
     const struct irl_unit_bytes *unit = &skimmer->unit;
     *ret = (struct irl_skimmed){.start = at};
     uint64_t code = irl_read_leb(&at, unit->end);
-    if (code && (code >= skimmer->abbreviations.count || !skimmer->abbreviations.at[code].first_step))
+    if (code &&
+        (code >= skimmer->abbreviations.count || !skimmer->abbreviations.at[code].first_step))
         return false;
     if (code) {
         const struct irl_skim_abbreviation *abbreviation = &skimmer->abbreviations.at[code];
@@ -177,7 +179,8 @@ static inline __attribute__((always_inline)) bool read_die(const struct irl_skim
         ret->traits = abbreviation->traits;
         for (const struct irl_skim_step *step = &skimmer->steps.at[abbreviation->first_step];
              at += step->skip, step->form; step++) {
-            unsigned form = step->form == DW_FORM_indirect ? irl_read_leb(&at, unit->end) : step->form;
+            unsigned form =
+                step->form == DW_FORM_indirect ? irl_read_leb(&at, unit->end) : step->form;
             if (step->attribute == DW_AT_name) {
                 ret->name = at;
                 ret->name_form = form;

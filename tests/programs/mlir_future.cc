@@ -1,10 +1,12 @@
 // Stands for a version of MLIR that irlens does not know, whose debug info leaves Operation out.
-namespace mlir {
+namespace mlir
+{
 class Operation;
 struct OpState {
     Operation *state;
 };
-struct ModuleOp : OpState {};
+struct ModuleOp : OpState {
+};
 struct Type {
     long *impl;
 };

@@ -21,18 +21,23 @@ static uint64_t word_at(struct irl_mlir *mlir, struct irl_node *node, uint64_t o
 static const struct irl_mlir_name *op_name(struct irl_mlir *mlir, struct irl_node *node)
 {
     uint64_t offset = offset_of(node, "odsOpName", NAME_AT);
-    return (uint8_t)word_at(mlir, node, offset + IRL_MLIR_WORD) ? irl_mlir_read_name(mlir, word_at(mlir, node, offset)) : NULL;
+    return (uint8_t)word_at(mlir, node, offset + IRL_MLIR_WORD)
+               ? irl_mlir_read_name(mlir, word_at(mlir, node, offset))
+               : NULL;
 }
 
 static irl_mlir_entries attributes_of(struct irl_mlir *mlir, struct irl_node *node)
 {
     uint64_t start = offset_of(node, "properties", PROPERTIES_AT);
     uint64_t end = offset_of(node, "odsRegions", offset_of(node, "odsOperands", 0) - REGIONS_SIZE);
-    struct irl_mlir_op op = {.name = op_name(mlir, node), .attributes = word_at(mlir, node, offset_of(node, "odsAttrs", ATTRIBUTES_AT))};
+    struct irl_mlir_op op = {.name = op_name(mlir, node),
+                             .attributes =
+                                 word_at(mlir, node, offset_of(node, "odsAttrs", ATTRIBUTES_AT))};
     struct irl_value operands;
     if (irl_value_member(mlir->stop, &node->real, "odsOperands", &operands))
         op.operands.count = irl_element_count(mlir->viewer, &operands);
-    if (op.name && irl_value_in_memory(&node->real) && end - start <= UINT16_MAX && irl_mlir_has_properties(mlir, op.name))
+    if (op.name && irl_value_in_memory(&node->real) && end - start <= UINT16_MAX &&
+        irl_mlir_has_properties(mlir, op.name))
         op.properties = (struct irl_mlir_span){node->real.place.address + start, end - start};
     return irl_mlir_all_attributes(mlir, &op);
 }
@@ -61,7 +66,8 @@ static void print_adaptor(struct irl_printer *printer, struct irl_node *node)
 
 void irl_mlir_open_adaptor(struct irl_node *node)
 {
-    static const struct irl_node_ops ops = {print_adaptor, adaptor_fields, .method = irl_mlir_method};
+    static const struct irl_node_ops ops = {print_adaptor, adaptor_fields,
+                                            .method = irl_mlir_method};
     node->ops = &ops;
     node->real = node->value;
     node->has_fields = true;

@@ -9,7 +9,8 @@ struct expr {
 static struct expr read_expr(struct irl_mlir *mlir, uint64_t address)
 {
     uint64_t kind = irl_mlir_get(mlir, address, EXPR_KIND);
-    if (kind >= AFFINE_NONE || !irl_is_readable(mlir->stop, irl_mlir_get(mlir, address, EXPR_CONTEXT)))
+    if (kind >= AFFINE_NONE ||
+        !irl_is_readable(mlir->stop, irl_mlir_get(mlir, address, EXPR_CONTEXT)))
         return (struct expr){.address = address, .kind = AFFINE_NONE};
     return (struct expr){address, irl_mlir_get(mlir, address, EXPR_LEFT),
                          irl_mlir_get(mlir, address, EXPR_RIGHT), kind};
@@ -46,8 +47,10 @@ static void put_sum(struct irl_mlir_text *text, struct expr sum)
 
 static void put_binary(struct irl_mlir_text *text, struct expr expr)
 {
-    static const char *const operators[] = {
-        [AFFINE_MUL] = " * ", [AFFINE_MOD] = " mod ", [AFFINE_FLOOR_DIV] = " floordiv ", [AFFINE_CEIL_DIV] = " ceildiv "};
+    static const char *const operators[] = {[AFFINE_MUL] = " * ",
+                                            [AFFINE_MOD] = " mod ",
+                                            [AFFINE_FLOOR_DIV] = " floordiv ",
+                                            [AFFINE_CEIL_DIV] = " ceildiv "};
     if (expr.kind == AFFINE_ADD)
         return put_sum(text, expr);
     bool is_negation = expr.kind == AFFINE_MUL && negative(text->mlir, expr.right) == -1;

@@ -16,9 +16,10 @@ static void print_dictionary(struct irl_mlir_text *text, struct irl_mlir_object 
 static void put_symbol(struct irl_mlir_text *text, struct irl_mlir_object reference)
 {
     struct irl_mlir *mlir = text->mlir;
-    const char *name = irl_mlir_is(reference, "symbol_ref")
-                           ? irl_mlir_string(mlir, irl_mlir_word(mlir, irl_mlir_member(reference, 0)))
-                           : NULL;
+    const char *name =
+        irl_mlir_is(reference, "symbol_ref")
+            ? irl_mlir_string(mlir, irl_mlir_word(mlir, irl_mlir_member(reference, 0)))
+            : NULL;
     irl_mlir_put(text, "@");
     if (irl_equal(name, ""))
         irl_mlir_put(text, "<<INVALID EMPTY SYMBOL>>");
@@ -36,8 +37,9 @@ static void print_symbol_ref(struct irl_mlir_text *text, struct irl_mlir_object 
     if (irl_mlir_check_span(text, nested, IRL_MLIR_WORD))
         for (uint64_t i = 0; i < nested.count && !irl_mlir_is_full(text); i++) {
             irl_mlir_put(text, "::");
-            put_symbol(text, irl_mlir_object_at(
-                                 mlir, irl_mlir_word(mlir, nested.start + i * IRL_MLIR_WORD), false));
+            put_symbol(text,
+                       irl_mlir_object_at(
+                           mlir, irl_mlir_word(mlir, nested.start + i * IRL_MLIR_WORD), false));
         }
 }
 
@@ -70,37 +72,67 @@ static void print_resource(struct irl_mlir_text *text, struct irl_mlir_object re
 
 const struct irl_mlir_form irl_mlir_builtin_attributes[] = {
     {"builtin.unit", "mlir::UnitAttr", "unit"},
-    {"builtin.string", "mlir::StringAttr", "$0{ : $1}",
+    {"builtin.string",
+     "mlir::StringAttr",
+     "$0{ : $1}",
      {{"value", SHAPE_STRING, 16}, {"type", SHAPE_TYPE, 8}}},
-    {"builtin.integer", "mlir::IntegerAttr", NULL,
-     {{"type", SHAPE_TYPE, 8}, {"value", SHAPE_OWN, 16}}, irl_mlir_print_integer},
-    {"builtin.float", "mlir::FloatAttr", NULL,
-     {{"type", SHAPE_TYPE, 8}, {"value", SHAPE_OWN, 16}}, irl_mlir_print_float},
+    {"builtin.integer",
+     "mlir::IntegerAttr",
+     NULL,
+     {{"type", SHAPE_TYPE, 8}, {"value", SHAPE_OWN, 16}},
+     irl_mlir_print_integer},
+    {"builtin.float",
+     "mlir::FloatAttr",
+     NULL,
+     {{"type", SHAPE_TYPE, 8}, {"value", SHAPE_OWN, 16}},
+     irl_mlir_print_float},
     {"builtin.type", "mlir::TypeAttr", "$0", {{"value", SHAPE_TYPE, 8}}},
     {"builtin.array", "mlir::ArrayAttr", "[~0]", {{"value", SHAPE_ATTRIBUTES, 8}}},
-    {"builtin.dictionary", "mlir::DictionaryAttr", NULL, {{"value", SHAPE_OWN, 8}}, print_dictionary},
-    {"builtin.symbol_ref", "mlir::SymbolRefAttr", NULL,
+    {"builtin.dictionary",
+     "mlir::DictionaryAttr",
+     NULL,
+     {{"value", SHAPE_OWN, 8}},
+     print_dictionary},
+    {"builtin.symbol_ref",
+     "mlir::SymbolRefAttr",
+     NULL,
      {{"rootReference", SHAPE_ATTRIBUTE, 8}, {"nestedReferences", SHAPE_ATTRIBUTES, 16}},
      print_symbol_ref},
     {"builtin.affine_map", "mlir::AffineMapAttr", "affine_map<$0>", {{"value", SHAPE_MAP, 8}}},
     {"builtin.integer_set", "mlir::IntegerSetAttr", "affine_set<$0>", {{"value", SHAPE_SET, 8}}},
-    {"builtin.strided_layout", "mlir::StridedLayoutAttr", "strided<[$1]{, offset: $0}>",
+    {"builtin.strided_layout",
+     "mlir::StridedLayoutAttr",
+     "strided<[$1]{, offset: $0}>",
      {{"offset", SHAPE_DIM, 8}, {"strides", SHAPE_DIMS, 16}}},
-    {"builtin.distinct", "mlir::DistinctAttr", NULL, {{"referencedAttr", SHAPE_ATTRIBUTE, 8}},
+    {"builtin.distinct",
+     "mlir::DistinctAttr",
+     NULL,
+     {{"referencedAttr", SHAPE_ATTRIBUTE, 8}},
      print_distinct},
-    {"builtin.opaque", "mlir::OpaqueAttr", NULL,
-     {{"dialectNamespace", SHAPE_ATTRIBUTE, 8}, {"attrData", SHAPE_STRING, 16}, {"type", SHAPE_TYPE, 32}},
+    {"builtin.opaque",
+     "mlir::OpaqueAttr",
+     NULL,
+     {{"dialectNamespace", SHAPE_ATTRIBUTE, 8},
+      {"attrData", SHAPE_STRING, 16},
+      {"type", SHAPE_TYPE, 32}},
      irl_mlir_print_opaque},
-    {"builtin.dense_array", "mlir::DenseArrayAttr", NULL,
+    {"builtin.dense_array",
+     "mlir::DenseArrayAttr",
+     NULL,
      {{"elementType", SHAPE_TYPE, 8}, {"size", SHAPE_OWN, 16}, {"rawData", SHAPE_OWN, 24}},
      irl_mlir_print_dense_array},
     {"builtin.dense_int_or_fp_elements", "mlir::DenseIntOrFPElementsAttr", NULL, DENSE,
      irl_mlir_print_dense},
     {"builtin.dense_string_elements", "mlir::DenseStringElementsAttr", NULL, DENSE,
      irl_mlir_print_dense},
-    {"builtin.dense_resource_elements", "mlir::DenseResourceElementsAttr", NULL,
-     {{"type", SHAPE_TYPE, 8}, {"rawHandle", SHAPE_OWN, 24}}, print_resource},
-    {"builtin.sparse_elements", "mlir::SparseElementsAttr", NULL,
+    {"builtin.dense_resource_elements",
+     "mlir::DenseResourceElementsAttr",
+     NULL,
+     {{"type", SHAPE_TYPE, 8}, {"rawHandle", SHAPE_OWN, 24}},
+     print_resource},
+    {"builtin.sparse_elements",
+     "mlir::SparseElementsAttr",
+     NULL,
      {{"type", SHAPE_TYPE, 8}, {"indices", SHAPE_ATTRIBUTE, 24}, {"values", SHAPE_ATTRIBUTE, 32}},
      irl_mlir_print_sparse},
     {NULL},
@@ -125,7 +157,8 @@ void irl_mlir_add_dictionary(struct irl_mlir *mlir, uint64_t storage, struct irl
 {
     struct irl_mlir_object dictionary = irl_mlir_object_at(mlir, storage, false);
     if (irl_mlir_is(dictionary, "dictionary"))
-        irl_mlir_add_named(mlir, irl_mlir_span_at(mlir, irl_mlir_member(dictionary, 0)), arena, into);
+        irl_mlir_add_named(mlir, irl_mlir_span_at(mlir, irl_mlir_member(dictionary, 0)), arena,
+                           into);
     else if (storage)
         IRL_PUSH(arena, into, {"?", .text = irl_mlir_none_at(mlir, "dictionary", storage)});
 }

@@ -26,7 +26,9 @@ struct irl_mlir_span irl_mlir_struct_body(struct irl_mlir *mlir, struct irl_mlir
 // MLIR 19 does not escape it.
 static void put_struct_name(struct irl_mlir_text *text, struct irl_mlir_span name)
 {
-    const char *bytes = name.count <= IRL_STRING_LIMIT && irl_mlir_is_19(text->mlir) ? irl_read_bytes(text->mlir->stop, name.start, name.count) : NULL;
+    const char *bytes = name.count <= IRL_STRING_LIMIT && irl_mlir_is_19(text->mlir)
+                            ? irl_read_bytes(text->mlir->stop, name.start, name.count)
+                            : NULL;
     if (bytes)
         IRL_MLIR_PUTF(text, "\"%s\"", bytes);
     else
@@ -80,29 +82,54 @@ const struct irl_mlir_form irl_mlir_dialect_types[] = {
     {LLVM("x86_amx", "LLVMX86AMXType"), "x86_amx"},
     {LLVM("x86_mmx", "LLVMX86MMXType"), "x86_mmx"},
     {LLVM("ptr", "LLVMPointerType"), "ptr{<$0>}", {{"addressSpace", SHAPE_U32, 8}}},
-    {LLVM("array", "LLVMArrayType"), "array<$1 x $0>",
+    {LLVM("array", "LLVMArrayType"),
+     "array<$1 x $0>",
      {{"elementType", SHAPE_TYPE, 8}, {"numElements", SHAPE_I64, 16}}},
-    {LLVM("fixed_vec", "LLVMFixedVectorType"), "vec<$1 x $0>",
+    {LLVM("fixed_vec", "LLVMFixedVectorType"),
+     "vec<$1 x $0>",
      {{"elementType", SHAPE_TYPE, 8}, {"numElements", SHAPE_U32, 16}}},
-    {LLVM("scalable_vec", "LLVMScalableVectorType"), "vec<? x $1 x  $0>",
+    {LLVM("scalable_vec", "LLVMScalableVectorType"),
+     "vec<? x $1 x  $0>",
      {{"elementType", SHAPE_TYPE, 8}, {"minNumElements", SHAPE_U32, 16}}},
-    {LLVM("target", "LLVMTargetExtType"), NULL,
-     {{"extTypeName", SHAPE_STRING, 8}, {"typeParams", SHAPE_TYPES, 24}, {"intParams", SHAPE_U32S, 40}}, print_target},
-    {LLVM("func", "LLVMFunctionType"), NULL,
+    {LLVM("target", "LLVMTargetExtType"),
+     NULL,
+     {{"extTypeName", SHAPE_STRING, 8},
+      {"typeParams", SHAPE_TYPES, 24},
+      {"intParams", SHAPE_U32S, 40}},
+     print_target},
+    {LLVM("func", "LLVMFunctionType"),
+     NULL,
      {{"returnType", SHAPE_TYPE, 8}, {"params", SHAPE_TYPES, 16}, {"varArg", SHAPE_BOOL, 32}},
      print_function},
-    {LLVM("struct", "LLVMStructType"), NULL,
-     {{"keyPtr", SHAPE_OWN, 8}, {"identifiedBodyArray", SHAPE_OWN, 16},
-      {"keySizeAndFlags", SHAPE_OWN, 24}, {"identifiedBodySizeAndFlags", SHAPE_OWN, 28}},
+    {LLVM("struct", "LLVMStructType"),
+     NULL,
+     {{"keyPtr", SHAPE_OWN, 8},
+      {"identifiedBodyArray", SHAPE_OWN, 16},
+      {"keySizeAndFlags", SHAPE_OWN, 24},
+      {"identifiedBodySizeAndFlags", SHAPE_OWN, 28}},
      print_struct},
     {NULL},
 };
 
 // An enum that reads `#dialect.name<case>`, and one that reads `#dialect<name case>`.
 #define ANGLED(dialect, name, class_name, member, shape, ...)                                      \
-    {dialect "." name, "mlir::" class_name, "#" dialect "." name "<$0>", {{member, shape, 8, __VA_ARGS__}}}
+    {                                                                                              \
+        dialect "." name, "mlir::" class_name, "#" dialect "." name "<$0>",                        \
+        {                                                                                          \
+            {                                                                                      \
+                member, shape, 8, __VA_ARGS__                                                      \
+            }                                                                                      \
+        }                                                                                          \
+    }
 #define SPACED(dialect, name, class_name, cases)                                                   \
-    {dialect "." name, "mlir::" class_name, "#" dialect "<" name " $0>", {{"value", SHAPE_ENUM, 8, cases}}}
+    {                                                                                              \
+        dialect "." name, "mlir::" class_name, "#" dialect "<" name " $0>",                        \
+        {                                                                                          \
+            {                                                                                      \
+                "value", SHAPE_ENUM, 8, cases                                                      \
+            }                                                                                      \
+        }                                                                                          \
+    }
 
 static const char conventions[] =
     "ccc fastcc=8 coldcc cc_10 cc_11 anyregcc=13 preserve_mostcc preserve_allcc swiftcc "
@@ -111,8 +138,10 @@ static const char conventions[] =
     "spir_funccc=75 spir_kernelcc intel_ocl_bicc x86_64_sysvcc win64cc x86_vectorcallcc hhvmcc "
     "hhvm_ccc x86_intrcc avr_intrcc avr_builtincc=86 amdgpu_vscc amdgpu_gscc amdgpu_cscc=90 "
     "amdgpu_kernelcc x86_regcallcc amdgpu_hscc msp430_builtincc amdgpu_lscc amdgpu_escc "
-    "aarch64_vectorcallcc aarch64_sve_vectorcallcc wasm_emscripten_invokecc amdgpu_gfxcc m68k_intrcc";
-static const char mappings[] = "x y z linear_dim_0 linear_dim_1 linear_dim_2 linear_dim_3 linear_dim_4 "
+    "aarch64_vectorcallcc aarch64_sve_vectorcallcc wasm_emscripten_invokecc amdgpu_gfxcc "
+    "m68k_intrcc";
+static const char mappings[] =
+    "x y z linear_dim_0 linear_dim_1 linear_dim_2 linear_dim_3 linear_dim_4 "
     "linear_dim_5 linear_dim_6 linear_dim_7 linear_dim_8 linear_dim_9";
 #define COMBINING "add mul minui minsi minnumf maxui maxsi maxnumf and or xor minimumf maximumf"
 #define UNARY "exp log abs ceil floor negf reciprocal round sqrt rsqrt square tanh erf"
@@ -121,10 +150,12 @@ static const char mappings[] = "x y z linear_dim_0 linear_dim_1 linear_dim_2 lin
 const struct irl_mlir_form irl_mlir_dialect_attributes[] = {
     ANGLED("arith", "fastmath", "arith::FastMathFlagsAttr", "value", SHAPE_TIGHT_FLAGS,
            "none reassoc nnan ninf nsz arcp contract afn fast=127"),
-    ANGLED("arith", "overflow", "arith::IntegerOverflowFlagsAttr", "value", SHAPE_FLAGS, "none nsw nuw"),
+    ANGLED("arith", "overflow", "arith::IntegerOverflowFlagsAttr", "value", SHAPE_FLAGS,
+           "none nsw nuw"),
     ANGLED("llvm", "fastmath", "LLVM::FastmathFlagsAttr", "value", SHAPE_FLAGS,
            "none nnan ninf nsz arcp contract afn reassoc fast=127"),
-    ANGLED("llvm", "overflow", "LLVM::IntegerOverflowFlagsAttr", "value", SHAPE_FLAGS, "none nsw nuw"),
+    ANGLED("llvm", "overflow", "LLVM::IntegerOverflowFlagsAttr", "value", SHAPE_FLAGS,
+           "none nsw nuw"),
     ANGLED("llvm", "cconv", "LLVM::CConvAttr", "CallingConv", SHAPE_ENUM, conventions),
     ANGLED("llvm", "linkage", "LLVM::LinkageAttr", "linkage", SHAPE_ENUM,
            "external available_externally linkonce linkonce_odr weak weak_odr appending internal "
@@ -135,31 +166,40 @@ const struct irl_mlir_form irl_mlir_dialect_attributes[] = {
            "none \"non-leaf\" all reserved \"non-leaf-no-reserve\""),
     ANGLED("llvm", "tailcallkind", "LLVM::TailCallKindAttr", "tailCallKind", SHAPE_ENUM,
            "none tail musttail notail"),
-    ANGLED("llvm", "uwtableKind", "LLVM::UWTableKindAttr", "uwtableKind", SHAPE_ENUM, "none sync async"),
-    {LLVM("access_group", "AccessGroupAttr"), "#llvm.access_group<id = $0>", {{"id", SHAPE_ATTRIBUTE, 8}}},
+    ANGLED("llvm", "uwtableKind", "LLVM::UWTableKindAttr", "uwtableKind", SHAPE_ENUM,
+           "none sync async"),
+    {LLVM("access_group", "AccessGroupAttr"),
+     "#llvm.access_group<id = $0>",
+     {{"id", SHAPE_ATTRIBUTE, 8}}},
     {LLVM("alias_scope_domain", "AliasScopeDomainAttr"),
      "#llvm.alias_scope_domain<id = $0{, description = $1}>",
      {{"id", SHAPE_ATTRIBUTE, 8}, {"description", SHAPE_ATTRIBUTE, 16}}},
-    {LLVM("target_features", "TargetFeaturesAttr"), "#llvm.target_features<[$0]>",
+    {LLVM("target_features", "TargetFeaturesAttr"),
+     "#llvm.target_features<[$0]>",
      {{"features", SHAPE_ATTRIBUTES, 8}}},
     {LLVM("undef", "UndefAttr"), "#llvm.undef"},
     {LLVM("zero", "ZeroAttr"), "#llvm.zero"},
     {LLVM("poison", "PoisonAttr"), "#llvm.poison"},
     {"ub.poison", "mlir::ub::PoisonAttr", "#ub.poison"},
-    SPACED("index", "cmp_predicate", "index::IndexCmpPredicateAttr", "eq ne slt sle sgt sge ult ule ugt uge"),
+    SPACED("index", "cmp_predicate", "index::IndexCmpPredicateAttr",
+           "eq ne slt sle sgt sge ult ule ugt uge"),
     ANGLED("vector", "kind", "vector::CombiningKindAttr", "value", SHAPE_ENUM, COMBINING,
            "add=1 mul minui=4 minsi=8 minnumf=16 maxui=32 maxsi=64 maxnumf=128 and=256 or=512 "
            "xor=1024 minimumf=2048 maximumf=4096"),
-    ANGLED("vector", "iterator_type", "vector::IteratorTypeAttr", "value", SHAPE_ENUM, "parallel reduction"),
+    ANGLED("vector", "iterator_type", "vector::IteratorTypeAttr", "value", SHAPE_ENUM,
+           "parallel reduction"),
     ANGLED("vector", "punctuation", "vector::PrintPunctuationAttr", "value", SHAPE_ENUM,
            "no_punctuation newline comma open close"),
-    ANGLED("linalg", "iterator_type", "linalg::IteratorTypeAttr", "value", SHAPE_ENUM, "parallel reduction"),
-    ANGLED("linalg", "type_fn", "linalg::TypeFnAttr", "value", SHAPE_ENUM, "cast_signed cast_unsigned"),
+    ANGLED("linalg", "iterator_type", "linalg::IteratorTypeAttr", "value", SHAPE_ENUM,
+           "parallel reduction"),
+    ANGLED("linalg", "type_fn", "linalg::TypeFnAttr", "value", SHAPE_ENUM,
+           "cast_signed cast_unsigned"),
     ANGLED("linalg", "unary_fn", "linalg::UnaryFnAttr", "value", SHAPE_ENUM, UNARY),
     ANGLED("linalg", "binary_fn", "linalg::BinaryFnAttr", "value", SHAPE_ENUM, BINARY),
     ANGLED("linalg", "elementwise_kind", "linalg::ElementwiseKindAttr", "value", SHAPE_ENUM,
            UNARY " " BINARY " select"),
-    ANGLED("gpu", "address_space", "gpu::AddressSpaceAttr", "value", SHAPE_ENUM, "global=1 workgroup private"),
+    ANGLED("gpu", "address_space", "gpu::AddressSpaceAttr", "value", SHAPE_ENUM,
+           "global=1 workgroup private"),
     ANGLED("gpu", "block", "gpu::GPUBlockMappingAttr", "block", SHAPE_ENUM, mappings),
     ANGLED("gpu", "thread", "gpu::GPUThreadMappingAttr", "thread", SHAPE_ENUM, mappings),
     ANGLED("gpu", "warp", "gpu::GPUWarpMappingAttr", "warp", SHAPE_ENUM, mappings),

@@ -47,8 +47,8 @@ static bool next_case(const char **cursor, bool flags, struct enum_case *one)
     uint64_t following = !one->name ? 0 : flags && one->number ? 2 * one->number : one->number + 1;
     const char *name = *cursor + strspn(*cursor, " ");
     size_t length = strcspn(name, " =");
-    *one = (struct enum_case){name, (int)length,
-                              name[length] == '=' ? strtoull(name + length + 1, NULL, 10) : following};
+    *one = (struct enum_case){
+        name, (int)length, name[length] == '=' ? strtoull(name + length + 1, NULL, 10) : following};
     *cursor = name + strcspn(name, " ");
     return length;
 }

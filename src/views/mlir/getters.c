@@ -18,12 +18,16 @@ typedef IRL_VEC(struct group) group_list;
 static struct group group_of(struct irl_type *class, Dwarf_Die *method, enum part section)
 {
     struct irl_type *type = irl_type_strip(irl_type_of_die(class->module, method));
-    const char *name = dwarf_diename(method), *returns = irl_type_canonical(type->target ? type->target : type);
+    const char *name = dwarf_diename(method),
+               *returns = irl_type_canonical(type->target ? type->target : type);
     struct group group = {name, NO_PART, strstr(returns, "Range") || strstr(returns, "ArrayRef<")};
-    if (!irl_starts_with(name, "get") || irl_ends_with(name, "Mutable") || irl_starts_with(name, "getODS"))
+    if (!irl_starts_with(name, "get") || irl_ends_with(name, "Mutable") ||
+        irl_starts_with(name, "getODS"))
         return group;
     if (section == OPERAND) // an adaptor ends with one for all of them
-        group.part = irl_equal(name, "getOperands") && strstr(irl_type_name(class), "Adaptor") ? NO_PART : OPERAND;
+        group.part = irl_equal(name, "getOperands") && strstr(irl_type_name(class), "Adaptor")
+                         ? NO_PART
+                         : OPERAND;
     else if (irl_matches("*mlir::Region*", returns))
         group.part = REGION;
     else if (irl_equal(returns, "mlir::Block") || irl_equal(returns, "mlir::SuccessorRange"))
@@ -67,19 +71,23 @@ static struct irl_type *declaring_class(struct irl_mlir *mlir, struct irl_node *
     return class->name ? irl_mlir_described(mlir, class->name, class->unit) : NULL;
 }
 
-static struct irl_node *stored_sizes(struct irl_viewer *viewer, struct irl_node *node, enum part part)
+static struct irl_node *stored_sizes(struct irl_viewer *viewer, struct irl_node *node,
+                                     enum part part)
 {
     struct irl_value attributes, sizes;
-    bool stored = part <= RESULT && irl_node_member(viewer, node, "attributes", &attributes) &&
-                  irl_node_member(viewer, irl_open(viewer, &attributes),
-                                  part == OPERAND ? "operandSegmentSizes" : "resultSegmentSizes", &sizes);
-    return stored && irl_node_has_elements(irl_open(viewer, &sizes)) ? irl_open(viewer, &sizes) : NULL;
+    bool stored =
+        part <= RESULT && irl_node_member(viewer, node, "attributes", &attributes) &&
+        irl_node_member(viewer, irl_open(viewer, &attributes),
+                        part == OPERAND ? "operandSegmentSizes" : "resultSegmentSizes", &sizes);
+    return stored && irl_node_has_elements(irl_open(viewer, &sizes)) ? irl_open(viewer, &sizes)
+                                                                     : NULL;
 }
 
 // Where a group lies among `total` parts. Unless their sizes are stored, ranges share equally what
 // the single ones leave.
-static bool place_group(struct irl_viewer *viewer, const group_list *groups, const struct group *wanted,
-                        struct irl_node *sizes, uint64_t total, struct irl_mlir_span *ret)
+static bool place_group(struct irl_viewer *viewer, const group_list *groups,
+                        const struct group *wanted, struct irl_node *sizes, uint64_t total,
+                        struct irl_mlir_span *ret)
 {
     uint64_t singles = 0, ranges = 0, index = 0;
     IRL_EACH(group, groups)
@@ -93,14 +101,17 @@ static bool place_group(struct irl_viewer *viewer, const group_list *groups, con
             continue;
         ret->start += ret->count;
         ret->count = group->is_range && ranges && !sizes ? (total - singles) / ranges : 1;
-        struct irl_entry size = sizes ? irl_node_element(viewer, sizes, index++) : (struct irl_entry){0};
-        if (sizes && irl_value_word(viewer->stop, &irl_open(viewer, &size.value)->number, &ret->count))
+        struct irl_entry size =
+            sizes ? irl_node_element(viewer, sizes, index++) : (struct irl_entry){0};
+        if (sizes &&
+            irl_value_word(viewer->stop, &irl_open(viewer, &size.value)->number, &ret->count))
             return false;
     }
     return ret->start <= total && ret->count <= total - ret->start;
 }
 
-static struct irl_entry group_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+static struct irl_entry group_element(struct irl_viewer *viewer, struct irl_node *node,
+                                      uint64_t index)
 {
     const struct irl_node *slice = node->data;
     return irl_node_element(viewer, slice->data, slice->first_index + index);
@@ -115,7 +126,8 @@ static struct irl_value group_value(struct irl_mlir *mlir, const struct group *g
                           : irl_value_trouble(mlir->stop, irl_null);
     struct irl_value slice =
         irl_node_value(mlir->viewer, (struct irl_node){.data = all, .first_index = span.start});
-    return irl_node_value(mlir->viewer, (struct irl_node){.ops = &ops, .data = slice.node, .count = span.count});
+    return irl_node_value(mlir->viewer,
+                          (struct irl_node){.ops = &ops, .data = slice.node, .count = span.count});
 }
 
 bool irl_mlir_declared_part(struct irl_mlir *mlir, struct irl_node *node, const char *getter,
@@ -127,11 +139,13 @@ bool irl_mlir_declared_part(struct irl_mlir *mlir, struct irl_node *node, const 
     IRL_EACH(group, &groups) {
         struct irl_value parts;
         struct irl_mlir_span span;
-        if (!irl_equal(group->getter, getter) || !irl_node_member(viewer, node, part_names[group->part], &parts))
+        if (!irl_equal(group->getter, getter) ||
+            !irl_node_member(viewer, node, part_names[group->part], &parts))
             continue;
         struct irl_node *all = irl_open(viewer, &parts);
         if (!irl_node_has_elements(all) ||
-            !place_group(viewer, &groups, group, stored_sizes(viewer, node, group->part), all->count, &span))
+            !place_group(viewer, &groups, group, stored_sizes(viewer, node, group->part),
+                         all->count, &span))
             return false;
         *ret = group_value(mlir, group, all, span);
         return true;

@@ -28,15 +28,16 @@ const char *irl_mlir_class_of_id(struct irl_mlir *mlir, uint64_t id)
     const char *symbol = irl_modules_symbol_at(mlir->stop->modules, id, NULL);
     if (!symbol)
         return NULL;
-    const char *text = irl_demangle(
-        mlir->arena, irl_arena_strndup(mlir->arena, symbol, strcspn(symbol, "@")));
+    const char *text =
+        irl_demangle(mlir->arena, irl_arena_strndup(mlir->arena, symbol, strcspn(symbol, "@")));
     const char *name = argument_in(mlir->arena, text, "mlir::detail::TypeIDResolver<", 0);
     const char *inline_id = strstr(text, "::resolveTypeID()::id");
     return name || !inline_id ? name : irl_arena_strndup(mlir->arena, text, inline_id - text);
 }
 
 // An abstract type holds callbacks that were instantiated where its class is registered. They lead
-// to that unit, and their symbols spell the class and its storage, even if the TypeID has no symbol.
+// to that unit, and their symbols spell the class and its storage, even if the TypeID has no
+// symbol.
 struct registration {
     struct irl_unit *unit;
     const char *class_name, *storage_name;
@@ -62,9 +63,9 @@ static void read_callback(struct irl_mlir *mlir, uint64_t code, struct registrat
 static struct registration find_registration(struct irl_mlir *mlir, uint64_t abstract,
                                              uint64_t id_at, const struct irl_mlir_form *form)
 {
-    struct registration found = {
-        .class_name =
-            form ? form->class_name : irl_mlir_class_of_id(mlir, irl_mlir_word(mlir, id_at))};
+    struct registration found = {.class_name =
+                                     form ? form->class_name
+                                          : irl_mlir_class_of_id(mlir, irl_mlir_word(mlir, id_at))};
     for (uint64_t at = abstract; at < id_at && !found.storage_name; at += IRL_MLIR_WORD) {
         uint64_t code = irl_mlir_word(mlir, at);
         if (!irl_modules_is_code(mlir->stop->modules, code))
@@ -84,21 +85,22 @@ static struct irl_type *find_storage(struct irl_mlir *mlir, const struct registr
         return has_form ? irl_mlir_described(mlir, found->storage_name, found->unit)
                         : irl_modules_find_type(modules, found->storage_name, found->unit);
     // The dialect may have no debug info of its own, while code that includes its storage has.
-    struct irl_type *class =
-        found->class_name && !has_form ? irl_mlir_described(mlir, found->class_name, found->unit)
-                                       : NULL;
+    struct irl_type *class = found->class_name && !has_form
+                                 ? irl_mlir_described(mlir, found->class_name, found->unit)
+                                 : NULL;
     struct irl_field base;
-    struct irl_type *storage = class && irl_type_base(class, "mlir::detail::StorageUserBase<*", &base)
-                                   ? irl_type_argument(base.type, 2)
-                                   : NULL;
+    struct irl_type *storage =
+        class && irl_type_base(class, "mlir::detail::StorageUserBase<*", &base)
+            ? irl_type_argument(base.type, 2)
+            : NULL;
     return storage ? irl_mlir_described(mlir, irl_type_name(irl_type_strip(storage)), NULL) : NULL;
 }
 
 static const struct irl_mlir_class *class_of(struct irl_mlir *mlir, uint64_t abstract,
                                              uint64_t id_at, const struct irl_mlir_kind *kind)
 {
-    uint64_t key = irl_hash(irl_mlir_word(mlir, id_at) + kind->is_type, kind->name,
-                            strlen(kind->name));
+    uint64_t key =
+        irl_hash(irl_mlir_word(mlir, id_at) + kind->is_type, kind->name, strlen(kind->name));
     struct irl_mlir_class *class = irl_table_get(&mlir->classes, key);
     if (class)
         return class;
@@ -168,7 +170,8 @@ static struct irl_mlir_kind *read_kind(struct irl_mlir *mlir, uint64_t abstract,
         return NULL;
     bool builtin = irl_equal(kind.dialect, "builtin");
     if (builtin &&
-        !irl_starts_with(kind_name_at(mlir, abstract + irl_mlir_offset(mlir, name_field)), "builtin."))
+        !irl_starts_with(kind_name_at(mlir, abstract + irl_mlir_offset(mlir, name_field)),
+                         "builtin."))
         probe_name(mlir, abstract, id_field, name_field);
     uint64_t id_at = abstract + irl_mlir_offset(mlir, id_field);
     kind.name = irl_mlir_slot(mlir, name_field)->bits
@@ -213,7 +216,8 @@ struct irl_mlir_object irl_mlir_inner(struct irl_mlir *mlir, struct irl_mlir_obj
 const char *irl_mlir_string(struct irl_mlir *mlir, uint64_t storage)
 {
     struct irl_mlir_object string = irl_mlir_object_at(mlir, storage, false);
-    return irl_mlir_is(string, "string") ? irl_mlir_name_at(mlir, irl_mlir_member(string, 0)) : NULL;
+    return irl_mlir_is(string, "string") ? irl_mlir_name_at(mlir, irl_mlir_member(string, 0))
+                                         : NULL;
 }
 
 const struct irl_mlir_op_class *irl_mlir_op_class(struct irl_mlir *mlir,
@@ -231,8 +235,9 @@ const struct irl_mlir_op_class *irl_mlir_op_class(struct irl_mlir *mlir,
         class->unit = irl_mlir_unit_at(mlir, irl_mlir_word(mlir, vtable));
         const char *simple = irl_simple_name(mlir->arena, class->name);
         int scope = (int)(strlen(class->name) - strlen(simple));
-        const char *generated = irl_arena_format(
-            mlir->arena, "%.*sdetail::%sGenericAdaptorBase::Properties", scope, class->name, simple);
+        const char *generated =
+            irl_arena_format(mlir->arena, "%.*sdetail::%sGenericAdaptorBase::Properties", scope,
+                             class->name, simple);
         class->properties = irl_mlir_described(mlir, generated, class->unit);
         if (!class->properties && class->unit)
             class->properties = irl_mlir_described(

@@ -30,28 +30,33 @@ struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, uint64_t first_use)
 struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_mlir_run *run,
                                       uint64_t index)
 {
-    uint64_t address = run->known        ? run->known[index]
-                       : run->results_of ? irl_mlir_result(mlir, run->results_of, run->start + index)
-                                         : run->start + index * run->stride;
+    uint64_t address = run->known ? run->known[index]
+                       : run->results_of
+                           ? irl_mlir_result(mlir, run->results_of, run->start + index)
+                           : run->start + index * run->stride;
     if (run->indirect)
         address = irl_mlir_word(mlir, address);
     if (!run->as_types || run->what != WHAT_VALUE)
         return irl_mlir_make(mlir, run->what, address);
     struct irl_mlir_value value;
     const char *trouble = irl_mlir_read_value(mlir, address, &value);
-    return trouble ? irl_value_trouble(mlir->stop, trouble) : irl_mlir_make(mlir, WHAT_TYPE, value.type);
+    return trouble ? irl_value_trouble(mlir->stop, trouble)
+                   : irl_mlir_make(mlir, WHAT_TYPE, value.type);
 }
 
-static struct irl_entry run_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+static struct irl_entry run_element(struct irl_viewer *viewer, struct irl_node *node,
+                                    uint64_t index)
 {
-    return (struct irl_entry){.value = irl_mlir_run_element(irl_mlir_of(viewer), node->data, index)};
+    return (struct irl_entry){.value =
+                                  irl_mlir_run_element(irl_mlir_of(viewer), node->data, index)};
 }
 
 static bool run_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
                        struct irl_value *ret)
 {
     struct irl_mlir_run run = *(struct irl_mlir_run *)node->data;
-    if (run.what != WHAT_VALUE || run.as_types || !(irl_equal(name, "types") || irl_equal(name, "type")))
+    if (run.what != WHAT_VALUE || run.as_types ||
+        !(irl_equal(name, "types") || irl_equal(name, "type")))
         return false;
     run.as_types = true;
     *ret = irl_mlir_run_value(irl_mlir_of(viewer), run);
@@ -169,10 +174,12 @@ struct irl_value irl_mlir_dim(struct irl_mlir *mlir, uint64_t address)
                : number;
 }
 
-static struct irl_entry dim_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+static struct irl_entry dim_element(struct irl_viewer *viewer, struct irl_node *node,
+                                    uint64_t index)
 {
     const struct irl_mlir_run *run = node->data;
-    return (struct irl_entry){.value = irl_mlir_dim(irl_mlir_of(viewer), run->start + index * run->stride)};
+    return (struct irl_entry){
+        .value = irl_mlir_dim(irl_mlir_of(viewer), run->start + index * run->stride)};
 }
 
 struct irl_value irl_mlir_dims(struct irl_mlir *mlir, struct irl_mlir_span dims)

@@ -105,17 +105,35 @@ static void print_location(struct irl_mlir_text *text, struct irl_mlir_object lo
 
 const struct irl_mlir_form irl_mlir_locations[] = {
     {"builtin.unknown_loc", "mlir::UnknownLoc", .print = print_location},
-    {"builtin.file_line_loc", "mlir::FileLineColLoc", NULL,
-     {{"filename", SHAPE_OWN, 8}, {"line", SHAPE_OWN, 16}, {"column", SHAPE_OWN, 20}}, print_location},
-    {"builtin.file_line_range", "mlir::FileLineColRange", NULL,
-     {{"filenameAndTrailing", SHAPE_OWN, 8}, {"startLine", SHAPE_OWN, 16}}, print_location},
-    {"builtin.name_loc", "mlir::NameLoc", NULL,
-     {{"name", SHAPE_ATTRIBUTE, 8}, {"childLoc", SHAPE_ATTRIBUTE, 16}}, print_location},
-    {"builtin.call_site_loc", "mlir::CallSiteLoc", NULL,
-     {{"callee", SHAPE_ATTRIBUTE, 8}, {"caller", SHAPE_ATTRIBUTE, 16}}, print_location},
-    {"builtin.fused_loc", "mlir::FusedLoc", NULL,
-     {{"locations", SHAPE_ATTRIBUTES, 8}, {"metadata", SHAPE_ATTRIBUTE, 24}}, print_location},
-    {"builtin.opaque_loc", "mlir::OpaqueLoc", NULL, {{"fallbackLocation", SHAPE_ATTRIBUTE, 24}},
+    {"builtin.file_line_loc",
+     "mlir::FileLineColLoc",
+     NULL,
+     {{"filename", SHAPE_OWN, 8}, {"line", SHAPE_OWN, 16}, {"column", SHAPE_OWN, 20}},
+     print_location},
+    {"builtin.file_line_range",
+     "mlir::FileLineColRange",
+     NULL,
+     {{"filenameAndTrailing", SHAPE_OWN, 8}, {"startLine", SHAPE_OWN, 16}},
+     print_location},
+    {"builtin.name_loc",
+     "mlir::NameLoc",
+     NULL,
+     {{"name", SHAPE_ATTRIBUTE, 8}, {"childLoc", SHAPE_ATTRIBUTE, 16}},
+     print_location},
+    {"builtin.call_site_loc",
+     "mlir::CallSiteLoc",
+     NULL,
+     {{"callee", SHAPE_ATTRIBUTE, 8}, {"caller", SHAPE_ATTRIBUTE, 16}},
+     print_location},
+    {"builtin.fused_loc",
+     "mlir::FusedLoc",
+     NULL,
+     {{"locations", SHAPE_ATTRIBUTES, 8}, {"metadata", SHAPE_ATTRIBUTE, 24}},
+     print_location},
+    {"builtin.opaque_loc",
+     "mlir::OpaqueLoc",
+     NULL,
+     {{"fallbackLocation", SHAPE_ATTRIBUTE, 24}},
      print_location},
     {NULL},
 };
@@ -138,7 +156,8 @@ bool irl_mlir_place_of(struct irl_mlir *mlir, struct irl_mlir_object location,
 typedef IRL_VEC(uint64_t) location_stack;
 
 // The last comes first, so that they are taken in order.
-static void push_inner(struct irl_mlir *mlir, struct irl_mlir_object location, location_stack *stack)
+static void push_inner(struct irl_mlir *mlir, struct irl_mlir_object location,
+                       location_stack *stack)
 {
     if (irl_mlir_is(location, "fused_loc")) {
         struct irl_mlir_span parts = irl_mlir_span_at(mlir, irl_mlir_member(location, 0));

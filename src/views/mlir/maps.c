@@ -15,10 +15,12 @@ static void write_affine(struct irl_mlir_text *text, uint64_t address, const voi
 
 static void print_affine(struct irl_printer *printer, struct irl_node *node)
 {
-    irl_mlir_print(printer, write_affine, node->identity, IRL_CONTAINER(node->ops, struct affine, ops));
+    irl_mlir_print(printer, write_affine, node->identity,
+                   IRL_CONTAINER(node->ops, struct affine, ops));
 }
 
-static struct irl_value number_in(struct irl_mlir *mlir, struct irl_node *node, enum irl_mlir_field field)
+static struct irl_value number_in(struct irl_mlir *mlir, struct irl_node *node,
+                                  enum irl_mlir_field field)
 {
     return irl_value_int(mlir->stop, (int64_t)irl_mlir_get(mlir, node->identity, field));
 }
@@ -32,8 +34,10 @@ static void expr_fields(struct irl_viewer *viewer, struct irl_node *node, irl_ro
     } else if (kind == AFFINE_CONSTANT) {
         IRL_MLIR_ROW(mlir, into, "value", number_in(mlir, node, EXPR_CONSTANT));
     } else {
-        IRL_MLIR_ROW(mlir, into, "lhs", irl_mlir_make(mlir, WHAT_EXPR, irl_mlir_get(mlir, expr, EXPR_LEFT)));
-        IRL_MLIR_ROW(mlir, into, "rhs", irl_mlir_make(mlir, WHAT_EXPR, irl_mlir_get(mlir, expr, EXPR_RIGHT)));
+        IRL_MLIR_ROW(mlir, into, "lhs",
+                     irl_mlir_make(mlir, WHAT_EXPR, irl_mlir_get(mlir, expr, EXPR_LEFT)));
+        IRL_MLIR_ROW(mlir, into, "rhs",
+                     irl_mlir_make(mlir, WHAT_EXPR, irl_mlir_get(mlir, expr, EXPR_RIGHT)));
     }
 }
 
@@ -43,7 +47,8 @@ static void map_fields(struct irl_viewer *viewer, struct irl_node *node, irl_row
     struct irl_mlir_span results = irl_mlir_map_results(mlir, node->identity);
     IRL_MLIR_ROW(mlir, into, "numDims", number_in(mlir, node, MAP_DIMS));
     IRL_MLIR_ROW(mlir, into, "numSymbols", number_in(mlir, node, MAP_SYMBOLS));
-    IRL_MLIR_ROW(mlir, into, "results", irl_mlir_run_value(mlir, irl_mlir_pointers(WHAT_EXPR, results)));
+    IRL_MLIR_ROW(mlir, into, "results",
+                 irl_mlir_run_value(mlir, irl_mlir_pointers(WHAT_EXPR, results)));
 }
 
 static void set_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
@@ -70,7 +75,12 @@ static const char *open_affine(struct irl_mlir *mlir, struct irl_node *node, uin
 }
 
 #define AFFINE(kind, check, put, fields)                                                           \
-    {kind, "mlir::" kind, check, put, {print_affine, fields, .method = irl_mlir_method}}
+    {                                                                                              \
+        kind, "mlir::" kind, check, put,                                                           \
+        {                                                                                          \
+            print_affine, fields, .method = irl_mlir_method                                        \
+        }                                                                                          \
+    }
 
 const char *irl_mlir_open_expr(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
 {

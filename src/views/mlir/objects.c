@@ -29,7 +29,8 @@ static void print_object(struct irl_printer *printer, struct irl_node *node)
 static struct irl_value array_of(struct irl_mlir *mlir, enum irl_builtin element, uint64_t address)
 {
     struct irl_mlir_span span = irl_mlir_span_at(mlir, address);
-    struct irl_value first = irl_value_at(irl_type_builtin(mlir->stop->modules, element), span.start);
+    struct irl_value first =
+        irl_value_at(irl_type_builtin(mlir->stop->modules, element), span.start);
     struct irl_value array = irl_node_value(mlir->viewer, (struct irl_node){0});
     irl_node_set_array(mlir->viewer, array.node, &first, span.count);
     return array;
@@ -64,8 +65,9 @@ static struct irl_value member_value(struct irl_mlir *mlir, const struct irl_mli
         return irl_mlir_make(mlir, WHAT_SET, irl_mlir_word(mlir, address));
     case SHAPE_TYPES:
     case SHAPE_ATTRIBUTES:
-        return irl_mlir_run_value(mlir, irl_mlir_pointers(member->shape == SHAPE_TYPES ? WHAT_TYPE : WHAT_ATTRIBUTE,
-                                                          irl_mlir_span_at(mlir, address)));
+        return irl_mlir_run_value(
+            mlir, irl_mlir_pointers(member->shape == SHAPE_TYPES ? WHAT_TYPE : WHAT_ATTRIBUTE,
+                                    irl_mlir_span_at(mlir, address)));
     case SHAPE_DIMS:
         return irl_mlir_dims(mlir, irl_mlir_span_at(mlir, address));
     case SHAPE_U32S:
@@ -83,8 +85,12 @@ static struct irl_value member_value(struct irl_mlir *mlir, const struct irl_mli
     case SHAPE_ENUM:
     case SHAPE_FLAGS:
     case SHAPE_TIGHT_FLAGS:
-        return irl_node_value(mlir->viewer, (struct irl_node){
-            .number = u32, .words = irl_mlir_line(mlir, write_cases, irl_mlir_number(mlir, address, sizeof(uint32_t)), member)});
+        return irl_node_value(
+            mlir->viewer,
+            (struct irl_node){
+                .number = u32,
+                .words = irl_mlir_line(mlir, write_cases,
+                                       irl_mlir_number(mlir, address, sizeof(uint32_t)), member)});
     case SHAPE_OWN:
         break;
     }
@@ -100,12 +106,15 @@ static void add_own_rows(struct irl_mlir *mlir, struct irl_mlir_object object, i
     if (number.type) {
         IRL_MLIR_ROW(mlir, into, "value", number);
     } else if (irl_mlir_is(object, "integer") && object.kind->is_type) {
-        IRL_MLIR_ROW(mlir, into, "width", irl_value_int(stop, irl_mlir_scalar_of(mlir, object).width));
+        IRL_MLIR_ROW(mlir, into, "width",
+                     irl_value_int(stop, irl_mlir_scalar_of(mlir, object).width));
     } else if (irl_mlir_is(object, "function") || irl_mlir_is(object, "graph")) {
-        IRL_MLIR_ROW(mlir, into, "inputs",
-                     irl_mlir_run_value(mlir, irl_mlir_pointers(WHAT_TYPE, irl_mlir_inputs(mlir, object))));
-        IRL_MLIR_ROW(mlir, into, "results",
-                     irl_mlir_run_value(mlir, irl_mlir_pointers(WHAT_TYPE, irl_mlir_outputs(mlir, object))));
+        IRL_MLIR_ROW(
+            mlir, into, "inputs",
+            irl_mlir_run_value(mlir, irl_mlir_pointers(WHAT_TYPE, irl_mlir_inputs(mlir, object))));
+        IRL_MLIR_ROW(
+            mlir, into, "results",
+            irl_mlir_run_value(mlir, irl_mlir_pointers(WHAT_TYPE, irl_mlir_outputs(mlir, object))));
     } else if (irl_mlir_place_of(mlir, object, &place)) {
         IRL_MLIR_ROW(mlir, into, "filename", irl_value_text(stop, place.file));
         IRL_MLIR_ROW(mlir, into, "line", irl_value_int(stop, place.line));
@@ -135,8 +144,9 @@ static struct irl_entry object_element(struct irl_viewer *viewer, struct irl_nod
     const struct shown *shown = node->data;
     if (node->keyed)
         return irl_mlir_entry_at(mlir, &shown->entries, index);
-    return (struct irl_entry){.value = shown->dense ? irl_mlir_dense_element(mlir, shown->dense, index)
-                                                    : irl_mlir_run_element(mlir, &shown->run, index)};
+    return (struct irl_entry){.value = shown->dense
+                                           ? irl_mlir_dense_element(mlir, shown->dense, index)
+                                           : irl_mlir_run_element(mlir, &shown->run, index)};
 }
 
 static bool object_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
@@ -145,7 +155,8 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
     struct irl_mlir *mlir = irl_mlir_of(viewer);
     const struct shown *shown = node->data;
     struct irl_mlir_scalar scalar = irl_mlir_scalar_of(mlir, shown->object);
-    if (shown->run.what && (irl_equal(name, "value") || irl_equal(name, "types") || irl_equal(name, "body")))
+    if (shown->run.what &&
+        (irl_equal(name, "value") || irl_equal(name, "types") || irl_equal(name, "body")))
         *ret = irl_mlir_run_value(mlir, shown->run);
     else if (scalar.format && irl_equal(name, "width"))
         *ret = irl_value_int(mlir->stop, scalar.width);
@@ -173,7 +184,8 @@ static void find_elements(struct irl_mlir *mlir, struct irl_node *node, struct s
     if (node->keyed)
         irl_mlir_add_dictionary(mlir, object.storage, mlir->arena, &shown->entries);
     else if (irl_mlir_is(object, "array"))
-        shown->run = irl_mlir_pointers(WHAT_ATTRIBUTE, irl_mlir_span_at(mlir, irl_mlir_member(object, 0)));
+        shown->run =
+            irl_mlir_pointers(WHAT_ATTRIBUTE, irl_mlir_span_at(mlir, irl_mlir_member(object, 0)));
     else if (irl_mlir_is(object, "tuple"))
         shown->run = irl_mlir_pointers(WHAT_TYPE, irl_mlir_inputs(mlir, object));
     else if (object.kind->is_type && irl_equal(object.kind->name, "llvm.struct"))
@@ -185,7 +197,8 @@ static void find_elements(struct irl_mlir *mlir, struct irl_node *node, struct s
 }
 
 // So that an attribute can be compared with a number or a text.
-static void find_operand(struct irl_mlir *mlir, struct irl_node *node, struct irl_mlir_object object)
+static void find_operand(struct irl_mlir *mlir, struct irl_node *node,
+                         struct irl_mlir_object object)
 {
     node->number = irl_mlir_number_of(mlir, object);
     const char *string = object.kind->is_type ? NULL : irl_mlir_string(mlir, object.storage);

@@ -4,8 +4,9 @@
 static void put_symbol_name(struct irl_mlir_text *text, const irl_mlir_entries *attributes)
 {
     IRL_EACH(entry, attributes) {
-        const char *name =
-            irl_equal(entry->name, "sym_name") ? irl_mlir_string(text->mlir, entry->attribute) : NULL;
+        const char *name = irl_equal(entry->name, "sym_name")
+                               ? irl_mlir_string(text->mlir, entry->attribute)
+                               : NULL;
         if (name) {
             irl_mlir_put(text, " @");
             irl_mlir_put_keyword(text, name);
@@ -84,7 +85,8 @@ static void op_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows
                  irl_mlir_run_value(mlir, irl_mlir_uses(mlir, WHAT_BLOCK, op.successors)));
     IRL_MLIR_ROW(mlir, into, "location", irl_mlir_make(mlir, WHAT_LOCATION, op.location));
     IRL_MLIR_ROW(mlir, into, "parent",
-                 irl_mlir_make(mlir, WHAT_OP, irl_mlir_op_parent(viewer, op.address)), .back = true);
+                 irl_mlir_make(mlir, WHAT_OP, irl_mlir_op_parent(viewer, op.address)),
+                 .back = true);
 }
 
 static struct irl_value users_of(struct irl_mlir *mlir, const struct irl_mlir_op *op)
@@ -105,7 +107,8 @@ static uint64_t neighbour(struct irl_mlir *mlir, const struct irl_mlir_op *op, b
     uint64_t link_offset = irl_mlir_offset(mlir, OP_NEXT) - IRL_MLIR_WORD;
     uint64_t link = irl_mlir_untagged(
         irl_mlir_word(mlir, op->address + link_offset + (next ? IRL_MLIR_WORD : 0)));
-    return op->block && link != op->block + irl_mlir_offset(mlir, BLOCK_OPS) ? link - link_offset : 0;
+    return op->block && link != op->block + irl_mlir_offset(mlir, BLOCK_OPS) ? link - link_offset
+                                                                             : 0;
 }
 
 static bool op_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
@@ -132,7 +135,8 @@ static bool op_member(struct irl_viewer *viewer, struct irl_node *node, const ch
     return true;
 }
 
-static const struct irl_node_ops op_ops = {print_op, op_fields, op_member, .method = irl_mlir_method};
+static const struct irl_node_ops op_ops = {print_op, op_fields, op_member,
+                                           .method = irl_mlir_method};
 
 bool irl_mlir_is_op_node(const struct irl_node *node)
 {
@@ -145,7 +149,8 @@ const char *irl_mlir_open_op(struct irl_mlir *mlir, struct irl_node *node, uint6
     const char *trouble = irl_mlir_read_op(mlir, address, &op);
     if (trouble)
         return trouble;
-    const char *class_name = irl_mlir_op_class(mlir, op.name)->name, *dot = strchr(op.name->text, '.');
+    const char *class_name = irl_mlir_op_class(mlir, op.name)->name,
+               *dot = strchr(op.name->text, '.');
     node->ops = &op_ops;
     node->type_name = class_name ? class_name : "mlir::Operation";
     node->key = op.name->text;

@@ -35,13 +35,15 @@ static void operand_fields(struct irl_viewer *viewer, struct irl_node *node, irl
                                irl_mlir_get(mlir, node->identity, USE_VALUE)));
     IRL_MLIR_ROW(mlir, into, "owner", irl_mlir_make(mlir, WHAT_OP, owner->address), .back = true);
     IRL_MLIR_ROW(mlir, into, "operandNumber",
-                 irl_value_int(mlir->stop, (int64_t)((node->identity - first) / irl_mlir_offset(mlir, USE_SIZE))));
+                 irl_value_int(mlir->stop, (int64_t)((node->identity - first) /
+                                                     irl_mlir_offset(mlir, USE_SIZE))));
 }
 
 static const char *open_use(struct irl_mlir *mlir, struct irl_node *node, uint64_t use,
                             enum irl_mlir_what what)
 {
-    static const struct irl_node_ops ops = {print_operand, operand_fields, .method = irl_mlir_method};
+    static const struct irl_node_ops ops = {print_operand, operand_fields,
+                                            .method = irl_mlir_method};
     struct irl_mlir_op owner;
     irl_mlir_read_op(mlir, irl_mlir_get(mlir, use, USE_OWNER), &owner);
     struct irl_mlir_span uses = what == WHAT_OPERAND ? owner.operands : owner.successors;

@@ -24,9 +24,9 @@ static const struct native {
     const char *op, *name;
     size_t size;
 } natives[] = {
-    {"llvm.add", "overflowFlags", 4},   {"llvm.sub", "overflowFlags", 4},
-    {"llvm.mul", "overflowFlags", 4},   {"llvm.shl", "overflowFlags", 4},
-    {"llvm.trunc", "overflowFlags", 4}, {"llvm.getelementptr", "noWrapFlags", 4},
+    {"llvm.add", "overflowFlags", 4},          {"llvm.sub", "overflowFlags", 4},
+    {"llvm.mul", "overflowFlags", 4},          {"llvm.shl", "overflowFlags", 4},
+    {"llvm.trunc", "overflowFlags", 4},        {"llvm.getelementptr", "noWrapFlags", 4},
     {"affine.linearize_index", "disjoint", 1},
 };
 
@@ -79,13 +79,14 @@ static struct irl_mlir_entry native_entry(struct irl_mlir *mlir, const char *op,
         uint64_t number = irl_mlir_number(mlir, address, natives[i].size);
         struct irl_mlir_entry entry = {
             .name = natives[i].name,
-            .native = irl_value_at(irl_type_integer(mlir->stop->modules, natives[i].size, false), address),
+            .native = irl_value_at(irl_type_integer(mlir->stop->modules, natives[i].size, false),
+                                   address),
             .routine = !number};
         if (natives[i].size == 1)
             entry.text = number ? "true" : "false";
         else if (irl_mlir_is_19(mlir))
-            entry.text =
-                irl_mlir_line(mlir, put_overflow, number, irl_mlir_form_named("llvm.overflow", false));
+            entry.text = irl_mlir_line(mlir, put_overflow, number,
+                                       irl_mlir_form_named("llvm.overflow", false));
         else
             entry.text = irl_arena_format(mlir->arena, "%" PRIu64 " : i32", number);
         return entry;
@@ -111,7 +112,8 @@ struct irl_mlir_slots {
     size_t group_arrays;
 };
 
-static const struct irl_mlir_slots *slots_of(struct irl_mlir *mlir, const struct irl_mlir_name *name)
+static const struct irl_mlir_slots *slots_of(struct irl_mlir *mlir,
+                                             const struct irl_mlir_name *name)
 {
     struct irl_mlir_slots *slots = irl_table_get(&mlir->names, name->address + 1);
     if (slots)
@@ -120,7 +122,8 @@ static const struct irl_mlir_slots *slots_of(struct irl_mlir *mlir, const struct
     struct irl_mlir_span names =
         irl_mlir_span_at(mlir, name->address + irl_mlir_offset(mlir, NAME_ATTRIBUTES));
     for (uint64_t i = 0; i < IRL_MIN(names.count, UINT8_MAX); i++) {
-        const char *text = irl_mlir_string(mlir, irl_mlir_word(mlir, names.start + i * IRL_MLIR_WORD));
+        const char *text =
+            irl_mlir_string(mlir, irl_mlir_word(mlir, names.start + i * IRL_MLIR_WORD));
         if (is_groups(text))
             slots->groups = slots->group_arrays++ ? NULL : text;
         else if (text)
@@ -137,7 +140,8 @@ static bool is_interface_table(struct irl_mlir *mlir, uint64_t word)
 }
 
 static void add_remainder(struct irl_mlir *mlir, const struct irl_mlir_op *op,
-                          struct irl_mlir_span rest, struct irl_arena *arena, irl_mlir_entries *into)
+                          struct irl_mlir_span rest, struct irl_arena *arena,
+                          irl_mlir_entries *into)
 {
     const char *groups = slots_of(mlir, op->name)->groups;
     struct irl_mlir_entry native = native_entry(mlir, op->name->text, rest.start);
@@ -155,8 +159,8 @@ static void add_remainder(struct irl_mlir *mlir, const struct irl_mlir_op *op,
     }
 }
 
-static void add_by_names(struct irl_mlir *mlir, const struct irl_mlir_op *op, struct irl_arena *arena,
-                         irl_mlir_entries *into)
+static void add_by_names(struct irl_mlir *mlir, const struct irl_mlir_op *op,
+                         struct irl_arena *arena, irl_mlir_entries *into)
 {
     const struct irl_mlir_slots *slots = slots_of(mlir, op->name);
     uint64_t at = op->properties.start, end = at + op->properties.count;
@@ -174,8 +178,8 @@ static void add_by_names(struct irl_mlir *mlir, const struct irl_mlir_op *op, st
         add_remainder(mlir, op, (struct irl_mlir_span){at, end - at}, arena, into);
 }
 
-static void add_described(struct irl_mlir *mlir, const struct irl_value *properties,
-                                       const char *op, struct irl_arena *arena, irl_mlir_entries *into)
+static void add_described(struct irl_mlir *mlir, const struct irl_value *properties, const char *op,
+                          struct irl_arena *arena, irl_mlir_entries *into)
 {
     IRL_EACH(field, &irl_type_layout(properties->type)->fields) {
         struct irl_value member = irl_value_field(mlir->stop, properties, field);
@@ -200,7 +204,8 @@ static void add_described(struct irl_mlir *mlir, const struct irl_value *propert
 bool irl_mlir_has_properties(struct irl_mlir *mlir, const struct irl_mlir_name *name)
 {
     const struct irl_mlir_slots *slots = slots_of(mlir, name);
-    return slots->attributes.count || slots->group_arrays || irl_mlir_op_class(mlir, name)->properties;
+    return slots->attributes.count || slots->group_arrays ||
+           irl_mlir_op_class(mlir, name)->properties;
 }
 
 uint64_t irl_mlir_unregistered_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op)
@@ -215,7 +220,8 @@ uint64_t irl_mlir_unregistered_properties(struct irl_mlir *mlir, const struct ir
 
 static int compare_entries(const void *a, const void *b)
 {
-    return strcmp(((const struct irl_mlir_entry *)a)->name, ((const struct irl_mlir_entry *)b)->name);
+    return strcmp(((const struct irl_mlir_entry *)a)->name,
+                  ((const struct irl_mlir_entry *)b)->name);
 }
 
 void irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op,

@@ -47,7 +47,8 @@ static const char *written(struct irl_mlir_text *text, irl_mlir_writer *write, u
     write(text, address, data);
     text->mlir->nesting--;
     if (text->whole && text->buf.length > text->room)
-        IRL_MLIR_PUTF(text, "\n<the rest is left out, at the limit of %d MB>", DOCUMENT_LIMIT >> 20);
+        IRL_MLIR_PUTF(text, "\n<the rest is left out, at the limit of %d MB>",
+                      DOCUMENT_LIMIT >> 20);
     const char *result = irl_arena_strdup(text->mlir->arena, irl_buf_text(&text->buf));
     irl_buf_deinit(&text->buf);
     irl_table_deinit(&text->distinct);
@@ -60,7 +61,14 @@ static const char *fitted(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_
     static const struct {
         int depth;
         uint64_t items;
-    } limits[] = {{IRL_MLIR_DEPTH_LIMIT, UINT64_MAX}, {6, 16}, {5, 8}, {4, 6}, {3, 4}, {2, 3}, {1, 3}, {1, 1}};
+    } limits[] = {{IRL_MLIR_DEPTH_LIMIT, UINT64_MAX},
+                  {6, 16},
+                  {5, 8},
+                  {4, 6},
+                  {3, 4},
+                  {2, 3},
+                  {1, 3},
+                  {1, 1}};
     // A dialect's storage may lead back here through other views.
     const char *line = ellipsis;
     for (size_t i = 0; i < IRL_COUNT(limits) && mlir->nesting < NESTING_LIMIT; i++) {

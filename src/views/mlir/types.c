@@ -58,8 +58,9 @@ static void print_function(struct irl_mlir_text *text, struct irl_mlir_object ty
     (void)terse;
     struct irl_mlir *mlir = text->mlir;
     struct irl_mlir_span results = irl_mlir_outputs(mlir, type);
-    bool bare = results.count == 1 &&
-                irl_mlir_object_at(mlir, irl_mlir_word(mlir, results.start), true).kind != type.kind;
+    bool bare =
+        results.count == 1 &&
+        irl_mlir_object_at(mlir, irl_mlir_word(mlir, results.start), true).kind != type.kind;
     irl_mlir_put(text, "(");
     irl_mlir_put_types(text, irl_mlir_inputs(mlir, type));
     irl_mlir_put(text, bare ? ") -> " : ") -> (");
@@ -157,7 +158,9 @@ void irl_mlir_print_opaque(struct irl_mlir_text *text, struct irl_mlir_object ob
 #define PLAIN(name, class_name) {"builtin." name, "mlir::" class_name, name}
 #define SHAPED {"shape", SHAPE_DIMS, 8}, {"elementType", SHAPE_TYPE, 24}
 #define FUNCTION                                                                                   \
-    {{"numInputs", SHAPE_OWN, 8}, {"numResults", SHAPE_OWN, 12}, {"inputsAndResults", SHAPE_OWN, 16}}
+    {{"numInputs", SHAPE_OWN, 8},                                                                  \
+     {"numResults", SHAPE_OWN, 12},                                                                \
+     {"inputsAndResults", SHAPE_OWN, 16}}
 
 const struct irl_mlir_form irl_mlir_builtin_types[] = {
     PLAIN("index", "IndexType"),
@@ -185,17 +188,32 @@ const struct irl_mlir_form irl_mlir_builtin_types[] = {
     {"builtin.function", "mlir::FunctionType", NULL, FUNCTION, print_function},
     {"builtin.graph", "mlir::GraphType", NULL, FUNCTION, print_function},
     {"builtin.tuple", "mlir::TupleType", NULL, {{"numElements", SHAPE_OWN, 8}}, print_tuple},
-    {"builtin.tensor", "mlir::RankedTensorType", NULL,
-     {SHAPED, {"encoding", SHAPE_ATTRIBUTE, 32}}, print_tensor},
-    {"builtin.vector", "mlir::VectorType", NULL,
-     {SHAPED, {"scalableDims", SHAPE_OWN, 32}}, print_vector},
-    {"builtin.memref", "mlir::MemRefType", NULL,
-     {SHAPED, {"layout", SHAPE_ATTRIBUTE, 32}, {"memorySpace", SHAPE_ATTRIBUTE, 48}}, print_memref},
-    {"builtin.unranked_tensor", "mlir::UnrankedTensorType", "tensor<*x$0>",
+    {"builtin.tensor",
+     "mlir::RankedTensorType",
+     NULL,
+     {SHAPED, {"encoding", SHAPE_ATTRIBUTE, 32}},
+     print_tensor},
+    {"builtin.vector",
+     "mlir::VectorType",
+     NULL,
+     {SHAPED, {"scalableDims", SHAPE_OWN, 32}},
+     print_vector},
+    {"builtin.memref",
+     "mlir::MemRefType",
+     NULL,
+     {SHAPED, {"layout", SHAPE_ATTRIBUTE, 32}, {"memorySpace", SHAPE_ATTRIBUTE, 48}},
+     print_memref},
+    {"builtin.unranked_tensor",
+     "mlir::UnrankedTensorType",
+     "tensor<*x$0>",
      {{"elementType", SHAPE_TYPE, 8}}},
-    {"builtin.unranked_memref", "mlir::UnrankedMemRefType", "memref<*x$0{, ~1}>",
+    {"builtin.unranked_memref",
+     "mlir::UnrankedMemRefType",
+     "memref<*x$0{, ~1}>",
      {{"elementType", SHAPE_TYPE, 8}, {"memorySpace", SHAPE_ATTRIBUTE, 16}}},
-    {"builtin.opaque", "mlir::OpaqueType", NULL,
+    {"builtin.opaque",
+     "mlir::OpaqueType",
+     NULL,
      {{"dialectNamespace", SHAPE_ATTRIBUTE, 8}, {"typeData", SHAPE_STRING, 16}},
      irl_mlir_print_opaque},
     {NULL},
