@@ -2,11 +2,8 @@
 #include "irlens/server.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
-
-enum { KEPT_MEMORY = 8 << 20 };
 
 struct command {
     const char *name, *help;
@@ -101,10 +98,6 @@ int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
     const char *first = argc > 1 ? argv[1] : NULL;
-    // Each stop frees all that the last one read. Keeping that memory spares its page faults.
-    mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
-    mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
-    mallopt(M_MXFAST, 0);
     if (!first)
         return serve_stdio();
     if (irl_equal(first, IRL_KEEPER_FLAG))
