@@ -199,6 +199,8 @@ bool irl_ends_with(const char *text, const char *suffix);
 bool irl_matches(const char *pattern, const char *text);
 bool irl_is_word_char(char c);
 const char *irl_basename(const char *path);
+/** Where @p line, counted from 1, starts; the end of @p text if it has no such line. */
+const char *irl_line_start(const char *text, int line);
 
 // ---- Files ----
 

@@ -137,6 +137,8 @@ const char *irl_demangle(struct irl_arena *arena, const char *symbol);
 const char *irl_function_name(struct irl_arena *arena, const char *signature);
 /** Adds @p name, with an ellipsis for whatever is inside more than @p kept brackets. */
 void irl_add_outer_name(struct irl_buf *into, const char *name, int kept);
+/** @p name, which may be NULL, without an anonymous namespace at its start. */
+const char *irl_without_anonymous(const char *name);
 /** The end of the template argument that starts at @p text. */
 const char *irl_argument_end(const char *text);
 

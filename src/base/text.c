@@ -226,3 +226,12 @@ const char *irl_basename(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+const char *irl_line_start(const char *text, int line)
+{
+    for (; line > 1 && *text; line--) {
+        text = strchrnul(text, '\n');
+        text += *text != '\0';
+    }
+    return text;
+}

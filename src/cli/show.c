@@ -20,7 +20,7 @@ static void on_stopped(void *arg, const struct irl_halt *halt)
 {
     (void)arg;
     if (halt->description)
-        fprintf(stderr, "irlens: stopped by %s\n", halt->description);
+        fprintf(stderr, "irlens: stopped: %s\n", halt->description);
 }
 
 // Standard output is for the tree alone.

@@ -230,3 +230,12 @@ void irl_add_outer_name(struct irl_buf *into, const char *name, int kept)
             irl_buf_puts(into, "…");
     }
 }
+
+const char *irl_without_anonymous(const char *name)
+{
+    static const char *const prefixes[] = {"(anonymous namespace)::", "{anonymous}::"};
+    for (size_t i = 0; i < IRL_COUNT(prefixes); i++)
+        if (irl_starts_with(name, prefixes[i]))
+            return name + strlen(prefixes[i]);
+    return name;
+}

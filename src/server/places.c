@@ -56,8 +56,7 @@ static size_t units_before(struct irl_server *server, const char *path, const st
     const char *text = irl_buf_text(&file);
     if (irl_utf8_count(text, file.length) == file.length)
         irl_table_put(&server->ascii_files, irl_hash_text(path), server);
-    for (int number = 1; number < line->line && strchr(text, '\n'); number++)
-        text = strchr(text, '\n') + 1;
+    text = irl_line_start(text, line->line);
     return bytes <= strcspn(text, "\n") ? irl_utf16_count(text, bytes) : bytes;
 }
 

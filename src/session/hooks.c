@@ -111,7 +111,8 @@ static bool fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
 static bool is_asked_for(const struct irl_session *session)
 {
     IRL_EACH(breakpoint, &session->breakpoints)
-        if ((*breakpoint)->service && !(*breakpoint)->refusal)
+        if (((*breakpoint)->service || irl_ends_with((*breakpoint)->spec.name, ".mlir")) &&
+            !(*breakpoint)->refusal)
             return true;
     return session->listener.pass != NULL;
 }

@@ -65,9 +65,7 @@ static const char *emptiness_of(const char *path, int line)
         return "there is no such file";
     if (!irl_succeeded(irl_read_file(path, INPUT_LIMIT, &file)))
         return NULL;
-    const char *text = irl_buf_text(&file);
-    for (int number = 1; number < line && *text; number++)
-        text += strcspn(text, "\n") + (strchr(text, '\n') != NULL);
+    const char *text = irl_line_start(irl_buf_text(&file), line);
     if (!*text)
         return "the file ends before this line";
     text += strspn(text, " \t\r})");

@@ -133,12 +133,6 @@ static const char *literal_of(struct irl_session *session, uint64_t vtable, size
     return NULL;
 }
 
-static const char *without_anonymous(const char *name)
-{
-    static const char anonymous[] = "(anonymous namespace)::";
-    return irl_starts_with(name, anonymous) ? name + strlen(anonymous) : name;
-}
-
 // An adaptor only runs other passes on the ops inside its own. It gets no `shown` name.
 static const struct irl_pass_name *mlir_name(struct irl_session *session, uint64_t vtable)
 {
@@ -153,7 +147,7 @@ static const struct irl_pass_name *mlir_name(struct irl_session *session, uint64
     name->argument = literal_of(session, vtable, GET_ARGUMENT_SLOT);
     const char *own = literal_of(session, vtable, GET_NAME_SLOT);
     const char *all[] = {name->argument, own, class ? irl_simple_name(arena, class) : NULL,
-                         without_anonymous(class), class};
+                         irl_without_anonymous(class), class};
     for (size_t i = 0; i < IRL_COUNT(all); i++)
         if (all[i])
             IRL_PUSH(arena, &name->all, all[i]);

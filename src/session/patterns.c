@@ -27,15 +27,6 @@ static bool read_pattern(struct irl_stop *stop, uint64_t address, struct rewrite
                             ret->generated_capacity < NAME_LIMIT);
 }
 
-static const char *without_anonymous(const char *name)
-{
-    static const char *const prefixes[] = {"(anonymous namespace)::", "{anonymous}::"};
-    for (size_t i = 0; i < IRL_COUNT(prefixes); i++)
-        if (irl_starts_with(name, prefixes[i]))
-            return name + strlen(prefixes[i]);
-    return name;
-}
-
 // Its class and its debug name, each also without namespaces and without template arguments.
 static irl_strings names_of(struct irl_stop *stop, const struct rewrite_pattern *pattern)
 {
@@ -46,7 +37,7 @@ static irl_strings names_of(struct irl_stop *stop, const struct rewrite_pattern 
     for (size_t i = 0; i < IRL_COUNT(whole); i++) {
         if (!whole[i] || !*whole[i])
             continue;
-        const char *name = without_anonymous(whole[i]), *arguments = strchrnul(name, '<');
+        const char *name = irl_without_anonymous(whole[i]), *arguments = strchrnul(name, '<');
         for (const char *tail = name; tail && tail < arguments;
              tail = strstr(tail, "::") ? strstr(tail, "::") + 2 : NULL) {
             IRL_PUSH(&stop->arena, &names, tail);
@@ -88,7 +79,7 @@ struct irl_pattern irl_running_pattern(struct irl_session *session)
     struct irl_pattern found = {0};
     struct irl_frame *frame;
     for (size_t i = 0; i < FRAME_LIMIT && (frame = irl_stack_frame(stop, stop->thread, i)); i++) {
-        const char *name = without_anonymous(irl_frame_name(frame));
+        const char *name = irl_without_anonymous(irl_frame_name(frame));
         if (!irl_ends_with(name, method))
             continue;
         if (irl_starts_with(name, "mlir::PatternApplicator::")) {

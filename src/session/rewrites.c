@@ -45,8 +45,8 @@ static void on_create(struct irl_session *session, struct irl_hooked_call *call)
          i < CREATOR_LIMIT && (frame = irl_stack_frame(session->stop, call->thread, i)); i++) {
         if (frame->depth || frame->is_tail_call)
             continue;
-        if (!is_creator(frame) ||
-            !irl_read_word(session->stop, frame->cfa - sizeof frame->pc, &outermost.return_address))
+        if (!is_creator(frame) || !irl_read_word(session->stop, irl_arch_return_slot(frame->cfa),
+                                                 &outermost.return_address))
             break;
         outermost.cfa = frame->cfa;
     }

@@ -11,9 +11,7 @@ static const char *line_text(struct irl_session *session, const struct irl_line 
     IRL_AUTO_BUF file = {0};
     if (!irl_succeeded(irl_read_file(irl_session_source(session, line->file), SOURCE_LIMIT, &file)))
         return "";
-    const char *text = irl_buf_text(&file);
-    for (int number = 1; number < line->line && *text; number++)
-        text += strcspn(text, "\n") + (strchr(text, '\n') != NULL);
+    const char *text = irl_line_start(irl_buf_text(&file), line->line);
     return irl_arena_strndup(&session->stop->arena, text, strcspn(text, "\r\n"));
 }
 

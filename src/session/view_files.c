@@ -7,17 +7,10 @@
 
 static const char default_file[] = ".irlens/views.json";
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static void add_once(struct irl_arena *arena, irl_strings *paths, const char *path)
 {
     IRL_EACH(known, paths)
-        if (is_same_file(*known, path))
+        if (irl_same_file(*known, path))
             return;
     IRL_PUSH(arena, paths, path);
 }

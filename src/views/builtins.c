@@ -206,8 +206,11 @@ static struct irl_error *call_known(struct irl_view_host *host, const struct irl
         return irl_unknown("calling %s would run code in the program", call->name);
     const struct irl_value *subject = call->receiver ? call->receiver : call->arguments;
     const struct irl_value *operand = operands ? &call->arguments[call->count - 1] : NULL;
+    struct irl_node *node = irl_open(host->viewer, subject);
+    if (call->receiver && node->pointee && node->pointee->viewed && !node->pointee->is_ir_object)
+        node = node->pointee; // a method of the handle or container that a C pointer leads to
     return entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
-                                                 subject, operand, irl_open(host->viewer, subject)},
+                                                 subject, operand, node},
                       ret);
 }
 

@@ -2,7 +2,7 @@
 #include "node.h"
 
 // Past PATH_STEP_LIMIT steps a path is longer than an expression may be.
-enum { VISIT_LIMIT = 4 << 20, PATH_STEP_LIMIT = 1000, NAME_LIMIT = 120 };
+enum { VISIT_LIMIT = 4 << 20, PATH_STEP_LIMIT = 1000, NAME_LIMIT = 120, LONGEST_TUPLE = 64 };
 
 struct visit {
     struct irl_node *node;
@@ -25,6 +25,12 @@ static struct irl_row row_of(struct irl_viewer *viewer, const struct search *sea
         return (struct irl_row){
             .path = irl_arena_format(viewer->arena, "$obj(0x%" PRIx64 ")", visit->node->identity),
             .value = visit->node->value};
+    const struct irl_value *real = &visit->node->real;
+    if (visit->steps > PATH_STEP_LIMIT && real->type && irl_value_in_memory(real))
+        return (struct irl_row){.path = irl_arena_format(viewer->arena, "(*(%s *)0x%" PRIx64 ")",
+                                                         irl_type_name(real->type),
+                                                         real->place.address),
+                                .value = *real};
     struct irl_row parent = row_of(viewer, search, visit->parent);
     return irl_row_at(viewer, &parent, visit->position);
 }
@@ -79,7 +85,7 @@ static void add_children(struct irl_viewer *viewer, visit_stack *stack, const st
     const irl_rows *fields = irl_node_fields(viewer, node);
     uint64_t count = irl_node_has_elements(node) ? IRL_MIN(node->count, VISIT_LIMIT) : 0;
     struct irl_entry first = count ? irl_node_element(viewer, node, 0) : (struct irl_entry){0};
-    if (count && may_hold_nodes(&first.value))
+    if (count && (count <= LONGEST_TUPLE || may_hold_nodes(&first.value)))
         while (count-- && !irl_interrupted()) {
             struct irl_entry entry = irl_node_element(viewer, node, count);
             add_child(viewer, stack, visit, fields->count + count, &entry.value);

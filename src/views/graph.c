@@ -110,8 +110,8 @@ static bool holds_only_numbers(struct graph *graph, struct irl_node *node)
         return true;
     struct irl_entry first = irl_node_element(graph->viewer, node, 0);
     enum irl_type_kind kind = irl_value_kind(&first.value);
-    return !first.key.type && !node->key && kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_FLOAT &&
-           !irl_open(graph->viewer, &first.value)->viewed;
+    return !first.key.type && !node->key && !node->ops->print && kind >= IRL_TYPE_BOOL &&
+           kind <= IRL_TYPE_FLOAT && !irl_open(graph->viewer, &first.value)->viewed;
 }
 
 static void add_children(struct graph *graph, struct box *box, struct irl_node *node,

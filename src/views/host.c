@@ -70,6 +70,9 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
         if (irl_expr_equal(host, &entry.key, key))
             return NULL;
     }
+    if (map->count > KEY_SEARCH_LIMIT)
+        return irl_fail("the key is not among the first %d, and no more are searched",
+                        KEY_SEARCH_LIMIT);
     return irl_fail("the map has no key %s", irl_summary(viewer, key, (struct irl_style){0}));
 }
 

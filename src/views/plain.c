@@ -109,6 +109,7 @@ static void set_terminated(struct irl_viewer *viewer, struct irl_node *node,
         irl_buf_add(&bytes, &unit, width);
     }
     set_characters(viewer, node, irl_buf_text(&bytes), count, width);
+    node->length_beyond = count == IRL_STRING_LIMIT; // at least
 }
 
 static void open_array(struct irl_viewer *viewer, struct irl_node *node, struct irl_type *type)

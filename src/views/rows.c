@@ -48,7 +48,7 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
         .has_named = node->viewed || irl_node_note(node) || node->has_fields ||
                      irl_node_fields(viewer, node)->count,
         .has_view = node->viewed,
-        .is_ir = (node->labelled || node->language) && !node->trouble,
+        .is_ir = irl_node_is_ir(node),
         .language = node->language,
         .source = node->source,
         .is_settable =

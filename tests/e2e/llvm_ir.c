@@ -29,6 +29,7 @@ static const struct expected_row rows[] = {
     {"constant/value", "i32 42"},
     {"global", "@counter = dso_local global i32 7, align 4", "llvm::GlobalVariable"},
     {"record", "%pair = type { i32, ptr }", "llvm::StructType"},
+    {"maker", "%pair (i32)", "llvm::FunctionType"},
     {"record/elements", "size=2 [i32, ptr]"},
     {"signature/parameters", "size=2 [ptr, i32]"},
     {"list", "size=4 [%n, %next, i32 42, @sum]"},

@@ -17,6 +17,8 @@ static void expect_accessors(struct dap *dap)
     static const struct expected_row rows[] = {
         {"stmt.get()", "BufferStore: B[i] = A[i] * A[i] + A[i + 1]"},
         {"stmt.defined() && !nothing.defined()", "true"},
+        {"(&stmt)->defined() && !(&nothing)->defined()", "true"},
+        {"(&stmt)->IsInstance<AddNode>()", "false"},
         {"stmt.value.a.a.same_as(shared) && !stmt.value.b.same_as(shared)", "true"},
         {"stmt.value.as<AddNode>()->b", "BufferLoad: A[i + 1]"},
         {"stmt.value.as<MulNode>()", "<null>"},

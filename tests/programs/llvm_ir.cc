@@ -101,6 +101,7 @@ int main(int, char **argv)
     GlobalVariable *global = module->getNamedGlobal("counter");
     Type *integer = add->getType(), *record = StructType::getTypeByName(context, "pair");
     FunctionType *signature = function->getFunctionType();
+    Type *maker = FunctionType::get(record, {integer}, false);
     SmallVector<Value *> list = {argument, add, constant, function};
     DenseMap<Value *, int> numbers = {{add, 1}};
     auto blocks = make_range(function->begin(), function->end());

@@ -174,7 +174,7 @@ static const char *read_single(struct irl_stop *stop, const struct stored *store
     return NULL;
 }
 
-/** A DoubleAPFloat points to two APFloats, which have 8 bytes of padding in front before 22. */
+/** A DoubleAPFloat points to two APFloats, which have 8 bytes of padding in front before 20. */
 static const char *read_pair(struct irl_stop *stop, uint64_t pair, struct irl_apfloat *ret)
 {
     for (uint64_t padding = 0; padding <= 8; padding += 8) {

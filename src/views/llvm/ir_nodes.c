@@ -107,7 +107,8 @@ static void print_type(struct irl_printer *printer, struct irl_node *node)
     const struct irl_style *style = irl_printer_style(printer);
     struct irl_ll_writer out = writer_for(printer);
     irl_ll_write_type(&out, node->identity);
-    if ((style->own_row || style->whole) && out.text.data[0] == '%') {
+    if ((style->own_row || style->whole) && out.text.data[0] == '%' &&
+        irl_equal(irl_ll_type_kind(out.viewer, node->identity), "Struct")) {
         irl_ll_write(&out, " = type ");
         irl_ll_write_struct_body(&out, node->identity);
     }

@@ -132,7 +132,7 @@ static uint64_t template_size(struct irl_viewer *viewer, struct irl_type *type, 
     if (irl_llvm_is(name, "DenseMap") || irl_llvm_is(name, "DenseSet"))
         return build->epoch + 24;
     if (irl_llvm_is(name, "APFloat") && build->version)
-        return build->version < 22 ? 32 : 24;
+        return build->version < 20 ? 32 : 24;
     if (irl_llvm_is(name, "SmallString"))
         return whole_words(24 + count_in(viewer, type, 0));
     bool is_vector = irl_llvm_is(name, "SmallVector");

@@ -71,7 +71,7 @@ static bool is_only_named(struct irl_type *type)
     return !type->module && irl_starts_with(irl_type_name(type), "mlir::");
 }
 
-static const char *own_name(struct irl_type *type)
+const char *irl_mlir_own_name(struct irl_type *type)
 {
     if (is_only_named(type)) {
         const char *whole = irl_type_name(type);
@@ -91,7 +91,7 @@ static bool is_in_mlir(struct irl_type *type, const char *name)
 // The DIE's own name rules out nearly every class, with no need to spell its scopes.
 static enum irl_mlir_what named(struct irl_type *type)
 {
-    const char *name = own_name(type);
+    const char *name = irl_mlir_own_name(type);
     for (enum irl_mlir_what what = WHAT_OP; what < WHAT_COUNT; what++)
         if (irl_equal(name, handles[what].name) && is_in_mlir(type, name))
             return what;
@@ -122,7 +122,7 @@ static struct verdict judge(struct irl_mlir *mlir, struct irl_type *type)
         (irl_type_real(type)->declared_only &&
          (irl_starts_with(irl_type_canonical(type), "mlir::") || irl_mlir_is_in_use(mlir))))
         for (size_t i = 0; i < IRL_COUNT(suggestive_names); i++)
-            if (irl_matches(suggestive_names[i].pattern, own_name(type)))
+            if (irl_matches(suggestive_names[i].pattern, irl_mlir_own_name(type)))
                 return (struct verdict){suggestive_names[i].what, .suggested = true};
     return (struct verdict){WHAT_NOTHING};
 }
@@ -140,7 +140,7 @@ static const struct verdict *remember(struct irl_mlir *mlir, struct irl_type *ty
 static uint64_t size_of(struct irl_mlir *mlir, struct irl_type *type, const struct verdict *verdict)
 {
     enum irl_mlir_what what = verdict->what;
-    const char *name = own_name(type);
+    const char *name = irl_mlir_own_name(type);
     if (what == WHAT_REGION || what == WHAT_OPERAND || what == WHAT_BLOCK_OPERAND)
         return irl_mlir_offset(mlir, what == WHAT_REGION ? REGION_SIZE : USE_SIZE);
     if (what == WHAT_RANGE || is_object(what))
@@ -174,7 +174,7 @@ static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *
                                                            : (struct verdict){WHAT_NOTHING});
     if (verdict->what)
         irl_mlir_learn_from(mlir, type);
-    else if (strstr(own_name(type), "mlir::") && !irl_interrupted())
+    else if (strstr(irl_mlir_own_name(type), "mlir::") && !irl_interrupted())
         judge_arguments(mlir, type);
     if (verdict->what && type->declared_only && irl_starts_with(irl_type_canonical(type), "mlir::"))
         type->size = size_of(mlir, type, verdict);
@@ -204,7 +204,8 @@ static struct irl_type *type_for(struct irl_mlir *mlir, enum irl_mlir_what what)
                                irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID)), 0);
         remember(mlir, type, (struct verdict){what});
     }
-    irl_table_put(&mlir->types, what, type);
+    if (!is_object(what) || !irl_interrupted())
+        irl_table_put(&mlir->types, what, type);
     return type;
 }
 

@@ -88,7 +88,7 @@ static struct irl_error *by_name(const struct asked *asked, struct irl_node *map
 {
     struct irl_viewer *viewer = asked->mlir->viewer;
     const char *name = irl_open(viewer, asked->call->arguments)->string;
-    if (!name || !map->keyed)
+    if (!name || !map->keyed || !map->ops->member)
         return irl_unknown("%s takes a name", asked->call->name);
     bool has = map->ops->member(viewer, map, name, ret);
     if (only_ask || !has)
@@ -161,9 +161,9 @@ static bool only_result_type(struct irl_viewer *viewer, struct irl_node *node,
 {
     struct irl_value results;
     if (!irl_mlir_is_op_node(node) || !shown_member(viewer, node, "results", &results) ||
-        results.node->count != 1)
+        irl_open(viewer, &results)->count != 1)
         return false;
-    struct irl_value result = irl_node_element(viewer, results.node, 0).value;
+    struct irl_value result = irl_node_element(viewer, irl_open(viewer, &results), 0).value;
     return shown_member(viewer, irl_open(viewer, &result), "type", ret);
 }
 
@@ -172,9 +172,9 @@ static bool only_block(struct irl_viewer *viewer, struct irl_node *node, struct 
 {
     struct irl_value ignored;
     if (!irl_mlir_is_op_node(node) || !shown_member(viewer, node, "regions", ret) ||
-        ret->node->count != 1)
+        irl_open(viewer, ret)->count != 1)
         return false;
-    *ret = irl_node_element(viewer, ret->node, 0).value;
+    *ret = irl_node_element(viewer, irl_open(viewer, ret), 0).value;
     struct irl_node *region = irl_open(viewer, ret);
     if (attribute_like(viewer, node, "FunctionType", &ignored))
         return true;

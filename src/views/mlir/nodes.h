@@ -106,3 +106,5 @@ struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *n
 /** An operand, result, region or successor, by the getter that TableGen declared for it. */
 bool irl_mlir_declared_part(struct irl_mlir *mlir, struct irl_node *node, const char *getter,
                             struct irl_value *ret);
+/** A class's name without its scope, even if no DIE describes it. Never NULL. */
+const char *irl_mlir_own_name(struct irl_type *type);

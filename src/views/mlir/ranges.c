@@ -65,7 +65,7 @@ static struct irl_mlir_run tagged_run(struct irl_mlir *mlir, const struct tagged
 
 static const char *name_of(struct irl_node *node)
 {
-    return dwarf_diename(&irl_type_strip(node->value.type)->die);
+    return irl_mlir_own_name(irl_type_strip(node->value.type));
 }
 
 static void open_tagged(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)

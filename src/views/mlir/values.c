@@ -189,7 +189,7 @@ const char *irl_mlir_open_block(struct irl_mlir *mlir, struct irl_node *node, ui
     return NULL;
 }
 
-// `region of scf.for: 1 block [^bb0]`
+// `region of scf.for: 1 block, 3 ops`
 static void write_region(struct irl_mlir_text *text, uint64_t region, const void *data)
 {
     const struct irl_mlir_run *blocks = data;

@@ -47,7 +47,8 @@ const struct irl_rule *irl_rules_for_type(struct irl_rules *rules, struct irl_ty
                           irl_type_layout(base->type)->fields.count == layout->fields.count))
             rule = inherited;
     }
-    irl_table_put(&rules->by_type, (uintptr_t)type, rule ? (void *)rule : &none);
+    if (!irl_interrupted())
+        irl_table_put(&rules->by_type, (uintptr_t)type, rule ? (void *)rule : &none);
     return rule;
 }
 

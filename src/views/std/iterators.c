@@ -1,8 +1,6 @@
 // Iterators. Each reads as a pointer to its element, unless it can be known to be past the end.
 #include "position.h"
 
-enum { TREE_DEPTH_LIMIT = 128 };
-
 // A template's `form` is one of these, or the shape of its nodes.
 enum { ARRAY = IRL_STD_HASH + 1, BITS, DEQUE, REVERSE, CHECKED };
 
@@ -14,13 +12,13 @@ static uint64_t tree_predecessor(struct irl_viewer *viewer, uint64_t node, bool 
     uint64_t below = irl_std_word(viewer, node + links->links[0]);
     if (irl_std_is_tree_end(viewer, node, libcxx) && !(libcxx && below))
         return libcxx ? node : irl_std_word(viewer, node + links->links[1]);
-    for (int depth = 0; below && depth < TREE_DEPTH_LIMIT; depth++) {
+    for (int depth = 0; below && depth < IRL_STD_TREE_DEPTH; depth++) {
         uint64_t right = irl_std_word(viewer, below + links->links[1]);
         if (!right)
             return below;
         below = right;
     }
-    for (int depth = 0; !below && depth < TREE_DEPTH_LIMIT; depth++) {
+    for (int depth = 0; !below && depth < IRL_STD_TREE_DEPTH; depth++) {
         uint64_t parent = irl_std_word(viewer, node + links->parent);
         if (irl_std_is_tree_end(viewer, parent, libcxx) ||
             irl_std_word(viewer, parent + links->links[0]) != node)

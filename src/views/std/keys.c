@@ -1,7 +1,7 @@
 // Finding a key in a map or a set.
 #include "std.h"
 
-enum { TREE_DEPTH_LIMIT = 128, CHUNK = 256 };
+enum { CHUNK = 256 };
 
 // Integers and strings are compared in place, and any other key as an expression's `==` does.
 struct search {
@@ -84,7 +84,7 @@ static int compare(const struct search *search, uint64_t node)
 static uint64_t descend(const struct search *search)
 {
     uint64_t node = search->chain->root, found = 0;
-    for (int depth = 0; node && depth < TREE_DEPTH_LIMIT; depth++) {
+    for (int depth = 0; node && depth < IRL_STD_TREE_DEPTH; depth++) {
         int order = compare(search, node);
         found = order ? found : node;
         node = irl_std_word(search->host->viewer, node + search->chain->links->links[order < 0]);

@@ -2,7 +2,7 @@
 // nodes' classes out of the debug info, so their layouts come from the ABI.
 #include "std.h"
 
-enum { TREE_DEPTH_LIMIT = 128, COUNT_LIMIT = 1 << 22 };
+enum { COUNT_LIMIT = 1 << 22 };
 enum { BACK, FRONT };
 enum { LEFT, RIGHT };
 
@@ -32,7 +32,7 @@ static uint64_t next_in_tree(struct irl_viewer *viewer, struct irl_std_chain *ch
         uint64_t words[4];
         if (!irl_read(viewer->stop, node, words, sizeof words) ||
             (words[links->parent / IRL_STD_WORD] != parent && parent) ||
-            walk->pending.count > TREE_DEPTH_LIMIT)
+            walk->pending.count > IRL_STD_TREE_DEPTH)
             return 0;
         IRL_PUSH(viewer->arena, &walk->pending, node);
         parent = node;

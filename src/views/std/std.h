@@ -4,7 +4,12 @@
 
 #include "../node.h"
 
-enum { IRL_STD_MEMBERS = 6, IRL_STD_SIZE_LIMIT = INT32_MAX, IRL_STD_WORD = 8 };
+enum {
+    IRL_STD_MEMBERS = 6,
+    IRL_STD_SIZE_LIMIT = INT32_MAX,
+    IRL_STD_WORD = 8,
+    IRL_STD_TREE_DEPTH = 128
+};
 
 enum irl_std_library { IRL_LIBSTDCXX = 1, IRL_LIBCXX = 2, IRL_BOTH_LIBRARIES = 3 };
 
