@@ -190,7 +190,7 @@ static void decide_pointer(struct machine *machine, Dwarf_Die *target, uint64_t 
     pointee.thread = 0;
     if (pointee.bytes) {
         pointee.bytes += offset;
-        pointee.absent += pointee.absent ? offset : 0;
+        pointee.absent = pointee.absent ? pointee.absent + offset : NULL;
         pointee.size -= offset;
         pointee.address = 0;
     }

@@ -119,9 +119,19 @@ step("a statement expands", async () => {
 
 step("a hover shows the tree", async () => {
   await vscode.open(file, lineOf("Stmt store ="), 12);
-  const cursor = await boxOf(page.locator(".monaco-editor.focused .cursor"));
-  await page.mouse.move(cursor.x, cursor.y + cursor.height / 2, { steps: 2 });
-  await vscode.see(".debug-hover-widget", "BufferStore: B[i] = A[i * 4 + 1] + 1.5");
+  const hover = page.locator(".debug-hover-widget", {
+    hasText: "BufferStore: B[i] = A[i * 4 + 1] + 1.5",
+  });
+  // The hover of a word that the pointer rested on before may end late, and hide this one.
+  await until("the hover", async () => {
+    const cursor = await boxOf(page.locator(".monaco-editor.focused .cursor"));
+    await page.mouse.move(cursor.x + 600, cursor.y + cursor.height / 2);
+    await page.mouse.move(cursor.x, cursor.y + cursor.height / 2);
+    return hover.waitFor({ timeout: 5000 }).then(
+      () => true,
+      () => false,
+    );
+  });
   await vscode.see(".debug-hover-widget .monaco-list-row", "Buffer: B: float32[n]");
 });
 
