@@ -211,3 +211,10 @@ struct irl_entry irl_node_element(struct irl_viewer *viewer, struct irl_node *no
 {
     return node->ops->element(viewer, node, index);
 }
+
+struct irl_value irl_string_at(struct irl_viewer *viewer, uint64_t address, uint64_t length)
+{
+    struct irl_node node = {0};
+    irl_node_set_string(viewer, &node, address, length, 1);
+    return irl_node_value(viewer, node);
+}

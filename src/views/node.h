@@ -107,6 +107,8 @@ void irl_node_set_array(struct irl_viewer *viewer, struct irl_node *node,
 /** Makes @p node a string of @p length characters of @p width bytes. */
 void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
                          uint64_t length, unsigned width);
+/** The @p length bytes at @p address, as a string. */
+struct irl_value irl_string_at(struct irl_viewer *viewer, uint64_t address, uint64_t length);
 /** Text that is shown as it is, without quotes. */
 struct irl_value irl_words(struct irl_viewer *viewer, const char *text);
 const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node);

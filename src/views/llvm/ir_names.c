@@ -49,7 +49,7 @@ const struct irl_node *irl_ll_name(struct irl_viewer *viewer, uint64_t value)
     uint64_t entry = irl_ll_get(viewer, value, LL_HAS_NAME) ? find_entry(viewer, value) : 0, length;
     if (!entry || !irl_read_word(viewer->stop, entry, &length))
         return NULL;
-    const struct irl_node *name = irl_llvm_string(viewer, entry + ENTRY_SIZE, length).node;
+    const struct irl_node *name = irl_string_at(viewer, entry + ENTRY_SIZE, length).node;
     return name->trouble ? NULL : name;
 }
 

@@ -109,7 +109,7 @@ static void write_data(struct irl_ll_writer *out, uint64_t value, bool is_array)
     unsigned width = format ? format->width : irl_ll_get(viewer, element, LL_TYPE_DATA);
     uint64_t size = IRL_MIN(width / 8, sizeof bytes);
     if (is_array && width == 8) {
-        irl_ll_write(out, "c%Q", irl_llvm_string(viewer, data, count).node);
+        irl_ll_write(out, "c%Q", irl_string_at(viewer, data, count).node);
         return;
     }
     bool splat = !is_array && writes_splats(viewer) && is_repeated(viewer->stop, data, size, count);

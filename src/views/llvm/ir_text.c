@@ -92,7 +92,7 @@ const struct irl_node *irl_ll_struct_name(struct irl_viewer *viewer, uint64_t ty
 {
     uint64_t entry = irl_ll_get(viewer, type, LL_STRUCT_NAME), length;
     return entry && irl_read_word(viewer->stop, entry, &length)
-               ? irl_llvm_string(viewer, entry + ENTRY_SIZE, length).node
+               ? irl_string_at(viewer, entry + ENTRY_SIZE, length).node
                : NULL;
 }
 
@@ -117,7 +117,7 @@ static void write_target(struct irl_ll_writer *out, uint64_t type)
     struct irl_viewer *viewer = out->viewer;
     uint64_t name[2] = {0}, numbers = irl_ll_get(viewer, type, LL_TARGET_NUMBERS);
     irl_read(viewer->stop, type + irl_ll_offset(viewer, LL_TARGET_NAME), name, sizeof name);
-    irl_ll_write(out, "target(%Q%s", irl_llvm_string(viewer, name[0], name[1]).node,
+    irl_ll_write(out, "target(%Q%s", irl_string_at(viewer, name[0], name[1]).node,
                  irl_ll_get(viewer, type, LL_PART_COUNT) ? ", " : "");
     write_parts(out, type, 0);
     uint32_t number;

@@ -42,7 +42,7 @@ static void open_entry_at(const struct irl_box *box, uint64_t address, struct ir
         irl_box_reject(box, pair.size ? "it points to no entry"
                                       : "no debug info gives the size of its value");
     struct irl_entry entry = irl_llvm_pair_at(&pair, address);
-    entry.key = irl_llvm_string(box->viewer, address + pair.size, length);
+    entry.key = irl_string_at(box->viewer, address + pair.size, length);
     box->node->ops = &ops;
     box->node->data = irl_arena_copy(box->viewer->arena, &entry, sizeof entry);
     if (is_set)

@@ -78,8 +78,6 @@ uint64_t irl_box_address(const struct irl_box *box);
 void irl_box_reject(const struct irl_box *box, const char *format, ...) IRL_PRINTF(2);
 /** Shows @p inner in place of the container, unless the node has trouble. */
 void irl_box_forward(const struct irl_box *box, const struct irl_value *inner);
-/** A string in the program that is no C++ object. */
-struct irl_value irl_llvm_string(struct irl_viewer *viewer, uint64_t address, uint64_t length);
 /** The std::string at @p address. */
 struct irl_value irl_llvm_std_string(struct irl_viewer *viewer, uint64_t address);
 

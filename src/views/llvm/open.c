@@ -125,13 +125,6 @@ void irl_box_forward(const struct irl_box *box, const struct irl_value *inner)
         box->node->type_name = NULL;
 }
 
-struct irl_value irl_llvm_string(struct irl_viewer *viewer, uint64_t address, uint64_t length)
-{
-    struct irl_node node = {0};
-    irl_node_set_string(viewer, &node, address, length, 1);
-    return irl_node_value(viewer, node);
-}
-
 struct irl_value irl_llvm_std_string(struct irl_viewer *viewer, uint64_t address)
 {
     bool libcxx = false;

@@ -26,7 +26,7 @@ static struct irl_entry string_entry(struct irl_viewer *viewer, const struct irl
     irl_read_word(viewer->stop, bucket, &entry);
     struct irl_value key =
         irl_read_word(viewer->stop, entry, &length)
-            ? irl_llvm_string(viewer, entry + entries->key_at, length)
+            ? irl_string_at(viewer, entry + entries->key_at, length)
             : irl_value_trouble(viewer->stop, irl_unreadable(viewer->stop, entry));
     if (!entries->value)
         return (struct irl_entry){.value = key};

@@ -73,7 +73,7 @@ static bool add_child(struct rope *rope, enum kind kind, const uint64_t child[st
         return add_string(rope, irl_llvm_std_string(box->viewer, child[0]));
     case POINTER_AND_LENGTH:
     case LITERAL:
-        return add_string(rope, irl_llvm_string(box->viewer, child[0], child[1]));
+        return add_string(rope, irl_string_at(box->viewer, child[0], child[1]));
     case FORMATV:
         irl_buf_puts(&rope->text, "<formatv>");
         return true;

@@ -44,7 +44,7 @@ struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_ml
                    : irl_mlir_make(mlir, WHAT_TYPE, value.type);
 }
 
-static struct irl_entry run_element(struct irl_viewer *viewer, struct irl_node *node,
+struct irl_entry irl_mlir_run_entry(struct irl_viewer *viewer, struct irl_node *node,
                                     uint64_t index)
 {
     return (struct irl_entry){.value =
@@ -66,7 +66,7 @@ static bool run_member(struct irl_viewer *viewer, struct irl_node *node, const c
 void irl_mlir_set_run(struct irl_mlir *mlir, struct irl_node *node, struct irl_mlir_run run)
 {
     static const struct irl_node_ops ops = {
-        .member = run_member, .element = run_element, .method = irl_mlir_method};
+        .member = run_member, .element = irl_mlir_run_entry, .method = irl_mlir_method};
     node->ops = &ops;
     node->data = irl_arena_copy(mlir->arena, &run, sizeof run);
     node->count = run.count;

@@ -108,3 +108,6 @@ bool irl_mlir_declared_part(struct irl_mlir *mlir, struct irl_node *node, const 
                             struct irl_value *ret);
 /** A class's name without its scope, even if no DIE describes it. Never NULL. */
 const char *irl_mlir_own_name(struct irl_type *type);
+/** The `element` op of a node whose data is a run. */
+struct irl_entry irl_mlir_run_entry(struct irl_viewer *viewer, struct irl_node *node,
+                                    uint64_t index);

@@ -39,9 +39,7 @@ static struct irl_value array_of(struct irl_mlir *mlir, enum irl_builtin element
 static struct irl_value string_at(struct irl_mlir *mlir, uint64_t address)
 {
     struct irl_mlir_span span = irl_mlir_span_at(mlir, address);
-    struct irl_value string = irl_node_value(mlir->viewer, (struct irl_node){0});
-    irl_node_set_string(mlir->viewer, string.node, span.start, span.count, 1);
-    return string;
+    return irl_string_at(mlir->viewer, span.start, span.count);
 }
 
 static void write_cases(struct irl_mlir_text *text, uint64_t number, const void *member)

@@ -120,13 +120,6 @@ static void print_block(struct irl_printer *printer, struct irl_node *node)
     print_elements(printer, node);
 }
 
-static struct irl_entry listed_element(struct irl_viewer *viewer, struct irl_node *node,
-                                       uint64_t index)
-{
-    return (struct irl_entry){.value =
-                                  irl_mlir_run_element(irl_mlir_of(viewer), node->data, index)};
-}
-
 static struct irl_value arguments_of(struct irl_mlir *mlir, uint64_t block)
 {
     struct irl_mlir_span none = {0};
@@ -178,8 +171,8 @@ static void set_list(struct irl_mlir *mlir, struct irl_node *node, struct irl_ml
 
 const char *irl_mlir_open_block(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
 {
-    static const struct irl_node_ops ops = {print_block, block_fields, block_member, listed_element,
-                                            .method = irl_mlir_method};
+    static const struct irl_node_ops ops = {print_block, block_fields, block_member,
+                                            irl_mlir_run_entry, .method = irl_mlir_method};
     const char *trouble = irl_mlir_check_block(mlir, address);
     if (trouble)
         return trouble;
@@ -260,7 +253,7 @@ static bool region_member(struct irl_viewer *viewer, struct irl_node *node, cons
 const char *irl_mlir_open_region(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
 {
     static const struct irl_node_ops ops = {print_region, region_fields, region_member,
-                                            listed_element, .method = irl_mlir_method};
+                                            irl_mlir_run_entry, .method = irl_mlir_method};
     const char *trouble = irl_mlir_check_region(mlir, address);
     if (trouble)
         return trouble;
