@@ -89,6 +89,7 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/values.c \
 	src/engine/outer/outer.c \
 	src/engine/process.c \
+	src/expr/convert.c \
 	src/expr/evaluate.c \
 	src/expr/internal.h \
 	src/expr/operators.c \
@@ -145,6 +146,7 @@ libirlens_a_SOURCES = \
 	src/session/rewrites.h \
 	src/session/services.c \
 	src/session/session.c \
+	src/session/sites.c \
 	src/session/skip.c \
 	src/session/sources.c \
 	src/session/step.c \
@@ -175,6 +177,7 @@ libirlens_a_SOURCES = \
 	src/views/accessors.c \
 	src/views/builtins.c \
 	src/views/builtins.h \
+	src/views/describe.c \
 	src/views/diff.c \
 	src/views/document.c \
 	src/views/engine_values.c \
@@ -186,6 +189,8 @@ libirlens_a_SOURCES = \
 	src/views/ir_scope.h \
 	src/views/lines.c \
 	src/views/llvm/buckets.c \
+	src/views/llvm/escape.c \
+	src/views/llvm/escape.h \
 	src/views/llvm/float_text.c \
 	src/views/llvm/floats.c \
 	src/views/llvm/floats.h \

@@ -96,6 +96,7 @@ IRL_NONNULL void *irl_vec_grow(struct irl_arena *arena, void *items, size_t *cap
     })
 
 typedef IRL_VEC(const char *) irl_strings;
+typedef IRL_VEC(uint64_t) irl_addresses;
 
 // ---- Tables from a 64-bit key to a pointer. A zeroed one is empty. ----
 
@@ -153,6 +154,8 @@ const char *irl_error_take(struct irl_arena *arena, struct irl_error *error);
 
 // ---- Text ----
 
+#define IRL_ELLIPSIS "…"
+
 /** Growing text on the heap. A zeroed one is empty. */
 struct irl_buf {
     char *data; // terminated, or NULL until something is added
@@ -169,6 +172,8 @@ void irl_buf_add_escaped(struct irl_buf *buf, const char *bytes, size_t length);
 /** Adds bytes, with \xNN for each that is NUL or not part of valid UTF-8. */
 void irl_buf_add_valid(struct irl_buf *buf, const char *bytes, size_t length);
 void irl_buf_truncate(struct irl_buf *buf, size_t length);
+/** Cuts UTF-8 of more than @p characters to that many, of which the last is an ellipsis. */
+void irl_buf_shorten(struct irl_buf *buf, size_t characters);
 void irl_buf_drop_front(struct irl_buf *buf, size_t length);
 IRL_NONNULL const char *irl_buf_text(const struct irl_buf *buf);
 void irl_buf_deinit(struct irl_buf *buf);

@@ -28,6 +28,12 @@ struct irl_call {
     const char *first_text; // the first argument as it was written
 };
 
+/** The error for a call that cannot be answered from memory. */
+static inline struct irl_error *irl_call_declined(const struct irl_call *call)
+{
+    return irl_unknown("calling %s would run code in the program", call->name);
+}
+
 /** Lent to a host by whoever allows an expression to run code in the program. */
 struct irl_runner {
     /** The text that the program's own printer gives for an IR node. */

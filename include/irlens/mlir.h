@@ -7,12 +7,9 @@
 // ---- Values, which rows, `$ir` and `$find` work on ----
 
 struct irl_value irl_mlir_op(struct irl_viewer *viewer, uint64_t op);
-struct irl_value irl_mlir_block(struct irl_viewer *viewer, uint64_t block);
 // These take the one pointer that is inside the handle.
-struct irl_value irl_mlir_value(struct irl_viewer *viewer, uint64_t impl);
 struct irl_value irl_mlir_type(struct irl_viewer *viewer, uint64_t storage);
 struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage);
-struct irl_value irl_mlir_location(struct irl_viewer *viewer, uint64_t storage);
 
 /** The class in `mlir` whose print() takes this value, such as "Attribute"; NULL if it is erased.
  */
@@ -33,8 +30,6 @@ const char *irl_mlir_op_symbol(struct irl_viewer *viewer, uint64_t op);
 const char *irl_mlir_op_alone(struct irl_viewer *viewer, uint64_t op);
 /** The storage of the op's location. */
 uint64_t irl_mlir_op_location(struct irl_viewer *viewer, uint64_t op);
-/** The op that a value shows, be it a pointer, an op class or an OwningOpRef. */
-uint64_t irl_mlir_op_of(struct irl_viewer *viewer, const struct irl_value *value);
 
 // ---- Locations ----
 

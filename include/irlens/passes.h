@@ -14,18 +14,16 @@ struct irl_pass_name {
 
 enum irl_pass_phase { IRL_PASS_BEFORE, IRL_PASS_DURING, IRL_PASS_AFTER };
 
-typedef IRL_VEC(uint64_t) irl_pass_functions;
-
 /** One run of a pass. */
 struct irl_pass {
     const struct irl_pass_name *name;
     enum irl_pass_phase phase;
     bool mlir, failed;
-    uint64_t subject;             // TVM's module, or the op that an MLIR pass runs on
-    uint64_t info;                // TVM's PassInfo
-    const char *before;           // the subject's text when the pass began; NULL if it was not kept
-    irl_pass_functions functions; // of TVM's module when the pass began, in its order
-    unsigned depth;               // how many passes are around it; counted only for a listener
+    uint64_t subject;        // TVM's module, or the op that an MLIR pass runs on
+    uint64_t info;           // TVM's PassInfo
+    const char *before;      // the subject's text when the pass began; NULL if it was not kept
+    irl_addresses functions; // of TVM's module when the pass began, in its order
+    unsigned depth;          // how many passes are around it; counted only for a listener
 };
 
 struct irl_ir_context {
@@ -63,7 +61,7 @@ const char *irl_tvm_pass_name(struct irl_viewer *viewer, uint64_t info);
 /** Whether a TVM PassContext has instruments, which may skip a pass. */
 bool irl_tvm_is_instrumented(struct irl_viewer *viewer, uint64_t context);
 /** The functions of a TVM module, on the heap. */
-irl_pass_functions irl_tvm_functions(struct irl_viewer *viewer, uint64_t module);
+irl_addresses irl_tvm_functions(struct irl_viewer *viewer, uint64_t module);
 /** The function that @p pass has taken out of its module, to rewrite it. False if there is none. */
 bool irl_tvm_taken_function(struct irl_viewer *viewer, const struct irl_pass *pass,
                             struct irl_value *ret);

@@ -62,7 +62,7 @@ extern const struct irl_exception_filter irl_exception_filters[6];
 
 enum irl_pass_event { IRL_PASS_BEGINS, IRL_PASS_ENDS, IRL_PASS_WAS_LEFT };
 
-/** Called on the inspector thread. Any but `stopped`, `output` and `ended` may be NULL. */
+/** Called on the inspector thread. Any but `output` may be NULL. */
 struct irl_listener {
     void *arg;
     void (*stopped)(void *arg, const struct irl_halt *halt);

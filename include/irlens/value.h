@@ -41,6 +41,12 @@ static inline enum irl_type_kind irl_value_kind(const struct irl_value *value)
     return irl_type_strip(value->type)->kind;
 }
 
+/** Booleans, characters and enums count. */
+static inline bool irl_kind_is_number(enum irl_type_kind kind)
+{
+    return kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_FLOAT;
+}
+
 bool irl_value_in_memory(const struct irl_value *value);
 const char *irl_value_read(struct irl_stop *stop, const struct irl_value *value, void *into,
                            size_t size);

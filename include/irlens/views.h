@@ -4,7 +4,7 @@
 
 #include "irlens/expr.h"
 
-enum { IRL_SUMMARY_LIMIT = 200, IRL_ROW_LIMIT = 200 };
+enum { IRL_SUMMARY_LIMIT = 200, IRL_ROW_LIMIT = 200, IRL_DOCUMENT_LIMIT = 32 << 20 };
 
 /** The rules, and what has been learnt about one target's types. */
 struct irl_views;
@@ -79,6 +79,9 @@ const char *irl_graph(struct irl_viewer *viewer, const irl_rows *roots, size_t l
 const char *irl_copy_text(struct irl_viewer *viewer, const struct irl_value *value);
 /** The whole of a text that a built-in gave, or NULL for any other value. */
 const char *irl_full_text(const struct irl_value *value);
+
+/** The text of the llvm::Twine at @p address, or its trouble. It needs no debug info. */
+const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address);
 
 uint64_t irl_element_count(struct irl_viewer *viewer, const struct irl_value *value);
 /** Adds elements from position @p first. The work follows @p count, not the container's size. */

@@ -96,6 +96,14 @@ void irl_buf_truncate(struct irl_buf *buf, size_t length)
     }
 }
 
+void irl_buf_shorten(struct irl_buf *buf, size_t characters)
+{
+    if (irl_utf8_count(buf->data, buf->length) <= characters)
+        return;
+    irl_buf_truncate(buf, irl_utf8_prefix(buf->data, buf->length, characters - 1));
+    irl_buf_puts(buf, IRL_ELLIPSIS);
+}
+
 void irl_buf_drop_front(struct irl_buf *buf, size_t length)
 {
     if (!length)

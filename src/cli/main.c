@@ -1,3 +1,4 @@
+// Choosing the command, and what all commands share.
 #include "cli.h"
 #include "irlens/server.h"
 

@@ -75,11 +75,6 @@ static void on_pass(void *arg, enum irl_pass_event event, const struct irl_pass 
         trace->write_error = errno;
 }
 
-static void on_stopped(void *arg, const struct irl_halt *halt)
-{
-    (void)arg, (void)halt;
-}
-
 // Standard output is for the passes alone.
 static void on_output(void *arg, const char *category, const char *text)
 {
@@ -116,7 +111,7 @@ static int run(struct irl_loop *loop, void *arg)
     struct trace *trace = arg;
     struct irl_session *session =
         irl_session_create(loop, &(struct irl_listener){.arg = trace,
-                                                        .stopped = on_stopped,
+
                                                         .output = on_output,
                                                         .ended = on_ended,
                                                         .pass = on_pass});

@@ -22,20 +22,10 @@ struct guest {
     struct irl_viewer *viewer;
 };
 
-static void on_stopped(void *arg, const struct irl_halt *halt)
-{
-    (void)arg, (void)halt;
-}
-
 static void on_output(void *arg, const char *category, const char *text)
 {
     (void)category;
     irl_buf_puts(&((struct guest *)arg)->notes, text);
-}
-
-static void on_ended(void *arg, const int *exit_code)
-{
-    (void)arg, (void)exit_code;
 }
 
 static irl_strings copy_strings(struct irl_arena *arena, const cJSON *list)
@@ -206,7 +196,7 @@ static bool opens(struct irl_viewer *viewer, const struct irl_row *row)
 static void put_place(cJSON *json, const struct irl_value *value)
 {
     struct irl_type *type = irl_type_strip(value->type);
-    bool described = type->module || (type->kind >= IRL_TYPE_BOOL && type->kind <= IRL_TYPE_FLOAT);
+    bool described = type->module || irl_kind_is_number(type->kind);
     if (value->node || value->raw || value->bit_size || !irl_value_in_memory(value) || !described)
         return;
     irl_json_put_string(json, "type", irl_type_name(type));
@@ -310,9 +300,8 @@ static bool answer(struct guest *guest, const cJSON *request)
 static int serve(struct irl_loop *loop, void *arg)
 {
     struct guest *guest = arg;
-    guest->session = irl_session_create(
-        loop, &(struct irl_listener){
-                  .arg = guest, .stopped = on_stopped, .output = on_output, .ended = on_ended});
+    guest->session =
+        irl_session_create(loop, &(struct irl_listener){.arg = guest, .output = on_output});
     for (bool open = true; open;) {
         IRL_AUTO_JSON *request = irl_dap_receive(&guest->line.reader, guest->line.input, -1);
         open = request && answer(guest, request);

@@ -61,3 +61,25 @@ struct irl_error *irl_apply_binary(struct irl_expr_host *host, enum irl_operator
  * host. */
 struct irl_error *irl_as_operand(struct irl_expr_host *host, const struct irl_value *value,
                                  bool identity, struct irl_value *ret);
+
+static inline bool is_integer(const struct irl_value *value)
+{
+    enum irl_type_kind kind = irl_value_kind(value);
+    return kind == IRL_TYPE_INT || kind == IRL_TYPE_CHAR || kind == IRL_TYPE_BOOL ||
+           kind == IRL_TYPE_ENUM;
+}
+
+static inline bool is_pointer(const struct irl_value *value)
+{
+    return irl_value_kind(value) == IRL_TYPE_POINTER;
+}
+
+static inline bool is_text(const struct irl_value *value)
+{
+    return irl_value_kind(value) == IRL_TYPE_TEXT;
+}
+
+static inline struct irl_error *unusable(const char *trouble)
+{
+    return trouble ? irl_fail("an operand is %s", trouble) : NULL;
+}

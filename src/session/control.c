@@ -28,7 +28,8 @@ static void show_stop(struct irl_session *session, const char *reason)
     irl_step_end(session);
     irl_program_pump(session, true);
     irl_session_report(session);
-    session->listener.stopped(session->listener.arg, &session->halt);
+    if (session->listener.stopped)
+        session->listener.stopped(session->listener.arg, &session->halt);
 }
 
 static void show_signal(struct irl_session *session, int signal)

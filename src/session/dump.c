@@ -26,8 +26,8 @@ static struct irl_error *read_back(const struct irl_caller *caller, uint64_t fil
 {
     uint64_t size = 0, address = 0;
     IRL_TRY(irl_dump_call(caller, "lseek", (uint64_t[6]){file, 0, SEEK_END}, &size));
-    if (!size || size > IRL_DUMP_LIMIT)
-        return size ? irl_fail("the text is longer than %d MB", IRL_DUMP_LIMIT >> 20)
+    if (!size || size > IRL_DOCUMENT_LIMIT)
+        return size ? irl_fail("the text is longer than %d MB", IRL_DOCUMENT_LIMIT >> 20)
                     : irl_fail("it printed nothing");
     IRL_TRY(irl_dump_call(caller, "mmap", (uint64_t[6]){0, size, PROT_READ, MAP_PRIVATE, file},
                           &address));

@@ -3,8 +3,6 @@
 
 #include "calls.h"
 
-enum { IRL_DUMP_LIMIT = 32 << 20 };
-
 struct irl_caller {
     struct irl_session *session;
     struct irl_frame *frame;

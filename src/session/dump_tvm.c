@@ -42,7 +42,7 @@ static struct irl_error *print_ffi(const struct irl_caller *caller, uint64_t blo
         return NULL;
     }
     *ret = irl_read(stop, result[1] + HEADER_SIZE, text, sizeof text)
-               ? irl_read_bytes(stop, text[0], IRL_MIN(text[1], IRL_DUMP_LIMIT))
+               ? irl_read_bytes(stop, text[0], IRL_MIN(text[1], IRL_DOCUMENT_LIMIT))
                : NULL;
     return irl_dump_call(caller, "TVMFFIObjectDecRef", (uint64_t[6]){result[1]}, &status);
 }
@@ -60,7 +60,7 @@ static struct irl_error *print_classic(const struct irl_caller *caller, uint64_t
         &status));
     if (!(int)status && irl_read(stop, AT(result), result, sizeof result) &&
         (uint32_t)result[1] == STRING)
-        *ret = irl_read_string(stop, result[0], IRL_DUMP_LIMIT);
+        *ret = irl_read_string(stop, result[0], IRL_DOCUMENT_LIMIT);
     return NULL;
 }
 

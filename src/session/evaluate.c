@@ -107,7 +107,7 @@ static struct irl_error *decline_call(const struct irl_runner *base, const struc
 {
     (void)ret;
     *((const struct runner *)base)->met_call = true;
-    return irl_unknown("calling %s would run code in the program", call->name);
+    return irl_call_declined(call);
 }
 
 // Whether the engine cannot make sense of an expression, as with one of irlens's paths. Otherwise

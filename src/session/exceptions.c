@@ -19,7 +19,7 @@ const struct irl_exception_filter irl_exception_filters[6] = {
 static const char *text_through(struct irl_stop *stop, uint64_t address)
 {
     uint64_t text;
-    return irl_read_word(stop, address, &text) ? irl_read_string(stop, text, IRL_MESSAGE_LIMIT)
+    return irl_read_word(stop, address, &text) ? irl_read_string(stop, text, IRL_RAISED_TEXT_LIMIT)
                                                : NULL;
 }
 
@@ -41,7 +41,7 @@ static void read_classic_error(struct irl_stop *stop, uint64_t object, struct ir
     uint64_t file = object + FILE_IN_INTERNAL_ERROR, length;
     const char *message = text_through(stop, file + STRING_SIZE + WORD);
     bool is_new_abi = message && irl_read_word(stop, file + STRING_SIZE + WORD + WORD, &length) &&
-                      IRL_MIN(length, IRL_MESSAGE_LIMIT) == strlen(message);
+                      IRL_MIN(length, IRL_RAISED_TEXT_LIMIT) == strlen(message);
     into->kind = "InternalError";
     into->message = is_new_abi ? message : text_through(stop, file + WORD + WORD);
     const char *end = into->message; // which may start with its kind

@@ -135,6 +135,11 @@ void irl_site_remove(struct irl_session *session, int *site);
 /** Whether each site that was hit is, or has been, one of the session's. */
 bool irl_breakpoints_know(const struct irl_session *session, const struct irl_event *event);
 bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site);
+/** Gives a breakpoint its sites or its service, and sets its status. */
+void irl_breakpoint_place(struct irl_session *session, struct irl_breakpoint *breakpoint);
+void irl_breakpoint_unplant(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** Plants or removes the loader's site, as the breakpoints and hooks now need. */
+void irl_watch_loader(struct irl_session *session);
 void irl_breakpoints_plant(struct irl_session *session);
 /** After the engine has gone. */
 void irl_breakpoints_reset(struct irl_session *session);

@@ -74,7 +74,7 @@ struct irl_ir_context irl_pass_context(struct irl_ir_source *source, const struc
     frame = first ? irl_stack_frame(session->stop, frame->thread, 0) : frame;
     for (const struct irl_hooked_call *call = NULL;
          !context.pass && (call = irl_call_around(session, frame, NULL, call));) {
-        const struct irl_pass *pass = call->hook->forget == irl_pass_forget ? call->data : NULL;
+        const struct irl_pass *pass = irl_pass_of(call);
         context.op = context.op ? context.op : call->op;
         bool is_first = pass == first || (first && pass && pass->phase == IRL_PASS_AFTER);
         if (pass && !is_first && !outwards--)

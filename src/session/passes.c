@@ -98,8 +98,7 @@ static void tell_of(struct irl_session *session, enum irl_pass_event event, stru
     if (event == IRL_PASS_BEGINS)
         for (const struct irl_hooked_call *call = NULL;
              (call = irl_call_around(session, top, NULL, call));)
-            pass->depth +=
-                call->hook->forget == irl_pass_forget && call->data && call->data != pass;
+            pass->depth += irl_pass_of(call) && irl_pass_of(call) != pass;
     irl_program_pump(session, true);
     tell(session, event, pass);
 }
@@ -151,7 +150,7 @@ void irl_pass_end(struct irl_session *session, struct irl_pass *pass)
     // The record may go before the stop does.
     struct irl_pass *copy = irl_arena_copy(&session->stop->arena, pass, sizeof *pass);
     copy->before = irl_arena_strdup(&session->stop->arena, pass->before);
-    copy->functions = (irl_pass_functions){0};
+    copy->functions = (irl_addresses){0};
     offer(session, &irl_after_pass, copy);
 }
 
@@ -168,11 +167,16 @@ void irl_pass_forget(struct irl_session *session, struct irl_hooked_call *call)
     free(pass->functions.at);
 }
 
+struct irl_pass *irl_pass_of(const struct irl_hooked_call *call)
+{
+    return call->hook->forget == irl_pass_forget ? call->data : NULL;
+}
+
 void irl_passes_resume(struct irl_session *session)
 {
     IRL_EACH(each, &session->hooks.calls) {
         struct irl_hooked_call *call = *each;
-        struct irl_pass *pass = call->hook->forget == irl_pass_forget ? call->data : NULL;
+        struct irl_pass *pass = irl_pass_of(call);
         if (pass && pass->phase == IRL_PASS_BEFORE)
             pass->phase = IRL_PASS_DURING;
         if (pass && pass->mlir && !call->awaited && irl_pass_end_is_wanted(session, pass->name))

@@ -20,6 +20,8 @@ void irl_pass_end(struct irl_session *session, struct irl_pass *pass);
 bool irl_pass_end_is_wanted(const struct irl_session *session, const struct irl_pass_name *name);
 /** For a hook's `forget`. */
 void irl_pass_forget(struct irl_session *session, struct irl_hooked_call *call);
+/** The pass that a kept call stands for, or NULL. */
+struct irl_pass *irl_pass_of(const struct irl_hooked_call *call);
 /** Says that no pass fitted @p breakpoint, if none did, and which names come closest. */
 void irl_pass_report_unseen(struct irl_session *session, const struct irl_breakpoint *breakpoint);
 

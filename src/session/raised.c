@@ -23,7 +23,7 @@ static void stop_for(struct irl_session *session, const struct irl_service *serv
 
 static const char *text_at(struct irl_session *session, uint64_t address)
 {
-    const char *text = irl_read_string(session->stop, address, IRL_MESSAGE_LIMIT);
+    const char *text = irl_read_string(session->stop, address, IRL_RAISED_TEXT_LIMIT);
     return text ? text : "";
 }
 
@@ -154,8 +154,8 @@ FILTER(irl_assert_service, assert, &assert_hook, &library_assert_hook);
 static void on_fatal(struct irl_session *session, struct irl_hooked_call *call)
 {
     stop_for(session, &irl_llvm_fatal_service, "LLVM error",
-             irl_arena_format(&session->stop->arena, "LLVM ERROR: %s",
-                              irl_read_twine(session->stop, call->arguments[0])));
+             irl_arena_format(&session->stop->arena, "LLVM ERROR: %.*s", IRL_RAISED_TEXT_LIMIT,
+                              irl_twine_text(&session->viewer, call->arguments[0])));
 }
 
 static void on_unreachable(struct irl_session *session, struct irl_hooked_call *call)

@@ -221,7 +221,8 @@ void irl_session_abort(struct irl_session *session, struct irl_error *error)
     irl_session_say(session, "irlens: error: %s", error->message);
     irl_error_destroy(error);
     irl_session_end(session, NULL);
-    session->listener.ended(session->listener.arg, NULL);
+    if (session->listener.ended)
+        session->listener.ended(session->listener.arg, NULL);
 }
 
 static void on_exit_event(struct irl_session *session, const struct irl_event *event)
@@ -237,7 +238,9 @@ static void on_exit_event(struct irl_session *session, const struct irl_event *e
         irl_session_say(session, "irlens: the program was ended by %s", irl_signal_name(signal));
     irl_breakpoints_exited(session);
     irl_session_end(session, &(bool){true});
-    session->listener.ended(session->listener.arg, &(int){signal ? SIGNAL_EXIT + signal : code});
+    if (session->listener.ended)
+        session->listener.ended(session->listener.arg,
+                                &(int){signal ? SIGNAL_EXIT + signal : code});
 }
 
 static void on_event(struct irl_session *session, const struct irl_event *event)

@@ -3,8 +3,6 @@
 
 #include "irlens/session.h"
 
-typedef IRL_VEC(uint64_t) irl_addresses;
-
 /** A site at which a step in looks again. */
 struct irl_snare {
     int site;

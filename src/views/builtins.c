@@ -203,7 +203,7 @@ static struct irl_error *call_known(struct irl_view_host *host, const struct irl
                                       wanted == 1 ? "one argument" : "two arguments")
                            : irl_fail("there is no built-in %s", call->name);
     if (!entry->name || call->count != wanted)
-        return irl_unknown("calling %s would run code in the program", call->name);
+        return irl_call_declined(call);
     const struct irl_value *subject = call->receiver ? call->receiver : call->arguments;
     const struct irl_value *operand = operands ? &call->arguments[call->count - 1] : NULL;
     struct irl_node *node = irl_open(host->viewer, subject);

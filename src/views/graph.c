@@ -46,7 +46,7 @@ static void add_text(struct irl_buf *into, const char *text)
             irl_buf_putc(into, (char)((unsigned char)c < ' ' ? ' ' : c));
     }
     if (length < valid.length)
-        irl_buf_puts(into, "…");
+        irl_buf_puts(into, IRL_ELLIPSIS);
 }
 
 static const char *summary_of(struct graph *graph, struct irl_node *node)
@@ -98,7 +98,7 @@ static void add_line(struct graph *graph, struct box *box, const char *label, st
     if (!irl_node_is_ir(box->node) && box->lines.count <= LINE_LIMIT)
         IRL_PUSH(&graph->arena, &box->lines,
                  box->lines.count == LINE_LIMIT
-                     ? "…"
+                     ? IRL_ELLIPSIS
                      : irl_arena_format(&graph->arena, "%s = %s", label, summary_of(graph, node)));
 }
 
@@ -110,8 +110,8 @@ static bool holds_only_numbers(struct graph *graph, struct irl_node *node)
         return true;
     struct irl_entry first = irl_node_element(graph->viewer, node, 0);
     enum irl_type_kind kind = irl_value_kind(&first.value);
-    return !first.key.type && !node->key && !node->ops->print && kind >= IRL_TYPE_BOOL &&
-           kind <= IRL_TYPE_FLOAT && !irl_open(graph->viewer, &first.value)->viewed;
+    return !first.key.type && !node->key && !node->ops->print && irl_kind_is_number(kind) &&
+           !irl_open(graph->viewer, &first.value)->viewed;
 }
 
 static void add_children(struct graph *graph, struct box *box, struct irl_node *node,
@@ -179,8 +179,7 @@ static void fill_box(struct graph *graph, struct box *box)
 {
     struct irl_node *node = box->node;
     bool is_whole = is_leaf(graph, node) || holds_only_numbers(graph, node);
-    const char *type =
-        node->type_name || node->value.node ? node->type_name : irl_type_name(node->value.type);
+    const char *type = irl_shown_type(node, &node->value);
     IRL_PUSH(&graph->arena, &box->lines,
              is_whole || irl_node_is_ir(node) || node->viewed || !type ? summary_of(graph, node)
                                                                        : type);

@@ -77,11 +77,8 @@ const char *irl_ancestor_summary(struct irl_viewer *viewer, const char *summary)
 {
     const char *gap = irl_starts_with(summary, "0x") ? strchr(summary, ' ') : NULL;
     int before = gap ? (int)(gap + 1 - summary) : 0;
-    const char *text =
-        irl_arena_format(viewer->arena, "%.*s%s%s", before, summary, back_words, summary + before);
-    size_t length = strlen(text);
-    if (irl_utf8_count(text, length) <= IRL_SUMMARY_LIMIT)
-        return text;
-    return irl_arena_format(viewer->arena, "%.*s…",
-                            (int)irl_utf8_prefix(text, length, IRL_SUMMARY_LIMIT - 1), text);
+    IRL_AUTO_BUF text = {0};
+    irl_buf_printf(&text, "%.*s%s%s", before, summary, back_words, summary + before);
+    irl_buf_shorten(&text, IRL_SUMMARY_LIMIT);
+    return irl_arena_strdup(viewer->arena, text.data);
 }

@@ -8,7 +8,7 @@ bool irl_is_bare_number(struct irl_viewer *viewer, const struct irl_value *value
         return false;
     enum irl_type_kind kind = irl_value_kind(value);
     struct irl_rules *rules = viewer->views->rules;
-    return kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_FLOAT &&
+    return irl_kind_is_number(kind) &&
            !(rules->own.count && irl_view_for(rules, value->type, NULL));
 }
 

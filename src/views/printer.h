@@ -43,5 +43,3 @@ struct irl_piece *irl_expand(struct irl_printer *printer, const struct irl_piece
 /** Adds a string piece, with at most @p room characters in all. */
 void irl_add_string(struct irl_buf *into, const struct irl_piece *piece, size_t room);
 void irl_printer_deinit(struct irl_printer *printer);
-
-#define IRL_ELLIPSIS "…"

@@ -124,9 +124,6 @@ const char *irl_summary(struct irl_viewer *viewer, const struct irl_value *value
     for (char *c = text.data; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = ' ';
-    if (width_of(text.data) > IRL_SUMMARY_LIMIT) {
-        irl_buf_truncate(&text, irl_utf8_prefix(text.data, text.length, IRL_SUMMARY_LIMIT - 1));
-        irl_buf_puts(&text, IRL_ELLIPSIS);
-    }
+    irl_buf_shorten(&text, IRL_SUMMARY_LIMIT);
     return irl_arena_strdup(viewer->arena, text.data);
 }

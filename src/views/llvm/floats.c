@@ -207,12 +207,15 @@ const char *irl_apfloat_read(struct irl_stop *stop, uint64_t address, struct irl
                                         : read_single(stop, &stored, ret);
 }
 
-// Where LLVM 19 has the pointer to the format, 22 has a significand, which reads as no format.
+// The later place first: padding may hold a stale format, while a significand points to none.
 const char *irl_apfloat_read_padded(struct irl_stop *stop, uint64_t address,
+                                    const struct irl_float_format *expected,
                                     struct irl_apfloat *ret)
 {
     uint64_t word;
-    bool padded = irl_read_word(stop, address + 8, &word) && format_at(stop, word);
+    const struct irl_float_format *format =
+        irl_read_word(stop, address + 8, &word) ? format_at(stop, word) : NULL;
+    bool padded = format && (!expected || format == expected);
     return irl_apfloat_read(stop, address + (padded ? 8 : 0), ret);
 }
 

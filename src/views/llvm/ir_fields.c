@@ -221,5 +221,5 @@ struct irl_error *irl_ll_method(struct irl_view_host *host, struct irl_node *nod
             irl_ll_mnemonic(host->viewer->arena, irl_ll_opcode(host->viewer, node->identity)));
         return NULL;
     }
-    return irl_unknown("calling %s would run code in the program", call->name);
+    return irl_call_declined(call);
 }

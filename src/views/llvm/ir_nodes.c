@@ -1,7 +1,7 @@
 // Modules, values and types as nodes: their real classes, and their text.
 #include "ir.h"
 
-enum { LINE_LIMIT = 1000, TEXT_LIMIT = 32 << 20, PREVIOUS_USE = 16, CHECKED_OPERANDS = 64 };
+enum { LINE_LIMIT = 1000, PREVIOUS_USE = 16, CHECKED_OPERANDS = 64 };
 
 static const char type_classes[] = "Type IntegerType FunctionType PointerType StructType ArrayType "
                                    "VectorType FixedVectorType ScalableVectorType TargetExtType "
@@ -40,8 +40,8 @@ struct irl_value irl_ll_pointer(struct irl_viewer *viewer, const char *class, ui
 static struct irl_ll_writer writer_for(struct irl_printer *printer)
 {
     return (struct irl_ll_writer){.viewer = irl_printer_viewer(printer),
-                                  .limit =
-                                      irl_printer_style(printer)->whole ? TEXT_LIMIT : LINE_LIMIT};
+                                  .limit = irl_printer_style(printer)->whole ? IRL_DOCUMENT_LIMIT
+                                                                             : LINE_LIMIT};
 }
 
 /** Prints the text, as one line unless it is a document, and frees it. */
@@ -49,7 +49,7 @@ static void finish(struct irl_printer *printer, struct irl_ll_writer *out)
 {
     bool whole = irl_printer_style(printer)->whole;
     if (!irl_ll_has_room(out))
-        irl_ll_write(out, whole ? "\n<the rest is left out>" : "…");
+        irl_ll_write(out, whole ? "\n<the rest is left out>" : IRL_ELLIPSIS);
     char *text = irl_arena_strdup(out->viewer->arena, irl_buf_text(&out->text)), *to = text;
     for (const char *from = text; !whole && (*to = *from); to++)
         if (*from++ == '\n') {

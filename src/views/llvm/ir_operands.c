@@ -67,7 +67,7 @@ static void write_number(struct irl_ll_writer *out, uint64_t value, bool is_inte
     struct irl_apint integer;
     struct irl_apfloat real;
     const char *trouble = is_integer ? irl_apint_read(viewer->stop, address, &integer)
-                                     : irl_apfloat_read_padded(viewer->stop, address, &real);
+                                     : irl_apfloat_read_padded(viewer->stop, address, NULL, &real);
     if (lane)
         irl_ll_write(out, "splat (%T ", lane);
     if (trouble)

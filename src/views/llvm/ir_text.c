@@ -1,4 +1,5 @@
 // .ll text: names, strings and types.
+#include "escape.h"
 #include "ir.h"
 
 #include <ctype.h>
@@ -12,14 +13,8 @@ static void write_quoted(struct irl_ll_writer *out, const struct irl_node *strin
         return;
     }
     irl_buf_putc(&out->text, '"');
-    for (uint64_t i = 0; i < string->length; i++) {
-        unsigned char c = string->string[i];
-        if (c == '\\')
-            irl_buf_puts(&out->text, "\\\\");
-        else
-            irl_buf_printf(&out->text, c >= ' ' && c < 127 && c != '"' ? "%c" : "\\%02X", c);
-    }
-    irl_buf_puts(&out->text, string->length_beyond ? "…\"" : "\"");
+    irl_llvm_escape(&out->text, string->string, string->length);
+    irl_buf_puts(&out->text, string->length_beyond ? IRL_ELLIPSIS "\"" : "\"");
 }
 
 static void write_name(struct irl_ll_writer *out, const struct irl_node *name)
@@ -37,7 +32,7 @@ static void write_name(struct irl_ll_writer *out, const struct irl_node *name)
 static void write_nested(struct irl_ll_writer *out, char conversion, uint64_t object)
 {
     if (out->depth >= DEPTH_LIMIT || !irl_ll_has_room(out)) {
-        irl_buf_puts(&out->text, "…");
+        irl_buf_puts(&out->text, IRL_ELLIPSIS);
         return;
     }
     out->depth++;

@@ -117,7 +117,7 @@ struct irl_buckets {
     void *data;
 
     // Private.
-    IRL_VEC(uint64_t) live;
+    irl_addresses live;
     uint64_t scanned;
 };
 
@@ -129,8 +129,6 @@ bool irl_llvm_is_marker(struct irl_viewer *viewer, const struct irl_value *key);
 void irl_llvm_sift(struct irl_viewer *viewer, struct irl_buckets *buckets);
 
 // ---- Intrusive lists ----
-
-typedef IRL_VEC(uint64_t) irl_addresses;
 
 /** Where an element has its links. One that is in several lists has a base for each @p tag. */
 bool irl_llvm_find_links(struct irl_type *element, const char *tag, uint64_t *ret);

@@ -84,7 +84,7 @@ static uint64_t hash_key(struct irl_viewer *viewer, const struct irl_value *key,
 /** A marker that occurs once is dropped if just as many keys as are too many look like one. */
 static void drop_extremes(struct irl_viewer *viewer, struct irl_buckets *buckets)
 {
-    __typeof__(buckets->live) kept = {0};
+    irl_addresses kept = {0};
     IRL_EACH(bucket, &buckets->live) {
         struct irl_value key = irl_value_at(buckets->pair.first, *bucket);
         if (!is_marker(viewer->stop, &key, true))

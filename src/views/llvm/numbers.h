@@ -42,10 +42,11 @@ struct irl_apfloat {
 const struct irl_float_format *irl_float_format_named(const char *name);
 /** From the (width + 7) / 8 bytes that dense elements keep. */
 struct irl_apfloat irl_apfloat_from_bytes(const struct irl_float_format *format, const void *bytes);
-/** Reads the IEEEFloat at @p address. An APFloat has it at byte 8 in LLVM 19, and at 0 in 22. */
+/** Reads the IEEEFloat at @p address. An APFloat has it at byte 8 in LLVM 19, and then at 0. */
 const char *irl_apfloat_read(struct irl_stop *stop, uint64_t address, struct irl_apfloat *ret);
-/** Reads the APFloat at @p address, of either layout. */
+/** Reads the APFloat at @p address, of either layout. @param expected Its format, or NULL. */
 const char *irl_apfloat_read_padded(struct irl_stop *stop, uint64_t address,
+                                    const struct irl_float_format *expected,
                                     struct irl_apfloat *ret);
 /** The nearest long double. */
 long double irl_apfloat_real(struct irl_apfloat number);

@@ -76,8 +76,9 @@ static void open_float(const struct irl_box *box)
     bool placed = irl_box_is(box, "detail::IEEEFloat") ||
                   irl_value_member(box->stop, &box->value, "U.IEEE", &inner);
     if (irl_box_address(box) && !box->node->trouble)
-        box->node->trouble = (placed ? irl_apfloat_read : irl_apfloat_read_padded)(
-            box->stop, inner.place.address, &number);
+        box->node->trouble =
+            placed ? irl_apfloat_read(box->stop, inner.place.address, &number)
+                   : irl_apfloat_read_padded(box->stop, inner.place.address, NULL, &number);
     if (box->node->trouble || !number.format)
         return;
     IRL_AUTO_BUF digits = {0};

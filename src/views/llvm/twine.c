@@ -1,7 +1,7 @@
 // A Twine: a tree of pointers to strings and numbers, shown as the text that it would give.
 #include "llvm.h"
 
-enum { NODE_LIMIT = 1000, CHILD_SIZE = 16, KINDS_AT = 32, BY_VALUE_SINCE = 22 };
+enum { NODE_LIMIT = 1000, CHILD_SIZE = 16, KINDS_AT = 32, TWINE_SIZE = 40, BY_VALUE_SINCE = 22 };
 
 enum kind {
     NULL_TWINE,
@@ -26,7 +26,7 @@ struct rope {
     const struct irl_box *box;
     struct irl_buf text;
     int nodes;
-    bool longs_by_value;
+    enum { BY_ADDRESS, BY_VALUE, EITHER_WAY } longs;
 };
 
 static bool add_twine(struct rope *rope, const struct irl_value *twine);
@@ -40,11 +40,17 @@ static bool add_string(struct rope *rope, struct irl_value string)
     return true;
 }
 
+static bool is_held_by_address(const struct rope *rope, uint64_t word)
+{
+    return rope->longs == EITHER_WAY ? irl_is_readable(rope->box->stop, word)
+                                     : rope->longs == BY_ADDRESS;
+}
+
 static bool add_number(struct rope *rope, enum kind kind, uint64_t word)
 {
     if (kind == UNSIGNED_INT || kind == SIGNED_INT)
         word = kind == SIGNED_INT ? (uint64_t)(int32_t)word : (uint32_t)word;
-    else if (!rope->longs_by_value && !irl_read_word(rope->box->stop, word, &word))
+    else if (is_held_by_address(rope, word) && !irl_read_word(rope->box->stop, word, &word))
         return false;
     bool is_signed = kind == SIGNED_INT || kind == SIGNED_LONG || kind == SIGNED_LONG_LONG;
     irl_buf_printf(&rope->text,
@@ -106,15 +112,24 @@ static bool add_twine(struct rope *rope, const struct irl_value *twine)
 void irl_box_open_twine(const struct irl_box *box)
 {
     struct irl_value member;
-    struct rope rope = {.box = box,
-                        .longs_by_value =
-                            irl_value_member(box->stop, &box->value, "LHS.decUL", &member)
-                                ? irl_value_kind(&member) != IRL_TYPE_POINTER
-                                : irl_llvm_build(box->viewer)->version >= BY_VALUE_SINCE};
+    int version = irl_llvm_build(box->viewer)->version;
+    struct rope rope = {.box = box, .longs = EITHER_WAY};
+    if (irl_value_member(box->stop, &box->value, "LHS.decUL", &member))
+        rope.longs = irl_value_kind(&member) == IRL_TYPE_POINTER ? BY_ADDRESS : BY_VALUE;
+    else if (version)
+        rope.longs = version < BY_VALUE_SINCE ? BY_ADDRESS : BY_VALUE;
     if (!add_twine(&rope, &box->value))
         irl_box_reject(box, "not constructed, or a temporary that it refers to is gone");
     box->node->length = rope.text.length;
     box->node->string =
         irl_arena_strndup(box->viewer->arena, irl_buf_text(&rope.text), rope.text.length);
     irl_buf_deinit(&rope.text);
+}
+
+const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address)
+{
+    struct irl_node node = {0};
+    struct irl_type *type = irl_llvm_stand_in(viewer, "llvm::Twine", TWINE_SIZE);
+    irl_box_open_twine(&(struct irl_box){viewer, viewer->stop, &node, irl_value_at(type, address)});
+    return node.trouble ? node.trouble : node.string;
 }

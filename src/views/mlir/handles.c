@@ -259,16 +259,6 @@ struct irl_value irl_mlir_op(struct irl_viewer *viewer, uint64_t op)
     return irl_mlir_make(irl_mlir_of(viewer), WHAT_OP, op);
 }
 
-struct irl_value irl_mlir_block(struct irl_viewer *viewer, uint64_t block)
-{
-    return irl_mlir_make(irl_mlir_of(viewer), WHAT_BLOCK, block);
-}
-
-struct irl_value irl_mlir_value(struct irl_viewer *viewer, uint64_t impl)
-{
-    return irl_mlir_make(irl_mlir_of(viewer), WHAT_VALUE, impl);
-}
-
 struct irl_value irl_mlir_type(struct irl_viewer *viewer, uint64_t storage)
 {
     return irl_mlir_make(irl_mlir_of(viewer), WHAT_TYPE, storage);
@@ -277,11 +267,6 @@ struct irl_value irl_mlir_type(struct irl_viewer *viewer, uint64_t storage)
 struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage)
 {
     return irl_mlir_make(irl_mlir_of(viewer), WHAT_ATTRIBUTE, storage);
-}
-
-struct irl_value irl_mlir_location(struct irl_viewer *viewer, uint64_t storage)
-{
-    return irl_mlir_make(irl_mlir_of(viewer), WHAT_LOCATION, storage);
 }
 
 const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_value *value)

@@ -153,11 +153,8 @@ bool irl_mlir_place_of(struct irl_mlir *mlir, struct irl_mlir_object location,
     return ret->file;
 }
 
-typedef IRL_VEC(uint64_t) location_stack;
-
 // The last comes first, so that they are taken in order.
-static void push_inner(struct irl_mlir *mlir, struct irl_mlir_object location,
-                       location_stack *stack)
+static void push_inner(struct irl_mlir *mlir, struct irl_mlir_object location, irl_addresses *stack)
 {
     if (irl_mlir_is(location, "fused_loc")) {
         struct irl_mlir_span parts = irl_mlir_span_at(mlir, irl_mlir_member(location, 0));
@@ -175,7 +172,7 @@ irl_mlir_places irl_mlir_location_places(struct irl_viewer *viewer, uint64_t sto
 {
     struct irl_mlir *mlir = irl_mlir_of(viewer);
     irl_mlir_places places = {0};
-    location_stack stack = {0};
+    irl_addresses stack = {0};
     IRL_PUSH(NULL, &stack, storage);
     for (size_t visits = 0; stack.count && visits < VISIT_LIMIT; visits++) {
         struct irl_mlir_object location = irl_mlir_object_at(mlir, stack.at[--stack.count], false);

@@ -216,7 +216,7 @@ struct irl_mlir_value {
 };
 
 struct irl_mlir_list {
-    IRL_VEC(uint64_t) items;
+    irl_addresses items;
     bool broken; // it goes on past them, but not as a list should
 };
 

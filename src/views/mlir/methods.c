@@ -217,7 +217,6 @@ struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *n
             return each->use == ITSELF ? NULL
                                        : apply(&asked, each->use, irl_open(viewer, ret), ret);
     }
-    return !call->count && getter(asked.mlir, node, call->name, ret)
-               ? NULL
-               : irl_unknown("calling %s would run code in the program", call->name);
+    return !call->count && getter(asked.mlir, node, call->name, ret) ? NULL
+                                                                     : irl_call_declined(call);
 }

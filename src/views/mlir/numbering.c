@@ -10,7 +10,7 @@ static char numbered;
 struct numbering {
     struct irl_mlir *mlir;
     uint32_t values, arguments;
-    IRL_VEC(uint64_t) regions; // still to do; the last comes first
+    irl_addresses regions; // still to do; the last comes first
 };
 
 // Ops and blocks share a table. Neither is at an odd address.

@@ -32,18 +32,12 @@ static struct irl_value c_real(struct irl_mlir *mlir, struct irl_apfloat number)
                                irl_apfloat_real(number));
 }
 
-// An APFloat had a word of padding before LLVM 20.
 static const char *read_float(struct irl_mlir *mlir, struct irl_mlir_object attribute,
                               struct irl_apfloat *ret)
 {
     struct irl_mlir_scalar scalar =
         irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, 0, true));
-    uint64_t address = irl_mlir_member(attribute, 1);
-    // The later place first: padding may hold anything, while a significand is no address.
-    bool padded =
-        irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, address + IRL_MLIR_WORD)) &&
-        !irl_apfloat_read(mlir->stop, address + IRL_MLIR_WORD, ret) && ret->format == scalar.format;
-    return padded ? NULL : irl_apfloat_read(mlir->stop, address, ret);
+    return irl_apfloat_read_padded(mlir->stop, irl_mlir_member(attribute, 1), scalar.format, ret);
 }
 
 struct irl_value irl_mlir_number_of(struct irl_mlir *mlir, struct irl_mlir_object attribute)

@@ -159,9 +159,3 @@ const char *irl_mlir_open_op(struct irl_mlir *mlir, struct irl_node *node, uint6
     node->has_fields = true;
     return NULL;
 }
-
-uint64_t irl_mlir_op_of(struct irl_viewer *viewer, const struct irl_value *value)
-{
-    const struct irl_node *node = irl_open(viewer, value);
-    return irl_mlir_is_op_node(node) ? node->identity : 0;
-}

@@ -1,11 +1,11 @@
 // The text of types and attributes, and how it is shortened to a line.
 #include "text.h"
 
+#include "../llvm/escape.h"
+
 #include <ctype.h>
 
-enum { DOCUMENT_LIMIT = 32 << 20, NESTING_LIMIT = 4, CHUNK = 256 };
-
-static const char ellipsis[] = "…";
+enum { NESTING_LIMIT = 4, CHUNK = 256 };
 
 bool irl_mlir_is_full(const struct irl_mlir_text *text)
 {
@@ -17,14 +17,14 @@ bool irl_mlir_item(struct irl_mlir_text *text, uint64_t index, uint64_t count)
     if (index >= count || irl_mlir_is_full(text))
         return false;
     irl_mlir_put(text, index ? ", " : "");
-    irl_mlir_put(text, index < text->list_limit ? "" : ellipsis);
+    irl_mlir_put(text, index < text->list_limit ? "" : IRL_ELLIPSIS);
     return index < text->list_limit;
 }
 
 bool irl_mlir_enter(struct irl_mlir_text *text, uint64_t address)
 {
     if (text->depth >= text->depth_limit || irl_mlir_is_full(text)) {
-        irl_mlir_put(text, ellipsis);
+        irl_mlir_put(text, IRL_ELLIPSIS);
         return false;
     }
     text->open[text->depth++] = address;
@@ -48,7 +48,7 @@ static const char *written(struct irl_mlir_text *text, irl_mlir_writer *write, u
     text->mlir->nesting--;
     if (text->whole && text->buf.length > text->room)
         IRL_MLIR_PUTF(text, "\n<the rest is left out, at the limit of %d MB>",
-                      DOCUMENT_LIMIT >> 20);
+                      IRL_DOCUMENT_LIMIT >> 20);
     const char *result = irl_arena_strdup(text->mlir->arena, irl_buf_text(&text->buf));
     irl_buf_deinit(&text->buf);
     irl_table_deinit(&text->distinct);
@@ -70,7 +70,7 @@ static const char *fitted(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_
                   {1, 3},
                   {1, 1}};
     // A dialect's storage may lead back here through other views.
-    const char *line = ellipsis;
+    const char *line = IRL_ELLIPSIS;
     for (size_t i = 0; i < IRL_COUNT(limits) && mlir->nesting < NESTING_LIMIT; i++) {
         struct irl_mlir_text text = {.mlir = mlir,
                                      .room = 2 * (size_t)IRL_SUMMARY_LIMIT,
@@ -96,24 +96,13 @@ void irl_mlir_print(struct irl_printer *printer, irl_mlir_writer *write, uint64_
     struct irl_mlir *mlir = irl_mlir_of(irl_printer_viewer(printer));
     const struct irl_style *style = irl_printer_style(printer);
     struct irl_mlir_text document = {.mlir = mlir,
-                                     .room = DOCUMENT_LIMIT,
+                                     .room = IRL_DOCUMENT_LIMIT,
                                      .depth_limit = IRL_MLIR_DEPTH_LIMIT,
                                      .list_limit = UINT64_MAX,
                                      .whole = true,
                                      .own_row = true};
     irl_print(printer, style->whole ? written(&document, write, address, data)
                                     : fitted(mlir, write, address, data, style->own_row));
-}
-
-static void put_escaped(struct irl_mlir_text *text, const char *bytes, size_t length)
-{
-    for (size_t i = 0; i < length; i++)
-        if (bytes[i] == '\\')
-            irl_mlir_put(text, "\\\\");
-        else if (bytes[i] >= ' ' && bytes[i] <= '~' && bytes[i] != '"')
-            irl_buf_putc(&text->buf, bytes[i]);
-        else
-            IRL_MLIR_PUTF(text, "\\%02X", (unsigned char)bytes[i]);
 }
 
 void irl_mlir_put_string(struct irl_mlir_text *text, struct irl_mlir_span bytes)
@@ -127,17 +116,17 @@ void irl_mlir_put_string(struct irl_mlir_text *text, struct irl_mlir_span bytes)
     irl_mlir_put(text, "\"");
     for (uint64_t done = 0; done < count && !irl_mlir_is_full(text); done += CHUNK) {
         char chunk[CHUNK];
-        put_escaped(text, chunk,
-                    irl_read_some(text->mlir->stop, bytes.start + done, chunk,
-                                  IRL_MIN(count - done, sizeof chunk)));
+        irl_llvm_escape(&text->buf, chunk,
+                        irl_read_some(text->mlir->stop, bytes.start + done, chunk,
+                                      IRL_MIN(count - done, sizeof chunk)));
     }
-    irl_mlir_put(text, count < bytes.count ? "…\"" : "\"");
+    irl_mlir_put(text, count < bytes.count ? IRL_ELLIPSIS "\"" : "\"");
 }
 
 void irl_mlir_put_quoted(struct irl_mlir_text *text, const char *name)
 {
     irl_mlir_put(text, "\"");
-    put_escaped(text, name, strlen(name));
+    irl_llvm_escape(&text->buf, name, strlen(name));
     irl_mlir_put(text, "\"");
 }
 

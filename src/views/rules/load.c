@@ -98,8 +98,9 @@ static struct irl_error *check_version(const char *file, const cJSON *document)
     return NULL;
 }
 
-void irl_rules_parse(struct irl_arena *arena, const char *file, const char *text, size_t length,
-                     irl_rule_list *into, irl_strings *problems)
+// Adds the sound rules of one file's text to `into`, and a line to `problems` for each of the rest.
+static void parse_file(struct irl_arena *arena, const char *file, const char *text, size_t length,
+                       irl_rule_list *into, irl_strings *problems)
 {
     struct loader loader = {{arena}, file, problems};
     IRL_AUTO_JSON *document = NULL;
@@ -124,8 +125,8 @@ struct irl_rules *irl_rules_create(struct irl_arena *arena)
     rules->arena = arena;
     irl_strings problems = {0};
     for (size_t i = 0; i < IRL_COUNT(built_in); i++)
-        irl_rules_parse(arena, built_in[i].name, built_in[i].json, strlen(built_in[i].json),
-                        &rules->built_in, &problems);
+        parse_file(arena, built_in[i].name, built_in[i].json, strlen(built_in[i].json),
+                   &rules->built_in, &problems);
     if (problems.count) { // a bug of ours, which any test meets
         fprintf(stderr, "irlens: %s\n", problems.at[0]);
         abort();
@@ -159,8 +160,7 @@ size_t irl_views_add_file(struct irl_views *views, const char *path, irl_strings
     if (failure)
         IRL_PUSH(rules->arena, problems, failure);
     else
-        irl_rules_parse(rules->arena, path, irl_buf_text(&text), text.length, &rules->own,
-                        problems);
+        parse_file(rules->arena, path, irl_buf_text(&text), text.length, &rules->own, problems);
     irl_table_deinit(&rules->views);
     return rules->own.count - before;
 }

@@ -121,10 +121,6 @@ struct irl_rules {
 /** The built-in rules. */
 struct irl_rules *irl_rules_create(struct irl_arena *arena);
 void irl_rules_deinit(struct irl_rules *rules);
-/** Adds the sound rules of one file's @p text to @p into, and a line to @p problems for the rest.
- */
-void irl_rules_parse(struct irl_arena *arena, const char *file, const char *text, size_t length,
-                     irl_rule_list *into, irl_strings *problems);
 
 // ---- Choosing ----
 

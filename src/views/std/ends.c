@@ -27,7 +27,7 @@ static bool is_allocated(struct irl_viewer *viewer, uint64_t node, uint64_t size
 void irl_std_judge_list_end(struct irl_viewer *viewer, struct irl_std_position *at)
 {
     IRL_AUTO_ARENA scratch = {0};
-    IRL_VEC(uint64_t) ring = {0};
+    irl_addresses ring = {0};
     uint64_t node = at->node, size_at = at->links->size;
     uint64_t node_size = at->element.place.address - node + irl_type_size(at->element.type);
     if (is_allocated(viewer, node, node_size) &&

@@ -124,9 +124,6 @@ struct irl_value irl_std_bit(struct irl_viewer *viewer, const struct irl_value *
                              uint64_t index);
 /** The elements in each block of a libc++ deque. */
 uint64_t irl_std_block_length(uint64_t element_size);
-/** Makes @p node show @p held, which names its class since the node's own type does not. */
-void irl_std_show_held(struct irl_viewer *viewer, struct irl_node *node,
-                       const struct irl_value *held);
 /** Makes @p node read as a pointer to @p target, with the target's text in its own. */
 void irl_std_point_at(struct irl_viewer *viewer, struct irl_node *node,
                       const struct irl_value *target);
@@ -164,8 +161,8 @@ struct irl_std_chain {
     uint64_t end; // the node that holds no element; 0 if the last link is null
     struct irl_std_walk {
         uint64_t next;
-        IRL_VEC(uint64_t) nodes;   // those so far, so that no link is followed twice
-        IRL_VEC(uint64_t) pending; // in a tree, the ancestors that are still to come
+        irl_addresses nodes;   // those so far, so that no link is followed twice
+        irl_addresses pending; // in a tree, the ancestors that are still to come
         bool broken;
     } walks[2]; // from the back, and from the front
 };

@@ -62,8 +62,9 @@ static const char *open_tuple(struct irl_viewer *viewer, struct irl_node *node,
 
 // ---- What the others share ----
 
-void irl_std_show_held(struct irl_viewer *viewer, struct irl_node *node,
-                       const struct irl_value *held)
+// What is held names its class, since the node's own type does not.
+static void show_held(struct irl_viewer *viewer, struct irl_node *node,
+                      const struct irl_value *held)
 {
     irl_node_forward(viewer, node, held);
     if (held->place.trouble)
@@ -78,7 +79,7 @@ static const char *open_held(struct irl_viewer *viewer, struct irl_node *node,
                              const struct irl_std_object *object)
 {
     struct irl_value held = object->class->template->target(viewer, object);
-    irl_std_show_held(viewer, node, &held);
+    show_held(viewer, node, &held);
     return NULL;
 }
 
@@ -133,7 +134,7 @@ static const char *open_variant(struct irl_viewer *viewer, struct irl_node *node
     if (!type)
         return irl_std_undescribed(viewer, object);
     struct irl_value held = irl_std_member(object, 1, type);
-    irl_std_show_held(viewer, node, &held);
+    show_held(viewer, node, &held);
     return NULL;
 }
 

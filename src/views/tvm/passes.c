@@ -42,9 +42,9 @@ static struct irl_node *functions_of(struct irl_viewer *viewer, uint64_t module,
     return map;
 }
 
-irl_pass_functions irl_tvm_functions(struct irl_viewer *viewer, uint64_t module)
+irl_addresses irl_tvm_functions(struct irl_viewer *viewer, uint64_t module)
 {
-    irl_pass_functions functions = {0};
+    irl_addresses functions = {0};
     uint64_t count;
     struct irl_node *map = functions_of(viewer, module, &count);
     for (uint64_t i = 0; i < count; i++) {

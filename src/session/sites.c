@@ -1,0 +1,248 @@
+// The sites that the engine plants for the user's breakpoints.
+#include "rewrites.h"
+
+void irl_site_remove(struct irl_session *session, int *site)
+{
+    if (!*site)
+        return;
+    session->engine->ops->unplant(session->engine, *site);
+    session->removed_sites[session->removed_count++ % IRL_COUNT(session->removed_sites)] = *site;
+    *site = 0;
+}
+
+bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site)
+{
+    for (size_t i = 0; i < breakpoint->site_count; i++)
+        if (breakpoint->sites[i] == site)
+            return true;
+    return false;
+}
+
+bool irl_breakpoints_know(const struct irl_session *session, const struct irl_event *event)
+{
+    for (size_t i = 0; i < event->hit_count; i++) {
+        int site = event->hits[i];
+        bool known = site == session->loader_site || irl_step_knows(session, site) ||
+                     irl_hooks_have_site(session, site);
+        for (size_t k = 0; k < IRL_COUNT(session->removed_sites); k++)
+            known |= session->removed_sites[k] == site;
+        IRL_EACH(breakpoint, &session->breakpoints)
+            known |= irl_breakpoint_has_site(*breakpoint, site);
+        if (!known)
+            return false;
+    }
+    return true;
+}
+
+void irl_breakpoint_unplant(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    while (breakpoint->site_count)
+        irl_site_remove(session, &breakpoint->sites[--breakpoint->site_count]);
+    breakpoint->status.verified = false;
+}
+
+static void take_site(struct irl_breakpoint *breakpoint, struct irl_site site)
+{
+    breakpoint->has_code = site.verified;
+    // An exception filter waits for the C++ runtime as a matter of course.
+    breakpoint->status.verified = site.verified || breakpoint->kind == IRL_BREAK_EXCEPTION;
+    breakpoint->status.line = site.line ? site.line : breakpoint->spec.line;
+    breakpoint->status.message = breakpoint->status.verified ? NULL
+                                 : breakpoint->kind == IRL_BREAK_SOURCE
+                                     ? "pending: no module that is loaded has code for this line"
+                                     : "pending: no module that is loaded has this function";
+}
+
+static struct irl_error *add_site(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                                  struct irl_site_spec spec)
+{
+    struct irl_site site;
+    IRL_TRY(session->engine->ops->plant(session->engine, &spec, &site));
+    breakpoint->sites[breakpoint->site_count++] = site.id;
+    take_site(breakpoint, site);
+    return NULL;
+}
+
+// GDB renames a unit whose relative name is a file under its own directory, and then knows only
+// the local path. An editor starts irlens at the top of the sources, so that is common.
+static struct irl_error *add_line(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    const char *local = breakpoint->spec.name;
+    const char *built = irl_source_spelling(session, &breakpoint->arena, local);
+    int line = breakpoint->spec.line;
+    IRL_TRY(add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_LINE, built, line}));
+    return breakpoint->status.verified || irl_equal(built, local)
+               ? NULL
+               : add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_LINE, local, line});
+}
+
+// The processor watches a few aligned words. An engine would fall back on stepping, without a word.
+static struct irl_error *add_watches(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    size_t used = 0;
+    IRL_EACH(other, &session->breakpoints)
+        used += (*other)->kind == IRL_BREAK_DATA ? (*other)->site_count : 0;
+    const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+    for (uint64_t at = spec->address, size; at < spec->address + spec->size; at += size) {
+        for (size = irl_arch.watch_size; at % size || at + size > spec->address + spec->size;)
+            size /= 2;
+        if (used++ == IRL_WATCH_SLOTS)
+            return irl_fail("the processor can watch only %d words of %u bytes at a time",
+                            IRL_WATCH_SLOTS, irl_arch.watch_size);
+        IRL_TRY(add_site(session, breakpoint,
+                         (struct irl_site_spec){IRL_SITE_WATCH, .address = at, .size = size,
+                                                .access = spec->access}));
+    }
+    return NULL;
+}
+
+static struct irl_error *add_sites(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+    if (session->launch.engine.core)
+        return irl_fail("a core file cannot run");
+    if (session->launch.no_debug)
+        return irl_fail("the program runs without debugging");
+    if (breakpoint->service)
+        return NULL;
+    switch (breakpoint->kind) {
+    case IRL_BREAK_SOURCE:
+        return add_line(session, breakpoint);
+    case IRL_BREAK_FUNCTION:
+        return add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_FUNCTION, spec->name});
+    case IRL_BREAK_INSTRUCTION:
+        if (!irl_modules_is_code(session->target->modules, spec->address) &&
+            !(session->stop && irl_is_readable(session->stop, spec->address)))
+            return irl_fail("there is no code at 0x%" PRIx64, spec->address);
+        return add_site(session, breakpoint,
+                        (struct irl_site_spec){IRL_SITE_ADDRESS, .address = spec->address});
+    case IRL_BREAK_DATA:
+        return add_watches(session, breakpoint);
+    default:
+        for (size_t i = 0; i < IRL_COUNT(irl_exception_filters); i++)
+            if (irl_equal(spec->name, irl_exception_filters[i].name))
+                return add_site(
+                    session, breakpoint,
+                    (struct irl_site_spec){IRL_SITE_SYMBOL, irl_exception_filters[i].symbol});
+        return irl_fail("there is no exception filter called %s", spec->name);
+    }
+}
+
+static void plant(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    struct irl_error *error = breakpoint->service ? NULL : irl_session_hold(session);
+    error = error ? error : add_sites(session, breakpoint);
+    if (error) {
+        irl_breakpoint_unplant(session, breakpoint);
+        breakpoint->status.message = irl_error_take(&breakpoint->arena, error);
+    }
+}
+
+static bool awaits_its_file(const struct irl_breakpoint *breakpoint)
+{
+    return breakpoint->kind == IRL_BREAK_SOURCE && breakpoint->site_count &&
+           !breakpoint->status.verified;
+}
+
+// The file may be in the debug info under another path: through a symlink, or -fdebug-prefix-map.
+static void try_other_spellings(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    struct irl_modules *modules = session->target->modules;
+    breakpoint->modules_searched = IRL_MIN(breakpoint->modules_searched, modules->all.count);
+    while (awaits_its_file(breakpoint) && breakpoint->modules_searched < modules->all.count) {
+        size_t known = session->source_map.count;
+        if (!irl_source_learn(session, modules->all.at[breakpoint->modules_searched++],
+                              breakpoint->spec.name))
+            continue;
+        irl_breakpoint_unplant(session, breakpoint);
+        plant(session, breakpoint);
+        if (!breakpoint->status.verified) {
+            session->source_map.count = known;
+            irl_breakpoint_unplant(session, breakpoint);
+            plant(session, breakpoint);
+        }
+    }
+}
+
+// While a file or a hook is still to be found, each load of a library is a hidden stop.
+void irl_watch_loader(struct irl_session *session)
+{
+    bool wanted = irl_hooks_need_loader(session);
+    IRL_EACH(breakpoint, &session->breakpoints)
+        wanted |= awaits_its_file(*breakpoint);
+    struct irl_site site = {0};
+    if (wanted == (session->loader_site != 0) || session->target->foreign ||
+        !irl_succeeded(irl_session_hold(session)))
+        return;
+    irl_site_remove(session, &session->loader_site);
+    if (wanted)
+        irl_error_destroy(session->engine->ops->plant(
+            session->engine, &(struct irl_site_spec){IRL_SITE_SYMBOL, "_dl_debug_state"}, &site));
+    session->loader_site = site.id;
+}
+
+static void announce(struct irl_session *session, const struct irl_breakpoint *breakpoint)
+{
+    if (session->listener.breakpoint && breakpoint->kind != IRL_BREAK_EXCEPTION)
+        session->listener.breakpoint(session->listener.arg, &breakpoint->status);
+}
+
+// Whether the status has changed.
+static bool serve(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    if (session->launch.engine.core || session->launch.no_debug)
+        return false;
+
+    if (irl_is_ir_line(session, breakpoint))
+        return irl_ir_line_check(session, breakpoint);
+    if (!breakpoint->service || breakpoint->refusal)
+        return false;
+    bool was = breakpoint->status.verified;
+    breakpoint->status.verified = irl_service_is_placed(session, breakpoint->service) ||
+                                  breakpoint->kind == IRL_BREAK_EXCEPTION;
+    breakpoint->status.message = breakpoint->status.verified ? NULL : breakpoint->service->pending;
+    return was != breakpoint->status.verified;
+}
+
+void irl_breakpoint_place(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    plant(session, breakpoint);
+    serve(session, breakpoint);
+    try_other_spellings(session, breakpoint);
+}
+
+void irl_breakpoints_plant(struct irl_session *session)
+{
+    irl_hooks_sync(session);
+    IRL_EACH(breakpoint, &session->breakpoints) {
+        if ((*breakpoint)->refusal)
+            continue;
+        irl_breakpoint_place(session, *breakpoint);
+        announce(session, *breakpoint);
+    }
+    irl_watch_loader(session);
+}
+
+void irl_breakpoints_retry(struct irl_session *session)
+{
+    irl_hooks_sync(session);
+    IRL_EACH(breakpoint, &session->breakpoints) {
+        if (serve(session, *breakpoint))
+            announce(session, *breakpoint);
+        if (!awaits_its_file(*breakpoint))
+            continue;
+        try_other_spellings(session, *breakpoint);
+        if ((*breakpoint)->status.verified)
+            announce(session, *breakpoint);
+    }
+    irl_watch_loader(session);
+}
+
+void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site)
+{
+    IRL_EACH(breakpoint, &session->breakpoints)
+        if (irl_breakpoint_has_site(*breakpoint, site.id)) {
+            take_site(*breakpoint, site);
+            announce(session, *breakpoint);
+        }
+}

@@ -1,0 +1,7 @@
+// Strings as .ll and .mlir text have them.
+#pragma once
+
+#include "irlens/base.h"
+
+/** Adds bytes as they are written between double quotes. */
+void irl_llvm_escape(struct irl_buf *into, const char *bytes, size_t length);
