@@ -202,6 +202,8 @@ static inline bool irl_starts_with(const char *text, const char *prefix)
 bool irl_ends_with(const char *text, const char *suffix);
 /** Whether @p text fits @p pattern, in which only `*` is special. */
 bool irl_matches(const char *pattern, const char *text);
+/** Whether @p word, which may be NULL, is among @p words, which spaces separate. */
+bool irl_among(const char *word, const char *words);
 bool irl_is_word_char(char c);
 const char *irl_basename(const char *path);
 /** Where @p line, counted from 1, starts; the end of @p text if it has no such line. */

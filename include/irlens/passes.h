@@ -48,8 +48,7 @@ struct irl_value irl_pass_subject(struct irl_viewer *viewer, const struct irl_pa
 const char *irl_pass_text(struct irl_viewer *viewer, const struct irl_pass *pass);
 /** The name and, for MLIR, the op: "cse on func.func @main". */
 const char *irl_pass_title(struct irl_viewer *viewer, const struct irl_pass *pass);
-/** The nodes of a TVM pass's module, or the ops of an MLIR pass's op. False if there are too many.
- */
+/** Counts the nodes of TVM's module, or the ops of MLIR's op. False if there are too many. */
 bool irl_pass_size(struct irl_viewer *viewer, const struct irl_pass *pass, uint64_t *ret);
 
 /** What the pass has done so far. */

@@ -81,6 +81,8 @@ bool irl_value_member_word(struct irl_stop *stop, const struct irl_value *value,
 struct irl_value irl_value_target(struct irl_stop *stop, const struct irl_value *value);
 /** The target of a reference; any other value itself. */
 struct irl_value irl_value_referent(struct irl_stop *stop, const struct irl_value *value);
+/** A pointer to the first element of an array in memory; any other value itself. */
+struct irl_value irl_value_decayed(struct irl_stop *stop, const struct irl_value *value);
 
 // ---- Real types ----
 

@@ -89,8 +89,10 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
                       uint64_t count, irl_rows *into);
 /** Adds the fields, then `[note]` and `[raw]` if there are such. */
 void irl_named_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into);
-/** Adds all children, as at most IRL_ROW_LIMIT rows: a long list becomes ranges that open in turn.
- */
+/** Adds up to @p count children from position @p first, among the elements and then those rows. */
+void irl_page_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,
+                   uint64_t count, irl_rows *into);
+/** Adds all children, as at most IRL_ROW_LIMIT rows: a long list becomes nested ranges. */
 void irl_child_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into);
 /** The child that is called @p name. */
 struct irl_error *irl_child_named(struct irl_viewer *viewer, const struct irl_row *parent,

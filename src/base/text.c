@@ -224,6 +224,15 @@ bool irl_matches(const char *pattern, const char *text)
     return !pattern[strspn(pattern, "*")];
 }
 
+bool irl_among(const char *word, const char *words)
+{
+    size_t length = word && !strchr(word, ' ') ? strlen(word) : 0;
+    for (const char *at = words; length && (at = strstr(at, word)); at += length)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
 bool irl_is_word_char(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80);

@@ -155,26 +155,12 @@ static struct irl_error *root_row(struct guest *guest, bool may_call, struct irl
     return irl_session_evaluate(guest->session, frame, text, may_call, &ret->value);
 }
 
-// Children are the elements and then the named rows, with no ranges between: GDB has its own.
-static irl_rows children_from(struct irl_viewer *viewer, const struct irl_row *parent,
-                              uint64_t first, uint64_t count)
-{
-    irl_rows rows = {0}, named = {0};
-    uint64_t elements = irl_element_count(viewer, &parent->value);
-    irl_element_rows(viewer, parent, first, count, &rows);
-    if (first + count > elements)
-        irl_named_rows(viewer, parent, &named);
-    for (uint64_t i = IRL_MAX(first, elements) - elements; i < named.count && rows.count < count;
-         i++)
-        IRL_PUSH(viewer->arena, &rows, named.at[i]);
-    return rows;
-}
-
 static struct irl_error *requested_row(struct guest *guest, struct irl_row *ret)
 {
     IRL_TRY(root_row(guest, false, ret));
     IRL_JSON_EACH(position, irl_json_get(guest->arguments, "path")) {
-        irl_rows child = children_from(guest->viewer, ret, (uint64_t)position->valueint, 1);
+        irl_rows child = {0};
+        irl_page_rows(guest->viewer, ret, (uint64_t)position->valueint, 1, &child);
         if (!child.count)
             return irl_fail("it is no longer there");
         *ret = child.at[0];
@@ -243,8 +229,9 @@ static struct irl_error *on_children(struct guest *guest)
 {
     struct irl_row row;
     IRL_TRY(requested_row(guest, &row));
-    irl_rows rows = children_from(guest->viewer, &row, irl_json_int(guest->arguments, "first", 0),
-                                  irl_json_int(guest->arguments, "count", 0));
+    irl_rows rows = {0}; // with no ranges: GDB has its own
+    irl_page_rows(guest->viewer, &row, irl_json_int(guest->arguments, "first", 0),
+                  irl_json_int(guest->arguments, "count", 0), &rows);
     put_rows(guest, &rows);
     return NULL;
 }

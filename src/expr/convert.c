@@ -8,12 +8,9 @@ struct irl_error *irl_as_operand(struct irl_expr_host *host, const struct irl_va
     if (ret->node || irl_value_kind(ret) == IRL_TYPE_STRUCT)
         *ret = host->ops->operand(host, ret, identity);
     IRL_TRY(unusable(ret->place.trouble));
-    struct irl_type *type = irl_type_strip(ret->type);
-    if (type->kind == IRL_TYPE_ARRAY && irl_value_in_memory(ret))
-        *ret =
-            irl_value_from_bits(host->stop, irl_type_pointer_to(type->target), ret->place.address);
+    *ret = irl_value_decayed(host->stop, ret);
     bool usable = !ret->node && (is_integer(ret) || is_pointer(ret) || is_text(ret) ||
-                                 type->kind == IRL_TYPE_FLOAT);
+                                 irl_value_kind(ret) == IRL_TYPE_FLOAT);
     return usable
                ? NULL
                : irl_unknown("a value of type %s cannot be an operand", irl_type_name(ret->type));

@@ -232,8 +232,8 @@ struct irl_error *irl_apply_unary(struct irl_expr_host *host, char sign,
 {
     struct irl_stop *stop = host->stop;
     struct irl_value operand,
-        zero = irl_value_from_bits(stop, irl_type_builtin(stop->modules, IRL_I32),
-                                   sign == '~' ? -1 : 0);
+        unit = irl_value_from_bits(stop, irl_type_builtin(stop->modules, IRL_I32),
+                                   sign == '+' ? 0 : -1);
     bool truth = false;
     switch (sign) {
     case '&':
@@ -250,11 +250,11 @@ struct irl_error *irl_apply_unary(struct irl_expr_host *host, char sign,
             return irl_unknown("a value of type %s is not a pointer", irl_type_name(value->type));
         *ret = irl_value_target(stop, &operand);
         return NULL;
-    default:
+    default: // unlike a difference, a product turns the sign of a zero
         return irl_apply_binary(host,
                                 sign == '~'   ? IRL_OP_BIT_XOR
-                                : sign == '-' ? IRL_OP_SUB
+                                : sign == '-' ? IRL_OP_MUL
                                               : IRL_OP_ADD,
-                                &zero, value, ret);
+                                &unit, value, ret);
     }
 }

@@ -158,8 +158,11 @@ static struct irl_expr *parse_number(struct parser *parser)
         if (errno)
             return expected(parser, "a number that fits 64 bits");
         size_t suffix = strspn(end, "uUlL"), letters_u = strcspn(end, "uU") < suffix;
-        bool is_long = suffix > letters_u || number.integer > (letters_u ? UINT32_MAX : INT32_MAX);
-        number.literal = (is_long ? IRL_I64 : IRL_I32) + (letters_u || number.integer > INT64_MAX);
+        bool may_be_unsigned = letters_u || *start == '0'; // any base but ten
+        bool is_long =
+            suffix > letters_u || number.integer > (may_be_unsigned ? UINT32_MAX : INT32_MAX);
+        number.literal = (is_long ? IRL_I64 : IRL_I32) +
+                         (letters_u || number.integer > (is_long ? INT64_MAX : INT32_MAX));
         end += suffix;
     }
     parser->at = end;

@@ -36,8 +36,7 @@ static const char *text_at(struct irl_session *session, uint64_t address)
     const struct irl_service service = {                                                           \
         .claims = claims_##filter, .hooks = (const struct irl_hook *const[]){__VA_ARGS__, NULL}}
 
-// ---- TVM. An error is thrown again at each FFI boundary, but only a new one passes these hooks.
-// ----
+// ---- TVM. Each FFI boundary throws an error again, but only a new one passes these hooks. ----
 
 static void on_backtrace(struct irl_session *session, struct irl_hooked_call *call)
 {

@@ -277,3 +277,11 @@ struct irl_value irl_value_referent(struct irl_stop *stop, const struct irl_valu
 {
     return irl_value_kind(value) == IRL_TYPE_REFERENCE ? irl_value_target(stop, value) : *value;
 }
+
+struct irl_value irl_value_decayed(struct irl_stop *stop, const struct irl_value *value)
+{
+    struct irl_type *type = irl_type_strip(value->type);
+    return type->kind == IRL_TYPE_ARRAY && irl_value_in_memory(value)
+               ? irl_value_from_bits(stop, irl_type_pointer_to(type->target), value->place.address)
+               : *value;
+}

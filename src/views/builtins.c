@@ -68,9 +68,12 @@ struct irl_error *irl_builtin_length(const struct irl_builtin_call *call, struct
     struct irl_node *node = irl_container_of(call->viewer, call->node);
     bool is_container = irl_node_has_elements(node) &&
                         (node->via_pointer || irl_value_kind(&node->value) != IRL_TYPE_POINTER);
+    if (!is_container && node->length_beyond && node->units <= IRL_STRING_LIMIT)
+        return irl_fail("%s: the string does not end within the limit of %d characters",
+                        call->call->name, IRL_STRING_LIMIT);
     *ret = irl_value_int(call->stop, (int64_t)(is_container  ? node->count
                                                : node->units ? node->units
-                                                             : node->length + node->length_beyond));
+                                                             : node->length));
     return is_container || (node->string && !node->trouble)
                ? NULL
                : irl_builtin_needs(call, "a container or a string");
@@ -170,6 +173,7 @@ static const struct irl_builtin_entry functions[] = {
     {"$dump", dump},
     {"$find", find, 1},
     {"$graph", graph_of, 1, true},
+    {"$has"}, // the evaluator answers it, since its argument may fail
     {"$ir", document_of},
     {"$key", irl_builtin_key},
     {"$keys", keys_of},
@@ -200,7 +204,9 @@ static struct irl_error *call_known(struct irl_view_host *host, const struct irl
     size_t wanted = operands + !call->receiver;
     if (ours && (!entry->name || call->count != wanted))
         return entry->name ? irl_fail("%s takes %s", call->name,
-                                      wanted == 1 ? "one argument" : "two arguments")
+                                      entry->optional ? "one or two arguments"
+                                      : wanted == 1   ? "one argument"
+                                                      : "two arguments")
                            : irl_fail("there is no built-in %s", call->name);
     if (!entry->name || call->count != wanted)
         return irl_call_declined(call);

@@ -151,8 +151,7 @@ static inline bool irl_node_has_elements(const struct irl_node *node)
 struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, uint64_t first,
                             uint64_t last, struct irl_value *ret);
 
-// ---- The views. Each is given a node with `value` set, and says whether it is one of its own.
-// ----
+// ---- The views. Each is given a node with `value` set, and says whether it is its own. ----
 
 void irl_open_plain(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_std(struct irl_viewer *viewer, struct irl_node *node);
@@ -180,8 +179,7 @@ void irl_mlir_destroy(struct irl_mlir *mlir);
 bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node);
 void irl_llvm_destroy(struct irl_llvm *llvm);
 
-// ---- Printing. A view emits pieces; nested values are expanded later, as far as there is room.
-// ----
+// ---- Printing. A view emits pieces; nested values are expanded later, if there is room. ----
 
 struct irl_style {
     int precedence; // parenthesise a value that binds less tightly

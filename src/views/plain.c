@@ -93,13 +93,13 @@ static unsigned character_width(struct irl_type *type)
     return is_text && irl_type_size(type) <= sizeof(uint32_t) ? irl_type_size(type) : 0;
 }
 
-// Reads up to a terminator, or `limit` characters.
+// Reads up to a terminator, or `limit` characters. One more than is kept tells whether it goes on.
 static void set_terminated(struct irl_viewer *viewer, struct irl_node *node,
                            const struct irl_value *first, uint64_t limit, unsigned width)
 {
     IRL_AUTO_BUF bytes = {0};
     uint64_t count = 0;
-    for (uint32_t unit = 0; count < IRL_MIN(limit, IRL_STRING_LIMIT); count++) {
+    for (uint32_t unit = 0; count < IRL_MIN(limit, IRL_STRING_LIMIT + 1); count++) {
         struct irl_value at = irl_value_part(first, first->type, count * width);
         const char *trouble = irl_value_read(viewer->stop, &at, &unit, width);
         if (trouble && !count)
@@ -108,8 +108,13 @@ static void set_terminated(struct irl_viewer *viewer, struct irl_node *node,
             break;
         irl_buf_add(&bytes, &unit, width);
     }
-    set_characters(viewer, node, irl_buf_text(&bytes), count, width);
-    node->length_beyond = count == IRL_STRING_LIMIT; // at least
+    set_characters(viewer, node, irl_buf_text(&bytes), IRL_MIN(count, IRL_STRING_LIMIT), width);
+    node->length_beyond = count > IRL_STRING_LIMIT; // at least
+    if (irl_value_in_memory(first)) {
+        node->units = IRL_MIN(count, IRL_STRING_LIMIT);
+        node->units_at = first->place.address;
+        node->unit_size = width;
+    }
 }
 
 static void open_array(struct irl_viewer *viewer, struct irl_node *node, struct irl_type *type)
@@ -122,8 +127,7 @@ static void open_array(struct irl_viewer *viewer, struct irl_node *node, struct 
         node->note = "the length of this array is not known";
     }
     if (width && !node->trouble && !type->is_vector)
-        set_terminated(viewer, node, &first, type->unbounded ? IRL_STRING_LIMIT : type->count,
-                       width);
+        set_terminated(viewer, node, &first, type->unbounded ? UINT64_MAX : type->count, width);
 }
 
 static void open_struct(struct irl_viewer *viewer, struct irl_node *node)
@@ -261,7 +265,7 @@ static void open_pointer(struct irl_viewer *viewer, struct irl_node *node)
         node->trouble = target.place.trouble;
     } else if (width) {
         node->ops = &string_ops;
-        set_terminated(viewer, node, &target, IRL_STRING_LIMIT, width);
+        set_terminated(viewer, node, &target, UINT64_MAX, width);
     } else if (kind == IRL_TYPE_STRUCT || kind == IRL_TYPE_ARRAY) {
         point_at_class(viewer, node, &target);
     } else if (kind != IRL_TYPE_VOID && kind != IRL_TYPE_FUNCTION) {

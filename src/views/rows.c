@@ -190,6 +190,20 @@ void irl_named_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl
     add_closing_rows(viewer, parent, node, into);
 }
 
+void irl_page_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,
+                   uint64_t count, irl_rows *into)
+{
+    uint64_t elements = irl_element_count(viewer, &parent->value),
+             left = elements - IRL_MIN(first, elements);
+    if (left)
+        irl_element_rows(viewer, parent, first, count, into);
+    irl_rows named = {0};
+    if (count > left)
+        irl_named_rows(viewer, parent, &named);
+    for (uint64_t i = first - IRL_MIN(first, elements); i < named.count && left++ < count; i++)
+        IRL_PUSH(viewer->arena, into, named.at[i]);
+}
+
 void irl_child_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into)
 {
     struct irl_node *node = irl_open(viewer, &parent->value);

@@ -24,6 +24,7 @@ static const struct expected_row viewed[] = {
     {"buckets", "size=3 [2, 3, 3]"},
     {"shape", "1x3x224"},
     {"word", "\"add\""},
+    {"emptied", "\"\""},
     {"symbol", "\"one\""},
     {"longs", "2 longs", NULL, "[0] [1] [raw]"},
     {"names", "{_M_impl = ..."},
@@ -43,8 +44,23 @@ static const struct expected_row results[] = {
     {"*negated.of + 1", "8"},
     {"negated.operand.id", "0 '\\0'"},
     {"$len($find(value, \"Constant\"))", "1"},
+    {"$len($find(tagged, \"Constant\"))", "1"},
+    {"$len(just_fits)", "65536"},
+    {"$len(endless)", "error: $len: the string does not end within the limit of 65536 characters"},
+    {"$len(wide)", "3"},
     {"$ir(value)", "\"phi(-7, <back to Phi at 0x?>)\""},
 };
+
+static void expect_limits(struct dap *dap)
+{
+    expect_match("a long char *", dap_evaluate(dap, "clipboard", "endless").value, "\"x*x…\"");
+    expect_match("one that fits", dap_evaluate(dap, "clipboard", "just_fits").value, "\"x*x\"");
+
+    struct row found =
+        dap_children(dap, dap_evaluate(dap, "watch", "$find(deep, \"Constant\")").reference).at[0];
+    expect_match("a deep path", found.evaluate_name, "(*(ir::Constant *)0x*)");
+    expect_text("its value", dap_value(dap, found.evaluate_name), "Constant: 7");
+}
 
 static void own_ir_views(const char *engine, const char *program)
 {
@@ -55,6 +71,7 @@ static void own_ir_views(const char *engine, const char *program)
     dap_stopped(dap);
     EXPECT_ROWS(dap, viewed);
     EXPECT_RESULTS(dap, "watch", results);
+    expect_limits(dap);
     row_list rows = {0}, locals = dap_locals(dap);
     for (const char *const *name = ARGV("ring", "table", "value", "erased", "as_user"); *name;
          name++)
@@ -140,6 +157,8 @@ Test(own_ir, graphs)
     expect_text("a number",
                 words_of(json_at(drawn(dap_evaluate(dap, "repl", "$graph(7)").value), "objects.0")),
                 "7\n7\n");
+    expect_lines("a tuple", edges_of(drawn(dap_evaluate(dap, "repl", "$graph(tagged)").value)),
+                 "0>1 [1]\n");
     expect_match("a bad limit", dap_value(dap, "$graph(top, 0)"), "error: *from 1 to*");
 }
 

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace ir
@@ -75,6 +76,7 @@ struct Word {
     const char *text;
     size_t size;
 };
+using Empty = const char *;
 struct Names : std::vector<std::string> {
 };
 
@@ -173,6 +175,16 @@ static void lists()
     Phi phi{{{6}, Inst::PHI}, {&neg, &phi}};
     Value unknown{99}, *value = &phi, *negated = &neg, *stranger = &unknown;
     Erased erased{&shape, destroy<Shape>}, no_erased{}, foreign{&shape, operator delete };
+
+    std::tuple<int, Value *> tagged{1, &neg};
+    std::vector<Neg> negations(1500, neg);
+    for (size_t i = 1; i < negations.size(); i++)
+        negations[i].operand = &negations[i - 1];
+    Value *deep = &negations.back();
+    std::string filler(70000, 'x');
+    const char *endless = filler.c_str(), *just_fits = endless + filler.size() - 65536;
+    const wchar_t *wide = L"\u00e9t\u00e9";
+    Empty emptied = "stale";
 
     Vertex top, left, bottom;
     top.name = "\"]; evil -> n0 [label=\"\\N &lt; <b>\n";

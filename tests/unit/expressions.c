@@ -1,3 +1,4 @@
+#include "../../src/views/node.h"
 #include "fake.h"
 
 static const char *evaluate(struct fake *fake, const char *text)
@@ -22,6 +23,12 @@ Test(expressions, follow_c, .timeout = 10)
         {"-1L < 1u", "true"},
         {"2147483647 + 1", "-2147483648"},
         {"0xffffffffffffffff", "18446744073709551615"},
+        {"-1 == 0xffffffff", "true"},
+        {"~0x80000000", "2147483647"},
+        {"-1 == 4294967295 || -1 == 0xffffffffL", "false"},
+        {"-0.0", "-0"},
+        {"-1u", "4294967295"},
+        {"+'a'", "97"},
         {"~0", "-1"},
         {"!5", "false"},
         {"0 && 1 / 0", "false"},
@@ -56,6 +63,8 @@ Test(expressions, follow_c, .timeout = 10)
         {"1 2", "error: expected an operator before `2`"},
         {"1.5 % 2", "error: this operator needs integers"},
         {"$nothing(1)", "error: there is no built-in $nothing"},
+        {"$has(1, 2)", "error: $has takes one argument"},
+        {"$graph()", "error: $graph takes one or two arguments"},
         {"f(1)", "error: calling f would run code in the program"},
         {"missing", "error: no variable named `missing` is in scope"},
     };
@@ -65,6 +74,33 @@ Test(expressions, follow_c, .timeout = 10)
         const char *got = evaluate(fake, rows[i][0]);
         cr_expect_str_eq(got, rows[i][1], "%s gave %s", rows[i][0], got);
     }
+}
+
+static struct irl_entry same_entry(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
+{
+    (void)viewer, (void)index;
+    return *(struct irl_entry *)node->data;
+}
+
+static const char *look_up_missing_key(struct fake *fake, uint64_t count)
+{
+    static const struct irl_node_ops ops = {.element = same_entry};
+    struct irl_value key = irl_value_int(fake->stop, 1), other = irl_value_int(fake->stop, 2),
+                     found;
+    struct irl_entry entry = {other, other};
+    struct irl_value map = irl_node_value(
+        &fake->viewer,
+        (struct irl_node){.ops = &ops, .data = &entry, .count = count, .keyed = true});
+    struct irl_expr_host *host = irl_viewer_host(&fake->viewer, NULL);
+    return irl_error_take(fake->viewer.arena, host->ops->index(host, &map, &key, false, &found));
+}
+
+Test(expressions, a_search_for_a_key_says_when_it_gives_up, .timeout = 30)
+{
+    AUTO_FAKE *fake = fake_create();
+    cr_expect_str_eq(look_up_missing_key(fake, 3), "the map has no key 1");
+    cr_expect_str_eq(look_up_missing_key(fake, INT32_MAX),
+                     "the key is not among the first 1048576, and no more are searched");
 }
 
 Test(expressions, past_a_limit_are_refused, .timeout = 10)

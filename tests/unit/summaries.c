@@ -30,6 +30,18 @@ Test(summaries, of_std_string, .timeout = 10)
     }
 }
 
+// As clang leaves it: no DIE describes the vector, and only its name mentions the element.
+Test(summaries, of_a_vector_of_an_mlir_class_that_is_only_named, .timeout = 10)
+{
+    AUTO_FAKE *fake = fake_create();
+    struct irl_type *vector = irl_type_make_struct(
+        fake->target.modules, "llvm::SmallVectorImpl<mlir::NamedAttribute>", 0);
+    vector->declared_only = true;
+    fake_store(fake, (uint64_t[]){FAKE_PAGE + 16, UINT64_C(2) << 32 | 2}, 2);
+    const char *got = fake_summary(fake, irl_value_at(vector, FAKE_PAGE));
+    cr_expect(irl_matches("size=2 [*]", got), "got %s", got);
+}
+
 Test(summaries, a_long_list_keeps_its_first_elements, .timeout = 10)
 {
     AUTO_FAKE *fake = fake_create();

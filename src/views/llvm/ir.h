@@ -113,8 +113,6 @@ uint64_t irl_ll_parent(struct irl_viewer *viewer, uint64_t value);
 uint64_t irl_ll_use(struct irl_viewer *viewer, uint64_t user, uint64_t index);
 uint64_t irl_ll_operand(struct irl_viewer *viewer, uint64_t user, uint64_t index);
 irl_addresses irl_ll_arguments(struct irl_viewer *viewer, uint64_t function);
-/** Whether @p word is among @p words, which spaces separate. */
-bool irl_ll_among(const char *word, const char *words);
 
 // ---- Names ----
 

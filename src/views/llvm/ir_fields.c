@@ -91,7 +91,7 @@ void irl_ll_value_fields(struct irl_viewer *viewer, struct irl_node *node, irl_r
     const char *kind = irl_ll_kind(viewer, value);
     bool is_global = irl_ll_is_global(viewer, value),
          is_instruction = irl_equal(kind, "Instruction");
-    bool has_parent = is_global || is_instruction || irl_ll_among(kind, "Argument BasicBlock");
+    bool has_parent = is_global || is_instruction || irl_among(kind, "Argument BasicBlock");
     if (has_parent)
         add(rows, "name", string_value(viewer, irl_ll_name(viewer, value)));
     add_back(rows, "type", irl_ll_pointer(viewer, "Type", irl_ll_get(viewer, value, LL_TYPE)));
@@ -102,7 +102,7 @@ void irl_ll_value_fields(struct irl_viewer *viewer, struct irl_node *node, irl_r
         add_function_rows(rows, value);
     else if (irl_equal(kind, "BasicBlock"))
         add_list(rows, "instructions", "Instruction", value, LL_INSTRUCTIONS);
-    else if (irl_ll_among(kind, "ConstantInt ConstantFP"))
+    else if (irl_among(kind, "ConstantInt ConstantFP"))
         add_number_row(rows, value, irl_equal(kind, "ConstantInt"));
     else if (count || is_instruction)
         add(rows, "operands",
@@ -134,13 +134,13 @@ void irl_ll_type_fields(struct irl_viewer *viewer, struct irl_node *node, irl_ro
     const char *kind = irl_ll_type_kind(viewer, type);
     int64_t data = (int64_t)irl_ll_get(viewer, type, LL_TYPE_DATA);
     struct irl_value first = irl_ll_pointer(viewer, "Type", irl_ll_type_part(viewer, type, 0));
-    if (irl_ll_among(kind, "Integer Pointer")) {
+    if (irl_among(kind, "Integer Pointer")) {
         add(rows, kind[0] == 'I' ? "width" : "addressSpace", irl_value_int(stop, data));
     } else if (irl_equal(kind, "Function")) {
         add(rows, "result", first);
         add(rows, "parameters", parts_of(viewer, type, 1));
         add(rows, "isVarArg", irl_value_bool(stop, data));
-    } else if (irl_ll_among(kind, "Array FixedVector ScalableVector")) {
+    } else if (irl_among(kind, "Array FixedVector ScalableVector")) {
         uint64_t length =
             irl_ll_get(viewer, type, kind[0] == 'A' ? LL_ARRAY_LENGTH : LL_VECTOR_LENGTH);
         add(rows, "element", first);

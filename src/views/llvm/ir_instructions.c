@@ -36,13 +36,13 @@ void irl_ll_write_opcode(struct irl_ll_writer *out, uint64_t value)
     irl_ll_write(out, "%s", irl_ll_mnemonic(out->viewer->arena, opcode));
     if (!flags)
         return;
-    if (irl_ll_among(opcode, "Add Sub Mul Shl Trunc"))
+    if (irl_among(opcode, "Add Sub Mul Shl Trunc"))
         write_flags(out, flags, " nuw nsw");
-    else if (irl_ll_among(opcode, "UDiv SDiv LShr AShr"))
+    else if (irl_among(opcode, "UDiv SDiv LShr AShr"))
         write_flags(out, flags, " exact");
-    else if (irl_ll_among(opcode, "ZExt UIToFP"))
+    else if (irl_among(opcode, "ZExt UIToFP"))
         write_flags(out, flags, " nneg");
-    else if (irl_ll_among(opcode, "Or ICmp"))
+    else if (irl_among(opcode, "Or ICmp"))
         write_flags(out, flags, opcode[0] == 'O' ? " disjoint" : " samesign");
     else if (irl_equal(opcode, "GetElementPtr")) // the first implies the second
         write_flags(out, flags & ~((flags & 1) << 1), " inbounds nusw nuw");
@@ -307,6 +307,6 @@ void irl_ll_write_instruction(struct irl_ll_writer *out, uint64_t instruction)
     irl_ll_write_opcode(out, instruction);
     void (*write)(const struct instruction *) = irl_ll_is_binary(opcode) ? write_binary : NULL;
     for (size_t i = 0; i < IRL_COUNT(forms) && !write; i++)
-        write = irl_ll_among(opcode, forms[i].opcodes) ? forms[i].write : NULL;
+        write = irl_among(opcode, forms[i].opcodes) ? forms[i].write : NULL;
     (write ? write : write_all)(&it);
 }

@@ -27,8 +27,8 @@ static const char value_classes[] =
 bool irl_ll_is_class(const char *name)
 {
     name += strlen("llvm::");
-    return !strchr(name, ' ') && (irl_equal(name, "Module") || irl_ll_among(name, type_classes) ||
-                                  irl_ll_among(name, value_classes));
+    return irl_equal(name, "Module") || irl_among(name, type_classes) ||
+           irl_among(name, value_classes);
 }
 
 struct irl_value irl_ll_pointer(struct irl_viewer *viewer, const char *class, uint64_t address)
@@ -84,7 +84,7 @@ static void print_value(struct irl_printer *printer, struct irl_node *node)
     bool is_instruction = irl_equal(kind, "Instruction"),
          is_global = irl_ll_is_global(viewer, value);
     bool named = is_instruction ? !irl_ll_is_void(viewer, value)
-                                : is_global || irl_ll_among(kind, "Argument BasicBlock");
+                                : is_global || irl_among(kind, "Argument BasicBlock");
     if (named && !style->own_row && !style->whole)
         irl_ll_write_operand(&out, value);
     else if (is_instruction)
@@ -196,7 +196,7 @@ static void open_type(const struct irl_box *box, uint64_t type)
     const char *class = irl_arena_format(box->viewer->arena, "%sType", kind);
     box->node->ops = &ops;
     box->node->key = class;
-    box->node->kind = irl_ll_among(class, type_classes) ? class : "Type";
+    box->node->kind = irl_among(class, type_classes) ? class : "Type";
 }
 
 static void open_module(const struct irl_box *box, uint64_t module)
@@ -227,7 +227,7 @@ void irl_box_open_ir(const struct irl_box *box)
         return;
     if (irl_equal(declared, "Module"))
         open_module(box, address);
-    else if (irl_ll_among(declared, type_classes))
+    else if (irl_among(declared, type_classes))
         open_type(box, address);
     else
         open_value(box, address);

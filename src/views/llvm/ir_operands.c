@@ -137,7 +137,7 @@ static bool is_splat(struct irl_viewer *viewer, uint64_t vector, uint64_t count)
     uint64_t first = irl_ll_operand(viewer, vector, 0), same = 1;
     while (same < IRL_MIN(count, SPLAT_LIMIT) && irl_ll_operand(viewer, vector, same) == first)
         same++;
-    return same == count && irl_ll_among(irl_ll_kind(viewer, first), "ConstantInt ConstantFP");
+    return same == count && irl_among(irl_ll_kind(viewer, first), "ConstantInt ConstantFP");
 }
 
 static void write_aggregate(struct irl_ll_writer *out, uint64_t value, const char *kind)
@@ -200,16 +200,16 @@ void irl_ll_write_operand(struct irl_ll_writer *out, uint64_t value)
     const char *kind = irl_ll_kind(viewer, value);
     if (!kind) {
         irl_ll_write(out, value ? "<invalid: no value>" : irl_null);
-    } else if (irl_ll_among(kind, "Instruction Argument BasicBlock") ||
+    } else if (irl_among(kind, "Instruction Argument BasicBlock") ||
                irl_ll_is_global(viewer, value)) {
         write_reference(out, value);
-    } else if (irl_ll_among(kind, "ConstantInt ConstantFP")) {
+    } else if (irl_among(kind, "ConstantInt ConstantFP")) {
         write_number(out, value, irl_equal(kind, "ConstantInt"));
     } else if (word_for(kind)) {
         irl_ll_write(out, word_for(kind));
     } else if (irl_starts_with(kind, "ConstantData")) {
         write_data(out, value, irl_ends_with(kind, "Array"));
-    } else if (irl_ll_among(kind, "ConstantArray ConstantStruct ConstantVector")) {
+    } else if (irl_among(kind, "ConstantArray ConstantStruct ConstantVector")) {
         write_aggregate(out, value, kind);
     } else if (irl_equal(kind, "ConstantExpr")) {
         write_expression(out, value);
@@ -220,7 +220,7 @@ void irl_ll_write_operand(struct irl_ll_writer *out, uint64_t value)
                      irl_ll_get(viewer, value, LL_ASM_EFFECTS) ? "sideeffect " : "",
                      irl_ll_string(viewer, value, LL_ASM_TEXT),
                      irl_ll_string(viewer, value, LL_ASM_CONSTRAINTS));
-    } else if (irl_ll_among(kind, "DSOLocalEquivalent NoCFIValue")) {
+    } else if (irl_among(kind, "DSOLocalEquivalent NoCFIValue")) {
         irl_ll_write(out, kind[0] == 'D' ? "dso_local_equivalent %V" : "no_cfi %V",
                      irl_ll_operand(viewer, value, 0));
     } else {

@@ -5,15 +5,6 @@
 
 enum { WORD = 8, ARGUMENT_SIZE = 40, ARGUMENT_LIMIT = 1 << 20 };
 
-bool irl_ll_among(const char *word, const char *words)
-{
-    size_t length = word ? strlen(word) : 0;
-    for (const char *at = words; length && (at = strstr(at, word)); at += length)
-        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
-}
-
 /** A type is in its context's own memory or allocator, and the context is one pointer. */
 const char *irl_ll_type_kind(struct irl_viewer *viewer, uint64_t type)
 {
@@ -108,8 +99,8 @@ const char *irl_ll_mnemonic(struct irl_arena *arena, const char *opcode)
 
 bool irl_ll_is_binary(const char *opcode)
 {
-    return irl_ll_among(opcode, "Add FAdd Sub FSub Mul FMul UDiv SDiv FDiv URem SRem FRem Shl LShr "
-                                "AShr And Or Xor");
+    return irl_among(opcode, "Add FAdd Sub FSub Mul FMul UDiv SDiv FDiv URem SRem FRem Shl LShr "
+                             "AShr And Or Xor");
 }
 
 uint64_t irl_ll_parent(struct irl_viewer *viewer, uint64_t value)

@@ -48,8 +48,7 @@ bool irl_mlir_is_range(struct irl_type *type, const char *name);
 /** 0 unless all classes of that name have one size. */
 uint64_t irl_mlir_range_size(const char *name);
 bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node);
-/** Given the first words of the value, which may be in registers. It declines by clearing `viewed`.
- */
+/** Given the value's first words, which may be in registers. It declines by clearing `viewed`. */
 typedef void irl_mlir_range_opener(struct irl_mlir *mlir, struct irl_node *node,
                                    const uint64_t *words);
 irl_mlir_range_opener irl_mlir_open_op_iterator, irl_mlir_open_op_range, irl_mlir_open_predecessors,

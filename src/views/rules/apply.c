@@ -65,6 +65,10 @@ static struct irl_error *set_value(struct irl_viewer *viewer, struct irl_node *n
     node->number = inner->number;
     node->string = inner->string;
     node->length = inner->length;
+    node->length_beyond = inner->length_beyond;
+    node->units = inner->units;
+    node->units_at = inner->units_at;
+    node->unit_size = inner->unit_size;
     return NULL;
 }
 
@@ -85,6 +89,7 @@ static struct irl_error *replace_content(struct irl_viewer *viewer, struct irl_n
     filled.pointee = NULL;
     filled.fields = NULL;
     filled.words = filled.string = NULL;
+    filled.length = filled.length_beyond = filled.units = 0;
     filled.number.type = NULL;
     filled.keyed = filled.via_pointer = false;
     IRL_TRY(irl_rule_fill(&scope, &filled));

@@ -143,16 +143,6 @@ struct irl_error *irl_no_such(const char *what, const char *word, const char *kn
     return irl_fail("there is no %s `%.*s`; the closest is `%s`", what, WORD_LIMIT, word, nearest);
 }
 
-static bool is_among(const char *word, const char *known)
-{
-    for (size_t length; *known; known += length + (known[length] == ' ')) {
-        length = strcspn(known, " ");
-        if (strncmp(word, known, length) == 0 && !word[length])
-            return true;
-    }
-    return false;
-}
-
 struct irl_error *irl_check_keys(const cJSON *json, const char *known)
 {
     if (!cJSON_IsObject(json))
@@ -161,7 +151,7 @@ struct irl_error *irl_check_keys(const cJSON *json, const char *known)
     IRL_JSON_EACH(member, json) {
         if (known && irl_equal(member->string, "comment"))
             continue;
-        if (known && !is_among(member->string, known))
+        if (known && !irl_among(member->string, known))
             return irl_no_such("key", member->string, known);
         if (irl_table_get(&seen, irl_hash_text(member->string)))
             return irl_fail("`%s` is there twice", member->string);

@@ -170,8 +170,7 @@ struct irl_error *irl_rule_type(struct irl_rule_scope *scope, const char *name,
 
 // ---- Applying ----
 
-/** Lets a built-in @p rule, which may be NULL, shape a node. One that does not fit leaves a note.
- */
+/** Lets a built-in @p rule, which may be NULL, shape a node. A misfit leaves a note. */
 void irl_rule_apply(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule);
 /** Lets the view files reshape a node that the built-in views have opened. */
 void irl_view_files_apply(struct irl_viewer *viewer, struct irl_node *node);

@@ -256,9 +256,7 @@ struct irl_error *irl_rule_pointer(struct irl_rule_scope *scope, const struct ir
         *ret = scope_operand(&scope->view.host, ret, true);
     if (ret->place.trouble)
         return irl_fail("a pointer is %s", ret->place.trouble);
-    if (irl_value_kind(ret) == IRL_TYPE_ARRAY && irl_value_in_memory(ret))
-        *ret = irl_value_from_bits(stop, irl_type_pointer_to(irl_type_strip(ret->type)->target),
-                                   ret->place.address);
+    *ret = irl_value_decayed(stop, ret);
     return !ret->node && irl_value_kind(ret) == IRL_TYPE_POINTER
                ? NULL
                : irl_unknown("a pointer is needed, not a value of type %s",

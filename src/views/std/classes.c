@@ -7,17 +7,6 @@ static const struct irl_std_template *const tables[] = {
 
 static struct irl_std_class no_class;
 
-static bool lists(const char *words, const char *word, size_t length)
-{
-    while (*words) {
-        size_t each = strcspn(words, " ");
-        if (each == length && memcmp(words, word, length) == 0)
-            return true;
-        words += each + (words[each] == ' ');
-    }
-    return false;
-}
-
 static bool is_library_name(const char *name)
 {
     return irl_starts_with(name, "std::") || irl_starts_with(name, "__gnu_");
@@ -35,7 +24,8 @@ static bool parse_name(struct irl_viewer *viewer, const char *name, struct irl_s
         if (name[length] == ':' && !irl_starts_with(name, "__"))
             return false;
         class->libcxx |=
-            name[length] == ':' && !lists("__cxx11 __debug __cxx1998 __detail __8", name, length);
+            name[length] == ':' && !irl_among(irl_arena_strndup(viewer->arena, name, length),
+                                              "__cxx11 __debug __cxx1998 __detail __8");
     }
     const char *end = name + length;
     class->arguments = *end ? end + 1 : end;
@@ -93,8 +83,7 @@ static bool fits(struct irl_viewer *viewer, const struct irl_std_template *templ
                  struct irl_std_class *class)
 {
     if (!(template->library & (class->libcxx ? IRL_LIBCXX : IRL_LIBSTDCXX)) ||
-        !lists(template->names, class->name, strlen(class->name)) ||
-        irl_type_real(class->type)->declared_only)
+        !irl_among(class->name, template->names) || irl_type_real(class->type)->declared_only)
         return false;
     memset(class->members, 0, sizeof class->members);
     for (size_t i = 0; i < IRL_STD_MEMBERS && template->members[i]; i++)
