@@ -8,7 +8,7 @@ import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import type { Page } from "playwright-core";
 import { fromEnvironment, Server, write } from "./server.ts";
-import { boxOf, until, Workbench } from "./workbench.ts";
+import { appears, boxOf, until, Workbench } from "./workbench.ts";
 
 const top = resolve(import.meta.dirname, "../../..");
 const built = fromEnvironment("IRLENS_TEST_BUILD");
@@ -79,6 +79,7 @@ function install(recording: string): void {
 step("an MLIR file takes breakpoints", async () => {
   await vscode.click(".explorer-folders-view .monaco-list-row", "input.mlir");
   await vscode.see(".statusbar-item", /^\s*MLIR\s*$/); // so the extension has been read
+  await vscode.awaitCommand("Debug: Toggle Breakpoint"); // once the extension host runs
   await vscode.breakAt("input.mlir", 1);
   await vscode.command("Remove All Breakpoints");
 });
@@ -127,10 +128,7 @@ step("a hover shows the tree", async () => {
     const cursor = await boxOf(page.locator(".monaco-editor.focused .cursor"));
     await page.mouse.move(cursor.x + 600, cursor.y + cursor.height / 2);
     await page.mouse.move(cursor.x, cursor.y + cursor.height / 2);
-    return hover.waitFor({ timeout: 5000 }).then(
-      () => true,
-      () => false,
-    );
+    return appears(hover);
   });
   await vscode.see(".debug-hover-widget .monaco-list-row", "Buffer: B: float32[n]");
 });

@@ -17,6 +17,14 @@ export async function until<T>(
   throw new Error(`waited in vain for ${what}`);
 }
 
+/** For one attempt of `until`. */
+export function appears(element: Locator): Promise<boolean> {
+  return element.waitFor({ timeout: 5000 }).then(
+    () => true,
+    () => false,
+  );
+}
+
 interface Point {
   x: number;
   y: number;
@@ -58,6 +66,19 @@ export class Workbench {
     await this.quickOpen(`>${title}`, new RegExp(`^${title}$`));
   }
 
+  /** A command's key does nothing until the palette lists it. An open palette is not refreshed. */
+  async awaitCommand(title: string): Promise<void> {
+    const entry = this.page.locator(".quick-input-list .monaco-icon-label", { hasText: title });
+    await until(`the command ${title}`, async () => {
+      await this.page.keyboard.press("F1");
+      await (await this.see(".quick-input-box input")).fill(`>${title}`);
+      const listed = await appears(entry.first());
+      await this.page.keyboard.press("Escape");
+      await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+      return listed;
+    });
+  }
+
   async answer(prompt: string, text: string): Promise<void> {
     await this.see(".quick-input-message", prompt);
     await (await this.see(".quick-input-box input")).fill(text);
@@ -66,7 +87,9 @@ export class Workbench {
 
   async open(file: string, line: number, column = 1): Promise<void> {
     await this.quickOpen(`${file}:${line}:${column}`, file.replace(/.*\//, ""));
-    await this.see(".tab.active", file.replace(/.*\//, ""));
+    // If the file was open already, only these show that keys reach it again.
+    await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+    await this.see(`.monaco-editor.focused[data-uri$="${file}"]`);
     await this.see(".statusbar-item", `Ln ${line}, Col ${column}`);
   }
 
