@@ -175,6 +175,8 @@ libirlens_a_SOURCES = \
 	src/value/returned.c \
 	src/value/value.c \
 	src/views/accessors.c \
+	src/views/budget.c \
+	src/views/budget.h \
 	src/views/builtins.c \
 	src/views/builtins.h \
 	src/views/describe.c \

@@ -39,7 +39,7 @@ struct irl_stop {
     int line;         // of the breakpoint that it hit, or 0
     unsigned serial;  // counts the target's stops, from 1
     unsigned changes; // counts irl_stop_forget()
-    uint64_t reads;   // counts reads of memory: a measure of work that no clock or slow link sways
+    uint64_t effort;  // what irl_stop_effort() counts beside the arena
 
     // Private.
     struct irl_table pages, stacks;
@@ -52,6 +52,26 @@ void irl_stop_destroy(struct irl_stop *stop);
 void irl_stop_forget(struct irl_stop *stop);
 /** Reads the loader's list, once in a stop. Over a slow link that otherwise waits for a reason. */
 void irl_stop_list_modules(struct irl_stop *stop);
+
+// ---- Effort: a measure of work that no clock, load or slow link sways, in rough nanoseconds ----
+
+static inline uint64_t irl_stop_effort(const struct irl_stop *stop)
+{
+    enum { EFFORT_OF_BYTE = 2 };
+    return stop->effort + stop->arena.total * EFFORT_OF_BYTE;
+}
+
+/** Nothing is freed before a stop ends, so past this size each request is allowed less. */
+static inline bool irl_stop_is_full(const struct irl_stop *stop)
+{
+    return stop->arena.total > 1 << 30;
+}
+
+/** The effort that one request may spend on what could be garbage. */
+static inline uint64_t irl_stop_allowance(const struct irl_stop *stop)
+{
+    return irl_stop_is_full(stop) ? 10000000 : 400000000;
+}
 
 // ---- Memory, through a cache of pages ----
 

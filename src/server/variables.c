@@ -1,8 +1,7 @@
 // Requests that list and set variables.
 #include "server.h"
 
-// The budget is half a second of work, which only a pane full of corrupt containers needs.
-enum { PAGE_LIMIT = 100000, READ_BUDGET = 8 << 20, READS_PER_ROW = 1000 };
+enum { PAGE_LIMIT = 100000, EFFORT_PER_ROW = 50000 };
 
 // The text is not copied: it is in the stop's arena, which outlasts the response.
 static void put_text(cJSON *json, const char *name, const char *text)
@@ -73,13 +72,14 @@ struct irl_error *irl_on_variables(struct irl_exchange *exchange)
     irl_rows rows = {0};
     select_rows(exchange, &parent, &rows);
     const struct irl_stop *stop = exchange->viewer->stop;
-    uint64_t budget = stop->reads + READ_BUDGET + rows.count * READS_PER_ROW;
+    uint64_t budget =
+        irl_stop_effort(stop) + irl_stop_allowance(stop) + rows.count * EFFORT_PER_ROW;
     cJSON *list = cJSON_AddArrayToObject(exchange->body, "variables");
     for (size_t i = 0; i < rows.count && !irl_interrupted(); i++) {
         cJSON *json = irl_json_append(list);
         put_text(json, "name", rows.at[i].name);
         put_text(json, "evaluateName", rows.at[i].path);
-        if (stop->reads < budget) {
+        if (irl_stop_effort(stop) < budget) {
             irl_put_row(exchange, json, "value", &rows.at[i], frame);
             continue;
         }

@@ -3,7 +3,7 @@
 
 #include <sys/uio.h>
 
-enum { READ_AHEAD_LIMIT = 16 * IRL_PAGE_SIZE };
+enum { READ_AHEAD_LIMIT = 16 * IRL_PAGE_SIZE, EFFORT_OF_READ = 40, EFFORT_OF_FETCH = 1000 };
 
 static uint8_t unreadable[1];
 
@@ -41,6 +41,7 @@ static void keep_pages(struct irl_stop *stop, uint64_t start, size_t size)
 {
     uint8_t block[READ_AHEAD_LIMIT];
     size_t got = read_pages(stop->target, start, size, block);
+    stop->effort += EFFORT_OF_FETCH;
     for (size_t at = 0; at + IRL_PAGE_SIZE <= got; at += IRL_PAGE_SIZE)
         irl_table_put(&stop->pages, start + at,
                       irl_arena_copy(&stop->arena, block + at, IRL_PAGE_SIZE));
@@ -71,7 +72,7 @@ static const uint8_t *page_at(struct irl_stop *stop, uint64_t address)
 size_t irl_read_some(struct irl_stop *stop, uint64_t address, void *into, size_t size)
 {
     size_t done = 0;
-    stop->reads++;
+    stop->effort += EFFORT_OF_READ;
     for (const uint8_t *page; done < size && (page = page_at(stop, address + done));) {
         size_t offset = (address + done) % IRL_PAGE_SIZE,
                part = IRL_MIN(size - done, IRL_PAGE_SIZE - offset);

@@ -49,6 +49,15 @@ void irl_format_real(struct irl_buf *into, long double real, size_t size)
     irl_buf_puts(into, text);
 }
 
+// Each digit is a try of the C library's.
+static void add_real(struct irl_stop *stop, struct irl_buf *into, long double real, size_t size)
+{
+    enum { EFFORT_OF_DIGIT = 700 };
+    size_t before = into->length;
+    irl_format_real(into, real, size);
+    stop->effort += (into->length - before) * EFFORT_OF_DIGIT;
+}
+
 static void add_character(struct irl_buf *into, uint32_t code, uint64_t size)
 {
     IRL_AUTO_BUF bytes = {0};
@@ -149,7 +158,7 @@ const char *irl_value_format(struct irl_stop *stop, const struct irl_value *valu
     if (trouble)
         return trouble;
     if (type->kind == IRL_TYPE_FLOAT && !irl_value_real(stop, value, &real))
-        irl_format_real(into, real, type->size);
+        add_real(stop, into, real, type->size);
     else if (type->kind == IRL_TYPE_FUNCTION)
         add_code_address(stop, value->place.address, into);
     else if (type->kind == IRL_TYPE_POINTER &&

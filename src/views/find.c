@@ -1,5 +1,5 @@
 // $find: every node of a kind under a value, each with its path.
-#include "node.h"
+#include "budget.h"
 
 // Past PATH_STEP_LIMIT steps a path is longer than an expression may be.
 enum { VISIT_LIMIT = 4 << 20, PATH_STEP_LIMIT = 1000, NAME_LIMIT = 120, LONGEST_TUPLE = 64 };
@@ -63,21 +63,32 @@ static bool may_hold_nodes(const struct irl_value *value)
            kind == IRL_TYPE_REFERENCE || kind == IRL_TYPE_ARRAY;
 }
 
-typedef IRL_VEC(const struct visit *) visit_stack;
+struct walk {
+    IRL_VEC(const struct visit *) stack;
+    struct irl_budget budget;
+};
 
-static void add_child(struct irl_viewer *viewer, visit_stack *stack, const struct visit *parent,
+static bool may_go_on(const struct walk *walk)
+{
+    return !irl_budget_is_spent(&walk->budget) && !irl_interrupted();
+}
+
+static void add_child(struct irl_viewer *viewer, struct walk *walk, const struct visit *parent,
                       uint64_t position, const struct irl_value *value)
 {
     struct irl_node *node = may_hold_nodes(value) ? irl_open(viewer, value) : NULL;
-    if (node && !node->trouble && (node->key || !node->string))
-        IRL_PUSH(NULL, stack,
+    if (!node)
+        return;
+    irl_budget_count(&walk->budget, node);
+    if (!node->trouble && (node->key || !node->string))
+        IRL_PUSH(NULL, &walk->stack,
                  irl_arena_copy(viewer->arena,
                                 &(struct visit){node, parent, position, parent->steps + 1},
                                 sizeof *parent));
 }
 
 // Adds the children last first, so that they are visited in the order of their rows.
-static void add_children(struct irl_viewer *viewer, visit_stack *stack, const struct visit *visit)
+static void add_children(struct irl_viewer *viewer, struct walk *walk, const struct visit *visit)
 {
     struct irl_node *node = visit->node;
     if (irl_equal(node->searched, "") && !irl_node_has_elements(node))
@@ -86,13 +97,13 @@ static void add_children(struct irl_viewer *viewer, visit_stack *stack, const st
     uint64_t count = irl_node_has_elements(node) ? IRL_MIN(node->count, VISIT_LIMIT) : 0;
     struct irl_entry first = count ? irl_node_element(viewer, node, 0) : (struct irl_entry){0};
     if (count && (count <= LONGEST_TUPLE || may_hold_nodes(&first.value)))
-        while (count-- && !irl_interrupted()) {
+        while (count-- && may_go_on(walk)) {
             struct irl_entry entry = irl_node_element(viewer, node, count);
-            add_child(viewer, stack, visit, fields->count + count, &entry.value);
+            add_child(viewer, walk, visit, fields->count + count, &entry.value);
         }
     for (size_t i = fields->count; i-- > 0;)
         if (node->searched ? irl_equal(node->searched, fields->at[i].name) : !fields->at[i].back)
-            add_child(viewer, stack, visit, i, &fields->at[i].value);
+            add_child(viewer, walk, visit, i, &fields->at[i].value);
 }
 
 struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row *root,
@@ -102,13 +113,14 @@ struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row
     struct search *search = IRL_NEW(viewer->arena, struct search);
     search->root = *root;
     IRL_AUTO_TABLE seen = {0};
-    visit_stack stack = {0};
-    IRL_PUSH(NULL, &stack,
+    struct walk walk = {.budget = irl_budget_start(viewer->stop)};
+    IRL_PUSH(NULL, &walk.stack,
              irl_arena_copy(viewer->arena, &(struct visit){irl_open(viewer, &root->value)},
                             sizeof(struct visit)));
-    for (size_t visits = 0; stack.count && visits + stack.count < VISIT_LIMIT && !irl_interrupted();
+    for (size_t visits = 0;
+         walk.stack.count && visits + walk.stack.count < VISIT_LIMIT && may_go_on(&walk);
          visits++) {
-        const struct visit *visit = stack.at[--stack.count];
+        const struct visit *visit = walk.stack.at[--walk.stack.count];
         struct irl_node *node = visit->node;
         uint64_t identity = irl_node_identity(irl_node_object(node));
         if (identity && irl_table_get(&seen, identity))
@@ -118,10 +130,13 @@ struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row
         if ((node->kind && irl_matches(pattern, node->kind)) ||
             (node->key && irl_matches(pattern, node->key)))
             IRL_PUSH(viewer->arena, &search->found, visit);
-        add_children(viewer, &stack, visit);
+        irl_budget_count(&walk.budget, node);
+        add_children(viewer, &walk, visit);
     }
-    free(stack.at);
+    free(walk.stack.at);
     *ret = irl_node_value(
         viewer, (struct irl_node){.ops = &ops, .data = search, .count = search->found.count});
-    return stack.count ? irl_fail("$find gave up: the limit is %d values", VISIT_LIMIT) : NULL;
+    if (irl_budget_is_spent(&walk.budget))
+        return irl_fail("$find gave up: %s", irl_budget_reason(&walk.budget));
+    return walk.stack.count ? irl_fail("$find gave up: the limit is %d values", VISIT_LIMIT) : NULL;
 }

@@ -12,18 +12,25 @@ bool irl_is_bare_number(struct irl_viewer *viewer, const struct irl_value *value
            !(rules->own.count && irl_view_for(rules, value->type, NULL));
 }
 
+bool irl_add_bare_number(struct irl_viewer *viewer, struct irl_buf *into,
+                         const struct irl_value *value, bool hex)
+{
+    size_t start = into->length;
+    bool fits = irl_is_bare_number(viewer, value) &&
+                !irl_value_format(viewer->stop, value, hex || viewer->hex, into);
+    // An enumerator's name may be too long for a row, or not be UTF-8.
+    for (size_t i = start; fits && i < into->length; i++)
+        fits = (signed char)into->data[i] >= ' ' && i - start < IRL_SUMMARY_LIMIT;
+    if (!fits && into->length > start)
+        irl_buf_truncate(into, start);
+    return fits;
+}
+
 const char *irl_bare_number_text(struct irl_viewer *viewer, struct irl_arena *arena,
                                  const struct irl_value *value, bool hex)
 {
-    if (!irl_is_bare_number(viewer, value))
-        return NULL;
     IRL_AUTO_BUF text = {0};
-    const char *trouble = irl_value_format(viewer->stop, value, hex || viewer->hex, &text);
-    if (trouble)
-        return trouble;
-    // An enumerator's name may be too long for a row, or not be UTF-8.
-    for (size_t i = 0; i < text.length; i++)
-        if ((signed char)text.data[i] < ' ' || i >= IRL_SUMMARY_LIMIT)
-            return NULL;
-    return irl_arena_strndup(arena, text.data, text.length);
+    return irl_add_bare_number(viewer, &text, value, hex)
+               ? irl_arena_strndup(arena, text.data, text.length)
+               : NULL;
 }

@@ -4,7 +4,7 @@
 #include "printer.h"
 #include "rules/rules.h"
 
-enum { EXPANSION_LIMIT = 1000, NESTED_STRING = 40 };
+enum { EXPANSION_LIMIT = 1000, NESTED_STRING = 40, EFFORT_OF_EXPANSION = 200 };
 
 struct line {
     struct irl_printer printer;
@@ -45,6 +45,7 @@ static void settle_string(struct line *line, struct irl_piece *piece, size_t roo
 static struct irl_piece *expand_once(struct line *line, struct irl_piece *piece)
 {
     struct irl_printer *printer = &line->printer;
+    printer->viewer->stop->effort += EFFORT_OF_EXPANSION;
     if (piece->kind != IRL_PIECE_VALUE)
         return irl_expand(printer, piece);
     const char *number = irl_bare_number_text(printer->viewer, &printer->arena, &piece->value,
@@ -105,20 +106,20 @@ const char *irl_summary(struct irl_viewer *viewer, const struct irl_value *value
     if (number)
         return number;
     struct irl_node *node = irl_open(viewer, value);
-    IRL_AUTO_BUF text = {0};
+    IRL_AUTO_BUF joined = {0};
     if (node->labelled && style.own_row && !node->trouble)
-        irl_buf_printf(&text, "%s: ", node->kind);
+        irl_buf_printf(&joined, "%s: ", node->kind);
     struct irl_piece root = {
         .kind = IRL_PIECE_VALUE, .value = {.type = value->type, .node = node}, .style.each = style};
-    struct line line = {.printer.viewer = viewer, .width = width_of(irl_buf_text(&text)) + 1};
+    struct line line = {.printer.viewer = viewer, .width = width_of(irl_buf_text(&joined)) + 1};
     IRL_PUSH(&line.printer.arena, &line.queue, &root);
     for (size_t i = 0; i < line.queue.count && i < EXPANSION_LIMIT && (!i || !irl_interrupted());
          i++)
         try_expanding(&line, line.queue.at[i], !i);
-    IRL_AUTO_BUF joined = {0};
     for (const struct irl_piece *piece = &root; piece; piece = piece->next)
         if (piece->kind != IRL_PIECE_INDENT)
             irl_buf_puts(&joined, placeholder(piece));
+    IRL_AUTO_BUF text = {0};
     irl_buf_add_valid(&text, irl_buf_text(&joined), joined.length);
     irl_printer_deinit(&line.printer);
     for (char *c = text.data; *c; c++)

@@ -87,7 +87,7 @@ static void paging_tvm_array(const char *program)
 TestVariant(paging, tvm_array, current, "tvm_current_gcc");
 TestVariant(paging, tvm_array, classic, "tvm_classic_gcc");
 
-Test(paging, rows_past_the_budget_of_a_request_say_so_and_still_open)
+Test(paging, what_lies_past_the_budget_of_a_request_says_so)
 {
     AUTO_DAP *dap = dap_run_to("gdb", "slow_rows", "slow_rows.cc", "copied");
     row_list rows = dap_children(dap, dap_evaluate(dap, "watch", "copies.lists").reference);
@@ -95,4 +95,13 @@ Test(paging, rows_past_the_budget_of_a_request_say_so_and_still_open)
     expect_match("last", row_named(rows, "[99]").value, "<not read: *");
     expect_match("opened", row_names(dap_children(dap, row_named(rows, "[99]").reference)),
                  "[0..*");
+
+    const char *text = dap_evaluate(dap, "clipboard", "$ir(numbers)").value;
+    expect_match("$ir", text, "[7, 7, *\n<the rest is left out: there are too many plain values>");
+    cr_expect(strlen(text) > 1000000 * strlen("7, "), "fewer than a million numbers are shown");
+    expect_match("$ir", dap_evaluate(dap, "clipboard", "$ir(wild)").value,
+                 "[<invalid: *\n<the rest is left out: too many values are invalid>");
+    expect_text("$find",
+                dap_refused(dap, "evaluate", "{'expression': '$find(wild, %s)'}", "\\\"Add\\\""),
+                "$find gave up: too many values are invalid");
 }

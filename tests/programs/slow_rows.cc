@@ -1,6 +1,7 @@
-// Many rows, each of which takes a long walk to describe.
+// Values that take long to walk.
 #include <cstring>
 #include <forward_list>
+#include <vector>
 
 int main()
 {
@@ -16,5 +17,7 @@ int main()
     } copies;
     for (auto &copy : copies.lists)
         std::memcpy(static_cast<void *>(&copy), &list, sizeof list);
+    std::vector<int> numbers(20000000, 7);
+    std::vector<const char *> wild(5000000, reinterpret_cast<const char *>(8));
     return 0; // STOP copied
 }

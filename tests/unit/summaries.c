@@ -1,3 +1,4 @@
+#include "../../src/views/node.h"
 #include "fake.h"
 
 Test(summaries, of_std_string, .timeout = 10)
@@ -40,6 +41,14 @@ Test(summaries, of_a_vector_of_an_mlir_class_that_is_only_named, .timeout = 10)
     fake_store(fake, (uint64_t[]){FAKE_PAGE + 16, UINT64_C(2) << 32 | 2}, 2);
     const char *got = fake_summary(fake, irl_value_at(vector, FAKE_PAGE));
     cr_expect(irl_matches("size=2 [*]", got), "got %s", got);
+}
+
+// A kind comes from the program's memory too.
+Test(summaries, a_kind_that_is_not_utf8_is_escaped, .timeout = 10)
+{
+    AUTO_FAKE *fake = fake_create();
+    struct irl_node node = {.labelled = true, .kind = "A\xff", .words = "1"};
+    cr_expect_str_eq(fake_summary(fake, irl_node_value(&fake->viewer, node)), "A\\xff: 1");
 }
 
 Test(summaries, a_long_list_keeps_its_first_elements, .timeout = 10)

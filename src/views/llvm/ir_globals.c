@@ -44,7 +44,10 @@ static void write_signature(struct irl_ll_writer *out, uint64_t function)
     write_linkage(out, function);
     irl_ll_write(out, "%T %V(", irl_ll_type_part(viewer, type, 0), function);
     for (uint64_t i = 0; i + 1 < count && irl_ll_has_room(out); i++) {
-        irl_ll_write(out, "%s%T", i ? ", " : "", irl_ll_type_part(viewer, type, i + 1));
+        uint64_t part = irl_ll_type_part(viewer, type, i + 1);
+        irl_ll_write(out, "%s%T", i ? ", " : "", part);
+        if (!irl_ll_type_kind(viewer, part)) // so the count is garbage too
+            break;
         if (defined)
             irl_ll_write(out, i < arguments.count ? " %V" : " %%%u",
                          i < arguments.count ? arguments.at[i] : i);

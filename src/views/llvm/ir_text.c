@@ -66,8 +66,12 @@ void irl_ll_write(struct irl_ll_writer *out, const char *format, ...)
 static void write_parts(struct irl_ll_writer *out, uint64_t type, uint64_t first)
 {
     uint64_t count = irl_ll_get(out->viewer, type, LL_PART_COUNT);
-    for (uint64_t i = first; i < count && irl_ll_has_room(out); i++)
-        irl_ll_write(out, "%s%T", i > first ? ", " : "", irl_ll_type_part(out->viewer, type, i));
+    for (uint64_t i = first; i < count && irl_ll_has_room(out); i++) {
+        uint64_t part = irl_ll_type_part(out->viewer, type, i);
+        irl_ll_write(out, "%s%T", i > first ? ", " : "", part);
+        if (!irl_ll_type_kind(out->viewer, part)) // so the count is garbage too
+            break;
+    }
 }
 
 void irl_ll_write_struct_body(struct irl_ll_writer *out, uint64_t type)
