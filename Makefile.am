@@ -86,6 +86,7 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/lldb.h \
 	src/engine/lldb/machine.c \
 	src/engine/lldb/sites.c \
+	src/engine/lldb/stops.c \
 	src/engine/lldb/values.c \
 	src/engine/outer/outer.c \
 	src/engine/process.c \
@@ -153,6 +154,7 @@ libirlens_a_SOURCES = \
 	src/session/step.h \
 	src/session/step_in.c \
 	src/session/step_targets.c \
+	src/session/threads.c \
 	src/session/triggers.c \
 	src/session/view_files.c \
 	src/target/call_sites.c \

@@ -50,6 +50,7 @@ struct irl_site_spec {
 struct irl_site {
     int id, line;
     bool verified;
+    uint64_t address; // if `line` is only that of the code here, which may be another file's; or 0
 };
 
 // ---- Events ----
@@ -79,7 +80,7 @@ struct irl_event {
     int signal; // that stopped or ended the program
     int exit_code;
     struct irl_site site;
-    char *text; // the receiver frees it
+    char *text; // the receiver frees it; a stop of another cause may have the engine's reason
 };
 
 // ---- What an engine says in its own words ----
@@ -214,6 +215,8 @@ struct irl_error *irl_attach_obstacle(pid_t pid);
  */
 char *irl_process_command(pid_t pid);
 enum { IRL_COMMAND_SHOWN = 400 }; // bytes of one, in a message
+/** Whether a local process has a handler for @p signal. */
+bool irl_process_catches(pid_t pid, int signal);
 /** Yama's ptrace_scope; 0 without Yama. */
 int irl_ptrace_scope(void);
 /** Reads an auxiliary vector into @p ret. */

@@ -105,10 +105,13 @@ bool irl_session_pump(struct irl_session *session);
 void irl_session_watch_views(struct irl_session *session);
 /** @param kill NULL to do what the launch implies. */
 void irl_session_end(struct irl_session *session, const bool *kill);
+/** Like irl_session_end(), but a launched program that handles SIGTERM gets a moment to do so. */
+void irl_session_terminate(struct irl_session *session);
 struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread);
 /** A step in that enters only the call at @p target, one of irl_session_step_targets(). */
 struct irl_error *irl_session_step_into(struct irl_session *session, int thread, uint64_t target);
-struct irl_error *irl_session_pause(struct irl_session *session);
+/** Stops all threads, and shows @p thread if there is such a one. */
+struct irl_error *irl_session_pause(struct irl_session *session, int thread);
 
 /** Replaces those of one kind or, for source breakpoints, of one @p file. Fills a status for each.
  */

@@ -141,6 +141,11 @@ const char *irl_signal_name(int signal)
 
 int irl_signal_number(const char *text)
 {
+    if (irl_starts_with(text, "SIGIO") && !irl_is_word_char(text[strlen("SIGIO")]))
+        return SIGIO; // which the C library calls SIGPOLL
+    if (irl_starts_with(text, "SIGRTMIN") || irl_starts_with(text, "SIGRTMAX"))
+        return (strstr(text, "MIN") ? SIGRTMIN : SIGRTMAX) +
+               (int)strtol(text + strlen("SIGRTMIN"), NULL, 10);
     for (int signal = 1; text && signal < NSIG; signal++) {
         const char *name = irl_signal_name(signal);
         if (irl_starts_with(text, name) && !irl_is_word_char(text[strlen(name)]))

@@ -109,12 +109,14 @@ struct irl_error *irl_on_data_breakpoint_info(struct irl_exchange *exchange)
         value.place.trouble = NULL;
     uint64_t size =
         value.bit_size ? (value.bit_offset + value.bit_size + 7U) / 8 : irl_type_size(value.type);
-    if (!irl_value_in_memory(&value) || !size) {
+    bool is_core = exchange->server->launch.engine.core;
+    if (is_core || !irl_value_in_memory(&value) || !size) {
         cJSON_AddNullToObject(exchange->body, "dataId");
-        irl_json_put_string(exchange->body, "description",
-                            irl_arena_format(&exchange->arena,
-                                             "%s is not in memory, so it cannot be watched",
-                                             row.path));
+        irl_json_put_string(
+            exchange->body, "description",
+            is_core ? "a core file cannot run"
+                    : irl_arena_format(&exchange->arena,
+                                       "%s is not in memory, so it cannot be watched", row.path));
         return NULL;
     }
     uint64_t watched = IRL_MIN(size, IRL_WATCH_SLOTS * (uint64_t)irl_arch.watch_size);

@@ -17,15 +17,16 @@ static struct irl_error *run_command(struct irl_exchange *exchange, const char *
 static struct irl_error *evaluate(struct irl_exchange *exchange, const char *text,
                                   const char *context)
 {
-    IRL_TRY(irl_session_viewer(exchange->session, &exchange->viewer));
-    exchange->viewer->hex =
-        irl_json_bool(irl_json_get(exchange->arguments, "format"), "hex", false);
+    IRL_TRY(irl_requested_viewer(exchange));
     struct irl_frame *frame = NULL;
     IRL_TRY(irl_requested_frame(exchange, &frame));
     struct irl_row row = {.path = irl_arena_strdup(exchange->viewer->arena, text)};
     row.name = row.path;
+    unsigned changes = exchange->viewer->stop->changes;
     IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path, !irl_equal(context, "hover"),
                                  &row.value));
+    if (exchange->viewer->stop->changes != changes) // it ran code
+        exchange->server->lineage = exchange->request->seq + 1;
     irl_put_row(exchange, exchange->body, "result", &row, frame);
     bool copying = irl_equal(context, "clipboard");
     const char *whole = copying || irl_equal(context, "repl") ? irl_full_text(&row.value) : NULL;

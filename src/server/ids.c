@@ -73,10 +73,12 @@ int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
                          const struct irl_frame *frame)
 {
     uint64_t key = irl_hash(hash_of(key_of(frame)), row->path, strlen(row->path));
+    key = irl_hash(key, &server->lineage, sizeof server->lineage);
     size_t position = position_for(&server->reference_ids, key, server->references.count + 1);
     if (position > server->references.count)
         IRL_PUSH(NULL, &server->references, {0});
-    server->references.at[position - 1] = (struct irl_reference){*row, key_of(frame)};
+    server->references.at[position - 1] =
+        (struct irl_reference){*row, key_of(frame), server->lineage};
     return server->reference_base + (int64_t)position;
 }
 
@@ -96,6 +98,7 @@ struct irl_error *irl_reference_row(struct irl_exchange *exchange, int64_t id, s
         return irl_fail("there is no variable reference %" PRId64 " at this stop", id);
     const struct irl_reference *reference = &server->references.at[index];
     *row = reference->row;
+    server->lineage = reference->lineage;
     *frame = reference->frame.thread
                  ? irl_stack_frame(exchange->viewer->stop, reference->frame.thread,
                                    reference->frame.index)

@@ -75,7 +75,7 @@ static void go(struct irl_server *server)
     const struct irl_engine_config *config = &server->launch.engine;
     cJSON *body = cJSON_CreateObject();
     irl_json_put_string(body, "name", target->executable->path);
-    if (target->engine->pid)
+    if (target->engine->pid && !config->core)
         irl_json_put_int(body, "systemProcessId", target->engine->pid);
     irl_json_put_bool(body, "isLocalProcess", target->engine->local);
     irl_json_put_string(body, "startMethod",
@@ -157,7 +157,7 @@ struct irl_error *irl_on_restart(struct irl_exchange *exchange)
 
 struct irl_error *irl_on_terminate(struct irl_exchange *exchange)
 {
-    irl_session_end(exchange->session, NULL);
+    irl_session_terminate(exchange->session);
     exchange->server->afterwards = report_end;
     return NULL;
 }
@@ -196,7 +196,8 @@ struct irl_error *irl_on_resume(struct irl_exchange *exchange)
 
 struct irl_error *irl_on_pause(struct irl_exchange *exchange)
 {
-    return irl_session_pause(exchange->session);
+    return irl_session_pause(exchange->session,
+                             (int)irl_json_int(exchange->arguments, "threadId", 0));
 }
 
 // The inbox acted on it when it arrived.

@@ -57,6 +57,7 @@ struct irl_error *irl_on_write_memory(struct irl_exchange *exchange)
     if (room < bytes.length && !(room && irl_json_bool(exchange->arguments, "allowPartial", false)))
         return irl_fail("there is no memory at 0x%" PRIx64 ", so nothing was written",
                         address + room);
+    irl_json_put_int(exchange->body, "offset", irl_json_int(exchange->arguments, "offset", 0));
     irl_json_put_int(exchange->body, "bytesWritten", (int64_t)room);
     exchange->server->afterwards = irl_server_invalidate;
     return room ? irl_write(stop, address, bytes.data, room) : NULL;

@@ -11,7 +11,7 @@ enum {
 
 static const struct irl_command commands[] = {
     {"variables", irl_on_variables, INSPECTS},
-    {"evaluate", irl_on_evaluate, IRL_ONLY_READS},
+    {"evaluate", irl_on_evaluate, IRL_ONLY_READS | IRL_MAY_MOVE},
     {"scopes", irl_on_scopes, INSPECTS},
     {"stackTrace", irl_on_stack_trace, INSPECTS},
     {"threads", irl_on_threads, 0},
@@ -38,8 +38,8 @@ static const struct irl_command commands[] = {
     {"exceptionInfo", irl_on_exception_info, INSPECTS},
     {"modules", irl_on_modules, IRL_ONLY_READS},
     {"completions", irl_on_completions, IRL_ONLY_READS},
-    {"setVariable", irl_on_set_variable, IRL_NEEDS_STOP},
-    {"setExpression", irl_on_set_expression, IRL_NEEDS_STOP},
+    {"setVariable", irl_on_set_variable, IRL_NEEDS_STOP | IRL_MAY_MOVE},
+    {"setExpression", irl_on_set_expression, IRL_NEEDS_STOP | IRL_MAY_MOVE},
     {"locations", irl_on_locations, INSPECTS},
     {"source", irl_on_source, 0},
     {"readMemory", irl_on_read_memory, INSPECTS},
@@ -72,6 +72,23 @@ void irl_server_event(struct irl_server *server, const char *name, cJSON *body)
     irl_server_send(server, "event", event);
 }
 
+// What is between braces in a format names a variable, so each such name stands for itself.
+static void put_format(cJSON *details, const char *text)
+{
+    irl_json_put_string(details, "format", text);
+    cJSON *variables = NULL;
+    IRL_AUTO_TABLE taken = {0};
+    for (const char *end; (text = strchr(text, '{')) && (end = strchr(text, '}')); text = end) {
+        IRL_AUTO_FREE char *name = irl_format("%.*s", (int)(end - text - 1), text + 1);
+        if (irl_table_get(&taken, irl_hash_text(name)))
+            continue;
+        irl_table_put(&taken, irl_hash_text(name), details);
+        IRL_AUTO_FREE char *whole = irl_format("{%s}", name);
+        variables = variables ? variables : cJSON_AddObjectToObject(details, "variables");
+        cJSON_AddStringToObject(variables, name, whole);
+    }
+}
+
 void irl_server_respond(struct irl_server *server, int64_t seq, const char *command, cJSON *body,
                         struct irl_error *error)
 {
@@ -84,7 +101,7 @@ void irl_server_respond(struct irl_server *server, int64_t seq, const char *comm
         body = cJSON_CreateObject();
         cJSON *details = cJSON_AddObjectToObject(body, "error");
         irl_json_put_int(details, "id", error->code + 1);
-        irl_json_put_string(details, "format", error->message);
+        put_format(details, error->message);
         irl_json_put_string(response, "message",
                             error->code == IRL_ERROR_CANCELLED     ? "cancelled"
                             : error->code == IRL_ERROR_NOT_STOPPED ? "notStopped"
@@ -95,6 +112,15 @@ void irl_server_respond(struct irl_server *server, int64_t seq, const char *comm
     irl_server_send(server, "response", response);
 }
 
+struct irl_error *irl_requested_viewer(struct irl_exchange *exchange)
+{
+    IRL_TRY(irl_session_viewer(exchange->session, &exchange->viewer));
+    exchange->viewer->paging = exchange->server->client.paging;
+    exchange->viewer->hex =
+        irl_json_bool(irl_json_get(exchange->arguments, "format"), "hex", false);
+    return NULL;
+}
+
 static struct irl_error *run_handler(struct irl_exchange *exchange)
 {
     const struct irl_command *command = irl_command_named(exchange->request->command);
@@ -102,12 +128,8 @@ static struct irl_error *run_handler(struct irl_exchange *exchange)
         return irl_fail("irlens does not support the request `%s`", exchange->request->command);
     if (exchange->arguments && !cJSON_IsObject(exchange->arguments))
         return irl_fail("the arguments of `%s` are not an object", command->name);
-    if (command->traits & IRL_NEEDS_STOP) {
-        IRL_TRY(irl_session_viewer(exchange->session, &exchange->viewer));
-        exchange->viewer->paging = exchange->server->client.paging;
-        exchange->viewer->hex =
-            irl_json_bool(irl_json_get(exchange->arguments, "format"), "hex", false);
-    }
+    if (command->traits & IRL_NEEDS_STOP)
+        IRL_TRY(irl_requested_viewer(exchange));
     bool only_reads = command->traits & IRL_ONLY_READS;
     struct irl_error *error = only_reads && irl_interrupted() ? NULL : command->handler(exchange);
     // What was read while the work was being cut short, or the engine was going, may be incomplete.
@@ -117,6 +139,26 @@ static struct irl_error *run_handler(struct irl_exchange *exchange)
     irl_error_destroy(error);
     return loss ? irl_error_create(IRL_ERROR_ENGINE_LOST, "%s", loss)
                 : irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
+}
+
+static void invalidate_stacks(struct irl_server *server)
+{
+    const char *area = "stacks";
+    cJSON *body = cJSON_CreateObject();
+    irl_json_put_strings(body, "areas", &(irl_strings){.at = &area, .count = 1});
+    irl_server_event(server, "invalidated", body);
+}
+
+// The innermost frame, if a client is to be told when @p request changes it.
+static const struct irl_frame *frame_to_watch(struct irl_server *server,
+                                              const struct irl_request *request)
+{
+    const struct irl_command *command = irl_command_named(request->command);
+    struct irl_viewer *viewer;
+    return server->client.invalidation && command && command->traits & IRL_MAY_MOVE &&
+                   irl_succeeded(irl_session_viewer(server->session, &viewer))
+               ? irl_stack_frame(viewer->stop, viewer->stop->thread, 0)
+               : NULL;
 }
 
 static void answer(struct irl_server *server, struct irl_request *request)
@@ -133,10 +175,14 @@ static void answer(struct irl_server *server, struct irl_request *request)
     }
     struct irl_exchange exchange = {server, server->session, request, request->arguments,
                                     cJSON_CreateObject()};
+    server->lineage = 0;
     irl_set_deadline(&request->deadline);
     struct irl_request_progress progress;
     irl_progress_begin(&progress, server, request);
+    const struct irl_frame *before = frame_to_watch(server, request);
     struct irl_error *error = run_handler(&exchange);
+    const struct irl_frame *after = before ? frame_to_watch(server, request) : NULL;
+    bool moved = after && (after->pc != before->pc || after->cfa != before->cfa);
     irl_progress_end(&progress);
     irl_set_deadline(&server->inbox.closing);
     irl_arena_deinit(&exchange.arena);
@@ -150,6 +196,8 @@ static void answer(struct irl_server *server, struct irl_request *request)
     server->reply_later = false;
     if (afterwards)
         afterwards(server);
+    if (moved)
+        invalidate_stacks(server);
 }
 
 static int serve(struct irl_loop *loop, void *arg)

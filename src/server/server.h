@@ -34,6 +34,7 @@ struct irl_frame_key {
 struct irl_reference {
     struct irl_row row;
     struct irl_frame_key frame;
+    uint64_t lineage;
 };
 
 struct irl_server {
@@ -66,6 +67,9 @@ struct irl_server {
     IRL_VEC(struct irl_reference) references;
     struct irl_table frame_ids, reference_ids;
     int64_t frame_base, reference_base;
+    // Each call has a result of its own, so rows under it are told apart by this as well as by
+    // path.
+    uint64_t lineage; // of the rows of the current request: 0, or 1 + the `seq` of that call
 
     struct irl_table ascii_files; // by the hashes of their paths
 
@@ -92,6 +96,7 @@ enum {
     IRL_ONLY_READS = 2, // so it gives way to a step, a pause or a cancel
     IRL_OVERTAKES = 4,
     IRL_CLOSES = 8,
+    IRL_MAY_MOVE = 16, // the program may stand elsewhere afterwards, with no new stop
 };
 
 struct irl_command {
@@ -136,6 +141,9 @@ void irl_put_breakpoint(const struct irl_server *server, cJSON *json,
 /** Fills @p ret from the arguments of launch or attach, copying them to @p arena. */
 struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *arguments, bool attach,
                                    struct irl_launch *ret);
+
+/** Sets the exchange's viewer, as the client and `format` want it, if the program stands still. */
+struct irl_error *irl_requested_viewer(struct irl_exchange *exchange);
 
 void irl_ids_expire(struct irl_server *server);
 int64_t irl_frame_id(struct irl_server *server, const struct irl_frame *frame);

@@ -33,6 +33,47 @@ struct listing {
     bool above_focus; // of an error, which an editor is to show in the user's innermost frame
 };
 
+static void add_parameters(struct irl_viewer *viewer, struct irl_frame *frame, const cJSON *format,
+                           struct irl_buf *into)
+{
+    bool types = irl_json_bool(format, "parameterTypes", false),
+         names = irl_json_bool(format, "parameterNames", false),
+         values = irl_json_bool(format, "parameterValues", false);
+    if (!irl_json_bool(format, "parameters", types || names || values))
+        return;
+    if (!types && !names && !values)
+        names = values = true;
+    struct irl_row locals = irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS), row;
+    const char *comma = "";
+    irl_buf_putc(into, '(');
+    IRL_EACH(each, &irl_frame_declarations(frame)->all) {
+        if (!each->is_argument ||
+            !irl_succeeded(irl_child_named(viewer, &locals, each->name, &row)))
+            continue;
+        irl_buf_printf(into, "%s%s%s%s%s%s", comma, types ? irl_type_name(row.value.type) : "",
+                       types && names ? " " : "", names ? row.name : "",
+                       values && (types || names) ? " = " : "",
+                       values ? irl_describe(viewer, &row.value).summary : "");
+        comma = ", ";
+    }
+    irl_buf_putc(into, ')');
+}
+
+static const char *formatted_name(struct irl_exchange *exchange, const struct stack_row *row)
+{
+    const cJSON *format = irl_json_get(exchange->arguments, "format");
+    struct irl_frame *frame = row->frame;
+    IRL_AUTO_BUF name = {0};
+    if (irl_json_bool(format, "module", false) && !row->name && frame->module)
+        irl_buf_printf(&name, "%s!", frame->module->name);
+    irl_buf_puts(&name, row->name ? row->name : irl_frame_label(&exchange->arena, frame));
+    if (!row->name && frame->has_debug)
+        add_parameters(exchange->viewer, frame, format, &name);
+    if (irl_json_bool(format, "line", false) && row->source.file)
+        irl_buf_printf(&name, " line %d", row->source.line);
+    return irl_arena_strdup(&exchange->arena, irl_buf_text(&name));
+}
+
 static void put_row(struct irl_exchange *exchange, cJSON *json, const struct stack_row *row,
                     bool above_focus)
 {
@@ -40,8 +81,7 @@ static void put_row(struct irl_exchange *exchange, cJSON *json, const struct sta
     irl_json_put_int(json, "id",
                      row->subject ? irl_stand_in_frame_id(exchange->server, frame, row->subject)
                                   : irl_frame_id(exchange->server, frame));
-    irl_json_put_string(json, "name",
-                        row->name ? row->name : irl_frame_label(&exchange->arena, frame));
+    irl_json_put_string(json, "name", formatted_name(exchange, row));
     irl_json_put_address(json, "instructionPointerReference", frame->pc);
     if (frame->module)
         irl_json_put_address(json, "moduleId", frame->module->low);

@@ -45,7 +45,8 @@ static struct irl_breakpoint *create(enum irl_breakpoint_kind kind,
     breakpoint->spec.name = keep_text(arena, spec->name);
     breakpoint->spec.condition = keep_text(arena, spec->condition);
     breakpoint->spec.hit_condition = keep_text(arena, spec->hit_condition);
-    breakpoint->spec.log_message = keep_text(arena, spec->log_message);
+    breakpoint->spec.log_message =
+        spec->log_message && *spec->log_message ? irl_arena_strdup(arena, spec->log_message) : NULL;
     bool by_address = kind == IRL_BREAK_DATA || kind == IRL_BREAK_INSTRUCTION;
     if (by_address ? !spec->address || (kind == IRL_BREAK_DATA && !spec->size)
                    : !breakpoint->spec.name || (kind == IRL_BREAK_SOURCE && spec->line < 1))

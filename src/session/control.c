@@ -42,6 +42,20 @@ static void show_signal(struct irl_session *session, int signal)
     show_stop(session, "exception");
 }
 
+static void show_engines_reason(struct irl_session *session, const char *reason)
+{
+    session->halt.description = irl_arena_strdup(&session->stop->arena, reason);
+    show_stop(session, "pause");
+}
+
+// The signal goes to whichever thread the kernel picks.
+static void show_pause(struct irl_session *session)
+{
+    if (session->pause_thread && irl_stack_frame(session->stop, session->pause_thread, 0))
+        session->halt.thread = session->stop->thread = session->pause_thread;
+    show_stop(session, "pause");
+}
+
 // A stop that cannot be left is shown, unless there is nothing left to show.
 static void go_on(struct irl_session *session, enum irl_resume how, int thread)
 {
@@ -120,13 +134,14 @@ static bool has_stopped(struct irl_engine *engine)
     return false;
 }
 
-struct irl_error *irl_session_pause(struct irl_session *session)
+struct irl_error *irl_session_pause(struct irl_session *session, int thread)
 {
     if (session->state == IRL_SESSION_IDLE)
         return irl_error_create(IRL_ERROR_NOT_STOPPED, "there is no program");
     if (session->state != IRL_SESSION_RUNNING)
         return NULL;
     session->pause_wanted = true;
+    session->pause_thread = thread;
     return has_stopped(session->engine) ? NULL : interrupt(session);
 }
 
@@ -184,8 +199,10 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         show_stop(session, "entry");
     else if (event->cause == IRL_CAUSE_SIGNAL && !ours && !session->launch.no_debug)
         show_signal(session, event->signal);
-    else if (session->pause_wanted || event->cause == IRL_CAUSE_OTHER)
-        show_stop(session, "pause");
+    else if (session->pause_wanted)
+        show_pause(session);
+    else if (event->cause == IRL_CAUSE_OTHER && !(event->text && session->launch.no_debug))
+        show_engines_reason(session, event->text);
     else if (event->cause == IRL_CAUSE_BREAKPOINT && !known)
         show_stop(session, "breakpoint"); // one that was set by an engine command
     else if (session->step.active ? !irl_step_advance(session, event, &how)

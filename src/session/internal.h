@@ -15,6 +15,7 @@ struct irl_breakpoint {
     struct irl_expr *condition;        // NULL if irlens cannot parse it
     bool reached;                      // in this run, whatever its condition said
     bool has_code;                     // the engine has placed it
+    uint64_t line_address;             // see irl_site; 0 once the line has been checked
     enum { IRL_FILE_UNKNOWN, IRL_FILE_OF_PROGRAM, IRL_FILE_OF_IR } file_kind;
     bool met_driver;           // for `pattern:`, in this run
     struct irl_table patterns; // that it has been compared with
@@ -100,6 +101,7 @@ struct irl_session {
     int entry_site, loader_site;
     int removed_sites[IRL_HIT_LIMIT]; // the latest, whose hits may still be on their way
     size_t removed_count;
+    int pause_thread;
     bool pause_wanted;
     bool users_move;     // an engine command of the user's resumed it, so the next stop is theirs
     unsigned interrupts; // asked for, and not yet seen
@@ -119,6 +121,8 @@ void irl_session_abort(struct irl_session *session, struct irl_error *error);
 void irl_session_on_stop(struct irl_session *session, const struct irl_event *event);
 /** Brings a running program to a hidden stop, from which the next pump resumes it. */
 struct irl_error *irl_session_hold(struct irl_session *session);
+
+void irl_threads_on_event(struct irl_session *session, int thread, bool started);
 
 struct irl_error *irl_program_launch(struct irl_session *session);
 /** Passes on the program's output. With @p last, all that it has written. */
@@ -155,6 +159,9 @@ struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint);
 void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event);
 void irl_describe_exception(struct irl_session *session, struct irl_frame *frame, bool caught);
 
+/** Puts a breakpoint back on the line that was asked for, if the engine gave one of another file.
+ * True if it has. */
+bool irl_source_check_line(struct irl_session *session, struct irl_breakpoint *breakpoint);
 bool irl_same_file(const char *a, const char *b);
 /** The path by which debug info knows a local file, as far as the source map tells. */
 const char *irl_source_spelling(struct irl_session *session, struct irl_arena *arena,

@@ -1,10 +1,11 @@
 // A session's life: starting, the engine's events, and the end.
 #include "passes.h"
 
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STATUS_WAIT_MS = 200, SIGNAL_EXIT = 128 };
+enum { STATUS_WAIT_MS = 200, GRACE_MS = 1000, SIGNAL_EXIT = 128 };
 
 struct irl_session *irl_session_create(struct irl_loop *loop, const struct irl_listener *listener)
 {
@@ -215,6 +216,24 @@ void irl_session_end(struct irl_session *session, const bool *kill)
                                     .last_breakpoint_id = session->last_breakpoint_id};
 }
 
+void irl_session_terminate(struct irl_session *session)
+{
+    struct irl_engine *engine = session->engine;
+    pid_t pid = session->program ? irl_keeper_child(session->program) : 0;
+    // The signal waits while the program is held, and is the first thing that it meets once free.
+    if (pid && pid == engine->pid && irl_process_catches(pid, SIGTERM) &&
+        irl_succeeded(irl_session_hold(session)) && kill(pid, SIGTERM) == 0) {
+        irl_hooks_reset(session, false);
+        drop_target(session);
+        engine->spare = true;
+        irl_engine_destroy(engine);
+        session->engine = NULL;
+        irl_keeper_status(session->program, GRACE_MS, &(int){0});
+        irl_program_pump(session, true);
+    }
+    irl_session_end(session, NULL);
+}
+
 void irl_session_abort(struct irl_session *session, struct irl_error *error)
 {
     irl_program_pump(session, true);
@@ -260,11 +279,8 @@ static void on_event(struct irl_session *session, const struct irl_event *event)
         return irl_session_abort(session, irl_fail("%s", event->text));
     case IRL_EVENT_THREAD_STARTED:
     case IRL_EVENT_THREAD_EXITED:
-        if (event->kind == IRL_EVENT_THREAD_EXITED)
-            irl_calls_end_thread(session, event->thread);
-        return listener->thread ? listener->thread(listener->arg, event->thread,
-                                                   event->kind == IRL_EVENT_THREAD_STARTED)
-                                : (void)0;
+        return irl_threads_on_event(session, event->thread,
+                                    event->kind == IRL_EVENT_THREAD_STARTED);
     case IRL_EVENT_SITE_CHANGED:
         return irl_breakpoints_site_changed(session, event->site);
     case IRL_EVENT_NOTE:
@@ -284,29 +300,6 @@ bool irl_session_pump(struct irl_session *session)
     on_event(session, &event);
     free(event.text);
     return true;
-}
-
-struct irl_error *irl_session_threads(struct irl_session *session, struct irl_arena *arena,
-                                      irl_threads *into)
-{
-    struct irl_engine *engine = session->engine;
-    // While the program runs, an engine may refuse or be slow, so the last list stands.
-    if (engine && (session->state != IRL_SESSION_RUNNING || !session->threads.count)) {
-        irl_threads now = {0};
-        struct irl_error *error = engine->ops->threads(engine, arena, &now);
-        if (error && session->state != IRL_SESSION_RUNNING)
-            return error;
-        irl_error_destroy(error);
-        for (; session->threads.count; session->threads.count--)
-            free((char *)session->threads.at[session->threads.count - 1].name);
-        IRL_EACH(thread, &now)
-            IRL_PUSH(NULL, &session->threads, {thread->id, irl_strdup(thread->name)});
-    }
-    IRL_EACH(thread, &session->threads)
-        IRL_PUSH(arena, into, {thread->id, irl_arena_strdup(arena, thread->name)});
-    if (engine && !into->count)
-        IRL_PUSH(arena, into, {engine->thread, "main"});
-    return NULL;
 }
 
 const char *irl_session_loss(struct irl_session *session)

@@ -41,12 +41,15 @@ void irl_breakpoint_unplant(struct irl_session *session, struct irl_breakpoint *
     breakpoint->status.verified = false;
 }
 
-static void take_site(struct irl_breakpoint *breakpoint, struct irl_site site)
+static void take_site(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                      struct irl_site site)
 {
     breakpoint->has_code = site.verified;
     // An exception filter waits for the C++ runtime as a matter of course.
     breakpoint->status.verified = site.verified || breakpoint->kind == IRL_BREAK_EXCEPTION;
     breakpoint->status.line = site.line ? site.line : breakpoint->spec.line;
+    breakpoint->line_address = site.address;
+    irl_source_check_line(session, breakpoint);
     breakpoint->status.message = breakpoint->status.verified ? NULL
                                  : breakpoint->kind == IRL_BREAK_SOURCE
                                      ? "pending: no module that is loaded has code for this line"
@@ -59,7 +62,7 @@ static struct irl_error *add_site(struct irl_session *session, struct irl_breakp
     struct irl_site site;
     IRL_TRY(session->engine->ops->plant(session->engine, &spec, &site));
     breakpoint->sites[breakpoint->site_count++] = site.id;
-    take_site(breakpoint, site);
+    take_site(session, breakpoint, site);
     return NULL;
 }
 
@@ -227,7 +230,7 @@ void irl_breakpoints_retry(struct irl_session *session)
 {
     irl_hooks_sync(session);
     IRL_EACH(breakpoint, &session->breakpoints) {
-        if (serve(session, *breakpoint))
+        if (irl_source_check_line(session, *breakpoint) || serve(session, *breakpoint))
             announce(session, *breakpoint);
         if (!awaits_its_file(*breakpoint))
             continue;
@@ -242,7 +245,7 @@ void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site s
 {
     IRL_EACH(breakpoint, &session->breakpoints)
         if (irl_breakpoint_has_site(*breakpoint, site.id)) {
-            take_site(*breakpoint, site);
+            take_site(session, *breakpoint, site);
             announce(session, *breakpoint);
         }
 }

@@ -136,3 +136,20 @@ const char *irl_session_source(struct irl_session *session, const char *spelled)
     IRL_AUTO_FREE char *real = irl_same_file(clean, path) ? NULL : realpath(path, NULL);
     return real ? irl_arena_strdup(arena, real) : clean;
 }
+
+bool irl_source_check_line(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    uint64_t address = breakpoint->kind == IRL_BREAK_SOURCE ? breakpoint->line_address : 0;
+    struct irl_module *module = address ? irl_modules_at(session->target->modules, address) : NULL;
+    if (!module) // it may be listed at the next stop
+        return false;
+    breakpoint->line_address = 0;
+    struct irl_line line;
+    if (breakpoint->status.line == breakpoint->spec.line ||
+        !irl_module_line_at(module, address, breakpoint->status.line, &line) || !line.file ||
+        (line.line == breakpoint->status.line &&
+         irl_equal(irl_basename(line.file), irl_basename(breakpoint->spec.name))))
+        return false;
+    breakpoint->status.line = breakpoint->spec.line;
+    return true;
+}

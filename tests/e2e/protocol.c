@@ -76,8 +76,8 @@ Test(protocol, memory_at_the_edge_of_a_mapping)
     dap_refused(dap, "writeMemory", write, end, "false");
     expect_text("after a refusal",
                 json_string_at(dap_ask(dap, "readMemory", read, end, -3, 3), "data"), "AAAA");
-    expect_int("written",
-               json_int_at(dap_ask(dap, "writeMemory", write, end, "true"), "bytesWritten"), 3);
+    expect_text("written", json_text(dap_ask(dap, "writeMemory", write, end, "true")),
+                "{\"offset\":-3,\"bytesWritten\":3}");
     expect_text("after a part",
                 json_string_at(dap_ask(dap, "readMemory", read, end, -3, 3), "data"), "YWJj");
 }
@@ -106,4 +106,77 @@ Test(protocol, an_exception_belongs_to_its_thread)
                                    "body.exceptionId"),
                     id == dap->thread ? "SIGSEGV" : "");
     }
+}
+
+static const char *thread_ids(struct dap *dap)
+{
+    return replace_all(json_text(json_at(dap_ask(dap, "threads", "{}"), "threads")),
+                       "\"name\":\"[^\"]*\"|[^0-9}]", "");
+}
+
+Test(protocol, a_running_programs_threads_are_listed_and_can_be_paused)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "gdb", "corners", "{'args': ['wait']}");
+    dap_break_at(dap, "corners.c", "alone");
+    dap_configured(dap);
+    dap_stopped(dap);
+    expect_text("at the stop", thread_ids(dap), "1}");
+    dap_resume(dap, "continue");
+    while (json_int_at(dap_event(dap, "thread"), "threadId") != 2)
+        continue;
+    expect_text("after the event", thread_ids(dap), "1}2}");
+    for (int thread = 2; thread > 0; thread--) {
+        dap_ask(dap, "pause", "{'threadId': %d}", thread);
+        expect_int("paused", json_int_at(dap_stopped(dap), "threadId"), thread);
+        dap_resume(dap, "continue");
+    }
+}
+
+EngineTest(protocol, terminate_lets_the_program_clean_up)
+{
+    AUTO_DAP *dap = dap_run_to(engine, "corners", "corners.c", "alone");
+    dap_ask(dap, "terminate", "{}");
+    dap_event(dap, "terminated");
+    expect_text("output", dap_output(dap, "stdout"), "cleaned up\n");
+}
+
+static const char *frame_named(struct dap *dap, const char *format)
+{
+    return json_string_at(dap_ask(dap, "stackTrace", "{'threadId': %d, 'format': %s}", dap->thread,
+                                  json_text(json_parse("%s", replace_all(format, "'", "\"")))),
+                          "stackFrames.0.name");
+}
+
+Test(protocol, formats_results_and_changes_at_one_stop)
+{
+    AUTO_DAP *dap = dap_spawn(ARGV(irlens_path()));
+    dap_initialize(dap, "{'supportsInvalidatedEvent': true}");
+    dap_launch_to(dap, "gdb", "corners", "corners.c", "alone");
+    expect_text("parameters", frame_named(dap, "{'parameters': true}"),
+                "converse(then_wait = <null>, turns = 0)");
+    expect_text("the rest",
+                frame_named(dap, "{'parameterTypes': true, 'module': true, 'line': true}"),
+                FORMAT("corners!converse(char *, int) line %d", marker_line("corners.c", "alone")));
+    expect_text("none", frame_named(dap, "{'parameters': false, 'parameterNames': true}"),
+                "converse");
+
+    int results[2], members[2];
+    for (size_t i = 0; i < 2; i++)
+        results[i] = dap_evaluate(dap, "repl", "next_one()").reference;
+    for (size_t i = 0; i < 2; i++)
+        members[i] = row_named(dap_children(dap, results[i]), "inner").reference;
+    for (size_t i = 0; i < 2; i++)
+        expect_text("each call's own result",
+                    row_named(dap_children(dap, members[i]), "number").value, i ? "2" : "1");
+
+    const cJSON *error = json_at(
+        dap_try(dap, "evaluate", "{'expression': '1 {a}', 'context': 'hover'}"), "body.error");
+    expect_match("format", json_string_at(error, "format"), "*{a}*");
+    expect_text("its variable", json_string_at(error, "variables.a"), "{a}");
+
+    expect_int("events before the stack changes", dap_event_count(dap, "invalidated"), 0);
+    dap_evaluate(dap, "repl", "`return");
+    expect_text("areas", json_text(json_at(dap_event(dap, "invalidated"), "areas")),
+                "[\"stacks\"]");
 }

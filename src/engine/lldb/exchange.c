@@ -47,18 +47,12 @@ static void on_event(struct irl_lldb *lldb, const char *name, const cJSON *body)
             &lldb->debugger,
             (struct irl_event){IRL_EVENT_LOST,
                                .text = irl_strdup("LLDB lost its connection to the process")});
-    } else if (irl_equal(name, "thread")) {
-        bool started = irl_equal(irl_json_string(body, "reason"), "started");
-        irl_engine_post(
-            engine, (struct irl_event){started ? IRL_EVENT_THREAD_STARTED : IRL_EVENT_THREAD_EXITED,
-                                       .thread = thread});
     } else if (irl_equal(name, "breakpoint")) {
         irl_lldb_site_changed(lldb, irl_json_get(body, "breakpoint"));
     } else if (irl_equal(name, "output")) {
         on_output(lldb, irl_json_string(body, "category"), irl_json_string(body, "output"));
     } else if (irl_equal(name, "process")) {
         engine->pid = (pid_t)irl_json_int(body, "systemProcessId", engine->pid);
-
     } else if (irl_equal(name, "initialized")) {
         lldb->initialized = true;
     }
@@ -159,84 +153,16 @@ struct irl_error *irl_lldb_select(struct irl_lldb *lldb, int thread)
     return NULL;
 }
 
+void irl_lldb_leave_selection(struct irl_lldb *lldb)
+{
+    lldb->selected_thread = 0;
+    lldb->frames_moved = true;
+}
+
 const char *irl_lldb_quote(struct irl_arena *arena, const char *text)
 {
     IRL_AUTO_BUF quoted = {0};
     for (; *text; text++) // nothing is special between single quotes
         irl_buf_add(&quoted, *text == '\'' ? "'\"'\"'" : text, *text == '\'' ? 5 : 1);
     return irl_arena_format(arena, "'%s'", irl_buf_text(&quoted));
-}
-
-static struct irl_event read_stop(int thread, const char *reason)
-{
-    struct irl_event event = {IRL_EVENT_STOPPED, .thread = thread};
-    bool watch = irl_starts_with(reason, "watchpoint ");
-    if (watch || irl_starts_with(reason, "breakpoint ")) {
-        event.cause = IRL_CAUSE_BREAKPOINT;
-        for (const char *id = strchr(reason, ' '); *id == ' ';
-             id += 1 + strspn(id + 1, "0123456789.-"))
-            if (strtol(id, NULL, 10) > 0)
-                irl_event_add_hit(&event,
-                                  (int)strtol(id, NULL, 10) + (watch ? IRL_LLDB_WATCH_IDS : 0));
-    } else if (irl_starts_with(reason, "signal ")) {
-        event.cause = IRL_CAUSE_SIGNAL;
-        event.signal = irl_signal_number(reason + strlen("signal "));
-    } else if (strstr(reason, "step") || irl_starts_with(reason, "trace")) {
-        event.cause = IRL_CAUSE_STEP;
-    }
-    return event;
-}
-
-// The event names one breakpoint of one thread. The list of threads names them all.
-static void collect_stops(struct irl_lldb *lldb)
-{
-    const char *listing = "";
-    irl_error_destroy(irl_lldb_console(lldb, &listing, "thread list"));
-    const char *selected = strstr(listing, "* thread #");
-    selected = selected ? strstr(selected, ": tid = ") : NULL;
-    lldb->selected_thread = selected ? (int)strtol(strchr(selected, '=') + 1, NULL, 0) : 0;
-    for (const char *next, *entry = strstr(listing, ": tid = "); entry; entry = next) {
-        next = strstr(entry + 1, ": tid = ");
-        IRL_AUTO_FREE char *line =
-            irl_format("%.*s", (int)(next ? (size_t)(next - entry) : strlen(entry)), entry);
-        const char *reason = strstr(line, "stop reason = ");
-        if (!reason)
-            continue;
-        struct irl_event event =
-            read_stop((int)strtol(strchr(line, '=') + 1, NULL, 0), strchr(reason, '=') + 2);
-        IRL_PUSH(NULL, &lldb->held_stops, event);
-        if (event.cause == IRL_CAUSE_STEP) { // the end of a step goes first
-            lldb->held_stops.at[lldb->held_stops.count - 1] = lldb->held_stops.at[0];
-            lldb->held_stops.at[0] = event;
-        }
-    }
-}
-
-void irl_lldb_poll(struct irl_engine *engine)
-{
-    struct irl_lldb *lldb = irl_lldb_of(engine);
-    irl_debugger_poll(&lldb->debugger);
-    if (lldb->state != IRL_LLDB_STOPPING)
-        return;
-    lldb->state = IRL_LLDB_STOPPED;
-    lldb->selected_thread = 0;
-    lldb->stopped_ms = irl_now_ms();
-    engine->libraries++; // version 19 does not say when it loads one
-    collect_stops(lldb);
-    struct irl_event event = {IRL_EVENT_STOPPED, .thread = engine->thread};
-    if (lldb->held_stops.count) {
-        event = lldb->held_stops.at[0];
-        IRL_REMOVE(&lldb->held_stops, 0);
-    }
-    // At an abort or a trap, LLDB may select the frame that it holds to be the cause.
-    lldb->frames_moved = event.cause == IRL_CAUSE_SIGNAL || event.cause == IRL_CAUSE_OTHER;
-    if (lldb->frames_moved)
-        lldb->selected_thread = 0;
-    // LLDB would take up an interrupted step again at the next resume.
-    if (lldb->stepping_thread && event.cause != IRL_CAUSE_STEP &&
-        irl_succeeded(irl_lldb_select(lldb, lldb->stepping_thread)))
-        irl_error_destroy(irl_lldb_console(lldb, NULL, "thread plan discard 1"));
-    lldb->stepping_thread = 0;
-    if (!lldb->debugger.ended)
-        irl_engine_post(engine, event);
 }

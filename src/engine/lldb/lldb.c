@@ -37,24 +37,26 @@ static void lldb_destroy(struct irl_engine *engine)
     IRL_EACH(site, &lldb->sites)
         free((char *)site->spec.name);
     free(lldb->sites.at);
+    IRL_EACH(stop, &lldb->held_stops)
+        free(stop->text);
     free(lldb->held_stops.at);
+    free(lldb->threads.at);
     free(lldb->connect_failure);
 }
 
 static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume how, int thread)
 {
-    static const char *const requests[] = {[IRL_RESUME_CONTINUE] = "continue",
-                                           [IRL_RESUME_NEXT] = "next",
-                                           [IRL_RESUME_STEP_IN] = "stepIn",
-                                           [IRL_RESUME_ENTER] =
-                                               "thread step-in -a false -m all-threads",
-                                           [IRL_RESUME_STEP_OUT] = "stepOut",
-                                           [IRL_RESUME_NEXT_INSTRUCTION] = "thread step-inst-over",
-                                           [IRL_RESUME_STEP_INSTRUCTION] = "thread step-inst"};
+    // lldb-dap's requests for these hold the other threads, and in version 19 never tell of
+    // failure.
+    static const char *const steps[] = {[IRL_RESUME_NEXT] = "over",
+                                        [IRL_RESUME_STEP_IN] = "in",
+                                        [IRL_RESUME_ENTER] = "in -a false",
+                                        [IRL_RESUME_STEP_OUT] = "out",
+                                        [IRL_RESUME_NEXT_INSTRUCTION] = "inst-over",
+                                        [IRL_RESUME_STEP_INSTRUCTION] = "inst"};
     struct irl_lldb *lldb = irl_lldb_of(engine);
     if (lldb->held_stops.count) {
-        irl_engine_post(engine, lldb->held_stops.at[0]);
-        IRL_REMOVE(&lldb->held_stops, 0);
+        irl_lldb_post_held_stop(lldb);
         return NULL;
     }
     // It would wait 5 s for a server that has gone. One that has only just reported a stop has not.
@@ -62,14 +64,13 @@ static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume 
         irl_lldb_check_connection(lldb);
     if (lldb->debugger.ended)
         return irl_error_create(IRL_ERROR_ENGINE_LOST, "LLDB no longer has the process");
-    bool by_command = irl_starts_with(requests[how], "thread ");
-    if (by_command)
+    if (steps[how])
         IRL_TRY(irl_lldb_select(lldb, thread));
     lldb->state = IRL_LLDB_RESUMING;
     lldb->stepping_thread = how == IRL_RESUME_CONTINUE ? 0 : thread;
     struct irl_error *error =
-        by_command ? irl_lldb_console(lldb, NULL, "%s", requests[how])
-                   : irl_lldb_request(lldb, requests[how], irl_lldb_with("threadId", thread));
+        steps[how] ? irl_lldb_console(lldb, NULL, "thread step-%s -m all-threads", steps[how])
+                   : irl_lldb_request(lldb, "continue", irl_lldb_with("threadId", thread));
     if (error)
         lldb->state = IRL_LLDB_STOPPED;
     return error;
@@ -145,8 +146,6 @@ static irl_strings settings_for(struct irl_arena *arena, const struct irl_engine
         "stop-line-count-after 0",
         "target.process.thread.step-avoid-regexp ''",
         // The usual formats print arguments, at the cost of their types.
-        "thread-format 'thread #${thread.index}: tid = ${thread.id%tid}{, stop reason = "
-        "${thread.stop-reason}}\\n'",
         "thread-stop-format 'thread #${thread.index}{, stop reason = ${thread.stop-reason}}\\n'",
         "frame-format 'frame #${frame.index}: ${frame.pc}{ ${function.name}}{ at "
         "${line.file.basename}:${line.number}}\\n'",
@@ -154,6 +153,8 @@ static irl_strings settings_for(struct irl_arena *arena, const struct irl_engine
     irl_strings commands = {0};
     for (size_t i = 0; i < IRL_COUNT(settings); i++)
         IRL_PUSH(arena, &commands, irl_arena_format(arena, "?settings set %s", settings[i]));
+    IRL_PUSH(arena, &commands, // as under GDB: a terminal that is resized is no reason to stop
+             "?process handle SIGWINCH SIGURG SIGIO SIGVTALRM -s false -n false -p true");
     IRL_EACH(directory, &config->debug_dirs)
         IRL_PUSH(arena, &commands,
                  irl_arena_format(arena, "?settings append target.debug-file-search-paths %s",
@@ -164,6 +165,7 @@ static irl_strings settings_for(struct irl_arena *arena, const struct irl_engine
                                   irl_lldb_quote(arena, config->sysroot)));
     IRL_EACH(command, &config->init_commands)
         IRL_PUSH(arena, &commands, *command);
+    IRL_PUSH(arena, &commands, irl_arena_format(arena, "?%s", irl_lldb_thread_format));
     return commands;
 }
 
@@ -249,7 +251,9 @@ static struct irl_error *connect_program(struct irl_lldb *lldb,
         return connect_failure(lldb, config);
     IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->connected, 0, false));
     // Version 21 answers the first `threads` from a list that it made just now.
-    irl_error_destroy(irl_lldb_request(lldb, "threads", NULL));
+    if (irl_succeeded(irl_lldb_request(lldb, "threads", NULL)))
+        IRL_JSON_EACH(thread, irl_lldb_result(lldb, "threads"))
+            IRL_PUSH(NULL, &lldb->threads, (int)irl_json_int(thread, "id", 0));
     if (config->init_commands.count && lldb->console.length)
         irl_engine_note(&lldb->debugger.engine, "%s", lldb->console.data);
     return config->core

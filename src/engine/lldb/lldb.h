@@ -11,6 +11,8 @@ struct irl_lldb_site {
     struct irl_site site;
 };
 
+typedef IRL_VEC(int) irl_lldb_tids;
+
 struct irl_lldb {
     struct irl_debugger debugger;
     struct irl_dap_reader reader;
@@ -31,8 +33,9 @@ struct irl_lldb {
     enum { IRL_LLDB_STOPPED, IRL_LLDB_RESUMING, IRL_LLDB_RUNNING, IRL_LLDB_STOPPING } state;
     int stepping_thread, selected_thread;
     bool frames_moved;   // a thread's selected frame may not be its first, until the next stop
-    uint64_t stopped_ms; // when the last stop came
+    uint64_t stopped_ms; // when the last stop came; 0 after a command of the user's
     IRL_VEC(struct irl_event) held_stops; // of threads that stopped together with the one reported
+    irl_lldb_tids threads;                // at the last stop
     IRL_VEC(struct irl_lldb_site) sites;
 };
 
@@ -50,6 +53,8 @@ const cJSON *irl_lldb_result(const struct irl_lldb *lldb, const char *name);
 struct irl_error *irl_lldb_console(struct irl_lldb *lldb, const char **ret, const char *format, ...)
     IRL_PRINTF(3);
 struct irl_error *irl_lldb_select(struct irl_lldb *lldb, int thread);
+/** Until the next irl_lldb_select(), any thread and frame may be the selected ones. */
+void irl_lldb_leave_selection(struct irl_lldb *lldb);
 /** Arguments that start with one number. */
 cJSON *irl_lldb_with(const char *name, int64_t number);
 /** @p text as one argument of a console command. */
@@ -58,6 +63,9 @@ const char *irl_lldb_quote(struct irl_arena *arena, const char *text);
 void irl_lldb_check_connection(struct irl_lldb *lldb);
 bool irl_lldb_receive(struct irl_debugger *debugger);
 void irl_lldb_poll(struct irl_engine *engine);
+void irl_lldb_post_held_stop(struct irl_lldb *lldb);
+/** The command that makes the list of threads what irl_lldb_poll() reads. */
+extern const char irl_lldb_thread_format[];
 
 struct irl_error *irl_lldb_plant(struct irl_engine *, const struct irl_site_spec *,
                                  struct irl_site *);

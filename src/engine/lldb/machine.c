@@ -1,6 +1,15 @@
 // Threads, registers, memory and instructions, through LLDB.
 #include "lldb.h"
 
+static const char *trimmed_line(struct irl_arena *arena, const char *text)
+{
+    text += strspn(text, " ");
+    size_t length = strcspn(text, "\n");
+    while (length && text[length - 1] == ' ')
+        length--;
+    return irl_arena_strndup(arena, text, length);
+}
+
 struct irl_error *irl_lldb_image(struct irl_engine *engine, struct irl_arena *arena,
                                  struct irl_image *ret)
 {
@@ -11,11 +20,7 @@ struct irl_error *irl_lldb_image(struct irl_engine *engine, struct irl_arena *ar
         return irl_fail("LLDB does not know where the program is loaded");
     char *path;
     ret->header = strtoull(header, &path, 16);
-    path += strspn(path, " ");
-    size_t length = strcspn(path, "\n");
-    while (length && path[length - 1] == ' ')
-        length--;
-    ret->path = irl_arena_strndup(arena, path, length);
+    ret->path = trimmed_line(arena, path);
     return NULL;
 }
 
@@ -150,6 +155,14 @@ struct irl_error *irl_lldb_set_register(struct irl_engine *engine, int thread, u
                             value);
 }
 
+// Version 19 puts a label before a function's first instruction: "main: endbr64".
+static const char *without_label(struct irl_arena *arena, const char *text)
+{
+    size_t word = strcspn(text, " ");
+    text += word && text[word - 1] == ':' ? word : 0;
+    return trimmed_line(arena, text);
+}
+
 struct irl_error *irl_lldb_disassemble(struct irl_engine *engine, struct irl_arena *arena,
                                        uint64_t start, uint64_t end, size_t count,
                                        irl_instructions *into)
@@ -161,11 +174,9 @@ struct irl_error *irl_lldb_disassemble(struct irl_engine *engine, struct irl_are
     IRL_JSON_EACH(item, irl_lldb_result(lldb, "instructions")) {
         uint64_t address = irl_json_address(item, "address");
         const char *text = irl_json_string(item, "instruction");
-        const char *label_end = text ? strstr(text, ":  ") : NULL; // "main:   pushq %rbp"
-        text = label_end && label_end < strchrnul(text, '#') ? label_end + 1 : text;
         if (text && address >= start && address < end)
             IRL_PUSH(arena, into,
-                     {address, irl_arena_strdup(arena, text + strspn(text, " ")),
+                     {address, without_label(arena, text),
                       irl_arena_strdup(arena, irl_json_string(item, "instructionBytes"))});
     }
     return NULL;

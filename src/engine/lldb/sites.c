@@ -17,7 +17,8 @@ static struct irl_site read_site(const cJSON *breakpoint)
 {
     return (struct irl_site){(int)irl_json_int(breakpoint, "id", 0),
                              (int)irl_json_int(breakpoint, "line", 0),
-                             irl_json_bool(breakpoint, "verified", false)};
+                             irl_json_bool(breakpoint, "verified", false),
+                             irl_json_address(breakpoint, "instructionReference")};
 }
 
 void irl_lldb_site_changed(struct irl_lldb *lldb, const cJSON *breakpoint)

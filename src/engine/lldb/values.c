@@ -76,17 +76,11 @@ struct irl_error *irl_lldb_locals(struct irl_engine *engine, struct irl_arena *a
     struct irl_lldb *lldb = irl_lldb_of(engine);
     cJSON *arguments = NULL;
     IRL_TRY(frame_arguments(lldb, place, &arguments));
+    irl_lldb_leave_selection(lldb); // the request selects its frame
     IRL_TRY(irl_lldb_request(lldb, "scopes", arguments));
     struct irl_engine_value scope =
         read_value(arena, irl_json_first(irl_lldb_result(lldb, "scopes")), "name");
     return scope.handle ? irl_lldb_children(engine, arena, scope.handle, into) : NULL;
-}
-
-// Until the next irl_lldb_select(), any thread and frame may be the selected ones.
-static void leave_selection(struct irl_lldb *lldb)
-{
-    lldb->selected_thread = 0;
-    lldb->frames_moved = true;
 }
 
 // The console ignores the frame of a request, so one is selected.
@@ -96,7 +90,7 @@ static struct irl_error *run_in_frame(struct irl_lldb *lldb, struct irl_engine_p
     if (place.thread)
         IRL_TRY(irl_lldb_select(lldb, place.thread));
     if (place.level) {
-        leave_selection(lldb);
+        irl_lldb_leave_selection(lldb);
         IRL_TRY(irl_lldb_console(lldb, NULL, "frame select %d", place.level));
     }
     const char *text = "";
@@ -153,11 +147,21 @@ struct irl_error *irl_lldb_evaluate(struct irl_engine *engine, struct irl_arena 
     return NULL;
 }
 
+// The user may have changed the list of threads, or detached, of which lldb-dap says nothing.
+static void recover_from_command(struct irl_lldb *lldb)
+{
+    irl_lldb_leave_selection(lldb);
+    irl_error_destroy(irl_lldb_console(lldb, NULL, "%s", irl_lldb_thread_format));
+    lldb->stopped_ms = 0; // so that the next resume checks the connection
+}
+
 struct irl_error *irl_lldb_command(struct irl_engine *engine, struct irl_engine_place place,
                                    const char *command, struct irl_buf *output)
 {
     struct irl_lldb *lldb = irl_lldb_of(engine);
+    if (!command[strspn(command, " \t\r\n")]) // version 21 would repeat irlens's own last one
+        return NULL;
     struct irl_error *error = run_in_frame(lldb, place, command, output);
-    leave_selection(lldb);
+    recover_from_command(lldb);
     return error;
 }
