@@ -52,16 +52,10 @@ static void select_rows(struct irl_exchange *exchange, const struct irl_row *par
         irl_child_rows(viewer, parent, into);
         return;
     }
-    uint64_t elements = irl_equal(filter, "named") ? 0 : irl_element_count(viewer, &parent->value);
     count = count ? IRL_MIN(count, PAGE_LIMIT) : PAGE_LIMIT;
-    if (start < elements)
-        irl_element_rows(viewer, parent, start, count, into);
-    irl_rows named = {0};
-    if (!irl_equal(filter, "indexed"))
-        irl_named_rows(viewer, parent, &named);
-    for (uint64_t i = start > elements ? start - elements : 0;
-         i < named.count && into->count < count; i++)
-        IRL_PUSH(viewer->arena, into, named.at[i]);
+    start += irl_equal(filter, "named") ? irl_element_count(viewer, &parent->value) : 0;
+    (irl_equal(filter, "indexed") ? irl_element_rows : irl_page_rows)(viewer, parent, start, count,
+                                                                      into);
 }
 
 struct irl_error *irl_on_variables(struct irl_exchange *exchange)
