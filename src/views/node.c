@@ -1,7 +1,7 @@
 // Opening values, and reading nodes.
 #include "rules/rules.h"
 
-enum { OPEN_DEPTH_LIMIT = 64 };
+enum { OPEN_DEPTH_LIMIT = 64, EFFORT_OF_OPENING = 100 };
 
 static const struct irl_node_ops default_ops;
 
@@ -94,6 +94,7 @@ struct irl_node *irl_open(struct irl_viewer *viewer, const struct irl_value *val
     uint64_t parts[] = {(uintptr_t)value->type, value->place.address,
                         value->raw | value->bit_offset << 8 | value->bit_size << 16};
     uint64_t key = irl_value_in_memory(value) ? irl_hash(0, parts, sizeof parts) : 0;
+    viewer->stop->effort += EFFORT_OF_OPENING;
     struct irl_node *node = key ? irl_table_get(&viewer->nodes, key) : NULL;
     if (node)
         return node;

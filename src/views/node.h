@@ -146,7 +146,7 @@ bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const cha
 struct irl_entry irl_node_element(struct irl_viewer *viewer, struct irl_node *node, uint64_t index);
 static inline bool irl_node_has_elements(const struct irl_node *node)
 {
-    return node->ops->element && !node->trouble;
+    return node->ops->element && !node->trouble && node->count <= INT32_MAX;
 }
 struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, uint64_t first,
                             uint64_t last, struct irl_value *ret);

@@ -51,6 +51,19 @@ Test(summaries, a_kind_that_is_not_utf8_is_escaped, .timeout = 10)
     cr_expect_str_eq(fake_summary(fake, irl_node_value(&fake->viewer, node)), "A\\xff: 1");
 }
 
+Test(summaries, a_count_that_dap_cannot_carry_gives_no_elements, .timeout = 10)
+{
+    AUTO_FAKE *fake = fake_create();
+    struct irl_value first = irl_value_at(fake_type(fake, IRL_CHAR), FAKE_PAGE);
+    struct irl_node node = {0};
+    irl_node_set_array(&fake->viewer, &node, &first, 1);
+    for (node.count = INT32_MAX; node.count <= INT32_MAX + UINT64_C(1); node.count++) {
+        struct irl_value list = irl_node_value(&fake->viewer, node);
+        cr_expect_eq(irl_element_count(&fake->viewer, &list),
+                     node.count == INT32_MAX ? INT32_MAX : 0);
+    }
+}
+
 Test(summaries, a_long_list_keeps_its_first_elements, .timeout = 10)
 {
     AUTO_FAKE *fake = fake_create();

@@ -13,8 +13,8 @@ const char *irl_ll_type_kind(struct irl_viewer *viewer, uint64_t type)
     uint64_t parts = irl_ll_get(viewer, type, LL_PART_COUNT);
     bool sound = context && context % WORD == 0 && irl_read_word(viewer->stop, context, &impl) &&
                  impl % WORD == 0 && irl_is_readable(viewer->stop, impl) && id < IRL_LL_ID_LIMIT &&
-                 (!parts || irl_is_readable(viewer->stop, irl_ll_get(viewer, type, LL_PARTS) +
-                                                              (parts - 1) * WORD));
+                 (!parts || irl_ll_get(viewer, irl_ll_type_part(viewer, type, parts - 1),
+                                       LL_TYPE_CONTEXT) == context);
     return sound ? irl_ll_layout(viewer)->types[id] : NULL;
 }
 
@@ -139,7 +139,9 @@ irl_addresses irl_ll_arguments(struct irl_viewer *viewer, uint64_t function)
     uint64_t first = irl_ll_get(viewer, function, LL_ARGUMENTS);
     uint64_t count = first ? irl_ll_get(viewer, function, LL_ARGUMENT_COUNT) : 0;
     uint64_t size = irl_type_size(irl_ll_class(viewer, "Argument"));
-    for (uint64_t i = 0; i < IRL_MIN(count, ARGUMENT_LIMIT); i++)
+    uint64_t type = irl_ll_get(viewer, function, LL_VALUE_TYPE);
+    uint64_t parts = irl_ll_type_kind(viewer, type) ? irl_ll_get(viewer, type, LL_PART_COUNT) : 0;
+    for (uint64_t i = 0; i < IRL_MIN(count, ARGUMENT_LIMIT) && i + 1 < parts; i++)
         IRL_PUSH(viewer->arena, &arguments, first + i * (size ? size : ARGUMENT_SIZE));
     return arguments;
 }
