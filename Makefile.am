@@ -53,6 +53,7 @@ libirlens_a_SOURCES = \
 	src/debuginfo/lines.c \
 	src/debuginfo/listed.c \
 	src/debuginfo/module.c \
+	src/debuginfo/open.c \
 	src/debuginfo/outline.c \
 	src/debuginfo/search.c \
 	src/debuginfo/sections.c \
@@ -77,6 +78,7 @@ libirlens_a_SOURCES = \
 	src/engine/gdb/machine.c \
 	src/engine/gdb/mi.c \
 	src/engine/gdb/mi.h \
+	src/engine/gdb/sites.c \
 	src/engine/gdb/values.c \
 	src/engine/internal.h \
 	src/engine/keeper.c \
@@ -158,6 +160,7 @@ libirlens_a_SOURCES = \
 	src/session/triggers.c \
 	src/session/view_files.c \
 	src/target/call_sites.c \
+	src/target/expression.c \
 	src/target/internal.h \
 	src/target/loader.c \
 	src/target/location.c \

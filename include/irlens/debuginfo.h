@@ -172,6 +172,7 @@ struct irl_module {
 
     // Private.
     Elf *elf;
+    uint64_t device, inode; // of the file that `elf` has mapped
     Dwarf_CFI *cfi;
     struct irl_symbols *symbols;
     struct irl_debug *debug;
@@ -278,6 +279,8 @@ const char *irl_die_file(struct irl_module *module, Dwarf_Die *die, unsigned att
 uint64_t irl_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool irl_die_flag(Dwarf_Die *die, unsigned attribute);
 bool irl_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
+/** Whether the form of a constant has a sign. */
+bool irl_attribute_is_signed(Dwarf_Attribute *attribute);
 /** DW_AT_const_value as 64 bits. */
 bool irl_die_constant(Dwarf_Die *die, uint64_t *ret);
 #define IRL_DIE_EACH(child, parent)                                                                \

@@ -31,7 +31,7 @@ enum irl_site_kind {
     IRL_SITE_LINE,
     IRL_SITE_FUNCTION, // after the prologue, by a name as users write it
     IRL_SITE_SYMBOL,   // at the first instruction, by an exact name
-    IRL_SITE_ADDRESS,
+    IRL_SITE_ADDRESS,  // has no effect in the next executable that the process runs
     IRL_SITE_WATCH,
 };
 
@@ -63,6 +63,7 @@ enum irl_event_kind {
     IRL_EVENT_THREAD_STARTED,
     IRL_EVENT_THREAD_EXITED,
     IRL_EVENT_SITE_CHANGED,
+    IRL_EVENT_SITE_DELETED, // by a command of the user's
     IRL_EVENT_NOTE,
     IRL_EVENT_OUTPUT, // of the program, where it comes through the engine
 };

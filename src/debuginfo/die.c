@@ -24,14 +24,19 @@ bool irl_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
     return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), ret) != NULL;
 }
 
+// Both compilers write a negative number as a LEB, so the forms of a fixed size are unsigned.
+bool irl_attribute_is_signed(Dwarf_Attribute *attribute)
+{
+    unsigned form = dwarf_whatform(attribute);
+    return form == DW_FORM_sdata || form == DW_FORM_implicit_const;
+}
+
 bool irl_die_constant(Dwarf_Die *die, uint64_t *ret)
 {
     Dwarf_Attribute found;
     if (!dwarf_attr_integrate(die, DW_AT_const_value, &found))
         return false;
-    // Both compilers write a negative number as sdata, so the forms of a fixed size are unsigned.
-    unsigned form = dwarf_whatform(&found);
-    if (form == DW_FORM_sdata || form == DW_FORM_implicit_const)
+    if (irl_attribute_is_signed(&found))
         return dwarf_formsdata(&found, (Dwarf_Sword *)ret) == 0;
     return dwarf_formudata(&found, ret) == 0;
 }

@@ -45,11 +45,13 @@ struct irl_sections {
 };
 
 struct irl_debug {
-    Dwfl *dwfl;
+    Dwfl *dwfl; // owns `dwarf`; NULL if that was read from the module's own Elf
     Dwfl_Callbacks callbacks;
     Dwarf *dwarf;
     const char *problem;
     bool listed;
+    bool lacks_shared; // the file to which dwz has moved names and types: only lines can be read
+    Dwarf *last_split; // whose type units have been listed: a .dwp file serves every unit
     irl_units units;
     struct irl_table units_by_bucket; // of addresses: those that have code in it
     struct irl_table unit_by_cu, unit_by_offset;

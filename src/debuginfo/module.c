@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct irl_modules *irl_modules_create(const irl_strings *debug_dirs)
@@ -105,6 +106,10 @@ struct irl_module *irl_module_open(struct irl_modules *modules, const char *path
         irl_module_reject(module, strerror(errno));
         return module;
     }
+    struct stat status = {0};
+    fstat(fd, &status);
+    module->device = status.st_dev;
+    module->inode = status.st_ino;
     module->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     elf_cntl(module->elf, ELF_C_FDREAD);
     close(fd);

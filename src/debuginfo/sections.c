@@ -10,6 +10,9 @@ struct irl_bytes irl_section_bytes(Elf *elf, const char *name)
 {
     Elf_Scn *section = irl_elf_section(elf, name);
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    // libdw inflates only the sections that it reads, and .debug_names is none of them.
+    if (data && data->d_type == ELF_T_CHDR)
+        data = elf_compress(section, 0, 0) > 0 ? elf_getdata(section, NULL) : NULL;
     return data && data->d_buf
                ? (struct irl_bytes){data->d_buf, (unsigned char *)data->d_buf + data->d_size}
                : (struct irl_bytes){0};

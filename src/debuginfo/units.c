@@ -1,76 +1,9 @@
-// Finding a module's debug info, and its units by address.
+// The units of a module's debug info, and finding them by address.
 #include "internal.h"
 
 #include <unistd.h>
 
-enum { COMPRESSED_WITH_ZSTD = 2, OVERLAP_SEARCH = 16, BUCKET_BITS = 16 };
-
-bool irl_module_embeds_debug(const struct irl_module *module)
-{
-    return irl_elf_section(module->elf, ".debug_info") ||
-           irl_elf_section(module->elf, ".zdebug_info");
-}
-
-static const char *explain_failure(struct irl_module *module)
-{
-    struct irl_arena *arena = &module->owner->arena;
-    Elf_Scn *section = irl_elf_section(module->elf, ".debug_info");
-    GElf_Chdr header;
-    if (section && gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_WITH_ZSTD)
-        return irl_arena_format(
-            arena, "it is compressed with zstd, which libdw %s cannot read (use -gz=zlib)",
-            dwfl_version(NULL));
-    return irl_module_embeds_debug(module) ? irl_arena_strdup(arena, dwfl_errmsg(-1)) : NULL;
-}
-
-struct irl_debug *irl_debug_open(struct irl_module *module)
-{
-    if (module->debug)
-        return module->debug;
-    struct irl_debug *debug = module->debug = irl_alloc(sizeof *debug);
-    if (!module->elf || !module->file)
-        return debug;
-    // libdwfl is here for its search by build id, debuglink, dwz link and debuginfod.
-    debug->callbacks = (Dwfl_Callbacks){.find_elf = dwfl_build_id_find_elf,
-                                        .find_debuginfo = dwfl_standard_find_debuginfo,
-                                        .debuginfo_path = &module->owner->debug_path};
-    debug->dwfl = dwfl_begin(&debug->callbacks);
-    Dwfl_Module *reported = dwfl_report_elf(debug->dwfl, module->name, module->file, -1, 0, true);
-    dwfl_report_end(debug->dwfl, NULL, NULL);
-    Dwarf_Addr bias;
-    debug->dwarf = reported ? dwfl_module_getdwarf(reported, &bias) : NULL;
-    if (!debug->dwarf)
-        debug->problem = explain_failure(module);
-    return debug;
-}
-
-void irl_debug_close(struct irl_module *module)
-{
-    struct irl_debug *debug = module->debug;
-    if (!debug)
-        return;
-    for (size_t i = 0; i < debug->unit_by_cu.capacity; i++)
-        if (debug->unit_by_cu.slots[i].value)
-            irl_unit_deinit(debug->unit_by_cu.slots[i].value);
-    irl_table_deinit(&debug->unit_by_cu);
-    irl_table_deinit(&debug->unit_by_offset);
-    irl_table_deinit(&debug->names);
-    irl_table_deinit(&debug->seen_names);
-    irl_table_deinit(&debug->units_by_bucket);
-    dwfl_end(debug->dwfl);
-    free(debug);
-    module->debug = NULL;
-}
-
-bool irl_module_has_debug(struct irl_module *module)
-{
-    return irl_debug_open(module)->dwarf != NULL;
-}
-
-const char *irl_module_debug_problem(const struct irl_module *module)
-{
-    return module->debug ? module->debug->problem : NULL;
-}
+enum { OVERLAP_SEARCH = 16, BUCKET_BITS = 16 };
 
 // Linkers leave the ranges of discarded functions at or near 0.
 static bool is_code(struct irl_module *module, uint64_t low, uint64_t high)
@@ -159,7 +92,7 @@ static void list_units(struct irl_module *module, Dwarf *dwarf, bool types_only)
             continue;
         struct irl_unit *unit = unit_for_cu(module, cu);
         IRL_PUSH(&module->owner->arena, &module->debug->units, unit);
-        if (type != DW_UT_compile && type != DW_UT_skeleton)
+        if (type != DW_UT_compile && type != DW_UT_skeleton && type != DW_UT_split_compile)
             continue;
         file_by_address(unit);
         irl_table_put(&module->debug->unit_by_offset,
@@ -187,7 +120,7 @@ static const char *explain_lost_split(struct irl_unit *unit)
 {
     struct irl_arena *arena = &unit->module->owner->arena;
     const char *package = irl_arena_format(arena, "%s.dwp", unit->module->file);
-    if (access(package, F_OK) == 0)
+    if (access(package, F_OK) == 0 && strverscmp(dwfl_version(NULL), "0.191") < 0)
         return irl_arena_format(
             arena, "it is in %s, and libdw %s cannot read .dwp files (keep the .dwo files)",
             package, dwfl_version(NULL));
@@ -202,15 +135,22 @@ Dwarf_Die *irl_unit_root(struct irl_unit *unit)
 {
     uint8_t type;
     Dwarf_CU *cu = unit->skeleton.cu;
+    if (unit->module->debug->lacks_shared)
+        return NULL;
     if (unit->root.addr || dwarf_cu_info(cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) != 0)
         return unit->root.addr ? &unit->root : NULL;
     struct irl_debug *debug = unit->module->debug;
-    if (type != DW_UT_skeleton) {
+    if (type == DW_UT_split_compile) { // libdw's name for a skeleton of DWARF 4 that has children
+        debug->problem = "libdw cannot find the .dwo files of a build with -fsplit-dwarf-inlining "
+                         "and DWARF 4 (leave that option out, or use -gdwarf-5)";
+    } else if (type != DW_UT_skeleton) {
         unit->root = unit->skeleton;
     } else if (dwarf_cu_info(cu, NULL, NULL, NULL, &unit->root, NULL, NULL, NULL) == 0 &&
                unit->root.addr) {
         irl_table_put(&debug->unit_by_cu, (uintptr_t)unit->root.cu, unit);
-        list_units(unit->module, dwarf_cu_getdwarf(unit->root.cu), true);
+        Dwarf *split = dwarf_cu_getdwarf(unit->root.cu);
+        if (split != debug->last_split)
+            list_units(unit->module, debug->last_split = split, true);
     } else if (!debug->problem) {
         debug->problem = explain_lost_split(unit);
     }

@@ -3,8 +3,6 @@
 #include "hooks.h"
 
 #include <elf.h>
-#include <limits.h>
-#include <unistd.h>
 
 static bool is_wanted(struct irl_session *session, const struct irl_service *service)
 {
@@ -111,9 +109,11 @@ static bool fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
 static bool is_asked_for(const struct irl_session *session)
 {
     IRL_EACH(breakpoint, &session->breakpoints)
-        if (((*breakpoint)->service || irl_ends_with((*breakpoint)->spec.name, ".mlir")) &&
-            !(*breakpoint)->refusal)
-            return true;
+        for (const struct irl_service *const *each = irl_services; *each && !(*breakpoint)->refusal;
+             each++)
+            if ((*breakpoint)->service == *each ||
+                ((*each)->is_meant && (*each)->is_meant(*breakpoint)))
+                return true;
     return session->listener.pass != NULL;
 }
 
@@ -141,34 +141,6 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
     return finds;
 }
 
-// GDB would put the sites back in the next executable, and does not recover if that fails.
-static void before_exec(struct irl_session *session, struct irl_hooked_call *call)
-{
-    const char *path = irl_read_string(session->stop, call->arguments[0], PATH_MAX);
-    if (session->engine->local && irl_starts_with(path, "/") && access(path, X_OK) != 0)
-        return; // a search of PATH
-    irl_hooks_reset(session, true);
-}
-
-static const struct irl_hook exec_hook = {.enter = before_exec};
-
-static void watch_exec(struct irl_session *session)
-{
-    struct irl_hooks *hooks = &session->hooks;
-    bool needed = false;
-    IRL_EACH(site, &hooks->sites)
-        needed |= site->hook != &exec_hook;
-    if (!needed && hooks->sites.count)
-        remove_site(session, 0);
-    IRL_EACH(module, &session->target->modules->loaded) {
-        uint64_t address = needed && irl_starts_with((*module)->name, "libc.so")
-                               ? irl_module_function(*module, "execve")
-                               : 0;
-        if (address)
-            add_site(session, (struct irl_hook_site){&exec_hook, *module, "execve", address});
-    }
-}
-
 void irl_hooks_sync(struct irl_session *session)
 {
     struct irl_hooks *hooks = &session->hooks;
@@ -176,17 +148,18 @@ void irl_hooks_sync(struct irl_session *session)
     hook_list wanted = wanted_hooks(session, &arena);
     for (size_t i = hooks->sites.count; i-- > 0;) {
         const struct irl_hook_site *site = &hooks->sites.at[i];
-        bool unwanted = site->hook && site->hook != &exec_hook && !lists(&wanted, site->hook);
+        bool unwanted = site->hook && !lists(&wanted, site->hook);
         if (unwanted)
             irl_calls_forget(session, site->hook);
-        if (unwanted || (site->module && !is_loaded(session, site->module)))
+        bool of_another_process = !site->hook && hooks->pid != session->engine->pid;
+        if (unwanted || of_another_process || (site->module && !is_loaded(session, site->module)))
             remove_site(session, i);
     }
     IRL_EACH(module, &session->target->modules->loaded)
         IRL_EACH(hook, &wanted)
             IRL_EACH(site, &irl_hook_finds(session, *hook, *module)->sites)
                 add_site(session, *site);
-    watch_exec(session);
+
     hooks->generation = session->target->modules->generation;
     hooks->pid = session->engine->pid;
 }
@@ -219,6 +192,16 @@ static const struct irl_hook_site *site_with(const struct irl_hooks *hooks, int 
 bool irl_hooks_have_site(const struct irl_session *session, int site)
 {
     return site_with(&session->hooks, site) != NULL;
+}
+
+void irl_hooks_replace_site(struct irl_session *session, int id)
+{
+    const struct irl_hook_site *found = site_with(&session->hooks, id);
+    if (!found)
+        return;
+    struct irl_hook_site site = *found;
+    remove_site(session, found - session->hooks.sites.at);
+    add_site(session, site);
 }
 
 static void enter(struct irl_session *session, struct irl_hook_site site)

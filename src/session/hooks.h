@@ -36,6 +36,11 @@ struct irl_service {
     const char *prefix; // of the function breakpoints that it serves, such as "op:"; or NULL
     /** Whether it serves another breakpoint, in place of the engine. May be NULL. */
     bool (*claims)(const struct irl_breakpoint *);
+    /**
+     * Whether a breakpoint that it does not claim is surely meant for it. As for one of its own,
+     * the symbols of every module are then searched. May be NULL.
+     */
+    bool (*is_meant)(const struct irl_breakpoint *);
     /** Whether its hooks are needed with no breakpoint. May be NULL. */
     bool (*wanted)(struct irl_session *);
     const struct irl_hook *const *hooks; // ends with NULL; services may share one
@@ -90,6 +95,8 @@ void irl_hooks_sync(struct irl_session *session);
 /** Whether a library that is yet to be loaded may need a hook. */
 bool irl_hooks_need_loader(struct irl_session *session);
 bool irl_hooks_have_site(const struct irl_session *session, int site);
+/** Plants a site anew, if it is a hook's. */
+void irl_hooks_replace_site(struct irl_session *session, int id);
 void irl_hooks_trigger(struct irl_session *session, const struct irl_event *event);
 /** When the process has gone, or runs another executable. */
 void irl_hooks_reset(struct irl_session *session, bool unplant);

@@ -148,6 +148,10 @@ void irl_breakpoints_plant(struct irl_session *session);
 /** After the engine has gone. */
 void irl_breakpoints_reset(struct irl_session *session);
 void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site);
+/** The user's breakpoint there goes too. A site of irlens's own is planted again. */
+void irl_breakpoints_site_deleted(struct irl_session *session, int site);
+/** After an exec. */
+void irl_breakpoints_drop_addresses(struct irl_session *session);
 /** Looks again for the files and hooks of those that are pending, after modules were loaded. */
 void irl_breakpoints_retry(struct irl_session *session);
 /** Lets services say what never happened. */

@@ -57,6 +57,11 @@ bool irl_is_ir_line(struct irl_session *session, struct irl_breakpoint *breakpoi
     return breakpoint->file_kind == IRL_FILE_OF_IR;
 }
 
+bool irl_is_mlir_line(const struct irl_breakpoint *breakpoint)
+{
+    return breakpoint->kind == IRL_BREAK_SOURCE && irl_ends_with(breakpoint->spec.name, ".mlir");
+}
+
 // Why no op can come from a line of a .mlir file, or NULL.
 static const char *emptiness_of(const char *path, int line)
 {
@@ -77,7 +82,7 @@ static const char *emptiness_of(const char *path, int line)
 bool irl_ir_line_check(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
-    bool is_mlir = irl_ends_with(spec->name, ".mlir"),
+    bool is_mlir = irl_is_mlir_line(breakpoint),
          placed = irl_service_is_placed(session, &irl_ir_line_service);
     if (!placed && !is_mlir) // the engine's word stands
         return false;

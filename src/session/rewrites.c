@@ -188,6 +188,7 @@ static const struct irl_hook change_hook = {
     on_change};
 
 const struct irl_service irl_ir_line_service = {
+    .is_meant = irl_is_mlir_line,
     .wanted = has_ir_lines,
     .hooks = (const struct irl_hook *const[]){&replace_hook, &erase_later_hook, &erase_hook,
                                               &change_hook, NULL},

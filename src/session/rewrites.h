@@ -25,7 +25,9 @@ struct irl_pattern irl_running_pattern(struct irl_session *session);
 
 /** Whether a source breakpoint is on a line of IR, and not of the program. */
 bool irl_is_ir_line(struct irl_session *session, struct irl_breakpoint *breakpoint);
-/** Sets the status of such a breakpoint, and tells whether that has changed. */
+/** Whether a breakpoint is in a .mlir file, which no program has code for. */
+bool irl_is_mlir_line(const struct irl_breakpoint *breakpoint);
+/** Sets the status of a breakpoint on a line of IR, and tells whether that has changed. */
 bool irl_ir_line_check(struct irl_session *session, struct irl_breakpoint *breakpoint);
 typedef IRL_VEC(struct irl_line) irl_lines;
 /** The places in a location, as files of this machine where they can be found. */

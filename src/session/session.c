@@ -103,7 +103,8 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
 {
     irl_session_close_stop(session);
     if (session->target && irl_target_is_stale(session->target)) {
-        session->step.result = NULL;
+        irl_step_abandon(session);
+        irl_breakpoints_drop_addresses(session);
         irl_hooks_reset(session, true);
         drop_target(session);
     }
@@ -283,6 +284,8 @@ static void on_event(struct irl_session *session, const struct irl_event *event)
                                     event->kind == IRL_EVENT_THREAD_STARTED);
     case IRL_EVENT_SITE_CHANGED:
         return irl_breakpoints_site_changed(session, event->site);
+    case IRL_EVENT_SITE_DELETED:
+        return irl_breakpoints_site_deleted(session, event->site.id);
     case IRL_EVENT_NOTE:
         return irl_session_say(session, "irlens: %s", event->text);
     case IRL_EVENT_OUTPUT:

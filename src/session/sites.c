@@ -249,3 +249,31 @@ void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site s
             announce(session, *breakpoint);
         }
 }
+
+static void withdraw(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                     const char *why)
+{
+    irl_breakpoint_unplant(session, breakpoint);
+    breakpoint->status.message = why;
+    announce(session, breakpoint);
+}
+
+void irl_breakpoints_site_deleted(struct irl_session *session, int site)
+{
+    IRL_EACH(breakpoint, &session->breakpoints)
+        if (irl_breakpoint_has_site(*breakpoint, site))
+            withdraw(session, *breakpoint, "an engine command has deleted it");
+    irl_hooks_replace_site(session, site);
+    if (site == session->loader_site) {
+        session->target->loader_watched = false;
+        irl_site_remove(session, &session->loader_site);
+        irl_watch_loader(session);
+    }
+}
+
+void irl_breakpoints_drop_addresses(struct irl_session *session)
+{
+    IRL_EACH(each, &session->breakpoints)
+        if ((*each)->spec.address && (*each)->site_count)
+            withdraw(session, *each, "its address was in another executable");
+}

@@ -105,6 +105,13 @@ void irl_step_end(struct irl_session *session)
     *step = (struct irl_step){0};
 }
 
+void irl_step_abandon(struct irl_session *session)
+{
+    session->step.result = NULL;
+    if (session->step.how != IRL_RESUME_STEP_INSTRUCTION)
+        irl_step_end(session);
+}
+
 // Another thread's hit may be told only after the step has ended.
 bool irl_step_knows(const struct irl_session *session, int site)
 {

@@ -55,6 +55,8 @@ bool irl_step_advance(struct irl_session *session, const struct irl_event *event
                       enum irl_resume *how);
 /** Also keeps the value that a step out has brought back. */
 void irl_step_end(struct irl_session *session);
+/** After an exec, no frame is left to come back to. Only a step of one instruction goes on. */
+void irl_step_abandon(struct irl_session *session);
 /** Whether a site is the step's, or was the last one's. */
 bool irl_step_knows(const struct irl_session *session, int site);
 /** Sets the guard so that the step runs until control is back in the first frame whose CFA is at

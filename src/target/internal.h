@@ -35,6 +35,12 @@ struct irl_location_context {
 
 struct irl_place irl_locate_ops(const struct irl_location_context *context, const Dwarf_Op *ops,
                                 size_t count);
+/** The same for one piece, or a whole expression that has none. */
+struct irl_place irl_locate_piece(const struct irl_location_context *context, const Dwarf_Op *ops,
+                                  size_t count);
+/** @param attribute An expression or a list of them; NULL if there is none. */
+struct irl_place irl_locate_attribute(const struct irl_location_context *context,
+                                      Dwarf_Attribute *attribute);
 /** Where the location or constant of @p die puts it. */
 struct irl_place irl_locate_die(const struct irl_location_context *context, Dwarf_Die *die);
 /** The word that an attribute's expression computes. */
@@ -42,6 +48,9 @@ bool irl_compute(const struct irl_location_context *context, Dwarf_Attribute *at
                  uint64_t *ret);
 /** The same for a place: its address, or else its first word. */
 bool irl_place_word(const struct irl_place *place, uint64_t *ret);
+/** A value that is a copy of @p bytes, or the bytes of a block. */
+struct irl_place irl_place_holding(struct irl_arena *arena, const void *bytes, size_t size);
+struct irl_place irl_place_of_block(Dwarf_Attribute *attribute);
 struct irl_location_context irl_context_of(struct irl_activation *activation, int depth);
 
 struct irl_activation *irl_activation_first(struct irl_stop *stop, int thread,

@@ -1,20 +1,11 @@
-// Evaluating DWARF location expressions, which libdw only decodes.
-#include "operand.h"
+// Where a DIE puts its value: in a constant, or in the pieces that its location has for this pc.
+#include "internal.h"
 
-enum { STACK_LIMIT = 64, STEP_LIMIT = 10000, DEPTH_LIMIT = 16, COMPOSITE_LIMIT = 1 << 16 };
+enum { DEPTH_LIMIT = 16, COMPOSITE_LIMIT = 1 << 16 };
 
 const char irl_optimized_out[] = "<optimized out>";
 const char irl_not_initialised[] = "<not yet initialised>";
 const char irl_unsupported_location[] = "<invalid: irlens cannot read this location>";
-
-struct machine {
-    const struct irl_location_context *context;
-    struct irl_arena *arena;
-    struct irl_operand stack[STACK_LIMIT];
-    size_t count;
-    struct irl_place result; // of the current piece, once `decided`
-    bool decided;
-};
 
 struct irl_location_context irl_context_of(struct irl_activation *activation, int depth)
 {
@@ -33,106 +24,12 @@ bool irl_place_word(const struct irl_place *place, uint64_t *ret)
     return !place->trouble && !place->pointee;
 }
 
-static void decide(struct machine *machine, struct irl_place place)
-{
-    if (!machine->decided || !machine->result.trouble)
-        machine->result = place;
-    machine->decided = true;
-}
-
-static void fail(struct machine *machine, const char *trouble)
-{
-    decide(machine, (struct irl_place){.trouble = trouble});
-}
-
-static void push(struct machine *machine, struct irl_operand operand)
-{
-    if (machine->count == STACK_LIMIT)
-        fail(machine, irl_unsupported_location);
-    else
-        machine->stack[machine->count++] = operand;
-}
-
-static struct irl_operand peek(struct machine *machine, uint64_t below)
-{
-    if (below < machine->count)
-        return machine->stack[machine->count - 1 - below];
-    fail(machine, irl_unsupported_location);
-    return irl_operand_word(0);
-}
-
-static struct irl_operand pop(struct machine *machine)
-{
-    struct irl_operand top = peek(machine, 0);
-    machine->count -= machine->count > 0;
-    return top;
-}
-
-static struct irl_place holding(struct irl_arena *arena, const void *bytes, size_t size)
+struct irl_place irl_place_holding(struct irl_arena *arena, const void *bytes, size_t size)
 {
     return (struct irl_place){.bytes = irl_arena_copy(arena, bytes, size), .size = size};
 }
 
-// Pushes what is at `place`, in the type of `like`.
-static void load(struct machine *machine, struct irl_place place, struct irl_operand like,
-                 size_t size)
-{
-    __uint128_t bits = 0;
-    size = IRL_MIN(size, sizeof bits);
-    if (place.trouble || place.pointee)
-        fail(machine, place.trouble ? place.trouble : irl_optimized_out);
-    else if (place.bytes)
-        memcpy(&bits, place.bytes, IRL_MIN(size, place.size));
-    else if (!irl_read(machine->context->stop, place.address, &bits, size))
-        fail(machine, irl_arena_format(machine->arena, "<invalid: cannot read %#" PRIx64 ">",
-                                       place.address));
-    push(machine, irl_operand_like(like, bits));
-}
-
-static struct irl_place in_register(const struct machine *machine, uint64_t number)
-{
-    if (!machine->context->activation)
-        return (struct irl_place){.trouble = irl_optimized_out};
-    return irl_activation_register(machine->context->activation, number,
-                                   number >= irl_arch.unwound_count);
-}
-
-static void push_offset(struct machine *machine, struct irl_place base, uint64_t offset)
-{
-    uint64_t word;
-    if (!irl_place_word(&base, &word))
-        fail(machine, base.trouble ? base.trouble : irl_optimized_out);
-    push(machine, irl_operand_word(word + offset));
-}
-
-// Linkers leave 0 or -1 as the address of a variable that they have discarded.
-static void push_address(struct machine *machine, uint64_t address)
-{
-    if (!address || address == UINT64_MAX)
-        fail(machine, irl_optimized_out);
-    push(machine, irl_operand_word(address + machine->context->module->bias));
-}
-
-static struct irl_operand type_of(struct machine *machine, const Dwarf_Op *op)
-{
-    Dwarf_Die die;
-    bool is_conversion = op->atom == DW_OP_convert || op->atom == DW_OP_GNU_convert ||
-                         op->atom == DW_OP_reinterpret || op->atom == DW_OP_GNU_reinterpret;
-    if (is_conversion && !op->number)
-        return irl_operand_word(0);
-    struct irl_type *type = dwarf_getlocation_die(machine->context->attribute, op, &die) == 0
-                                ? irl_type_from_die(machine->context->module, &die)
-                                : NULL;
-    if (type && type->size && type->size <= sizeof(__uint128_t))
-        return (struct irl_operand){0, type->size,
-                                    type->kind == IRL_TYPE_FLOAT ? IRL_OPERAND_FLOAT
-                                    : type->is_signed            ? IRL_OPERAND_SIGNED
-                                                                 : IRL_OPERAND_UNSIGNED};
-    fail(machine, irl_unsupported_location);
-    return irl_operand_word(0);
-}
-
-static struct irl_place block_of(Dwarf_Attribute *attribute)
+struct irl_place irl_place_of_block(Dwarf_Attribute *attribute)
 {
     Dwarf_Block block;
     if (dwarf_formblock(attribute, &block) != 0)
@@ -140,8 +37,8 @@ static struct irl_place block_of(Dwarf_Attribute *attribute)
     return (struct irl_place){.bytes = block.data, .size = block.length};
 }
 
-static struct irl_place locate_attribute(const struct irl_location_context *context,
-                                         Dwarf_Attribute *attribute)
+struct irl_place irl_locate_attribute(const struct irl_location_context *context,
+                                      Dwarf_Attribute *attribute)
 {
     struct irl_location_context inner = *context;
     inner.attribute = attribute;
@@ -157,241 +54,9 @@ static struct irl_place locate_attribute(const struct irl_location_context *cont
     return irl_locate_ops(&inner, ops, count);
 }
 
-static struct irl_place frame_base(const struct machine *machine)
-{
-    struct irl_activation *activation = machine->context->activation;
-    Dwarf_Attribute attribute;
-    bool known = activation && activation->scopes.count;
-    return locate_attribute(
-        machine->context,
-        known ? dwarf_attr_integrate(&activation->scopes.at[0], DW_AT_frame_base, &attribute)
-              : NULL);
-}
-
-static void push_entry_value(struct machine *machine, Dwarf_Attribute *block)
-{
-    Dwarf_Op *ops;
-    size_t count;
-    if (dwarf_getlocation(block, &ops, &count) != 0 || count != 1) {
-        fail(machine, irl_unsupported_location);
-        return;
-    }
-    bool typed = ops->atom == DW_OP_regval_type || ops->atom == DW_OP_GNU_regval_type;
-    int number = typed || ops->atom == DW_OP_regx ? (int)ops->number : ops->atom - DW_OP_reg0;
-    struct irl_operand like = typed ? type_of(machine, ops) : irl_operand_word(0);
-    load(machine, irl_entry_value(machine->context, number, NULL), like, like.size);
-}
-
-static void decide_pointer(struct machine *machine, Dwarf_Die *target, uint64_t offset)
-{
-    struct irl_place pointee = irl_locate_die(machine->context, target);
-    offset = pointee.bytes ? IRL_MIN(offset, pointee.size) : offset;
-    pointee.address += offset;
-    pointee.thread = 0;
-    if (pointee.bytes) {
-        pointee.bytes += offset;
-        pointee.absent = pointee.absent ? pointee.absent + offset : NULL;
-        pointee.size -= offset;
-        pointee.address = 0;
-    }
-    decide(machine,
-           (struct irl_place){.pointee = irl_arena_copy(machine->arena, &pointee, sizeof pointee)});
-}
-
-// The operations whose operand is in another part of the debug info.
-static bool run_indirect(struct machine *machine, const Dwarf_Op *op)
-{
-    const struct irl_location_context *context = machine->context;
-    Dwarf_Attribute operand = {0};
-    Dwarf_Die die;
-    uint64_t word;
-    if (op->atom == DW_OP_GNU_parameter_ref &&
-        dwarf_getlocation_die(context->attribute, op, &die) == 0) {
-        load(machine, irl_entry_value(context, -1, &die), irl_operand_word(0), sizeof word);
-        return true;
-    }
-    bool is_pointer = op->atom == DW_OP_implicit_pointer || op->atom == DW_OP_GNU_implicit_pointer;
-    if (is_pointer && dwarf_getlocation_die(context->attribute, op, &die) == 0) {
-        decide_pointer(machine, &die, op->number2);
-        return true;
-    }
-    if (dwarf_getlocation_attr(context->attribute, op, &operand) != 0)
-        return false;
-    switch (op->atom) {
-    case DW_OP_addrx:
-    case DW_OP_GNU_addr_index:
-        if (dwarf_formaddr(&operand, &word) != 0)
-            return false;
-        push_address(machine, word);
-        return true;
-    case DW_OP_constx:
-    case DW_OP_GNU_const_index:
-        if (dwarf_formudata(&operand, &word) != 0)
-            return false;
-        push(machine, irl_operand_word(word));
-        return true;
-    case DW_OP_implicit_value:
-        decide(machine, block_of(&operand));
-        return true;
-    case DW_OP_const_type:
-    case DW_OP_GNU_const_type:
-        load(machine, block_of(&operand), type_of(machine, op), sizeof(__uint128_t));
-        return true;
-    case DW_OP_entry_value:
-    case DW_OP_GNU_entry_value:
-        push_entry_value(machine, &operand);
-        return true;
-    default:
-        return false;
-    }
-}
-
-static bool run_stack_op(struct machine *machine, const Dwarf_Op *op)
-{
-    struct irl_operand a, b, c;
-    switch (op->atom) {
-    case DW_OP_dup:
-    case DW_OP_over:
-    case DW_OP_pick:
-        push(machine, peek(machine, op->atom == DW_OP_pick ? op->number : op->atom == DW_OP_over));
-        return true;
-    case DW_OP_drop:
-        pop(machine);
-        return true;
-    case DW_OP_swap:
-        a = pop(machine), b = pop(machine);
-        push(machine, a), push(machine, b);
-        return true;
-    case DW_OP_rot:
-        a = pop(machine), b = pop(machine), c = pop(machine);
-        push(machine, a), push(machine, c), push(machine, b);
-        return true;
-    case DW_OP_plus_uconst:
-        a = pop(machine);
-        push(machine, irl_operand_like(a, a.bits + op->number));
-        return true;
-    case DW_OP_convert:
-    case DW_OP_GNU_convert:
-        push(machine, irl_operand_convert(pop(machine), type_of(machine, op)));
-        return true;
-    case DW_OP_reinterpret:
-    case DW_OP_GNU_reinterpret:
-        push(machine, irl_operand_like(type_of(machine, op), pop(machine).bits));
-        return true;
-    default:
-        break;
-    }
-    if (op->atom < DW_OP_abs || op->atom > DW_OP_ne)
-        return false;
-    a = pop(machine);
-    if (!irl_operand_unary(op->atom, &a)) {
-        b = a, a = pop(machine);
-        if (!irl_operand_binary(op->atom, &a, b))
-            fail(machine, irl_unsupported_location);
-    }
-    push(machine, a);
-    return true;
-}
-
-static void push_thread_local(struct machine *machine)
-{
-    const struct irl_location_context *context = machine->context;
-    uint64_t address =
-        irl_tls_address(context->stop, context->thread, context->module, pop(machine).bits);
-    if (!address)
-        fail(machine, irl_not_initialised);
-    push(machine, irl_operand_word(address));
-}
-
-static void run(struct machine *machine, const Dwarf_Op *op)
-{
-    const struct irl_location_context *context = machine->context;
-    struct irl_operand operand = irl_operand_word(0);
-    switch (op->atom) {
-    case DW_OP_addr:
-        return push_address(machine, op->number);
-    case DW_OP_const1u ... DW_OP_consts:
-        return push(machine, irl_operand_word(op->number));
-    case DW_OP_lit0 ... DW_OP_lit31:
-        return push(machine, irl_operand_word(op->atom - DW_OP_lit0));
-    case DW_OP_reg0 ... DW_OP_reg31:
-        return decide(machine, in_register(machine, op->atom - DW_OP_reg0));
-    case DW_OP_regx:
-        return decide(machine, in_register(machine, op->number));
-    case DW_OP_breg0 ... DW_OP_breg31:
-        return push_offset(machine, in_register(machine, op->atom - DW_OP_breg0), op->number);
-    case DW_OP_bregx:
-        return push_offset(machine, in_register(machine, op->number), op->number2);
-    case DW_OP_fbreg:
-        return push_offset(machine, frame_base(machine), op->number);
-    case DW_OP_call_frame_cfa:
-        if (!context->activation || !context->activation->cfa)
-            return fail(machine, irl_unsupported_location);
-        return push(machine, irl_operand_word(context->activation->cfa));
-    case DW_OP_regval_type:
-    case DW_OP_GNU_regval_type:
-        operand = type_of(machine, op);
-        return load(machine, in_register(machine, op->number), operand, operand.size);
-    case DW_OP_deref_type:
-    case DW_OP_GNU_deref_type:
-        operand = type_of(machine, op);
-        __attribute__((fallthrough));
-    case DW_OP_deref:
-    case DW_OP_deref_size:
-        return load(machine, (struct irl_place){.address = pop(machine).bits}, operand,
-                    op->atom == DW_OP_deref ? operand.size : op->number);
-    case DW_OP_form_tls_address:
-    case DW_OP_GNU_push_tls_address:
-        return push_thread_local(machine);
-    case DW_OP_stack_value:
-        operand = pop(machine);
-        return decide(machine, holding(machine->arena, &operand.bits, operand.size));
-    case DW_OP_nop:
-    case DW_OP_GNU_uninit:
-        return;
-    default:
-        if (!run_stack_op(machine, op) && !run_indirect(machine, op))
-            fail(machine, irl_unsupported_location);
-    }
-}
-
-static size_t jump_target(const Dwarf_Op *ops, size_t count, const Dwarf_Op *jump)
-{
-    uint64_t offset = jump->offset + 3 + (int16_t)jump->number;
-    size_t index = 0;
-    while (index < count && ops[index].offset != offset)
-        index++;
-    return index;
-}
-
 static bool is_piece(const Dwarf_Op *op)
 {
     return op->atom == DW_OP_piece || op->atom == DW_OP_bit_piece;
-}
-
-// Evaluates one piece, or a whole expression that has none.
-static struct irl_place locate_simple(const struct irl_location_context *context,
-                                      const Dwarf_Op *ops, size_t count)
-{
-    struct machine machine = {.context = context, .arena = &context->stop->arena};
-    for (size_t next = 0, steps = 0;
-         next < count && !(machine.decided && machine.result.trouble);) {
-        const Dwarf_Op *op = &ops[next++];
-        if (++steps > STEP_LIMIT)
-            fail(&machine, irl_unsupported_location);
-        else if (op->atom == DW_OP_skip || op->atom == DW_OP_bra)
-            next =
-                op->atom == DW_OP_skip || pop(&machine).bits ? jump_target(ops, count, op) : next;
-        else
-            run(&machine, op);
-    }
-    if (machine.decided)
-        return machine.result;
-    if (!machine.count)
-        return (struct irl_place){.trouble = irl_optimized_out};
-    struct irl_operand top = pop(&machine);
-    return context->wants_value ? holding(machine.arena, &top.bits, top.size)
-                                : (struct irl_place){.address = top.bits};
 }
 
 static uint64_t piece_bits(const Dwarf_Op *piece)
@@ -417,13 +82,13 @@ struct irl_place irl_locate_ops(const struct irl_location_context *context, cons
     if (context->depth > DEPTH_LIMIT || total / 8 > COMPOSITE_LIMIT)
         return (struct irl_place){.trouble = irl_unsupported_location};
     if (!total)
-        return locate_simple(context, ops, count);
+        return irl_locate_piece(context, ops, count);
     size_t size = (total + 7) / 8;
     uint8_t *bytes = irl_arena_alloc(&context->stop->arena, 2 * size), *absent = bytes + size;
     for (size_t first = 0, i = 0; i < count; i++) {
         if (!is_piece(&ops[i]))
             continue;
-        struct irl_place piece = locate_simple(context, ops + first, i - first);
+        struct irl_place piece = irl_locate_piece(context, ops + first, i - first);
         uint64_t from = ops[i].atom == DW_OP_bit_piece ? ops[i].number2 : 0;
         for (uint64_t end = at + piece_bits(&ops[i]); at < end; at++, from++) {
             uint8_t byte = 0;
@@ -439,7 +104,7 @@ struct irl_place irl_locate_die(const struct irl_location_context *context, Dwar
 {
     Dwarf_Attribute attribute;
     if (dwarf_attr_integrate(die, DW_AT_location, &attribute))
-        return locate_attribute(context, &attribute);
+        return irl_locate_attribute(context, &attribute);
     if (!dwarf_attr_integrate(die, DW_AT_const_value, &attribute))
         return (struct irl_place){.trouble = irl_optimized_out};
     uint64_t words[2] = {0};
@@ -447,15 +112,14 @@ struct irl_place irl_locate_die(const struct irl_location_context *context, Dwar
     if (text)
         return (struct irl_place){.bytes = (const uint8_t *)text, .size = strlen(text) + 1};
     if (!irl_die_constant(die, words))
-        return block_of(&attribute);
-    words[1] =
-        dwarf_whatform(&attribute) == DW_FORM_sdata && (int64_t)words[0] < 0 ? UINT64_MAX : 0;
-    return holding(&context->stop->arena, words, sizeof words);
+        return irl_place_of_block(&attribute);
+    words[1] = irl_attribute_is_signed(&attribute) && (int64_t)words[0] < 0 ? UINT64_MAX : 0;
+    return irl_place_holding(&context->stop->arena, words, sizeof words);
 }
 
 bool irl_compute(const struct irl_location_context *context, Dwarf_Attribute *attribute,
                  uint64_t *ret)
 {
-    struct irl_place place = locate_attribute(context, attribute);
+    struct irl_place place = irl_locate_attribute(context, attribute);
     return irl_place_word(&place, ret);
 }

@@ -92,6 +92,7 @@ TestVariant(index, names_the_unit, gold, "g++", "-ggnu-pubnames -fuse-ld=gold -W
 TestVariant(index, names_the_unit, lld, "clang++-19",
             "-gsplit-dwarf -ggnu-pubnames -fuse-ld=lld -Wl,--gdb-index");
 TestVariant(index, names_the_unit, a_table_each, "clang++-19", "-gpubnames");
+TestVariant(index, names_the_unit, compressed, "clang++-19", "-gpubnames -gz=zlib");
 TestVariant(index, names_the_unit, one_table, "clang++-19",
             "-gpubnames -fuse-ld=lld -Wl,--debug-names");
 
@@ -100,4 +101,58 @@ Test(index, an_empty_one_from_the_linker_hides_nothing)
     struct irl_module *module = build("clang++-19", "-fuse-ld=lld -Wl,--gdb-index");
     cr_expect(irl_modules_find_type(module->owner, "Secret", NULL));
     irl_modules_destroy(module->owner);
+}
+
+Test(index, a_rebuild_does_not_change_what_was_loaded)
+{
+    struct irl_module *module = build("g++", "-gz=zlib");
+    shell("/", "echo 'struct Newer {} n; int main() {}' | g++ -g -x c++ - -o '%s'", module->file);
+    cr_expect(irl_modules_find_type(module->owner, "Secret", NULL));
+    cr_expect(!irl_modules_find_type(module->owner, "Newer", NULL));
+    irl_modules_destroy(module->owner);
+}
+
+// A function that was read all the same would have variables with no name or type.
+static void index_says_what_is_lost(const char *script, const char *problem, bool has_lines)
+{
+    const char *dir = temp_dir(), *path = FORMAT("%s/a", dir);
+    shell(dir, "cp \"$SOURCES/flow.c\" .; %s", script);
+    struct irl_modules *modules = irl_modules_create(&(irl_strings){0});
+    struct irl_module *module = irl_module_open(modules, path, path);
+    irl_module_place(module, 0);
+    uint64_t address = irl_module_function(module, "square");
+    Dwarf_Die function;
+    struct irl_line line;
+    cr_expect(!irl_module_function_at(module, address, &function));
+    if (has_lines)
+        cr_expect(irl_module_line_at(module, address, 0, &line) &&
+                  line.line == marker_line("flow.c", "square") - 1);
+    cr_assert(irl_module_debug_problem(module));
+    expect_match("problem", irl_module_debug_problem(module), problem);
+    irl_modules_destroy(modules);
+}
+#define TWINS "gcc -g flow.c -o a; cp a b;"
+TestVariant(index, says_what_is_lost, no_dwz_file, TWINS "dwz -m $PWD/common a b; rm common",
+            "*/common is missing or from another build", true);
+TestVariant(index, says_what_is_lost, another_dwz_file,
+            TWINS "dwz -m $PWD/common a b; gcc -g \"$SOURCES/echo.c\" -o b; cp b c;"
+                  "dwz -m $PWD/common b c",
+            "*/common is missing or from another build", true);
+TestVariant(index, says_what_is_lost, no_supplement, TWINS "dwz -5 -m $PWD/common a b; rm common",
+            "*.debug_sup*", true);
+TestVariant(index, says_what_is_lost, inlining_in_a_skeleton,
+            "clang-19 -gdwarf-4 -gsplit-dwarf -fsplit-dwarf-inlining -c flow.c; gcc flow.o -o a",
+            "*-fsplit-dwarf-inlining*", false);
+
+// gcc moves a constant that several variables have into their abbreviation.
+Test(index, a_shared_constant_keeps_its_sign)
+{
+    const char *dir = temp_dir();
+    write_file(
+        FORMAT("%s/a.c", dir),
+        "int main(void) { const __int128 a = -5, b = -5, c = -5;\nreturn a + b - 2 * c; }\n");
+    shell(dir, "gcc -g -O1 a.c -o a; readelf --debug-dump=abbrev a | grep -q 'implicit_const: -5'");
+    expect_text(
+        "b", RUN(irlens_path(), "show", "--at", "main", "-e", "b", "--", FORMAT("%s/a", dir)).out,
+        "b = -5\n");
 }

@@ -1,5 +1,6 @@
 // Breakpoints on MLIR's rewrites: `op:`, `pattern:`, and lines that ops' locations name.
 #include "e2e.h"
+#include "outside.h"
 
 // One line for each stop until the program ends: its description, and its top frame's place.
 static const char *all_stops(struct dap *dap, const char *reason)
@@ -62,6 +63,25 @@ Test(rewrites, a_line_that_a_location_names)
     dap_configured(dap);
     expect_match("stops", all_stops(dap, "breakpoint"),
                  "*model.py:2 arith.muli replaced by the pattern MulToShift\n*");
+}
+
+// One of the rewriter's functions is among so many others that no sample of the symbols has it.
+Test(rewrites, a_mlir_file_has_all_symbols_searched)
+{
+    const char *dir = temp_dir(), *model = write_file(FORMAT("%s/model.py", dir), "a * b\n");
+    write_file(FORMAT("%s/a.c", dir),
+               "__attribute__((used)) static void _ZN4mlir9Operation5eraseEv(void) {}\n"
+               "int main(void) { return 0; }\n");
+    shell(dir, "seq -f 'char other%%.0f;' 20000 >>a.c; gcc a.c -o a");
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "gdb", FORMAT("%s/a", dir), "{}");
+    expect_match("another file", json_text(dap_set_breakpoints(dap, model, "[{'line': 1}]")),
+                 "*\"verified\":false*");
+    expect_match("a .mlir file",
+                 json_text(dap_set_breakpoints(dap, "rewrites.mlir", "[{'line': 3}]")),
+                 "*\"verified\":true*");
+    dap_configured(dap);
+    expect_int("exit code", dap_exited(dap), 0);
 }
 
 EngineTest(rewrites, ops_and_patterns_in_a_users_program)

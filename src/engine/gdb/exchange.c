@@ -5,31 +5,6 @@
 
 enum { UNWIND_TIMEOUT_MS = 1500 };
 
-struct irl_site irl_gdb_read_site(const struct irl_mi_value *breakpoint)
-{
-    const struct irl_mi_value *first = irl_mi_first(irl_mi_get(breakpoint, "locations"));
-    return (struct irl_site){.id = (int)irl_mi_number(breakpoint, "number"),
-                             .line = (int)irl_mi_number(first ? first : breakpoint, "line"),
-                             .verified = !irl_equal(irl_mi_text(breakpoint, "addr"), "<PENDING>")};
-}
-
-// A stop names only one of the breakpoints at its address; the counts show them all.
-static void on_breakpoint_modified(struct irl_gdb *gdb, const struct irl_mi_value *breakpoint)
-{
-    struct irl_site now = irl_gdb_read_site(breakpoint);
-    IRL_EACH(known, &gdb->sites) {
-        if (known->site.id != now.id)
-            continue;
-        if (irl_mi_number(breakpoint, "times") > known->times)
-            irl_event_add_hit(&gdb->hit, now.id);
-        if (now.verified != known->site.verified || now.line != known->site.line)
-            irl_engine_post(&gdb->debugger.engine,
-                            (struct irl_event){IRL_EVENT_SITE_CHANGED, .site = now});
-        known->site = now;
-        known->times = irl_mi_number(breakpoint, "times");
-    }
-}
-
 struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop)
 {
     const char *code = irl_mi_text(stop, "exit-code");
@@ -38,24 +13,20 @@ struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop)
                               .exit_code = code ? (int)strtol(code, NULL, 8) : 0};
 }
 
-// Without debug info, GDB also breaks on the stub through which a library calls a function. That
-// is no hit: the function itself comes next.
-static void drop_hits_on_stub(const struct irl_gdb *gdb, struct irl_event *event)
-{
-    IRL_EACH(known, &gdb->sites)
-        for (size_t i = event->hit_count; known->by_name && i-- > 0;)
-            if (event->hits[i] == known->site.id)
-                event->hits[i] = event->hits[--event->hit_count];
-}
-
 static void on_stopped(struct irl_gdb *gdb, const struct irl_mi_value *results)
 {
     struct irl_event event = gdb->hit;
     gdb->hit = (struct irl_event){0};
+    gdb->stops++;
+    gdb->in_foreground = false;
     const char *reason = irl_mi_text(results, "reason");
+    if (gdb->running && !irl_mi_get(results, "thread-id") && !irl_starts_with(reason, "exited")) {
+        gdb->may_be_idle = true;
+        return;
+    }
     event.signal = irl_signal_number(irl_mi_text(results, "signal-name"));
     event.thread = gdb->debugger.engine.thread = (int)irl_mi_number(results, "thread-id");
-    gdb->running = false;
+    gdb->running = gdb->all_resumed = false;
     gdb->connected = true;
     if (irl_starts_with(reason, "exited")) {
         irl_debugger_end(&gdb->debugger, irl_gdb_read_exit(results));
@@ -63,17 +34,22 @@ static void on_stopped(struct irl_gdb *gdb, const struct irl_mi_value *results)
     }
     if (irl_mi_get(results, "bkptno"))
         irl_event_add_hit(&event, (int)irl_mi_number(results, "bkptno"));
+    if (irl_ends_with(reason, "watchpoint-trigger")) // named as in the answer to -break-watch
+        IRL_MI_EACH(result, results)
+            if (irl_ends_with(result->name, "wpt"))
+                irl_event_add_hit(&event, (int)irl_mi_number(result, "number"));
     if (irl_equal(reason, "signal-received")) {
         event.cause = IRL_CAUSE_SIGNAL;
         event.signal = irl_equal(irl_mi_text(results, "signal-name"), "0") ? SIGSTOP : event.signal;
-    } else if (irl_equal(reason, "end-stepping-range") || irl_equal(reason, "function-finished")) {
+    } else if (irl_equal(reason, "end-stepping-range") || irl_equal(reason, "function-finished") ||
+               irl_equal(reason, "location-reached")) {
         event.cause = IRL_CAUSE_STEP;
     } else if (event.hit_count) {
         event.cause = IRL_CAUSE_BREAKPOINT;
     }
     const char *function = irl_mi_text(irl_mi_get(results, "frame"), "func");
     if (function && irl_ends_with(function, "@plt"))
-        drop_hits_on_stub(gdb, &event);
+        irl_gdb_drop_hits_on_stub(gdb, &event);
     if (event.signal == SIGSTOP)
         gdb->interrupting = false;
     if (!gdb->quiet)
@@ -89,15 +65,20 @@ static void on_notice(struct irl_gdb *gdb, const struct irl_mi_record *record)
         return;
     if (irl_equal(record->name, "stopped")) {
         on_stopped(gdb, results);
-    } else if (irl_equal(record->name, "running") && !gdb->running && !gdb->quiet) {
+    } else if (irl_equal(record->name, "running") && !gdb->quiet) {
+        if (!gdb->running)
+            irl_engine_post(engine, (struct irl_event){IRL_EVENT_RUNNING});
         gdb->running = true;
-        irl_engine_post(engine, (struct irl_event){IRL_EVENT_RUNNING});
+        gdb->all_resumed |= irl_equal(irl_mi_text(results, "thread-id"), "all");
     } else if (irl_equal(record->name, "breakpoint-modified")) {
-        on_breakpoint_modified(gdb, irl_mi_get(results, "bkpt"));
+        irl_gdb_site_modified(gdb, irl_mi_get(results, "bkpt"));
+    } else if (irl_equal(record->name, "breakpoint-deleted")) {
+        irl_gdb_site_deleted(gdb, id);
     } else if (irl_equal(record->name, "thread-created")) {
         irl_engine_post(engine, (struct irl_event){IRL_EVENT_THREAD_STARTED, .thread = id});
     } else if (irl_equal(record->name, "thread-exited")) {
         irl_engine_post(engine, (struct irl_event){IRL_EVENT_THREAD_EXITED, .thread = id});
+        gdb->may_be_idle |= !gdb->all_resumed && !gdb->follow;
     } else if (irl_equal(record->name, "thread-group-started")) {
         engine->pid = (pid_t)irl_mi_number(results, "pid");
         gdb->vanished = false;
@@ -152,7 +133,7 @@ static void on_line(struct irl_gdb *gdb, const char *line)
     } else if (irl_equal(record.name, "error") && gdb->running &&
                record.token == gdb->resume_token) {
         // Breakpoints are inserted only once "running" has been answered.
-        gdb->running = false;
+        gdb->running = gdb->in_foreground = false;
         irl_engine_note(&gdb->debugger.engine, "GDB could not go on: %s",
                         irl_mi_text(&record.results, "msg"));
         if (!gdb->vanished)

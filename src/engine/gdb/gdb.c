@@ -12,9 +12,24 @@ static void set_farewell(struct irl_gdb *gdb)
                                     : "\n-interpreter-exec console kill\n-gdb-exit\n");
 }
 
+static struct irl_error *gdb_interrupt(struct irl_engine *engine)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    gdb->interrupting = true;
+    // GDB would send SIGINT, which a program may block or wait for.
+    if (engine->local && kill(engine->pid, SIGSTOP) == 0)
+        return NULL;
+    if (gdb->in_foreground && kill(irl_keeper_child(gdb->debugger.keeper), SIGINT) == 0)
+        return NULL;
+    return irl_gdb_run(gdb, "-exec-interrupt");
+}
+
 static void gdb_destroy(struct irl_engine *engine)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
+    if (gdb->in_foreground && !gdb->interrupting &&
+        !engine->lost) // or it would not read the farewell
+        irl_error_destroy(gdb_interrupt(engine));
     set_farewell(gdb);
     irl_debugger_deinit(&gdb->debugger);
     irl_buf_deinit(&gdb->input);
@@ -24,12 +39,35 @@ static void gdb_destroy(struct irl_engine *engine)
     free(gdb->sites.at);
 }
 
+// When the only thread that was let run ends, GDB stops waiting. It sends no record of that, or
+// one that names no thread.
+static void stop_if_idle(struct irl_gdb *gdb)
+{
+    struct irl_engine *engine = &gdb->debugger.engine;
+    gdb->may_be_idle = false;
+    if (!gdb->running || gdb->in_foreground || !irl_succeeded(irl_gdb_run(gdb, "-thread-info")))
+        return;
+    const struct irl_mi_value *threads = irl_gdb_result(gdb, "threads");
+    IRL_MI_EACH(thread, threads)
+        if (!irl_equal(irl_mi_text(thread, "state"), "stopped"))
+            return;
+    if (!gdb->running || !irl_mi_first(threads))
+        return;
+    gdb->running = false;
+    engine->thread = (int)irl_mi_number(irl_mi_first(threads), "id");
+    irl_error_destroy(irl_gdb_run(gdb, "-thread-select %d", engine->thread));
+    irl_engine_note(engine, "the only thread that was running has ended");
+    irl_engine_post(engine, (struct irl_event){IRL_EVENT_STOPPED, .thread = engine->thread});
+}
+
 static void gdb_poll(struct irl_engine *engine)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
     irl_debugger_poll(&gdb->debugger);
     if (gdb->follow)
         irl_gdb_follow_poll(gdb);
+    if (gdb->may_be_idle)
+        stop_if_idle(gdb);
     if (!gdb->vanished || gdb->debugger.ended)
         return;
     // An exit is reported just after the process has gone. One more answer shows if it will be.
@@ -70,55 +108,6 @@ static struct irl_error *gdb_threads(struct irl_engine *engine, struct irl_arena
     return NULL;
 }
 
-static struct irl_error *gdb_interrupt(struct irl_engine *engine)
-{
-    irl_gdb_of(engine)->interrupting = true;
-    // GDB would send SIGINT, which a program may block or wait for.
-    if (engine->local && kill(engine->pid, SIGSTOP) == 0)
-        return NULL;
-    return irl_gdb_run(irl_gdb_of(engine), "-exec-interrupt");
-}
-
-static struct irl_error *insert(struct irl_gdb *gdb, const struct irl_site_spec *spec)
-{
-    static const char *const watch_flags[] = {
-        [IRL_ACCESS_WRITE] = "", [IRL_ACCESS_READ] = "-r", [IRL_ACCESS_ANY] = "-a"};
-    const char *name = irl_gdb_quote(gdb, spec->name ? spec->name : "");
-    switch (spec->kind) {
-    case IRL_SITE_LINE:
-        return irl_gdb_run(gdb, "-break-insert -f --source %s --line %d", name, spec->line);
-    case IRL_SITE_FUNCTION:
-        return irl_gdb_run(gdb, "-break-insert -f --function %s", name);
-    case IRL_SITE_SYMBOL:
-        return irl_gdb_run(gdb, "-break-insert -f --qualified --function %s", name);
-    case IRL_SITE_ADDRESS:
-        return irl_gdb_run(gdb, "-break-insert *%#" PRIx64, spec->address);
-    default:
-        return irl_gdb_run(gdb, "-break-watch --language c %s \"*(char(*)[%u])%#" PRIx64 "\"",
-                           watch_flags[spec->access], spec->size, spec->address);
-    }
-}
-
-static struct irl_error *gdb_plant(struct irl_engine *engine, const struct irl_site_spec *spec,
-                                   struct irl_site *ret)
-{
-    struct irl_gdb *gdb = irl_gdb_of(engine);
-    IRL_TRY(insert(gdb, spec));
-    *ret = irl_gdb_read_site(gdb->reply.results.first); // named bkpt, wpt, hw-rwpt or hw-awpt
-    IRL_PUSH(NULL, &gdb->sites,
-             {*ret, .by_name = spec->kind == IRL_SITE_FUNCTION || spec->kind == IRL_SITE_SYMBOL});
-    return NULL;
-}
-
-static void gdb_unplant(struct irl_engine *engine, int site)
-{
-    struct irl_gdb *gdb = irl_gdb_of(engine);
-    irl_error_destroy(irl_gdb_run(gdb, "-break-delete %d", site));
-    for (size_t i = gdb->sites.count; i-- > 0;)
-        if (gdb->sites.at[i].site.id == site)
-            IRL_REMOVE(&gdb->sites, i);
-}
-
 // Local files are far faster, so GDB reads the target's only once they are known to differ.
 static struct irl_error *gdb_fetch(struct irl_engine *engine, const char *path, const char *local)
 {
@@ -143,8 +132,8 @@ static const struct irl_engine_ops gdb_ops = {
     .set_register = irl_gdb_set_register,
     .resume = gdb_resume,
     .interrupt = gdb_interrupt,
-    .plant = gdb_plant,
-    .unplant = gdb_unplant,
+    .plant = irl_gdb_plant,
+    .unplant = irl_gdb_unplant,
     .frames = irl_gdb_frames,
     .locals = irl_gdb_locals,
     .children = irl_gdb_children,

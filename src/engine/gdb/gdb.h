@@ -8,6 +8,7 @@ struct irl_gdb_site {
     struct irl_site site;
     uint64_t times;
     bool by_name; // of a function
+    bool ignored; // by the user's `ignore`: the next hit counts, and does not stop
 };
 
 struct irl_gdb {
@@ -21,15 +22,23 @@ struct irl_gdb {
     struct irl_mi_record reply;
     struct irl_buf console;
 
+    unsigned stops; // how many there have been
     bool running, connected;
     bool quiet;                    // stops and runs are of our own making, as in a call
     bool vanished;                 // the process is gone, and GDB has not said how
     bool interrupting;             // a stop has been asked for, and has not come yet
     struct irl_gdb_follow *follow; // NULL unless a child is to be followed
+    bool in_foreground;            // a command of the user's runs the program: GDB reads no other
+    bool all_resumed;              // not so under scheduler-locking
+    bool may_be_idle;              // the only thread that ran may have ended
     bool remote, piped, fetching;
     bool enters_anything; // its step-mode
     struct irl_event hit; // collects the breakpoints of the coming stop
     IRL_VEC(struct irl_gdb_site) sites;
+    struct {
+        uint64_t address; // 0 if none is known
+        uint32_t value;
+    } mark;                                   // a word that an exec changes
     int register_numbers[IRL_REGISTER_COUNT]; // 1 + GDB's; 0 if it has none such
     bool registers_mapped;
     unsigned variable_count;
@@ -52,8 +61,17 @@ struct irl_error *irl_gdb_console(struct irl_gdb *gdb, const char *format, ...) 
 const char *irl_gdb_quote(struct irl_gdb *gdb, const char *text);
 const struct irl_mi_value *irl_gdb_result(const struct irl_gdb *gdb, const char *name);
 bool irl_gdb_receive(struct irl_debugger *debugger);
-struct irl_site irl_gdb_read_site(const struct irl_mi_value *breakpoint);
+
 struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop);
+
+struct irl_error *irl_gdb_plant(struct irl_engine *, const struct irl_site_spec *,
+                                struct irl_site *);
+void irl_gdb_unplant(struct irl_engine *, int);
+void irl_gdb_site_modified(struct irl_gdb *gdb, const struct irl_mi_value *breakpoint);
+void irl_gdb_site_deleted(struct irl_gdb *gdb, int id);
+void irl_gdb_drop_hits_on_stub(const struct irl_gdb *gdb, struct irl_event *event);
+/** Adds the number of each breakpoint that is on, the user's own too, after a space. */
+struct irl_error *irl_gdb_list_enabled(struct irl_gdb *gdb, struct irl_buf *into);
 
 /** Starts to seek the child that @p config describes. Call it before attaching. */
 struct irl_error *irl_gdb_follow_start(struct irl_gdb *gdb, const struct irl_engine_config *config);
@@ -64,6 +82,8 @@ void irl_gdb_follow_poll(struct irl_gdb *gdb);
 /** Whether @p thread is of another process than the one that is being debugged. */
 bool irl_gdb_follow_hides(const struct irl_gdb *gdb, int thread);
 
+/** From the text of `info auxv`, in `console`; 0 if it is not there. */
+uint64_t irl_gdb_auxv_value(const struct irl_gdb *gdb, const char *tag);
 struct irl_error *irl_gdb_image(struct irl_engine *, struct irl_arena *, struct irl_image *);
 struct irl_error *irl_gdb_threads(struct irl_engine *, struct irl_arena *, irl_threads *);
 struct irl_error *irl_gdb_registers(struct irl_engine *, int, struct irl_registers *);

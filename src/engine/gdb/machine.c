@@ -1,9 +1,10 @@
 // Threads, registers, memory and instructions, through GDB.
 #include "gdb.h"
 
-static uint64_t auxv_value(const char *listing, const char *tag)
+uint64_t irl_gdb_auxv_value(const struct irl_gdb *gdb, const char *tag)
 {
-    const char *line = strstr(listing, tag), *value = line ? strstr(line, "0x") : NULL;
+    const char *line = strstr(irl_buf_text(&gdb->console), tag),
+               *value = line ? strstr(line, "0x") : NULL;
     return value ? strtoull(value, NULL, 16) : 0;
 }
 
@@ -16,8 +17,8 @@ struct irl_error *irl_gdb_image(struct irl_engine *engine, struct irl_arena *are
     ret->path =
         irl_arena_strdup(arena, irl_starts_with(path, "target:") ? strchr(path, ':') + 1 : path);
     IRL_TRY(irl_gdb_console(gdb, "info auxv"));
-    ret->entry = auxv_value(irl_buf_text(&gdb->console), "AT_ENTRY ");
-    ret->interpreter = auxv_value(irl_buf_text(&gdb->console), "AT_BASE ");
+    ret->entry = irl_gdb_auxv_value(gdb, "AT_ENTRY ");
+    ret->interpreter = irl_gdb_auxv_value(gdb, "AT_BASE ");
     return NULL;
 }
 

@@ -100,16 +100,19 @@ struct irl_error *irl_gdb_evaluate(struct irl_engine *engine, struct irl_arena *
                                    struct irl_engine_value *ret)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
-    bool may_call = gdb->sites.count && strchr(expression, '(');
+    IRL_AUTO_BUF enabled = {0};
+    if (strchr(expression, '('))
+        IRL_TRY(irl_gdb_list_enabled(gdb, &enabled));
     // A breakpoint inside the call would abandon it. GDB obeys even if the wait is cancelled.
-    struct irl_error *error = may_call ? irl_gdb_console(gdb, "disable") : NULL;
+    struct irl_error *error =
+        enabled.length ? irl_gdb_run(gdb, "-break-disable%s", enabled.data) : NULL;
     // The result enters GDB's history, so that looking at it further runs nothing again.
     if (!error)
         error = irl_gdb_run_calling(
             gdb, in_frame(gdb, place, irl_arena_format(arena, "print (%s)", expression)));
     const char *printed = irl_arena_strdup(arena, irl_buf_text(&gdb->console));
-    if (may_call)
-        irl_error_destroy(irl_gdb_console(gdb, "enable"));
+    if (enabled.length)
+        irl_error_destroy(irl_gdb_run(gdb, "-break-enable%s", enabled.data));
     if (error)
         return error;
     const char *history = printed[0] == '$' ? printed : strstr(printed, "\n$");
@@ -162,7 +165,12 @@ struct irl_error *irl_gdb_command(struct irl_engine *engine, struct irl_engine_p
     struct irl_gdb *gdb = irl_gdb_of(engine);
     if (reads_more_lines(command))
         return irl_fail("this command reads further lines: put it in a file, and `source` that");
+    bool was_running = gdb->running;
+    unsigned stops = gdb->stops;
     IRL_TRY(irl_gdb_run(gdb, "%s", in_frame(gdb, place, command)));
+    // mi-async is for MI's own commands. Those of the console need an `&`.
+    if (!was_running && irl_equal(gdb->reply.name, "running") && !strchr(command, '&'))
+        gdb->in_foreground = gdb->stops == stops;
     irl_buf_puts(output, irl_buf_text(&gdb->console));
     return NULL;
 }

@@ -1,0 +1,119 @@
+// Finding and opening a module's debug info.
+#include "internal.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { COMPRESSED_WITH_ZSTD = 2 };
+
+bool irl_module_embeds_debug(const struct irl_module *module)
+{
+    return irl_elf_section(module->elf, ".debug_info") ||
+           irl_elf_section(module->elf, ".zdebug_info");
+}
+
+static const char *explain_failure(struct irl_module *module)
+{
+    struct irl_arena *arena = &module->owner->arena;
+    Elf_Scn *section = irl_elf_section(module->elf, ".debug_info");
+    GElf_Chdr header;
+    if (section && gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_WITH_ZSTD)
+        return irl_arena_format(
+            arena, "it is compressed with zstd, which libdw %s cannot read (use -gz=zlib)",
+            dwfl_version(NULL));
+    const char *message = module->debug->dwfl ? dwfl_errmsg(-1) : dwarf_errmsg(-1);
+    return irl_module_embeds_debug(module) ? irl_arena_strdup(arena, message) : NULL;
+}
+
+// -1 if the path has come to name another file, as after a rebuild.
+static int reopen(const struct irl_module *module)
+{
+    struct stat status;
+    int fd = open(module->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_dev == module->device &&
+                   status.st_ino == module->inode))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+// libdwfl is here for its search by build id, debuglink, dwz link and debuginfod. Takes @p fd.
+static Dwarf *search(struct irl_module *module, int fd)
+{
+    struct irl_debug *debug = module->debug;
+    debug->callbacks = (Dwfl_Callbacks){.find_elf = dwfl_build_id_find_elf,
+                                        .find_debuginfo = dwfl_standard_find_debuginfo,
+                                        .debuginfo_path = &module->owner->debug_path};
+    debug->dwfl = dwfl_begin(&debug->callbacks);
+    Dwfl_Module *reported = dwfl_report_elf(debug->dwfl, module->name, module->file, fd, 0, true);
+    dwfl_report_end(debug->dwfl, NULL, NULL);
+    if (!reported)
+        close(fd);
+    Dwarf_Addr bias;
+    return reported ? dwfl_module_getdwarf(reported, &bias) : NULL;
+}
+
+// libdw takes whatever file has the name, and without one it gives no names and no types.
+static const char *explain_lost_shared(struct irl_arena *arena, Dwarf *dwarf)
+{
+    const char *name;
+    const void *wanted, *found;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &wanted);
+    Dwarf *shared = dwarf_getalt(dwarf);
+    if (size > 0 && !(shared && dwelf_elf_gnu_build_id(dwarf_getelf(shared), &found) == size &&
+                      memcmp(wanted, found, size) == 0))
+        return irl_arena_format(arena, "%s is missing or from another build", name);
+    if (!shared && irl_elf_section(dwarf_getelf(dwarf), ".debug_sup"))
+        return irl_arena_format(
+            arena, "libdw %s cannot open the file that its .debug_sup names (run dwz without -5)",
+            dwfl_version(NULL));
+    return NULL;
+}
+
+struct irl_debug *irl_debug_open(struct irl_module *module)
+{
+    if (module->debug)
+        return module->debug;
+    struct irl_debug *debug = module->debug = irl_alloc(sizeof *debug);
+    if (!module->elf || !module->file)
+        return debug;
+    int fd = reopen(module);
+    debug->dwarf = fd >= 0 ? search(module, fd) : dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
+    debug->problem = debug->dwarf ? explain_lost_shared(&module->owner->arena, debug->dwarf)
+                                  : explain_failure(module);
+    debug->lacks_shared = debug->dwarf && debug->problem;
+    return debug;
+}
+
+void irl_debug_close(struct irl_module *module)
+{
+    struct irl_debug *debug = module->debug;
+    if (!debug)
+        return;
+    for (size_t i = 0; i < debug->unit_by_cu.capacity; i++)
+        if (debug->unit_by_cu.slots[i].value)
+            irl_unit_deinit(debug->unit_by_cu.slots[i].value);
+    irl_table_deinit(&debug->unit_by_cu);
+    irl_table_deinit(&debug->unit_by_offset);
+    irl_table_deinit(&debug->names);
+    irl_table_deinit(&debug->seen_names);
+    irl_table_deinit(&debug->units_by_bucket);
+    if (debug->dwfl)
+        dwfl_end(debug->dwfl);
+    else
+        dwarf_end(debug->dwarf);
+    free(debug);
+    module->debug = NULL;
+}
+
+bool irl_module_has_debug(struct irl_module *module)
+{
+    return irl_debug_open(module)->dwarf != NULL;
+}
+
+const char *irl_module_debug_problem(const struct irl_module *module)
+{
+    return module->debug ? module->debug->problem : NULL;
+}
