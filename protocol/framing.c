@@ -138,12 +138,21 @@ cJSON *irl_dap_receive(struct irl_dap_reader *reader, int fd, int timeout_ms)
     return message;
 }
 
+static bool starts_with_ascii(const char *text, const char *end)
+{
+    uint64_t word = UINT64_MAX;
+    if (end - text >= (ptrdiff_t)sizeof word)
+        memcpy(&word, text, sizeof word);
+    return !(word & UINT64_C(0x8080808080808080));
+}
+
 // Such bytes occur only inside strings, where the backslash needs its own escape.
 void irl_json_add_valid(struct irl_buf *into, const char *json)
 {
     const char *start = json, *end = json + strlen(json);
     while (json < end) {
-        size_t size = (signed char)*json > 0 ? 1 : irl_utf8_size(json, end - json);
+        size_t size =
+            starts_with_ascii(json, end) ? sizeof(uint64_t) : irl_utf8_size(json, end - json);
         if (!size) {
             irl_buf_add(into, start, json - start);
             irl_buf_printf(into, "\\\\x%02x", (unsigned char)*json);

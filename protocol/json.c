@@ -45,9 +45,17 @@ void irl_json_put_string(cJSON *object, const char *name, const char *text)
         cJSON_AddItemToObjectCS(object, name, cJSON_CreateString(text));
 }
 
+// cJSON prints a number as a double and parses it back, which takes longer than the rest of a row.
 void irl_json_put_int(cJSON *object, const char *name, int64_t number)
 {
-    cJSON_AddItemToObjectCS(object, name, cJSON_CreateNumber((double)number));
+    char digits[24] = "", *first = digits + sizeof digits - 1;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--first = '-';
+    cJSON_AddItemToObjectCS(object, name, cJSON_CreateRaw(first));
 }
 
 void irl_json_put_bool(cJSON *object, const char *name, bool truth)

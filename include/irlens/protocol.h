@@ -48,6 +48,7 @@ const cJSON *irl_json_first(const cJSON *container);
 
 /** Adds nothing for a NULL @p text. */
 void irl_json_put_string(cJSON *object, const char *name, const char *text);
+/** Adds its digits, which irl_json_int() does not read back. */
 void irl_json_put_int(cJSON *object, const char *name, int64_t number);
 void irl_json_put_bool(cJSON *object, const char *name, bool truth);
 void irl_json_put_address(cJSON *object, const char *name, uint64_t address);

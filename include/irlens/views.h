@@ -52,6 +52,10 @@ struct irl_row {
 };
 
 typedef IRL_VEC(struct irl_row) irl_rows;
+/** Declares rows that start on the stack, since what goes to the arena stays for the whole stop. */
+#define IRL_PASSING_ROWS(name)                                                                     \
+    struct irl_row name##_room[IRL_ROW_LIMIT];                                                     \
+    irl_rows name = {.at = name##_room, .capacity = IRL_ROW_LIMIT}
 
 /** What an editor shows of one value. */
 struct irl_description {

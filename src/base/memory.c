@@ -1,7 +1,9 @@
 // The heap, arenas and vectors.
 #include "irlens/base.h"
 
-enum { ALIGNMENT = 16, FIRST_BLOCK = 4096, LARGEST_BLOCK = 1 << 20 };
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 16, FIRST_BLOCK = 4096, LARGEST_BLOCK = 2 << 20 };
 
 struct irl_arena_block {
     struct irl_arena_block *next;
@@ -47,13 +49,23 @@ char *irl_format(const char *format, ...)
     return text;
 }
 
+// Touching new memory page by page costs more than all that is then written to it.
+static struct irl_arena_block *new_block(size_t size)
+{
+    if (size != LARGEST_BLOCK)
+        return irl_realloc(NULL, size);
+    void *block = checked(aligned_alloc(size, size));
+    madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
+
 void *irl_arena_alloc(struct irl_arena *arena, size_t size)
 {
     size = (IRL_MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size > arena->left) {
-        size_t usual = IRL_MIN(arena->total + FIRST_BLOCK, LARGEST_BLOCK);
+        size_t usual = IRL_MIN(arena->total + FIRST_BLOCK, LARGEST_BLOCK - sizeof *arena->blocks);
         size_t capacity = IRL_MAX(usual, size);
-        struct irl_arena_block *block = irl_realloc(NULL, sizeof *block + capacity);
+        struct irl_arena_block *block = new_block(sizeof *block + capacity);
         block->next = arena->blocks;
         arena->blocks = block;
         arena->total += capacity;

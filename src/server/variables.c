@@ -10,16 +10,6 @@ static void put_text(cJSON *json, const char *name, const char *text)
         cJSON_AddItemToObjectCS(json, name, cJSON_CreateStringReference(text));
 }
 
-// cJSON prints a number as a double and parses it back, which takes longer than the rest of a row.
-static void put_count(cJSON *json, const char *name, uint64_t count)
-{
-    char digits[24] = "", *first = digits + sizeof digits - 1;
-    do
-        *--first = (char)('0' + count % 10);
-    while (count /= 10);
-    cJSON_AddItemToObjectCS(json, name, cJSON_CreateRaw(first));
-}
-
 void irl_put_row(struct irl_exchange *exchange, cJSON *json, const char *value_name,
                  const struct irl_row *row, const struct irl_frame *frame)
 {
@@ -27,17 +17,18 @@ void irl_put_row(struct irl_exchange *exchange, cJSON *json, const char *value_n
     struct irl_description shown = irl_describe(exchange->viewer, &row->value);
     put_text(json, value_name, shown.summary);
     put_text(json, "type", server->client.types ? shown.type : NULL);
-    put_count(json, "variablesReference",
-              shown.element_count || shown.has_named ? irl_reference_id(server, row, frame) : 0);
+    irl_json_put_int(json, "variablesReference",
+                     shown.element_count || shown.has_named ? irl_reference_id(server, row, frame)
+                                                            : 0);
     if (shown.is_ir || shown.source)
-        put_count(json, "valueLocationReference", irl_reference_id(server, row, frame));
+        irl_json_put_int(json, "valueLocationReference", irl_reference_id(server, row, frame));
     if (server->client.memory && shown.address)
         irl_json_put_address(json, "memoryReference", shown.address);
     if (server->client.paging && shown.element_count) {
-        irl_rows named = {0};
+        IRL_PASSING_ROWS(named);
         irl_named_rows(exchange->viewer, row, &named);
-        put_count(json, "indexedVariables", shown.element_count);
-        put_count(json, "namedVariables", named.count);
+        irl_json_put_int(json, "indexedVariables", (int64_t)shown.element_count);
+        irl_json_put_int(json, "namedVariables", (int64_t)named.count);
     }
 }
 
@@ -63,7 +54,7 @@ struct irl_error *irl_on_variables(struct irl_exchange *exchange)
     struct irl_row parent = {0};
     struct irl_frame *frame = NULL;
     IRL_TRY(irl_requested_reference(exchange, &parent, &frame));
-    irl_rows rows = {0};
+    IRL_PASSING_ROWS(rows);
     select_rows(exchange, &parent, &rows);
     const struct irl_stop *stop = exchange->viewer->stop;
     uint64_t budget =

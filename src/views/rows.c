@@ -73,15 +73,6 @@ static void take_earlier_keys(struct irl_viewer *viewer, struct irl_node *node, 
                       irl_arena_copy(viewer->arena, &earlier, sizeof earlier));
 }
 
-// What a vector outgrows stays in the arena.
-static void reserve(struct irl_viewer *viewer, irl_rows *rows, uint64_t more)
-{
-    if (rows->capacity)
-        return;
-    rows->capacity = IRL_MIN(more, IRL_ROW_LIMIT);
-    rows->at = irl_arena_alloc(viewer->arena, rows->capacity * sizeof *rows->at);
-}
-
 void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,
                       uint64_t count, irl_rows *into)
 {
@@ -93,7 +84,6 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
     if (node->keyed)
         take_earlier_keys(viewer, node, first, &taken);
     size_t before = into->count;
-    reserve(viewer, into, IRL_MIN(count, node->count - IRL_MIN(first, node->count)) + 1);
     for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
         struct irl_entry entry = irl_node_element(viewer, node, i);
         const char *name = entry.key.type ? NULL
@@ -117,7 +107,6 @@ static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *pare
     if (!fields->count)
         return;
     const char *stem = stem_of(viewer, node, irl_forward_path(viewer, parent));
-    reserve(viewer, into, fields->count + 1);
     IRL_EACH(field, fields) {
         struct irl_row row = *field;
         if (!row.path && irl_expr_is_name(row.name)) {
@@ -207,7 +196,7 @@ void irl_page_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint
 void irl_child_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into)
 {
     struct irl_node *node = irl_open(viewer, &parent->value);
-    irl_rows named = {0};
+    IRL_PASSING_ROWS(named);
     irl_named_rows(viewer, parent, &named);
     uint64_t room = IRL_ROW_LIMIT - IRL_MIN(named.count, IRL_ROW_LIMIT - RANGE);
     size_t before = into->count;
