@@ -1,10 +1,14 @@
 // The bytes of debug sections, as libdw has mapped or inflated them.
 #include "internal.h"
 
-#include <elfutils/version.h>
 #include <sys/mman.h>
 
 enum { PAGE = 4096 };
+
+// It came with .dwp files, in 0.191. The libdw that runs may be newer than the one built against.
+// NOLINTNEXTLINE(readability-redundant-declaration): only newer headers have it
+__attribute__((weak)) int dwarf_cu_dwp_section_info(Dwarf_CU *cu, unsigned section,
+                                                    Dwarf_Off *offsetp, Dwarf_Off *sizep);
 
 struct irl_bytes irl_section_bytes(Elf *elf, const char *name)
 {
@@ -52,9 +56,8 @@ static uint64_t string_offsets_base(Dwarf_Die *root, unsigned version, unsigned 
     Dwarf_Word base = version < 5 ? 0 : 2 * offset_size;
     Dwarf_Off in_package = 0;
     dwarf_formudata(dwarf_attr(root, DW_AT_str_offsets_base, &attribute), &base);
-#if _ELFUTILS_PREREQ(0, 191)
-    dwarf_cu_dwp_section_info(root->cu, DW_SECT_STR_OFFSETS, &in_package, NULL);
-#endif
+    if (dwarf_cu_dwp_section_info)
+        dwarf_cu_dwp_section_info(root->cu, DW_SECT_STR_OFFSETS, &in_package, NULL);
     return base + in_package;
 }
 
