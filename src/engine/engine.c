@@ -142,6 +142,8 @@ const char *irl_signal_name(int signal)
 int irl_signal_number(const char *text)
 {
     if (irl_starts_with(text, "SIGIO") && !irl_is_word_char(text[strlen("SIGIO")]))
+        return SIGIO; // the C library calls it SIGPOLL
+    if (irl_starts_with(text, "SIGIO") && !irl_is_word_char(text[strlen("SIGIO")]))
         return SIGIO; // which the C library calls SIGPOLL
     if (irl_starts_with(text, "SIGRTMIN") || irl_starts_with(text, "SIGRTMAX"))
         return (strstr(text, "MIN") ? SIGRTMIN : SIGRTMAX) +

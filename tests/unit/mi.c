@@ -1,5 +1,7 @@
-#include "../../src/engine/gdb/mi.h"
+#include "../../src/engine/gdb/gdb.h"
 #include "fake.h"
+
+#include <signal.h>
 
 Test(mi, reads_nested_results, .timeout = 10)
 {
@@ -37,5 +39,24 @@ Test(mi, any_text_is_quoted_as_one_line_that_reads_back, .timeout = 10)
         cr_assert(!strpbrk(line, "\r\n") && irl_mi_parse(&arena, line, &record) &&
                       irl_equal(record.results.text, text),
                   "%s", line);
+    }
+}
+
+Test(mi, an_exit_has_its_code_or_its_signal, .timeout = 10)
+{
+    static const struct {
+        const char *results;
+        int code, signal;
+    } rows[] = {{"reason=\"exited\",exit-code=\"012\"", 10, 0},
+                {"reason=\"exited-signalled\",signal-name=\"SIGIO\"", 0, SIGIO},
+                {"reason=\"exited-signalled\",signal-name=\"SIG34\"", 0, 34}};
+    IRL_AUTO_ARENA arena = {0};
+    for (size_t i = 0; i < IRL_COUNT(rows); i++) {
+        struct irl_mi_record record;
+        cr_assert(irl_mi_parse(&arena, irl_arena_format(&arena, "*stopped,%s", rows[i].results),
+                               &record));
+        struct irl_event end = irl_gdb_read_exit(&record.results);
+        cr_expect(end.exit_code == rows[i].code && end.signal == rows[i].signal, "%s",
+                  rows[i].results);
     }
 }
