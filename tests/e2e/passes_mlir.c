@@ -86,6 +86,20 @@ EngineTest(passes_mlir, trace_lists_what_mlir_prints)
                                   .err));
 }
 
+// With this view, the pass that changes @twice changes nothing that shows.
+Test(passes_mlir, trace_takes_views_and_shows_progress_on_a_terminal)
+{
+    const char *views =
+        write_file(FORMAT("%s/views.json", temp_dir()),
+                   "{\"version\": 1, \"views\": [{\"key\": \"func.func\", \"text\": \"hidden\"}]}");
+    const char *command =
+        FORMAT("'%s' trace --views '%s' -- '%s' '%s' --mlir-disable-threading '%s' -o=/dev/null",
+               irlens_path(), views, mlir_opt(), PIPELINE, source_path("passes.mlir"));
+    expect_match("output", RUN("script", "-qec", command, "/dev/null").out,
+                 "*running cse on func.func @twice\r\033[K   3  cse on func.func @twice            "
+                 "                4 ops  unchanged\r\n*");
+}
+
 // In each, cse finds one product to remove if the function's number is odd.
 static const char *many_functions(int count)
 {

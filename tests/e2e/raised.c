@@ -104,6 +104,8 @@ TestVariant(raised, mlir, cast_lldb, "lldb", "assert", "cast", "cast", "Assertio
             "*Casting.h:*incompatible type*", "Assertion");
 TestVariant(raised, mlir, fatal, "gdb", "llvm_fatal", "fatal", "fatal", "LLVM error",
             "LLVM ERROR: no way to fatal 7", "LLVM");
+TestVariant(raised, mlir, unreachable, "gdb", "llvm_fatal", "unreachable", "unreachable",
+            "LLVM error", "UNREACHABLE executed: no such kind", "no such");
 TestVariant(raised, mlir, fatal_lldb, "lldb", "llvm_fatal", "fatal", "fatal", "LLVM error",
             "LLVM ERROR: no way to fatal 7", "LLVM");
 

@@ -96,7 +96,9 @@ void fail(ModuleOp module, StringRef how)
         (void)cast<arith::MulIOp>(last); // STOP cast
     if (how == "fatal")
         llvm::report_fatal_error(Twine("no way to ") + how + " " + Twine(7)); // STOP fatal
-    assert(how != "assert" && "asked for");                                   // STOP assert
+    if (how == "unreachable")
+        llvm_unreachable("no such kind");   // STOP unreachable
+    assert(how != "assert" && "asked for"); // STOP assert
 }
 
 int main(int argc, char **argv)
