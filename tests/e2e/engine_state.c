@@ -196,6 +196,7 @@ Test(engine_state, a_remote_run_by_command_can_be_paused)
     dap_stopped(dap);
     dap_set_breakpoints(dap, "ticker.c", "[]");
     console(dap, "`continue");
+    dap_event(dap, "continued");
     expect_text("reason", json_string_at(dap_step(dap, "pause"), "reason"), "pause");
 }
 

@@ -159,6 +159,16 @@ static bool reads_more_lines(const char *command)
     return false;
 }
 
+// `*running` may come only after the user's next request, which may be a pause.
+static void run_by_command(struct irl_gdb *gdb, const char *command)
+{
+    if (!gdb->running)
+        irl_engine_post(&gdb->debugger.engine, (struct irl_event){IRL_EVENT_RUNNING});
+    gdb->running = true;
+    gdb->resume_token = gdb->token;
+    gdb->in_foreground = !strchr(command, '&'); // mi-async is for MI's own commands alone
+}
+
 struct irl_error *irl_gdb_command(struct irl_engine *engine, struct irl_engine_place place,
                                   const char *command, struct irl_buf *output)
 {
@@ -168,9 +178,8 @@ struct irl_error *irl_gdb_command(struct irl_engine *engine, struct irl_engine_p
     bool was_running = gdb->running;
     unsigned stops = gdb->stops;
     IRL_TRY(irl_gdb_run(gdb, "%s", in_frame(gdb, place, command)));
-    // mi-async is for MI's own commands. Those of the console need an `&`.
-    if (!was_running && irl_equal(gdb->reply.name, "running") && !strchr(command, '&'))
-        gdb->in_foreground = gdb->stops == stops;
+    if (!was_running && gdb->stops == stops && irl_equal(gdb->reply.name, "running"))
+        run_by_command(gdb, command);
     irl_buf_puts(output, irl_buf_text(&gdb->console));
     return NULL;
 }
