@@ -49,7 +49,7 @@ struct irl_debug {
     Dwfl_Callbacks callbacks;
     Dwarf *dwarf;
     const char *problem;
-    bool listed;
+    bool listed, download_ended;
     bool lacks_shared; // the file to which dwz has moved names and types: only lines can be read
     Dwarf *last_split; // whose type units have been listed: a .dwp file serves every unit
     irl_units units;

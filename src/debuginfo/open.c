@@ -1,6 +1,7 @@
 // Finding and opening a module's debug info.
 #include "internal.h"
 
+#include <dlfcn.h>
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -23,6 +24,8 @@ static const char *explain_failure(struct irl_module *module)
         return irl_arena_format(
             arena, "it is compressed with zstd, which libdw %s cannot read (use -gz=zlib)",
             dwfl_version(NULL));
+    if (module->debug->download_ended)
+        return "its download from debuginfod was interrupted, and waits for the next session";
     const char *message = module->debug->dwfl ? dwfl_errmsg(-1) : dwarf_errmsg(-1);
     return irl_module_embeds_debug(module) ? irl_arena_strdup(arena, message) : NULL;
 }
@@ -39,6 +42,35 @@ static int reopen(const struct irl_module *module)
     return -1;
 }
 
+static _Thread_local struct irl_module *downloading;
+
+// Called at least once a second, also while the server is silent.
+static int on_download(debuginfod_client *client, long done, long total)
+{
+    (void)client;
+    irl_progress("Downloading the debug info of", downloading->name, total > 0 ? done : 0,
+                 IRL_MAX(total, 1));
+    return downloading->debug->download_ended |= irl_interrupted();
+}
+
+// libdw loads libdebuginfod by itself, where there is one. Linking to it would load libcurl for
+// all.
+static void watch_download(struct irl_module *module)
+{
+    const char *urls = getenv("DEBUGINFOD_URLS");
+    debuginfod_client *client = urls && *urls && !irl_module_embeds_debug(module)
+                                    ? dwfl_get_debuginfod_client(module->debug->dwfl)
+                                    : NULL;
+    void *library = client ? dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return;
+    void (*set_progress)(debuginfod_client *, __typeof__(on_download) *) =
+        dlsym(library, "debuginfod_set_progressfn");
+    downloading = module;
+    set_progress(client, on_download);
+    dlclose(library);
+}
+
 // libdwfl is here for its search by build id, debuglink, dwz link and debuginfod. Takes @p fd.
 static Dwarf *search(struct irl_module *module, int fd)
 {
@@ -52,6 +84,7 @@ static Dwarf *search(struct irl_module *module, int fd)
     if (!reported)
         close(fd);
     Dwarf_Addr bias;
+    watch_download(module);
     return reported ? dwfl_module_getdwarf(reported, &bias) : NULL;
 }
 
