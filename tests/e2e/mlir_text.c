@@ -68,17 +68,21 @@ Test(mlir_text, of_what_only_this_version_has)
 
 static const char *read_in_mlir_opt(const char *file)
 {
-    struct outcome shown = RUN(irlens_path(), "show", "--at", "pass:symbol-dce", "-e",
-                               "$ir($module)", "--", mlir_opt(), "--symbol-dce", file);
+    struct outcome shown =
+        RUN(irlens_path(), "show", "--at", "pass:symbol-dce", "-e", "$ir($module)", "--",
+            mlir_opt(), "--allow-unregistered-dialect", "--symbol-dce", file);
     cr_assert_eq(shown.status, 0, "%s", shown.err);
     return replace_all(shown.out, "\n+$", "");
 }
 
-Test(mlir_text, is_generic_with_no_debug_info)
+static void mlir_text_is_generic_with_no_debug_info(const char *name)
 {
-    const char *file = source_path("mlir_upstream.mlir");
+    const char *file = name ? source_path(name) : lowered();
     expect_lines(file, read_in_mlir_opt(file), generic(file));
 }
+TestVariant(mlir_text, is_generic_with_no_debug_info, builtins, "mlir_builtins.mlir");
+TestVariant(mlir_text, is_generic_with_no_debug_info, lowered, NULL);
+TestVariant(mlir_text, is_generic_with_no_debug_info, upstream, "mlir_upstream.mlir");
 
 // The tests above allow no difference from MLIR. The two below are the exceptions.
 

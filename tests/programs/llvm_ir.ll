@@ -1,4 +1,4 @@
-; Each kind of instruction, constant and type, in text that LLVM 19 and 22 both read.
+; Each kind of instruction, constant and type, in text that LLVM 19 to 22 all read.
 target triple = "x86_64-unknown-linux-gnu"
 
 %pair = type { i32, ptr }

@@ -5,8 +5,8 @@
 
 // ---- Layouts ----
 
-// Each member: its name here, its class and name in LLVM, its offsets in 19 and 22, its first bit
-// and its number of bits.
+// Each member: its name here, its class and name in LLVM, its offsets in 19 and after, its first
+// bit and its number of bits.
 #define IRL_LL_MEMBERS(X)                                                                          \
     X(ID, "Value", "SubclassID", 0, 0, 0, 8)                                                       \
     X(FLAGS, "Value", "SubclassOptionalData", 1, 1, 1, 7)                                          \

@@ -35,14 +35,18 @@ static void number_words(struct irl_arena *arena, const char **into, const char 
             *into++ = word;
 }
 
+static bool is_known(int version)
+{
+    return version >= OLDEST && version <= NEWEST;
+}
+
 /** A packaged library of a known version is not worth reading all debug info for. */
 static struct irl_type *find_type(struct irl_viewer *viewer, const char *name)
 {
     const struct irl_llvm_build *build = irl_llvm_build(viewer);
-    struct irl_name_query query = {
-        .kind = IRL_NAME_TYPE,
-        .name = irl_arena_format(viewer->arena, "llvm::%s", name),
-        .indexed_only = build->packaged && (build->version == OLDEST || build->version == NEWEST)};
+    struct irl_name_query query = {.kind = IRL_NAME_TYPE,
+                                   .name = irl_arena_format(viewer->arena, "llvm::%s", name),
+                                   .indexed_only = build->packaged && is_known(build->version)};
     struct irl_found found;
     return irl_modules_find(viewer->stop->modules, &query, &found)
                ? irl_type_from_die(found.module, &found.die)
@@ -85,7 +89,7 @@ static void read_layout(struct irl_viewer *viewer, struct irl_ll_layout *layout,
     static const char *const groups[] = {"Term", "Unary",      "Binary", "Memory",
                                          "Cast", "FuncletPad", "Other"};
     struct irl_arena *arena = &viewer->views->arena;
-    bool known = version >= OLDEST && version <= NEWEST;
+    bool known = is_known(version);
     if (known) {
         number_words(arena, layout->values,
                      version < 21 ? GLOBALS AGGREGATES DATA OTHERS : DATA AGGREGATES GLOBALS OTHERS,
@@ -104,9 +108,6 @@ static void read_layout(struct irl_viewer *viewer, struct irl_ll_layout *layout,
     layout->usable = known || (described && !irl_ll_class(viewer, "Value")->declared_only);
     if (!layout->usable)
         layout->note = "this version of LLVM is not known, and no debug info describes its IR";
-    else if (!described && version != OLDEST && version != NEWEST)
-        layout->note = irl_arena_format(
-            arena, "read by layouts that are tested with LLVM 19 and 22, and not with %d", version);
 }
 
 struct irl_ll_layout *irl_ll_layout(struct irl_viewer *viewer)

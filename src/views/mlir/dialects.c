@@ -23,10 +23,10 @@ struct irl_mlir_span irl_mlir_struct_body(struct irl_mlir *mlir, struct irl_mlir
                                   flags_in(mlir, type, 3) >> BODY_SHIFT};
 }
 
-// MLIR 19 does not escape it.
+// MLIR 19 and 20 do not escape it.
 static void put_struct_name(struct irl_mlir_text *text, struct irl_mlir_span name)
 {
-    const char *bytes = name.count <= IRL_STRING_LIMIT && irl_mlir_is_19(text->mlir)
+    const char *bytes = name.count <= IRL_STRING_LIMIT && irl_mlir_is_before(text->mlir, 21)
                             ? irl_read_bytes(text->mlir->stop, name.start, name.count)
                             : NULL;
     if (bytes)

@@ -55,7 +55,8 @@ static bool next_case(const char **cursor, bool flags, struct enum_case *one)
 
 static const char *cases_of(struct irl_mlir *mlir, const struct irl_mlir_member *member)
 {
-    return member->cases_in_19 && irl_mlir_is_19(mlir) ? member->cases_in_19 : member->cases;
+    return member->cases_in_19 && irl_mlir_is_before(mlir, 20) ? member->cases_in_19
+                                                               : member->cases;
 }
 
 void irl_mlir_put_cases(struct irl_mlir_text *text, const struct irl_mlir_member *member,

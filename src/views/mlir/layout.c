@@ -34,7 +34,7 @@ static void forget_modules(struct irl_mlir *mlir)
     irl_table_deinit(&mlir->classes);
     irl_table_deinit(&mlir->op_classes);
     memset(mlir->slots, 0, sizeof mlir->slots);
-    mlir->own_debug = mlir->is_19 = 0;
+    mlir->own_debug = mlir->version = 0;
 }
 
 void irl_mlir_destroy(struct irl_mlir *mlir)
@@ -160,12 +160,14 @@ static bool has_class(struct irl_mlir *mlir, const char *mangled)
     return irl_modules_object(mlir->stop->modules, symbol) != 0;
 }
 
-// MLIR 20 made this class a case of FileLineColRange.
-bool irl_mlir_is_19(struct irl_mlir *mlir)
+// By the classes that the next version dropped. All that 21 changed here is in the LLVM dialect.
+bool irl_mlir_is_before(struct irl_mlir *mlir, int version)
 {
-    if (!mlir->is_19)
-        mlir->is_19 = has_class(mlir, "14FileLineColLoc") ? 1 : -1;
-    return mlir->is_19 > 0;
+    if (!mlir->version)
+        mlir->version = has_class(mlir, "14FileLineColLoc")             ? 19
+                        : has_class(mlir, "4LLVM19LLVMFixedVectorType") ? 20
+                                                                        : 21;
+    return mlir->version < version;
 }
 
 bool irl_mlir_layouts_hold(struct irl_mlir *mlir)

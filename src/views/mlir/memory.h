@@ -94,7 +94,7 @@ struct irl_mlir {
     struct irl_table types, handles, classes, op_classes;
     unsigned generation;
     signed char own_debug; // whether MLIR's own code has debug info: 1, -1, or 0 until asked
-    signed char is_19;     // likewise
+    signed char version;   // 19, 20, 21 for any later one, or 0 until asked
     bool confirmed;        // an op has been read, so the layouts are right
 
     // What lasts for one stop.
@@ -116,8 +116,8 @@ struct irl_unit *irl_mlir_unit_at(struct irl_mlir *mlir, uint64_t address);
 const struct irl_mlir_slot *irl_mlir_slot(struct irl_mlir *mlir, enum irl_mlir_field field);
 /** Whether a failure to read an object means that there is none, and not an unknown version. */
 bool irl_mlir_layouts_hold(struct irl_mlir *mlir);
-/** Whether this is MLIR 19 or older, which numbers and spells a few things in its own way. */
-bool irl_mlir_is_19(struct irl_mlir *mlir);
+/** @param version 20 or 21, each of which renumbered or respelt a few things. */
+bool irl_mlir_is_before(struct irl_mlir *mlir, int version);
 
 static inline uint64_t irl_mlir_offset(struct irl_mlir *mlir, enum irl_mlir_field field)
 {

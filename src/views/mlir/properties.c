@@ -84,7 +84,7 @@ static struct irl_mlir_entry native_entry(struct irl_mlir *mlir, const char *op,
             .routine = !number};
         if (natives[i].size == 1)
             entry.text = number ? "true" : "false";
-        else if (irl_mlir_is_19(mlir))
+        else if (irl_mlir_is_before(mlir, 21))
             entry.text = irl_mlir_line(mlir, put_overflow, number,
                                        irl_mlir_form_named("llvm.overflow", false));
         else
