@@ -1,4 +1,5 @@
 #include "e2e.h"
+#include "outside.h"
 
 // Continues `flow` from stop to stop until it reaches its last line, noting @p expression at each.
 static const char *values_at_stops(struct dap *dap, const char *expression, const char *reason)
@@ -200,6 +201,24 @@ EngineTest(breakpoints, on_throw_and_catch)
         dap_resume(dap, "continue");
         expect_int("exit code", dap_exited(dap), 0);
     }
+}
+
+// Debug info for libstdc++ gives the function a namespace, which its symbol lacks.
+EngineTest(breakpoints, on_throw_in_a_runtime_with_debug_info)
+{
+    const char *dir = temp_dir();
+    write_file(FORMAT("%s/runtime.cc", dir),
+               "#include <unistd.h>\n"
+               "namespace __cxxabiv1 {\n"
+               "extern \"C\" void __cxa_throw(void *, void *, void (*)(void *)) { _exit(0); }\n"
+               "}\n");
+    shell(dir, "g++ -g -shared -fPIC runtime.cc -o libruntime.so");
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, "throws", "{'env': {'LD_PRELOAD': '%s/libruntime.so'}}", dir);
+    dap_ask(dap, "setExceptionBreakpoints", "{'filters': ['cpp_throw']}");
+    dap_configured(dap);
+    expect_text("reason", json_string_at(dap_stopped(dap), "reason"), "exception");
+    expect_match("stack", dap_backtrace(dap), "*parser::Reader::fail < main");
 }
 
 EngineTest(breakpoints, exception_filters_can_be_cleared)

@@ -219,8 +219,11 @@ const char *dap_failure(struct dap *dap, int seq)
 static const cJSON *take(struct dap *dap, const char *type, const char *name)
 {
     const char *awaited = FORMAT("the %s %s", name, type);
+    uint64_t deadline = irl_now_ms() + 5ULL * HANG_MS; // a program's output may go on for ever
     for (size_t i = 0;; i++) {
         const cJSON *message = message_at(dap, i, awaited);
+        if (irl_now_ms() > deadline)
+            test_fail("%s never came, after:%s", awaited, last_messages(dap));
         if (dap->received.at[i].taken)
             continue;
         if (is_message(message, type, name)) {

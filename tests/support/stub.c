@@ -24,8 +24,8 @@ static const char *stub_command(const char *engine, const char *program)
 {
     if (irl_equal(engine, "gdb"))
         return FORMAT("'%s' - '%s'", gdbserver_path(), program_path(program));
-    // Version 19 takes its first operand for an address even with --fd, and ignores it.
-    bool wants_address = strstr(RUN(lldb_server_path(), "version").err, "version 19.");
+    // Before version 20 it takes its first operand for an address even with --fd, and ignores it.
+    bool wants_address = strstr(RUN(lldb_server_path(), "version").err, "version 1");
     return FORMAT("'%s' gdbserver --fd 0 %s-- '%s'", lldb_server_path(),
                   wants_address ? "127.0.0.1:0 " : "", program_path(program));
 }

@@ -86,8 +86,8 @@ static struct irl_error *plant_by_command(struct irl_lldb *lldb, const struct ir
         [IRL_ACCESS_WRITE] = "modify", [IRL_ACCESS_READ] = "read", [IRL_ACCESS_ANY] = "read_write"};
     IRL_AUTO_ARENA arena = {0};
     const char *output = "";
-    if (spec->kind == IRL_SITE_SYMBOL)
-        IRL_TRY(irl_lldb_console(lldb, &output, "breakpoint set -K false -F %s",
+    if (spec->kind == IRL_SITE_SYMBOL) // -F misses a C function that debug info puts in a namespace
+        IRL_TRY(irl_lldb_console(lldb, &output, "breakpoint set -K false -n %s",
                                  irl_lldb_quote(&arena, spec->name)));
     else if (spec->kind == IRL_SITE_ADDRESS)
         IRL_TRY(irl_lldb_console(lldb, &output, "breakpoint set -a %#" PRIx64, spec->address));
