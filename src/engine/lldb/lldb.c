@@ -147,8 +147,8 @@ static irl_strings settings_for(struct irl_arena *arena, const struct irl_engine
         "target.process.thread.step-avoid-regexp ''",
         // The usual formats print arguments, at the cost of their types.
         "thread-stop-format 'thread #${thread.index}{, stop reason = ${thread.stop-reason}}\\n'",
-        "frame-format 'frame #${frame.index}: ${frame.pc}{ ${function.name}}{ at "
-        "${line.file.basename}:${line.number}}\\n'",
+        ("frame-format 'frame #${frame.index}: ${frame.pc}{ ${function.name}}{ at "
+         "${line.file.basename}:${line.number}}\\n'"),
     };
     irl_strings commands = {0};
     for (size_t i = 0; i < IRL_COUNT(settings); i++)
