@@ -34,6 +34,14 @@ static void kill_adapter(struct dap *dap)
     dap_hang_up(dap);
 }
 
+// GDB reads no command while one of its console runs the program.
+static void kill_adapter_in_console_continue(struct dap *dap)
+{
+    dap_set_breakpoints(dap, "ticker.c", "[]");
+    dap_evaluate(dap, "repl", "`continue");
+    kill_adapter(dap);
+}
+
 static void hang_up(struct dap *dap)
 {
     dap_hang_up(dap);
@@ -66,6 +74,7 @@ SURVIVES(disconnect_of_a_launch_request, "launch", false, dap_close)
 SURVIVES(end_of_input, "attach", false, hang_up)
 SURVIVES(sigkill_at_a_breakpoint, "attach", false, kill_adapter)
 SURVIVES(sigkill_while_running, "attach", true, kill_adapter)
+SURVIVES(sigkill_in_a_console_continue, "attach", false, kill_adapter_in_console_continue)
 
 EngineTest(attach, disconnect_kills_when_asked_to)
 {
