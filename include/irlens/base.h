@@ -249,6 +249,9 @@ int irl_loop_run(int (*work)(struct irl_loop *loop, void *arg), void *arg);
 /** A count of arrivals. Take it, look at your channels, then wait with it: nothing is missed. */
 uint64_t irl_loop_ticket(struct irl_loop *loop);
 void irl_loop_wait(struct irl_loop *loop, uint64_t ticket, unsigned timeout_ms);
+/** Stays awake for a moment, or until something arrives after @p ticket. A client's next request
+ *  often follows an answer at once, and waking an idle core can cost more than answering it. */
+void irl_loop_linger(struct irl_loop *loop, uint64_t ticket);
 
 /** Runs on the loop thread with what was read; a length of 0 is the end. */
 typedef void irl_data_fn(void *arg, const char *data, size_t length);

@@ -3,11 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <unistd.h>
 #include <uv.h>
 
 // A channel stops reading at this many untaken bytes, so that a flood slows its writer down.
 enum { BACKLOG = 1 << 20, INSPECTOR_STACK = 64 << 20 };
+enum { LINGER_NS = 200000 };
 
 struct irl_channel {
     struct irl_loop *loop;
@@ -29,7 +31,7 @@ struct irl_loop {
     uv_async_t changed;
     uv_mutex_t lock; // guards what follows, and every channel
     uv_cond_t arrival;
-    uint64_t arrivals;
+    _Atomic uint64_t arrivals;
     struct irl_channel *channels;
     bool finished;
     int (*work)(struct irl_loop *, void *);
@@ -169,6 +171,12 @@ void irl_loop_wait(struct irl_loop *loop, uint64_t ticket, unsigned timeout_ms)
     if (loop->arrivals == ticket)
         uv_cond_timedwait(&loop->arrival, &loop->lock, timeout_ms * UINT64_C(1000000));
     uv_mutex_unlock(&loop->lock);
+}
+
+void irl_loop_linger(struct irl_loop *loop, uint64_t ticket)
+{
+    for (uint64_t end = uv_hrtime() + LINGER_NS; loop->arrivals == ticket && uv_hrtime() < end;)
+        sched_yield();
 }
 
 struct irl_channel *irl_channel_create(struct irl_loop *loop, int fd, irl_data_fn *on_data,

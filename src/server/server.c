@@ -215,6 +215,7 @@ static int serve(struct irl_loop *loop, void *arg)
         bool busy = irl_session_pump(server->session);
         if (request || !(busy || answered))
             irl_session_watch_views(server->session);
+        bool linger = answered;
         answered = request != NULL;
         if (request) {
             answer(server, request);
@@ -222,6 +223,8 @@ static int serve(struct irl_loop *loop, void *arg)
         } else if (ended) {
             break;
         } else if (!busy) {
+            if (linger)
+                irl_loop_linger(loop, ticket);
             irl_loop_wait(loop, ticket, IDLE_WAIT_MS);
         }
     }
