@@ -31,7 +31,7 @@ struct irl_loop {
     uv_async_t changed;
     uv_mutex_t lock; // guards what follows, and every channel
     uv_cond_t arrival;
-    _Atomic uint64_t arrivals;
+    _Atomic uint64_t arrivals; // may be read without the lock
     struct irl_channel *channels;
     bool finished;
     int (*work)(struct irl_loop *, void *);
@@ -159,10 +159,7 @@ int irl_loop_run(int (*work)(struct irl_loop *, void *), void *arg)
 
 uint64_t irl_loop_ticket(struct irl_loop *loop)
 {
-    uv_mutex_lock(&loop->lock);
-    uint64_t ticket = loop->arrivals;
-    uv_mutex_unlock(&loop->lock);
-    return ticket;
+    return loop->arrivals;
 }
 
 void irl_loop_wait(struct irl_loop *loop, uint64_t ticket, unsigned timeout_ms)

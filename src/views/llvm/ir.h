@@ -74,7 +74,6 @@ enum { IRL_LL_ID_LIMIT = 256, IRL_LL_USE_SIZE = 32 };
 
 struct irl_ll_layout {
     bool usable;
-    const char *note;
     // By their numbers, as the enumerators spell them: "ConstantInt", "Add", "Integer".
     const char *values[IRL_LL_ID_LIMIT], *opcodes[IRL_LL_ID_LIMIT], *types[IRL_LL_ID_LIMIT];
     unsigned first_instruction;

@@ -106,8 +106,6 @@ static void read_layout(struct irl_viewer *viewer, struct irl_ll_layout *layout,
            !irl_equal(layout->values[layout->first_instruction], "Instruction"))
         layout->first_instruction++;
     layout->usable = known || (described && !irl_ll_class(viewer, "Value")->declared_only);
-    if (!layout->usable)
-        layout->note = "this version of LLVM is not known, and no debug info describes its IR";
 }
 
 struct irl_ll_layout *irl_ll_layout(struct irl_viewer *viewer)

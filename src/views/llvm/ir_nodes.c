@@ -215,12 +215,11 @@ static void open_module(const struct irl_box *box, uint64_t module)
 void irl_box_open_ir(const struct irl_box *box)
 {
     struct irl_node *node = box->node;
-    const struct irl_ll_layout *layout = irl_ll_layout(box->viewer);
     const char *declared = irl_type_canonical(box->value.type) + strlen("llvm::");
     uint64_t address = irl_box_address(box);
-    if (!layout->usable) {
+    if (!irl_ll_layout(box->viewer)->usable) {
         irl_open_plain(box->viewer, node);
-        node->note = layout->note;
+        node->note = "this version of LLVM is not known, and no debug info describes its IR";
         return;
     }
     if (node->trouble)
@@ -241,6 +240,5 @@ void irl_box_open_ir(const struct irl_box *box)
     node->type_name = irl_type_name(class);
     node->identity = address;
     node->language = "ll";
-    node->note = layout->note;
     node->is_ir_object = node->has_fields = true;
 }
