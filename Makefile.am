@@ -24,6 +24,7 @@ libirlens_a_SOURCES = \
 	include/irlens/diff.h \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
+	include/irlens/facts.h \
 	include/irlens/mlir.h \
 	include/irlens/outer.h \
 	include/irlens/passes.h \
@@ -188,6 +189,7 @@ libirlens_a_SOURCES = \
 	src/views/diff.c \
 	src/views/document.c \
 	src/views/engine_values.c \
+	src/views/facts.c \
 	src/views/find.c \
 	src/views/graph.c \
 	src/views/host.c \

@@ -21,6 +21,8 @@ void irl_views_destroy(struct irl_views *views)
     irl_mlir_destroy(views->mlir);
     irl_llvm_destroy(views->llvm);
     irl_table_deinit(&views->std_classes);
+    IRL_EACH(findings, &views->findings)
+        irl_table_deinit(&(*findings)->by_fact);
     irl_rules_deinit(views->rules);
     irl_arena_deinit(&views->arena);
     free(views);

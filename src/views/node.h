@@ -1,7 +1,7 @@
 // A node is a value opened for display. Views fill nodes in; rows, text and expressions read them.
 #pragma once
 
-#include "irlens/views.h"
+#include "irlens/facts.h"
 
 struct irl_printer;
 struct irl_rule;
@@ -87,6 +87,7 @@ struct irl_views {
     struct irl_modules *modules;
     struct irl_arena arena;
     struct irl_rules *rules;
+    irl_findings_list findings;
     struct irl_table std_classes;
     unsigned std_generation; // of the modules
     struct irl_tvm *tvm;
