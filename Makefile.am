@@ -263,6 +263,7 @@ libirlens_a_SOURCES = \
 	src/views/node.h \
 	src/views/numbers.c \
 	src/views/numbers.h \
+	src/views/operate.c \
 	src/views/plain.c \
 	src/views/printer.c \
 	src/views/printer.h \

@@ -26,6 +26,7 @@ struct irl_call {
     const struct irl_value *arguments;
     size_t count;
     const char *first_text; // the first argument as it was written
+    bool arrow;             // the method was named after `->`
 };
 
 /** The error for a call that cannot be answered from memory. */
@@ -42,6 +43,14 @@ struct irl_runner {
     /** Any other call. May be NULL. */
     struct irl_error *(*call)(const struct irl_runner *, const struct irl_call *,
                               struct irl_value *ret);
+};
+
+/** An operator or a conversion of which an operand is a class, or a value that a view made. */
+struct irl_operation {
+    const char *token;                // "==", "*", "!", "->", "[]", "+=" ...; NULL in a conversion
+    const struct irl_value *operands; // with references followed
+    size_t count;                     // 1 or 2
+    struct irl_type *type;            // that a conversion is to: `bool` in a condition
 };
 
 struct irl_expr_host;
@@ -70,6 +79,13 @@ struct irl_expr_ops {
      * trouble is irl_null if `x` counts as false. False for any other value. May be NULL.
      */
     bool (*target)(struct irl_expr_host *, const struct irl_value *, struct irl_value *ret);
+    /**
+     * Lets a view answer an operation before anything else is tried. For `->` the answer is a
+     * pointer or the object itself. No error and no `type` in @p ret mean that no view has a say.
+     * After IRL_ERROR_UNKNOWN only the program's own operator may answer; other errors are final.
+     */
+    struct irl_error *(*operate)(struct irl_expr_host *, const struct irl_operation *,
+                                 struct irl_value *ret);
 };
 
 struct irl_expr_host {
@@ -85,6 +101,10 @@ struct irl_error *irl_expr_truth(struct irl_expr_host *host, const struct irl_va
                                  bool *ret);
 struct irl_error *irl_expr_integer(struct irl_expr_host *host, const struct irl_value *value,
                                    uint64_t *ret);
+/** Applies the binary operator that is spelled @p token, such as "<". */
+struct irl_error *irl_expr_binary(struct irl_expr_host *host, const char *token,
+                                  const struct irl_value *left, const struct irl_value *right,
+                                  struct irl_value *ret);
 /** As `==`, but what cannot be compared is unequal. */
 bool irl_expr_equal(struct irl_expr_host *host, const struct irl_value *a,
                     const struct irl_value *b);

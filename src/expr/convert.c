@@ -1,6 +1,20 @@
 // What a value counts as in an operation, and casts.
 #include "internal.h"
 
+struct irl_error *irl_ask_views(struct irl_expr_host *host, const char *token,
+                                const struct irl_value *left, const struct irl_value *right,
+                                struct irl_type *type, struct irl_value *ret)
+{
+    struct irl_value operands[2] = {irl_value_referent(host->stop, left),
+                                    irl_value_referent(host->stop, right ? right : left)};
+    ret->type = NULL;
+    for (size_t i = 0; i < IRL_COUNT(operands); i++)
+        if (operands[i].node || irl_value_kind(&operands[i]) == IRL_TYPE_STRUCT)
+            return host->ops->operate(
+                host, &(struct irl_operation){token, operands, right ? 2 : 1, type}, ret);
+    return NULL;
+}
+
 struct irl_error *irl_as_operand(struct irl_expr_host *host, const struct irl_value *value,
                                  bool identity, struct irl_value *ret)
 {
@@ -20,6 +34,10 @@ struct irl_error *irl_expr_truth(struct irl_expr_host *host, const struct irl_va
                                  bool *ret)
 {
     struct irl_value operand;
+    IRL_TRY(irl_ask_views(host, NULL, value, NULL, irl_type_builtin(host->stop->modules, IRL_BOOL),
+                          &operand));
+    if (operand.type)
+        return irl_expr_truth(host, &operand, ret);
     if (host->ops->target && host->ops->target(host, value, &operand)) {
         *ret = operand.place.trouble != irl_null;
         return *ret ? unusable(operand.place.trouble) : NULL;
@@ -78,6 +96,7 @@ struct irl_error *irl_expr_convert(struct irl_expr_host *host, const struct irl_
         *ret = as_class(stop, &operand, type);
         return NULL;
     }
+    ASK_VIEWS(host, NULL, value, NULL, type, ret);
     IRL_TRY(irl_as_operand(host, value, kind == IRL_TYPE_POINTER, &operand));
     if (is_text(&operand) || !(kind == IRL_TYPE_POINTER || irl_kind_is_number(kind)))
         return irl_unknown("cannot convert %s to %s", irl_type_name(value->type),

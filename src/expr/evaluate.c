@@ -44,7 +44,8 @@ static struct irl_error *evaluate_call(struct irl_expr_host *host, const struct 
     }
     return host->ops->call(host,
                            &(struct irl_call){expr->text, expr->type, expr->a ? &receiver : NULL,
-                                              arguments.at, arguments.count, expr->first_text},
+                                              arguments.at, arguments.count, expr->first_text,
+                                              expr->arrow},
                            ret);
 }
 
@@ -95,10 +96,15 @@ static struct irl_error *evaluate_on(struct irl_expr_host *host, const struct ir
     bool truth = false;
     switch (expr->kind) {
     case IRL_EXPR_MEMBER:
-        return host->ops->member(host, subject, expr->text, ret);
+        key.type = NULL;
+        if (expr->arrow)
+            IRL_TRY(irl_ask_views(host, "->", subject, NULL, NULL, &key));
+        return host->ops->member(host, key.type ? &key : subject, expr->text, ret);
     case IRL_EXPR_INDEX:
     case IRL_EXPR_POSITION:
         IRL_TRY(irl_expr_evaluate(host, expr->b, &key));
+        if (expr->kind == IRL_EXPR_INDEX)
+            ASK_VIEWS(host, "[]", subject, &key, NULL, ret);
         return host->ops->index(host, subject, &key, expr->kind == IRL_EXPR_POSITION, ret);
     case IRL_EXPR_SLICE:
         IRL_TRY(evaluate_integer(host, expr->b, &first));

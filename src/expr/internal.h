@@ -47,11 +47,25 @@ struct irl_expr {
     const char *text, *type, *first_text;
     enum irl_operator op;
     char sign;
+    bool arrow;
     enum irl_builtin literal;
     uint64_t integer; // or the length of a string
     double real;
 };
 
+/** Leaves `type` NULL in @p ret if no view answers. @p right may be NULL. */
+struct irl_error *irl_ask_views(struct irl_expr_host *host, const char *token,
+                                const struct irl_value *left, const struct irl_value *right,
+                                struct irl_type *type, struct irl_value *ret);
+#define ASK_VIEWS(host, token, left, right, to, ret)                                               \
+    do {                                                                                           \
+        struct irl_value answer_;                                                                  \
+        IRL_TRY(irl_ask_views(host, token, left, right, to, &answer_));                            \
+        if (answer_.type) {                                                                        \
+            *(ret) = answer_;                                                                      \
+            return NULL;                                                                           \
+        }                                                                                          \
+    } while (0)
 struct irl_error *irl_apply_unary(struct irl_expr_host *host, char sign,
                                   const struct irl_value *value, struct irl_value *ret);
 struct irl_error *irl_apply_binary(struct irl_expr_host *host, enum irl_operator op,

@@ -176,6 +176,19 @@ static bool points_to_class(const struct irl_value *value)
            irl_type_strip(irl_type_strip(value->type)->target)->kind == IRL_TYPE_STRUCT;
 }
 
+static const char *const tokens[] = {"??", "||", "&&", "|",  "^", "&", "==", "!=", "<", "<=",
+                                     ">",  ">=", "<<", ">>", "+", "-", "*",  "/",  "%"};
+
+struct irl_error *irl_expr_binary(struct irl_expr_host *host, const char *token,
+                                  const struct irl_value *left, const struct irl_value *right,
+                                  struct irl_value *ret)
+{
+    for (enum irl_operator op = IRL_OP_BIT_OR; op < IRL_COUNT(tokens); op++)
+        if (irl_equal(token, tokens[op]))
+            return irl_apply_binary(host, op, left, right, ret);
+    return irl_unknown("there is no operator %s", token);
+}
+
 struct irl_error *irl_apply_binary(struct irl_expr_host *host, enum irl_operator op,
                                    const struct irl_value *left, const struct irl_value *right,
                                    struct irl_value *ret)
@@ -183,6 +196,7 @@ struct irl_error *irl_apply_binary(struct irl_expr_host *host, enum irl_operator
     struct irl_stop *stop = host->stop;
     struct irl_value a, b,
         referents[] = {irl_value_referent(stop, left), irl_value_referent(stop, right)};
+    ASK_VIEWS(host, tokens[op], left, right, NULL, ret);
     IRL_TRY(irl_as_operand(host, left, false, &a));
     IRL_TRY(irl_as_operand(host, right, false, &b));
     if (is_text(&a) || is_text(&b))
@@ -235,6 +249,7 @@ struct irl_error *irl_apply_unary(struct irl_expr_host *host, char sign,
         unit = irl_value_from_bits(stop, irl_type_builtin(stop->modules, IRL_I32),
                                    sign == '+' ? 0 : -1);
     bool truth = false;
+    ASK_VIEWS(host, ((char[]){sign, 0}), value, NULL, NULL, ret);
     switch (sign) {
     case '&':
         return address_of(stop, value, ret);

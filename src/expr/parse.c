@@ -255,10 +255,11 @@ static struct irl_expr *parse_postfix(struct parser *parser)
 {
     struct irl_expr *expr = parse_primary(parser);
     while (!irl_starts_with(skip_space(parser->at), "..")) {
-        if (accept(parser, ".") || accept(parser, "->")) {
+        bool arrow = accept(parser, "->");
+        if (arrow || accept(parser, ".")) {
             const char *name = take_name(parser);
-            expr = name ? parse_call(parser,
-                                     (struct irl_expr){IRL_EXPR_MEMBER, .a = expr, .text = name})
+            expr = name ? parse_call(parser, (struct irl_expr){IRL_EXPR_MEMBER, .a = expr,
+                                                               .text = name, .arrow = arrow})
                         : expected(parser, "a member's name");
         } else if (accept(parser, "[")) {
             expr = parse_subscript(parser, expr);

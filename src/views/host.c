@@ -184,9 +184,14 @@ static bool host_target(struct irl_expr_host *host, const struct irl_value *valu
 struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *frame,
                                   struct irl_node *subject)
 {
-    static const struct irl_expr_ops ops = {
-        host_name, host_member,  host_index,           host_slice,
-        host_call, host_operand, .target = host_target};
+    static const struct irl_expr_ops ops = {host_name,
+                                            host_member,
+                                            host_index,
+                                            host_slice,
+                                            host_call,
+                                            host_operand,
+                                            .target = host_target,
+                                            .operate = irl_view_operate};
     return (struct irl_view_host){{&ops, viewer->stop, frame}, viewer, subject};
 }
 

@@ -237,6 +237,9 @@ struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *f
                                   struct irl_node *subject);
 struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
                                    struct irl_value *ret);
+/** The `operate` operation of expressions: the operators of the classes that the views know. */
+struct irl_error *irl_view_operate(struct irl_expr_host *host,
+                                   const struct irl_operation *operation, struct irl_value *ret);
 void irl_builtin_names(struct irl_arena *arena, irl_strings *into);
 /** A variable, register or scope, as seen from @p frame. */
 struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *frame,

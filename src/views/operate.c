@@ -1,0 +1,10 @@
+// The operators and conversions of the classes that the views know, answered from memory.
+#include "node.h"
+
+struct irl_error *irl_view_operate(struct irl_expr_host *host,
+                                   const struct irl_operation *operation, struct irl_value *ret)
+{
+    (void)host, (void)operation;
+    ret->type = NULL;
+    return NULL;
+}
