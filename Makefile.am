@@ -33,6 +33,7 @@ libirlens_a_SOURCES = \
 	include/irlens/server.h \
 	include/irlens/session.h \
 	include/irlens/target.h \
+	include/irlens/terminal.h \
 	include/irlens/value.h \
 	include/irlens/views.h \
 	protocol/framing.c \
@@ -44,6 +45,7 @@ libirlens_a_SOURCES = \
 	src/base/memory.c \
 	src/base/system.c \
 	src/base/table.c \
+	src/base/terminal.c \
 	src/base/text.c \
 	src/debuginfo/die.c \
 	src/debuginfo/homes.c \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irlens/session.h"
+#include "irlens/terminal.h"
 
 enum { IRL_EXIT_FAILURE = 1, IRL_EXIT_USAGE = 2 };
 

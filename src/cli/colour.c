@@ -3,8 +3,9 @@
 
 #include <unistd.h>
 
-// Parameters of ECMA-48's SGR.
-static const char bold[] = "1", faint[] = "2", red[] = "31", green[] = "32", cyan[] = "36";
+// ECMA-48's SGR.
+static const char bold[] = "1m", faint[] = "2m", red[] = "31m", green[] = "32m", cyan[] = "36m";
+static const char plain[] = "m";
 
 static bool wants_colour(void)
 {
@@ -18,10 +19,12 @@ static bool wants_colour(void)
 
 static void put(const char *colour, const char *text, size_t length)
 {
-    if (colour && length && wants_colour())
-        printf("\033[%sm%.*s\033[m", colour, (int)length, text);
-    else
-        fwrite(text, 1, length, stdout);
+    bool coloured = colour && length && wants_colour();
+    if (coloured)
+        irl_terminal_control(stdout, colour);
+    irl_terminal_printf(stdout, "%.*s", (int)length, text);
+    if (coloured)
+        irl_terminal_control(stdout, plain);
 }
 
 // The length of `Add:` in `Add: i + 1`, or 0.
@@ -44,15 +47,24 @@ void irl_put_row_line(int level, const char *name, struct irl_description shown,
                       const char *same_as)
 {
     size_t label = shown.is_ir ? label_length(shown.summary) : 0;
-    printf("%*s", 2 * level, "");
+    irl_terminal_printf(stdout, "%*s", 2 * level, "");
     put(irl_equal(name, "[raw]") ? faint : cyan, name, strlen(name));
-    fputs(" = ", stdout);
+    irl_terminal_printf(stdout, " = ");
     put(bold, shown.summary, label);
     put(colour_of(name, shown.summary), shown.summary + label, strlen(shown.summary + label));
     IRL_AUTO_FREE char *pointer = same_as ? irl_format("  (see %s)", same_as) : NULL;
     if (pointer)
         put(faint, pointer, strlen(pointer));
-    putchar('\n');
+    irl_terminal_printf(stdout, "\n");
+}
+
+static const char *colour_in_diff(const char *line)
+{
+    if (*line == '-')
+        return red;
+    if (*line == '+')
+        return green;
+    return *line == '@' ? cyan : NULL;
 }
 
 void irl_put_text(const char *text)
@@ -60,12 +72,7 @@ void irl_put_text(const char *text)
     bool is_diff = irl_starts_with(text, "--- ") || irl_starts_with(text, "@@ ");
     for (const char *line = text, *end = text; *end || line == text; line = end + 1) {
         end = strchrnul(line, '\n');
-        put(!is_diff       ? NULL
-            : *line == '-' ? red
-            : *line == '+' ? green
-            : *line == '@' ? cyan
-                           : NULL,
-            line, end - line);
-        putchar('\n');
+        put(is_diff ? colour_in_diff(line) : NULL, line, end - line);
+        irl_terminal_printf(stdout, "\n");
     }
 }

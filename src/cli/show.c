@@ -20,14 +20,14 @@ static void on_stopped(void *arg, const struct irl_halt *halt)
 {
     (void)arg;
     if (halt->description)
-        fprintf(stderr, "irlens: stopped: %s\n", halt->description);
+        irl_complain("stopped: %s", halt->description);
 }
 
 // Standard output is for the tree alone.
 static void on_output(void *arg, const char *category, const char *text)
 {
-    (void)arg, (void)category;
-    fputs(text, stderr);
+    (void)arg;
+    irl_terminal_output(category, text);
 }
 
 static void on_ended(void *arg, const int *exit_code)
@@ -102,14 +102,14 @@ static struct irl_error *print_stop(struct show *show, struct irl_session *sessi
             viewer->arena, irl_session_evaluate(session, frame, *text, true, &row.value));
         *status = failure ? IRL_EXIT_FAILURE : *status;
         if (failure)
-            fprintf(stderr, "irlens: %s: %s\n", *text, failure);
+            irl_complain("%s: %s", *text, failure);
         else
             IRL_PUSH(viewer->arena, &rows, row);
     }
     if (!show->graph)
         irl_print_rows(viewer, &rows, show->depth, show->json);
     else if (rows.count || !show->expressions.count)
-        puts(irl_graph(viewer, &rows, show->limit, show->depth));
+        irl_put_text(irl_graph(viewer, &rows, show->limit, show->depth));
     irl_session_report(session);
     return fflush(stdout) == 0 ? NULL : irl_fail("cannot write the output: %m");
 }
@@ -127,7 +127,7 @@ static int run(struct irl_loop *loop, void *arg)
     struct irl_error *error = run_to_stop(show, loop, session);
     error = error ? error : print_stop(show, session, &status);
     if (error)
-        fprintf(stderr, "irlens: %s\n", error->message);
+        irl_complain("%s", error->message);
     irl_session_destroy(session);
     return irl_succeeded(error) ? status : IRL_EXIT_FAILURE;
 }

@@ -88,7 +88,8 @@ static void print_json(struct irl_viewer *viewer, const tree *all, size_t count)
     IRL_AUTO_FREE char *text = cJSON_Print(list);
     IRL_AUTO_BUF valid = {0};
     irl_json_add_valid(&valid, text);
-    puts(valid.data);
+    irl_buf_putc(&valid, '\n');
+    irl_terminal_lines(stdout, valid.data);
 }
 
 void irl_print_rows(struct irl_viewer *viewer, const irl_rows *rows, int depth, bool json)
