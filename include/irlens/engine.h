@@ -20,6 +20,7 @@ struct irl_engine_config {
     struct irl_outer_line *outer; // with `remote`: the debugger that has started irlens
     bool launched;                // irlens started `pid`, and it waits at its first instruction
     bool spare;                   // the program is to outlive irlens
+    bool unattended;              // nobody looks at a signal's stop, so SIGINT is passed on too
     const char *follow_child; // a pattern for part of the command line of a child to debug instead
     const char *sysroot;
     irl_strings debug_dirs, init_commands;
@@ -68,7 +69,13 @@ enum irl_event_kind {
     IRL_EVENT_OUTPUT, // of the program, where it comes through the engine
 };
 
-enum irl_stop_cause { IRL_CAUSE_OTHER, IRL_CAUSE_BREAKPOINT, IRL_CAUSE_STEP, IRL_CAUSE_SIGNAL };
+enum irl_stop_cause {
+    IRL_CAUSE_OTHER,
+    IRL_CAUSE_BREAKPOINT,
+    IRL_CAUSE_STEP,
+    IRL_CAUSE_SIGNAL,
+    IRL_CAUSE_FAILURE, // the program never moved; `text` says why
+};
 
 enum { IRL_HIT_LIMIT = 16 };
 
@@ -208,6 +215,11 @@ struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engi
 void irl_engine_destroy(struct irl_engine *engine);
 /** The oldest event, if there is one. */
 bool irl_engine_next_event(struct irl_engine *engine, struct irl_event *ret);
+/**
+ * Whether a local program has been sent SIGKILL. If so, its exit is the next event: an engine hears
+ * nothing of that while the program is stopped, and only fails at all that it is asked.
+ */
+bool irl_engine_notice_kill(struct irl_engine *engine);
 /** The binary of engine @p name ("gdb" or "lldb") on PATH, or NULL. Free it. */
 char *irl_engine_find(const char *name);
 /** Why @p pid cannot be traced, as far as can be told without trying; NULL if no cause is seen. */
@@ -218,6 +230,10 @@ char *irl_process_command(pid_t pid);
 enum { IRL_COMMAND_SHOWN = 400 }; // bytes of one, in a message
 /** Whether a local process has a handler for @p signal. */
 bool irl_process_catches(pid_t pid, int signal);
+/** Whether a local process is dying, or has died and is not yet reaped, of SIGKILL. */
+bool irl_process_was_killed(pid_t pid);
+/** False once a local process has given up its memory. It costs one quick system call. */
+bool irl_process_has_memory(pid_t pid);
 /** Yama's ptrace_scope; 0 without Yama. */
 int irl_ptrace_scope(void);
 /** Reads an auxiliary vector into @p ret. */

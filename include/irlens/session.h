@@ -25,6 +25,7 @@ struct irl_halt {
     const char *reason; // one of DAP's
     int thread;
     const char *exception, *description; // may be NULL
+    bool is_stuck;                       // the engine failed to resume it
     IRL_VEC(int) breakpoints;
     uint64_t op;         // the MLIR op that the stop is about, or 0
     const char *op_text; // if that op is to be shown as the top frame; else NULL
@@ -99,6 +100,9 @@ enum irl_session_state irl_session_state(const struct irl_session *session);
 struct irl_error *irl_session_start(struct irl_session *session, const struct irl_launch *launch);
 /** Lets a ready program run, or reports its first stop. */
 void irl_session_go(struct irl_session *session);
+/** The listener hears of no more passes, and from the next stop on they cost the program nothing.
+ */
+void irl_session_ignore_passes(struct irl_session *session);
 /** Handles what the program and the engine have done. True if there may be more at once. */
 bool irl_session_pump(struct irl_session *session);
 /** Reads the view files again if any has changed. It costs a few system calls. */
@@ -119,7 +123,8 @@ void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoin
                                  const char *file, const struct irl_breakpoint_spec *specs,
                                  size_t count, struct irl_breakpoint_status *ret);
 
-/** Why the engine or its connection has just gone, before the pump has ended the session; or NULL.
+/** Why the program, the engine or its connection has just gone, before the pump has ended the
+ * session; or NULL.
  */
 const char *irl_session_loss(struct irl_session *session);
 /** NULL if there is no program. */

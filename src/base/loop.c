@@ -1,5 +1,5 @@
 // The libuv loop, which reads every pipe, and the inspector thread that it feeds.
-#include "irlens/base.h"
+#include "irlens/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -146,7 +146,7 @@ int irl_loop_run(int (*work)(struct irl_loop *, void *), void *arg)
     if (uv_loop_init(&loop.uv) || uv_mutex_init(&loop.lock) || uv_cond_init(&loop.arrival) ||
         uv_async_init(&loop.uv, &loop.changed, on_changed) ||
         uv_thread_create_ex(&thread, &options, inspector, &loop)) {
-        fputs("irlens: cannot start the event loop\n", stderr);
+        irl_complain("cannot start the event loop");
         return 1;
     }
     uv_run(&loop.uv, UV_RUN_DEFAULT);

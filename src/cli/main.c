@@ -22,9 +22,10 @@ static const struct command *running; // or NULL
 
 static int print_and_finish(const char *text)
 {
-    if (fputs(text, stdout) >= 0 && fflush(stdout) == 0)
+    irl_terminal_lines(stdout, text);
+    if (fflush(stdout) == 0 && !ferror(stdout))
         return 0;
-    fprintf(stderr, "irlens: cannot write the output: %m\n");
+    irl_complain("cannot write the output: %m");
     return IRL_EXIT_FAILURE;
 }
 
@@ -44,8 +45,9 @@ int irl_misuse(const char *format, ...)
     va_start(args, format);
     IRL_AUTO_FREE char *why = irl_vformat(format, args);
     va_end(args);
-    fprintf(stderr, "irlens: %s\nTry `irlens %s%s--help`.\n", why, running ? running->name : "",
-            running ? " " : "");
+    irl_complain("%s", why);
+    irl_terminal_printf(stderr, "Try `irlens %s%s--help`.\n", running ? running->name : "",
+                        running ? " " : "");
     return IRL_EXIT_USAGE;
 }
 
@@ -67,7 +69,7 @@ bool irl_parse_int(const char *text, long least, long most, int *ret)
 static int serve_stdio(void)
 {
     if (isatty(STDIN_FILENO))
-        fputs("irlens: waiting for DAP messages on standard input; see `irlens --help`\n", stderr);
+        irl_complain("waiting for DAP messages on standard input; see `irlens --help`");
     int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3),
         output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
     int flags = fcntl(STDIN_FILENO, F_GETFL);
@@ -95,8 +97,18 @@ static bool choose_command(const char *name)
     return running;
 }
 
+// The next file to be opened would take the number of a closed stream, and be read or written in
+// its place. What takes it here is open the wrong way round, so the stream still fails.
+static void reserve_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    reserve_closed_streams();
     signal(SIGPIPE, SIG_IGN);
     const char *first = argc > 1 ? argv[1] : NULL;
     if (!first)

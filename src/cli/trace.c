@@ -11,6 +11,7 @@ enum { WAIT_MS = 1000, NAME_WIDTH = 44, PROGRESS_WIDTH = 60 };
 struct trace {
     struct irl_arena arena;
     struct irl_launch launch;
+    struct irl_session *session;
     bool diff, in_terminal, progress_shown;
     size_t ended, changed;
     int write_error, exit_code;
@@ -19,7 +20,7 @@ struct trace {
 static void clear_progress(struct trace *trace)
 {
     if (trace->progress_shown)
-        fputs("\r\033[K", stderr);
+        irl_terminal_erase_line(stderr);
     trace->progress_shown = false;
 }
 
@@ -27,7 +28,7 @@ static void show_progress(struct trace *trace, const char *title)
 {
     clear_progress(trace);
     if (trace->in_terminal)
-        fprintf(stderr, "running %.*s", PROGRESS_WIDTH, title);
+        irl_terminal_printf(stderr, "running %.*s", PROGRESS_WIDTH, title);
     trace->progress_shown = trace->in_terminal;
 }
 
@@ -35,7 +36,14 @@ static void start_line(struct trace *trace, const struct irl_pass *pass, const c
 {
     int indent = 2 * (int)IRL_MIN(pass->depth, NAME_WIDTH / 4);
     clear_progress(trace);
-    printf("%4zu  %*s%-*s ", ++trace->ended, indent, "", NAME_WIDTH - indent, title);
+    irl_terminal_printf(stdout, "%4zu  %*s%-*s ", ++trace->ended, indent, "", NAME_WIDTH - indent,
+                        title);
+}
+
+static void print_unfinished(struct trace *trace, const struct irl_pass *pass)
+{
+    start_line(trace, pass, pass->name->shown);
+    irl_terminal_printf(stdout, "did not finish\n");
 }
 
 static void print_pass(struct trace *trace, const struct irl_pass *pass, struct irl_viewer *viewer)
@@ -44,16 +52,22 @@ static void print_pass(struct trace *trace, const struct irl_pass *pass, struct 
     uint64_t size;
     const char *failure = irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &diff));
     bool counted = irl_pass_size(viewer, pass, &size);
-    start_line(trace, pass, irl_pass_title(viewer, pass));
-    printf("%7s %s  ", counted ? irl_arena_format(viewer->arena, "%" PRIu64, size) : "many",
-           pass->mlir ? "ops" : "nodes");
+    const char *title = irl_pass_title(viewer, pass);
+    if (irl_session_loss(trace->session)) { // then what has been read means nothing
+        print_unfinished(trace, pass);
+        return;
+    }
+    start_line(trace, pass, title);
+    irl_terminal_printf(stdout, "%7s %s  ",
+                        counted ? irl_arena_format(viewer->arena, "%" PRIu64, size) : "many",
+                        pass->mlir ? "ops" : "nodes");
     if (failure)
-        printf("not compared: %s", failure);
+        irl_terminal_printf(stdout, "not compared: %s", failure);
     else if (*diff.text)
-        printf("changed: +%zu -%zu lines", diff.added, diff.removed);
+        irl_terminal_printf(stdout, "changed: +%zu -%zu lines", diff.added, diff.removed);
     else
-        fputs("unchanged", stdout);
-    puts(pass->failed ? ", and failed" : "");
+        irl_terminal_printf(stdout, "unchanged");
+    irl_terminal_printf(stdout, "%s\n", pass->failed ? ", and failed" : "");
     if (trace->diff && *diff.text)
         irl_put_text(diff.text);
     trace->changed += *diff.text != '\0';
@@ -68,8 +82,7 @@ static void on_pass(void *arg, enum irl_pass_event event, const struct irl_pass 
     } else if (event == IRL_PASS_ENDS) {
         print_pass(trace, pass, viewer);
     } else {
-        start_line(trace, pass, pass->name->shown);
-        puts("did not finish");
+        print_unfinished(trace, pass);
     }
     if (fflush(stdout) != 0 && !trace->write_error)
         trace->write_error = errno;
@@ -78,9 +91,8 @@ static void on_pass(void *arg, enum irl_pass_event event, const struct irl_pass 
 // Standard output is for the passes alone.
 static void on_output(void *arg, const char *category, const char *text)
 {
-    (void)category;
     clear_progress(arg);
-    fputs(text, stderr);
+    irl_terminal_output(category, text);
 }
 
 static void on_ended(void *arg, const int *exit_code)
@@ -88,42 +100,44 @@ static void on_ended(void *arg, const int *exit_code)
     ((struct trace *)arg)->exit_code = exit_code ? *exit_code : IRL_EXIT_FAILURE;
 }
 
-// A signal stops the program for irlens, and is then passed on.
-static struct irl_error *run_to_end(struct trace *trace, struct irl_loop *loop,
-                                    struct irl_session *session)
+// A signal stops the program for irlens, and is then passed on. When nobody reads the passes any
+// more, the compiler still has its own output to write.
+static struct irl_error *run_to_end(struct trace *trace, struct irl_loop *loop)
 {
+    struct irl_session *session = trace->session;
     IRL_TRY(irl_session_start(session, &trace->launch));
     irl_session_go(session);
-    while (irl_session_state(session) != IRL_SESSION_IDLE && !trace->write_error) {
+    while (irl_session_state(session) != IRL_SESSION_IDLE) {
         uint64_t ticket = irl_loop_ticket(loop);
+        if (trace->write_error)
+            irl_session_ignore_passes(session);
+        if (irl_session_halt(session)->is_stuck)
+            return irl_fail("the program was ended, since it could not go on");
         if (irl_session_state(session) == IRL_SESSION_STOPPED)
             IRL_TRY(irl_session_resume(session, IRL_RESUME_CONTINUE, 0));
         else if (!irl_session_pump(session))
             irl_loop_wait(loop, ticket, WAIT_MS);
     }
-    return trace->write_error && trace->write_error != EPIPE
-               ? irl_fail("cannot write the output: %s", strerror(trace->write_error))
-               : NULL;
+    if (trace->write_error && trace->write_error != EPIPE)
+        return irl_fail("cannot write the output: %s", strerror(trace->write_error));
+    return NULL;
 }
 
 static int run(struct irl_loop *loop, void *arg)
 {
     struct trace *trace = arg;
-    struct irl_session *session =
-        irl_session_create(loop, &(struct irl_listener){.arg = trace,
-
-                                                        .output = on_output,
-                                                        .ended = on_ended,
-                                                        .pass = on_pass});
-    struct irl_error *error = run_to_end(trace, loop, session);
-    irl_session_destroy(session);
+    struct irl_listener listener = {
+        .arg = trace, .output = on_output, .ended = on_ended, .pass = on_pass};
+    trace->session = irl_session_create(loop, &listener);
+    struct irl_error *error = run_to_end(trace, loop);
+    irl_session_destroy(trace->session);
     clear_progress(trace);
     if (error)
-        fprintf(stderr, "irlens: %s\n", error->message);
+        irl_complain("%s", error->message);
     else if (!trace->ended)
-        fputs("irlens: no pass of TVM's or MLIR's ran in this process\n", stderr);
+        irl_complain("no pass of TVM's or MLIR's ran in this process");
     else if (!trace->write_error)
-        fprintf(stderr, "irlens: %zu of %zu passes changed the IR\n", trace->changed, trace->ended);
+        irl_complain("%zu of %zu passes changed the IR", trace->changed, trace->ended);
     return irl_succeeded(error) ? trace->exit_code : IRL_EXIT_FAILURE;
 }
 

@@ -12,25 +12,9 @@ int irl_ptrace_scope(void)
     return (int)strtol(irl_buf_text(&text), NULL, 10);
 }
 
-// The number in a line of /proc/PID/status, or -1.
-static long status_number(pid_t pid, const char *label, int base)
-{
-    IRL_AUTO_BUF status = {0};
-    IRL_AUTO_FREE char *path = irl_format("/proc/%d/status", pid);
-    irl_error_destroy(irl_read_file(path, STATUS_LIMIT, &status));
-    const char *line = strstr(irl_buf_text(&status), label);
-    return line ? (long)strtoul(line + strlen(label), NULL, base) : -1;
-}
-
-bool irl_process_catches(pid_t pid, int signal)
-{
-    long caught = status_number(pid, "\nSigCgt:", 16); // never all ones: SIGKILL has a bit
-    return caught != -1 && (unsigned long)caught >> (signal - 1) & 1;
-}
-
 struct irl_error *irl_attach_obstacle(pid_t pid)
 {
-    long tracer = status_number(pid, "\nTracerPid:", 10);
+    long tracer = irl_process_status(pid, "\nTracerPid:", 10);
     if (tracer < 0)
         return irl_fail("cannot attach to process %d: there is no such process", pid);
     if (pid == getpid())
@@ -48,7 +32,7 @@ struct irl_error *irl_attach_failure(pid_t pid, struct irl_error *failure)
     irl_buf_printf(&why, "cannot attach to process %d: %s", pid, failure->message);
     irl_error_destroy(failure);
     irl_buf_truncate(&why, why.length - irl_ends_with(why.data, "."));
-    long owner = status_number(pid, "\nUid:", 10);
+    long owner = irl_process_status(pid, "\nUid:", 10);
     int scope = irl_ptrace_scope();
     if (owner >= 0 && geteuid() != 0 && (uid_t)owner != geteuid())
         irl_buf_printf(&why, ". It belongs to user %ld, and irlens runs as user %u", owner,

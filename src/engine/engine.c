@@ -120,6 +120,17 @@ bool irl_engine_next_event(struct irl_engine *engine, struct irl_event *ret)
     return true;
 }
 
+bool irl_engine_notice_kill(struct irl_engine *engine)
+{
+    if (!engine->local || engine->lost || !irl_process_was_killed(engine->pid))
+        return false;
+    IRL_EACH(event, &engine->events)
+        free(event->text);
+    engine->events.count = 0;
+    irl_engine_post(engine, (struct irl_event){IRL_EVENT_EXITED, .signal = SIGKILL});
+    return true;
+}
+
 void irl_event_add_hit(struct irl_event *event, int site)
 {
     for (size_t i = 0; i < event->hit_count; i++)
@@ -141,8 +152,6 @@ const char *irl_signal_name(int signal)
 
 int irl_signal_number(const char *text)
 {
-    if (irl_starts_with(text, "SIGIO") && !irl_is_word_char(text[strlen("SIGIO")]))
-        return SIGIO; // the C library calls it SIGPOLL
     if (irl_starts_with(text, "SIGIO") && !irl_is_word_char(text[strlen("SIGIO")]))
         return SIGIO; // which the C library calls SIGPOLL
     if (irl_starts_with(text, "SIGRTMIN") || irl_starts_with(text, "SIGRTMAX"))

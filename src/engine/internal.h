@@ -47,6 +47,8 @@ void irl_threads_sort(irl_threads *threads, pid_t process);
 int irl_signal_number(const char *text);
 /** Decodes pairs of hex digits. @return the bytes written. */
 size_t irl_hex_decode(const char *hex, uint8_t *into, size_t limit);
+/** The number after @p label, such as "\nUid:", in /proc/PID/status; or -1. */
+long irl_process_status(pid_t pid, const char *label, int base);
 /** Adds what irlens knows about the cause to an engine's failure to attach. */
 struct irl_error *irl_attach_failure(pid_t pid, struct irl_error *failure);
 bool irl_socket_address(const char *path, struct sockaddr_un *ret);

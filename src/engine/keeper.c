@@ -13,7 +13,7 @@ enum { START_TIMEOUT_MS = 15000, END_TIMEOUT_MS = 800, POLL_MS = 50, SPARE_FDS =
 
 struct irl_keeper {
     pid_t pid, child; // pid: 0 in a terminal, where the keeper is not ours to reap
-    int line;
+    int line, status; // status: the child's, or -1 until it is known
     struct irl_dap_reader reader;
     bool released;
 };
@@ -116,7 +116,7 @@ struct irl_error *irl_keeper_start(const struct irl_keeper_spec *spec, irl_termi
                                    void *arg, struct irl_keeper **ret)
 {
     struct irl_keeper *keeper = irl_alloc(sizeof *keeper);
-    keeper->line = -1;
+    keeper->line = keeper->status = -1;
     struct irl_error *error =
         terminal ? spawn_in_terminal(keeper, spec->cwd, terminal, arg) : spawn(keeper, spec);
     error = error ? error : order(keeper, spec);
@@ -151,8 +151,11 @@ void irl_keeper_release(struct irl_keeper *keeper)
 
 bool irl_keeper_status(struct irl_keeper *keeper, int timeout_ms, int *ret)
 {
-    IRL_AUTO_JSON *report = irl_dap_receive(&keeper->reader, keeper->line, timeout_ms);
-    *ret = (int)irl_json_int(report, "status", -1);
+    if (keeper->status < 0) {
+        IRL_AUTO_JSON *report = irl_dap_receive(&keeper->reader, keeper->line, timeout_ms);
+        keeper->status = (int)irl_json_int(report, "status", -1);
+    }
+    *ret = keeper->status;
     return *ret >= 0;
 }
 

@@ -1,6 +1,7 @@
 // The keeper process. It starts one child, and sees to its end when the line to irlens closes.
 // A debugger must be asked to leave: killed, it would leave its breakpoints in an attached process.
 #include "internal.h"
+#include "irlens/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -220,8 +221,7 @@ int irl_keeper_main(const char *socket_path)
                             .line = socket_path ? connect_to(socket_path) : IRL_KEEPER_LINE_FD};
     IRL_AUTO_JSON *spec = keeper.line < 0 ? NULL : irl_dap_receive(&keeper.reader, keeper.line, -1);
     if (!spec) {
-        fputs("irlens: " IRL_KEEPER_FLAG " is for irlens's own use, and no irlens is waiting\n",
-              stderr);
+        irl_complain(IRL_KEEPER_FLAG " is for irlens's own use, and no irlens is waiting");
         irl_buf_deinit(&keeper.reader.input);
         return 2;
     }

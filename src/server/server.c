@@ -2,10 +2,14 @@
 #include "irlens/server.h"
 #include "server.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 enum {
     IDLE_WAIT_MS = 300, // after which the view files are looked at
+    WRITE_WAIT_MS = 300,
     INSPECTS = IRL_NEEDS_STOP | IRL_ONLY_READS
 };
 
@@ -55,11 +59,32 @@ const struct irl_command *irl_command_named(const char *name)
     return NULL;
 }
 
+// A client may fall behind for as long as it likes. Once it has asked to disconnect, one that reads
+// nothing is sent nothing more, and its requests are still carried out.
+static void write_to_client(struct irl_server *server, const char *bytes, size_t size)
+{
+    struct pollfd room = {.fd = server->output, .events = POLLOUT};
+    while (size && !server->client_is_deaf) {
+        ssize_t written = write(server->output, bytes, size);
+        if (written >= 0) {
+            bytes += written;
+            size -= written;
+        } else if (errno != EAGAIN && errno != EINTR) {
+            server->client_is_deaf = server->finished = true;
+        } else if (poll(&room, 1, WRITE_WAIT_MS) == 0) {
+            uint64_t closing = server->inbox.closing;
+            server->client_is_deaf = closing && irl_now_ms() >= closing;
+        }
+    }
+}
+
 void irl_server_send(struct irl_server *server, const char *type, cJSON *message)
 {
     irl_json_put_int(message, "seq", ++server->seq);
     irl_json_put_string(message, "type", type);
-    server->finished |= !irl_dap_write(server->output, message, true);
+    IRL_AUTO_BUF framed = {0};
+    irl_dap_frame(&framed, message, true);
+    write_to_client(server, framed.data, framed.length);
     cJSON_Delete(message);
 }
 
@@ -239,7 +264,10 @@ int irl_serve(int input, int output)
                                 .output = output,
                                 .inbox.lock = PTHREAD_MUTEX_INITIALIZER,
                                 .client = {.line_base = 1, .column_base = 1}};
+    int flags = fcntl(output, F_GETFL);
+    fcntl(output, F_SETFL, flags | O_NONBLOCK);
     int result = irl_loop_run(serve, &server);
+    fcntl(output, F_SETFL, flags);
     while (server.inbox.first)
         irl_inbox_pop(&server.inbox);
     irl_ids_expire(&server);

@@ -43,6 +43,7 @@ struct irl_server {
     struct irl_inbox inbox;
     struct irl_session *session;
     bool finished;
+    bool client_is_deaf; // it has gone, or reads no more
 
     struct {
         bool types, paging, memory, terminal, uris, invalidation, progress;

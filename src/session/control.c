@@ -12,7 +12,10 @@ static struct irl_error *move(struct irl_session *session, enum irl_resume how, 
     target->loader_watched =
         session->loader_site && (target->loader_watched || session->stop->listed);
     irl_passes_resume(session);
-    IRL_TRY(engine->ops->resume(engine, how, thread));
+    struct irl_error *error = engine->ops->resume(engine, how, thread);
+    if (error && !irl_engine_notice_kill(engine))
+        return error;
+    irl_error_destroy(error);
     irl_session_close_stop(session);
     session->state = IRL_SESSION_RUNNING;
     return NULL;
@@ -56,14 +59,19 @@ static void show_pause(struct irl_session *session)
     show_stop(session, "pause");
 }
 
+static void show_failure(struct irl_session *session, const char *reason)
+{
+    irl_session_say(session, "irlens: %s could not go on: %s", session->engine->ops->name, reason);
+    session->halt.is_stuck = true;
+    show_stop(session, "pause");
+}
+
 // A stop that cannot be left is shown, unless there is nothing left to show.
 static void go_on(struct irl_session *session, enum irl_resume how, int thread)
 {
     struct irl_error *error = move(session, how, thread);
-    if (error && error->code == IRL_ERROR_OTHER) {
-        irl_session_say(session, "irlens: cannot go on: %s", error->message);
-        show_stop(session, "pause");
-    }
+    if (error && error->code == IRL_ERROR_OTHER)
+        show_failure(session, error->message);
     irl_error_destroy(error);
 }
 
@@ -170,6 +178,9 @@ static bool was_hit(const struct irl_event *event, int site)
 
 void irl_session_on_stop(struct irl_session *session, const struct irl_event *event)
 {
+    bool unexplained = event->cause == IRL_CAUSE_OTHER || event->cause == IRL_CAUSE_FAILURE;
+    if (unexplained && irl_engine_notice_kill(session->engine))
+        return;
     struct irl_error *error = irl_session_open_stop(session, event->thread);
     if (error) {
         irl_session_abort(session, error);
@@ -193,7 +204,9 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
     irl_hooks_trigger(session, event);
     irl_breakpoints_trigger(session, event);
     enum irl_resume how = IRL_RESUME_CONTINUE;
-    if (session->halt.reason)
+    if (event->cause == IRL_CAUSE_FAILURE)
+        show_failure(session, event->text);
+    else if (session->halt.reason)
         show_stop(session, session->halt.reason);
     else if (at_entry)
         show_stop(session, "entry");

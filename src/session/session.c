@@ -150,6 +150,7 @@ static struct irl_error *connect_engine(struct irl_session *session)
         IRL_TRY(irl_program_launch(session));
     else if (config->program && !config->pid && access(config->program, R_OK) != 0)
         return irl_fail("cannot open the program %s: %m", config->program);
+    config->unattended = session->launch.no_debug || session->listener.pass;
     IRL_TRY(irl_engine_create(session->loop, config, &session->engine));
     return irl_session_open_stop(session, session->engine->thread);
 }
@@ -188,6 +189,13 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
     irl_breakpoints_plant(session);
     irl_session_report(session);
     return NULL;
+}
+
+void irl_session_ignore_passes(struct irl_session *session)
+{
+    session->listener.pass = NULL;
+    session->launch.no_pass_hooks = true;
+    session->hooks.pid = 0; // as in a new process, the next stop places the hooks afresh
 }
 
 void irl_session_end(struct irl_session *session, const bool *kill)
@@ -237,6 +245,10 @@ void irl_session_terminate(struct irl_session *session)
 
 void irl_session_abort(struct irl_session *session, struct irl_error *error)
 {
+    if (session->engine && irl_engine_notice_kill(session->engine)) {
+        irl_error_destroy(error);
+        return;
+    }
     irl_program_pump(session, true);
     irl_session_say(session, "irlens: error: %s", error->message);
     irl_error_destroy(error);
@@ -263,6 +275,18 @@ static void on_exit_event(struct irl_session *session, const struct irl_event *e
                                 &(int){signal ? SIGNAL_EXIT + signal : code});
 }
 
+// An engine may take the death of its program for the loss of a connection.
+static void on_loss_event(struct irl_session *session, const struct irl_event *event)
+{
+    int status;
+    if (!session->engine->lost && session->program &&
+        irl_keeper_status(session->program, STATUS_WAIT_MS, &status) && WIFSIGNALED(status) &&
+        WTERMSIG(status) == SIGKILL)
+        on_exit_event(session, event);
+    else
+        irl_session_abort(session, irl_fail("%s", event->text));
+}
+
 static void on_event(struct irl_session *session, const struct irl_event *event)
 {
     const struct irl_listener *listener = &session->listener;
@@ -277,7 +301,7 @@ static void on_event(struct irl_session *session, const struct irl_event *event)
     case IRL_EVENT_EXITED:
         return on_exit_event(session, event);
     case IRL_EVENT_LOST:
-        return irl_session_abort(session, irl_fail("%s", event->text));
+        return on_loss_event(session, event);
     case IRL_EVENT_THREAD_STARTED:
     case IRL_EVENT_THREAD_EXITED:
         return irl_threads_on_event(session, event->thread,
@@ -310,6 +334,8 @@ const char *irl_session_loss(struct irl_session *session)
     struct irl_engine *engine = session->engine;
     if (!engine || !engine->ops->poll)
         return NULL;
+    if (engine->local && !irl_process_has_memory(engine->pid) && irl_engine_notice_kill(engine))
+        return "the program has been killed";
     engine->ops->poll(engine);
     IRL_EACH(event, &engine->events)
         if (event->kind == IRL_EVENT_LOST)

@@ -111,6 +111,12 @@ static bool parse_after_stray_text(struct irl_gdb *gdb, struct irl_arena *arena,
     return true;
 }
 
+static const char *reason_given(const struct irl_mi_record *error)
+{
+    const char *message = irl_mi_text(&error->results, "msg");
+    return message ? message : "GDB gave no reason";
+}
+
 static void on_line(struct irl_gdb *gdb, const char *line)
 {
     IRL_AUTO_ARENA arena = {0};
@@ -134,12 +140,11 @@ static void on_line(struct irl_gdb *gdb, const char *line)
                record.token == gdb->resume_token) {
         // Breakpoints are inserted only once "running" has been answered.
         gdb->running = gdb->in_foreground = false;
-        irl_engine_note(&gdb->debugger.engine, "GDB could not go on: %s",
-                        irl_mi_text(&record.results, "msg"));
         if (!gdb->vanished)
-            irl_engine_post(
-                &gdb->debugger.engine,
-                (struct irl_event){IRL_EVENT_STOPPED, .thread = gdb->debugger.engine.thread});
+            irl_engine_post(&gdb->debugger.engine,
+                            (struct irl_event){IRL_EVENT_STOPPED, .cause = IRL_CAUSE_FAILURE,
+                                               .thread = gdb->debugger.engine.thread,
+                                               .text = irl_strdup(reason_given(&record))});
     } else if (gdb->waiting && record.token && record.token < gdb->token) {
         irl_buf_truncate(&gdb->console, 0); // it came from this command, which was abandoned
     }
@@ -175,8 +180,7 @@ static struct irl_error *outcome(struct irl_gdb *gdb, struct irl_error *error)
     gdb->waiting = false;
     if (error || !irl_equal(gdb->reply.name, "error"))
         return error;
-    const char *message = irl_mi_text(&gdb->reply.results, "msg");
-    return irl_fail("%s", message ? message : "GDB gave no reason");
+    return irl_fail("%s", reason_given(&gdb->reply));
 }
 
 struct irl_error *irl_gdb_run(struct irl_gdb *gdb, const char *format, ...)

@@ -74,7 +74,12 @@ static void gdb_poll(struct irl_engine *engine)
     irl_error_destroy(irl_gdb_run(gdb, "-gdb-show confirm"));
     const char *why = gdb->remote ? "the connection to the remote target was lost"
                                   : "GDB no longer has the process";
-    if (gdb->vanished)
+    if (!gdb->vanished)
+        return;
+    // GDB reports every end of a process that runs. One that is stopped can only be killed.
+    if (engine->local && !irl_process_has_memory(engine->pid))
+        irl_debugger_end(&gdb->debugger, (struct irl_event){IRL_EVENT_EXITED, .signal = SIGKILL});
+    else
         irl_debugger_end(&gdb->debugger,
                          (struct irl_event){IRL_EVENT_LOST, .text = irl_strdup(why)});
 }
@@ -170,6 +175,8 @@ static struct irl_error *configure(struct irl_gdb *gdb, const struct irl_engine_
         irl_error_destroy(irl_gdb_console(gdb, "%s", settings[i]));
     irl_error_destroy(irl_gdb_console(gdb, "set debuginfod enabled %s",
                                       getenv("DEBUGINFOD_URLS") ? "on" : "off"));
+    if (config->unattended && config->pid) // a server stops its program with SIGINT
+        IRL_TRY(irl_gdb_console(gdb, "handle SIGINT pass"));
     if (config->sysroot || (config->remote && config->program))
         IRL_TRY(irl_gdb_console(gdb, "set sysroot %s", config->sysroot ? config->sysroot : "/"));
     IRL_AUTO_BUF directories = {0};

@@ -41,7 +41,10 @@ static void on_event(struct irl_lldb *lldb, const char *name, const cJSON *body)
             irl_engine_post(engine, (struct irl_event){IRL_EVENT_RUNNING});
         lldb->state = IRL_LLDB_RUNNING;
     } else if (irl_equal(name, "exited") && code >= 0) {
-        irl_debugger_end(&lldb->debugger, (struct irl_event){IRL_EVENT_EXITED, .exit_code = code});
+        // LLDB gives a signal's number as the exit code. A stopped program can only be killed.
+        bool killed = code == SIGKILL && lldb->state == IRL_LLDB_STOPPED;
+        irl_debugger_end(&lldb->debugger, (struct irl_event){IRL_EVENT_EXITED, .exit_code = code,
+                                                             .signal = killed ? SIGKILL : 0});
     } else if (irl_equal(name, "exited") || irl_equal(name, "terminated")) {
         irl_debugger_end(
             &lldb->debugger,

@@ -256,6 +256,8 @@ static struct irl_error *connect_program(struct irl_lldb *lldb,
             IRL_PUSH(NULL, &lldb->threads, (int)irl_json_int(thread, "id", 0));
     if (config->init_commands.count && lldb->console.length)
         irl_engine_note(&lldb->debugger.engine, "%s", lldb->console.data);
+    if (config->unattended && config->pid)
+        IRL_TRY(irl_lldb_console(lldb, NULL, "process handle SIGINT -p true"));
     return config->core
                ? NULL
                : irl_lldb_console(lldb, NULL, "process handle SIGCONT -s false -n false -p true");
