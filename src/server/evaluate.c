@@ -19,7 +19,7 @@ static struct irl_error *evaluate(struct irl_exchange *exchange, const char *tex
 {
     IRL_TRY(irl_requested_viewer(exchange));
     struct irl_frame *frame = NULL;
-    IRL_TRY(irl_requested_frame(exchange, &frame));
+    IRL_TRY(irl_requested_scope(exchange, &frame));
     struct irl_row row = {.path = irl_arena_strdup(exchange->viewer->arena, text)};
     row.name = row.path;
     unsigned changes = exchange->viewer->stop->changes;
@@ -85,6 +85,12 @@ static const char *before_cursor(struct irl_exchange *exchange)
     return irl_arena_strndup(&exchange->arena, text, length);
 }
 
+// The client's column for a place in `line`.
+static int64_t column_of(struct irl_exchange *exchange, const char *line, const char *place)
+{
+    return exchange->server->client.column_base + (int64_t)irl_utf16_count(line, place - line);
+}
+
 // Where the path that ends at `end` starts.
 static const char *path_start(const char *text, const char *end)
 {
@@ -107,7 +113,7 @@ struct irl_error *irl_on_completions(struct irl_exchange *exchange)
     struct irl_frame *frame = NULL;
     if (*text == '`' || !irl_succeeded(irl_session_viewer(exchange->session, &exchange->viewer)))
         return NULL;
-    IRL_TRY(irl_requested_frame(exchange, &frame));
+    IRL_TRY(irl_requested_scope(exchange, &frame));
     while (word > text && irl_is_word_char(word[-1]))
         word--;
     size_t dot = word > text && word[-1] == '.'                        ? 1
@@ -130,6 +136,7 @@ struct irl_error *irl_on_completions(struct irl_exchange *exchange)
                             dot             ? "field"
                             : **name == '$' ? "function"
                                             : "variable");
+        irl_json_put_int(target, "start", column_of(exchange, text, word));
         irl_json_put_int(target, "length", (int64_t)irl_utf16_count(word, strlen(word)));
     }
     return NULL;

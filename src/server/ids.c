@@ -69,6 +69,12 @@ struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_
     return *ret ? NULL : irl_fail("there is no frame %" PRId64 " at this stop", id);
 }
 
+struct irl_error *irl_requested_scope(struct irl_exchange *exchange, struct irl_frame **ret)
+{
+    *ret = NULL;
+    return irl_json_get(exchange->arguments, "frameId") ? irl_requested_frame(exchange, ret) : NULL;
+}
+
 int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
                          const struct irl_frame *frame)
 {

@@ -154,6 +154,8 @@ int64_t irl_stand_in_frame_id(struct irl_server *server, const struct irl_frame 
 /** The frame that `frameId` names or, without one, the top frame of the stop; NULL if that has
  * none. */
 struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_frame **ret);
+/** The frame in which an expression is meant. Without a `frameId`, NULL: the global scope. */
+struct irl_error *irl_requested_scope(struct irl_exchange *exchange, struct irl_frame **ret);
 int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
                          const struct irl_frame *frame);
 struct irl_error *irl_reference_row(struct irl_exchange *exchange, int64_t id, struct irl_row *row,

@@ -115,7 +115,7 @@ struct irl_error *irl_on_set_expression(struct irl_exchange *exchange)
     struct irl_row row = {.path = irl_arena_strdup(exchange->viewer->arena, text ? text : "")};
     struct irl_frame *frame = NULL;
     row.name = row.path;
-    IRL_TRY(irl_requested_frame(exchange, &frame));
+    IRL_TRY(irl_requested_scope(exchange, &frame));
     IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path, true, &row.value));
     return assign(exchange, frame, &row);
 }

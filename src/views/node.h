@@ -57,7 +57,7 @@ struct irl_node {
     const struct irl_line *source; // a place in a file that its row links to
 
     const char *string;             // terminated; NULL unless it reads as one
-    uint64_t length, length_beyond; // bytes in `string`, and characters that were left out of it
+    uint64_t length, length_beyond; // bytes in `string`, and the most characters that it leaves out
     uint64_t units, units_at;       // the string's code units in the program, if it is there
     uint64_t count, first_index;
     uint8_t unit_size;
@@ -108,6 +108,8 @@ void irl_node_set_array(struct irl_viewer *viewer, struct irl_node *node,
 /** Makes @p node a string of @p length characters of @p width bytes. */
 void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
                          uint64_t length, unsigned width);
+/** @p node, or a copy that has up to IRL_DOCUMENT_LIMIT characters of a string that it cuts. */
+struct irl_node *irl_whole_string(struct irl_viewer *viewer, struct irl_node *node);
 /** The @p length bytes at @p address, as a string. */
 struct irl_value irl_string_at(struct irl_viewer *viewer, uint64_t address, uint64_t length);
 /** Text that is shown as it is, without quotes. */

@@ -66,11 +66,12 @@ static void set_characters(struct irl_viewer *viewer, struct irl_node *node, con
         irl_arena_strndup(viewer->arena, width > 1 ? irl_buf_text(&text) : bytes, node->length);
 }
 
-void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
-                         uint64_t length, unsigned width)
+// Keeps the first `kept` characters.
+static void set_counted(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
+                        uint64_t length, unsigned width, uint64_t kept)
 {
     struct irl_stop *stop = viewer->stop;
-    uint64_t taken = IRL_MIN(length, IRL_STRING_LIMIT);
+    uint64_t taken = IRL_MIN(length, kept);
     const char *bytes =
         length > ELEMENT_LIMIT ? NULL : irl_read_bytes(stop, address, taken * width);
     if (!bytes || (length && !irl_is_readable(stop, address + length * width - 1))) {
@@ -85,6 +86,12 @@ void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint6
     node->unit_size = width;
 }
 
+void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
+                         uint64_t length, unsigned width)
+{
+    set_counted(viewer, node, address, length, width, IRL_STRING_LIMIT);
+}
+
 static unsigned character_width(struct irl_type *type)
 {
     // Bytes that are called uint8_t are numbers.
@@ -93,13 +100,15 @@ static unsigned character_width(struct irl_type *type)
     return is_text && irl_type_size(type) <= sizeof(uint32_t) ? irl_type_size(type) : 0;
 }
 
-// Reads up to a terminator, or `limit` characters. One more than is kept tells whether it goes on.
+// Reads up to a terminator, or `room` characters, and keeps the first `kept`. One more than that
+// tells whether it goes on.
 static void set_terminated(struct irl_viewer *viewer, struct irl_node *node,
-                           const struct irl_value *first, uint64_t limit, unsigned width)
+                           const struct irl_value *first, uint64_t room, uint64_t kept)
 {
     IRL_AUTO_BUF bytes = {0};
+    unsigned width = irl_type_size(first->type);
     uint64_t count = 0;
-    for (uint32_t unit = 0; count < IRL_MIN(limit, IRL_STRING_LIMIT + 1); count++) {
+    for (uint32_t unit = 0; count < IRL_MIN(room, kept + 1); count++) {
         struct irl_value at = irl_value_part(first, first->type, count * width);
         const char *trouble = irl_value_read(viewer->stop, &at, &unit, width);
         if (trouble && !count)
@@ -108,13 +117,29 @@ static void set_terminated(struct irl_viewer *viewer, struct irl_node *node,
             break;
         irl_buf_add(&bytes, &unit, width);
     }
-    set_characters(viewer, node, irl_buf_text(&bytes), IRL_MIN(count, IRL_STRING_LIMIT), width);
-    node->length_beyond = count > IRL_STRING_LIMIT; // at least
+    set_characters(viewer, node, irl_buf_text(&bytes), IRL_MIN(count, kept), width);
+    node->length_beyond = count > kept ? room - kept : 0; // at most
     if (irl_value_in_memory(first)) {
-        node->units = IRL_MIN(count, IRL_STRING_LIMIT);
+        node->units = IRL_MIN(count, kept);
         node->units_at = first->place.address;
         node->unit_size = width;
     }
+}
+
+struct irl_node *irl_whole_string(struct irl_viewer *viewer, struct irl_node *node)
+{
+    if (!node->length_beyond || !node->units)
+        return node;
+    struct irl_node *whole = irl_arena_copy(viewer->arena, node, sizeof *node);
+    struct irl_value first = irl_value_at(
+        irl_type_integer(viewer->stop->modules, node->unit_size, false), node->units_at);
+    if (node->units > IRL_STRING_LIMIT) // so its length is known
+        set_counted(viewer, whole, node->units_at, node->units, node->unit_size,
+                    IRL_DOCUMENT_LIMIT);
+    else
+        set_terminated(viewer, whole, &first, node->units + node->length_beyond,
+                       IRL_DOCUMENT_LIMIT);
+    return whole->trouble ? node : whole;
 }
 
 static void open_array(struct irl_viewer *viewer, struct irl_node *node, struct irl_type *type)
@@ -127,8 +152,24 @@ static void open_array(struct irl_viewer *viewer, struct irl_node *node, struct 
         node->note = "the length of this array is not known";
     }
     if (width && !node->trouble && !type->is_vector)
-        set_terminated(viewer, node, &first, type->unbounded ? UINT64_MAX : type->count, width);
+        set_terminated(viewer, node, &first, type->unbounded ? UINT64_MAX : type->count,
+                       IRL_STRING_LIMIT);
 }
+
+// With no member to show, `Impl {}` would claim that the class is empty.
+static void print_undescribed(struct irl_printer *printer, struct irl_node *node)
+{
+    if (node->kind && !(node->labelled && irl_printer_style(printer)->own_row))
+        irl_printf(printer, "%s ", node->kind);
+    irl_print(printer, "{");
+    if (irl_node_fields(irl_printer_viewer(printer), node)->count)
+        irl_print_list(printer, node, (struct irl_list_style){.fields = true});
+    else
+        irl_print(printer, "<no debug info>");
+    irl_print(printer, "}");
+}
+
+static const struct irl_node_ops undescribed_ops = {.print = print_undescribed};
 
 static void open_struct(struct irl_viewer *viewer, struct irl_node *node)
 {
@@ -152,9 +193,11 @@ static void open_struct(struct irl_viewer *viewer, struct irl_node *node)
         node->kind = irl_simple_name(viewer->arena, name);
         missing = described ? missing : name;
     }
-    if (missing)
+    if (missing) {
+        node->ops = &undescribed_ops;
         node->note = irl_arena_format(
             viewer->arena, "no debug info describes %s, so its members are missing", missing);
+    }
     if (type->declared_only && !name && !node->trouble)
         node->trouble = irl_arena_format(viewer->arena, "<incomplete type %s>",
                                          irl_simple_name(viewer->arena, irl_type_name(type)));
@@ -265,7 +308,7 @@ static void open_pointer(struct irl_viewer *viewer, struct irl_node *node)
         node->trouble = target.place.trouble;
     } else if (width) {
         node->ops = &string_ops;
-        set_terminated(viewer, node, &target, UINT64_MAX, width);
+        set_terminated(viewer, node, &target, UINT64_MAX, IRL_STRING_LIMIT);
     } else if (kind == IRL_TYPE_STRUCT || kind == IRL_TYPE_ARRAY) {
         point_at_class(viewer, node, &target);
     } else if (kind != IRL_TYPE_VOID && kind != IRL_TYPE_FUNCTION) {

@@ -121,6 +121,8 @@ void irl_print_default(struct irl_printer *printer, struct irl_node *node)
 {
     if (node->string) {
         struct irl_style style = {.bare = node->unquoted || printer->style->bare};
+        if (printer->in_order) // it is a document, and not one line
+            node = irl_whole_string(printer->viewer, node);
         emit(printer,
              (struct irl_piece){.kind = IRL_PIECE_STRING, .node = node, .style.each = style});
     } else if (node->ops->print) {

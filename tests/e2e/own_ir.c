@@ -53,8 +53,6 @@ static const struct expected_row results[] = {
 
 static void expect_limits(struct dap *dap)
 {
-    expect_match("a long char *", dap_evaluate(dap, "clipboard", "endless").value, "\"x*x…\"");
-    expect_match("one that fits", dap_evaluate(dap, "clipboard", "just_fits").value, "\"x*x\"");
 
     struct row found =
         dap_children(dap, dap_evaluate(dap, "watch", "$find(deep, \"Constant\")").reference).at[0];

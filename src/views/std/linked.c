@@ -169,7 +169,7 @@ static const char *finish_chain(struct irl_viewer *viewer, struct irl_node *node
 {
     struct irl_std_chain *chain = node->data;
     struct irl_std_class *class = object->class;
-    struct irl_std_payload payload;
+    struct irl_std_payload payload = {0};
     if (!sound || chain->count > IRL_STD_SIZE_LIMIT)
         return irl_std_unconstructed(viewer, object);
     if (!class->data && lay_out(viewer, class, chain, &payload) && !irl_interrupted())
