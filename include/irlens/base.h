@@ -52,6 +52,8 @@ IRL_NONNULL char *irl_arena_vformat(struct irl_arena *arena, const char *format,
 /** The texts one after another, up to a NULL. Several times as fast as a format. */
 IRL_NONNULL char *irl_arena_join(struct irl_arena *arena, const char *const *texts);
 #define IRL_JOIN(arena, ...) irl_arena_join(arena, (const char *const[]){__VA_ARGS__, NULL})
+/** Whether @p pointer is into the arena. The work follows the arena's size. */
+bool irl_arena_holds(const struct irl_arena *arena, const void *pointer);
 /** Frees everything in the arena, which may then be used again. */
 void irl_arena_deinit(struct irl_arena *arena);
 #define IRL_NEW(arena, type) ((type *)irl_arena_alloc(arena, sizeof(type)))
@@ -118,6 +120,19 @@ uint64_t irl_hash(uint64_t seed, const void *data, size_t size);
 uint64_t irl_hash_text(const char *text);
 /** @p name, or `name#2` and so on if @p taken has seen it. */
 const char *irl_unique_name(struct irl_arena *arena, struct irl_table *taken, const char *name);
+
+// ---- Sets of 64-bit keys other than 0, in half the room of a table. A zeroed one is empty. ----
+
+struct irl_set {
+    uint64_t *slots;
+    size_t count, capacity;
+};
+
+bool irl_set_has(const struct irl_set *set, uint64_t key);
+/** False if @p key was there already. */
+bool irl_set_add(struct irl_set *set, uint64_t key);
+void irl_set_remove(struct irl_set *set, uint64_t key);
+void irl_set_deinit(struct irl_set *set);
 
 // ---- Errors are values. NULL is success. ----
 

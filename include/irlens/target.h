@@ -43,10 +43,16 @@ struct irl_stop {
 
     // Private.
     struct irl_table pages, stacks;
+    struct irl_stop *pages_from; // the stop that keeps this one's pages, or NULL
     bool listed;
 };
 
 struct irl_stop *irl_stop_create(struct irl_target *target, int thread);
+/**
+ * Another reading of the same stopped program, with an arena and a serial of its own, so that it
+ * can be destroyed sooner. @param pages_from A stop that keeps the pages for it, or NULL.
+ */
+struct irl_stop *irl_stop_duplicate(const struct irl_stop *stop, struct irl_stop *pages_from);
 void irl_stop_destroy(struct irl_stop *stop);
 /** Drops what was read, after the program has been changed. Earlier results stay allocated. */
 void irl_stop_forget(struct irl_stop *stop);

@@ -21,6 +21,8 @@ void irl_terminal_printf(FILE *stream, const char *format, ...) IRL_PRINTF(2);
 void irl_terminal_lines(FILE *stream, const char *text);
 /** Prints "irlens: " and a message, as one line on standard error. */
 void irl_complain(const char *format, ...) IRL_PRINTF(1);
+/** The same for words of irlens's own, when no memory can be had. */
+void irl_complain_plainly(const char *message);
 /**
  * Prints what a session has to say on standard error. What the program itself wrote, which is
  * every @p category but "console", is passed on as it would be without irlens.

@@ -1,5 +1,5 @@
 // The heap, arenas and vectors.
-#include "irlens/base.h"
+#include "irlens/terminal.h"
 
 #include <sys/mman.h>
 
@@ -7,13 +7,14 @@ enum { ALIGNMENT = 16, FIRST_BLOCK = 4096, LARGEST_BLOCK = 2 << 20 };
 
 struct irl_arena_block {
     struct irl_arena_block *next;
+    size_t size; // with this header
     _Alignas(ALIGNMENT) char data[];
 };
 
 static void *checked(void *block)
 {
     if (!block) {
-        fputs("irlens: out of memory\n", stderr);
+        irl_complain_plainly("out of memory");
         abort();
     }
     return block;
@@ -49,14 +50,34 @@ char *irl_format(const char *format, ...)
     return text;
 }
 
-// Touching new memory page by page costs more than all that is then written to it.
-static struct irl_arena_block *new_block(size_t size)
+// Touching new memory page by page costs more than all that is then written to it, so this is one
+// huge page. aligned_alloc() would keep twice the address space, which `ulimit -v` counts.
+static void *map_largest_block(void)
 {
-    if (size != LARGEST_BLOCK)
-        return irl_realloc(NULL, size);
-    void *block = checked(aligned_alloc(size, size));
-    madvise(block, size, MADV_HUGEPAGE);
-    return block;
+    char *room = mmap(NULL, 2 * (size_t)LARGEST_BLOCK, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    checked(room == MAP_FAILED ? NULL : room);
+    size_t before = -(uintptr_t)room % LARGEST_BLOCK;
+    if (before)
+        munmap(room, before);
+    munmap(room + before + LARGEST_BLOCK, LARGEST_BLOCK - before);
+    madvise(room + before, LARGEST_BLOCK, MADV_HUGEPAGE);
+    return room + before;
+}
+
+// A block that is taken whole comes zeroed, so that the pages which nobody writes take no memory.
+static char *add_block(struct irl_arena *arena, size_t capacity, bool zeroed)
+{
+    size_t size = sizeof(struct irl_arena_block) + capacity;
+    struct irl_arena_block *block;
+    if (size == LARGEST_BLOCK)
+        block = map_largest_block();
+    else
+        block = zeroed ? irl_alloc(size) : irl_realloc(NULL, size);
+    *block = (struct irl_arena_block){arena->blocks, size};
+    arena->blocks = block;
+    arena->total += capacity;
+    return block->data;
 }
 
 void *irl_arena_alloc(struct irl_arena *arena, size_t size)
@@ -64,20 +85,23 @@ void *irl_arena_alloc(struct irl_arena *arena, size_t size)
     size = (IRL_MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size > arena->left) {
         size_t usual = IRL_MIN(arena->total + FIRST_BLOCK, LARGEST_BLOCK - sizeof *arena->blocks);
-        size_t capacity = IRL_MAX(usual, size);
-        struct irl_arena_block *block = new_block(sizeof *block + capacity);
-        block->next = arena->blocks;
-        arena->blocks = block;
-        arena->total += capacity;
         if (size >= usual) // a block of its own; the current one still has room
-            return memset(block->data, 0, size);
-        arena->next = block->data;
-        arena->left = capacity;
+            return add_block(arena, size, true);
+        arena->next = add_block(arena, usual, false);
+        arena->left = usual;
     }
     void *result = arena->next;
     arena->next += size;
     arena->left -= size;
     return memset(result, 0, size);
+}
+
+bool irl_arena_holds(const struct irl_arena *arena, const void *pointer)
+{
+    for (const struct irl_arena_block *block = arena->blocks; block; block = block->next)
+        if ((uintptr_t)pointer - (uintptr_t)block < block->size)
+            return true;
+    return false;
 }
 
 void *irl_arena_copy(struct irl_arena *arena, const void *data, size_t size)
@@ -134,7 +158,10 @@ void irl_arena_deinit(struct irl_arena *arena)
 {
     while (arena->blocks) {
         struct irl_arena_block *next = arena->blocks->next;
-        free(arena->blocks);
+        if (arena->blocks->size == LARGEST_BLOCK)
+            munmap(arena->blocks, LARGEST_BLOCK);
+        else
+            free(arena->blocks);
         arena->blocks = next;
     }
     *arena = (struct irl_arena){0};

@@ -1,4 +1,4 @@
-// Open-addressing tables with 64-bit keys.
+// Open-addressing tables and sets with 64-bit keys.
 #include "irlens/base.h"
 
 static uint64_t mix(uint64_t x)
@@ -73,4 +73,62 @@ const char *irl_unique_name(struct irl_arena *arena, struct irl_table *taken, co
     if (!uses)
         irl_table_put(taken, key, uses = IRL_NEW(arena, size_t));
     return ++*uses == 1 ? name : irl_arena_format(arena, "%s#%zu", name, *uses);
+}
+
+// Where @p key is, or else the empty slot where it belongs.
+static size_t place_in_set(const struct irl_set *set, uint64_t key)
+{
+    size_t mask = set->capacity - 1, i = mix(key) & mask;
+    while (set->slots[i] && set->slots[i] != key)
+        i = (i + 1) & mask;
+    return i;
+}
+
+bool irl_set_has(const struct irl_set *set, uint64_t key)
+{
+    return set->count && set->slots[place_in_set(set, key)];
+}
+
+static void grow_set(struct irl_set *set)
+{
+    struct irl_set old = *set;
+    set->capacity = old.capacity ? old.capacity * 2 : 16;
+    set->slots = irl_alloc(set->capacity * sizeof *set->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i])
+            set->slots[place_in_set(set, old.slots[i])] = old.slots[i];
+    free(old.slots);
+}
+
+bool irl_set_add(struct irl_set *set, uint64_t key)
+{
+    if (set->count * 3 >= set->capacity * 2)
+        grow_set(set);
+    uint64_t *slot = &set->slots[place_in_set(set, key)];
+    if (*slot)
+        return false;
+    *slot = key;
+    set->count++;
+    return true;
+}
+
+void irl_set_remove(struct irl_set *set, uint64_t key)
+{
+    if (!irl_set_has(set, key))
+        return;
+    size_t mask = set->capacity - 1, gap = place_in_set(set, key);
+    set->slots[gap] = 0;
+    set->count--;
+    // A search stops at the gap, so the keys that follow it are placed again.
+    for (size_t i = (gap + 1) & mask; set->slots[i]; i = (i + 1) & mask) {
+        uint64_t moved = set->slots[i];
+        set->slots[i] = 0;
+        set->slots[place_in_set(set, moved)] = moved;
+    }
+}
+
+void irl_set_deinit(struct irl_set *set)
+{
+    free(set->slots);
+    *set = (struct irl_set){0};
 }

@@ -105,6 +105,11 @@ void irl_complain(const char *format, ...)
     irl_terminal_printf(stderr, "irlens: %s\n", message);
 }
 
+void irl_complain_plainly(const char *message)
+{
+    fprintf(stderr, "irlens: %s\n", message);
+}
+
 void irl_terminal_output(const char *category, const char *text)
 {
     if (irl_equal(category, "console"))

@@ -47,7 +47,7 @@ static void keep_pages(struct irl_stop *stop, uint64_t start, size_t size)
                       irl_arena_copy(&stop->arena, block + at, IRL_PAGE_SIZE));
 }
 
-static const uint8_t *page_at(struct irl_stop *stop, uint64_t address)
+static const uint8_t *own_page_at(struct irl_stop *stop, uint64_t address)
 {
     uint64_t start = address - address % IRL_PAGE_SIZE;
     uint8_t *page = irl_table_get(&stop->pages, start);
@@ -66,6 +66,17 @@ static const uint8_t *page_at(struct irl_stop *stop, uint64_t address)
     page = irl_table_get(&stop->pages, start);
     if (!page && !irl_interrupted())
         irl_table_put(&stop->pages, start, unreadable);
+    return page;
+}
+
+static const uint8_t *page_at(struct irl_stop *stop, uint64_t address)
+{
+    struct irl_stop *keeper = stop->pages_from;
+    if (!keeper)
+        return own_page_at(stop, address);
+    uint64_t before = irl_stop_effort(keeper);
+    const uint8_t *page = own_page_at(keeper, address);
+    stop->effort += irl_stop_effort(keeper) - before;
     return page;
 }
 

@@ -209,6 +209,19 @@ struct irl_stop *irl_stop_create(struct irl_target *target, int thread)
     return stop;
 }
 
+struct irl_stop *irl_stop_duplicate(const struct irl_stop *stop, struct irl_stop *pages_from)
+{
+    struct irl_stop *copy = irl_alloc(sizeof *copy);
+    *copy = (struct irl_stop){.target = stop->target,
+                              .modules = stop->modules,
+                              .thread = stop->thread,
+                              .line = stop->line,
+                              .serial = ++stop->target->stops,
+                              .pages_from = pages_from,
+                              .listed = true};
+    return copy;
+}
+
 void irl_stop_forget(struct irl_stop *stop)
 {
     irl_table_deinit(&stop->pages);
