@@ -20,8 +20,10 @@ noinst_LIBRARIES = libirlens.a
 libirlens_a_SOURCES = \
 	include/irlens/arch.h \
 	include/irlens/base.h \
+	include/irlens/cpu.h \
 	include/irlens/debuginfo.h \
 	include/irlens/diff.h \
+	include/irlens/emulator.h \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
@@ -38,6 +40,10 @@ libirlens_a_SOURCES = \
 	include/irlens/views.h \
 	protocol/framing.c \
 	protocol/json.c \
+	src/arch/cpu.c \
+	src/arch/instruction.h \
+	src/arch/integers.c \
+	src/arch/vectors.c \
 	src/arch/x86_64.c \
 	src/base/diff.c \
 	src/base/error.c \
@@ -163,11 +169,14 @@ libirlens_a_SOURCES = \
 	src/session/triggers.c \
 	src/session/view_files.c \
 	src/target/call_sites.c \
+	src/target/emulator.c \
+	src/target/emulator.h \
 	src/target/expression.c \
 	src/target/internal.h \
 	src/target/loader.c \
 	src/target/location.c \
 	src/target/memory.c \
+	src/target/models.c \
 	src/target/operand.c \
 	src/target/operand.h \
 	src/target/python/calls.c \

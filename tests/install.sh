@@ -77,7 +77,7 @@ rm -rf "$name"
 try_installed "$work/from tarball"
 dpkg-deb --extract irlens_*.deb from-deb
 try_installed "$work/from-deb/usr"
-for needed in gdb libcjson1 libdw1 libelf1 libstdc++6 libuv1; do
+for needed in gdb libcjson1 libdw1 libelf1 libstdc++6 libuv1 libzydis4.0; do
     expect_output "$needed" dpkg-deb --field irlens_*.deb Depends
 done
 

@@ -239,7 +239,7 @@ uint64_t irl_module_function(struct irl_module *module, const char *symbol);
 uint64_t irl_modules_object(struct irl_modules *modules, const char *symbol);
 uint64_t irl_modules_function(struct irl_modules *modules, const char *symbol);
 
-/** The symbol whose address the loader puts in @p slot when it is first called, or NULL.
+/** The symbol whose address the loader puts in @p slot, or NULL.
  * @param[out] own The module's own definition of it, or 0. */
 const char *irl_module_import(struct irl_module *module, uint64_t slot, uint64_t *own);
 

@@ -20,6 +20,7 @@ struct irl_target {
     bool remote;
     bool direct; // memory is read with no engine between
     unsigned libraries, stops;
+    struct irl_decoded_code *code; // that the emulator has met
 };
 
 /** Sets @p ret only on success. */

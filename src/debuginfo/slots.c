@@ -1,10 +1,10 @@
-// The functions that a module calls in others, by the slots that the loader fills on first use.
+// The functions that a module calls in others, by the slots that the loader fills.
 #include "internal.h"
 
-const char *irl_module_import(struct irl_module *module, uint64_t slot, uint64_t *own)
+static const char *import_in(struct irl_module *module, const char *section_name, uint64_t slot,
+                             uint64_t *own)
 {
-    *own = 0;
-    Elf_Scn *section = irl_elf_section(module->elf, ".rela.plt");
+    Elf_Scn *section = irl_elf_section(module->elf, section_name);
     GElf_Shdr header, table;
     if (!section || !gelf_getshdr(section, &header))
         return NULL;
@@ -22,4 +22,12 @@ const char *irl_module_import(struct irl_module *module, uint64_t slot, uint64_t
         return elf_strptr(module->elf, table.sh_link, symbol.st_name);
     }
     return NULL;
+}
+
+const char *irl_module_import(struct irl_module *module, uint64_t slot, uint64_t *own)
+{
+    *own = 0;
+    const char *lazy = import_in(module, ".rela.plt", slot, own);
+    const char *name = lazy ? lazy : import_in(module, ".rela.dyn", slot, own);
+    return name && *name ? name : NULL;
 }

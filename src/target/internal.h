@@ -77,3 +77,4 @@ uint64_t irl_tls_address(struct irl_stop *stop, int thread, struct irl_module *m
 struct irl_module *irl_stop_module_at(struct irl_stop *stop, uint64_t address);
 /** Opens and places a module that the program has loaded, checking that the file is the same. */
 struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias);
+void irl_decoded_code_destroy(struct irl_decoded_code *code);

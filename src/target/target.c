@@ -195,6 +195,7 @@ void irl_target_destroy(struct irl_target *target)
         return;
     if (target->downloads)
         nftw(target->downloads, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    irl_decoded_code_destroy(target->code);
     irl_modules_destroy(target->modules);
     free(target);
 }
