@@ -147,6 +147,7 @@ libirlens_a_SOURCES = \
 	src/session/pass_context.c \
 	src/session/pass_hooks.c \
 	src/session/pass_spelling.c \
+	src/session/pass_tvm.c \
 	src/session/passes.c \
 	src/session/passes.h \
 	src/session/patterns.c \

@@ -19,6 +19,7 @@ struct irl_pass {
     const struct irl_pass_name *name;
     enum irl_pass_phase phase;
     bool mlir, failed;
+    bool ends_on_return;     // of the call that it lasts for: no hook tells of its end
     uint64_t subject;        // TVM's module, or the op that an MLIR pass runs on
     uint64_t info;           // TVM's PassInfo
     const char *before;      // the subject's text when the pass began; NULL if it was not kept
@@ -51,10 +52,12 @@ const char *irl_pass_title(struct irl_viewer *viewer, const struct irl_pass *pas
 /** Counts the nodes of TVM's module, or the ops of MLIR's op. False if there are too many. */
 bool irl_pass_size(struct irl_viewer *viewer, const struct irl_pass *pass, uint64_t *ret);
 
-/** What the pass has done so far. */
+/** What the pass has done so far. Fails if some of the IR, before or now, could not be read. */
 struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass *pass,
                                 struct irl_diff *ret);
 
+/** Whether the TVM object at @p address, or an ancestor of its class, is of this kind. */
+bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind);
 /** The name in a TVM PassInfo, or NULL. */
 const char *irl_tvm_pass_name(struct irl_viewer *viewer, uint64_t info);
 /** Whether a TVM PassContext has instruments, which may skip a pass. */

@@ -179,7 +179,8 @@ void irl_passes_resume(struct irl_session *session)
         struct irl_pass *pass = irl_pass_of(call);
         if (pass && pass->phase == IRL_PASS_BEFORE)
             pass->phase = IRL_PASS_DURING;
-        if (pass && pass->mlir && !call->awaited && irl_pass_end_is_wanted(session, pass->name))
+        if (pass && pass->ends_on_return && !call->awaited &&
+            irl_pass_end_is_wanted(session, pass->name))
             irl_call_await(session, call);
     }
 }

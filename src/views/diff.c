@@ -1,7 +1,7 @@
 // `$diff`, and the `changes` row.
 #include "ir_scope.h"
 
-enum { SNAPSHOT_LIMIT = 256 };
+enum { SNAPSHOT_LIMIT = 256, MARK_LIMIT = 160 };
 
 /** What one expression gave at the last two stops at which it was asked for. */
 struct snapshot {
@@ -27,6 +27,62 @@ void irl_ir_source_deinit(struct irl_ir_source *source)
     forget_snapshots(&source->snapshots);
 }
 
+// ---- Two texts that leave something out may be equal while the IR differs, or the reverse. ----
+
+// How the marks start that stand for what could not be read.
+static const char *const placeholders[] = {
+    "<unknown layout", "<invalid",  "<no debug info", "<incomplete type",
+    "<not known",      "<not read", "<optimized out", "<the rest is left out"};
+
+// Strings are the program's own words. A quote that its line does not close starts none.
+static const char *past_string(const char *quote)
+{
+    for (const char *c = quote + 1; *c && *c != '\n'; c++) {
+        if (*c == '"')
+            return c + 1;
+        if (*c == '\\' && c[1])
+            c++;
+    }
+    return quote + 1;
+}
+
+static const char *first_mark(const char *text, const char *const *marks, size_t count)
+{
+    while ((text = strpbrk(text, "<\""))) {
+        for (size_t i = 0; i < count; i++)
+            if (irl_starts_with(text, marks[i]))
+                return text;
+        text = *text == '"' ? past_string(text) : text + 1;
+    }
+    return NULL;
+}
+
+static struct irl_error *check_is_whole(const char *text)
+{
+    const char *mark = first_mark(text, placeholders, IRL_COUNT(placeholders));
+    if (!mark)
+        return NULL;
+    size_t length = strcspn(mark, ">\n");
+    length += mark[length] == '>';
+    return irl_fail("part of the IR reads %.*s", (int)irl_utf8_prefix(mark, length, MARK_LIMIT),
+                    mark);
+}
+
+// A diff that has lines speaks for itself, placeholders and all. An empty one claims too much.
+static struct irl_error *compare(struct irl_viewer *viewer, struct irl_diff_side old,
+                                 struct irl_diff_side new, struct irl_diff *ret)
+{
+    // An MLIR type or attribute with this mark always reads the same, so it fakes no change.
+    static const char *const unread_parameters = "<" IRL_ELLIPSIS ">";
+    if (irl_equal(old.text, new.text)) {
+        IRL_TRY(check_is_whole(new.text));
+        if (first_mark(new.text, &unread_parameters, 1))
+            return irl_fail("the texts are equal, but the parameters that read %s may differ",
+                            unread_parameters);
+    }
+    return irl_diff(viewer->arena, old, new, ret);
+}
+
 static struct irl_error *text_of(struct irl_viewer *viewer, const struct irl_value *value,
                                  const char **ret)
 {
@@ -49,8 +105,10 @@ struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass
         return irl_fail("the IR is %s", trouble);
     if (irl_interrupted())
         return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
-    return irl_diff(
-        viewer->arena,
+    IRL_TRY(check_is_whole(pass->before));
+    IRL_TRY(check_is_whole(now));
+    return compare(
+        viewer,
         (struct irl_diff_side){irl_arena_format(viewer->arena, "before %s", name), pass->before},
         (struct irl_diff_side){irl_arena_format(viewer->arena, "%s %s",
                                                 pass->phase == IRL_PASS_AFTER ? "after" : "during",
@@ -89,9 +147,10 @@ struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *p
     struct changes *changes = IRL_NEW(viewer->arena, struct changes);
     const char *failure =
         irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &changes->diff));
+    const char *verdict = pass->before ? "not compared" : "not known";
     if (failure)
         return irl_value_trouble(viewer->stop,
-                                 irl_arena_format(viewer->arena, "<not known: %s>", failure));
+                                 irl_arena_format(viewer->arena, "<%s: %s>", verdict, failure));
     changes->lines = irl_line_starts(viewer->arena, changes->diff.text);
     return irl_node_value(viewer, (struct irl_node){.ops = &ops,
                                                     .data = changes,
@@ -149,8 +208,8 @@ static struct irl_error *diff_in_time(const struct irl_builtin_call *call, struc
             viewer->arena, "this is the first time: %s is kept, to compare at a later stop", name);
         return NULL;
     }
-    return irl_diff(
-        viewer->arena,
+    return compare(
+        viewer,
         (struct irl_diff_side){irl_arena_format(viewer->arena, "%s, earlier", name), earlier},
         (struct irl_diff_side){irl_arena_format(viewer->arena, "%s, now", name), now}, ret);
 }
@@ -160,7 +219,7 @@ static struct irl_error *diff_of_two(const struct irl_builtin_call *call, struct
     struct irl_diff_side old = {"a"}, new = {"b"};
     IRL_TRY(text_of(call->viewer, call->subject, &old.text));
     IRL_TRY(text_of(call->viewer, call->operand, &new.text));
-    return irl_diff(call->viewer->arena, old, new, ret);
+    return compare(call->viewer, old, new, ret);
 }
 
 struct irl_error *irl_builtin_diff(const struct irl_builtin_call *call, struct irl_value *ret)

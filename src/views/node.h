@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irlens/facts.h"
+#include "irlens/passes.h"
 
 struct irl_printer;
 struct irl_rule;
@@ -171,8 +172,6 @@ void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node);
 /** The TVM object whose header is at @p address. */
 struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address);
-/** Whether the TVM object at @p address, or an ancestor of its class, is of this kind. */
-bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind);
 /** `tvm::tir::AddNode` gives "Add". */
 const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name);
 void irl_tvm_destroy(struct irl_tvm *tvm);
