@@ -246,6 +246,11 @@ libirlens_a_SOURCES = \
 	src/views/mlir/attributes.c \
 	src/views/mlir/described.c \
 	src/views/mlir/dialects.c \
+	src/views/mlir/facts_affine.c \
+	src/views/mlir/facts_blocks.c \
+	src/views/mlir/facts_names.c \
+	src/views/mlir/facts_ops.c \
+	src/views/mlir/facts_values.c \
 	src/views/mlir/forms.c \
 	src/views/mlir/generic.c \
 	src/views/mlir/getters.c \
@@ -253,7 +258,8 @@ libirlens_a_SOURCES = \
 	src/views/mlir/ir.c \
 	src/views/mlir/iterators.c \
 	src/views/mlir/kinds.c \
-	src/views/mlir/layout.c \
+	src/views/mlir/layout.h \
+	src/views/mlir/links.c \
 	src/views/mlir/lists.c \
 	src/views/mlir/locations.c \
 	src/views/mlir/maps.c \
@@ -267,6 +273,9 @@ libirlens_a_SOURCES = \
 	src/views/mlir/parts.c \
 	src/views/mlir/properties.c \
 	src/views/mlir/ranges.c \
+	src/views/mlir/settle.c \
+	src/views/mlir/state.c \
+	src/views/mlir/survey.c \
 	src/views/mlir/text.c \
 	src/views/mlir/text.h \
 	src/views/mlir/types.c \

@@ -108,6 +108,8 @@ bool irl_finding_read(struct irl_stop *stop, const struct irl_finding *finding, 
 const char *irl_fact_name(struct irl_arena *arena, const struct irl_fact *fact);
 /** "<unknown layout: the offset of mlir::Block::operations>", as a trouble or inside a text. */
 const char *irl_unknown_layout(struct irl_stop *stop, const struct irl_fact *fact);
+/** Whether @p trouble, which may be NULL, is such a mark. */
+bool irl_is_unknown_layout(const char *trouble);
 /** Whether @p text, which may be NULL, has such a mark anywhere in it. */
 bool irl_mentions_unknown_layout(const char *text);
 /**

@@ -30,6 +30,9 @@ const char *irl_mlir_op_alone(struct irl_viewer *viewer, uint64_t op);
 /** The storage of the op's location. */
 uint64_t irl_mlir_op_location(struct irl_viewer *viewer, uint64_t op);
 
+/** Settles every fact of the layout that the IR around @p op can. */
+void irl_mlir_settle_all(struct irl_viewer *viewer, uint64_t op);
+
 // ---- Locations ----
 
 struct irl_mlir_place {

@@ -131,6 +131,11 @@ const char *irl_unknown_layout(struct irl_stop *stop, const struct irl_fact *fac
     return IRL_JOIN(&stop->arena, mark_start, irl_fact_name(&stop->arena, fact), ">");
 }
 
+bool irl_is_unknown_layout(const char *trouble)
+{
+    return irl_starts_with(trouble, mark_start);
+}
+
 bool irl_mentions_unknown_layout(const char *text)
 {
     return text && strstr(text, mark_start);
@@ -142,6 +147,6 @@ void irl_open_unknown_layout(struct irl_viewer *viewer, struct irl_node *node, c
     *node = (struct irl_node){.ops = &no_view, .value = node->value};
     irl_open_plain(viewer, node);
     node->words = mark;
-    node->note = "these are the raw members: neither debug info nor the program's own objects "
-                 "tell how this build lays the class out";
+    node->note = "these are the raw members: either the value was never set, or neither debug "
+                 "info nor the program itself tells how this build lays the class out";
 }

@@ -176,6 +176,14 @@ struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address);
 const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name);
 void irl_tvm_destroy(struct irl_tvm *tvm);
 bool irl_open_mlir(struct irl_viewer *viewer, struct irl_node *node);
+/**
+ * How far apart MLIR's regions or operands are in an array. 0 for any other class, or if unknown.
+ * @param first The first element; 0 if there is none, and then the size is not to be relied on.
+ */
+uint64_t irl_mlir_class_size(struct irl_viewer *viewer, const char *class_name, uint64_t first);
+/** Where MLIR's ops or blocks have the links of their list, of which @p link is one. */
+bool irl_mlir_links(struct irl_viewer *viewer, const char *class_name, uint64_t link,
+                    uint64_t *ret);
 void irl_mlir_destroy(struct irl_mlir *mlir);
 /** LLVM's containers and IR, and classes derived from them. */
 bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node);

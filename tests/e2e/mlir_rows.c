@@ -132,7 +132,7 @@ static const struct expected_row stale[] = {
     {"nullValue", "<null>"},
     {"nullType", "<null>"},
     {"nullAttribute", "<null>"},
-    {"wildOp", "<invalid: no op at 0x?: freed, or never set>"},
+    {"wildOp", "<invalid: no op at 0x?>"},
     {"wildType", "<invalid: no type at 0x?..."},
     {"wildValue", "<invalid: no value at 0x?..."},
     {"wildMap", "<invalid: no affine map at 0x?..."},
@@ -222,9 +222,11 @@ Test(mlir_rows, of_an_unknown_version_follow_its_debug_info)
 Test(mlir_rows, of_an_unknown_version_are_raw)
 {
     static const struct expected_row rows[] = {
-        {"module", "{state = 0x?}", "mlir::ModuleOp", "state [note]"},
-        {"module/[note]", "shown raw: this does not fit the layouts of MLIR 19 to 22..."},
-        {"type", "{impl = 0x?}", "mlir::Type", "impl [note]"},
+        {"module", "<unknown layout: the offset of mlir::Operation::name>", "mlir::ModuleOp",
+         "state [note]"},
+        {"module/[note]", "these are the raw members..."},
+        {"type", "<unknown layout: the offset of mlir::AbstractType::dialect>", "mlir::Type",
+         "impl [note]"},
         {"nothing", "<null>"},
     };
     AUTO_DAP *dap = dap_run_to("gdb", "mlir_future", "mlir_future.cc", "locals");

@@ -109,39 +109,73 @@ struct irl_mlir_span irl_mlir_constraints(struct irl_mlir *mlir, uint64_t set)
 }
 
 // The deepest operand on the left is a leaf, in the same context.
-const char *irl_mlir_check_expr(struct irl_mlir *mlir, uint64_t address)
+static enum irl_mlir_field find_leaf(struct irl_mlir *mlir, uint64_t address, struct expr *ret)
 {
+    enum irl_mlir_field misfit = irl_mlir_misfit(mlir, &irl_mlir_expr_facts, address);
+    if (misfit)
+        return misfit;
     uint64_t context = irl_mlir_get(mlir, address, EXPR_CONTEXT);
-    struct expr expr = read_expr(mlir, address);
-    for (int i = 0; i < IRL_MLIR_COUNT_LIMIT >> 12 && expr.kind < AFFINE_CONSTANT; i++)
-        expr = read_expr(mlir, expr.left);
-    bool sound = expr.kind >= AFFINE_CONSTANT && expr.kind != AFFINE_NONE &&
-                 irl_mlir_get(mlir, expr.address, EXPR_CONTEXT) == context;
-    return sound ? NULL : irl_mlir_none_at(mlir, "affine expression", address);
+    *ret = read_expr(mlir, address);
+    for (int i = 0; i < IRL_MLIR_COUNT_LIMIT >> 12 && ret->kind < AFFINE_CONSTANT; i++)
+        *ret = read_expr(mlir, ret->left);
+    bool sound = ret->kind >= AFFINE_CONSTANT && ret->kind != AFFINE_NONE &&
+                 irl_mlir_get(mlir, ret->address, EXPR_CONTEXT) == context;
+    return sound ? NO_FIELD : EXPR_KIND;
 }
 
-static bool holds_exprs(struct irl_mlir *mlir, struct irl_mlir_span exprs)
+const char *irl_mlir_check_expr(struct irl_mlir *mlir, uint64_t address)
 {
-    return irl_mlir_span_is_readable(mlir, exprs, IRL_MLIR_WORD) &&
-           (!exprs.count || !irl_mlir_check_expr(mlir, irl_mlir_word(mlir, exprs.start)));
+    struct expr leaf;
+    enum irl_mlir_field misfit = find_leaf(mlir, address, &leaf);
+    return misfit ? irl_mlir_refusal(mlir, &irl_mlir_expr_facts, address, misfit) : NULL;
+}
+
+// The results of a map or the constraints of a set, and how many inputs it has for them to use.
+struct body {
+    struct irl_mlir_span exprs;
+    uint64_t dims, symbols;
+};
+
+static enum irl_mlir_field misfit_of_body(struct irl_mlir *mlir, struct body body,
+                                          enum irl_mlir_field count_field)
+{
+    if (body.dims > UINT16_MAX || body.symbols > UINT16_MAX ||
+        !irl_mlir_span_is_readable(mlir, body.exprs, IRL_MLIR_WORD))
+        return count_field;
+    if (!body.exprs.count)
+        return NO_FIELD;
+    struct expr leaf;
+    uint64_t last = body.exprs.start + (body.exprs.count - 1) * IRL_MLIR_WORD;
+    enum irl_mlir_field misfit = find_leaf(mlir, irl_mlir_word(mlir, last), &leaf);
+    if (misfit || leaf.kind == AFFINE_CONSTANT || irl_mlir_is_settled(mlir, count_field))
+        return misfit;
+    uint64_t inputs = leaf.kind == AFFINE_DIM ? body.dims : body.symbols;
+    return irl_mlir_get(mlir, leaf.address, EXPR_POSITION) < inputs ? NO_FIELD : count_field;
 }
 
 const char *irl_mlir_check_map(struct irl_mlir *mlir, uint64_t map)
 {
-    bool sound = irl_is_readable(mlir->stop, irl_mlir_get(mlir, map, MAP_CONTEXT)) &&
-                 irl_mlir_get(mlir, map, MAP_DIMS) <= UINT16_MAX &&
-                 irl_mlir_get(mlir, map, MAP_SYMBOLS) <= UINT16_MAX &&
-                 holds_exprs(mlir, irl_mlir_map_results(mlir, map));
-    return sound ? NULL : irl_mlir_none_at(mlir, "affine map", map);
+    enum irl_mlir_field misfit = irl_mlir_misfit(mlir, &irl_mlir_map_facts, map);
+    struct body body = {irl_mlir_map_results(mlir, map), irl_mlir_get(mlir, map, MAP_DIMS),
+                        irl_mlir_get(mlir, map, MAP_SYMBOLS)};
+    if (!misfit && !irl_is_readable(mlir->stop, irl_mlir_get(mlir, map, MAP_CONTEXT)))
+        misfit = MAP_CONTEXT;
+    if (!misfit)
+        misfit = misfit_of_body(mlir, body, MAP_DIMS);
+    return misfit ? irl_mlir_refusal(mlir, &irl_mlir_map_facts, map, misfit) : NULL;
 }
 
 const char *irl_mlir_check_set(struct irl_mlir *mlir, uint64_t set)
 {
-    struct irl_mlir_span constraints = irl_mlir_constraints(mlir, set);
-    bool sound = constraints.count && holds_exprs(mlir, constraints) &&
-                 irl_mlir_span_at(mlir, set + irl_mlir_offset(mlir, SET_EQUALITIES)).count ==
-                     constraints.count;
-    return sound ? NULL : irl_mlir_none_at(mlir, "integer set", set);
+    enum irl_mlir_field misfit = irl_mlir_misfit(mlir, &irl_mlir_set_facts, set);
+    struct body body = {irl_mlir_constraints(mlir, set), irl_mlir_get(mlir, set, SET_DIMS),
+                        irl_mlir_get(mlir, set, SET_SYMBOLS)};
+    uint64_t flags = irl_mlir_span_at(mlir, set + irl_mlir_offset(mlir, SET_EQUALITIES)).count;
+    if (!misfit && (!flags || flags != body.exprs.count))
+        misfit = SET_CONSTRAINTS;
+    if (!misfit)
+        misfit = misfit_of_body(mlir, body, SET_DIMS);
+    return misfit ? irl_mlir_refusal(mlir, &irl_mlir_set_facts, set, misfit) : NULL;
 }
 
 void irl_mlir_put_affine_map(struct irl_mlir_text *text, uint64_t map)

@@ -15,7 +15,10 @@ void irl_mlir_put_value(struct irl_mlir_text *text, uint64_t address)
 {
     struct irl_mlir *mlir = text->mlir;
     struct irl_mlir_value value;
-    if (irl_mlir_read_value(mlir, address, &value))
+    const char *trouble = irl_mlir_read_value(mlir, address, &value);
+    if (irl_mentions_unknown_layout(trouble))
+        return irl_mlir_put(text, trouble);
+    if (trouble)
         return irl_mlir_put(text, address ? "<<UNKNOWN SSA VALUE>>" : "<<NULL VALUE>>");
     if (value.is_argument) {
         const struct irl_mlir_label *label = irl_mlir_label(mlir, value.owner);
@@ -122,6 +125,8 @@ static void put_predecessors(struct irl_mlir_text *text, uint64_t block, bool is
 {
     struct irl_mlir_list list =
         irl_mlir_predecessors_from(text->mlir, irl_mlir_get(text->mlir, block, BLOCK_FIRST_USE));
+    if (list.trouble)
+        return IRL_MLIR_PUTF(text, "  // %s", list.trouble);
     if (!list.items.count)
         return irl_mlir_put(text, is_entry ? "" : "  // no predecessors");
     IRL_EACH(item, &list.items)
@@ -149,9 +154,9 @@ static void put_label_line(struct irl_mlir_text *text, uint64_t block)
 
 static void put_end(struct irl_mlir_text *text, const struct irl_mlir_list *list, int level)
 {
-    if (list->broken) {
+    if (list->trouble) {
         new_line(text, level);
-        irl_mlir_put(text, "<invalid: the list is broken here>");
+        irl_mlir_put(text, list->trouble);
     }
 }
 

@@ -1,10 +1,6 @@
 // Which C++ types are MLIR's, and what each one leads to.
 #include "nodes.h"
 
-static const char unknown_layout[] =
-    "shown raw: this does not fit the layouts of MLIR 19 to 22, and no debug info describes this "
-    "version's; build with g++ -g or clang++ -g -fstandalone-debug";
-
 // A class counts if it has one of these names, or has it as a base.
 static const struct handle {
     const char *name;
@@ -137,12 +133,10 @@ static const struct verdict *remember(struct irl_mlir *mlir, struct irl_type *ty
 }
 
 // 0 if the name leaves it open: a handle to an interface has a second word.
-static uint64_t size_of(struct irl_mlir *mlir, struct irl_type *type, const struct verdict *verdict)
+static uint64_t size_of(struct irl_type *type, const struct verdict *verdict)
 {
     enum irl_mlir_what what = verdict->what;
     const char *name = irl_mlir_own_name(type);
-    if (what == WHAT_REGION || what == WHAT_OPERAND || what == WHAT_BLOCK_OPERAND)
-        return irl_mlir_offset(mlir, what == WHAT_REGION ? REGION_SIZE : USE_SIZE);
     if (what == WHAT_RANGE || is_object(what))
         return irl_mlir_range_size(name);
     if (irl_ends_with(name, "Interface") || irl_equal(name, "LinalgOp"))
@@ -177,7 +171,7 @@ static const struct verdict *verdict_on(struct irl_mlir *mlir, struct irl_type *
     else if (strstr(irl_mlir_own_name(type), "mlir::") && !irl_interrupted())
         judge_arguments(mlir, type);
     if (verdict->what && type->declared_only && irl_starts_with(irl_type_canonical(type), "mlir::"))
-        type->size = size_of(mlir, type, verdict);
+        type->size = size_of(type, verdict);
     return verdict;
 }
 
@@ -231,10 +225,8 @@ static bool open_known(struct irl_mlir *mlir, struct irl_node *node, const struc
     if (opened.trouble && verdict->suggested &&
         !irl_starts_with(irl_type_canonical(node->value.type), "mlir::"))
         return false;
-    if (opened.trouble && !trouble && irl_is_readable(mlir->stop, address) &&
-        !irl_mlir_layouts_hold(mlir)) {
-        irl_open_plain(mlir->viewer, node);
-        node->note = unknown_layout;
+    if (irl_is_unknown_layout(opened.trouble)) {
+        irl_open_unknown_layout(mlir->viewer, node, opened.trouble);
         return true;
     }
     *node = opened;
@@ -252,6 +244,33 @@ bool irl_open_mlir(struct irl_viewer *viewer, struct irl_node *node)
     if (verdict->what == WHAT_RANGE)
         return irl_mlir_open_range(mlir, node);
     return verdict->what && open_known(mlir, node, verdict);
+}
+
+uint64_t irl_mlir_class_size(struct irl_viewer *viewer, const char *class_name, uint64_t first)
+{
+    bool is_region = irl_equal(class_name, "mlir::Region");
+    if (!is_region && !irl_among(class_name, "mlir::OpOperand mlir::BlockOperand"))
+        return 0;
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    enum irl_mlir_field size = is_region ? REGION_SIZE : USE_SIZE;
+    if (irl_mlir_is_settled(mlir, size))
+        return irl_mlir_offset(mlir, size);
+    // An op with two of them settles the size. Any other has one at most, so that any size will do.
+    struct irl_mlir_op owner;
+    if (first && (is_region ? irl_mlir_check_region : irl_mlir_check_use)(mlir, first))
+        return 0;
+    uint64_t op = irl_mlir_get(mlir, first, is_region ? REGION_OP : USE_OWNER);
+    return first && irl_mlir_read_op(mlir, op, &owner) ? 0 : irl_mlir_offset(mlir, size);
+}
+
+bool irl_mlir_links(struct irl_viewer *viewer, const char *class_name, uint64_t link, uint64_t *ret)
+{
+    if (!irl_among(class_name, "mlir::Operation mlir::Block"))
+        return false;
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    irl_mlir_survey(mlir, link);
+    *ret = irl_mlir_link_offset(mlir, irl_equal(class_name, "mlir::Block") ? BLOCK_NEXT : OP_NEXT);
+    return true;
 }
 
 struct irl_value irl_mlir_op(struct irl_viewer *viewer, uint64_t op)

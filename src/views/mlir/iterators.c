@@ -3,7 +3,15 @@
 
 static uint64_t op_of_link(struct irl_mlir *mlir, uint64_t link)
 {
-    return link + IRL_MLIR_WORD - irl_mlir_offset(mlir, OP_NEXT);
+    return link - irl_mlir_link_offset(mlir, OP_NEXT);
+}
+
+// The block whose list of ops @p link closes, or 0.
+static uint64_t block_ending_at(struct irl_mlir *mlir, uint64_t link)
+{
+    irl_mlir_survey(mlir, link);
+    uint64_t block = link - irl_mlir_offset(mlir, BLOCK_OPS);
+    return irl_mlir_is_block(mlir, block) ? block : 0;
 }
 
 static void write_end(struct irl_mlir_text *text, uint64_t block, const void *data)
@@ -16,9 +24,11 @@ static void write_end(struct irl_mlir_text *text, uint64_t block, const void *da
 // An iterator points to the link inside an op, or to the one that closes its block's list.
 static struct irl_value position_at(struct irl_mlir *mlir, uint64_t link)
 {
-    uint64_t block = link - irl_mlir_offset(mlir, BLOCK_OPS);
-    if (!link || irl_mlir_check_block(mlir, block))
-        return irl_mlir_make(mlir, WHAT_OP, link ? op_of_link(mlir, link) : 0);
+    if (!link)
+        return irl_mlir_make(mlir, WHAT_OP, 0);
+    uint64_t block = block_ending_at(mlir, link);
+    if (!block)
+        return irl_mlir_make(mlir, WHAT_OP, op_of_link(mlir, link));
     return irl_words(mlir->viewer, irl_mlir_line(mlir, write_end, block, NULL));
 }
 
@@ -32,18 +42,20 @@ void irl_mlir_open_op_iterator(struct irl_mlir *mlir, struct irl_node *node, con
 static struct irl_mlir_list ops_from(struct irl_mlir *mlir, uint64_t link, uint64_t region)
 {
     struct irl_mlir_list found = {0};
-    uint64_t first = op_of_link(mlir, link), block = irl_mlir_get(mlir, first, OP_BLOCK);
-    if (!link || !irl_mlir_check_block(mlir, link - irl_mlir_offset(mlir, BLOCK_OPS)))
+    if (!link || block_ending_at(mlir, link))
         return found;
+    uint64_t first = op_of_link(mlir, link), block = irl_mlir_get(mlir, first, OP_BLOCK);
     struct irl_mlir_list alone = {{&block, 1}};
     IRL_EACH(each, &(region ? irl_mlir_blocks_in(mlir, region) : &alone)->items) {
         const struct irl_mlir_list *ops = irl_mlir_ops_in(mlir, *each);
         IRL_EACH(op, &ops->items)
             if (found.items.count || *op == first)
                 IRL_PUSH(mlir->arena, &found.items, *op);
-        found.broken |= ops->broken;
+        if (ops->trouble)
+            found.trouble = ops->trouble;
     }
-    found.broken |= !found.items.count;
+    if (!found.items.count && !found.trouble)
+        found.trouble = irl_mlir_none_at(mlir, "op", first);
     return found;
 }
 
@@ -105,6 +117,16 @@ static void print_builder(struct irl_printer *printer, struct irl_node *node)
     irl_print_value(printer, &position, (struct irl_style){0});
 }
 
+// Without debug info for the class, these are only the usual places of its members.
+static bool is_builder(struct irl_mlir *mlir, const struct builder *builder)
+{
+    if (!irl_is_readable(mlir->stop, irl_mlir_word(mlir, builder->context)))
+        return false;
+    if (!builder->block)
+        return !builder->point;
+    return !irl_mlir_check_block(mlir, builder->block) && builder->point;
+}
+
 // A rewriter is a builder behind a vtable pointer.
 void irl_mlir_open_builder(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
@@ -115,7 +137,7 @@ void irl_mlir_open_builder(struct irl_mlir *mlir, struct irl_node *node, const u
     irl_value_member_word(mlir->stop, &node->value, "context", &builder->context);
     irl_value_member_word(mlir->stop, &node->value, "block", &builder->block);
     irl_value_member_word(mlir->stop, &node->value, "insertPoint.NodePtr", &builder->point);
-    node->viewed = !builder->block || !irl_mlir_check_block(mlir, builder->block);
+    node->viewed = is_builder(mlir, builder);
     node->ops = &ops;
     node->data = builder;
     node->has_fields = true;

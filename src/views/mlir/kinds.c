@@ -1,7 +1,7 @@
 // From the storage of a type or attribute to its name, its C++ class and its storage class.
 #include "text.h"
 
-enum { ALIAS_LIMIT = 64, PROBE_LIMIT = 256, KIND_NAME_LIMIT = 200 };
+enum { ALIAS_LIMIT = 64 };
 
 static char not_a_kind;
 
@@ -120,31 +120,6 @@ static const struct irl_mlir_class *class_of(struct irl_mlir *mlir, uint64_t abs
     return class;
 }
 
-static const char *kind_name_at(struct irl_mlir *mlir, uint64_t address)
-{
-    const char *name = irl_mlir_word(mlir, address + IRL_MLIR_WORD) <= KIND_NAME_LIMIT
-                           ? irl_mlir_name_at(mlir, address)
-                           : NULL;
-    for (const char *c = name; c && *c; c++)
-        if (*c <= ' ' || *c > '~')
-            return NULL;
-    return name && *name ? name : NULL;
-}
-
-// What comes before the name is made of containers whose sizes may change between versions.
-static void probe_name(struct irl_mlir *mlir, uint64_t abstract, enum irl_mlir_field id_field,
-                       enum irl_mlir_field name_field)
-{
-    if (irl_mlir_slot(mlir, name_field)->described || irl_mlir_slot(mlir, id_field)->described)
-        return;
-    for (uint32_t offset = IRL_MLIR_PAIR; offset < PROBE_LIMIT; offset += IRL_MLIR_WORD)
-        if (irl_starts_with(kind_name_at(mlir, abstract + offset), "builtin.")) {
-            mlir->slots[name_field].offset = offset;
-            mlir->slots[id_field].offset = offset - IRL_MLIR_WORD;
-            return;
-        }
-}
-
 // Before MLIR 18 only the class tells.
 static const char *name_from_class(struct irl_mlir *mlir, uint64_t id, const char *dialect)
 {
@@ -155,27 +130,40 @@ static const char *name_from_class(struct irl_mlir *mlir, uint64_t id, const cha
                                    class_name ? irl_simple_name(mlir->arena, class_name) : "?");
 }
 
+static const struct irl_mlir_facts *facts_of(bool is_type)
+{
+    return is_type ? &irl_mlir_type_facts : &irl_mlir_attribute_facts;
+}
+
+// Each copy of MLIR has its own builtin dialect, so that tells which copy an object is from.
+static void use_copy_of(struct irl_mlir *mlir, uint64_t dialect)
+{
+    if (irl_mlir_dialect_facts.is_witness(mlir, dialect))
+        irl_mlir_use_copy(mlir, irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, dialect)));
+}
+
 static struct irl_mlir_kind *read_kind(struct irl_mlir *mlir, uint64_t abstract, bool is_type)
 {
     enum irl_mlir_field id_field = is_type ? TYPE_ID : ATTRIBUTE_ID,
                         name_field = is_type ? TYPE_NAME : ATTRIBUTE_NAME;
-    uint64_t dialect = irl_mlir_get(mlir, abstract, is_type ? TYPE_DIALECT : ATTRIBUTE_DIALECT);
-    // Freeing a context overwrites the vtable pointers of its dialects.
-    if (!irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, dialect)))
+    uint64_t dialect = irl_mlir_find_dialect(mlir, abstract);
+    if (!dialect)
+        return NULL;
+    use_copy_of(mlir, dialect);
+    if (irl_mlir_misfit(mlir, &irl_mlir_dialect_facts, dialect) ||
+        irl_mlir_misfit(mlir, facts_of(is_type), abstract) ||
+        irl_mlir_get(mlir, abstract, is_type ? TYPE_DIALECT : ATTRIBUTE_DIALECT) != dialect)
         return NULL;
     struct irl_mlir_kind kind = {
-        .dialect = kind_name_at(mlir, dialect + irl_mlir_offset(mlir, DIALECT_NAME)),
+        .dialect = irl_mlir_identifier_at(mlir, dialect + irl_mlir_offset(mlir, DIALECT_NAME)),
         .is_type = is_type};
     if (!kind.dialect)
         return NULL;
     bool builtin = irl_equal(kind.dialect, "builtin");
-    if (builtin &&
-        !irl_starts_with(kind_name_at(mlir, abstract + irl_mlir_offset(mlir, name_field)),
-                         "builtin."))
-        probe_name(mlir, abstract, id_field, name_field);
+    kind.copy = builtin ? mlir->copy : NULL;
     uint64_t id_at = abstract + irl_mlir_offset(mlir, id_field);
     kind.name = irl_mlir_slot(mlir, name_field)->bits
-                    ? kind_name_at(mlir, abstract + irl_mlir_offset(mlir, name_field))
+                    ? irl_mlir_identifier_at(mlir, abstract + irl_mlir_offset(mlir, name_field))
                     : name_from_class(mlir, irl_mlir_word(mlir, id_at), kind.dialect);
     if (!kind.name)
         return NULL;
@@ -197,7 +185,26 @@ struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storag
         if (!irl_interrupted())
             irl_table_put(&mlir->kinds, abstract + is_type, kind ? kind : &not_a_kind);
     }
-    return (struct irl_mlir_object){storage, kind == &not_a_kind ? NULL : kind};
+    struct irl_mlir_object object = {storage, kind == &not_a_kind ? NULL : kind};
+    if (object.kind && object.kind->copy)
+        mlir->copy = object.kind->copy;
+    return object;
+}
+
+const char *irl_mlir_no_object(struct irl_mlir *mlir, uint64_t storage, bool is_type)
+{
+    const struct irl_mlir_facts *facts = facts_of(is_type);
+    uint64_t abstract = irl_mlir_word(mlir, storage);
+    if (facts->is_witness(mlir, abstract)) {
+        enum irl_mlir_field misfit = irl_mlir_misfit(mlir, facts, abstract);
+        return irl_mlir_refusal(mlir, facts, storage, misfit ? misfit : facts->facts[0].field);
+    }
+    // That it is no such object can be said once some type or attribute has been read.
+    if (irl_is_readable(mlir->stop, storage) && !irl_mlir_reads_kinds(mlir))
+        irl_mlir_survey_stack(mlir);
+    if (irl_is_readable(mlir->stop, storage) && !irl_mlir_reads_kinds(mlir))
+        return irl_unknown_layout(mlir->stop, &facts->facts[0].fact);
+    return irl_mlir_none_at(mlir, facts->noun, storage);
 }
 
 bool irl_mlir_is(struct irl_mlir_object object, const char *name)

@@ -9,7 +9,7 @@ struct irl_mlir_run irl_mlir_pointers(enum irl_mlir_what what, struct irl_mlir_s
 struct irl_mlir_run irl_mlir_listed(enum irl_mlir_what what, const struct irl_mlir_list *list)
 {
     return (struct irl_mlir_run){what, list->items.count, .known = list->items.at,
-                                 .broken = list->broken};
+                                 .trouble = list->trouble};
 }
 
 struct irl_mlir_run irl_mlir_uses(struct irl_mlir *mlir, enum irl_mlir_what what,
@@ -19,12 +19,10 @@ struct irl_mlir_run irl_mlir_uses(struct irl_mlir *mlir, enum irl_mlir_what what
                                  irl_mlir_offset(mlir, USE_SIZE), .indirect = true};
 }
 
-struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, uint64_t first_use)
+struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, struct irl_mlir_list uses)
 {
-    struct irl_mlir_list uses = irl_mlir_uses_from(mlir, first_use);
-    IRL_EACH(use, &uses.items)
-        *use = irl_mlir_get(mlir, *use, USE_OWNER);
-    return irl_mlir_listed(WHAT_OP, &uses);
+    struct irl_mlir_list owners = irl_mlir_owners(mlir, uses);
+    return irl_mlir_listed(WHAT_OP, &owners);
 }
 
 struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_mlir_run *run,
@@ -70,7 +68,9 @@ void irl_mlir_set_run(struct irl_mlir *mlir, struct irl_node *node, struct irl_m
     node->ops = &ops;
     node->data = irl_arena_copy(mlir->arena, &run, sizeof run);
     node->count = run.count;
-    if (run.broken)
+    if (run.trouble && (!run.count || irl_mentions_unknown_layout(run.trouble)))
+        node->trouble = run.trouble;
+    else if (run.trouble)
         node->note = "the list is broken after these elements";
     if (run.stride &&
         !irl_mlir_span_is_readable(mlir, (struct irl_mlir_span){run.start, run.count > 0}, 1))

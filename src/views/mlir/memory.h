@@ -1,88 +1,8 @@
-// MLIR's objects as they lie in memory: where their members are, and whether an address holds one.
+// MLIR's objects as they lie in memory, and whether an address holds one.
 #pragma once
 
-#include "../node.h"
 #include "irlens/mlir.h"
-
-enum { IRL_MLIR_WORD = 8, IRL_MLIR_PAIR = 16, IRL_MLIR_COUNT_LIMIT = 1 << 24 };
-
-// ---- Layouts: from debug info where there is any, and otherwise those of MLIR 19 to 22 ----
-
-// Each has its class, its member (NULL: the size of the class), and the offset, first bit and
-// number of bits that hold when nothing describes the class.
-#define IRL_MLIR_FIELDS(X)                                                                         \
-    X(OP_NEXT, "Operation", "Next", 8, 0, 64)                                                      \
-    X(OP_BLOCK, "Operation", "block", 16, 0, 64)                                                   \
-    X(OP_LOCATION, "Operation", "location", 24, 0, 64)                                             \
-    X(OP_RESULTS, "Operation", "numResults", 36, 0, 32)                                            \
-    X(OP_SUCCESSORS, "Operation", "numSuccs", 40, 0, 32)                                           \
-    X(OP_REGIONS, "Operation", "numRegions", 44, 0, 23)                                            \
-    X(OP_HAS_OPERANDS, "Operation", "hasOperandStorage", 46, 7, 1)                                 \
-    X(OP_PROPERTIES, "Operation", "propertiesStorageSize", 47, 0, 8)                               \
-    X(OP_NAME, "Operation", "name", 48, 0, 64)                                                     \
-    X(OP_ATTRIBUTES, "Operation", "attrs", 56, 0, 64)                                              \
-    X(OP_SIZE, "Operation", NULL, 64, 0, 0)                                                        \
-    X(OPERANDS_COUNT, "detail::OperandStorage", "numOperands", 4, 0, 32)                           \
-    X(OPERANDS_ARRAY, "detail::OperandStorage", "operandStorage", 8, 0, 64)                        \
-    X(OPERANDS_SIZE, "detail::OperandStorage", NULL, 16, 0, 0)                                     \
-    X(USE_NEXT, "OpOperand", "nextUse", 0, 0, 64)                                                  \
-    X(USE_BACK, "OpOperand", "back", 8, 0, 64)                                                     \
-    X(USE_OWNER, "OpOperand", "owner", 16, 0, 64)                                                  \
-    X(USE_VALUE, "OpOperand", "value", 24, 0, 64)                                                  \
-    X(USE_SIZE, "OpOperand", NULL, 32, 0, 0)                                                       \
-    X(REGION_BLOCKS, "Region", "blocks", 0, 0, 64)                                                 \
-    X(REGION_OP, "Region", "container", 16, 0, 64)                                                 \
-    X(REGION_SIZE, "Region", NULL, 24, 0, 0)                                                       \
-    X(BLOCK_FIRST_USE, "Block", "firstUse", 0, 0, 64)                                              \
-    X(BLOCK_NEXT, "Block", "Next", 16, 0, 64)                                                      \
-    X(BLOCK_REGION, "Block", "parentValidOpOrderPair", 24, 0, 64)                                  \
-    X(BLOCK_OPS, "Block", "operations", 32, 0, 64)                                                 \
-    X(BLOCK_ARGUMENTS, "Block", "arguments", 48, 0, 64)                                            \
-    X(VALUE_FIRST_USE, "detail::ValueImpl", "firstUse", 0, 0, 64)                                  \
-    X(VALUE_TYPE, "detail::ValueImpl", "typeAndKind", 8, 0, 64)                                    \
-    X(NEAR_RESULT_SIZE, "detail::InlineOpResult", NULL, 16, 0, 0)                                  \
-    X(FAR_RESULT_INDEX, "detail::OutOfLineOpResult", "outOfLineIndex", 16, 0, 64)                  \
-    X(FAR_RESULT_SIZE, "detail::OutOfLineOpResult", NULL, 24, 0, 0)                                \
-    X(ARGUMENT_BLOCK, "detail::BlockArgumentImpl", "owner", 16, 0, 64)                             \
-    X(ARGUMENT_INDEX, "detail::BlockArgumentImpl", "index", 24, 0, 64)                             \
-    X(ARGUMENT_LOCATION, "detail::BlockArgumentImpl", "loc", 32, 0, 64)                            \
-    X(NAME_TEXT, "OperationName::Impl", "name", 8, 0, 64)                                          \
-    X(NAME_ATTRIBUTES, "OperationName::Impl", "attributeNames", 96, 0, 64)                         \
-    X(TYPE_DIALECT, "AbstractType", "dialect", 0, 0, 64)                                           \
-    X(TYPE_ID, "AbstractType", "typeID", 136, 0, 64)                                               \
-    X(TYPE_NAME, "AbstractType", "name", 144, 0, 64)                                               \
-    X(ATTRIBUTE_DIALECT, "AbstractAttribute", "dialect", 0, 0, 64)                                 \
-    X(ATTRIBUTE_ID, "AbstractAttribute", "typeID", 136, 0, 64)                                     \
-    X(ATTRIBUTE_NAME, "AbstractAttribute", "name", 144, 0, 64)                                     \
-    X(DIALECT_NAME, "Dialect", "name", 8, 0, 64)                                                   \
-    X(MAP_DIMS, "detail::AffineMapStorage", "numDims", 0, 0, 32)                                   \
-    X(MAP_SYMBOLS, "detail::AffineMapStorage", "numSymbols", 4, 0, 32)                             \
-    X(MAP_RESULTS, "detail::AffineMapStorage", "numResults", 8, 0, 32)                             \
-    X(MAP_CONTEXT, "detail::AffineMapStorage", "context", 16, 0, 64)                               \
-    X(MAP_SIZE, "detail::AffineMapStorage", NULL, 24, 0, 0)                                        \
-    X(SET_DIMS, "detail::IntegerSetStorage", "dimCount", 0, 0, 32)                                 \
-    X(SET_SYMBOLS, "detail::IntegerSetStorage", "symbolCount", 4, 0, 32)                           \
-    X(SET_CONSTRAINTS, "detail::IntegerSetStorage", "constraints", 8, 0, 64)                       \
-    X(SET_EQUALITIES, "detail::IntegerSetStorage", "eqFlags", 24, 0, 64)                           \
-    X(EXPR_CONTEXT, "detail::AffineExprStorage", "context", 0, 0, 64)                              \
-    X(EXPR_KIND, "detail::AffineExprStorage", "kind", 8, 0, 32)                                    \
-    X(EXPR_POSITION, "detail::AffineDimExprStorage", "position", 12, 0, 32)                        \
-    X(EXPR_CONSTANT, "detail::AffineConstantExprStorage", "constant", 16, 0, 64)                   \
-    X(EXPR_LEFT, "detail::AffineBinaryOpExprStorage", "lhs", 16, 0, 64)                            \
-    X(EXPR_RIGHT, "detail::AffineBinaryOpExprStorage", "rhs", 24, 0, 64)
-
-enum irl_mlir_field {
-#define X(name, ...) name,
-    IRL_MLIR_FIELDS(X)
-#undef X
-        IRL_MLIR_FIELD_COUNT
-};
-
-struct irl_mlir_slot {
-    uint32_t offset;
-    uint8_t first_bit, bits; // no bits: this version has no such member
-    bool settled, described;
-};
+#include "layout.h"
 
 struct irl_mlir {
     struct irl_viewer *viewer;
@@ -90,17 +10,19 @@ struct irl_mlir {
     struct irl_arena *arena; // the stop's
 
     // What lasts as long as the views.
-    struct irl_mlir_slot slots[IRL_MLIR_FIELD_COUNT];
-    struct irl_table types, handles, classes, op_classes;
+    IRL_VEC(struct irl_mlir_copy *) copies;
+    struct irl_mlir_copy *copy; // that of the last builtin type or attribute that was read
+    struct irl_table types, handles, classes, op_classes, functions;
     unsigned generation;
     signed char own_debug; // whether MLIR's own code has debug info: 1, -1, or 0 until asked
     signed char version;   // 19, 20, 21 for any later one, or 0 until asked
-    bool confirmed;        // an op has been read, so the layouts are right
 
     // What lasts for one stop.
     unsigned serial, changes;
     struct irl_table kinds, names, lists, numbers;
     int nesting;
+    unsigned retries;
+    bool surveying, surveyed, surveyed_stack;
 };
 
 /** The state for this viewer's stop. */
@@ -113,30 +35,8 @@ bool irl_mlir_is_in_use(struct irl_mlir *mlir);
 struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, struct irl_unit *near);
 /** The unit of the code at @p address, if its module carries debug info. */
 struct irl_unit *irl_mlir_unit_at(struct irl_mlir *mlir, uint64_t address);
-const struct irl_mlir_slot *irl_mlir_slot(struct irl_mlir *mlir, enum irl_mlir_field field);
-/** Whether a failure to read an object means that there is none, and not an unknown version. */
-bool irl_mlir_layouts_hold(struct irl_mlir *mlir);
 /** @param version 20 or 21, each of which renumbered or respelt a few things. */
 bool irl_mlir_is_before(struct irl_mlir *mlir, int version);
-
-static inline uint64_t irl_mlir_offset(struct irl_mlir *mlir, enum irl_mlir_field field)
-{
-    return irl_mlir_slot(mlir, field)->offset;
-}
-
-// These give 0 for what cannot be read.
-uint64_t irl_mlir_get(struct irl_mlir *mlir, uint64_t object, enum irl_mlir_field field);
-uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size);
-
-static inline uint64_t irl_mlir_word(struct irl_mlir *mlir, uint64_t address)
-{
-    return irl_mlir_number(mlir, address, IRL_MLIR_WORD);
-}
-
-static inline uint64_t irl_mlir_untagged(uint64_t pointer)
-{
-    return pointer - pointer % IRL_MLIR_WORD;
-}
 
 struct irl_mlir_span {
     uint64_t start, count;
@@ -164,6 +64,7 @@ struct irl_mlir_kind {
     bool is_type;
     const struct irl_mlir_form *form; // NULL unless irlens knows its text
     const struct irl_mlir_class *class;
+    struct irl_mlir_copy *copy; // NULL unless it is builtin
 };
 
 struct irl_mlir_object {
@@ -172,6 +73,8 @@ struct irl_mlir_object {
 };
 
 struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storage, bool is_type);
+/** Why irl_mlir_object_at() finds nothing there. */
+const char *irl_mlir_no_object(struct irl_mlir *mlir, uint64_t storage, bool is_type);
 /** Whether it is of the builtin kind that @p name ends: "tensor". */
 bool irl_mlir_is(struct irl_mlir_object object, const char *name);
 /** The class whose TypeID is @p id, where a symbol tells. */
@@ -200,6 +103,7 @@ struct irl_mlir_op_class {
 struct irl_mlir_name {
     const char *text;
     uint64_t address;
+    struct irl_mlir_copy *copy;
 };
 
 struct irl_mlir_op {
@@ -217,21 +121,24 @@ struct irl_mlir_value {
 
 struct irl_mlir_list {
     irl_addresses items;
-    bool broken; // it goes on past them, but not as a list should
+    const char *trouble; // why what follows them cannot be read, or NULL
 };
 
 const struct irl_mlir_name *irl_mlir_read_name(struct irl_mlir *mlir, uint64_t address);
+/** Why irl_mlir_read_name() finds nothing there. */
+const char *irl_mlir_no_name(struct irl_mlir *mlir, uint64_t address);
 const struct irl_mlir_op_class *irl_mlir_op_class(struct irl_mlir *mlir,
                                                   const struct irl_mlir_name *name);
 const char *irl_mlir_read_op(struct irl_mlir *mlir, uint64_t address, struct irl_mlir_op *ret);
 const char *irl_mlir_read_value(struct irl_mlir *mlir, uint64_t address,
                                 struct irl_mlir_value *ret);
+const char *irl_mlir_check_use(struct irl_mlir *mlir, uint64_t use);
 const char *irl_mlir_check_block(struct irl_mlir *mlir, uint64_t block);
 const char *irl_mlir_check_region(struct irl_mlir *mlir, uint64_t region);
 extern const char irl_mlir_erased[];
 /** "<detached>" or the like; NULL for an op that is in a block, and for a module that lives. */
 const char *irl_mlir_op_state(struct irl_mlir *mlir, const struct irl_mlir_op *op);
-/** "<invalid: no WHAT at ADDRESS...>", or "<null>". */
+/** "<invalid: no WHAT at ADDRESS>", or "<null>". */
 const char *irl_mlir_none_at(struct irl_mlir *mlir, const char *what, uint64_t address);
 
 uint64_t irl_mlir_result(struct irl_mlir *mlir, uint64_t op, uint64_t index);
@@ -245,6 +152,13 @@ const struct irl_mlir_list *irl_mlir_ops_in(struct irl_mlir *mlir, uint64_t bloc
 const struct irl_mlir_list *irl_mlir_blocks_in(struct irl_mlir *mlir, uint64_t region);
 /** The uses that follow from @p first, itself included. */
 struct irl_mlir_list irl_mlir_uses_from(struct irl_mlir *mlir, uint64_t first);
+/** Adds @p more, unless the list has met trouble already. */
+void irl_mlir_append(struct irl_mlir *mlir, struct irl_mlir_list *list,
+                     const struct irl_mlir_list *more);
+/** The uses of a value. */
+struct irl_mlir_list irl_mlir_uses_of(struct irl_mlir *mlir, uint64_t value);
+/** The op that makes each of @p uses. */
+struct irl_mlir_list irl_mlir_owners(struct irl_mlir *mlir, struct irl_mlir_list uses);
 /** The block of each op that makes one of those uses. */
 struct irl_mlir_list irl_mlir_predecessors_from(struct irl_mlir *mlir, uint64_t first);
 

@@ -70,7 +70,7 @@ struct irl_mlir_run {
     const uint64_t *known;  // in place of those: the addresses themselves
     uint64_t results_of;    // or an op, and then `start` is the number of a result
     bool as_types;          // of values
-    bool broken;
+    const char *trouble;    // with what follows the elements
 };
 
 struct irl_mlir_run irl_mlir_pointers(enum irl_mlir_what what, struct irl_mlir_span span);
@@ -78,8 +78,8 @@ struct irl_mlir_run irl_mlir_listed(enum irl_mlir_what what, const struct irl_ml
 /** What an array of OpOperands or BlockOperands refers to. */
 struct irl_mlir_run irl_mlir_uses(struct irl_mlir *mlir, enum irl_mlir_what what,
                                   struct irl_mlir_span uses);
-/** The op that each use belongs to, from @p first_use on. */
-struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, uint64_t first_use);
+/** The op that each use belongs to. */
+struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, struct irl_mlir_list uses);
 struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_mlir_run *run,
                                       uint64_t index);
 void irl_mlir_set_run(struct irl_mlir *mlir, struct irl_node *node, struct irl_mlir_run run);

@@ -222,7 +222,7 @@ static const char *open_object(struct irl_mlir *mlir, struct irl_node *node, uin
     struct irl_mlir_object object = irl_mlir_object_at(mlir, storage, is_type);
     const struct irl_mlir_kind *kind = object.kind;
     if (!kind)
-        return irl_mlir_none_at(mlir, is_type ? "type" : "attribute", storage);
+        return irl_mlir_no_object(mlir, storage, is_type);
     struct shown *shown = irl_arena_copy(mlir->arena, &(struct shown){object}, sizeof *shown);
     node->ops = &object_ops;
     node->data = shown;

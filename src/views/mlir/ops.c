@@ -93,18 +93,15 @@ static struct irl_value users_of(struct irl_mlir *mlir, const struct irl_mlir_op
 {
     struct irl_mlir_list all = {0};
     for (uint64_t i = 0; i < op->result_count && !irl_interrupted(); i++) {
-        struct irl_mlir_run users = irl_mlir_users(
-            mlir, irl_mlir_get(mlir, irl_mlir_result(mlir, op->address, i), VALUE_FIRST_USE));
-        for (uint64_t user = 0; user < users.count; user++)
-            IRL_PUSH(mlir->arena, &all.items, users.known[user]);
-        all.broken |= users.broken;
+        struct irl_mlir_list uses = irl_mlir_uses_of(mlir, irl_mlir_result(mlir, op->address, i));
+        irl_mlir_append(mlir, &all, &uses);
     }
-    return irl_mlir_run_value(mlir, irl_mlir_listed(WHAT_OP, &all));
+    return irl_mlir_run_value(mlir, irl_mlir_users(mlir, all));
 }
 
 static uint64_t neighbour(struct irl_mlir *mlir, const struct irl_mlir_op *op, bool next)
 {
-    uint64_t link_offset = irl_mlir_offset(mlir, OP_NEXT) - IRL_MLIR_WORD;
+    uint64_t link_offset = irl_mlir_link_offset(mlir, OP_NEXT);
     uint64_t link = irl_mlir_untagged(
         irl_mlir_word(mlir, op->address + link_offset + (next ? IRL_MLIR_WORD : 0)));
     return op->block && link != op->block + irl_mlir_offset(mlir, BLOCK_OPS) ? link - link_offset

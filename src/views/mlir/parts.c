@@ -45,7 +45,11 @@ static const char *open_use(struct irl_mlir *mlir, struct irl_node *node, uint64
     static const struct irl_node_ops ops = {print_operand, operand_fields,
                                             .method = irl_mlir_method};
     struct irl_mlir_op owner;
-    irl_mlir_read_op(mlir, irl_mlir_get(mlir, use, USE_OWNER), &owner);
+    const char *trouble = irl_mlir_check_use(mlir, use);
+    if (!trouble)
+        trouble = irl_mlir_read_op(mlir, irl_mlir_get(mlir, use, USE_OWNER), &owner);
+    if (trouble)
+        return trouble;
     struct irl_mlir_span uses = what == WHAT_OPERAND ? owner.operands : owner.successors;
     if (use - uses.start >= uses.count * irl_mlir_offset(mlir, USE_SIZE))
         return irl_mlir_none_at(mlir, "operand", use);
@@ -68,12 +72,13 @@ const char *irl_mlir_open_block_operand(struct irl_mlir *mlir, struct irl_node *
     return open_use(mlir, node, use, WHAT_BLOCK_OPERAND);
 }
 
-// A PointerUnion of an attribute and a value.
+// A PointerUnion of an attribute and a value. What it points to tells which, however it is tagged.
 const char *irl_mlir_open_fold_result(struct irl_mlir *mlir, struct irl_node *node, uint64_t word)
 {
     node->identity = irl_mlir_untagged(word);
-    return (word == node->identity ? irl_mlir_open_attribute : irl_mlir_open_value)(mlir, node,
-                                                                                    node->identity);
+    if (irl_mlir_object_at(mlir, node->identity, false).kind)
+        return irl_mlir_open_attribute(mlir, node, node->identity);
+    return irl_mlir_open_value(mlir, node, node->identity);
 }
 
 const char *irl_mlir_open_op_name(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
@@ -81,7 +86,7 @@ const char *irl_mlir_open_op_name(struct irl_mlir *mlir, struct irl_node *node, 
     static const struct irl_node_ops ops = {.method = irl_mlir_method};
     const struct irl_mlir_name *name = irl_mlir_read_name(mlir, address);
     if (!name)
-        return irl_mlir_none_at(mlir, "op name", address);
+        return irl_mlir_no_name(mlir, address);
     node->ops = &ops;
     node->string = name->text;
     node->length = strlen(name->text);
@@ -106,9 +111,11 @@ const char *irl_mlir_open_context(struct irl_mlir *mlir, struct irl_node *node, 
 
 const char *irl_mlir_open_dialect(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
 {
-    const char *name = irl_mlir_name_at(mlir, address + irl_mlir_offset(mlir, DIALECT_NAME));
+    if (irl_mlir_misfit(mlir, &irl_mlir_dialect_facts, address))
+        irl_mlir_survey_stack(mlir);
+    const char *name = irl_mlir_identifier_at(mlir, address + irl_mlir_offset(mlir, DIALECT_NAME));
     if (!name || !irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, address)))
-        return irl_mlir_none_at(mlir, "dialect", address);
+        return irl_mlir_refusal(mlir, &irl_mlir_dialect_facts, address, DIALECT_NAME);
     node->object = irl_value_whole(mlir->stop, &node->value, &node->type_name);
     node->words = irl_arena_format(mlir->arena, "dialect %s", name);
     return NULL;

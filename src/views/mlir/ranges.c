@@ -1,47 +1,130 @@
 // The range classes, and named attributes.
 #include "nodes.h"
 
-enum { WORD_LIMIT = 8 };
+enum { WORD_LIMIT = 8, NULL_LIMIT = 1024 };
 
-// What the base of a range points into.
-enum source { VALUES, TYPES, OPERANDS, RESULTS, SUCCESSORS, BLOCKS, REGIONS, REGION_POINTERS };
+// A range is a base and a count. Where the base may point to one of several things it has a tag,
+// but those tags change between versions, so what is found at the base tells instead.
 
-static struct irl_mlir_run run_from(struct irl_mlir *mlir, enum source source,
-                                    struct irl_mlir_span span)
+static bool is_use(struct irl_mlir *mlir, uint64_t address, bool of_block)
 {
-    static const enum irl_mlir_what pointed_to[] = {[VALUES] = WHAT_VALUE,
-                                                    [TYPES] = WHAT_TYPE,
-                                                    [BLOCKS] = WHAT_BLOCK,
-                                                    [REGION_POINTERS] = WHAT_REGION};
-    struct irl_mlir_value first;
-    if (source == OPERANDS || source == SUCCESSORS)
-        return irl_mlir_uses(mlir, source == OPERANDS ? WHAT_VALUE : WHAT_BLOCK, span);
-    if (source == REGIONS)
-        return (struct irl_mlir_run){WHAT_REGION, span.count, span.start,
-                                     irl_mlir_offset(mlir, REGION_SIZE)};
-    if (source != RESULTS)
-        return irl_mlir_pointers(pointed_to[source], span);
-    if (span.count && !irl_mlir_read_value(mlir, span.start, &first) && !first.is_argument &&
-        span.count <= irl_mlir_get(mlir, first.owner, OP_RESULTS) - first.index)
-        return (struct irl_mlir_run){WHAT_VALUE, span.count, first.index,
-                                     .results_of = first.owner};
-    return (struct irl_mlir_run){WHAT_VALUE, span.count ? UINT64_MAX : 0};
+    struct irl_mlir_op op;
+    uint64_t owner = irl_mlir_get(mlir, address, USE_OWNER);
+    if (!irl_mlir_is_op(mlir, owner) || irl_mlir_read_op(mlir, owner, &op))
+        return false;
+    struct irl_mlir_span uses = of_block ? op.successors : op.operands;
+    return address - uses.start < uses.count * irl_mlir_offset(mlir, USE_SIZE);
 }
 
-// A range of a base and a count. If the base is a PointerUnion, its tag is in the highest of its
-// three spare bits.
+static struct irl_mlir_run failed_run(const char *trouble)
+{
+    return (struct irl_mlir_run){WHAT_VALUE, .trouble = trouble};
+}
+
+static struct irl_mlir_run uses_run(struct irl_mlir *mlir, enum irl_mlir_what what,
+                                    struct irl_mlir_span span)
+{
+    struct irl_mlir_op unused;
+    const char *trouble = irl_mlir_check_use(mlir, span.start);
+    if (!trouble) // it settles how far apart they are
+        trouble = irl_mlir_read_op(mlir, irl_mlir_get(mlir, span.start, USE_OWNER), &unused);
+    return trouble ? failed_run(trouble) : irl_mlir_uses(mlir, what, span);
+}
+
+static struct irl_mlir_run operands_run(struct irl_mlir *mlir, struct irl_mlir_span span)
+{
+    return uses_run(mlir, WHAT_VALUE, span);
+}
+
+static struct irl_mlir_run successors_run(struct irl_mlir *mlir, struct irl_mlir_span span)
+{
+    return uses_run(mlir, WHAT_BLOCK, span);
+}
+
+static struct irl_mlir_run results_run(struct irl_mlir *mlir, struct irl_mlir_span span)
+{
+    struct irl_mlir_value first;
+    const char *trouble = irl_mlir_read_value(mlir, span.start, &first);
+    if (trouble)
+        return failed_run(trouble);
+    if (first.is_argument || span.count > irl_mlir_get(mlir, first.owner, OP_RESULTS) - first.index)
+        return failed_run(irl_invalid(mlir->stop, "a size of %" PRId64, (int64_t)span.count));
+    return (struct irl_mlir_run){WHAT_VALUE, span.count, first.index, .results_of = first.owner};
+}
+
+// An llvm::Repeated is one pointer and a count, where an array would have its second pointer.
+static struct irl_mlir_run pointers_run(struct irl_mlir *mlir, enum irl_mlir_what what,
+                                        struct irl_mlir_span span)
+{
+    struct irl_mlir_run run = irl_mlir_pointers(what, span);
+    uint64_t second = irl_mlir_word(mlir, span.start + IRL_MLIR_WORD);
+    if (span.count > 1 && second >= span.count && second <= UINT32_MAX &&
+        !irl_is_readable(mlir->stop, second))
+        run.stride = 0;
+    return run;
+}
+
+static bool is_result(struct irl_mlir *mlir, uint64_t address)
+{
+    struct irl_mlir_value value;
+    return irl_mlir_has_type_at(mlir, address + irl_mlir_offset(mlir, VALUE_TYPE)) &&
+           !irl_mlir_has_type_at(mlir, address) && !irl_mlir_read_value(mlir, address, &value) &&
+           !value.is_argument;
+}
+
+static struct irl_mlir_run values_run(struct irl_mlir *mlir, struct irl_mlir_span span)
+{
+    if (is_use(mlir, span.start, false))
+        return operands_run(mlir, span);
+    if (is_result(mlir, span.start))
+        return results_run(mlir, span);
+    return pointers_run(mlir, WHAT_VALUE, span);
+}
+
+static struct irl_mlir_run types_run(struct irl_mlir *mlir, struct irl_mlir_span span)
+{
+    struct irl_mlir_run run = values_run(mlir, span);
+    run.as_types = true;
+    if (run.results_of || run.start != span.start)
+        return run;
+    // Some of them may be null.
+    for (uint64_t i = 0; i < IRL_MIN(span.count, NULL_LIMIT); i++) {
+        uint64_t at = span.start + i * IRL_MLIR_WORD;
+        if (irl_mlir_word(mlir, at)) {
+            run.what = irl_mlir_has_type_at(mlir, at) ? WHAT_TYPE : WHAT_VALUE;
+            break;
+        }
+    }
+    return run;
+}
+
+static struct irl_mlir_run blocks_run(struct irl_mlir *mlir, struct irl_mlir_span span)
+{
+    if (is_use(mlir, span.start, true))
+        return successors_run(mlir, span);
+    return irl_mlir_pointers(WHAT_BLOCK, span);
+}
+
+static struct irl_mlir_run regions_run(struct irl_mlir *mlir, struct irl_mlir_span span)
+{
+    uint64_t owner = irl_mlir_get(mlir, span.start, REGION_OP);
+    if (!irl_mlir_is_region_of(mlir, span.start, owner))
+        return irl_mlir_pointers(WHAT_REGION, span);
+    uint64_t size = irl_mlir_class_size(mlir->viewer, "mlir::Region", span.start);
+    if (!size && span.count > 1)
+        return failed_run(
+            irl_unknown_layout(mlir->stop, &irl_mlir_slot(mlir, REGION_SIZE)->fact->fact));
+    return (struct irl_mlir_run){WHAT_REGION, span.count, span.start, size};
+}
+
 static const struct tagged {
     const char *name;
-    unsigned tag_shift;
-    enum source sources[4];
+    struct irl_mlir_run (*run)(struct irl_mlir *, struct irl_mlir_span);
 } tagged_ranges[] = {
-    {"ValueRange", 1, {VALUES, OPERANDS, RESULTS}},
-    {"TypeRange", 1, {VALUES, TYPES, OPERANDS, RESULTS}},
-    {"OperandRange", 3, {OPERANDS}},
-    {"ResultRange", 3, {RESULTS}},
-    {"SuccessorRange", 3, {SUCCESSORS}},
-    {"BlockRange", 2, {SUCCESSORS, BLOCKS}},
-    {"RegionRange", 1, {REGIONS, REGION_POINTERS, REGION_POINTERS}},
+    {"ValueRange", values_run},         {"TypeRange", types_run},
+    {"OperandRange", operands_run},     {"ResultRange", results_run},
+    {"SuccessorRange", successors_run}, {"BlockRange", blocks_run},
+    {"RegionRange", regions_run},
 };
 
 static const struct tagged *tagged_named(const char *name, size_t length)
@@ -56,11 +139,11 @@ static const struct tagged *tagged_named(const char *name, size_t length)
 static struct irl_mlir_run tagged_run(struct irl_mlir *mlir, const struct tagged *range,
                                       uint64_t base, uint64_t count)
 {
-    struct irl_mlir_run run =
-        run_from(mlir, range->sources[base % IRL_MLIR_WORD >> range->tag_shift],
-                 (struct irl_mlir_span){irl_mlir_untagged(base), count});
-    run.as_types = irl_equal(range->name, "TypeRange");
-    return run;
+    struct irl_mlir_span span = {irl_mlir_untagged(base), count};
+    if (!count)
+        return irl_mlir_pointers(WHAT_VALUE, span);
+    irl_mlir_survey(mlir, span.start);
+    return range->run(mlir, span);
 }
 
 static const char *name_of(struct irl_node *node)
@@ -109,7 +192,7 @@ static void open_mutable(struct irl_mlir *mlir, struct irl_node *node, const uin
 // These two always run to the end of a use list.
 static void open_users(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
-    irl_mlir_set_run(mlir, node, irl_mlir_users(mlir, words[0]));
+    irl_mlir_set_run(mlir, node, irl_mlir_users(mlir, irl_mlir_uses_from(mlir, words[0])));
 }
 
 static void open_uses(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
@@ -121,19 +204,19 @@ static void open_uses(struct irl_mlir *mlir, struct irl_node *node, const uint64
 // The results that are left, each with its use list; the first list is under way.
 static void open_result_users(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
-    struct irl_mlir_run results =
-        run_from(mlir, RESULTS, (struct irl_mlir_span){words[0], words[3]});
-    struct irl_mlir_list all = {.broken = results.count == UINT64_MAX};
-    bool users = strstr(name_of(node), "ValueUserIterator");
-    for (uint64_t i = words[1]; i < results.count && !all.broken; i++) {
+    struct irl_mlir_span span = {words[0], words[3]};
+    struct irl_mlir_run results = span.count ? results_run(mlir, span) : (struct irl_mlir_run){0};
+    struct irl_mlir_list all = {.trouble = results.trouble};
+    for (uint64_t i = words[1]; i < results.count && !all.trouble; i++) {
         uint64_t result = irl_mlir_result(mlir, results.results_of, results.start + i);
-        struct irl_mlir_list uses = irl_mlir_uses_from(
-            mlir, i == words[1] ? words[4] : irl_mlir_get(mlir, result, VALUE_FIRST_USE));
-        IRL_EACH(use, &uses.items)
-            IRL_PUSH(mlir->arena, &all.items, users ? irl_mlir_get(mlir, *use, USE_OWNER) : *use);
-        all.broken = uses.broken;
+        struct irl_mlir_list uses =
+            i == words[1] ? irl_mlir_uses_from(mlir, words[4]) : irl_mlir_uses_of(mlir, result);
+        irl_mlir_append(mlir, &all, &uses);
     }
-    irl_mlir_set_run(mlir, node, irl_mlir_listed(users ? WHAT_OP : WHAT_OPERAND, &all));
+    if (strstr(name_of(node), "ValueUserIterator"))
+        irl_mlir_set_run(mlir, node, irl_mlir_users(mlir, all));
+    else
+        irl_mlir_set_run(mlir, node, irl_mlir_listed(WHAT_OPERAND, &all));
 }
 
 // It starts with a SmallVector.

@@ -154,8 +154,7 @@ static void put_object(struct irl_mlir_text *text, uint64_t storage, bool is_typ
     if (!storage)
         return irl_mlir_put(text, is_type ? "<<NULL TYPE>>" : "<<NULL ATTRIBUTE>>");
     if (!object.kind)
-        return irl_mlir_put(text,
-                            irl_mlir_none_at(text->mlir, is_type ? "type" : "attribute", storage));
+        return irl_mlir_put(text, irl_mlir_no_object(text->mlir, storage, is_type));
     int depth = text->depth;
     if (!(is_type && is_leaf(object)) && !irl_mlir_enter(text, storage))
         return;

@@ -36,8 +36,7 @@ static void value_fields(struct irl_viewer *viewer, struct irl_node *node, irl_r
                      .back = true);
     else
         IRL_MLIR_ROW(mlir, into, "definingOp", irl_mlir_make(mlir, WHAT_OP, value->owner));
-    struct irl_mlir_run users =
-        irl_mlir_users(mlir, irl_mlir_get(mlir, value->address, VALUE_FIRST_USE));
+    struct irl_mlir_run users = irl_mlir_users(mlir, irl_mlir_uses_of(mlir, value->address));
     IRL_MLIR_ROW(mlir, into, "users", irl_mlir_run_value(mlir, users), .back = true);
 }
 
@@ -179,7 +178,7 @@ const char *irl_mlir_open_block(struct irl_mlir *mlir, struct irl_node *node, ui
     set_list(mlir, node, irl_mlir_listed(WHAT_OP, irl_mlir_ops_in(mlir, address)), &ops);
     node->type_name = "mlir::Block";
     node->key = node->kind = "Block";
-    return NULL;
+    return node->trouble;
 }
 
 // `region of scf.for: 1 block, 3 ops`
@@ -216,9 +215,7 @@ static struct irl_value ops_of_region(struct irl_mlir *mlir, const struct irl_ml
         const struct irl_mlir_list *ops = irl_mlir_ops_in(mlir, blocks->known[i]);
         if (blocks->count == 1)
             return irl_mlir_run_value(mlir, irl_mlir_listed(WHAT_OP, ops));
-        IRL_EACH(op, &ops->items)
-            IRL_PUSH(mlir->arena, &all.items, *op);
-        all.broken |= ops->broken;
+        irl_mlir_append(mlir, &all, ops);
     }
     return irl_mlir_run_value(mlir, irl_mlir_listed(WHAT_OP, &all));
 }
@@ -260,5 +257,5 @@ const char *irl_mlir_open_region(struct irl_mlir *mlir, struct irl_node *node, u
     set_list(mlir, node, irl_mlir_listed(WHAT_BLOCK, irl_mlir_blocks_in(mlir, address)), &ops);
     node->type_name = "mlir::Region";
     node->key = node->kind = "Region";
-    return NULL;
+    return node->trouble;
 }

@@ -1,17 +1,7 @@
-// Where the members of MLIR's own classes are.
+// What irlens keeps about the MLIR in a program, and the search for its classes in debug info.
 #include "memory.h"
 
 enum { NAME_LIMIT = 1 << 16 };
-
-static const struct known_field {
-    const char *class_name, *member;
-    struct irl_mlir_slot slot;
-} known_fields[] = {
-#define X(name, class_name, member, offset, first_bit, bits)                                       \
-    {"mlir::" class_name, member, {offset, first_bit, bits}},
-    IRL_MLIR_FIELDS(X)
-#undef X
-};
 
 // Clang describes a class only in the unit that has its constructor. These functions lead to those
 // units without a search through all of LLVM's debug info.
@@ -26,6 +16,15 @@ static void forget_stop(struct irl_mlir *mlir)
     irl_table_deinit(&mlir->names);
     irl_table_deinit(&mlir->lists);
     irl_table_deinit(&mlir->numbers);
+    mlir->retries = 0;
+    mlir->surveyed = mlir->surveyed_stack = false;
+}
+
+static void look_up_again(struct irl_mlir *mlir)
+{
+    IRL_EACH(copy, &mlir->copies)
+        for (size_t i = 0; i < IRL_MLIR_FIELD_COUNT; i++)
+            (*copy)->slots[i].looked_up = (*copy)->slots[i].settled;
 }
 
 static void forget_modules(struct irl_mlir *mlir)
@@ -33,7 +32,7 @@ static void forget_modules(struct irl_mlir *mlir)
     irl_table_deinit(&mlir->types);
     irl_table_deinit(&mlir->classes);
     irl_table_deinit(&mlir->op_classes);
-    memset(mlir->slots, 0, sizeof mlir->slots);
+    irl_table_deinit(&mlir->functions);
     mlir->own_debug = mlir->version = 0;
 }
 
@@ -55,14 +54,18 @@ struct irl_mlir *irl_mlir_of(struct irl_viewer *viewer)
     struct irl_mlir *mlir = viewer->views->mlir;
     if (mlir->stop != stop || mlir->serial != stop->serial || mlir->changes != stop->changes)
         forget_stop(mlir);
-    if (mlir->generation != stop->modules->generation)
+    if (mlir->generation != stop->modules->generation) {
         forget_modules(mlir);
+        look_up_again(mlir);
+    }
     mlir->viewer = viewer;
     mlir->stop = stop;
     mlir->arena = viewer->arena;
     mlir->serial = stop->serial;
     mlir->changes = stop->changes;
     mlir->generation = stop->modules->generation;
+    if (!mlir->copy)
+        irl_mlir_use_copy(mlir, NULL);
     return mlir;
 }
 
@@ -72,8 +75,7 @@ void irl_mlir_learn_from(struct irl_mlir *mlir, struct irl_type *type)
     if (!type->module || irl_table_get(&mlir->types, unit))
         return;
     irl_table_put(&mlir->types, unit, type);
-    for (size_t i = 0; i < IRL_MLIR_FIELD_COUNT; i++)
-        mlir->slots[i].settled = mlir->slots[i].described;
+    look_up_again(mlir);
 }
 
 struct irl_unit *irl_mlir_unit_at(struct irl_mlir *mlir, uint64_t address)
@@ -107,7 +109,7 @@ static struct irl_type *find_at_hand(struct irl_mlir *mlir, const char *name, st
 
 bool irl_mlir_is_in_use(struct irl_mlir *mlir)
 {
-    return mlir->confirmed || find_at_hand(mlir, "mlir::Type", NULL) ||
+    return mlir->copy->module || find_at_hand(mlir, "mlir::Type", NULL) ||
            find_at_hand(mlir, "mlir::Attribute", NULL);
 }
 
@@ -119,37 +121,6 @@ struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, str
     for (size_t i = 0; !type && mlir->own_debug > 0 && i < IRL_COUNT(landmarks); i++)
         type = find_at_hand(mlir, name, landmark_unit(mlir, i));
     return type;
-}
-
-static void settle(struct irl_mlir *mlir, enum irl_mlir_field field)
-{
-    const struct known_field *known = &known_fields[field];
-    struct irl_mlir_slot *slot = &mlir->slots[field];
-    struct irl_type *type = irl_mlir_described(mlir, known->class_name, NULL);
-    const struct irl_field *member =
-        type && known->member ? irl_type_field(type, known->member) : NULL;
-    *slot = known->slot;
-    slot->settled = !irl_interrupted();
-    slot->described = member || (type && !known->member);
-    if (member) {
-        slot->offset = member->offset;
-        slot->first_bit = member->bit_offset;
-        enum irl_type_kind kind = irl_type_strip(member->type)->kind;
-        slot->bits = member->bit_size          ? member->bit_size
-                     : kind == IRL_TYPE_STRUCT ? 64
-                                               : 8 * IRL_MIN(irl_type_size(member->type), 8);
-    } else if (slot->described) {
-        slot->offset = type->size;
-    } else if (type && (field == OP_PROPERTIES || field == TYPE_NAME || field == ATTRIBUTE_NAME)) {
-        *slot = (struct irl_mlir_slot){.settled = true, .described = true}; // before MLIR 17 or 18
-    }
-}
-
-const struct irl_mlir_slot *irl_mlir_slot(struct irl_mlir *mlir, enum irl_mlir_field field)
-{
-    if (!mlir->slots[field].settled)
-        settle(mlir, field);
-    return &mlir->slots[field];
 }
 
 // The class is named as in a symbol.
@@ -168,28 +139,6 @@ bool irl_mlir_is_before(struct irl_mlir *mlir, int version)
                         : has_class(mlir, "4LLVM19LLVMFixedVectorType") ? 20
                                                                         : 21;
     return mlir->version < version;
-}
-
-bool irl_mlir_layouts_hold(struct irl_mlir *mlir)
-{
-    return mlir->confirmed || irl_mlir_slot(mlir, OP_NAME)->described ||
-           (has_class(mlir, "14Float8E4M3Type") && has_class(mlir, "24DenseIntOrFPElementsAttr"));
-}
-
-uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size)
-{
-    uint64_t number = 0;
-    return irl_read(mlir->stop, address, &number, IRL_MIN(size, sizeof number)) ? number : 0;
-}
-
-uint64_t irl_mlir_get(struct irl_mlir *mlir, uint64_t object, enum irl_mlir_field field)
-{
-    const struct irl_mlir_slot *slot = irl_mlir_slot(mlir, field);
-    if (!object || !slot->bits)
-        return 0;
-    uint64_t number =
-        irl_mlir_number(mlir, object + slot->offset, (slot->first_bit + slot->bits + 7U) / 8);
-    return number >> slot->first_bit & UINT64_MAX >> (64 - slot->bits);
 }
 
 struct irl_mlir_span irl_mlir_span_at(struct irl_mlir *mlir, uint64_t address)

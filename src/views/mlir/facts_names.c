@@ -1,0 +1,189 @@
+// What live objects show of the classes that hold names: Dialect, AbstractType, AbstractAttribute
+// and OperationName::Impl.
+#include "memory.h"
+
+enum { IDENTIFIER_LIMIT = 200, DIALECT_REACH = 48, ABSTRACT_REACH = 248, NAME_REACH = 160 };
+
+const char *irl_mlir_identifier_at(struct irl_mlir *mlir, uint64_t address)
+{
+    uint64_t length = irl_mlir_word(mlir, address + IRL_MLIR_WORD);
+    const char *name =
+        length && length <= IDENTIFIER_LIMIT ? irl_mlir_name_at(mlir, address) : NULL;
+    for (const char *c = name; c && *c; c++)
+        if (*c <= ' ' || *c > '~')
+            return NULL;
+    return name;
+}
+
+// Freeing a context overwrites the vtable pointers of its dialects and op names.
+static bool has_vtable(struct irl_mlir *mlir, uint64_t object)
+{
+    return object && irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, object));
+}
+
+// ---- Dialects ----
+
+static bool holds_dialect_name(struct irl_mlir *mlir, uint64_t dialect, uint64_t offset)
+{
+    return irl_mlir_identifier_at(mlir, dialect + offset);
+}
+
+// By any layout.
+static const char *dialect_name(struct irl_mlir *mlir, uint64_t dialect)
+{
+    const char *name = NULL;
+    if (has_vtable(mlir, dialect))
+        for (uint64_t at = IRL_MLIR_WORD; !name && at <= DIALECT_REACH; at += IRL_MLIR_WORD)
+            name = irl_mlir_identifier_at(mlir, dialect + at);
+    return name;
+}
+
+static bool is_builtin_dialect(struct irl_mlir *mlir, uint64_t dialect)
+{
+    return irl_equal(dialect_name(mlir, dialect), "builtin");
+}
+
+static const struct irl_mlir_fact dialect_facts[] = {
+    {DIALECT_NAME, IRL_MLIR_U64("Dialect", "name", DIALECT_REACH), 8, holds_dialect_name},
+};
+
+const struct irl_mlir_facts irl_mlir_dialect_facts = {"dialect", is_builtin_dialect, dialect_facts,
+                                                      IRL_COUNT(dialect_facts)};
+
+// Whether @p name is of the form DIALECT.REST.
+static bool belongs_to(struct irl_mlir *mlir, const char *name, uint64_t dialect)
+{
+    const char *prefix = name ? dialect_name(mlir, dialect) : NULL;
+    return prefix && irl_starts_with(name, prefix) && name[strlen(prefix)] == '.';
+}
+
+// ---- The kinds of types and attributes ----
+
+static bool holds_dialect(struct irl_mlir *mlir, uint64_t object, uint64_t offset)
+{
+    return dialect_name(mlir, irl_mlir_word(mlir, object + offset));
+}
+
+uint64_t irl_mlir_find_dialect(struct irl_mlir *mlir, uint64_t abstract)
+{
+    for (uint64_t offset = 0; offset <= DIALECT_REACH; offset += IRL_MLIR_WORD)
+        if (holds_dialect(mlir, abstract, offset))
+            return irl_mlir_word(mlir, abstract + offset);
+    return 0;
+}
+
+// A kind's name need not start with its dialect's, but only one that does is proof.
+static bool has_own_name_at(struct irl_mlir *mlir, uint64_t abstract, uint64_t offset)
+{
+    const char *name = irl_mlir_identifier_at(mlir, abstract + offset);
+    return name && belongs_to(mlir, name, irl_mlir_find_dialect(mlir, abstract));
+}
+
+static bool has_own_name(struct irl_mlir *mlir, uint64_t abstract)
+{
+    for (uint64_t offset = 0; offset <= ABSTRACT_REACH; offset += IRL_MLIR_WORD)
+        if (has_own_name_at(mlir, abstract, offset))
+            return true;
+    return false;
+}
+
+static bool holds_type_name(struct irl_mlir *mlir, uint64_t abstract, uint64_t offset)
+{
+    if (offset == irl_mlir_offset(mlir, TYPE_NAME))
+        return irl_mlir_identifier_at(mlir, abstract + offset);
+    return has_own_name_at(mlir, abstract, offset);
+}
+
+static bool holds_attribute_name(struct irl_mlir *mlir, uint64_t abstract, uint64_t offset)
+{
+    if (offset == irl_mlir_offset(mlir, ATTRIBUTE_NAME))
+        return irl_mlir_identifier_at(mlir, abstract + offset);
+    return has_own_name_at(mlir, abstract, offset);
+}
+
+// The table of a kind's interfaces has TypeIDs too, each followed by a pointer to the heap.
+static bool holds_id(struct irl_mlir *mlir, uint64_t abstract, uint64_t offset)
+{
+    uint64_t next = irl_mlir_word(mlir, abstract + offset + IRL_MLIR_WORD);
+    bool is_interface =
+        irl_is_readable(mlir->stop, next) && !irl_modules_at(mlir->stop->modules, next);
+    return !is_interface && irl_mlir_class_of_id(mlir, irl_mlir_word(mlir, abstract + offset));
+}
+
+// It serves only to look up a symbol, and a wrong word has none of the right form.
+static bool has_no_symbol(struct irl_mlir *mlir, uint64_t abstract,
+                          const struct irl_mlir_fact *fact)
+{
+    return !irl_mlir_shows(mlir, abstract, fact);
+}
+
+static const struct irl_mlir_fact type_facts[] = {
+    {TYPE_DIALECT, IRL_MLIR_U64("AbstractType", "dialect", DIALECT_REACH), 0, holds_dialect},
+    {TYPE_NAME, IRL_MLIR_U64("AbstractType", "name", ABSTRACT_REACH), 144, holds_type_name},
+    {TYPE_ID, IRL_MLIR_U64("AbstractType", "typeID", ABSTRACT_REACH), 136, holds_id, has_no_symbol,
+     .after = TYPE_NAME},
+};
+
+static const struct irl_mlir_fact attribute_facts[] = {
+    {ATTRIBUTE_DIALECT, IRL_MLIR_U64("AbstractAttribute", "dialect", DIALECT_REACH), 0,
+     holds_dialect},
+    {ATTRIBUTE_NAME, IRL_MLIR_U64("AbstractAttribute", "name", ABSTRACT_REACH), 144,
+     holds_attribute_name},
+    {ATTRIBUTE_ID, IRL_MLIR_U64("AbstractAttribute", "typeID", ABSTRACT_REACH), 136, holds_id,
+     has_no_symbol, .after = ATTRIBUTE_NAME},
+};
+
+const struct irl_mlir_facts irl_mlir_type_facts = {"type", has_own_name, type_facts,
+                                                   IRL_COUNT(type_facts)};
+const struct irl_mlir_facts irl_mlir_attribute_facts = {"attribute", has_own_name, attribute_facts,
+                                                        IRL_COUNT(attribute_facts)};
+
+// ---- The names of ops ----
+
+static const char *text_at(struct irl_mlir *mlir, uint64_t address)
+{
+    return irl_mlir_string(mlir, irl_mlir_word(mlir, address));
+}
+
+static bool holds_text(struct irl_mlir *mlir, uint64_t name, uint64_t offset)
+{
+    return has_vtable(mlir, name) && text_at(mlir, name + offset);
+}
+
+static bool names_its_dialect(struct irl_mlir *mlir, uint64_t name)
+{
+    if (!has_vtable(mlir, name))
+        return false;
+    for (uint64_t offset = IRL_MLIR_WORD; offset <= DIALECT_REACH; offset += IRL_MLIR_WORD)
+        if (belongs_to(mlir, text_at(mlir, name + offset), irl_mlir_find_dialect(mlir, name)))
+            return true;
+    return false;
+}
+
+// Unused room in the table of interfaces may hold any stale array, so another place than the usual
+// one counts only for a module, whose first attribute is known.
+static bool holds_attribute_names(struct irl_mlir *mlir, uint64_t name, uint64_t offset)
+{
+    struct irl_mlir_span names = irl_mlir_span_at(mlir, name + offset);
+    if (!names.count || names.count > UINT8_MAX ||
+        !text_at(mlir, names.start + (names.count - 1) * IRL_MLIR_WORD))
+        return false;
+    return offset == irl_mlir_offset(mlir, NAME_ATTRIBUTES) ||
+           irl_equal(text_at(mlir, names.start), "sym_name");
+}
+
+static bool lacks_attribute_names(struct irl_mlir *mlir, uint64_t name,
+                                  const struct irl_mlir_fact *fact)
+{
+    return !irl_mlir_span_at(mlir, name + irl_mlir_offset(mlir, fact->field)).count &&
+           !irl_mlir_shows(mlir, name, fact);
+}
+
+static const struct irl_mlir_fact name_facts[] = {
+    {NAME_TEXT, IRL_MLIR_U64("OperationName::Impl", "name", DIALECT_REACH), 8, holds_text},
+    {NAME_ATTRIBUTES, IRL_MLIR_U64("OperationName::Impl", "attributeNames", NAME_REACH), 96,
+     holds_attribute_names, lacks_attribute_names, .after = NAME_TEXT},
+};
+
+const struct irl_mlir_facts irl_mlir_name_facts = {"op name", names_its_dialect, name_facts,
+                                                   IRL_COUNT(name_facts)};
