@@ -41,8 +41,6 @@ bool irl_arch_core_vector(const void *note, size_t size, unsigned number,
 uint64_t irl_arch_leave_entry(struct irl_registers *registers);
 /** Where the frame with this CFA keeps its return address. */
 uint64_t irl_arch_return_slot(uint64_t cfa);
-/** The address that an instruction would load, or load from, if one began at @p code. */
-bool irl_arch_address_operand(const uint8_t *code, size_t size, uint64_t pc, uint64_t *ret);
 /** Where the thread-local block of the executable starts. */
 uint64_t irl_arch_static_tls(uint64_t thread_pointer, uint64_t size, uint64_t alignment);
 /** Where the pointer to a thread's table of thread-local blocks is. */

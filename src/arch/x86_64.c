@@ -104,23 +104,6 @@ uint64_t irl_arch_return_slot(uint64_t cfa)
     return cfa - 8;
 }
 
-bool irl_arch_address_operand(const uint8_t *code, size_t size, uint64_t pc, uint64_t *ret)
-{
-    enum { REX_W = 0x48, LEA = 0x8d, MOV = 0x8b, FROM_RIP = 0x05, MOV_IMMEDIATE = 0xb8 };
-    int32_t operand;
-    if (size >= 7 && (code[0] & 0xf8) == REX_W && (code[1] == LEA || code[1] == MOV) &&
-        (code[2] & 0xc7) == FROM_RIP) {
-        memcpy(&operand, code + 3, sizeof operand);
-        *ret = pc + 7 + operand;
-        return true;
-    }
-    if (size < 5 || (code[0] & 0xf8) != MOV_IMMEDIATE)
-        return false;
-    memcpy(&operand, code + 1, sizeof operand);
-    *ret = (uint32_t)operand;
-    return true;
-}
-
 uint64_t irl_arch_static_tls(uint64_t thread_pointer, uint64_t size, uint64_t alignment)
 {
     alignment = IRL_MAX(alignment, 1);
