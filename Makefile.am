@@ -271,10 +271,13 @@ libirlens_a_SOURCES = \
 	src/views/mlir/objects.c \
 	src/views/mlir/ops.c \
 	src/views/mlir/parts.c \
+	src/views/mlir/printer.c \
 	src/views/mlir/properties.c \
+	src/views/mlir/property_code.c \
 	src/views/mlir/ranges.c \
 	src/views/mlir/settle.c \
 	src/views/mlir/state.c \
+	src/views/mlir/storage.c \
 	src/views/mlir/survey.c \
 	src/views/mlir/text.c \
 	src/views/mlir/text.h \

@@ -84,34 +84,16 @@ TestVariant(mlir_text, is_generic_with_no_debug_info, builtins, "mlir_builtins.m
 TestVariant(mlir_text, is_generic_with_no_debug_info, lowered, NULL);
 TestVariant(mlir_text, is_generic_with_no_debug_info, upstream, "mlir_upstream.mlir");
 
-// The tests above allow no difference from MLIR. The two below are the exceptions.
-
-Test(mlir_text, gives_unknown_native_properties_as_bytes)
-{
-    // MLIR 19 has none that irlens does not know.
-    bool older = irl_ends_with(mlir_program(""), "19");
-    const char *file = write_file(
-        FORMAT("%s/native.mlir", temp_dir()),
-        older ? "llvm.func @f(%a: i8) { %0 = llvm.add %a, %a overflow<nuw> : i8\n llvm.return }"
-              : "func.func @f(%a: !ptr.ptr<#ptr.generic_space>) { %0 = ptr.ptr_diff nuw %a, %a : "
-                "!ptr.ptr<#ptr.generic_space> -> i64\n return }");
-    expect_match(file, read_in_mlir_opt(file),
-                 older ? "*<{overflowFlags = #llvm.overflow<nuw>}>*"
-                       : "*<{\"native properties\" = \"0x01*\"}>*");
-}
-
-Test(mlir_text, leaves_out_what_only_code_knows)
+Test(mlir_text, notes_parameters_that_have_no_rows)
 {
     const char *file =
         write_file(FORMAT("%s/own.mlir", temp_dir()),
                    "\"t.own\"() {file = #llvm.di_file<\"a.c\" in \"/\">} : () -> ()");
     AUTO_DAP *dap = load("gdb", "mlir_locals_clang", file);
-    expect_match("$ir", text_of(dap, "$ir(module)"), "*\"t.own\"() {file = #llvm.di_file} : *");
     struct row attribute = dap_evaluate(dap, "watch", "module.regions[0][0][0].attributes.file");
+    expect_text("value", attribute.value, "#llvm.di_file<\"a.c\" in \"/\">");
     expect_match("note", row_named(dap_children(dap, attribute.reference), "[note]").value,
                  "no debug info describes the storage of mlir::LLVM::DIFileAttr*");
-    expect_text("$dump", text_of(dap, FORMAT("$dump(module.regions[0][0][0].attributes.file)")),
-                "#llvm.di_file<\"a.c\" in \"/\">");
 }
 
 Test(mlir_text, is_generic_in_a_core)

@@ -43,10 +43,12 @@ static void print_symbol_ref(struct irl_mlir_text *text, struct irl_mlir_object 
         }
 }
 
-// They are numbered in the order in which one text meets them.
+// They are numbered in the order in which one text meets them, inside a dialect's attributes too.
 static void print_distinct(struct irl_mlir_text *text, struct irl_mlir_object distinct, bool terse)
 {
     (void)terse;
+    if (irl_mlir_put_printed(text, distinct))
+        return;
     size_t *number = irl_table_get(&text->distinct, distinct.storage);
     if (!number) {
         number = irl_arena_copy(text->mlir->arena, &text->distinct.count, sizeof *number);
@@ -57,18 +59,14 @@ static void print_distinct(struct irl_mlir_text *text, struct irl_mlir_object di
     irl_mlir_put_template(text, distinct, is_unit ? "<>" : "<$0>");
 }
 
-// The handle points to an entry that starts with its key.
-static void print_resource(struct irl_mlir_text *text, struct irl_mlir_object resource, bool terse)
-{
-    (void)terse;
-    struct irl_mlir *mlir = text->mlir;
-    irl_mlir_put(text, "dense_resource<");
-    irl_mlir_put_keyword(text,
-                         irl_mlir_name_at(mlir, irl_mlir_word(mlir, irl_mlir_member(resource, 1))));
-    irl_mlir_put_template(text, resource, "> : $0");
-}
-
-#define DENSE {{"type", SHAPE_TYPE, 8}, {"isSplat", SHAPE_OWN, 24}, {"data", SHAPE_OWN, 32}}
+// The data comes later where a flag before it tells whether it is a splat.
+#define DENSE(accessor)                                                                            \
+    {                                                                                              \
+        {"type", SHAPE_TYPE, 8, 0, "DenseElementsAttr::getType"},                                  \
+        {                                                                                          \
+            "data", SHAPE_OWN_DATA, 24, 32, "DenseElementsAttr::" accessor                         \
+        }                                                                                          \
+    }
 
 const struct irl_mlir_form irl_mlir_builtin_attributes[] = {
     {"builtin.unit", "mlir::UnitAttr", "unit"},
@@ -91,7 +89,7 @@ const struct irl_mlir_form irl_mlir_builtin_attributes[] = {
     {"builtin.dictionary",
      "mlir::DictionaryAttr",
      NULL,
-     {{"value", SHAPE_OWN, 8}},
+     {{"value", SHAPE_OWN_PAIRS, 8}},
      print_dictionary},
     {"builtin.symbol_ref",
      "mlir::SymbolRefAttr",
@@ -119,17 +117,18 @@ const struct irl_mlir_form irl_mlir_builtin_attributes[] = {
     {"builtin.dense_array",
      "mlir::DenseArrayAttr",
      NULL,
-     {{"elementType", SHAPE_TYPE, 8}, {"size", SHAPE_OWN, 16}, {"rawData", SHAPE_OWN, 24}},
+     {{"elementType", SHAPE_TYPE, 8}, {"size", SHAPE_OWN, 16}, {"rawData", SHAPE_OWN_DATA, 24}},
      irl_mlir_print_dense_array},
-    {"builtin.dense_int_or_fp_elements", "mlir::DenseIntOrFPElementsAttr", NULL, DENSE,
+    {"builtin.dense_int_or_fp_elements", "mlir::DenseIntOrFPElementsAttr", NULL,
+     DENSE("getRawData"), irl_mlir_print_dense},
+    {"builtin.dense_typed_elements", "mlir::DenseTypedElementsAttr", NULL, DENSE("getRawData"),
      irl_mlir_print_dense},
-    {"builtin.dense_string_elements", "mlir::DenseStringElementsAttr", NULL, DENSE,
-     irl_mlir_print_dense},
+    {"builtin.dense_string_elements", "mlir::DenseStringElementsAttr", NULL,
+     DENSE("getRawStringData"), irl_mlir_print_dense},
     {"builtin.dense_resource_elements",
      "mlir::DenseResourceElementsAttr",
      NULL,
-     {{"type", SHAPE_TYPE, 8}, {"rawHandle", SHAPE_OWN, 24}},
-     print_resource},
+     {{"type", SHAPE_TYPE, 8}}},
     {"builtin.sparse_elements",
      "mlir::SparseElementsAttr",
      NULL,

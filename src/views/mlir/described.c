@@ -1,4 +1,6 @@
-// A type or attribute of any other dialect: its name, and the members of its storage class.
+// A type or attribute that neither a form nor the program's printer gives a text for: its name, and
+// the members of its storage class.
+#include "irlens/facts.h"
 #include "nodes.h"
 
 void irl_mlir_add_storage_rows(struct irl_mlir *mlir, struct irl_mlir_object object, irl_rows *into)
@@ -49,15 +51,18 @@ static void put_member(struct irl_mlir_text *text, const struct irl_value *value
 void irl_mlir_put_described(struct irl_mlir_text *text, struct irl_mlir_object object)
 {
     const struct irl_mlir_kind *kind = object.kind;
+    if (kind->unsettled && irl_equal(kind->dialect, "builtin"))
+        return irl_mlir_put(text, irl_unknown_layout(text->mlir->stop, kind->unsettled));
     irl_rows members = {0};
     irl_mlir_add_storage_rows(text->mlir, object, &members);
     irl_mlir_put(text, kind->is_type ? "!" : "#");
     if (!strchr(kind->name, '.'))
         IRL_MLIR_PUTF(text, "%s.", kind->dialect);
     irl_mlir_put(text, kind->name);
-    if (!members.count)
+    // Only debug info can tell that there are no parameters.
+    if (!members.count && kind->class->storage)
         return;
-    if (irl_mlir_is_inside_itself(text))
+    if (!members.count || irl_mlir_is_inside_itself(text))
         return irl_mlir_put(text, "<…>");
     irl_mlir_put(text, "<");
     for (size_t i = 0; irl_mlir_item(text, i, members.count); i++)

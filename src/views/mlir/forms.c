@@ -35,55 +35,23 @@ size_t irl_mlir_member_count(const struct irl_mlir_form *form)
     return count;
 }
 
-struct enum_case {
-    const char *name;
-    int length;
-    uint64_t number;
-};
-
-// Moves on to the next case. A zeroed one comes before the first.
-static bool next_case(const char **cursor, bool flags, struct enum_case *one)
+// It is the last thing between the brackets: `#arith.overflow<nsw, nuw>`, `#gpu<dim x>`.
+const char *irl_mlir_case_of(struct irl_mlir *mlir, struct irl_mlir_object attribute)
 {
-    uint64_t following = !one->name ? 0 : flags && one->number ? 2 * one->number : one->number + 1;
-    const char *name = *cursor + strspn(*cursor, " ");
-    size_t length = strcspn(name, " =");
-    *one = (struct enum_case){
-        name, (int)length, name[length] == '=' ? strtoull(name + length + 1, NULL, 10) : following};
-    *cursor = name + strcspn(name, " ");
-    return length;
-}
-
-static const char *cases_of(struct irl_mlir *mlir, const struct irl_mlir_member *member)
-{
-    return member->cases_in_19 && irl_mlir_is_before(mlir, 20) ? member->cases_in_19
-                                                               : member->cases;
-}
-
-void irl_mlir_put_cases(struct irl_mlir_text *text, const struct irl_mlir_member *member,
-                        uint64_t number)
-{
-    const char *cases = cases_of(text->mlir, member), *cursor = cases, *separator = "";
-    bool flags = member->shape != SHAPE_ENUM;
-    for (struct enum_case one = {0}; next_case(&cursor, flags, &one);)
-        if (one.number == number)
-            return irl_buf_add(&text->buf, one.name, one.length);
-    cursor = cases;
-    for (struct enum_case one = {0}; flags && next_case(&cursor, flags, &one);)
-        if (one.number && (number & one.number) == one.number) {
-            IRL_MLIR_PUTF(text, "%s%.*s", separator, one.length, one.name);
-            separator = member->shape == SHAPE_FLAGS ? ", " : ",";
-            number &= ~one.number;
-        }
-    if (number || !*separator)
-        IRL_MLIR_PUTF(text, "%s%" PRIu64, separator, number);
+    const struct irl_mlir_form *form = attribute.kind ? attribute.kind->form : NULL;
+    if (!form || form->members[0].shape != SHAPE_ENUM)
+        return NULL;
+    const char *text = irl_mlir_printed(mlir, NULL, attribute);
+    if (!irl_matches("#*<*>", text ? text : ""))
+        return NULL;
+    const char *start = text + strcspn(text, ".<");
+    start += *start == '.' ? strcspn(start, "<") : strcspn(start, " >");
+    return start[1] ? irl_arena_strndup(mlir->arena, start + 1, strlen(start) - 2) : NULL;
 }
 
 bool irl_mlir_is_default(struct irl_mlir *mlir, struct irl_mlir_object attribute)
 {
-    const struct irl_mlir_form *form = attribute.kind ? attribute.kind->form : NULL;
-    const char *cases = irl_mlir_member_count(form) == 1 ? form->members[0].cases : NULL;
-    return (irl_starts_with(cases, "none ") || irl_starts_with(cases, "ccc ")) &&
-           !irl_mlir_number(mlir, irl_mlir_member(attribute, 0), sizeof(uint32_t));
+    return irl_among(irl_mlir_case_of(mlir, attribute), "none ccc");
 }
 
 static void put_dim(struct irl_mlir_text *text, uint64_t address)
@@ -95,26 +63,19 @@ static void put_dim(struct irl_mlir_text *text, uint64_t address)
         IRL_MLIR_PUTF(text, "%" PRId64, size);
 }
 
-static void put_item(struct irl_mlir_text *text, enum irl_mlir_shape shape, uint64_t address,
-                     bool terse)
-{
-    struct irl_mlir *mlir = text->mlir;
-    if (shape == SHAPE_ATTRIBUTES)
-        irl_mlir_put_attribute(text, irl_mlir_word(mlir, address), terse);
-    else if (shape == SHAPE_DIMS)
-        put_dim(text, address);
-    else
-        IRL_MLIR_PUTF(text, "%" PRIu64, irl_mlir_number(mlir, address, sizeof(uint32_t)));
-}
-
 static void put_list(struct irl_mlir_text *text, enum irl_mlir_shape shape, uint64_t address,
                      bool terse)
 {
     struct irl_mlir_span span = irl_mlir_span_at(text->mlir, address);
-    uint64_t stride = shape == SHAPE_U32S ? sizeof(uint32_t) : IRL_MLIR_WORD;
-    if (irl_mlir_check_span(text, span, stride))
-        for (uint64_t i = 0; irl_mlir_item(text, i, span.count); i++)
-            put_item(text, shape, span.start + i * stride, terse);
+    if (!irl_mlir_check_span(text, span, IRL_MLIR_WORD))
+        return;
+    for (uint64_t i = 0; irl_mlir_item(text, i, span.count); i++) {
+        uint64_t item = span.start + i * IRL_MLIR_WORD;
+        if (shape == SHAPE_DIMS)
+            put_dim(text, item);
+        else
+            irl_mlir_put_attribute(text, irl_mlir_word(text->mlir, item), terse);
+    }
 }
 
 static void put_member(struct irl_mlir_text *text, struct irl_mlir_object object, size_t index,
@@ -126,67 +87,41 @@ static void put_member(struct irl_mlir_text *text, struct irl_mlir_object object
     switch (member->shape) {
     case SHAPE_TYPE:
         return irl_mlir_put_type(text, word);
-    case SHAPE_TYPES:
-        return irl_mlir_put_types(text, irl_mlir_span_at(mlir, address));
     case SHAPE_ATTRIBUTE:
         return irl_mlir_put_attribute(text, word, terse);
     case SHAPE_ATTRIBUTES:
     case SHAPE_DIMS:
-    case SHAPE_U32S:
         return put_list(text, member->shape, address, terse);
     case SHAPE_DIM:
         return put_dim(text, address);
-    case SHAPE_U32:
-        return put_item(text, member->shape, address, terse);
-    case SHAPE_I64:
-        return IRL_MLIR_PUTF(text, "%" PRId64, (int64_t)word);
-    case SHAPE_BOOL:
-        return irl_mlir_put(text, irl_mlir_number(mlir, address, 1) ? "true" : "false");
     case SHAPE_STRING:
         return irl_mlir_put_string(text, irl_mlir_span_at(mlir, address));
     case SHAPE_MAP:
         return irl_mlir_put_affine_map(text, word);
     case SHAPE_SET:
         return irl_mlir_put_integer_set(text, word);
-    case SHAPE_ENUM:
-    case SHAPE_FLAGS:
-    case SHAPE_TIGHT_FLAGS:
-        return irl_mlir_put_cases(text, member, irl_mlir_number(mlir, address, sizeof(uint32_t)));
-    case SHAPE_OWN:
+    default:
         return;
     }
 }
 
 static bool is_present(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index)
 {
-    uint64_t address = irl_mlir_member(object, index);
-    switch (object.kind->form->members[index].shape) {
-    case SHAPE_TYPE:
-        return irl_mlir_word(mlir, address) &&
-               !irl_mlir_is(irl_mlir_inner(mlir, object, index, true), "none");
-    case SHAPE_TYPES:
-    case SHAPE_ATTRIBUTES:
-    case SHAPE_U32S:
-        return irl_mlir_span_at(mlir, address).count;
-    case SHAPE_U32:
-        return irl_mlir_number(mlir, address, sizeof(uint32_t));
-    case SHAPE_BOOL:
-        return irl_mlir_number(mlir, address, 1);
-    default:
-        return irl_mlir_word(mlir, address);
-    }
+    bool is_type = object.kind->form->members[index].shape == SHAPE_TYPE;
+    return irl_mlir_word(mlir, irl_mlir_member(object, index)) &&
+           !(is_type && irl_mlir_is(irl_mlir_inner(mlir, object, index, true), "none"));
 }
 
 void irl_mlir_put_template(struct irl_mlir_text *text, struct irl_mlir_object object,
                            const char *template)
 {
     for (const char *c = template; *c; c++) {
-        if (*c == '{' && !is_present(text->mlir, object, strpbrk(c, "$~^")[1] - '0'))
+        if (*c == '{' && !is_present(text->mlir, object, strpbrk(c, "$~")[1] - '0'))
             c = strchr(c, '}');
         else if (*c == '$' || *c == '~')
             put_member(text, object, c[1] - '0', *c == '~');
-        else if (!strchr("{}^", *c))
+        else if (!strchr("{}", *c))
             irl_buf_putc(&text->buf, *c);
-        c += strchr("$~^", *c) != NULL;
+        c += strchr("$~", *c) != NULL;
     }
 }

@@ -96,8 +96,8 @@ static struct irl_type *find_storage(struct irl_mlir *mlir, const struct registr
     return storage ? irl_mlir_described(mlir, irl_type_name(irl_type_strip(storage)), NULL) : NULL;
 }
 
-static const struct irl_mlir_class *class_of(struct irl_mlir *mlir, uint64_t abstract,
-                                             uint64_t id_at, const struct irl_mlir_kind *kind)
+static struct irl_mlir_class *class_of(struct irl_mlir *mlir, uint64_t abstract, uint64_t id_at,
+                                       const struct irl_mlir_kind *kind)
 {
     uint64_t key =
         irl_hash(irl_mlir_word(mlir, id_at) + kind->is_type, kind->name, strlen(kind->name));
@@ -109,12 +109,6 @@ static const struct irl_mlir_class *class_of(struct irl_mlir *mlir, uint64_t abs
     class = IRL_NEW(lasting, struct irl_mlir_class);
     class->name = irl_arena_strdup(lasting, found.class_name);
     class->storage = find_storage(mlir, &found, kind->form);
-    for (size_t i = 0; i < irl_mlir_member_count(kind->form); i++) {
-        const struct irl_mlir_member *member = &kind->form->members[i];
-        const struct irl_field *field =
-            class->storage ? irl_type_field(class->storage, member->name) : NULL;
-        class->offsets[i] = field ? field->offset : member->offset;
-    }
     if (!irl_interrupted())
         irl_table_put(&mlir->classes, key, class);
     return class;
@@ -136,10 +130,14 @@ static const struct irl_mlir_facts *facts_of(bool is_type)
 }
 
 // Each copy of MLIR has its own builtin dialect, so that tells which copy an object is from.
-static void use_copy_of(struct irl_mlir *mlir, uint64_t dialect)
+static bool use_copy_of(struct irl_mlir *mlir, uint64_t dialect)
 {
-    if (irl_mlir_dialect_facts.is_witness(mlir, dialect))
-        irl_mlir_use_copy(mlir, irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, dialect)));
+    struct irl_module *module = irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, dialect));
+    bool tells = irl_mlir_dialect_facts.is_witness(mlir, dialect) ||
+                 irl_module_object(module, "_ZTVN4mlir14BuiltinDialectE");
+    if (tells)
+        irl_mlir_use_copy(mlir, module);
+    return tells;
 }
 
 static struct irl_mlir_kind *read_kind(struct irl_mlir *mlir, uint64_t abstract, bool is_type)
@@ -149,7 +147,7 @@ static struct irl_mlir_kind *read_kind(struct irl_mlir *mlir, uint64_t abstract,
     uint64_t dialect = irl_mlir_find_dialect(mlir, abstract);
     if (!dialect)
         return NULL;
-    use_copy_of(mlir, dialect);
+    bool has_copy = use_copy_of(mlir, dialect);
     if (irl_mlir_misfit(mlir, &irl_mlir_dialect_facts, dialect) ||
         irl_mlir_misfit(mlir, facts_of(is_type), abstract) ||
         irl_mlir_get(mlir, abstract, is_type ? TYPE_DIALECT : ATTRIBUTE_DIALECT) != dialect)
@@ -160,7 +158,7 @@ static struct irl_mlir_kind *read_kind(struct irl_mlir *mlir, uint64_t abstract,
     if (!kind.dialect)
         return NULL;
     bool builtin = irl_equal(kind.dialect, "builtin");
-    kind.copy = builtin ? mlir->copy : NULL;
+    kind.copy = has_copy ? mlir->copy : NULL;
     uint64_t id_at = abstract + irl_mlir_offset(mlir, id_field);
     kind.name = irl_mlir_slot(mlir, name_field)->bits
                     ? irl_mlir_identifier_at(mlir, abstract + irl_mlir_offset(mlir, name_field))
@@ -174,21 +172,27 @@ static struct irl_mlir_kind *read_kind(struct irl_mlir *mlir, uint64_t abstract,
     return irl_arena_copy(mlir->arena, &kind, sizeof kind);
 }
 
-struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storage, bool is_type)
+const struct irl_mlir_kind *irl_mlir_kind_at(struct irl_mlir *mlir, uint64_t storage, bool is_type)
 {
     uint64_t abstract = storage % IRL_MLIR_WORD ? 0 : irl_mlir_word(mlir, storage);
     if (!abstract || abstract % IRL_MLIR_WORD)
-        return (struct irl_mlir_object){storage};
+        return NULL;
     void *kind = irl_table_get(&mlir->kinds, abstract + is_type);
     if (!kind) {
         kind = read_kind(mlir, abstract, is_type);
         if (!irl_interrupted())
             irl_table_put(&mlir->kinds, abstract + is_type, kind ? kind : &not_a_kind);
     }
-    struct irl_mlir_object object = {storage, kind == &not_a_kind ? NULL : kind};
-    if (object.kind && object.kind->copy)
-        mlir->copy = object.kind->copy;
-    return object;
+    const struct irl_mlir_kind *found = kind == &not_a_kind ? NULL : kind;
+    if (found && found->copy)
+        mlir->copy = found->copy;
+    return found;
+}
+
+struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storage, bool is_type)
+{
+    struct irl_mlir_object object = {storage, irl_mlir_kind_at(mlir, storage, is_type)};
+    return (struct irl_mlir_object){storage, irl_mlir_checked_kind(mlir, object)};
 }
 
 const char *irl_mlir_no_object(struct irl_mlir *mlir, uint64_t storage, bool is_type)
@@ -210,7 +214,7 @@ const char *irl_mlir_no_object(struct irl_mlir *mlir, uint64_t storage, bool is_
 bool irl_mlir_is(struct irl_mlir_object object, const char *name)
 {
     static const char prefix[] = "builtin.";
-    return object.kind && irl_starts_with(object.kind->name, prefix) &&
+    return object.kind && object.kind->form && irl_starts_with(object.kind->name, prefix) &&
            irl_equal(object.kind->name + sizeof prefix - 1, name);
 }
 
@@ -218,13 +222,6 @@ struct irl_mlir_object irl_mlir_inner(struct irl_mlir *mlir, struct irl_mlir_obj
                                       size_t index, bool is_type)
 {
     return irl_mlir_object_at(mlir, irl_mlir_word(mlir, irl_mlir_member(object, index)), is_type);
-}
-
-const char *irl_mlir_string(struct irl_mlir *mlir, uint64_t storage)
-{
-    struct irl_mlir_object string = irl_mlir_object_at(mlir, storage, false);
-    return irl_mlir_is(string, "string") ? irl_mlir_name_at(mlir, irl_mlir_member(string, 0))
-                                         : NULL;
 }
 
 const struct irl_mlir_op_class *irl_mlir_op_class(struct irl_mlir *mlir,

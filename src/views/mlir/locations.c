@@ -13,21 +13,34 @@ static unsigned number_at(struct irl_mlir *mlir, uint64_t address)
     return irl_mlir_number(mlir, address, sizeof(uint32_t));
 }
 
-// Since MLIR 20, bits beside the file count the numbers that follow the storage: the column, the
-// end column and the end line.
-static struct range read_range(struct irl_mlir *mlir, struct irl_mlir_object location)
+// In a range, bits beside the file count the numbers that follow the storage: the column, the end
+// column and the end line.
+static struct range unpack_range(struct irl_mlir *mlir, struct irl_mlir_object location)
 {
     uint64_t file = irl_mlir_word(mlir, irl_mlir_member(location, 0));
     uint64_t line_at = irl_mlir_member(location, 1), more_at = line_at + IRL_MLIR_WORD;
-    struct range range = {irl_mlir_untagged(file), number_at(mlir, line_at)};
     unsigned more = file >> 1 & 3;
-    if (irl_mlir_is(location, "file_line_loc"))
-        range.column = number_at(mlir, irl_mlir_member(location, 2));
-    else if (more)
-        range.column = number_at(mlir, more_at);
+    struct range range = {irl_mlir_untagged(file), number_at(mlir, line_at),
+                          more ? number_at(mlir, more_at) : 0};
     range.end_column = more > 1 ? number_at(mlir, more_at + sizeof(uint32_t)) : range.column;
     range.end_line = more > 2 ? number_at(mlir, more_at + 2 * sizeof(uint32_t)) : range.line;
     return range;
+}
+
+static struct range read_range(struct irl_mlir *mlir, struct irl_mlir_object location)
+{
+    if (irl_mlir_is(location, "file_line_loc")) {
+        unsigned line = number_at(mlir, irl_mlir_member(location, 1));
+        unsigned column = number_at(mlir, irl_mlir_member(location, 2));
+        return (struct range){irl_mlir_word(mlir, irl_mlir_member(location, 0)), line, column, line,
+                              column};
+    }
+    struct irl_mlir_span parts[5];
+    for (size_t i = 0; i < IRL_COUNT(parts); i++)
+        if (!irl_mlir_asked(mlir, location, i, &parts[i]))
+            return unpack_range(mlir, location);
+    return (struct range){parts[0].start, parts[1].start, parts[2].start, parts[3].start,
+                          parts[4].start};
 }
 
 static bool is_range(struct irl_mlir_object location)
@@ -69,6 +82,16 @@ static void put_fused(struct irl_mlir_text *text, struct irl_mlir_object locatio
     irl_mlir_put(text, "]");
 }
 
+// One that has no form. A builtin one that the program prints comes inside `loc()`.
+static void put_foreign(struct irl_mlir_text *text, struct irl_mlir_object location)
+{
+    const char *printed = location.kind ? irl_mlir_printed(text->mlir, NULL, location) : NULL;
+    if (printed && irl_matches("loc(*)", printed))
+        irl_buf_add(&text->buf, printed + strlen("loc("), strlen(printed) - strlen("loc()"));
+    else
+        irl_mlir_put_attribute(text, location.storage, false);
+}
+
 static void put_inside(struct irl_mlir_text *text, struct irl_mlir_object location)
 {
     struct irl_mlir *mlir = text->mlir;
@@ -91,7 +114,7 @@ static void put_inside(struct irl_mlir_text *text, struct irl_mlir_object locati
     } else if (irl_mlir_is(location, "unknown_loc")) {
         irl_mlir_put(text, "unknown");
     } else {
-        irl_mlir_put_attribute(text, location.storage, false);
+        put_foreign(text, location);
     }
 }
 
@@ -108,12 +131,16 @@ const struct irl_mlir_form irl_mlir_locations[] = {
     {"builtin.file_line_loc",
      "mlir::FileLineColLoc",
      NULL,
-     {{"filename", SHAPE_OWN, 8}, {"line", SHAPE_OWN, 16}, {"column", SHAPE_OWN, 20}},
+     {{"filename", SHAPE_OWN, 8}, {"line", SHAPE_OWN_U32, 16}, {"column", SHAPE_OWN_U32, 20}},
      print_location},
     {"builtin.file_line_range",
      "mlir::FileLineColRange",
      NULL,
-     {{"filenameAndTrailing", SHAPE_OWN, 8}, {"startLine", SHAPE_OWN, 16}},
+     {{"filename", SHAPE_ASKED, 8},
+      {"startLine", SHAPE_ASKED, 16},
+      {"startColumn", SHAPE_ASKED},
+      {"endLine", SHAPE_ASKED},
+      {"endColumn", SHAPE_ASKED}},
      print_location},
     {"builtin.name_loc",
      "mlir::NameLoc",

@@ -12,15 +12,14 @@ struct irl_mlir {
     // What lasts as long as the views.
     IRL_VEC(struct irl_mlir_copy *) copies;
     struct irl_mlir_copy *copy; // that of the last builtin type or attribute that was read
-    struct irl_table types, handles, classes, op_classes, functions;
+    struct irl_table types, handles, classes, op_classes, functions, plans, member_facts;
     unsigned generation;
     signed char own_debug; // whether MLIR's own code has debug info: 1, -1, or 0 until asked
-    signed char version;   // 19, 20, 21 for any later one, or 0 until asked
 
     // What lasts for one stop.
     unsigned serial, changes;
-    struct irl_table kinds, names, lists, numbers;
-    int nesting;
+    struct irl_table kinds, names, lists, numbers, answers;
+    int nesting, trials;
     unsigned retries;
     bool surveying, surveyed, surveyed_stack;
 };
@@ -35,8 +34,6 @@ bool irl_mlir_is_in_use(struct irl_mlir *mlir);
 struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, struct irl_unit *near);
 /** The unit of the code at @p address, if its module carries debug info. */
 struct irl_unit *irl_mlir_unit_at(struct irl_mlir *mlir, uint64_t address);
-/** @param version 20 or 21, each of which renumbered or respelt a few things. */
-bool irl_mlir_is_before(struct irl_mlir *mlir, int version);
 
 struct irl_mlir_span {
     uint64_t start, count;
@@ -56,15 +53,21 @@ enum { IRL_MLIR_MEMBER_LIMIT = 7 };
 struct irl_mlir_class {
     const char *name;         // or NULL
     struct irl_type *storage; // or NULL
+
+    // Of the members of its form. See storage.c.
     uint16_t offsets[IRL_MLIR_MEMBER_LIMIT];
+    uint64_t accessors[IRL_MLIR_MEMBER_LIMIT];
+    unsigned settled; // a bit for each
+    bool is_settled;  // all are
 };
 
 struct irl_mlir_kind {
     const char *name, *dialect; // "builtin.tensor", "builtin"
     bool is_type;
     const struct irl_mlir_form *form; // NULL unless irlens knows its text
-    const struct irl_mlir_class *class;
-    struct irl_mlir_copy *copy; // NULL unless it is builtin
+    struct irl_mlir_class *class;
+    const struct irl_fact *unsettled; // why it has no form, though irlens has one for its name
+    struct irl_mlir_copy *copy; // NULL unless its dialect is in the same module as a builtin one
 };
 
 struct irl_mlir_object {
@@ -72,6 +75,11 @@ struct irl_mlir_object {
     const struct irl_mlir_kind *kind; // NULL if there is no such object at `storage`
 };
 
+/** The kind that @p storage starts with, or NULL. Its members may not be where its form says. */
+const struct irl_mlir_kind *irl_mlir_kind_at(struct irl_mlir *mlir, uint64_t storage, bool is_type);
+/** The object's kind if its members can be placed, and otherwise a copy that has no form. */
+const struct irl_mlir_kind *irl_mlir_checked_kind(struct irl_mlir *mlir,
+                                                  struct irl_mlir_object object);
 struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storage, bool is_type);
 /** Why irl_mlir_object_at() finds nothing there. */
 const char *irl_mlir_no_object(struct irl_mlir *mlir, uint64_t storage, bool is_type);

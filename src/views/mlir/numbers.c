@@ -44,15 +44,18 @@ struct irl_value irl_mlir_number_of(struct irl_mlir *mlir, struct irl_mlir_objec
 {
     struct irl_apint integer;
     struct irl_apfloat real;
-    if (attribute.kind->is_type)
+    if (attribute.kind->is_type ||
+        !(irl_mlir_is(attribute, "integer") || irl_mlir_is(attribute, "float")))
         return (struct irl_value){0};
-    if (irl_mlir_is(attribute, "integer") &&
-        !irl_apint_read(mlir->stop, irl_mlir_member(attribute, 1), &integer))
-        return c_integer(mlir, integer,
-                         irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, 0, true)));
-    return irl_mlir_is(attribute, "float") && !read_float(mlir, attribute, &real)
-               ? c_real(mlir, real)
-               : (struct irl_value){0};
+    struct irl_mlir_scalar scalar =
+        irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, 0, true));
+    if (!scalar.width)
+        return (struct irl_value){0};
+    if (scalar.format)
+        return read_float(mlir, attribute, &real) ? (struct irl_value){0} : c_real(mlir, real);
+    return irl_apint_read(mlir->stop, irl_mlir_member(attribute, 1), &integer)
+               ? (struct irl_value){0}
+               : c_integer(mlir, integer, scalar);
 }
 
 void irl_mlir_print_integer(struct irl_mlir_text *text, struct irl_mlir_object attribute,
@@ -63,6 +66,10 @@ void irl_mlir_print_integer(struct irl_mlir_text *text, struct irl_mlir_object a
     struct irl_mlir_scalar scalar = irl_mlir_scalar_of(mlir, type);
     struct irl_apint number;
     const char *trouble = irl_apint_read(mlir->stop, irl_mlir_member(attribute, 1), &number);
+    if ((trouble || !type.kind || !type.kind->form) && irl_mlir_put_printed(text, attribute))
+        return;
+    if (!trouble && (!type.kind || !type.kind->form)) // its sign is not known
+        return irl_mlir_put_template(text, attribute, IRL_ELLIPSIS " : $0");
     if (trouble || is_bool(scalar))
         return irl_mlir_put(text, trouble ? trouble : number.bytes[0] & 1 ? "true" : "false");
     irl_apint_decimal(&text->buf, number, !scalar.is_unsigned);
@@ -75,6 +82,8 @@ void irl_mlir_print_float(struct irl_mlir_text *text, struct irl_mlir_object att
 {
     struct irl_apfloat number;
     const char *trouble = read_float(text->mlir, attribute, &number);
+    if (trouble && irl_mlir_put_printed(text, attribute)) // a format that irlens does not know
+        return;
     if (trouble)
         return irl_mlir_put(text, trouble);
     if (irl_apfloat_mlir_text(&text->buf, number) || !terse ||
@@ -114,11 +123,33 @@ static bool count_elements(struct irl_mlir *mlir, struct irl_mlir_dense *element
     return true;
 }
 
+// Where an i1 takes a bit, a splat is a byte of all ones or all zeros. Where it takes a byte, a
+// splat is one element. So a lone byte of 1 is either a splat, or `true` followed by `false`s.
+static bool find_splat(struct irl_mlir *mlir, struct irl_mlir_object dense,
+                       struct irl_mlir_dense *elements)
+{
+    uint64_t size =
+        elements->is_string ? 1 : (elements->scalar.width + 7U) / 8 << elements->is_complex;
+    elements->is_splat = elements->data.count == size;
+    if (!elements->is_splat || elements->scalar.width != 1 || elements->is_complex ||
+        elements->count < 2 || elements->count > 8)
+        return true;
+    uint8_t byte = irl_mlir_number(mlir, elements->data.start, 1);
+    elements->is_splat = byte == 0 || byte == UINT8_MAX;
+    if (byte != 1)
+        return true;
+    struct irl_mlir_span answer;
+    bool answered = irl_mlir_ask(mlir, irl_mlir_accessor(mlir, "mlir::DenseElementsAttr::isSplat"),
+                                 dense.storage, &answer);
+    elements->is_splat = (uint8_t)answer.start;
+    return answered;
+}
+
 static bool read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense,
                        struct irl_mlir_dense *ret)
 {
     bool is_string = irl_mlir_is(dense, "dense_string_elements");
-    if (!is_string && !irl_mlir_is(dense, "dense_int_or_fp_elements"))
+    if (!dense.kind || !dense.kind->form || dense.kind->form->print != irl_mlir_print_dense)
         return false;
     struct irl_mlir_object type = irl_mlir_inner(mlir, dense, 0, true);
     if (!irl_mlir_is(type, "tensor") && !irl_mlir_is(type, "vector") &&
@@ -126,19 +157,14 @@ static bool read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense,
         return false;
     struct irl_mlir_object element = irl_mlir_inner(mlir, type, 1, true);
     *ret = (struct irl_mlir_dense){.shape = irl_mlir_span_at(mlir, irl_mlir_member(type, 0)),
-                                   .data = irl_mlir_span_at(mlir, irl_mlir_member(dense, 2)),
-                                   .is_splat = irl_mlir_number(mlir, irl_mlir_member(dense, 1), 1),
+                                   .data = irl_mlir_span_at(mlir, irl_mlir_member(dense, 1)),
                                    .is_complex = irl_mlir_is(element, "complex"),
                                    .is_string = is_string};
     ret->scalar = irl_mlir_scalar_of(mlir, ret->is_complex ? irl_mlir_inner(mlir, element, 0, true)
                                                            : element);
-    if (!count_elements(mlir, ret))
+    if (!(is_string || ret->scalar.width) || !count_elements(mlir, ret) ||
+        !find_splat(mlir, dense, ret))
         return false;
-    struct irl_type *storage = dense.kind->class->storage;
-    if (storage && !irl_type_field(storage, "isSplat")) // then only the size tells
-        ret->is_splat =
-            ret->count &&
-            ret->data.count == (is_string ? 1 : (ret->scalar.width + 7U) / 8 << ret->is_complex);
     uint64_t stored = ret->is_splat ? 1 : ret->count;
     if (is_string)
         return ret->data.count == stored &&
@@ -236,6 +262,10 @@ static void put_dense(struct irl_mlir_text *text, struct irl_mlir_object dense, 
 void irl_mlir_print_dense(struct irl_mlir_text *text, struct irl_mlir_object dense, bool terse)
 {
     (void)terse;
+    struct irl_mlir_dense elements;
+    // A dialect's own types can be elements too, and only its code can read those.
+    if (!read_dense(text->mlir, dense, &elements) && irl_mlir_put_printed(text, dense))
+        return;
     irl_mlir_put(text, "dense<");
     put_dense(text, dense, true);
     irl_mlir_put_template(text, dense, "> : $0");
@@ -246,8 +276,13 @@ void irl_mlir_print_sparse(struct irl_mlir_text *text, struct irl_mlir_object sp
     (void)terse;
     struct irl_mlir_object indices = irl_mlir_inner(text->mlir, sparse, 1, false);
     struct irl_mlir_dense elements;
+    bool is_read =
+        read_dense(text->mlir, irl_mlir_inner(text->mlir, sparse, 2, false), &elements) &&
+        read_dense(text->mlir, indices, &elements);
+    if (!is_read && irl_mlir_put_printed(text, sparse))
+        return;
     irl_mlir_put(text, "sparse<");
-    if (!read_dense(text->mlir, indices, &elements) || elements.count) {
+    if (!is_read || elements.count) {
         put_dense(text, indices, false);
         irl_mlir_put(text, ", ");
         put_dense(text, irl_mlir_inner(text->mlir, sparse, 2, false), true);
@@ -260,8 +295,11 @@ void irl_mlir_print_dense_array(struct irl_mlir_text *text, struct irl_mlir_obje
 {
     (void)terse;
     struct irl_mlir_dense elements;
-    if (!read_array(text->mlir, array, &elements))
-        return irl_mlir_put(text, "array<<invalid: the data does not fit the type>>");
+    if (!read_array(text->mlir, array, &elements)) {
+        if (!irl_mlir_put_printed(text, array))
+            irl_mlir_put(text, "array<<invalid: the data does not fit the type>>");
+        return;
+    }
     irl_mlir_put_template(text, array, elements.count ? "array<$0: " : "array<$0");
     for (uint64_t i = 0; irl_mlir_item(text, i, elements.count); i++)
         put_scalar(text, &elements, i);

@@ -1,4 +1,5 @@
 // The rows of types, attributes and locations.
+#include "irlens/facts.h"
 #include "nodes.h"
 
 enum { COMPARED_STRING_LIMIT = 40 };
@@ -42,14 +43,11 @@ static struct irl_value string_at(struct irl_mlir *mlir, uint64_t address)
     return irl_string_at(mlir->viewer, span.start, span.count);
 }
 
-static void write_cases(struct irl_mlir_text *text, uint64_t number, const void *member)
+static struct irl_value member_value(struct irl_mlir *mlir, struct irl_mlir_object object,
+                                     size_t index)
 {
-    irl_mlir_put_cases(text, member, number);
-}
-
-static struct irl_value member_value(struct irl_mlir *mlir, const struct irl_mlir_member *member,
-                                     uint64_t address)
-{
+    const struct irl_mlir_member *member = &object.kind->form->members[index];
+    uint64_t address = irl_mlir_member(object, index);
     struct irl_modules *modules = mlir->stop->modules;
     struct irl_value u32 = irl_value_at(irl_type_builtin(modules, IRL_U32), address);
     switch (member->shape) {
@@ -81,18 +79,12 @@ static struct irl_value member_value(struct irl_mlir *mlir, const struct irl_mli
     case SHAPE_STRING:
         return string_at(mlir, address);
     case SHAPE_ENUM:
-    case SHAPE_FLAGS:
-    case SHAPE_TIGHT_FLAGS:
         return irl_node_value(
             mlir->viewer,
-            (struct irl_node){
-                .number = u32,
-                .words = irl_mlir_line(mlir, write_cases,
-                                       irl_mlir_number(mlir, address, sizeof(uint32_t)), member)});
-    case SHAPE_OWN:
-        break;
+            (struct irl_node){.number = u32, .words = irl_mlir_case_of(mlir, object)});
+    default:
+        return (struct irl_value){0};
     }
-    return (struct irl_value){0};
 }
 
 // The rows for members that only their form's printer understands.
@@ -128,7 +120,7 @@ static void object_fields(struct irl_viewer *viewer, struct irl_node *node, irl_
     if (!form)
         return irl_mlir_add_storage_rows(mlir, object, into);
     for (size_t i = 0; i < irl_mlir_member_count(form) && !irl_mlir_is(object, "array"); i++) {
-        struct irl_value value = member_value(mlir, &form->members[i], irl_mlir_member(object, i));
+        struct irl_value value = member_value(mlir, object, i);
         if (value.type)
             IRL_MLIR_ROW(mlir, into, form->members[i].name, value);
     }
@@ -186,7 +178,7 @@ static void find_elements(struct irl_mlir *mlir, struct irl_node *node, struct s
             irl_mlir_pointers(WHAT_ATTRIBUTE, irl_mlir_span_at(mlir, irl_mlir_member(object, 0)));
     else if (irl_mlir_is(object, "tuple"))
         shown->run = irl_mlir_pointers(WHAT_TYPE, irl_mlir_inputs(mlir, object));
-    else if (object.kind->is_type && irl_equal(object.kind->name, "llvm.struct"))
+    else if (object.kind->form && irl_equal(object.kind->name, "llvm.struct"))
         shown->run = irl_mlir_pointers(WHAT_TYPE, irl_mlir_struct_body(mlir, object));
     else if (!(shown->dense = irl_mlir_read_dense(mlir, object, &node->count)))
         return;
@@ -216,6 +208,26 @@ static void find_source(struct irl_mlir *mlir, struct irl_node *node, struct irl
     node->source = irl_arena_copy(mlir->arena, &line, sizeof line);
 }
 
+static const char *note_on(struct irl_mlir *mlir, struct irl_mlir_object object)
+{
+    const struct irl_mlir_kind *kind = object.kind;
+    if (kind->unsettled)
+        return IRL_JOIN(mlir->arena, "rows are missing, since nothing tells ",
+                        irl_fact_name(mlir->arena, kind->unsettled));
+    if (kind->form || kind->class->storage)
+        return NULL;
+    const char *printed = irl_mlir_printed(mlir, NULL, object);
+    const char *lack = IRL_JOIN(mlir->arena, "no debug info describes the storage of ",
+                                kind->class->name ? kind->class->name : kind->name);
+    if (printed)
+        return strchr(printed, '<')
+                   ? IRL_JOIN(mlir->arena, lack, ", so its parameters have no rows")
+                   : NULL;
+    const char *why = irl_mlir_why_not_printed(mlir, object);
+    return IRL_JOIN(mlir->arena, lack,
+                    ", and its printer gives no text: ", why ? why : "cancelled");
+}
+
 static const char *open_object(struct irl_mlir *mlir, struct irl_node *node, uint64_t storage,
                                bool is_type)
 {
@@ -229,10 +241,7 @@ static const char *open_object(struct irl_mlir *mlir, struct irl_node *node, uin
     node->type_name = kind->class->name;
     node->key = kind->name;
     node->kind = strchr(kind->name, '.') ? strchr(kind->name, '.') + 1 : kind->name;
-    if (!kind->form && !kind->class->storage)
-        node->note = irl_arena_format(
-            mlir->arena, "no debug info describes the storage of %s, so any parameters are missing",
-            kind->class->name ? kind->class->name : kind->name);
+    node->note = note_on(mlir, object);
     find_elements(mlir, node, shown);
     find_operand(mlir, node, object);
     if (irl_mlir_is_location(object))

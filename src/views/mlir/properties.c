@@ -1,34 +1,7 @@
-// An op's inherent attributes. They lie in a struct of the op's own, which starts with a slot for
-// each of its attribute names; native members and the sizes of operand groups follow.
+// An op's inherent attributes, which lie in a struct of the op's own. The op's code tells best what
+// that holds (property_code.c). Without it, debug info tells; or else TableGen's order: a slot for
+// each of the op's attribute names, then native members, then the sizes of operand groups.
 #include "nodes.h"
-
-// How many groups an op has is not stored, and a last group that is empty looks like padding. These
-// upstream ops have an odd number in MLIR 19 or 22.
-static const char odd_groups[] =
-    " acc.bounds:5 acc.delete:3 acc.detach:3 acc.enter_data:5 acc.exit_data:5"
-    " acc.kernel_environment:3 acc.kernels:11 acc.loop:11 acc.parallel:11 acc.set:3 affine.for:3"
-    " amdgpu.fat_raw_buffer_cast:3 amdgpu.make_dma_descriptor:13 amdgpu.packed_trunc_2xfp8:3"
-    " amdgpu.raw_buffer_atomic_cmpswap:5 amdgpu.raw_buffer_load:3 amx.tile_load:3"
-    " arm_sme.outerproduct:5 bufferization.alloc_tensor:3 bufferization.dealloc:3 cf.cond_br:3"
-    " cf.switch:3 gpu.alloc:3 gpu.create_dn_tensor:3 gpu.launch:11 gpu.launch_func:13 gpu.spmm:5"
-    " llvm.cond_br:3 llvm.invoke:3 llvm.switch:3 nvgpu.device_async_copy:5 nvgpu.tma.async.load:7"
-    " nvvm.barrier:3 nvvm.inline_ptx:3 nvvm.mma.sync:3 omp.distribute:3 omp.map.bounds:5"
-    " omp.sections:3 omp.simd:3 omp.simd:7 omp.single:3 omp.target_data:5 omp.task:7 omp.task:9"
-    " omp.taskgroup:3 omp.taskloop:9 omp.teams:7 omp.tile:3 omp.wsloop:7 pdl.operation:3"
-    " pdl.replace:3 pdl_interp.create_operation:3 shard.shard_shape:3 spirv.BranchConditional:3"
-    " spirv.Switch:3 tensor.insert_slice:5 tensor.pad:3 tensor.parallel_insert_slice:5"
-    " transform.structured.fuse:3 transform.structured.tile_using_forall:5 vector.reshape:3 ";
-
-// The native members of ops that every lowering to LLVM makes.
-static const struct native {
-    const char *op, *name;
-    size_t size;
-} natives[] = {
-    {"llvm.add", "overflowFlags", 4},          {"llvm.sub", "overflowFlags", 4},
-    {"llvm.mul", "overflowFlags", 4},          {"llvm.shl", "overflowFlags", 4},
-    {"llvm.trunc", "overflowFlags", 4},        {"llvm.getelementptr", "noWrapFlags", 4},
-    {"affine.linearize_index", "disjoint", 1},
-};
 
 static bool is_groups(const char *name)
 {
@@ -50,48 +23,27 @@ static struct irl_mlir_entry groups_entry(struct irl_mlir *mlir, const char *nam
         .routine = true};
 }
 
-static uint64_t count_groups(struct irl_mlir *mlir, const struct irl_mlir_op *op, uint64_t total,
-                             struct irl_mlir_span room)
+// How many groups there are is not stored, and the struct may end in four bytes of padding.
+static struct irl_mlir_entry undescribed_groups(struct irl_mlir *mlir, const char *name,
+                                                uint64_t total, struct irl_mlir_span room)
 {
     uint64_t count = room.count / sizeof(uint32_t), sum = 0, last = 0;
     for (uint64_t i = 0; i < count; i++) {
         sum += last;
         last = irl_mlir_number(mlir, room.start + i * sizeof(uint32_t), sizeof(uint32_t));
     }
-    IRL_AUTO_FREE char *listed = irl_format(" %s:%" PRIu64 " ", op->name->text, count - 1);
-    bool padded = last ? sum == total : strstr(odd_groups, listed) != NULL;
-    return count - (count && padded);
-}
-
-static void put_overflow(struct irl_mlir_text *text, uint64_t flags, const void *form)
-{
-    irl_mlir_put(text, "#llvm.overflow<");
-    irl_mlir_put_cases(text, ((const struct irl_mlir_form *)form)->members, flags);
-    irl_mlir_put(text, ">");
-}
-
-// `name` is NULL unless the op has a native member that irlens knows.
-static struct irl_mlir_entry native_entry(struct irl_mlir *mlir, const char *op, uint64_t address)
-{
-    for (size_t i = 0; i < IRL_COUNT(natives); i++) {
-        if (!irl_equal(natives[i].op, op))
-            continue;
-        uint64_t number = irl_mlir_number(mlir, address, natives[i].size);
-        struct irl_mlir_entry entry = {
-            .name = natives[i].name,
-            .native = irl_value_at(irl_type_integer(mlir->stop->modules, natives[i].size, false),
-                                   address),
-            .routine = !number};
-        if (natives[i].size == 1)
-            entry.text = number ? "true" : "false";
-        else if (irl_mlir_is_before(mlir, 21))
-            entry.text = irl_mlir_line(mlir, put_overflow, number,
-                                       irl_mlir_form_named("llvm.overflow", false));
-        else
-            entry.text = irl_arena_format(mlir->arena, "%" PRIu64 " : i32", number);
-        return entry;
-    }
-    return (struct irl_mlir_entry){0};
+    if (last && sum + last == total)
+        return groups_entry(mlir, name, room.start, count);
+    if (last && sum == total)
+        return groups_entry(mlir, name, room.start, count - 1);
+    // An empty last group looks like padding. Sizes that do not add up follow a native member.
+    struct irl_mlir_entry entry =
+        groups_entry(mlir, name, room.start, count && sum == total ? count - 1 : 0);
+    entry.text =
+        irl_arena_format(mlir->arena, "%.*s%s <" IRL_ELLIPSIS ">>", (int)strlen(entry.text) - 1,
+                         entry.text, strchr(entry.text, ':') ? "," : ":");
+    entry.native = (struct irl_value){0};
+    return entry;
 }
 
 static struct irl_mlir_entry bytes_entry(struct irl_mlir *mlir, struct irl_mlir_span bytes)
@@ -144,16 +96,9 @@ static void add_remainder(struct irl_mlir *mlir, const struct irl_mlir_op *op,
                           irl_mlir_entries *into)
 {
     const char *groups = slots_of(mlir, op->name)->groups;
-    struct irl_mlir_entry native = native_entry(mlir, op->name->text, rest.start);
-    if (native.name) {
-        IRL_PUSH(arena, into, native);
-        uint64_t size = IRL_MAX(irl_type_size(native.native.type), sizeof(uint32_t));
-        rest = (struct irl_mlir_span){rest.start + size, groups ? rest.count - size : 0};
-    }
     if (groups) {
         uint64_t total = *groups == 'o' ? op->operands.count : op->result_count;
-        IRL_PUSH(arena, into,
-                 groups_entry(mlir, groups, rest.start, count_groups(mlir, op, total, rest)));
+        IRL_PUSH(arena, into, undescribed_groups(mlir, groups, total, rest));
     } else if (rest.count) {
         IRL_PUSH(arena, into, bytes_entry(mlir, rest));
     }
@@ -178,7 +123,7 @@ static void add_by_names(struct irl_mlir *mlir, const struct irl_mlir_op *op,
         add_remainder(mlir, op, (struct irl_mlir_span){at, end - at}, arena, into);
 }
 
-static void add_described(struct irl_mlir *mlir, const struct irl_value *properties, const char *op,
+static void add_described(struct irl_mlir *mlir, const struct irl_value *properties,
                           struct irl_arena *arena, irl_mlir_entries *into)
 {
     IRL_EACH(field, &irl_type_layout(properties->type)->fields) {
@@ -190,8 +135,6 @@ static void add_described(struct irl_mlir *mlir, const struct irl_value *propert
                                  irl_type_size(field->type) / sizeof(uint32_t));
         } else if (irl_mlir_is_attribute_handle(mlir, field->type)) {
             entry.attribute = word;
-        } else if (irl_equal(native_entry(mlir, op, address).name, field->name)) {
-            entry = native_entry(mlir, op, address);
         } else {
             entry.native = member;
             entry.text = irl_summary(mlir->viewer, &member, (struct irl_style){0});
@@ -224,24 +167,30 @@ static int compare_entries(const void *a, const void *b)
                   ((const struct irl_mlir_entry *)b)->name);
 }
 
+static void add_without_code(struct irl_mlir *mlir, const struct irl_mlir_op *op,
+                             struct irl_arena *arena, irl_mlir_entries *into)
+{
+    const struct irl_mlir_op_class *class = irl_mlir_op_class(mlir, op->name);
+    struct irl_value described = irl_value_at(class->properties, op->properties.start);
+    if (class->properties && class->properties->size <= op->properties.count)
+        add_described(mlir, &described, arena, into);
+    else if (class->name || slots_of(mlir, op->name)->attributes.count ||
+             irl_mlir_word(mlir, op->properties.start))
+        add_by_names(mlir, op, arena, into);
+}
+
 void irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op,
                              struct irl_arena *arena, irl_mlir_entries *into)
 {
     if (!op->properties.count)
         return;
-    const struct irl_mlir_op_class *class = irl_mlir_op_class(mlir, op->name);
     uint64_t whole = irl_mlir_unregistered_properties(mlir, op);
-    struct irl_value described = irl_value_at(class->properties, op->properties.start);
     if (irl_mlir_is(irl_mlir_object_at(mlir, whole, false), "dictionary"))
         irl_mlir_add_dictionary(mlir, whole, arena, into);
     else if (whole)
         IRL_PUSH(arena, into, {"properties", whole});
-    else if (class->properties && class->properties->size <= op->properties.count)
-        add_described(mlir, &described, op->name->text, arena, into);
-    else if (class->name || slots_of(mlir, op->name)->attributes.count ||
-             irl_mlir_word(mlir, op->properties.start) ||
-             native_entry(mlir, op->name->text, op->properties.start).name)
-        add_by_names(mlir, op, arena, into);
+    else if (!irl_mlir_add_properties_by_code(mlir, op, arena, into))
+        add_without_code(mlir, op, arena, into);
     IRL_SORT(into, compare_entries);
 }
 

@@ -16,6 +16,7 @@ static void forget_stop(struct irl_mlir *mlir)
     irl_table_deinit(&mlir->names);
     irl_table_deinit(&mlir->lists);
     irl_table_deinit(&mlir->numbers);
+    irl_table_deinit(&mlir->answers);
     mlir->retries = 0;
     mlir->surveyed = mlir->surveyed_stack = false;
 }
@@ -33,7 +34,8 @@ static void forget_modules(struct irl_mlir *mlir)
     irl_table_deinit(&mlir->classes);
     irl_table_deinit(&mlir->op_classes);
     irl_table_deinit(&mlir->functions);
-    mlir->own_debug = mlir->version = 0;
+    irl_table_deinit(&mlir->plans);
+    mlir->own_debug = 0;
 }
 
 void irl_mlir_destroy(struct irl_mlir *mlir)
@@ -43,6 +45,7 @@ void irl_mlir_destroy(struct irl_mlir *mlir)
     forget_stop(mlir);
     forget_modules(mlir);
     irl_table_deinit(&mlir->handles);
+    irl_table_deinit(&mlir->member_facts);
     free(mlir);
 }
 
@@ -121,24 +124,6 @@ struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, str
     for (size_t i = 0; !type && mlir->own_debug > 0 && i < IRL_COUNT(landmarks); i++)
         type = find_at_hand(mlir, name, landmark_unit(mlir, i));
     return type;
-}
-
-// The class is named as in a symbol.
-static bool has_class(struct irl_mlir *mlir, const char *mangled)
-{
-    IRL_AUTO_FREE char *symbol =
-        irl_format("_ZN4mlir6detail14TypeIDResolverINS_%sEvE2idE", mangled);
-    return irl_modules_object(mlir->stop->modules, symbol) != 0;
-}
-
-// By the classes that the next version dropped. All that 21 changed here is in the LLVM dialect.
-bool irl_mlir_is_before(struct irl_mlir *mlir, int version)
-{
-    if (!mlir->version)
-        mlir->version = has_class(mlir, "14FileLineColLoc")             ? 19
-                        : has_class(mlir, "4LLVM19LLVMFixedVectorType") ? 20
-                                                                        : 21;
-    return mlir->version < version;
 }
 
 struct irl_mlir_span irl_mlir_span_at(struct irl_mlir *mlir, uint64_t address)

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-enum { NESTING_LIMIT = 4, CHUNK = 256 };
+enum { NESTING_LIMIT = 4, CHUNK = 256, BYTES_PER_ITEM = 10 };
 
 bool irl_mlir_is_full(const struct irl_mlir_text *text)
 {
@@ -52,6 +52,7 @@ static const char *written(struct irl_mlir_text *text, irl_mlir_writer *write, u
     const char *result = irl_arena_strdup(text->mlir->arena, irl_buf_text(&text->buf));
     irl_buf_deinit(&text->buf);
     irl_table_deinit(&text->distinct);
+    irl_mlir_printer_deinit(&text->printer);
     return result;
 }
 
@@ -90,24 +91,29 @@ const char *irl_mlir_line(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_
     return fitted(mlir, write, address, data, false);
 }
 
+static const char *document(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
+                            const void *data)
+{
+    struct irl_mlir_text text = {.mlir = mlir,
+                                 .room = IRL_DOCUMENT_LIMIT,
+                                 .depth_limit = IRL_MLIR_DEPTH_LIMIT,
+                                 .list_limit = UINT64_MAX,
+                                 .whole = true,
+                                 .own_row = true};
+    return written(&text, write, address, data);
+}
+
 void irl_mlir_print(struct irl_printer *printer, irl_mlir_writer *write, uint64_t address,
                     const void *data)
 {
     struct irl_mlir *mlir = irl_mlir_of(irl_printer_viewer(printer));
     const struct irl_style *style = irl_printer_style(printer);
-    struct irl_mlir_text document = {.mlir = mlir,
-                                     .room = IRL_DOCUMENT_LIMIT,
-                                     .depth_limit = IRL_MLIR_DEPTH_LIMIT,
-                                     .list_limit = UINT64_MAX,
-                                     .whole = true,
-                                     .own_row = true};
-    irl_print(printer, style->whole ? written(&document, write, address, data)
+    irl_print(printer, style->whole ? document(mlir, write, address, data)
                                     : fitted(mlir, write, address, data, style->own_row));
 }
 
 void irl_mlir_put_string(struct irl_mlir_text *text, struct irl_mlir_span bytes)
 {
-    enum { BYTES_PER_ITEM = 10 };
     if (!irl_mlir_check_span(text, bytes, 1))
         return;
     uint64_t count = bytes.count / BYTES_PER_ITEM > text->list_limit
@@ -147,9 +153,43 @@ static bool is_leaf(struct irl_mlir_object object)
     return form && (!form->members[0].name || irl_mlir_is(object, "integer"));
 }
 
+bool irl_mlir_put_printed(struct irl_mlir_text *text, struct irl_mlir_object object)
+{
+    const char *printed = irl_mlir_printed(text->mlir, &text->printer, object);
+    if (!printed)
+        return false;
+    // In a line that has to be cut, the name stays whole.
+    size_t length = strlen(printed), name = strcspn(printed, "<") + 1;
+    bool fits = name >= length || (length - name) / BYTES_PER_ITEM <= text->list_limit;
+    irl_buf_add(&text->buf, printed,
+                fits ? length : irl_utf8_whole(printed, name + text->list_limit * BYTES_PER_ITEM));
+    irl_mlir_put(text, fits ? "" : IRL_ELLIPSIS ">");
+    return true;
+}
+
+static void put_by_form(struct irl_mlir_text *text, struct irl_mlir_object object, bool terse)
+{
+    const struct irl_mlir_form *form = object.kind->form;
+    if (form && form->print)
+        form->print(text, object, terse);
+    else if (form && form->template)
+        irl_mlir_put_template(text, object, form->template);
+    else if (!irl_mlir_put_printed(text, object))
+        irl_mlir_put_described(text, object);
+}
+
+static void write_by_form(struct irl_mlir_text *text, uint64_t storage, const void *kind)
+{
+    put_by_form(text, (struct irl_mlir_object){storage, kind}, false);
+}
+
+const char *irl_mlir_text_by_form(struct irl_mlir *mlir, struct irl_mlir_object object)
+{
+    return document(mlir, write_by_form, object.storage, object.kind);
+}
+
 static void put_object(struct irl_mlir_text *text, uint64_t storage, bool is_type, bool terse)
 {
-    static const char llvm_prefix[] = "!llvm.";
     struct irl_mlir_object object = irl_mlir_object_at(text->mlir, storage, is_type);
     if (!storage)
         return irl_mlir_put(text, is_type ? "<<NULL TYPE>>" : "<<NULL ATTRIBUTE>>");
@@ -158,18 +198,7 @@ static void put_object(struct irl_mlir_text *text, uint64_t storage, bool is_typ
     int depth = text->depth;
     if (!(is_type && is_leaf(object)) && !irl_mlir_enter(text, storage))
         return;
-    const struct irl_mlir_form *form = object.kind->form;
-    bool was_in_llvm_type = text->in_llvm_type;
-    text->in_llvm_type = is_type && form && irl_equal(object.kind->dialect, "llvm");
-    if (text->in_llvm_type && !was_in_llvm_type)
-        irl_mlir_put(text, llvm_prefix);
-    if (!form)
-        irl_mlir_put_described(text, object);
-    else if (form->print)
-        form->print(text, object, terse);
-    else
-        irl_mlir_put_template(text, object, form->template);
-    text->in_llvm_type = was_in_llvm_type;
+    put_by_form(text, object, terse);
     text->depth = depth;
 }
 

@@ -1,9 +1,19 @@
 // MLIR's own text for what is in memory.
 #pragma once
 
+#include "irlens/emulator.h"
 #include "memory.h"
 
 enum { IRL_MLIR_DEPTH_LIMIT = 200 };
+
+/** The program's own printer, in an emulator. */
+struct irl_mlir_printer {
+    struct irl_emulator *emulator;
+
+    // Private.
+    uint64_t stream, state;
+    unsigned write_slot;
+};
 
 struct irl_mlir_text {
     struct irl_mlir *mlir;
@@ -16,7 +26,7 @@ struct irl_mlir_text {
 
     int depth;
     uint64_t open[IRL_MLIR_DEPTH_LIMIT]; // the types and attributes that are being printed
-    bool in_llvm_type;
+    struct irl_mlir_printer printer;
     struct irl_table distinct; // the number of each distinct attribute
 };
 
@@ -78,7 +88,13 @@ void irl_mlir_put_generic_region(struct irl_mlir_text *text, uint64_t region);
 // ---- Forms: the types and attributes whose storage and text irlens knows ----
 
 enum irl_mlir_shape {
-    SHAPE_OWN, // only the form's printer understands it
+    // Only the form's printer understands these.
+    SHAPE_OWN,
+    SHAPE_OWN_U32,
+    SHAPE_OWN_PAIRS, // ArrayRef<NamedAttribute>
+    SHAPE_OWN_DATA,  // an ArrayRef whose elements depend on the type
+    SHAPE_ASKED,     // it is packed with others or computed, so its accessor is asked each time
+    // These are shown as rows.
     SHAPE_TYPE,
     SHAPE_TYPES,
     SHAPE_ATTRIBUTE,
@@ -93,25 +109,23 @@ enum irl_mlir_shape {
     SHAPE_MAP,
     SHAPE_SET,
     SHAPE_ENUM,
-    SHAPE_FLAGS,       // joined by ", "
-    SHAPE_TIGHT_FLAGS, // by ","
 };
 
 struct irl_mlir_member {
     const char *name;
     enum irl_mlir_shape shape;
-    uint16_t offset;
-    // Of an enum or flags: "a b c=8 d". Each is worth one more than the last, or twice as much.
-    const char *cases;
-    const char *cases_in_19; // where they differ
+    // Where it has been. These are only candidates: see storage.c.
+    uint16_t offset, other_offset;
+    const char *accessor; // without `mlir::`; NULL if it is getName() of the form's class
 };
 
 typedef void irl_mlir_form_printer(struct irl_mlir_text *text, struct irl_mlir_object object,
                                    bool terse);
 
 /**
- * In `template`, `$0` is a member, `~0` the same but terse, and `^0` nothing. What is between
- * braces is left out if its first member is null, zero or empty.
+ * In `template`, `$0` is a member, and `~0` the same but terse. What is between
+ * braces is left out if its first member is null, zero or `none`. A form with neither a
+ * template nor `print` has only rows, and its text is the program's own.
  */
 struct irl_mlir_form {
     const char *name, *class_name, *template;
@@ -128,11 +142,15 @@ const struct irl_mlir_form *irl_mlir_form_of_class(const char *class_name);
 size_t irl_mlir_member_count(const struct irl_mlir_form *form);
 void irl_mlir_put_template(struct irl_mlir_text *text, struct irl_mlir_object object,
                            const char *template);
-void irl_mlir_put_cases(struct irl_mlir_text *text, const struct irl_mlir_member *member,
-                        uint64_t number);
+/** An enum's case, or flags, from the text of the attribute that holds nothing else; or NULL. */
+const char *irl_mlir_case_of(struct irl_mlir *mlir, struct irl_mlir_object attribute);
+/** The whole text that the object's form gives. */
+const char *irl_mlir_text_by_form(struct irl_mlir *mlir, struct irl_mlir_object object);
+/** Puts the program's own text for @p object. False if there is none. */
+bool irl_mlir_put_printed(struct irl_mlir_text *text, struct irl_mlir_object object);
 /** An array of types, with commas between. */
 void irl_mlir_put_types(struct irl_mlir_text *text, struct irl_mlir_span types);
-/** `!dialect.name` or `#dialect.name`, and the members that debug info describes. */
+/** `!dialect.name` or `#dialect.name`, and the members that debug info describes, or `<…>`. */
 void irl_mlir_put_described(struct irl_mlir_text *text, struct irl_mlir_object object);
 /** Adds those members. */
 void irl_mlir_add_storage_rows(struct irl_mlir *mlir, struct irl_mlir_object object,
@@ -166,3 +184,34 @@ const struct irl_mlir_dense *irl_mlir_read_dense(struct irl_mlir *mlir,
                                                  struct irl_mlir_object dense, uint64_t *count);
 struct irl_value irl_mlir_dense_element(struct irl_mlir *mlir,
                                         const struct irl_mlir_dense *elements, uint64_t index);
+
+// ---- The program's own functions, in an emulator ----
+
+/** The address of a const method with no parameters, such as "mlir::StringAttr::getValue". */
+uint64_t irl_mlir_accessor(struct irl_mlir *mlir, const char *name);
+/** The two words that @p accessor returns for the handle of @p storage. False if it fails. */
+bool irl_mlir_call_on(struct irl_emulator *emulator, uint64_t accessor, uint64_t storage,
+                      struct irl_mlir_span *ret);
+/** The same for an object of the program's, once in a stop. */
+bool irl_mlir_ask(struct irl_mlir *mlir, uint64_t accessor, uint64_t storage,
+                  struct irl_mlir_span *ret);
+/** The same for a member of SHAPE_ASKED. */
+bool irl_mlir_asked(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index,
+                    struct irl_mlir_span *ret);
+
+/** Adds what the op's own code makes of its properties. False if that cannot be had. */
+bool irl_mlir_add_properties_by_code(struct irl_mlir *mlir, const struct irl_mlir_op *op,
+                                     struct irl_arena *arena, irl_mlir_entries *into);
+
+void irl_mlir_printer_deinit(struct irl_mlir_printer *printer);
+/** Prints what is in the printer's copy of memory. @return why that failed, or NULL. */
+const char *irl_mlir_print_in(struct irl_mlir *mlir, struct irl_mlir_printer *printer,
+                              uint64_t storage, bool is_type, const char **ret);
+/**
+ * The text that the program's printer gives, or NULL.
+ * @param shared Numbers the distinct attributes of one text. It may be zeroed, or NULL.
+ */
+const char *irl_mlir_printed(struct irl_mlir *mlir, struct irl_mlir_printer *shared,
+                             struct irl_mlir_object object);
+/** Why irl_mlir_printed() gives NULL. */
+const char *irl_mlir_why_not_printed(struct irl_mlir *mlir, struct irl_mlir_object object);

@@ -6,20 +6,25 @@
 
 enum { WIDTH_BITS = 30, SIGNED = 1, UNSIGNED = 2, INDEX_WIDTH = 64 };
 
-static uint64_t count_in(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index)
+// The width and the signedness share a word.
+static struct irl_mlir_scalar integer_of(struct irl_mlir *mlir, struct irl_mlir_object type)
 {
-    return irl_mlir_number(mlir, irl_mlir_member(object, index), sizeof(uint32_t));
+    struct irl_mlir_span width, signedness;
+    if (!irl_mlir_asked(mlir, type, 0, &width) || !irl_mlir_asked(mlir, type, 1, &signedness)) {
+        uint32_t packed = irl_mlir_number(mlir, irl_mlir_member(type, 0), sizeof packed);
+        width.start = packed % (1U << WIDTH_BITS);
+        signedness.start = packed >> WIDTH_BITS;
+    }
+    return (struct irl_mlir_scalar){(uint32_t)width.start, (uint8_t)signedness.start == SIGNED,
+                                    (uint8_t)signedness.start == UNSIGNED};
 }
 
 struct irl_mlir_scalar irl_mlir_scalar_of(struct irl_mlir *mlir, struct irl_mlir_object type)
 {
     if (irl_mlir_is(type, "index"))
         return (struct irl_mlir_scalar){INDEX_WIDTH};
-    if (irl_mlir_is(type, "integer")) {
-        uint64_t packed = count_in(mlir, type, 0);
-        return (struct irl_mlir_scalar){packed % (1U << WIDTH_BITS), packed >> WIDTH_BITS == SIGNED,
-                                        packed >> WIDTH_BITS == UNSIGNED};
-    }
+    if (irl_mlir_is(type, "integer") && type.kind->is_type)
+        return integer_of(mlir, type);
     const struct irl_float_format *format =
         type.kind && type.kind->form && irl_equal(type.kind->dialect, "builtin")
             ? irl_float_format_named(strchr(type.kind->name, '.') + 1)
@@ -40,17 +45,16 @@ static void print_integer(struct irl_mlir_text *text, struct irl_mlir_object typ
 
 struct irl_mlir_span irl_mlir_inputs(struct irl_mlir *mlir, struct irl_mlir_object type)
 {
-    return (struct irl_mlir_span){irl_mlir_is(type, "tuple")
-                                      ? irl_mlir_member(type, 0) + IRL_MLIR_WORD
-                                      : irl_mlir_word(mlir, irl_mlir_member(type, 2)),
-                                  count_in(mlir, type, 0)};
+    struct irl_mlir_span inputs;
+    irl_mlir_asked(mlir, type, 0, &inputs);
+    return inputs;
 }
 
 struct irl_mlir_span irl_mlir_outputs(struct irl_mlir *mlir, struct irl_mlir_object type)
 {
-    struct irl_mlir_span inputs = irl_mlir_inputs(mlir, type);
-    return (struct irl_mlir_span){inputs.start + inputs.count * IRL_MLIR_WORD,
-                                  count_in(mlir, type, 1)};
+    struct irl_mlir_span results;
+    irl_mlir_asked(mlir, type, 1, &results);
+    return results;
 }
 
 static void print_function(struct irl_mlir_text *text, struct irl_mlir_object type, bool terse)
@@ -158,9 +162,12 @@ void irl_mlir_print_opaque(struct irl_mlir_text *text, struct irl_mlir_object ob
 #define PLAIN(name, class_name) {"builtin." name, "mlir::" class_name, name}
 #define SHAPED {"shape", SHAPE_DIMS, 8}, {"elementType", SHAPE_TYPE, 24}
 #define FUNCTION                                                                                   \
-    {{"numInputs", SHAPE_OWN, 8},                                                                  \
-     {"numResults", SHAPE_OWN, 12},                                                                \
-     {"inputsAndResults", SHAPE_OWN, 16}}
+    {                                                                                              \
+        {"inputs", SHAPE_ASKED},                                                                   \
+        {                                                                                          \
+            "results", SHAPE_ASKED                                                                 \
+        }                                                                                          \
+    }
 
 const struct irl_mlir_form irl_mlir_builtin_types[] = {
     PLAIN("index", "IndexType"),
@@ -183,11 +190,15 @@ const struct irl_mlir_form irl_mlir_builtin_types[] = {
     PLAIN("f8E5M2", "Float8E5M2Type"),
     PLAIN("f8E5M2FNUZ", "Float8E5M2FNUZType"),
     PLAIN("f8E8M0FNU", "Float8E8M0FNUType"),
-    {"builtin.integer", "mlir::IntegerType", NULL, {{"width", SHAPE_OWN, 8}}, print_integer},
+    {"builtin.integer",
+     "mlir::IntegerType",
+     NULL,
+     {{"width", SHAPE_ASKED, 8}, {"signedness", SHAPE_ASKED, 8}},
+     print_integer},
     {"builtin.complex", "mlir::ComplexType", "complex<$0>", {{"elementType", SHAPE_TYPE, 8}}},
     {"builtin.function", "mlir::FunctionType", NULL, FUNCTION, print_function},
     {"builtin.graph", "mlir::GraphType", NULL, FUNCTION, print_function},
-    {"builtin.tuple", "mlir::TupleType", NULL, {{"numElements", SHAPE_OWN, 8}}, print_tuple},
+    {"builtin.tuple", "mlir::TupleType", NULL, {{"types", SHAPE_ASKED}}, print_tuple},
     {"builtin.tensor",
      "mlir::RankedTensorType",
      NULL,
