@@ -193,8 +193,6 @@ libirlens_a_SOURCES = \
 	src/value/returned.c \
 	src/value/value.c \
 	src/views/accessors.c \
-	src/views/budget.c \
-	src/views/budget.h \
 	src/views/builtins.c \
 	src/views/builtins.h \
 	src/views/describe.c \
@@ -208,6 +206,8 @@ libirlens_a_SOURCES = \
 	src/views/identity.c \
 	src/views/ir_scope.c \
 	src/views/ir_scope.h \
+	src/views/kinds.c \
+	src/views/kinds.h \
 	src/views/lines.c \
 	src/views/llvm/buckets.c \
 	src/views/llvm/escape.c \
@@ -220,6 +220,7 @@ libirlens_a_SOURCES = \
 	src/views/llvm/ir_fields.c \
 	src/views/llvm/ir_globals.c \
 	src/views/llvm/ir_instructions.c \
+	src/views/llvm/ir_kinds.c \
 	src/views/llvm/ir_layout.c \
 	src/views/llvm/ir_names.c \
 	src/views/llvm/ir_nodes.c \
@@ -269,6 +270,7 @@ libirlens_a_SOURCES = \
 	src/views/mlir/numbering.c \
 	src/views/mlir/numbers.c \
 	src/views/mlir/objects.c \
+	src/views/mlir/op_names.c \
 	src/views/mlir/ops.c \
 	src/views/mlir/parts.c \
 	src/views/mlir/printer.c \
@@ -328,6 +330,7 @@ libirlens_a_SOURCES = \
 	src/views/tvm/containers.c \
 	src/views/tvm/ffi.h \
 	src/views/tvm/fields.c \
+	src/views/tvm/kinds.c \
 	src/views/tvm/mutator.c \
 	src/views/tvm/object.c \
 	src/views/tvm/passes.c \
@@ -336,7 +339,9 @@ libirlens_a_SOURCES = \
 	src/views/tvm/shape.c \
 	src/views/tvm/table.c \
 	src/views/tvm/tensor.c \
-	src/views/tvm/tvm.h
+	src/views/tvm/tvm.h \
+	src/views/walk.c \
+	src/views/walk.h
 
 # The built-in rules become C strings.
 RULES = src/views/rules/std.json src/views/rules/tvm.json

@@ -219,6 +219,8 @@ bool irl_ends_with(const char *text, const char *suffix);
 bool irl_matches(const char *pattern, const char *text);
 /** Whether @p word, which may be NULL, is among @p words, which spaces separate. */
 bool irl_among(const char *word, const char *words);
+/** How many letters to add, drop, change or swap, ignoring case, among the first 64. */
+size_t irl_edit_distance(const char *a, const char *b);
 bool irl_is_word_char(char c);
 const char *irl_basename(const char *path);
 /** Where @p line, counted from 1, starts; the end of @p text if it has no such line. */

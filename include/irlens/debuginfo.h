@@ -208,6 +208,8 @@ const struct irl_segment *irl_module_segment_at(const struct irl_module *module,
 /** Copies the page around @p address from the file, if the program cannot have changed it. */
 bool irl_module_read_constant(const struct irl_module *module, uint64_t address, uint8_t *page,
                               size_t page_size);
+/** The bytes of its .rodata, or NULL. */
+const char *irl_module_constants(const struct irl_module *module, size_t *size);
 bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address);
 /** The unwinding rules at a run-time address, for the caller to free; NULL if there are none. */
 Dwarf_Frame *irl_module_frame_rules(struct irl_module *module, uint64_t address);

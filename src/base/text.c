@@ -224,6 +224,24 @@ bool irl_matches(const char *pattern, const char *text)
     return !pattern[strspn(pattern, "*")];
 }
 
+size_t irl_edit_distance(const char *a, const char *b)
+{
+    enum { WORD_LIMIT = 64 };
+    uint8_t cost[WORD_LIMIT + 1][WORD_LIMIT + 1] = {0};
+    size_t rows = strnlen(a, WORD_LIMIT), columns = strnlen(b, WORD_LIMIT);
+    for (size_t i = 0; i <= rows; i++)
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = IRL_MIN(cost[i - 1][j - 1] + (strncasecmp(a + i - 1, b + j - 1, 1) != 0),
+                               IRL_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = IRL_MIN(best, cost[i - 2][j - 2] + 1U);
+            cost[i][j] = best;
+        }
+    return cost[rows][columns];
+}
+
 bool irl_among(const char *word, const char *words)
 {
     size_t length = word && !strchr(word, ' ') ? strlen(word) : 0;

@@ -185,6 +185,13 @@ bool irl_module_read_constant(const struct irl_module *module, uint64_t address,
     return offset < size;
 }
 
+const char *irl_module_constants(const struct irl_module *module, size_t *size)
+{
+    struct irl_bytes bytes = irl_section_bytes(module->elf, ".rodata");
+    *size = bytes.end - bytes.start;
+    return (const char *)bytes.start;
+}
+
 bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address)
 {
     const struct irl_module *module = irl_modules_at(modules, address);

@@ -136,7 +136,7 @@ static struct irl_error *find(const struct irl_builtin_call *call, struct irl_va
 {
     const char *pattern = irl_full_text(call->operand), *path = call->call->first_text;
     if (!pattern)
-        return irl_fail("$find takes a value and a kind in quotes, such as \"BufferLoad\"");
+        return irl_fail("$find takes a value and a kind in quotes, such as \"For\"");
     if (call->node->trouble && call->node->trouble != irl_null)
         return irl_builtin_needs(call, "a value");
     return irl_find_nodes(call->viewer, &(struct irl_row){path, path, *call->subject}, pattern,

@@ -1,4 +1,5 @@
 // Opening values, and reading nodes.
+#include "mlir/memory.h"
 #include "rules/rules.h"
 
 enum { OPEN_DEPTH_LIMIT = 64, EFFORT_OF_OPENING = 100 };
@@ -20,6 +21,7 @@ void irl_views_destroy(struct irl_views *views)
     irl_tvm_destroy(views->tvm);
     irl_mlir_destroy(views->mlir);
     irl_llvm_destroy(views->llvm);
+    irl_table_deinit(&views->loadable_ops);
     irl_table_deinit(&views->std_classes);
     IRL_EACH(findings, &views->findings)
         irl_table_deinit(&(*findings)->by_fact);
@@ -43,6 +45,12 @@ void irl_viewer_forget(struct irl_viewer *viewer)
 void irl_viewer_deinit(struct irl_viewer *viewer)
 {
     irl_viewer_forget(viewer);
+}
+
+void irl_views_return_to(struct irl_viewer *viewer)
+{
+    if (viewer->views->mlir)
+        irl_mlir_of(viewer);
 }
 
 static void open_raw(struct irl_viewer *viewer, struct irl_node *node)

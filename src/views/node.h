@@ -89,12 +89,16 @@ struct irl_views {
     struct irl_arena arena;
     struct irl_rules *rules;
     irl_findings_list findings;
+    struct irl_table loadable_ops; // patterns for which irl_mlir_may_load_op() has held
     struct irl_table std_classes;
     unsigned std_generation; // of the modules
     struct irl_tvm *tvm;
     struct irl_llvm *llvm;
     struct irl_mlir *mlir;
 };
+
+/** Makes the frameworks forget any other viewer, which is about to be destroyed. */
+void irl_views_return_to(struct irl_viewer *viewer);
 
 /** Never NULL. Opening the same value again at one stop is cheap. */
 struct irl_node *irl_open(struct irl_viewer *viewer, const struct irl_value *value);
@@ -142,7 +146,10 @@ struct irl_value irl_pointer_to_object(struct irl_viewer *viewer, const struct i
 /** The child at a position among the fields and then the elements. */
 struct irl_row irl_row_at(struct irl_viewer *viewer, const struct irl_row *parent,
                           uint64_t position);
-/** The nodes under @p root, itself included, whose kind or key fits @p pattern; each once. */
+/**
+ * The nodes under @p root, itself included, whose kind, key or base fits @p pattern; each once.
+ * It fails if the program has no such kind.
+ */
 struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row *root,
                                  const char *pattern, struct irl_value *ret);
 bool irl_node_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,

@@ -17,6 +17,7 @@ const struct irl_style *irl_printer_style(const struct irl_printer *printer)
 void irl_printer_deinit(struct irl_printer *printer)
 {
     irl_arena_deinit(&printer->arena);
+    irl_arena_deinit(&printer->names_arena);
     irl_table_deinit(&printer->names);
 }
 
@@ -93,10 +94,10 @@ void irl_print_name(struct irl_printer *printer, const char *name, uint64_t iden
         size_t *uses = irl_table_get(&printer->names, irl_hash(1, name, strlen(name)));
         if (!uses)
             irl_table_put(&printer->names, irl_hash(1, name, strlen(name)),
-                          uses = IRL_NEW(&printer->arena, size_t));
+                          uses = IRL_NEW(&printer->names_arena, size_t));
         do // as TVM does: i, i_1, i_2
-            chosen = *uses ? irl_arena_format(&printer->arena, "%s_%zu", name, *uses)
-                           : irl_arena_strdup(&printer->arena, name);
+            chosen = *uses ? irl_arena_format(&printer->names_arena, "%s_%zu", name, *uses)
+                           : irl_arena_strdup(&printer->names_arena, name);
         while (++*uses && irl_table_get(&printer->names, irl_hash_text(chosen)));
         irl_table_put(&printer->names, irl_hash_text(chosen), chosen);
         irl_table_put(&printer->names, identity, chosen);

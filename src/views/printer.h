@@ -12,7 +12,6 @@ struct irl_piece {
         IRL_PIECE_STRING, // of `node`: it can be cut anywhere
         IRL_PIECE_VALUE,  // not yet expanded
         IRL_PIECE_REST,   // the elements of `node` from `index` on
-        IRL_PIECE_END,    // of the text of `identity`, which began at `index`
     } kind;
     const char *text;
     struct irl_value value;
@@ -27,7 +26,8 @@ struct irl_piece {
 
 struct irl_printer {
     struct irl_viewer *viewer;
-    struct irl_arena arena;
+    struct irl_arena arena; // of pieces and their texts
+    struct irl_arena names_arena;
     struct irl_table names;
     bool in_order; // pieces are expanded as they are read, and not breadth first
 

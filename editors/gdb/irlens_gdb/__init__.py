@@ -13,7 +13,7 @@ class Command(gdb.Command):
     Usage: irlens [EXPRESSION]
 
     Members are the rows that irlens shows: irlens stmt.value.a, irlens op.attrs["layout"].
-    Built-ins work too: irlens $ir(stmt), irlens $find(stmt, "BufferLoad")."""
+    Built-ins work too: irlens $ir(stmt), irlens $find(stmt, "For")."""
 
     def __init__(self, irlens: Irlens) -> None:
         super().__init__("irlens", gdb.COMMAND_DATA, gdb.COMPLETE_EXPRESSION)

@@ -105,6 +105,8 @@ bool irl_ll_is_void(struct irl_viewer *viewer, uint64_t value);
 const char *irl_ll_opcode(struct irl_viewer *viewer, uint64_t value);
 /** An opcode as .ll text spells it. */
 const char *irl_ll_mnemonic(struct irl_arena *arena, const char *opcode);
+/** "LoadInst" for "Load". */
+const char *irl_ll_instruction_class(struct irl_arena *arena, const char *opcode);
 bool irl_ll_is_binary(const char *opcode);
 /** The block, function or module that a value is in. */
 uint64_t irl_ll_parent(struct irl_viewer *viewer, uint64_t value);

@@ -131,7 +131,7 @@ static void print_module(struct irl_printer *printer, struct irl_node *node)
     }
 }
 
-static const char *instruction_class(struct irl_arena *arena, const char *opcode)
+const char *irl_ll_instruction_class(struct irl_arena *arena, const char *opcode)
 {
     static const char *const classes[][2] = {
         {"Ret", "ReturnInst"},      {"Br", "BranchInst"},      {"CleanupRet", "CleanupReturnInst"},
@@ -174,7 +174,7 @@ static void open_value(const struct irl_box *box, uint64_t value)
         irl_box_reject(box, "no llvm::Value is at 0x%" PRIx64, value);
     } else if (irl_equal(node->kind, "Instruction")) {
         const char *opcode = irl_ll_opcode(viewer, value);
-        node->kind = instruction_class(viewer->arena, opcode);
+        node->kind = irl_ll_instruction_class(viewer->arena, opcode);
         node->key = irl_ll_mnemonic(viewer->arena, opcode);
         node->searched = "";
         if (is_erased(viewer, value))

@@ -115,30 +115,12 @@ struct irl_error *irl_parse_saved_json(const char *file, const char *text, size_
     return *ret ? NULL : syntax_error(file, strict, end);
 }
 
-// Edits, of which a swap of neighbours is one. Case does not count.
-static size_t distance(const char *a, const char *b)
-{
-    size_t cost[WORD_LIMIT + 1][WORD_LIMIT + 1] = {0};
-    size_t rows = strnlen(a, WORD_LIMIT), columns = strnlen(b, WORD_LIMIT);
-    for (size_t i = 0; i <= rows; i++)
-        for (size_t j = 0; j <= columns; j++) {
-            size_t best = i + j;
-            if (i && j)
-                best = IRL_MIN(cost[i - 1][j - 1] + (strncasecmp(a + i - 1, b + j - 1, 1) != 0),
-                               IRL_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = IRL_MIN(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
-        }
-    return cost[rows][columns];
-}
-
 struct irl_error *irl_no_such(const char *what, const char *word, const char *known)
 {
     IRL_AUTO_FREE char *copy = irl_strdup(known);
     const char *nearest = "";
     for (char *rest = copy, *each; (each = strsep(&rest, " "));)
-        if (!*nearest || distance(word, each) < distance(word, nearest))
+        if (!*nearest || irl_edit_distance(word, each) < irl_edit_distance(word, nearest))
             nearest = each;
     return irl_fail("there is no %s `%.*s`; the closest is `%s`", what, WORD_LIMIT, word, nearest);
 }

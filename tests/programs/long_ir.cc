@@ -1,0 +1,85 @@
+// IR of a given size in each shape that a long walk meets: long_ir SHAPE COUNT. Each number is its
+// node's position. long_ir.json has the views.
+#include <cstdlib>
+#include <list>
+#include <string>
+#include <vector>
+
+namespace ir
+{
+
+enum class Opcode { Load, Store, Fence };
+
+struct Expr {
+    virtual ~Expr() = default;
+};
+struct Leaf : Expr {
+    int number = 0;
+};
+struct Binary : Expr {
+    Expr *left = nullptr, *right = nullptr;
+};
+struct Sum : Binary {
+};
+struct Product : Binary {
+};
+struct Step {
+    int number;
+    Opcode opcode;
+    Step *next;
+};
+struct Item {
+    int number;
+    Item *next;
+};
+struct Linked {
+    Item *first;
+};
+struct Formed {
+    std::vector<Leaf *> leaves;
+};
+
+} // namespace ir
+
+static ir::Leaf *make_leaf(int number)
+{
+    auto *leaf = new ir::Leaf;
+    leaf->number = number;
+    return leaf;
+}
+
+static ir::Expr *make_tree(int first, int leaves)
+{
+    if (leaves == 1)
+        return make_leaf(first);
+    auto *sum = new ir::Sum;
+    sum->left = make_tree(first, leaves / 2);
+    sum->right = make_tree(first + leaves / 2, leaves - leaves / 2);
+    return sum;
+}
+
+int main(int, char **argv)
+{
+    const std::string shape = argv[1];
+    const int count = std::atoi(argv[2]);
+    ir::Step *chain = nullptr;
+    ir::Linked linked{};
+    ir::Formed formed;
+    ir::Expr *tree = make_tree(0, shape == "tree" ? count / 2 : 2);
+    ir::Expr *product = new ir::Product;
+    std::vector<ir::Leaf *> wide;
+    std::list<ir::Leaf> listed;
+    for (int i = 0; i < count; i++) {
+        if (shape == "chain")
+            chain = new ir::Step{count - 1 - i, ir::Opcode::Load, chain};
+        else if (shape == "linked")
+            linked.first = new ir::Item{count - 1 - i, linked.first};
+        else if (shape == "formed")
+            formed.leaves.push_back(make_leaf(i));
+        else if (shape == "wide")
+            wide.push_back(make_leaf(i));
+        else if (shape == "listed")
+            listed.emplace_back().number = i;
+    }
+    std::_Exit(product == tree); // STOP built
+}
