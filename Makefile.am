@@ -59,6 +59,8 @@ libirlens_a_SOURCES = \
 	src/debuginfo/index.c \
 	src/debuginfo/internal.h \
 	src/debuginfo/layout.c \
+	src/debuginfo/line_program.c \
+	src/debuginfo/line_program.h \
 	src/debuginfo/lines.c \
 	src/debuginfo/listed.c \
 	src/debuginfo/module.c \
@@ -114,6 +116,7 @@ libirlens_a_SOURCES = \
 	src/server/frame_style.h \
 	src/server/ids.c \
 	src/server/inbox.c \
+	src/server/jump.c \
 	src/server/launch_keys.c \
 	src/server/lifecycle.c \
 	src/server/listen.c \
@@ -128,6 +131,7 @@ libirlens_a_SOURCES = \
 	src/session/breakpoints.c \
 	src/session/calls.h \
 	src/session/children.c \
+	src/session/columns.c \
 	src/session/control.c \
 	src/session/diagnostics.c \
 	src/session/disassembly.c \
@@ -144,6 +148,9 @@ libirlens_a_SOURCES = \
 	src/session/hooks.h \
 	src/session/internal.h \
 	src/session/ir_lines.c \
+	src/session/jump.c \
+	src/session/libraries.c \
+	src/session/own_sites.c \
 	src/session/pass_context.c \
 	src/session/pass_hooks.c \
 	src/session/pass_spelling.c \
@@ -164,6 +171,7 @@ libirlens_a_SOURCES = \
 	src/session/sources.c \
 	src/session/step.c \
 	src/session/step.h \
+	src/session/step_exits.c \
 	src/session/step_in.c \
 	src/session/step_targets.c \
 	src/session/threads.c \
@@ -184,6 +192,7 @@ libirlens_a_SOURCES = \
 	src/target/python/code.c \
 	src/target/python/layout.h \
 	src/target/stack.c \
+	src/target/statement.c \
 	src/target/target.c \
 	src/target/unwind.c \
 	src/target/variables.c \

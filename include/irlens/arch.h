@@ -63,6 +63,16 @@ struct irl_arch_part {
 size_t irl_arch_return_parts(const struct irl_arch_scalar *scalars, size_t count, size_t size,
                              struct irl_arch_part ret[static 2]);
 
+/** The same for a `_Complex long double` that is not part of a class. */
+size_t irl_arch_complex_long_double_parts(struct irl_arch_part ret[static 2]);
+
+/** Where a thread keeps the secret with which glibc hides the pointers in a jmp_buf. */
+uint64_t irl_arch_pointer_guard_slot(uint64_t thread_pointer);
+enum { IRL_JMP_BUF_WORDS = 8 };
+/** Where a longjmp() with this buffer goes on. */
+void irl_arch_longjmp_target(const uint64_t buffer[static IRL_JMP_BUF_WORDS], uint64_t guard,
+                             uint64_t *pc, uint64_t *sp);
+
 /** What an instruction does with the address of code. */
 struct irl_arch_use {
     enum {

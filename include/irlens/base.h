@@ -230,6 +230,8 @@ const char *irl_line_start(const char *text, int line);
 
 /** Adds a whole file to @p into. Refuses one of more than @p limit bytes. */
 struct irl_error *irl_read_file(const char *path, size_t limit, struct irl_buf *into);
+/** Whether two paths lead to one file that exists. */
+bool irl_same_file(const char *a, const char *b);
 /** Writes everything, waiting for room. False once the other end is gone. */
 bool irl_write_all(int fd, const void *data, size_t size);
 /** The path of program @p name, searched on PATH unless it has a slash; NULL if none. Free it. */

@@ -160,6 +160,7 @@ struct irl_module {
     struct irl_modules *owner;
     const char *path, *name; // as the program knows it, and its last part
     const char *file;        // the local file; NULL for an image read from memory
+    const char *directory;   // in which a relative `path` was found, in a local process; or NULL
     const char *problem;     // why there is no usable file, or NULL
     uint64_t bias, low, high, link_map;
     uint64_t entry; // in the file
@@ -216,6 +217,8 @@ Dwarf_Frame *irl_module_frame_rules(struct irl_module *module, uint64_t address)
 
 /** Whether it needs no library but the C and C++ runtimes, and can neither load one nor exec. */
 bool irl_module_stands_alone(const struct irl_module *module);
+/** Whether it is linked with a library whose name fits @p pattern. */
+bool irl_module_needs(const struct irl_module *module, const char *pattern);
 /** Whether any of a small sample of its symbols fits one of the NULL-terminated @p patterns. */
 bool irl_module_abounds_in(const struct irl_module *module, const char *const *patterns);
 
@@ -255,12 +258,28 @@ struct irl_line {
     uint64_t start, end; // run-time addresses of the code around that has this line
 };
 
+typedef IRL_VEC(struct irl_line) irl_lines;
+
+struct irl_line_query {
+    const char *name; // the last part of the file's path
+    int line;
+    bool with_neighbours; // also the nearest line with code on each side
+};
+
 struct irl_unit *irl_module_unit_at(struct irl_module *module, uint64_t address);
 /** The concrete function at a run-time address. */
 bool irl_module_function_at(struct irl_module *module, uint64_t address, Dwarf_Die *ret);
-/** @param prefer A line to choose if it is one of several at this address, or 0. */
+/** Of several lines at an address, the last that starts a statement, or @p prefer if not 0. */
 bool irl_module_line_at(struct irl_module *module, uint64_t address, int prefer,
                         struct irl_line *ret);
+/** The line that the instruction was made from. It is in the innermost inlined call there. */
+bool irl_module_instruction_line(struct irl_module *module, uint64_t address, struct irl_line *ret);
+/** Adds the starts of statements in [start, end), by address. Their `end` is not set. */
+void irl_module_statements(struct irl_module *module, uint64_t start, uint64_t end,
+                           struct irl_arena *arena, irl_lines *into);
+/** Likewise the places to stop at on a line. It reads the list of files of every unit. */
+void irl_module_find_line(struct irl_module *module, const struct irl_line_query *query,
+                          struct irl_arena *arena, irl_lines *into);
 /** Where the function in [start, end) has stored its arguments; @p start if that is not known. */
 uint64_t irl_module_prologue_end(struct irl_module *module, uint64_t start, uint64_t end);
 size_t irl_module_unit_count(struct irl_module *module);

@@ -54,6 +54,15 @@ struct irl_site {
     uint64_t address; // if `line` is only that of the code here, which may be another file's; or 0
 };
 
+/** A library that the program has loaded by a relative path. */
+struct irl_library {
+    const char *path;
+    const char *directory; // from which `path`, or else its last part, leads to `file`
+    const char *file;
+    uint64_t bias;
+    bool loaded; // false once the program has closed it
+};
+
 // ---- Events ----
 
 enum irl_event_kind {
@@ -173,6 +182,10 @@ struct irl_engine_ops {
     struct irl_error *(*plant)(struct irl_engine *, const struct irl_site_spec *spec,
                                struct irl_site *ret);
     void (*unplant)(struct irl_engine *, int site);
+    /** Says where a library's file is, and later that it has been closed. */
+    struct irl_error *(*place_library)(struct irl_engine *, const struct irl_library *library);
+    bool misses_abi_tags; // a function whose name has one is found only by its symbol
+    bool misses_reloads;  // a site does not follow a library that is opened again, or is placed
 
     struct irl_error *(*frames)(struct irl_engine *, struct irl_arena *, int thread, int limit,
                                 irl_engine_frames *into);

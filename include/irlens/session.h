@@ -42,14 +42,14 @@ enum irl_breakpoint_kind {
 
 struct irl_breakpoint_spec {
     const char *name; // the file, the function or the exception filter
-    int line;
+    int line, column; // column: in UTF-16 units, from 1; or 0
     uint64_t address, size;
     enum irl_access access;
     const char *condition, *hit_condition, *log_message;
 };
 
 struct irl_breakpoint_status {
-    int id, line;
+    int id, line, column; // column: 0 if it stops at the start of the line
     bool verified;
     const char *message; // why it is not verified; valid until the session's next call
 };
@@ -114,6 +114,14 @@ void irl_session_terminate(struct irl_session *session);
 struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread);
 /** A step in that enters only the call at @p target, one of irl_session_step_targets(). */
 struct irl_error *irl_session_step_into(struct irl_session *session, int thread, uint64_t target);
+/** Where a jump of @p thread to a line of the local file @p path would land, or why it cannot. */
+struct irl_error *irl_session_jump_target(struct irl_session *session, int thread, const char *path,
+                                          int line, struct irl_line *ret);
+/** Makes that jump. It begins a new stop, for irl_session_show_stop(). */
+struct irl_error *irl_session_jump(struct irl_session *session, int thread, const char *path,
+                                   int line);
+/** Tells the listener of the current stop. @param reason One of DAP's. */
+void irl_session_show_stop(struct irl_session *session, const char *reason);
 /** Stops all threads, and shows @p thread if there is such a one. */
 struct irl_error *irl_session_pause(struct irl_session *session, int thread);
 

@@ -12,6 +12,7 @@ struct irl_target {
     struct irl_module *executable;
     bool foreign;        // of another processor: only the engine can read it
     bool loader_watched; // its owner lists the modules when they change, so a new stop need not
+    bool loader_adding;  // an engine knows nothing yet of the latest modules
     irl_strings notes;   // for the user; whoever shows them empties the list
 
     // Private.
@@ -36,11 +37,12 @@ struct irl_stop {
     struct irl_arena arena;
     struct irl_target *target;
     struct irl_modules *modules;
-    int thread;       // that stopped
-    int line;         // of the breakpoint that it hit, or 0
-    unsigned serial;  // counts the target's stops, from 1
-    unsigned changes; // counts irl_stop_forget()
-    uint64_t effort;  // what irl_stop_effort() counts beside the arena
+    int thread;        // that stopped
+    int line;          // of the breakpoint that it hit, or 0
+    bool at_statement; // it has stopped for a breakpoint or a step, and not wherever it was
+    unsigned serial;   // counts the target's stops, from 1
+    unsigned changes;  // counts irl_stop_forget()
+    uint64_t effort;   // what irl_stop_effort() counts beside the arena
 
     // Private.
     struct irl_table pages, stacks;
@@ -110,6 +112,7 @@ struct irl_frame {
     struct irl_module *module; // or NULL
     bool has_debug;            // `function` is known, and so are the variables
     bool is_tail_call;
+    size_t skipped; // physical frames that are left out between the frame before and this one
     Dwarf_Die function;
     struct irl_line source; // `file` is NULL if there is none
 
@@ -122,6 +125,9 @@ struct irl_frame {
 
 /** Unwinds as far as @p index. NULL past the end, or when the thread's registers cannot be had. */
 struct irl_frame *irl_stack_frame(struct irl_stop *stop, int thread, size_t index);
+/** Once its last frame has been reached: why the stack ends before its thread's first call, or
+ * NULL. */
+const char *irl_stack_cut(struct irl_stop *stop, int thread);
 /** Shows @p frame as the innermost: the inlined calls inside it have not yet begun. */
 void irl_stack_begin_at(struct irl_frame *frame);
 /** Why a thread has no frames. */

@@ -103,6 +103,9 @@ irl_strings irl_deleter_classes(struct irl_stop *stop, uint64_t deleter,
                                 const char *const *templates);
 /** Whether copying the bytes of a small @p type copies it. */
 bool irl_type_copies_trivially(struct irl_arena *arena, struct irl_type *type);
+/** The registers in which a value of @p type is returned. 0 if it is returned in memory. */
+size_t irl_type_register_parts(struct irl_arena *arena, struct irl_type *type,
+                               struct irl_arch_part ret[static 2]);
 /** What a function of result @p type has just returned to @p frame. */
 struct irl_value irl_value_returned(struct irl_frame *frame, struct irl_type *type);
 /** A type as C++ spells it, looked up from @p frame, which may be NULL. NULL if there is none. */

@@ -151,6 +151,33 @@ size_t irl_arch_return_parts(const struct irl_arch_scalar *scalars, size_t count
     return size > 8 ? 2 : 1;
 }
 
+size_t irl_arch_complex_long_double_parts(struct irl_arch_part ret[static 2])
+{
+    ret[0] = (struct irl_arch_part){ST0, 16};
+    ret[1] = (struct irl_arch_part){ST0 + 1, 16};
+    return 2;
+}
+
+uint64_t irl_arch_pointer_guard_slot(uint64_t thread_pointer)
+{
+    enum { POINTER_GUARD_AT = 0x30 }; // in tcbhead_t
+    return thread_pointer + POINTER_GUARD_AT;
+}
+
+static uint64_t demangle_pointer(uint64_t word, uint64_t guard)
+{
+    enum { ROTATION = 17 };
+    return (word >> ROTATION | word << (64 - ROTATION)) ^ guard;
+}
+
+void irl_arch_longjmp_target(const uint64_t buffer[static IRL_JMP_BUF_WORDS], uint64_t guard,
+                             uint64_t *pc, uint64_t *sp)
+{
+    enum { SP_WORD = 6, PC_WORD = 7 };
+    *pc = demangle_pointer(buffer[PC_WORD], guard);
+    *sp = demangle_pointer(buffer[SP_WORD], guard);
+}
+
 enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb, LOAD = 0x8b, LEA = 0x8d, INDIRECT = 0xff };
 enum { TWO_BYTES = 0x0f, BRANCHES = 0x80, BOUNDED = 0xf2, NO_TRACK = 0x3e, REX = 0x40 };
 // In the byte after an opcode: the operation of INDIRECT, and an operand relative to the pc.

@@ -103,3 +103,10 @@ bool irl_interrupted(void)
     uint64_t deadline = current_deadline ? *current_deadline : 0;
     return deadline && irl_now_ms() >= deadline;
 }
+
+bool irl_same_file(const char *a, const char *b)
+{
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}

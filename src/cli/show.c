@@ -14,6 +14,7 @@ struct show {
     int depth, frame, limit;
     bool graph, json, ended, verified;
     int exit_code;
+    int line, moved_line; // that --at names, and that the breakpoint is on; or 0
 };
 
 static void on_stopped(void *arg, const struct irl_halt *halt)
@@ -39,7 +40,10 @@ static void on_ended(void *arg, const int *exit_code)
 
 static void on_breakpoint(void *arg, const struct irl_breakpoint_status *status)
 {
-    ((struct show *)arg)->verified |= status->verified;
+    struct show *show = arg;
+    show->verified |= status->verified;
+    if (status->verified)
+        show->moved_line = status->line;
 }
 
 static struct irl_error *set_breakpoint(struct show *show, struct irl_session *session)
@@ -55,7 +59,8 @@ static struct irl_error *set_breakpoint(struct show *show, struct irl_session *s
     struct irl_breakpoint_status status;
     irl_session_set_breakpoints(session, is_line ? IRL_BREAK_SOURCE : IRL_BREAK_FUNCTION, spec.name,
                                 &spec, 1, &status);
-    show->verified = status.verified;
+    show->line = spec.line;
+    on_breakpoint(show, &status);
     return status.verified || irl_starts_with(status.message, "pending")
                ? NULL
                : irl_fail("cannot stop at %s: %s", show->at, status.message);
@@ -75,6 +80,10 @@ static struct irl_error *run_to_stop(struct show *show, struct irl_loop *loop,
         if (!irl_session_pump(session))
             irl_loop_wait(loop, ticket, WAIT_MS);
     }
+    if (!show->ended && show->line && show->moved_line != show->line &&
+        irl_session_halt(session)->breakpoints.count)
+        irl_complain("%s has no code to stop at, so the stop was moved to line %d", show->at,
+                     show->moved_line);
     if (!show->ended)
         return NULL;
     if (show->exit_code < 0 || !show->at)

@@ -40,6 +40,19 @@ bool irl_module_stands_alone(const struct irl_module *module)
     return true;
 }
 
+bool irl_module_needs(const struct irl_module *module, const char *pattern)
+{
+    size_t strings = 0;
+    Elf_Data *table = linked_table(module->elf, ".dynamic", &strings);
+    GElf_Dyn entry;
+    for (int i = 0; table && gelf_getdyn(table, i, &entry); i++)
+        if (entry.d_tag == DT_NEEDED &&
+            fits_any((const char *[]){pattern, NULL},
+                     elf_strptr(module->elf, strings, entry.d_un.d_val)))
+            return true;
+    return false;
+}
+
 bool irl_module_abounds_in(const struct irl_module *module, const char *const *patterns)
 {
     enum { SAMPLES = 96 };

@@ -26,6 +26,15 @@ struct irl_code_range {
 
 typedef IRL_VEC(struct irl_code_range) irl_code_ranges;
 
+struct irl_line_row {
+    uint64_t address; // in the file
+    uint32_t file, line, column;
+    bool statement, prologue_end;
+    bool end; // of a sequence: the first address after it
+};
+
+typedef IRL_VEC(struct irl_line_row) irl_line_rows;
+
 struct irl_unit {
     struct irl_module *module;
     Dwarf_Die skeleton; // has the ranges and the lines
@@ -33,7 +42,8 @@ struct irl_unit {
     struct irl_outline outline;
     irl_code_ranges ranges, functions; // ranges: read on first use
     struct irl_skimmer skimmer;        // open once it is outlined
-    bool outlined, functions_opened;
+    irl_line_rows lines;
+    bool outlined, functions_opened, lines_read;
 };
 
 typedef IRL_VEC(struct irl_unit *) irl_units;
@@ -56,6 +66,7 @@ struct irl_debug {
     struct irl_table units_by_bucket; // of addresses: those that have code in it
     struct irl_table unit_by_cu, unit_by_offset;
     struct irl_sections sections; // of the file that was last read
+    struct irl_bytes line_section, line_strings;
     struct irl_table names, seen_names;
     size_t indexed_count, indexed_size; // the units before this one are in `names`; their bytes
 };
@@ -68,6 +79,8 @@ struct irl_debug *irl_debug_units(struct irl_module *module);
 struct irl_unit *irl_unit_of(struct irl_module *module, Dwarf_Die *die);
 /** The unit's top DIE, or NULL if it is in a file that cannot be read. */
 Dwarf_Die *irl_unit_root(struct irl_unit *unit);
+/** Whether a range of addresses in the file is of code that the linker has kept. */
+bool irl_range_is_code(struct irl_module *module, uint64_t low, uint64_t high);
 void irl_ranges_add(irl_code_ranges *ranges, struct irl_module *module, Dwarf_Die *die,
                     void *owner);
 void irl_ranges_sort(irl_code_ranges *ranges);

@@ -1,21 +1,17 @@
 // Line tables and the names of source files.
-#include "internal.h"
+#include "line_program.h"
 
-struct row {
-    uint64_t address;
-    int line;
-    bool statement, end;
-};
-
-static struct row row_at(Dwarf_Lines *lines, size_t index)
+// Empty for NULL.
+static const irl_line_rows *rows_of(struct irl_unit *unit)
 {
-    Dwarf_Line *line = dwarf_onesrcline(lines, index);
-    struct row row = {0};
-    dwarf_lineaddr(line, &row.address);
-    dwarf_lineno(line, &row.line);
-    dwarf_linebeginstatement(line, &row.statement);
-    dwarf_lineendsequence(line, &row.end);
-    return row;
+    static const irl_line_rows none;
+    struct irl_line_program program;
+    if (!unit)
+        return &none;
+    if (!unit->lines_read && irl_line_program_open(unit, &program))
+        unit->lines = irl_line_program_run(&program, &unit->module->owner->arena);
+    unit->lines_read = true;
+    return &unit->lines;
 }
 
 static const char *join_directory(struct irl_unit *unit, const char *file)
@@ -37,88 +33,164 @@ static const char *join_directory(struct irl_unit *unit, const char *file)
     return joined;
 }
 
-// Optimised code has several rows at one address. Engines show the last that starts a statement.
-static size_t choose_row(Dwarf_Lines *lines, size_t last, int prefer)
+static const char *file_numbered(struct irl_unit *unit, size_t number)
 {
-    uint64_t address = row_at(lines, last).address;
+    Dwarf_Files *files;
+    if (dwarf_getsrcfiles(&unit->skeleton, &files, NULL) != 0)
+        return NULL;
+    return join_directory(unit, dwarf_filesrc(files, number, NULL, NULL));
+}
+
+// Optimised code has several rows at one address. Engines show the last that starts a statement.
+static size_t choose_row(const struct irl_line_row *rows, size_t last, int prefer)
+{
     size_t chosen = last;
-    for (size_t i = last + 1; i-- > 0;) {
-        struct row row = row_at(lines, i);
-        if (row.address != address || row.end)
-            break;
-        if (prefer && row.line == prefer)
+    for (size_t i = last + 1; i-- > 0 && rows[i].address == rows[last].address && !rows[i].end;) {
+        if (prefer && (int)rows[i].line == prefer)
             return i;
-        if (row.statement && row.line && !row_at(lines, chosen).statement)
+        if (rows[i].statement && rows[i].line && !rows[chosen].statement)
             chosen = i;
     }
     return chosen;
 }
 
-// How many rows are at or below an address in the file.
-static size_t rank_of(Dwarf_Lines *lines, size_t count, uint64_t address)
-{
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (row_at(lines, middle).address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 // clang marks the place. g++ gives the prologue a row of its own.
 uint64_t irl_module_prologue_end(struct irl_module *module, uint64_t start, uint64_t end)
 {
-    struct irl_unit *unit = irl_module_unit_at(module, start);
-    Dwarf_Lines *lines;
-    size_t count;
-    if (!unit || dwarf_getsrclines(&unit->skeleton, &lines, &count) != 0)
-        return start;
+    const irl_line_rows *rows = rows_of(irl_module_unit_at(module, start));
     uint64_t second = start;
-    size_t rows = 0;
-    for (size_t i = rank_of(lines, count, start - module->bias - 1); i < count; i++) {
-        struct row row = row_at(lines, i);
-        bool marked = false;
-        dwarf_lineprologueend(dwarf_onesrcline(lines, i), &marked);
-        if (row.address + module->bias >= end)
-            break;
-        if (marked)
-            return row.address + module->bias;
-        if (!row.end && ++rows == 2)
-            second = row.address + module->bias;
+    size_t seen = 0;
+    for (size_t i = IRL_RANK(rows, address, start - module->bias - 1);
+         i < rows->count && rows->at[i].address + module->bias < end; i++) {
+        if (rows->at[i].prologue_end)
+            return rows->at[i].address + module->bias;
+        if (!rows->at[i].end && ++seen == 2)
+            second = rows->at[i].address + module->bias;
     }
     return second;
+}
+
+// The last row at or below a run-time address, if its sequence covers that.
+static bool find_row(struct irl_unit *unit, uint64_t address, size_t *ret)
+{
+    const irl_line_rows *rows = rows_of(unit);
+    size_t rank = rows->count ? IRL_RANK(rows, address, address - unit->module->bias) : 0;
+    *ret = rank - 1;
+    return rank && !rows->at[rank - 1].end;
+}
+
+// @p chosen is at the same address as @p last.
+static bool describe_row(struct irl_unit *unit, size_t chosen, size_t last, struct irl_line *ret)
+{
+    const struct irl_line_row *rows = unit->lines.at;
+    // Line 0 marks code that the compiler added; the line before it is the best to show.
+    while (chosen && !rows[chosen].line && !rows[chosen - 1].end)
+        chosen--;
+    size_t first = chosen, after = last + 1;
+    while (first && !rows[first - 1].end && rows[first - 1].line == rows[chosen].line)
+        first--;
+    while (!rows[after].end && rows[after].line == rows[chosen].line)
+        after++;
+    *ret = (struct irl_line){.file = file_numbered(unit, rows[chosen].file),
+                             .line = (int)rows[chosen].line,
+                             .column = (int)rows[chosen].column,
+                             .start = rows[first].address + unit->module->bias,
+                             .end = rows[after].address + unit->module->bias};
+    return ret->file && ret->line > 0;
 }
 
 bool irl_module_line_at(struct irl_module *module, uint64_t address, int prefer,
                         struct irl_line *ret)
 {
     struct irl_unit *unit = irl_module_unit_at(module, address);
-    Dwarf_Lines *lines;
-    size_t count;
-    if (!unit || dwarf_getsrclines(&unit->skeleton, &lines, &count) != 0)
-        return false;
-    size_t low = rank_of(lines, count, address - module->bias);
-    if (!low || row_at(lines, low - 1).end)
-        return false;
-    size_t chosen = choose_row(lines, low - 1, prefer);
-    // Line 0 marks code that the compiler added; the line before it is the best to show.
-    while (chosen && !row_at(lines, chosen).line && !row_at(lines, chosen - 1).end)
-        chosen--;
-    Dwarf_Line *line = dwarf_onesrcline(lines, chosen);
-    *ret = (struct irl_line){.file = join_directory(unit, dwarf_linesrc(line, NULL, NULL)),
-                             .line = row_at(lines, chosen).line};
-    dwarf_linecol(line, &ret->column);
-    size_t first = chosen;
-    while (first && !row_at(lines, first - 1).end && row_at(lines, first - 1).line == ret->line)
-        first--;
-    while (low + 1 < count && !row_at(lines, low).end && row_at(lines, low).line == ret->line)
-        low++;
-    ret->start = row_at(lines, first).address + module->bias;
-    ret->end = row_at(lines, IRL_MIN(low, count - 1)).address + module->bias;
-    return ret->file && ret->line > 0;
+    size_t last;
+    return find_row(unit, address, &last) &&
+           describe_row(unit, choose_row(unit->lines.at, last, prefer), last, ret);
+}
+
+bool irl_module_instruction_line(struct irl_module *module, uint64_t address, struct irl_line *ret)
+{
+    struct irl_unit *unit = irl_module_unit_at(module, address);
+    size_t last;
+    return find_row(unit, address, &last) && describe_row(unit, last, last, ret);
+}
+
+static struct irl_line place_of(struct irl_unit *unit, const struct irl_line_row *row)
+{
+    return (struct irl_line){.file = file_numbered(unit, row->file),
+                             .line = (int)row->line,
+                             .column = (int)row->column,
+                             .start = row->address + unit->module->bias};
+}
+
+void irl_module_statements(struct irl_module *module, uint64_t start, uint64_t end,
+                           struct irl_arena *arena, irl_lines *into)
+{
+    struct irl_unit *unit = irl_module_unit_at(module, start);
+    const irl_line_rows *rows = rows_of(unit);
+    for (size_t i = IRL_RANK(rows, address, start - module->bias - 1);
+         i < rows->count && rows->at[i].address + module->bias < end; i++)
+        if (rows->at[i].statement && rows->at[i].line && !rows->at[i].end)
+            IRL_PUSH(arena, into, place_of(unit, &rows->at[i]));
+}
+
+// g++ marks the start of each statement. clang marks only the first row of a line.
+static bool marks_each_statement(struct irl_unit *unit)
+{
+    Dwarf_Die *root = irl_unit_root(unit);
+    Dwarf_Attribute producer;
+    return root &&
+           irl_starts_with(dwarf_formstring(dwarf_attr(root, DW_AT_producer, &producer)), "GNU ");
+}
+
+static bool is_in_file(const struct irl_line_row *row, const irl_strings *files, const char *name)
+{
+    return !row->end && row->line && row->file < files->count &&
+           irl_equal(irl_basename(files->at[row->file]), name);
+}
+
+// A header may be in thousands of units, so their rows are not kept.
+static void search_unit(struct irl_unit *unit, const struct irl_line_query *query,
+                        struct irl_arena *arena, irl_lines *into)
+{
+    IRL_AUTO_ARENA scratch = {0};
+    struct irl_line_program program;
+    if (!irl_line_program_open(unit, &program))
+        return;
+    irl_strings files = irl_line_program_files(&program, &scratch);
+    bool mentioned = false;
+    IRL_EACH(file, &files)
+        mentioned |= irl_equal(irl_basename(*file), query->name);
+    if (!mentioned)
+        return;
+    irl_line_rows rows = unit->lines_read ? unit->lines : irl_line_program_run(&program, &scratch);
+    uint32_t line = query->line, first = query->with_neighbours ? 0 : line;
+    uint32_t last = query->with_neighbours ? UINT32_MAX : line;
+    IRL_EACH(row, &rows) {
+        if (row->line <= first || row->line >= last || !is_in_file(row, &files, query->name))
+            continue;
+        if (row->line < line)
+            first = row->line;
+        else if (row->line > line)
+            last = row->line;
+    }
+    IRL_EACH(row, &rows) {
+        if (row->line < first || row->line > last || !is_in_file(row, &files, query->name))
+            continue;
+        // A linker may point the lines of each copy of an inline function at the one that it keeps.
+        bool is_kept = irl_module_unit_at(unit->module, row->address + unit->module->bias) == unit;
+        if (is_kept && (row->statement || !marks_each_statement(unit)))
+            IRL_PUSH(arena, into, place_of(unit, row));
+    }
+}
+
+void irl_module_find_line(struct irl_module *module, const struct irl_line_query *query,
+                          struct irl_arena *arena, irl_lines *into)
+{
+    struct irl_debug *debug = irl_debug_units(module);
+    for (size_t i = 0; i < debug->units.count && !irl_interrupted(); i++)
+        if (dwarf_tag(&debug->units.at[i]->skeleton) != DW_TAG_type_unit)
+            search_unit(debug->units.at[i], query, arena, into);
 }
 
 const char *irl_die_file(struct irl_module *module, Dwarf_Die *die, unsigned attribute)
@@ -127,11 +199,7 @@ const char *irl_die_file(struct irl_module *module, Dwarf_Die *die, unsigned att
     Dwarf_Word index;
     if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) != 0)
         return NULL;
-    struct irl_unit *unit = irl_unit_of(module, &(Dwarf_Die){.cu = found.cu});
-    Dwarf_Files *files;
-    if (dwarf_getsrcfiles(&unit->skeleton, &files, NULL) != 0)
-        return NULL;
-    return join_directory(unit, dwarf_filesrc(files, index, NULL, NULL));
+    return file_numbered(irl_unit_of(module, &(Dwarf_Die){.cu = found.cu}), index);
 }
 
 void irl_module_sources(struct irl_module *module, struct irl_arena *arena, irl_strings *into)

@@ -6,7 +6,7 @@
 enum { OVERLAP_SEARCH = 16, BUCKET_BITS = 16 };
 
 // Linkers leave the ranges of discarded functions at or near 0.
-static bool is_code(struct irl_module *module, uint64_t low, uint64_t high)
+bool irl_range_is_code(struct irl_module *module, uint64_t low, uint64_t high)
 {
     const struct irl_segment *segment =
         low > 1 && low < high ? irl_module_segment_at(module, low + module->bias) : NULL;
@@ -17,7 +17,7 @@ void irl_ranges_add(irl_code_ranges *ranges, struct irl_module *module, Dwarf_Di
 {
     Dwarf_Addr base, low, high;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;)
-        if (is_code(module, low, high))
+        if (irl_range_is_code(module, low, high))
             IRL_PUSH(NULL, ranges, {low, high, owner});
 }
 
@@ -71,7 +71,7 @@ static void file_by_address(struct irl_unit *unit)
     uint64_t filed = UINT64_MAX;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit->skeleton, at, &base, &low, &high)) > 0;) {
         uint64_t first = low >> BUCKET_BITS, last = (high - 1) >> BUCKET_BITS;
-        if ((first == filed && last == filed) || !is_code(module, low, high))
+        if ((first == filed && last == filed) || !irl_range_is_code(module, low, high))
             continue;
         for (uint64_t bucket = first; bucket <= last; filed = bucket++) {
             irl_units *units = irl_table_get(buckets, bucket);

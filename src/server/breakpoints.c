@@ -38,6 +38,9 @@ struct irl_error *irl_on_set_breakpoints(struct irl_exchange *exchange)
         spec.name = path;
         spec.line =
             line < 0 || line >= INT32_MAX ? 0 : (int)line + 1 - exchange->server->client.line_base;
+        int64_t column = irl_json_int(json, "column", -1);
+        if (column >= 0 && column < INT32_MAX)
+            spec.column = (int)column + 1 - exchange->server->client.column_base;
         IRL_PUSH(&exchange->arena, &specs, spec);
     }
     return apply(exchange, IRL_BREAK_SOURCE, path, &specs);
@@ -99,7 +102,7 @@ struct irl_error *irl_on_data_breakpoint_info(struct irl_exchange *exchange)
     if (irl_json_int(exchange->arguments, "variablesReference", 0)) {
         IRL_TRY(irl_requested_child(exchange, &row, &frame));
     } else {
-        IRL_TRY(irl_requested_frame(exchange, &frame));
+        IRL_TRY(irl_requested_scope(exchange, &frame));
         IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path ? row.path : "", false,
                                      &row.value));
     }

@@ -72,6 +72,8 @@ void irl_put_breakpoint(const struct irl_server *server, cJSON *json,
     irl_json_put_string(json, "message", status->message);
     if (status->line > 0)
         irl_json_put_int(json, "line", status->line - 1 + server->client.line_base);
+    if (status->column > 0)
+        irl_json_put_int(json, "column", status->column - 1 + server->client.column_base);
     if (!status->verified)
         irl_json_put_string(json, "reason",
                             irl_starts_with(status->message, "pending") ? "pending" : "failed");

@@ -32,6 +32,7 @@ struct irl_error *irl_on_initialize(struct irl_exchange *exchange)
                                                "supportsClipboardContext",
                                                "supportsSteppingGranularity",
                                                "supportsStepInTargetsRequest",
+                                               "supportsGotoTargetsRequest",
                                                "supportsInstructionBreakpoints"};
     struct irl_server *server = exchange->server;
     const cJSON *arguments = exchange->arguments;

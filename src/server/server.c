@@ -24,6 +24,8 @@ static const struct irl_command commands[] = {
     {"stepIn", irl_on_resume, IRL_OVERTAKES},
     {"stepInTargets", irl_on_step_in_targets, INSPECTS},
     {"stepOut", irl_on_resume, IRL_OVERTAKES},
+    {"gotoTargets", irl_on_goto_targets, INSPECTS},
+    {"goto", irl_on_goto, IRL_NEEDS_STOP | IRL_OVERTAKES},
     {"pause", irl_on_pause, IRL_OVERTAKES},
     {"cancel", irl_on_cancel, 0},
     {"initialize", irl_on_initialize, 0},
@@ -274,6 +276,9 @@ int irl_serve(int input, int output)
     for (size_t i = 0; i < IRL_COUNT(server.documents); i++)
         free(server.documents[i]);
     irl_buf_deinit(&server.inbox.reader.input);
+    IRL_EACH(jump, &server.jumps)
+        free(jump->path);
+    free(server.jumps.at);
     irl_arena_deinit(&server.launch_arena);
     irl_table_deinit(&server.ascii_files);
     free(server.inbox.terminal_failure);

@@ -37,6 +37,11 @@ struct irl_reference {
     uint64_t lineage;
 };
 
+struct irl_jump {
+    char *path;
+    int line;
+};
+
 struct irl_server {
     int input, output;
     int seq;
@@ -72,7 +77,8 @@ struct irl_server {
     // path.
     uint64_t lineage; // of the rows of the current request: 0, or 1 + the `seq` of that call
 
-    struct irl_table ascii_files; // by the hashes of their paths
+    IRL_VEC(struct irl_jump) jumps; // that gotoTargets has given, by their ids less 1
+    struct irl_table ascii_files;   // by the hashes of their paths
 
     char *documents[32];       // the latest, each at its id modulo their number
     uint32_t python_documents; // a bit for each that is TVM's text
@@ -180,7 +186,7 @@ size_t irl_utf16_count(const char *text, size_t length);
 
 irl_handler irl_on_initialize, irl_on_launch, irl_on_configuration_done, irl_on_restart,
     irl_on_terminate, irl_on_disconnect;
-irl_handler irl_on_step_in_targets, irl_on_step_into_target;
+irl_handler irl_on_step_in_targets, irl_on_step_into_target, irl_on_goto_targets, irl_on_goto;
 irl_handler irl_on_resume, irl_on_pause, irl_on_cancel;
 irl_handler irl_on_set_breakpoints, irl_on_set_function_breakpoints,
     irl_on_set_instruction_breakpoints, irl_on_set_data_breakpoints,

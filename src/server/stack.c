@@ -2,8 +2,8 @@
 #include "frame_style.h"
 #include "server.h"
 
-// A client that asks for a whole stack gets this much of an endless recursion.
-enum { UNPAGED_FRAME_LIMIT = 10000, FOCUS_DEPTH_LIMIT = 1000 };
+// A client that asks for a whole stack gets this much of an endless recursion, with its outermost.
+enum { UNPAGED_FRAME_LIMIT = 10000, OUTERMOST_SHOWN = 100, FOCUS_DEPTH_LIMIT = 1000 };
 
 struct irl_error *irl_on_threads(struct irl_exchange *exchange)
 {
@@ -24,6 +24,7 @@ struct stack_row {
     const char *name; // NULL for the frame's own
     struct irl_line source;
     bool is_dim, is_users;
+    bool is_label; // it only says something about the stack
 };
 
 struct listing {
@@ -82,8 +83,11 @@ static void put_row(struct irl_exchange *exchange, cJSON *json, const struct sta
                      row->subject ? irl_stand_in_frame_id(exchange->server, frame, row->subject)
                                   : irl_frame_id(exchange->server, frame));
     irl_json_put_string(json, "name", formatted_name(exchange, row));
-    irl_json_put_address(json, "instructionPointerReference", frame->pc);
-    if (frame->module)
+    if (row->is_label)
+        irl_json_put_string(json, "presentationHint", "label");
+    else
+        irl_json_put_address(json, "instructionPointerReference", frame->pc);
+    if (frame->module && !row->is_label)
         irl_json_put_address(json, "moduleId", frame->module->low);
     if (!irl_put_source(exchange, json, "source", &row->source)) {
         irl_json_put_int(json, "line", 0);
@@ -92,7 +96,7 @@ static void put_row(struct irl_exchange *exchange, cJSON *json, const struct sta
     cJSON *source = cJSON_GetObjectItem(json, "source");
     if (above_focus && source && !irl_json_get(source, "presentationHint"))
         irl_json_put_string(source, "presentationHint", "deemphasize");
-    if (row->is_dim || above_focus)
+    if (!row->is_label && (row->is_dim || above_focus))
         irl_json_put_string(json, "presentationHint", "subtle");
 }
 
@@ -147,6 +151,71 @@ static bool has_focus(struct irl_exchange *exchange, int thread)
     return false;
 }
 
+static struct stack_row label_row(struct irl_frame *frame, const char *text)
+{
+    return (struct stack_row){frame, irl_hash_text(text), text, .is_label = true};
+}
+
+static struct stack_row gap_row(struct irl_arena *arena, struct irl_frame *frame, uint64_t count)
+{
+    return label_row(
+        frame, irl_arena_format(arena, IRL_ELLIPSIS " %" PRIu64 " frames are left out", count));
+}
+
+// Adds the rows in [first, end) to the response. Returns how many the stack has, up to `end`.
+static int64_t list_rows(struct listing listing, int thread, int64_t first, int64_t end)
+{
+    struct irl_exchange *exchange = listing.exchange;
+    struct irl_stop *stop = exchange->viewer->stop;
+    const struct irl_halt *halt = irl_session_halt(exchange->session);
+    listing.first = first;
+    listing.end = end;
+    struct irl_frame *frame, *last = irl_stack_frame(stop, thread, 0);
+    if (halt->op_text && halt->thread == thread && !listing.above_focus)
+        add_row(&listing,
+                (struct stack_row){last, (uintptr_t)halt, halt->op_text, halt->op_source});
+    struct irl_python python = {.arena = &exchange->arena};
+    for (size_t index = 0; listing.row < end && (frame = irl_stack_frame(stop, thread, index));
+         index++) {
+        if (frame->skipped)
+            add_row(&listing, gap_row(&exchange->arena, frame, frame->skipped));
+        irl_python_calls calls = irl_python_calls_in(&python, frame);
+        IRL_EACH(call, &calls)
+            add_python_call(&listing, frame, call);
+        if (!calls.count)
+            add_native_frame(&listing, frame);
+        last = frame;
+    }
+    const char *cut = irl_stack_cut(stop, thread);
+    if (cut)
+        add_row(&listing, label_row(last, IRL_JOIN(&exchange->arena,
+                                                   IRL_ELLIPSIS " the stack is cut: ", cut)));
+    return listing.row;
+}
+
+// Returns the number of rows in the whole stack.
+static int64_t list_unpaged(struct listing listing, int thread, int64_t first)
+{
+    struct irl_exchange *exchange = listing.exchange;
+    struct irl_stop *stop = exchange->viewer->stop;
+    int64_t end = first + UNPAGED_FRAME_LIMIT - OUTERMOST_SHOWN - 1;
+    int64_t total = list_rows(listing, thread, first, end);
+    if (total < end)
+        return total;
+    total = list_rows(listing, thread, INT64_MAX, INT64_MAX);
+    if (total > first + UNPAGED_FRAME_LIMIT) {
+        uint64_t left_out = total - OUTERMOST_SHOWN - end;
+        struct irl_frame *frame;
+        for (size_t i = 0; (frame = irl_stack_frame(stop, thread, i)); i++)
+            left_out += frame->skipped ? frame->skipped - 1 : 0; // which one row stands for
+        struct stack_row gap =
+            gap_row(&exchange->arena, irl_stack_frame(stop, thread, 0), left_out);
+        put_row(exchange, irl_json_append(listing.list), &gap, false);
+        end = total - OUTERMOST_SHOWN;
+    }
+    return list_rows(listing, thread, end, INT64_MAX);
+}
+
 struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
 {
     struct irl_stop *stop = exchange->viewer->stop;
@@ -154,27 +223,15 @@ struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
     int thread = (int)irl_json_int(exchange->arguments, "threadId", stop->thread);
     int64_t first = IRL_MAX(irl_json_int(exchange->arguments, "startFrame", 0), 0),
             count = irl_json_int(exchange->arguments, "levels", 0);
-    struct irl_frame *frame = irl_stack_frame(stop, thread, 0);
-    if (!frame)
+    if (!irl_stack_frame(stop, thread, 0))
         return irl_stack_failure(stop, thread);
-    struct listing listing = {
-        exchange, cJSON_AddArrayToObject(exchange->body, "stackFrames"), .first = first,
-        .end = first + (count > 0 ? count : UNPAGED_FRAME_LIMIT),
-        .above_focus = halt->exception && halt->thread == thread && has_focus(exchange, thread)};
-    if (halt->op_text && halt->thread == thread && !listing.above_focus)
-        add_row(&listing,
-                (struct stack_row){frame, (uintptr_t)halt, halt->op_text, halt->op_source});
-    struct irl_python python = {.arena = &exchange->arena};
-    for (size_t index = 0;
-         listing.row < listing.end && (frame = irl_stack_frame(stop, thread, index)); index++) {
-        irl_python_calls calls = irl_python_calls_in(&python, frame);
-        IRL_EACH(call, &calls)
-            add_python_call(&listing, frame, call);
-        if (!calls.count)
-            add_native_frame(&listing, frame);
-    }
-    if (listing.row < listing.end && listing.row > first) // the total is known only at the end
-        irl_json_put_int(exchange->body, "totalFrames", listing.row);
+    struct listing listing = {exchange, cJSON_AddArrayToObject(exchange->body, "stackFrames"),
+                              .above_focus = halt->exception && halt->thread == thread &&
+                                             has_focus(exchange, thread)};
+    int64_t rows = count > 0 ? list_rows(listing, thread, first, first + count)
+                             : list_unpaged(listing, thread, first);
+    if (count <= 0 || rows < first + count) // the total is known only at the end
+        irl_json_put_int(exchange->body, "totalFrames", rows);
     return NULL;
 }
 

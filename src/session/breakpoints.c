@@ -16,7 +16,9 @@ void irl_breakpoints_reset(struct irl_session *session)
         breakpoint->status.verified = breakpoint->reached = false;
         breakpoint->has_code = breakpoint->met_driver = false;
         breakpoint->file_kind = IRL_FILE_UNKNOWN;
+        breakpoint->library = NULL;
         irl_table_deinit(&breakpoint->patterns);
+        irl_own_sites_forget(breakpoint);
         if (breakpoint->kind == IRL_BREAK_DATA)
             breakpoint->status.message = breakpoint->refusal =
                 "its address was in an earlier run of the program";
@@ -26,6 +28,8 @@ void irl_breakpoints_reset(struct irl_session *session)
 void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint)
 {
     irl_table_deinit(&breakpoint->patterns);
+    irl_table_deinit(&breakpoint->own_modules);
+    free(breakpoint->own_sites.at);
     irl_arena_deinit(&breakpoint->arena);
     free(breakpoint);
 }
@@ -77,17 +81,23 @@ static void inherit(struct irl_breakpoint *heir, struct irl_breakpoint *old)
     const struct irl_breakpoint_spec *a = &heir->spec, *b = &old->spec;
     if (heir->status.id || heir->refusal ||
         !(old->site_count || (old->service && old->status.verified)) ||
-        !same_text(a->name, b->name) || a->line != b->line || a->address != b->address ||
-        a->size != b->size || a->access != b->access)
+        !same_text(a->name, b->name) || a->line != b->line || a->column != b->column ||
+        a->address != b->address || a->size != b->size || a->access != b->access)
         return;
     heir->status = old->status;
     heir->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
     heir->reached = old->reached;
     heir->has_code = old->has_code;
+    heir->engines_line = old->engines_line;
     heir->modules_searched = old->modules_searched;
     heir->site_count = old->site_count;
     memcpy(heir->sites, old->sites, sizeof heir->sites);
-    old->site_count = 0;
+    heir->library = irl_arena_strdup(&heir->arena, old->library);
+    IRL_EACH(site, &old->own_sites)
+        IRL_PUSH(NULL, &heir->own_sites, *site);
+    heir->own_modules = old->own_modules;
+    old->own_modules = (struct irl_table){0};
+    old->site_count = old->own_sites.count = 0;
     old->service = NULL;
 }
 
@@ -95,6 +105,8 @@ void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoin
                                  const char *file, const struct irl_breakpoint_spec *specs,
                                  size_t count, struct irl_breakpoint_status *ret)
 {
+    if (session->engine)
+        irl_breakpoints_follow_modules(session);
     size_t old_count = session->breakpoints.count;
     for (size_t i = 0; i < count; i++)
         IRL_PUSH(NULL, &session->breakpoints, create(kind, &specs[i]));

@@ -35,6 +35,11 @@ static void show_stop(struct irl_session *session, const char *reason)
         session->listener.stopped(session->listener.arg, &session->halt);
 }
 
+void irl_session_show_stop(struct irl_session *session, const char *reason)
+{
+    show_stop(session, reason);
+}
+
 static void show_signal(struct irl_session *session, int signal)
 {
     struct irl_arena *arena = &session->stop->arena;
@@ -115,8 +120,7 @@ struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resum
         return irl_stack_failure(session->stop, thread);
     if (how == IRL_RESUME_STEP_OUT && !irl_stack_frame(session->stop, thread, 1))
         how = IRL_RESUME_CONTINUE; // out of main
-    if (how != IRL_RESUME_CONTINUE)
-        how = irl_step_begin(session, how, thread);
+    how = irl_step_begin(session, how, thread);
     struct irl_error *error =
         move(session, how, how == IRL_RESUME_CONTINUE ? session->halt.thread : thread);
     if (error)

@@ -38,6 +38,15 @@ bool irl_function_at(struct irl_session *session, uint64_t address, struct irl_f
     return true;
 }
 
+bool irl_function_opens_frame(struct irl_stop *stop, uint64_t address)
+{
+    struct irl_module *module = irl_modules_at(stop->modules, address);
+    const struct irl_symbol *symbol = symbol_at(module, address);
+    uint8_t code[PROLOGUE_BYTES];
+    return symbol && irl_arch_opens_frame(code, irl_read_some(stop, symbol->address + module->bias,
+                                                              code, sizeof code));
+}
+
 // Optimised code may branch before its prologue, and describes its arguments from the start.
 uint64_t irl_function_body(struct irl_stop *stop, uint64_t address)
 {
@@ -46,10 +55,39 @@ uint64_t irl_function_body(struct irl_stop *stop, uint64_t address)
     if (!symbol)
         return address;
     uint64_t start = symbol->address + module->bias;
-    uint8_t code[PROLOGUE_BYTES];
-    return irl_arch_opens_frame(code, irl_read_some(stop, start, code, sizeof code))
+    return irl_function_opens_frame(stop, start)
                ? irl_module_prologue_end(module, start, start + symbol->size)
                : start;
+}
+
+// Moves @p scope to its block or inlined call that has @p pc.
+static bool enter_scope(Dwarf_Die *scope, uint64_t pc)
+{
+    IRL_DIE_EACH(child, scope) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+            dwarf_haspc(&child, pc) > 0) {
+            *scope = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+const void *irl_innermost_call(struct irl_module *module, uint64_t address, int line)
+{
+    Dwarf_Die scope;
+    if (!irl_module_function_at(module, address, &scope))
+        return NULL;
+    const void *call = scope.addr;
+    while (enter_scope(&scope, address - module->bias)) {
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+            continue;
+        if (line && (int)irl_die_number(&scope, DW_AT_call_line, 0) == line)
+            break;
+        call = scope.addr;
+    }
+    return call;
 }
 
 struct irl_code irl_inlined_code(struct irl_module *module, Dwarf_Die *call)

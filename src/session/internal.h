@@ -4,6 +4,13 @@
 #include "irlens/session.h"
 #include "step.h"
 
+/** See own_sites.c. */
+struct irl_own_site {
+    int id;
+    struct irl_module *module;
+    uint64_t address;
+};
+
 struct irl_breakpoint {
     struct irl_arena arena; // holds the strings and trees below
     enum irl_breakpoint_kind kind;
@@ -15,12 +22,16 @@ struct irl_breakpoint {
     struct irl_expr *condition;        // NULL if irlens cannot parse it
     bool reached;                      // in this run, whatever its condition said
     bool has_code;                     // the engine has placed it
+    int engines_line;                  // where it has, or 0
     uint64_t line_address;             // see irl_site; 0 once the line has been checked
     enum { IRL_FILE_UNKNOWN, IRL_FILE_OF_PROGRAM, IRL_FILE_OF_IR } file_kind;
     bool met_driver;           // for `pattern:`, in this run
     struct irl_table patterns; // that it has been compared with
     int sites[IRL_WATCH_SLOTS];
     size_t site_count;
+    IRL_VEC(struct irl_own_site) own_sites; // on the heap
+    struct irl_table own_modules;           // that have been searched for those
+    const char *library; // the path of the one that its instruction is in, or NULL
     uint64_t hits;
     size_t modules_searched; // for another spelling of its file
     struct {
@@ -67,6 +78,13 @@ struct irl_passes {
     uint64_t unasked; // passes that began while no breakpoint was on any
 };
 
+/** What irl_libraries_sync() has seen. */
+struct irl_libraries {
+    IRL_VEC(struct irl_module *) known;
+    irl_strings closed;  // their names
+    unsigned generation; // of the modules then
+};
+
 struct irl_stream {
     struct irl_channel *channel;
     struct irl_buf pending; // a character that has not come whole yet
@@ -93,6 +111,7 @@ struct irl_session {
     irl_threads threads;     // as last seen, on the heap
     struct irl_step step;
     struct irl_step_memory steps;
+    struct irl_libraries libraries;
     struct irl_hooks hooks;
     struct irl_passes passes;
     IRL_VEC(struct irl_retired_op) retired_ops;
@@ -134,6 +153,8 @@ void irl_children_watch(struct irl_session *session);
 void irl_children_pump(struct irl_session *session);
 void irl_children_close(struct irl_session *session);
 
+/** A site of irlens's own at an address; 0 if the engine refuses. */
+int irl_site_plant_at(struct irl_session *session, uint64_t address);
 /** Removes a site, if @p *site is one, and clears it. */
 void irl_site_remove(struct irl_session *session, int *site);
 /** Whether each site that was hit is, or has been, one of the session's. */
@@ -152,6 +173,8 @@ void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site s
 void irl_breakpoints_site_deleted(struct irl_session *session, int site);
 /** After an exec. */
 void irl_breakpoints_drop_addresses(struct irl_session *session);
+/** Adds and removes sites as modules have come and gone. */
+void irl_breakpoints_follow_modules(struct irl_session *session);
 /** Looks again for the files and hooks of those that are pending, after modules were loaded. */
 void irl_breakpoints_retry(struct irl_session *session);
 /** Lets services say what never happened. */
@@ -163,10 +186,25 @@ struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint);
 void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event);
 void irl_describe_exception(struct irl_session *session, struct irl_frame *frame, bool caught);
 
+/** Searches the modules that are new to a planted breakpoint, and drops the sites in those that
+ * have gone. */
+void irl_own_sites_sync(struct irl_session *session, struct irl_breakpoint *breakpoint);
+void irl_own_sites_remove(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** After the engine has gone. */
+void irl_own_sites_forget(struct irl_breakpoint *breakpoint);
+/** Whether a hit counts. One at the engine's place does not, if irlens has found a better. */
+bool irl_own_sites_admit(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** Where a breakpoint with a column stops in @p module, with columns as @p spec counts them. */
+irl_lines irl_column_places(struct irl_session *session, const struct irl_breakpoint_spec *spec,
+                            struct irl_module *module, struct irl_arena *arena);
+/** Tells the engine of libraries that it cannot find. True if breakpoints must be planted anew. */
+bool irl_libraries_sync(struct irl_session *session);
+
+/** Whether a file that debug info names is the one that the user calls @p local. */
+bool irl_source_is(struct irl_session *session, const char *spelled, const char *local);
 /** Puts a breakpoint back on the line that was asked for, if the engine gave one of another file.
  * True if it has. */
 bool irl_source_check_line(struct irl_session *session, struct irl_breakpoint *breakpoint);
-bool irl_same_file(const char *a, const char *b);
 /** The path by which debug info knows a local file, as far as the source map tells. */
 const char *irl_source_spelling(struct irl_session *session, struct irl_arena *arena,
                                 const char *local);

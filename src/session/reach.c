@@ -285,25 +285,13 @@ static void add_inlined_call(struct reach *reach, const struct irl_frame *home)
         read_code(reach, low + call->module->bias, high - low);
 }
 
-// An exception does not come back by the return address.
-static uint64_t find_catcher(struct irl_modules *modules)
-{
-    static const char symbol[] = "__cxa_begin_catch";
-    uint64_t address;
-    IRL_EACH(module, &modules->loaded)
-        if (irl_is_runtime(*module) && (address = irl_module_function(*module, symbol)))
-            return address;
-    return irl_modules_function(modules, symbol);
-}
-
 irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl_frame *home)
 {
     IRL_CLEANUP(reach_deinit) struct reach reach = {session, session->stop, irl_frame_unit(home)};
     (irl_stack_frame(reach.stop, home->thread, 0)->cfa == home->cfa ? add_inlined_call
                                                                     : add_frames)(&reach, home);
     read_functions(&reach);
-    bool goes_further = reach.computes || reach.uses_runtime || reach.is_blind;
-    if (goes_further) {
+    if (reach.computes || reach.uses_runtime || reach.is_blind) {
         irl_stop_list_modules(reach.stop);
         irl_addresses words = words_of_call(&reach, home);
         // An engine reads the whole unit of each place, and a large program has many.
@@ -313,9 +301,6 @@ irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl
             add_far_places(&reach, home, words);
     }
     reach.places.count = IRL_MIN(reach.places.count, PLACE_LIMIT);
-    uint64_t catcher = goes_further ? find_catcher(reach.stop->modules) : 0;
-    if (catcher)
-        IRL_PUSH(&reach.stop->arena, &reach.places, catcher);
     return reach.places;
 }
 

@@ -29,8 +29,6 @@ bool irl_is_ir_line(struct irl_session *session, struct irl_breakpoint *breakpoi
 bool irl_is_mlir_line(const struct irl_breakpoint *breakpoint);
 /** Sets the status of a breakpoint on a line of IR, and tells whether that has changed. */
 bool irl_ir_line_check(struct irl_session *session, struct irl_breakpoint *breakpoint);
-typedef IRL_VEC(struct irl_line) irl_lines;
-/** The places in a location, as files of this machine where they can be found. */
 irl_lines irl_location_lines(struct irl_session *session, uint64_t location);
 irl_lines irl_op_lines(struct irl_session *session, uint64_t op);
 bool irl_ir_line_fits(const struct irl_breakpoint *breakpoint, const struct irl_line *place);

@@ -1,6 +1,14 @@
 // The sites that the engine plants for the user's breakpoints.
 #include "rewrites.h"
 
+int irl_site_plant_at(struct irl_session *session, uint64_t address)
+{
+    struct irl_site site = {0};
+    irl_error_destroy(session->engine->ops->plant(
+        session->engine, &(struct irl_site_spec){IRL_SITE_ADDRESS, .address = address}, &site));
+    return site.id;
+}
+
 void irl_site_remove(struct irl_session *session, int *site)
 {
     if (!*site)
@@ -10,12 +18,20 @@ void irl_site_remove(struct irl_session *session, int *site)
     *site = 0;
 }
 
-bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site)
+static bool has_engines_site(const struct irl_breakpoint *breakpoint, int site)
 {
     for (size_t i = 0; i < breakpoint->site_count; i++)
         if (breakpoint->sites[i] == site)
             return true;
     return false;
+}
+
+bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site)
+{
+    IRL_EACH(own, &breakpoint->own_sites)
+        if (own->id == site)
+            return true;
+    return has_engines_site(breakpoint, site);
 }
 
 bool irl_breakpoints_know(const struct irl_session *session, const struct irl_event *event)
@@ -38,22 +54,46 @@ void irl_breakpoint_unplant(struct irl_session *session, struct irl_breakpoint *
 {
     while (breakpoint->site_count)
         irl_site_remove(session, &breakpoint->sites[--breakpoint->site_count]);
+    irl_own_sites_remove(session, breakpoint);
     breakpoint->status.verified = false;
+}
+
+static void set_verified(struct irl_breakpoint *breakpoint)
+{
+    struct irl_breakpoint_status *status = &breakpoint->status;
+    // An exception filter waits for the C++ runtime as a matter of course.
+    status->verified = breakpoint->has_code || breakpoint->own_sites.count ||
+                       breakpoint->kind == IRL_BREAK_EXCEPTION;
+    if (breakpoint->own_sites.count)
+        status->line = breakpoint->spec.line;
+    if (status->verified)
+        status->message = NULL;
+    else if (breakpoint->kind == IRL_BREAK_SOURCE)
+        status->message = "pending: no module that is loaded has code for this line";
+    else
+        status->message = "pending: no module that is loaded has this function";
 }
 
 static void take_site(struct irl_session *session, struct irl_breakpoint *breakpoint,
                       struct irl_site site)
 {
     breakpoint->has_code = site.verified;
-    // An exception filter waits for the C++ runtime as a matter of course.
-    breakpoint->status.verified = site.verified || breakpoint->kind == IRL_BREAK_EXCEPTION;
     breakpoint->status.line = site.line ? site.line : breakpoint->spec.line;
+    breakpoint->engines_line = site.line;
     breakpoint->line_address = site.address;
     irl_source_check_line(session, breakpoint);
-    breakpoint->status.message = breakpoint->status.verified ? NULL
-                                 : breakpoint->kind == IRL_BREAK_SOURCE
-                                     ? "pending: no module that is loaded has code for this line"
-                                     : "pending: no module that is loaded has this function";
+    set_verified(breakpoint);
+}
+
+// Whether the status has changed.
+static bool sync_own_sites(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    bool had_any = breakpoint->own_sites.count > 0;
+    irl_own_sites_sync(session, breakpoint);
+    if (had_any == (breakpoint->own_sites.count > 0))
+        return false;
+    set_verified(breakpoint);
+    return true;
 }
 
 static struct irl_error *add_site(struct irl_session *session, struct irl_breakpoint *breakpoint,
@@ -99,6 +139,21 @@ static struct irl_error *add_watches(struct irl_session *session, struct irl_bre
     return NULL;
 }
 
+static struct irl_error *add_instruction(struct irl_session *session,
+                                         struct irl_breakpoint *breakpoint)
+{
+    uint64_t address = breakpoint->spec.address;
+    struct irl_modules *modules = session->target->modules;
+    if (!irl_modules_is_code(modules, address) &&
+        !(session->stop && irl_is_readable(session->stop, address)))
+        return irl_fail("there is no code at 0x%" PRIx64, address);
+    const struct irl_module *module = irl_modules_at(modules, address);
+    if (module && module != session->target->executable && !breakpoint->library)
+        breakpoint->library = irl_arena_strdup(&breakpoint->arena, module->path);
+    return add_site(session, breakpoint,
+                    (struct irl_site_spec){IRL_SITE_ADDRESS, .address = address});
+}
+
 static struct irl_error *add_sites(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
@@ -114,11 +169,7 @@ static struct irl_error *add_sites(struct irl_session *session, struct irl_break
     case IRL_BREAK_FUNCTION:
         return add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_FUNCTION, spec->name});
     case IRL_BREAK_INSTRUCTION:
-        if (!irl_modules_is_code(session->target->modules, spec->address) &&
-            !(session->stop && irl_is_readable(session->stop, spec->address)))
-            return irl_fail("there is no code at 0x%" PRIx64, spec->address);
-        return add_site(session, breakpoint,
-                        (struct irl_site_spec){IRL_SITE_ADDRESS, .address = spec->address});
+        return add_instruction(session, breakpoint);
     case IRL_BREAK_DATA:
         return add_watches(session, breakpoint);
     default:
@@ -139,6 +190,7 @@ static void plant(struct irl_session *session, struct irl_breakpoint *breakpoint
         irl_breakpoint_unplant(session, breakpoint);
         breakpoint->status.message = irl_error_take(&breakpoint->arena, error);
     }
+    sync_own_sites(session, breakpoint);
 }
 
 static bool awaits_its_file(const struct irl_breakpoint *breakpoint)
@@ -167,12 +219,23 @@ static void try_other_spellings(struct irl_session *session, struct irl_breakpoi
     }
 }
 
-// While a file or a hook is still to be found, each load of a library is a hidden stop.
+// Before the loader has run, even the C++ runtime is yet to come.
+static bool may_gain_libraries(const struct irl_session *session)
+{
+    return !irl_module_stands_alone(session->target->executable) ||
+           (session->engine->ops->misses_abi_tags && session->target->modules->loaded.count <= 2);
+}
+
+// While there is a breakpoint or a hook that a library could have, each load is a hidden stop.
 void irl_watch_loader(struct irl_session *session)
 {
     bool wanted = irl_hooks_need_loader(session);
-    IRL_EACH(breakpoint, &session->breakpoints)
-        wanted |= awaits_its_file(*breakpoint);
+    bool has_sites = false;
+    IRL_EACH(breakpoint, &session->breakpoints) {
+        wanted |= awaits_its_file(*breakpoint) || (*breakpoint)->library;
+        has_sites |= (*breakpoint)->site_count && (*breakpoint)->kind != IRL_BREAK_DATA;
+    }
+    wanted = wanted || (has_sites && may_gain_libraries(session));
     struct irl_site site = {0};
     if (wanted == (session->loader_site != 0) || session->target->foreign ||
         !irl_succeeded(irl_session_hold(session)))
@@ -214,8 +277,56 @@ void irl_breakpoint_place(struct irl_session *session, struct irl_breakpoint *br
     try_other_spellings(session, breakpoint);
 }
 
+static void withdraw(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                     const char *why)
+{
+    irl_breakpoint_unplant(session, breakpoint);
+    breakpoint->status.message = why;
+    announce(session, breakpoint);
+}
+
+// Whether the status has changed.
+static bool plant_anew(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    struct irl_breakpoint_status before = breakpoint->status;
+    irl_breakpoint_unplant(session, breakpoint);
+    plant(session, breakpoint);
+    return breakpoint->status.verified != before.verified || breakpoint->status.line != before.line;
+}
+
+// An address means nothing while its library is closed, and may even be another library's.
+static void follow_library(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    const struct irl_module *module =
+        irl_modules_at(session->target->modules, breakpoint->spec.address);
+    bool is_open = module && irl_equal(module->path, breakpoint->library);
+    if (!is_open && breakpoint->site_count)
+        withdraw(session, breakpoint, "pending: the library that had this address is closed");
+    else if (is_open && !breakpoint->site_count && plant_anew(session, breakpoint))
+        announce(session, breakpoint);
+}
+
+void irl_breakpoints_follow_modules(struct irl_session *session)
+{
+    struct irl_libraries *seen = &session->libraries;
+    bool is_seen = seen->known.count && seen->generation == session->target->modules->generation;
+    if (is_seen || session->target->loader_adding || !irl_succeeded(irl_session_hold(session)))
+        return;
+    bool are_stale = irl_libraries_sync(session);
+    IRL_EACH(each, &session->breakpoints) {
+        struct irl_breakpoint *breakpoint = *each;
+        bool is_by_name =
+            breakpoint->site_count && !breakpoint->spec.address && !breakpoint->service;
+        if (breakpoint->library)
+            follow_library(session, breakpoint);
+        else if (is_by_name && (are_stale ? plant_anew : sync_own_sites)(session, breakpoint))
+            announce(session, breakpoint);
+    }
+}
+
 void irl_breakpoints_plant(struct irl_session *session)
 {
+    irl_breakpoints_follow_modules(session);
     irl_hooks_sync(session);
     IRL_EACH(breakpoint, &session->breakpoints) {
         if ((*breakpoint)->refusal)
@@ -228,6 +339,7 @@ void irl_breakpoints_plant(struct irl_session *session)
 
 void irl_breakpoints_retry(struct irl_session *session)
 {
+    irl_breakpoints_follow_modules(session);
     irl_hooks_sync(session);
     IRL_EACH(breakpoint, &session->breakpoints) {
         if (irl_source_check_line(session, *breakpoint) || serve(session, *breakpoint))
@@ -244,26 +356,24 @@ void irl_breakpoints_retry(struct irl_session *session)
 void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site)
 {
     IRL_EACH(breakpoint, &session->breakpoints)
-        if (irl_breakpoint_has_site(*breakpoint, site.id)) {
+        if (has_engines_site(*breakpoint, site.id)) {
             take_site(session, *breakpoint, site);
+            sync_own_sites(session, *breakpoint);
             announce(session, *breakpoint);
         }
-}
-
-static void withdraw(struct irl_session *session, struct irl_breakpoint *breakpoint,
-                     const char *why)
-{
-    irl_breakpoint_unplant(session, breakpoint);
-    breakpoint->status.message = why;
-    announce(session, breakpoint);
 }
 
 void irl_breakpoints_site_deleted(struct irl_session *session, int site)
 {
     IRL_EACH(breakpoint, &session->breakpoints)
-        if (irl_breakpoint_has_site(*breakpoint, site))
+        if (irl_breakpoint_has_site(*breakpoint, site)) {
+            (*breakpoint)->library = NULL;
             withdraw(session, *breakpoint, "an engine command has deleted it");
+        }
     irl_hooks_replace_site(session, site);
+    IRL_EACH(exit, &session->steps.exits)
+        if (exit->site == site)
+            exit->site = 0;
     if (site == session->loader_site) {
         session->target->loader_watched = false;
         irl_site_remove(session, &session->loader_site);
@@ -273,7 +383,11 @@ void irl_breakpoints_site_deleted(struct irl_session *session, int site)
 
 void irl_breakpoints_drop_addresses(struct irl_session *session)
 {
-    IRL_EACH(each, &session->breakpoints)
+    session->libraries = (struct irl_libraries){0};
+    IRL_EACH(each, &session->breakpoints) {
+        irl_own_sites_remove(session, *each);
+        (*each)->library = NULL;
         if ((*each)->spec.address && (*each)->site_count)
             withdraw(session, *each, "its address was in another executable");
+    }
 }

@@ -1,15 +1,7 @@
 // Source paths: as the compiler wrote them, and as they are on this machine.
 #include "internal.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
-
-bool irl_same_file(const char *a, const char *b)
-{
-    struct stat one, other;
-    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
 
 static bool exists(const char *path)
 {
@@ -57,6 +49,24 @@ const char *irl_source_spelling(struct irl_session *session, struct irl_arena *a
                                 const char *local)
 {
     return translate(&session->source_map, arena, local, true);
+}
+
+// A relative path stands for any that ends in it.
+static bool is_tail_of(const char *tail, const char *path)
+{
+    size_t lead = strlen(path) - strlen(tail);
+    return irl_ends_with(path, tail) && (!lead || (*tail != '/' && path[lead - 1] == '/'));
+}
+
+bool irl_source_is(struct irl_session *session, const char *spelled, const char *local)
+{
+    if (!spelled)
+        return false;
+    IRL_AUTO_ARENA arena = {0};
+    const char *path = translate(&session->source_map, &arena, spelled, false);
+    const char *clean = tidy(&arena, path), *clean_local = tidy(&arena, local);
+    return is_tail_of(clean, clean_local) || is_tail_of(clean_local, clean) ||
+           irl_same_file(path, local);
 }
 
 // The longest tail of `spelled` that is a file under an ancestor of `near`.

@@ -9,6 +9,21 @@ struct irl_snare {
     uint64_t address;
 };
 
+/** A function of a runtime's by which control may leave a call without returning from it. */
+struct irl_exit {
+    uint64_t address;
+    bool is_catch; // otherwise a longjmp()
+    int site;      // or 0
+};
+
+/** Where a handler has taken an exception, on the way to its first statement. */
+struct irl_handler_entry {
+    uint64_t cfa; // 0 if there is none
+    size_t depth;
+    int line, column;
+    unsigned moves;
+};
+
 /** A step that the user asked for. The engine's own ends at any hidden stop; this one does not. */
 struct irl_step {
     bool active;
@@ -18,18 +33,21 @@ struct irl_step {
     uint64_t pc, cfa;
     size_t depth;
     int line;
+    const void *function; // the DIE of the frame that it began in
+    const void *physical; // the declaration of the function that this is inlined in, or is
+    bool after_jump;      // its first instruction, at the target of a jump, is yet to run
+    struct irl_handler_entry handler;
     struct irl_type *result; // of the function that is being left
     int guard;               // a site at which to look again, or 0
     uint64_t guard_address;
 
     // A step in that passes through what is skipped.
     bool seeking;
-    bool passing;         // a skipped call is running, with snares on what it may reach
-    bool left;            // the frame that the step began in is gone, or does not count
-    bool began_skipped;   // that frame is itself skipped code
-    const void *function; // its DIE
-    uint64_t target;      // the only call to enter, until it is reached; or 0
-    bool aimed;           // there was a target
+    bool passing;       // a skipped call is running, with snares on what it may reach
+    bool left;          // the frame that the step began in is gone, or does not count
+    bool began_skipped; // that frame is itself skipped code
+    uint64_t target;    // the only call to enter, until it is reached; or 0
+    bool aimed;         // there was a target
     unsigned inlined_moves;
 };
 
@@ -37,7 +55,12 @@ struct irl_step {
 struct irl_step_memory {
     IRL_VEC(struct irl_snare) snares; // of the step under way, or else of the last
     bool snares_set;
-    uint64_t chosen_target; // for the next step in
+    IRL_VEC(struct irl_exit) exits; // their sites stay from one step to the next
+    bool exits_listed;
+    unsigned exits_generation; // of the modules then
+    int landing;               // a site at the target of a longjmp(), or 0
+    int jumped_thread;         // that a jump has moved at this stop, or 0
+    uint64_t chosen_target;    // for the next step in
     IRL_VEC(struct irl_listed_code {
         uint64_t key;
         irl_addresses places;
@@ -47,7 +70,7 @@ struct irl_step_memory {
 
 // ---- step.c ----
 
-/** @return the first move. */
+/** For a continue too. @return the first move. */
 enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how, int thread);
 /** At a stop that the user is not to see for its own sake: false if the step is over, else the next
  * move. */
@@ -62,6 +85,31 @@ bool irl_step_knows(const struct irl_session *session, int site);
 /** Sets the guard so that the step runs until control is back in the first frame whose CFA is at
  * least @p cfa. False if there is none. */
 bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how);
+
+/** Makes it a step out, into the frame with this CFA. */
+void irl_step_redirect(struct irl_session *session, uint64_t cfa);
+/** Whether @p frame is a call that the step is not to end in. */
+bool irl_step_passes_over(const struct irl_step *step, struct irl_frame *frame);
+/** Whether @p thread still stands where a jump has put it, so that it has hit no breakpoint. */
+bool irl_step_is_yet_to_move(struct irl_session *session, int thread);
+/** The frame at @p depth of inlining that @p frame is inlined in; itself if it is no deeper. */
+struct irl_frame *irl_frame_at_depth(struct irl_frame *frame, size_t depth);
+
+// ---- step_exits.c ----
+
+void irl_exits_watch(struct irl_session *session);
+void irl_exits_unwatch(struct irl_session *session);
+/** Redirects the step if its thread is at a catch or a longjmp() that leaves what it steps over. */
+void irl_exits_follow(struct irl_session *session, struct irl_frame *top);
+/** As irl_step_advance(), once a step has come to `handler`. */
+bool irl_exits_enter_handler(struct irl_session *session, struct irl_frame *top,
+                             enum irl_resume *how);
+
+// ---- step_targets.c ----
+
+bool irl_call_is_computed(struct irl_stop *stop, uint64_t address);
+/** The calls through pointers that are still to come on the frame's line. */
+irl_addresses irl_computed_calls(struct irl_session *session, struct irl_frame *frame);
 
 // ---- step_in.c ----
 
@@ -105,6 +153,11 @@ struct irl_function {
 bool irl_function_at(struct irl_session *session, uint64_t address, struct irl_function *ret);
 /** Where a step into the function around @p address ends: past the storing of its arguments. */
 uint64_t irl_function_body(struct irl_stop *stop, uint64_t address);
+/** Whether the function around @p address sets up a frame pointer, as all unoptimised ones do. */
+bool irl_function_opens_frame(struct irl_stop *stop, uint64_t address);
+/** The DIE of the innermost function or inlined call at @p address, not counting the calls that are
+ * made on @p line and those inside them. NULL if there is none. */
+const void *irl_innermost_call(struct irl_module *module, uint64_t address, int line);
 /** Its address is 0 if nothing is left of it. */
 struct irl_code irl_inlined_code(struct irl_module *module, Dwarf_Die *call);
 /** Adds the starts of the user's calls that are inlined in @p scope. @p depth is 0. */

@@ -37,11 +37,9 @@ static bool has_snare(const struct irl_session *session, uint64_t address)
 
 static void set_snare(struct irl_session *session, uint64_t address)
 {
-    struct irl_site site = {0};
-    if (!has_snare(session, address) &&
-        irl_succeeded(session->engine->ops->plant(
-            session->engine, &(struct irl_site_spec){IRL_SITE_ADDRESS, .address = address}, &site)))
-        IRL_PUSH(&session->arena, &session->steps.snares, {site.id, address});
+    int site = has_snare(session, address) ? 0 : irl_site_plant_at(session, address);
+    if (site)
+        IRL_PUSH(&session->arena, &session->steps.snares, {site, address});
 }
 
 static void set_snares(struct irl_session *session, const struct irl_frame *home)
@@ -91,15 +89,18 @@ static bool go_on_in_start(struct irl_session *session, struct irl_frame *top, b
                            enum irl_resume *how)
 {
     struct irl_step *step = &session->step;
+    enum irl_resume enter = irl_call_is_computed(session->stop, top->pc)
+                                ? IRL_RESUME_STEP_INSTRUCTION
+                                : IRL_RESUME_ENTER;
     if (step->target == top->pc) {
         step->target = 0;
-        return move_by(session, IRL_RESUME_ENTER, how);
+        return move_by(session, enter, how);
     }
     bool on_new_line = top->source.file && top->source.line != step->line &&
                        (stepped || !top->source.start || top->source.start == top->pc);
     if (on_new_line && (step->began_skipped || irl_session_role(session, top) == IRL_ROLE_USERS))
         return false;
-    return move_by(session, step->aimed ? IRL_RESUME_NEXT : IRL_RESUME_ENTER, how);
+    return move_by(session, step->aimed ? IRL_RESUME_NEXT : enter, how);
 }
 
 // Calls before the target are stepped over, whoever's they are.
@@ -142,10 +143,14 @@ bool irl_step_in_advance(struct irl_session *session, const struct irl_event *ev
                           event->cause == IRL_CAUSE_STEP && event->thread == step->thread, how);
 }
 
-// LLDB waits for a callee's second line, which may never run. At worst, the step then ends as its
+// LLDB waits for a callee's second line, which may never run, and steps over a thunk whose line is
+// 0. So a call through a pointer is entered by its one instruction. At worst, the step ends as its
 // own frame returns.
-static void prevent_overshoot(struct irl_session *session, const struct irl_frame *top)
+static void prevent_overshoot(struct irl_session *session, struct irl_frame *top)
 {
+    irl_addresses calls = irl_computed_calls(session, top);
+    IRL_EACH(call, &calls)
+        set_snare(session, *call);
     irl_addresses callees = irl_reach_from_line(session, top);
     IRL_EACH(place, &callees)
         set_snare(session, *place);

@@ -76,20 +76,53 @@ static struct irl_arch_use use_of(struct irl_stop *stop, uint64_t address)
     return irl_arch_call_at(code, irl_read_some(stop, address, code, sizeof code), address);
 }
 
-static struct irl_error *add_calls(struct irl_session *session, struct irl_frame *frame,
-                                   uint64_t start, uint64_t end, irl_step_targets *into)
+bool irl_call_is_computed(struct irl_stop *stop, uint64_t address)
 {
-    struct irl_arena *arena = &session->stop->arena;
+    return use_of(stop, address).kind == IRL_USE_COMPUTED;
+}
+
+// Only the engine knows where instructions start. It is not asked if no byte could start such a
+// call.
+static struct irl_error *add_calls(struct irl_session *session, uint64_t start, uint64_t end,
+                                   bool only_computed, irl_addresses *into)
+{
+    struct irl_stop *stop = session->stop;
+    bool may_have_one = !only_computed;
+    for (uint64_t at = start; at < end && !may_have_one; at++)
+        may_have_one = irl_call_is_computed(stop, at);
     irl_instructions code = {0};
-    IRL_TRY(session->engine->ops->disassemble(session->engine, arena, start, end,
-                                              IRL_MIN(end - start, CODE_LIMIT), &code));
+    if (may_have_one)
+        IRL_TRY(session->engine->ops->disassemble(session->engine, &stop->arena, start, end,
+                                                  IRL_MIN(end - start, CODE_LIMIT), &code));
     IRL_EACH(instruction, &code) {
-        struct irl_arch_use use = use_of(session->stop, instruction->address);
-        const char *label = use.kind ? label_of(session, frame, instruction->address, use) : NULL;
-        if (label)
-            IRL_PUSH(arena, into, {instruction->address, label});
+        struct irl_arch_use use = use_of(stop, instruction->address);
+        if (only_computed ? use.kind == IRL_USE_COMPUTED : use.kind != IRL_USE_NONE)
+            IRL_PUSH(&stop->arena, into, instruction->address);
     }
     return NULL;
+}
+
+static struct irl_error *find_calls(struct irl_session *session, struct irl_frame *frame,
+                                    bool only_computed, irl_addresses *into)
+{
+    const struct irl_symbol *symbol;
+    if (!frame->has_debug || !irl_module_symbols_at(frame->module, frame->pc, &symbol, 1))
+        return NULL;
+    uint64_t end = symbol->address + frame->module->bias + symbol->size;
+    struct irl_line line;
+    for (uint64_t at = frame->pc;
+         at < end && irl_module_line_at(frame->module, at, 0, &line) && line.end > at;
+         at = line.end)
+        if (line.line == frame->source.line && irl_equal(line.file, frame->source.file))
+            IRL_TRY(add_calls(session, at, IRL_MIN(line.end, end), only_computed, into));
+    return NULL;
+}
+
+irl_addresses irl_computed_calls(struct irl_session *session, struct irl_frame *frame)
+{
+    irl_addresses calls = {0};
+    irl_error_destroy(find_calls(session, frame, true, &calls));
+    return calls;
 }
 
 static void add_inlined_calls(struct irl_session *session, struct irl_frame *frame,
@@ -121,17 +154,15 @@ struct irl_error *irl_session_step_targets(struct irl_session *session, struct i
 {
     if (session->launch.engine.core)
         return irl_fail("a core file cannot run");
-    const struct irl_symbol *symbol;
-    if (frame->index || !frame->has_debug || !frame->source.file ||
-        !irl_module_symbols_at(frame->module, frame->pc, &symbol, 1))
+    if (frame->index || !frame->has_debug || !frame->source.file)
         return NULL;
-    uint64_t end = symbol->address + frame->module->bias + symbol->size;
-    struct irl_line line;
-    for (uint64_t at = frame->pc;
-         at < end && irl_module_line_at(frame->module, at, 0, &line) && line.end > at;
-         at = line.end)
-        if (line.line == frame->source.line && irl_equal(line.file, frame->source.file))
-            IRL_TRY(add_calls(session, frame, at, IRL_MIN(line.end, end), into));
+    irl_addresses calls = {0};
+    IRL_TRY(find_calls(session, frame, false, &calls));
+    IRL_EACH(call, &calls) {
+        const char *label = label_of(session, frame, *call, use_of(session->stop, *call));
+        if (label)
+            IRL_PUSH(&session->stop->arena, into, {*call, label});
+    }
     add_inlined_calls(session, frame, &frame->function, 0, into);
     for (size_t i = into->count; i-- > 0;)
         if (is_cleanup(&into->at[i]))

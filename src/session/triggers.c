@@ -138,6 +138,10 @@ bool irl_breakpoint_hit(struct irl_session *session, struct irl_breakpoint *brea
 
 void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event)
 {
+    session->stop->at_statement =
+        event->cause == IRL_CAUSE_BREAKPOINT || event->cause == IRL_CAUSE_STEP;
+    if (irl_step_is_yet_to_move(session, event->thread))
+        return;
     IRL_EACH(each, &session->breakpoints) {
         struct irl_breakpoint *breakpoint = *each;
         bool hit = false;
@@ -145,7 +149,7 @@ void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event
             hit |= irl_breakpoint_has_site(breakpoint, event->hits[i]);
         if (hit && breakpoint->kind == IRL_BREAK_SOURCE)
             session->stop->line = breakpoint->status.line;
-        if (hit)
+        if (hit && irl_own_sites_admit(session, breakpoint))
             irl_breakpoint_hit(session, breakpoint);
     }
 }

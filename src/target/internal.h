@@ -18,7 +18,8 @@ struct irl_activation {
     // Around `lookup`, from the function inwards; empty without debug info.
     IRL_VEC(Dwarf_Die) scopes;
     bool innermost, is_tail_call, is_signal;
-    bool interrupted; // it stands at `pc`, and not in a call that returns there
+    bool is_outermost; // it has no caller, as opposed to one that cannot be found
+    bool interrupted;  // it stands at `pc`, and not in a call that returns there
     struct irl_activation *caller, *next_physical;
 };
 
@@ -57,9 +58,23 @@ struct irl_activation *irl_activation_first(struct irl_stop *stop, int thread,
                                             const struct irl_registers *registers);
 /** NULL at the end of the stack. */
 struct irl_activation *irl_activation_caller(struct irl_activation *activation);
+/** The caller that is @p kept from the end of the stack. Those between take no memory. */
+struct irl_activation *irl_activation_skip(struct irl_activation *activation, size_t kept,
+                                           size_t *skipped);
 struct irl_place irl_activation_register(const struct irl_activation *activation, unsigned number,
                                          bool vector);
 void irl_activation_find_scopes(struct irl_activation *activation);
+/**
+ * The line of the innermost scope; its `file` is NULL if there is none. May change the scopes to
+ * those of the statement that the program has stopped at.
+ * @param[out] is_chosen Whether it has.
+ */
+struct irl_line irl_activation_line(struct irl_activation *activation, bool *is_chosen);
+
+static inline bool irl_scope_is_call(Dwarf_Die *scope)
+{
+    return dwarf_tag(scope) == DW_TAG_inlined_subroutine || dwarf_tag(scope) == DW_TAG_subprogram;
+}
 
 /** Links @p callee to @p caller, through the tail calls that must lie between them. */
 void irl_link_caller(struct irl_activation *callee, struct irl_activation *caller);
@@ -75,6 +90,8 @@ uint64_t irl_tls_address(struct irl_stop *stop, int thread, struct irl_module *m
                          uint64_t offset);
 /** The module at a code address, looking for new ones if there is none. */
 struct irl_module *irl_stop_module_at(struct irl_stop *stop, uint64_t address);
-/** Opens and places a module that the program has loaded, checking that the file is the same. */
-struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias);
+/** Opens and places a module that the program has loaded, checking that the file is the same.
+ * @param dynamic The address of its dynamic section, or of anything else in it. */
+struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias,
+                                   uint64_t dynamic);
 void irl_decoded_code_destroy(struct irl_decoded_code *code);

@@ -3,11 +3,14 @@
 #include "internal.h"
 
 enum { MODULE_LIMIT = 1 << 14, DYNAMIC_LIMIT = 1024, PATH_LIMIT = 4096, NAMESPACE_LIMIT = 16 };
+enum { STATE_ADDING = 1 }; // RT_ADD
 
 // <link.h>'s structures, as a 64-bit program has them.
 struct rendezvous {
     uint32_t version;
-    uint64_t first, hook, state, loader;
+    uint64_t first, hook;
+    uint32_t state;
+    uint64_t loader;
     uint64_t next_namespace; // from version 2, for dlmopen
 };
 
@@ -32,12 +35,13 @@ static uint64_t rendezvous_address(struct irl_stop *stop)
                              "_r_debug"); // a static executable, or the loader run by hand
 }
 
-static struct irl_module *module_for(struct irl_target *target, const char *path, uint64_t bias)
+static struct irl_module *module_for(struct irl_target *target, const char *path, uint64_t bias,
+                                     uint64_t dynamic)
 {
     IRL_EACH(known, &target->modules->loaded)
         if ((*known)->bias == bias && irl_equal((*known)->path, path))
             return *known;
-    return irl_target_load(target, path, bias);
+    return irl_target_load(target, path, bias, dynamic);
 }
 
 typedef IRL_VEC(struct irl_module *) module_list;
@@ -52,7 +56,8 @@ static void add_namespace(struct irl_stop *stop, uint64_t address, module_list *
         if (i == 0 && entry.bias == stop->target->executable->bias)
             module = stop->target->executable;
         else if (path && *path)
-            IRL_PUSH(&stop->arena, list, module = module_for(stop->target, path, entry.bias));
+            IRL_PUSH(&stop->arena, list,
+                     module = module_for(stop->target, path, entry.bias, entry.dynamic));
         if (!module)
             continue;
         module->link_map = address;
@@ -70,10 +75,12 @@ void irl_stop_list_modules(struct irl_stop *stop)
     module_list list = {0};
     IRL_PUSH(&stop->arena, &list, target->executable);
     struct rendezvous namespace;
+    bool adding = false;
     uint64_t address = rendezvous_address(stop);
     for (int i = 0; i < NAMESPACE_LIMIT && irl_read(stop, address, &namespace, sizeof namespace);
          i++) {
         add_namespace(stop, namespace.first, &list);
+        adding |= namespace.state == STATE_ADDING;
         address = namespace.version >= 2 ? namespace.next_namespace : 0;
     }
     const struct irl_segment *interpreter = irl_module_segment(target->executable, PT_INTERP);
@@ -82,13 +89,16 @@ void irl_stop_list_modules(struct irl_stop *stop)
             ? irl_read_string(stop, target->executable->bias + interpreter->address, PATH_LIMIT)
             : NULL;
     if (list.count == 1 && loader && target->image.interpreter) // it has not made its list yet
-        IRL_PUSH(&stop->arena, &list, module_for(target, loader, target->image.interpreter));
+        IRL_PUSH(&stop->arena, &list,
+                 module_for(target, loader, target->image.interpreter, target->image.interpreter));
     if (irl_interrupted())
         return;
     stop->listed = true;
     target->libraries = target->engine->libraries;
     struct irl_modules *modules = stop->modules;
-    if (list.count == modules->loaded.count &&
+    bool has_finished = target->loader_adding && !adding;
+    target->loader_adding = adding;
+    if (!has_finished && list.count == modules->loaded.count &&
         memcmp(list.at, modules->loaded.at, list.count * sizeof(void *)) == 0)
         return;
     modules->loaded.count = 0;

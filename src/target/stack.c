@@ -1,12 +1,18 @@
 // A thread's frames, with inlined calls as frames of their own, unwound as far as is asked.
 #include "internal.h"
 
-enum { FRAME_LIMIT = 1 << 20, ENGINE_FRAME_LIMIT = 4096, ENGINE_FRAME_SLACK = 32 };
+enum {
+    FRAME_LIMIT = 1 << 20,
+    OUTERMOST_KEPT = 1000,
+    ENGINE_FRAME_LIMIT = 4096,
+    ENGINE_FRAME_SLACK = 32
+};
 
 struct stack {
     IRL_VEC(struct irl_frame *) frames;
     struct irl_activation *last; // NULL once the end is reached
-    const char *failure;
+    const char *failure, *cut;
+    bool has_skipped;
     size_t sourced; // how many frames borrow_source() has seen
 };
 
@@ -16,11 +22,6 @@ static struct irl_frame *add_frame(struct stack *stack, struct irl_stop *stop, i
     *frame = (struct irl_frame){.stop = stop, .thread = thread, .index = stack->frames.count};
     IRL_PUSH(&stop->arena, &stack->frames, frame);
     return frame;
-}
-
-static bool is_call(Dwarf_Die *scope)
-{
-    return dwarf_tag(scope) == DW_TAG_inlined_subroutine || dwarf_tag(scope) == DW_TAG_subprogram;
 }
 
 static bool same_function(struct irl_arena *arena, const char *ours, const char *engines)
@@ -57,18 +58,15 @@ static bool is_entered(struct irl_activation *activation, Dwarf_Die *call)
 static void add_frames(struct stack *stack, struct irl_activation *activation)
 {
     struct irl_stop *stop = activation->stop;
+    bool is_chosen;
+    struct irl_line source = irl_activation_line(activation, &is_chosen);
     Dwarf_Die *scopes = activation->scopes.at;
-    struct irl_line source = {0};
-    if (!irl_module_line_at(
-            activation->module, activation->lookup,
-            activation->innermost && activation->thread == stop->thread ? stop->line : 0, &source))
-        source.file = NULL;
     size_t depth = 0, end = activation->scopes.count;
     for (size_t i = 1; i < end; i++)
-        depth += is_call(&scopes[i]);
-    for (bool shown = false;; depth--) {
+        depth += irl_scope_is_call(&scopes[i]);
+    for (bool shown = is_chosen;; depth--) {
         size_t first = end ? end - 1 : 0;
-        while (first && !is_call(&scopes[first]))
+        while (first && !irl_scope_is_call(&scopes[first]))
             first--;
         shown = shown || !first || is_entered(activation, &scopes[first]);
         if (shown) {
@@ -117,6 +115,8 @@ static struct irl_error *take_engine_frames(struct stack *stack, struct irl_stop
     struct irl_engine *engine = stop->target->engine;
     irl_engine_frames frames = {0};
     IRL_TRY(engine->ops->frames(engine, &stop->arena, thread, ENGINE_FRAME_LIMIT, &frames));
+    if (frames.count == ENGINE_FRAME_LIMIT)
+        stack->cut = "the engine was asked for no more frames";
     IRL_EACH(theirs, &frames) {
         struct irl_frame *frame = add_frame(stack, stop, thread);
         frame->pc = theirs->pc;
@@ -158,16 +158,44 @@ static bool is_main(struct irl_frame *frame)
            irl_equal(irl_frame_name(frame), "main");
 }
 
+// Past the limit, only the outermost frames are kept: they say how an endless recursion began.
+static void add_caller(struct stack *stack)
+{
+    struct irl_activation *callee = stack->last, *caller = NULL;
+    size_t count = stack->frames.count, skipped = 0;
+    if (is_main(stack->frames.at[count - 1])) {
+        stack->last = NULL;
+        return;
+    }
+    if (count < FRAME_LIMIT || (stack->has_skipped && count < FRAME_LIMIT + FRAME_LIMIT / 8)) {
+        caller = irl_activation_caller(callee);
+    } else if (!stack->has_skipped) {
+        caller = irl_activation_skip(callee, OUTERMOST_KEPT, &skipped);
+        if (irl_interrupted())
+            return;
+        stack->has_skipped = !callee->is_tail_call;
+    }
+    stack->last = caller;
+    if (caller) {
+        add_frames(stack, caller);
+        stack->frames.at[count]->skipped = skipped;
+    } else if (callee->next_physical) {
+        stack->cut = "it is too deep to follow further";
+    } else if (!callee->is_outermost) {
+        stack->cut = "the caller of the last frame cannot be found";
+    }
+}
+
+const char *irl_stack_cut(struct irl_stop *stop, int thread)
+{
+    return stack_of(stop, thread)->cut;
+}
+
 struct irl_frame *irl_stack_frame(struct irl_stop *stop, int thread, size_t index)
 {
     struct stack *stack = stack_of(stop, thread);
-    while (index >= stack->frames.count && stack->last && !irl_interrupted()) {
-        bool at_end = stack->frames.count >= FRAME_LIMIT ||
-                      is_main(stack->frames.at[stack->frames.count - 1]);
-        stack->last = at_end ? NULL : irl_activation_caller(stack->last);
-        if (stack->last)
-            add_frames(stack, stack->last);
-    }
+    while (index >= stack->frames.count && stack->last && !irl_interrupted())
+        add_caller(stack);
     while (stack->sourced < stack->frames.count)
         borrow_source(stack->frames.at[stack->sourced++]);
     return index < stack->frames.count ? stack->frames.at[index] : NULL;

@@ -4,7 +4,12 @@
 #include <ftw.h>
 #include <unistd.h>
 
-enum { AUXV_LIMIT = 1 << 16, VDSO_LIMIT = 16 * IRL_PAGE_SIZE, BUILD_ID_LIMIT = 64 };
+enum {
+    AUXV_LIMIT = 1 << 16,
+    VDSO_LIMIT = 16 * IRL_PAGE_SIZE,
+    BUILD_ID_LIMIT = 64,
+    MAPS_LIMIT = 64 << 20
+};
 
 // Changes when a process runs another executable, or the same one afresh.
 static const char *process_identity(struct irl_arena *arena, pid_t pid, struct irl_image *image)
@@ -87,6 +92,40 @@ static const char *download(struct irl_target *target, const char *path)
     return irl_succeeded(engine->ops->fetch(engine, path, local)) ? local : NULL;
 }
 
+// The file that a local process has mapped at @p address, or NULL.
+static const char *mapped_file(struct irl_arena *arena, pid_t pid, uint64_t address)
+{
+    IRL_AUTO_BUF maps = {0};
+    irl_error_destroy(
+        irl_read_file(irl_arena_format(arena, "/proc/%d/maps", pid), MAPS_LIMIT, &maps));
+    for (char *rest = maps.data, *line; (line = strsep(&rest, "\n"));) {
+        char *end; // "low-high permissions offset device inode path"
+        uint64_t low = strtoull(line, &end, 16);
+        if (*end == '-' && low <= address && address < strtoull(end + 1, NULL, 16))
+            return irl_arena_strdup(arena, strchr(line, '/'));
+    }
+    return NULL;
+}
+
+// The program may have left the directory that a relative path started from. NULL if it is not
+// found.
+static struct irl_module *load_relative(struct irl_target *target, const char *path, uint64_t bias,
+                                        uint64_t dynamic)
+{
+    struct irl_arena *arena = &target->modules->arena;
+    pid_t pid = target->engine->pid;
+    const char *file = mapped_file(arena, pid, dynamic);
+    struct irl_module *module = file ? try_file(target, path, file, &bias) : NULL;
+    if (!module || module->problem)
+        return NULL;
+    IRL_AUTO_FREE char *cwd = realpath(irl_arena_format(arena, "/proc/%d/cwd", pid), NULL);
+    if (cwd && irl_same_file(irl_arena_format(arena, "%s/%s", cwd, path), file))
+        module->directory = irl_arena_strdup(arena, cwd);
+    else
+        module->directory = irl_arena_strndup(arena, file, irl_basename(file) - file);
+    return module;
+}
+
 static struct irl_module *load_file(struct irl_target *target, const char *path,
                                     const uint64_t *bias)
 {
@@ -109,7 +148,8 @@ static struct irl_module *load_file(struct irl_target *target, const char *path,
     return second && !second->problem ? second : module;
 }
 
-struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias)
+struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias,
+                                   uint64_t dynamic)
 {
     struct irl_arena *arena = &target->modules->arena;
     if (irl_starts_with(path, "linux-vdso.so")) {
@@ -121,7 +161,9 @@ struct irl_module *irl_target_load(struct irl_target *target, const char *path, 
         irl_module_place(vdso, bias);
         return vdso;
     }
-    struct irl_module *module = load_file(target, path, &bias);
+    bool is_relative = path[0] != '/' && target->engine->local;
+    struct irl_module *module = is_relative ? load_relative(target, path, bias, dynamic) : NULL;
+    module = module ? module : load_file(target, path, &bias);
     if (module->problem)
         IRL_PUSH(arena, &target->notes,
                  irl_arena_format(arena,

@@ -2,7 +2,7 @@
 // here.
 #include "internal.h"
 
-enum { SCOPE_LIMIT = 256 };
+enum { SCOPE_LIMIT = 256, SKIP_LIMIT = 1 << 24 };
 
 static bool enter_scope(struct irl_activation *activation, Dwarf_Die *scope, int depth)
 {
@@ -102,6 +102,9 @@ static bool unwind_by_rules(struct irl_activation *callee, struct irl_activation
     caller->registers.known |= 1U << irl_arch.sp;
     for (unsigned number = 0; number < irl_arch.unwound_count; number++)
         apply_rule(callee, rules, number, caller);
+    // A thread's first function has no rule for its return address.
+    callee->is_outermost = !(caller->registers.known >> irl_arch.pc & 1) &&
+                           caller->saved_at[irl_arch.pc] == callee->saved_at[irl_arch.pc];
     return true;
 }
 
@@ -113,6 +116,7 @@ static void unwind_by_guess(struct irl_activation *callee, struct irl_activation
     bool just_called = callee->interrupted && irl_read_word(stop, values[irl_arch.sp], &word) &&
                        irl_modules_is_code(stop->modules, word);
     if (!just_called) {
+        callee->is_outermost = !frame && (caller->registers.known >> irl_arch.fp & 1);
         if (!(caller->registers.known >> irl_arch.fp & 1) || frame < values[irl_arch.sp] ||
             frame % sizeof word)
             return;
@@ -128,15 +132,14 @@ static void unwind_by_guess(struct irl_activation *callee, struct irl_activation
         caller->registers.known &= ~(1U << irl_arch.pc);
 }
 
-// Finds the module and the scopes, and the caller's registers, which give the CFA too.
-static void settle(struct irl_activation *activation)
+// Finds the module, and the caller's registers, which give the CFA too. False if there is no
+// caller.
+static bool unwind(struct irl_activation *activation, struct irl_activation *caller)
 {
     struct irl_stop *stop = activation->stop;
     activation->pc = activation->registers.values[irl_arch.pc];
     activation->lookup = activation->pc - !activation->interrupted;
     activation->module = irl_stop_module_at(stop, activation->lookup);
-    irl_activation_find_scopes(activation);
-    struct irl_activation *caller = IRL_NEW(&stop->arena, struct irl_activation);
     *caller = (struct irl_activation){.stop = stop,
                                       .thread = activation->thread,
                                       .registers = activation->registers,
@@ -149,8 +152,35 @@ static void settle(struct irl_activation *activation)
     bool has_pc = caller->registers.known >> irl_arch.pc & 1;
     bool outwards =
         activation->cfa > activation->registers.values[irl_arch.sp] || activation->innermost;
-    if (has_pc && (activation->is_signal || (outwards && caller->registers.values[irl_arch.pc])))
+    return has_pc && (activation->is_signal || (outwards && caller->registers.values[irl_arch.pc]));
+}
+
+static void settle(struct irl_activation *activation)
+{
+    struct irl_activation *caller = IRL_NEW(&activation->stop->arena, struct irl_activation);
+    if (unwind(activation, caller))
         activation->next_physical = caller;
+    irl_activation_find_scopes(activation);
+}
+
+struct irl_activation *irl_activation_skip(struct irl_activation *activation, size_t kept,
+                                           size_t *skipped)
+{
+    *skipped = 0;
+    if (!activation->next_physical)
+        return irl_activation_caller(activation);
+    // The last `kept` callers, and room for the next.
+    size_t size = kept + 1, count = 1;
+    IRL_AUTO_FREE struct irl_activation *ring = irl_alloc(size * sizeof *ring);
+    ring[0] = *activation->next_physical;
+    while (count < SKIP_LIMIT && !irl_interrupted() &&
+           unwind(&ring[(count - 1) % size], &ring[count % size]))
+        count++;
+    *skipped = count - IRL_MIN(count, kept);
+    struct irl_activation *first =
+        irl_arena_copy(&activation->stop->arena, &ring[*skipped % size], sizeof *first);
+    settle(first);
+    return first;
 }
 
 struct irl_activation *irl_activation_first(struct irl_stop *stop, int thread,

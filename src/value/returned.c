@@ -42,6 +42,16 @@ static bool has_own_copying(struct irl_arena *arena, struct irl_type *type)
     return false;
 }
 
+// For a real or complex type. Only the name tells it from a float of 128 bits, and clang calls
+// every complex type just "complex".
+static bool is_long_double(struct irl_type *type)
+{
+    const char *name = irl_type_name(type);
+    return (type->kind == IRL_TYPE_FLOAT || type->kind == IRL_TYPE_COMPLEX) &&
+           (irl_ends_with(name, "long double") || irl_ends_with(name, "_Float64x") ||
+            irl_ends_with(name, "__float80") || irl_equal(name, "complex"));
+}
+
 // False if the value cannot be in registers.
 static bool flatten(struct irl_arena *arena, struct irl_type *type, unsigned offset, scalars *into,
                     int depth)
@@ -72,9 +82,9 @@ static bool flatten(struct irl_arena *arena, struct irl_type *type, unsigned off
         bool is_float = type->kind == IRL_TYPE_FLOAT || type->is_vector;
         IRL_PUSH(arena, into,
                  {offset, size,
-                  irl_equal(irl_type_name(type), "long double") ? IRL_SCALAR_LONG_DOUBLE
-                  : is_float                                    ? IRL_SCALAR_FLOAT
-                                                                : IRL_SCALAR_INTEGER});
+                  is_long_double(type) ? IRL_SCALAR_LONG_DOUBLE
+                  : is_float           ? IRL_SCALAR_FLOAT
+                                       : IRL_SCALAR_INTEGER});
     }
     return fits;
 }
@@ -84,18 +94,28 @@ bool irl_type_copies_trivially(struct irl_arena *arena, struct irl_type *type)
     return flatten(arena, type, 0, &(scalars){0}, 0);
 }
 
+size_t irl_type_register_parts(struct irl_arena *arena, struct irl_type *type,
+                               struct irl_arch_part ret[static 2])
+{
+    uint64_t size = irl_type_size(type);
+    struct irl_type *real = irl_type_real(type);
+    if (real->kind == IRL_TYPE_COMPLEX && size > REGISTER_BYTES && is_long_double(real))
+        return irl_arch_complex_long_double_parts(ret);
+    scalars found = {0};
+    if (size > REGISTER_BYTES || !flatten(arena, type, 0, &found, 0))
+        return 0;
+    return irl_arch_return_parts(found.at, found.count, size, ret);
+}
+
 struct irl_value irl_value_returned(struct irl_frame *frame, struct irl_type *type)
 {
     struct irl_arena *arena = &frame->stop->arena;
-    uint64_t size = irl_type_size(type);
-    scalars found = {0};
     struct irl_arch_part parts[2];
-    size_t count = size <= REGISTER_BYTES && flatten(arena, type, 0, &found, 0)
-                       ? irl_arch_return_parts(found.at, found.count, size, parts)
-                       : 0;
+    size_t count = irl_type_register_parts(arena, type, parts);
     if (!count)
         return irl_value_at(type, irl_frame_registers(frame)->values[irl_arch.result]);
-    uint8_t *bytes = irl_arena_alloc(arena, REGISTER_BYTES);
+    size_t size = IRL_MAX(irl_type_size(type), REGISTER_BYTES);
+    uint8_t *bytes = irl_arena_alloc(arena, size);
     for (size_t i = 0, at = 0; i < count; at += parts[i++].size) {
         struct irl_place part =
             irl_frame_register(frame, parts[i].number, parts[i].number >= irl_arch.unwound_count);
@@ -103,5 +123,5 @@ struct irl_value irl_value_returned(struct irl_frame *frame, struct irl_type *ty
             return (struct irl_value){.type = type, .place = part};
         memcpy(bytes + at, part.bytes, parts[i].size);
     }
-    return (struct irl_value){.type = type, .place = {.bytes = bytes, .size = REGISTER_BYTES}};
+    return (struct irl_value){.type = type, .place = {.bytes = bytes, .size = size}};
 }

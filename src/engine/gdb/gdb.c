@@ -139,6 +139,7 @@ static const struct irl_engine_ops gdb_ops = {
     .interrupt = gdb_interrupt,
     .plant = irl_gdb_plant,
     .unplant = irl_gdb_unplant,
+    .place_library = irl_gdb_place_library,
     .frames = irl_gdb_frames,
     .locals = irl_gdb_locals,
     .children = irl_gdb_children,

@@ -66,6 +66,7 @@ struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop);
 
 struct irl_error *irl_gdb_plant(struct irl_engine *, const struct irl_site_spec *,
                                 struct irl_site *);
+struct irl_error *irl_gdb_place_library(struct irl_engine *, const struct irl_library *);
 void irl_gdb_unplant(struct irl_engine *, int);
 void irl_gdb_site_modified(struct irl_gdb *gdb, const struct irl_mi_value *breakpoint);
 void irl_gdb_site_deleted(struct irl_gdb *gdb, int id);

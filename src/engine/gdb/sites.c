@@ -1,6 +1,8 @@
 // Breakpoints under GDB.
 #include "gdb.h"
 
+#include <unistd.h>
+
 // `addr` is left out after `set print address off`, so it cannot tell.
 static bool is_pending(const struct irl_mi_value *location)
 {
@@ -148,4 +150,36 @@ struct irl_error *irl_gdb_list_enabled(struct irl_gdb *gdb, struct irl_buf *into
         if (irl_equal(irl_mi_text(breakpoint, "enabled"), "y"))
             irl_buf_printf(into, " %" PRIu64, irl_mi_number(breakpoint, "number"));
     return NULL;
+}
+
+// Setting the path makes GDB look for each library again.
+static struct irl_error *search_first(struct irl_gdb *gdb, const char *directory)
+{
+    IRL_TRY(irl_gdb_run(gdb, "-gdb-show solib-search-path"));
+    IRL_AUTO_FREE char *old = irl_strdup(irl_mi_text(&gdb->reply.results, "value"));
+    IRL_AUTO_BUF path = {0};
+    irl_buf_puts(&path, directory);
+    for (char *rest = old, *each; (each = strsep(&rest, ":"));)
+        if (*each && !irl_equal(each, directory))
+            irl_buf_printf(&path, ":%s", each);
+    return irl_gdb_console(gdb, "set solib-search-path %s", path.data);
+}
+
+struct irl_error *irl_gdb_place_library(struct irl_engine *engine,
+                                        const struct irl_library *library)
+{
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    if (!library->loaded || irl_same_file(library->path, library->file))
+        return NULL;
+    if (strpbrk(library->directory, ":\n"))
+        return irl_fail("its directory has a colon or a newline in its name");
+    if (access(library->path, F_OK) != 0)
+        return search_first(gdb, library->directory);
+    // GDB's own directory has another file of that name, which it would prefer.
+    IRL_TRY(irl_gdb_run(gdb, "-environment-pwd"));
+    IRL_AUTO_FREE char *own = irl_strdup(irl_mi_text(&gdb->reply.results, "cwd"));
+    IRL_TRY(irl_gdb_run(gdb, "-environment-cd /proc"));
+    struct irl_error *error = search_first(gdb, library->directory);
+    irl_error_destroy(irl_gdb_run(gdb, "-environment-cd %s", irl_gdb_quote(gdb, own ? own : "/")));
+    return error;
 }

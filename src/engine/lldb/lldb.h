@@ -69,6 +69,7 @@ extern const char irl_lldb_thread_format[];
 
 struct irl_error *irl_lldb_plant(struct irl_engine *, const struct irl_site_spec *,
                                  struct irl_site *);
+struct irl_error *irl_lldb_place_library(struct irl_engine *, const struct irl_library *);
 void irl_lldb_unplant(struct irl_engine *, int);
 void irl_lldb_site_changed(struct irl_lldb *lldb, const cJSON *breakpoint);
 

@@ -2,6 +2,8 @@
 // quoting but replace a whole set at a time.
 #include "lldb.h"
 
+#include <unistd.h>
+
 static bool same_set(const struct irl_site_spec *a, const struct irl_site_spec *b)
 {
     return a->kind == b->kind && (a->kind == IRL_SITE_FUNCTION ||
@@ -143,4 +145,31 @@ void irl_lldb_unplant(struct irl_engine *engine, int site)
         irl_error_destroy(irl_lldb_console(
             lldb, NULL, "%s delete %d", spec.kind == IRL_SITE_WATCH ? "watchpoint" : "breakpoint",
             site % IRL_LLDB_WATCH_IDS));
+}
+
+static struct irl_error *slide(struct irl_lldb *lldb, const char *file, uint64_t bias)
+{
+    IRL_AUTO_ARENA arena = {0};
+    return irl_lldb_console(lldb, NULL, "target modules load --file %s --slide %#" PRIx64,
+                            irl_lldb_quote(&arena, file), bias);
+}
+
+// No command removes a module, so one that is not in the program is moved to where nothing can be.
+struct irl_error *irl_lldb_place_library(struct irl_engine *engine,
+                                         const struct irl_library *library)
+{
+    static const uint64_t nowhere = 1ULL << 62;
+    struct irl_lldb *lldb = irl_lldb_of(engine);
+    if (irl_same_file(library->path, library->file))
+        return NULL;
+    if (!library->loaded)
+        return slide(lldb, library->file, nowhere + library->bias);
+    if (access(library->path, F_OK) == 0) // LLDB has taken this file, from its own directory
+        irl_error_destroy(slide(lldb, library->path, 2 * nowhere + library->bias));
+    if (irl_succeeded(slide(lldb, library->file, library->bias))) // it has been added before
+        return NULL;
+    IRL_AUTO_ARENA arena = {0};
+    IRL_TRY(irl_lldb_console(lldb, NULL, "target modules add %s",
+                             irl_lldb_quote(&arena, library->file)));
+    return slide(lldb, library->file, library->bias);
 }
