@@ -319,15 +319,23 @@ libirlens_a_SOURCES = \
 	src/views/scopes.c \
 	src/views/statics.c \
 	src/views/statics.h \
+	src/views/std/adaptors.c \
+	src/views/std/bitsets.c \
 	src/views/std/classes.c \
+	src/views/std/compare.c \
+	src/views/std/durations.c \
 	src/views/std/ends.c \
 	src/views/std/function.c \
 	src/views/std/iterators.c \
 	src/views/std/keys.c \
 	src/views/std/linked.c \
 	src/views/std/methods.c \
+	src/views/std/operations.h \
+	src/views/std/operators.c \
 	src/views/std/owners.c \
+	src/views/std/parts.c \
 	src/views/std/position.h \
+	src/views/std/positions.c \
 	src/views/std/sequences.c \
 	src/views/std/std.h \
 	src/views/std/string.c \

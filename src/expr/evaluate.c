@@ -99,7 +99,10 @@ static struct irl_error *evaluate_on(struct irl_expr_host *host, const struct ir
         key.type = NULL;
         if (expr->arrow)
             IRL_TRY(irl_ask_views(host, "->", subject, NULL, NULL, &key));
-        return host->ops->member(host, key.type ? &key : subject, expr->text, ret);
+        // The subject's view may know a real type with more members than the declared one has.
+        if (key.type && irl_succeeded(host->ops->member(host, &key, expr->text, ret)))
+            return NULL;
+        return host->ops->member(host, subject, expr->text, ret);
     case IRL_EXPR_INDEX:
     case IRL_EXPR_POSITION:
         IRL_TRY(irl_expr_evaluate(host, expr->b, &key));

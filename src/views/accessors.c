@@ -2,12 +2,21 @@
 // not call them anyway.
 #include "builtins.h"
 
+#include <dwarf.h>
+
 struct irl_value irl_pointer_to_object(struct irl_viewer *viewer, const struct irl_node *node)
 {
     struct irl_type *type =
         node->real.type ? node->real.type : irl_type_builtin(viewer->stop->modules, IRL_VOID);
     return irl_value_from_bits(viewer->stop, irl_type_pointer_to(type),
                                node->real.type ? node->real.place.address : node->identity);
+}
+
+bool irl_is_compiler_class(struct irl_type *type)
+{
+    const char *name = irl_type_canonical(type);
+    return irl_starts_with(name, "llvm::") || irl_starts_with(name, "mlir::") ||
+           irl_starts_with(name, "tvm::");
 }
 
 static bool is_handle(const struct irl_node *node)
@@ -100,7 +109,7 @@ static struct irl_error *c_str(const struct irl_builtin_call *call, struct irl_v
     return NULL;
 }
 
-const struct irl_builtin_entry irl_accessors[] = {
+static const struct irl_builtin_entry accessors[] = {
     {"as", as},
     {"at", at, 1},
     {"c_str", c_str},
@@ -117,3 +126,113 @@ const struct irl_builtin_entry irl_accessors[] = {
     {"value", value},
     {NULL},
 };
+
+// ---- What the class itself declares ----
+
+static bool declares(struct irl_type *class, const char *name, struct irl_type **result)
+{
+    if (!class->module)
+        return false;
+    size_t length = strlen(name);
+    IRL_DIE_EACH(child, &class->die) {
+        const char *own = dwarf_tag(&child) == DW_TAG_subprogram ? dwarf_diename(&child) : NULL;
+        // An instance of a template has its arguments after the name.
+        if (!irl_starts_with(own, name) || (own[length] && !irl_matches("<*>", own + length)))
+            continue;
+        if (result)
+            *result = irl_type_of_die(class->module, &child);
+        return true;
+    }
+    return false;
+}
+
+struct irl_type *irl_declaring_class(struct irl_type *type, const char *name,
+                                     struct irl_type **result)
+{
+    if (irl_type_strip(type)->kind != IRL_TYPE_STRUCT)
+        return NULL;
+    if (declares(irl_type_real(type), name, result))
+        return irl_type_real(type);
+    IRL_EACH(base, &irl_type_layout(type)->bases)
+        if (declares(irl_type_real(base->type), name, result))
+            return irl_type_real(base->type);
+    return NULL;
+}
+
+// The accessors above mean what LLVM, MLIR and TVM mean by those names. Of any other class's own
+// function, a view file can tell only what the elements are.
+static bool has_other_meaning(const struct irl_node *node, struct irl_type *owner, const char *name)
+{
+    if (!owner || irl_is_compiler_class(owner))
+        return false;
+    if (node->key && irl_equal(name, "get")) // TVM's macros declare it in each class of handle
+        return false;
+    return !node->custom || !irl_among(name, "at c_str empty length size");
+}
+
+// A count has the type that the library gives it, since `v.size() - 1` depends on that.
+static void give_declared_type(struct irl_stop *stop, const char *name, struct irl_type *declared,
+                               struct irl_value *result)
+{
+    __uint128_t bits;
+    if (!declared && irl_among(name, "size length arg_size"))
+        declared = irl_type_builtin(stop->modules, IRL_U64);
+    if (!declared && irl_starts_with(name, "getNum") && !irl_equal(name, "getNumElements"))
+        declared = irl_type_builtin(stop->modules, IRL_U32);
+    if (declared && irl_type_strip(declared)->kind == IRL_TYPE_INT && !result->node &&
+        result->type == irl_type_builtin(stop->modules, IRL_I64) &&
+        !irl_value_bits(stop, result, &bits))
+        *result = irl_value_from_bits(stop, irl_type_strip(declared), bits);
+}
+
+// ---- Calling ----
+
+static struct irl_error *call_accessor(struct irl_view_host *host, struct irl_node *node,
+                                       const struct irl_call *call, struct irl_type *owner,
+                                       struct irl_value *ret)
+{
+    const struct irl_builtin_entry *entry = accessors;
+    while (entry->name && !irl_equal(entry->name, call->name))
+        entry++;
+    if (node->pointee && node->pointee->viewed && !node->pointee->is_ir_object)
+        node = node->pointee; // a method of the handle or container that a C pointer leads to
+    if (!entry->name || call->count != entry->operands ||
+        has_other_meaning(node, owner, call->name))
+        return irl_call_declined(call);
+    return entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
+                                                 call->receiver, call->arguments, node},
+                      ret);
+}
+
+static struct irl_error *call_view(struct irl_view_host *host, const struct irl_call *call,
+                                   struct irl_type *owner, struct irl_value *ret)
+{
+    struct irl_node *node = irl_open(host->viewer, call->receiver);
+    if (node->ops->method) {
+        struct irl_error *error = node->ops->method(host, node, call, ret);
+        if (!error || error->code != IRL_ERROR_UNKNOWN)
+            return error;
+        irl_error_destroy(error);
+    }
+    return call_accessor(host, node, call, owner, ret);
+}
+
+struct irl_error *irl_call_method(struct irl_view_host *host, const struct irl_call *call,
+                                  struct irl_value *ret)
+{
+    struct irl_stop *stop = host->host.stop;
+    struct irl_value object = irl_value_referent(stop, call->receiver);
+    struct irl_call on_object = *call;
+    on_object.receiver = &object;
+    if (irl_value_kind(&object) == IRL_TYPE_POINTER && !object.node) {
+        object = irl_value_target(stop, &object);
+        on_object.arrow = false;
+    }
+    IRL_TRY(irl_std_method(host, &on_object, ret));
+    if (ret->type)
+        return NULL;
+    struct irl_type *result = NULL, *owner = irl_declaring_class(object.type, call->name, &result);
+    IRL_TRY(call_view(host, call, owner, ret));
+    give_declared_type(stop, call->name, result, ret);
+    return NULL;
+}

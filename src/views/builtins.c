@@ -193,52 +193,34 @@ static const struct irl_builtin_entry functions[] = {
     {NULL},
 };
 
-static struct irl_error *call_known(struct irl_view_host *host, const struct irl_call *call,
-                                    struct irl_value *ret)
+static struct irl_error *call_function(struct irl_view_host *host, const struct irl_call *call,
+                                       struct irl_value *ret)
 {
-    const struct irl_builtin_entry *entry = call->receiver ? irl_accessors : functions;
+    const struct irl_builtin_entry *entry = functions;
     while (entry->name && !irl_equal(entry->name, call->name))
         entry++;
     bool ours = call->name[0] == '$' && call->name[1] != '_'; // GDB's own functions start with `$_`
-    size_t operands = entry->optional && call->count == !call->receiver ? 0 : entry->operands;
-    size_t wanted = operands + !call->receiver;
-    if (ours && (!entry->name || call->count != wanted))
-        return entry->name ? irl_fail("%s takes %s", call->name,
-                                      entry->optional ? "one or two arguments"
-                                      : wanted == 1   ? "one argument"
-                                                      : "two arguments")
-                           : irl_fail("there is no built-in %s", call->name);
-    if (!entry->name || call->count != wanted)
+    size_t operands = entry->optional && call->count == 1 ? 0 : entry->operands;
+    if (!entry->name)
+        return ours ? irl_fail("there is no built-in %s", call->name) : irl_call_declined(call);
+    if (call->count != operands + 1 && !ours)
         return irl_call_declined(call);
-    const struct irl_value *subject = call->receiver ? call->receiver : call->arguments;
-    const struct irl_value *operand = operands ? &call->arguments[call->count - 1] : NULL;
-    struct irl_node *node = irl_open(host->viewer, subject);
-    if (call->receiver && node->pointee && node->pointee->viewed && !node->pointee->is_ir_object)
-        node = node->pointee; // a method of the handle or container that a C pointer leads to
+    if (call->count != operands + 1 && entry->optional)
+        return irl_fail("%s takes one or two arguments", call->name);
+    if (call->count != operands + 1)
+        return irl_fail("%s takes %s", call->name, operands ? "two arguments" : "one argument");
+    const struct irl_value *operand = operands ? &call->arguments[1] : NULL;
     return entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
-                                                 subject, operand, node},
+                                                 call->arguments, operand,
+                                                 irl_open(host->viewer, call->arguments)},
                       ret);
-}
-
-static struct irl_error *call_own(struct irl_view_host *host, const struct irl_call *call,
-                                  struct irl_value *ret)
-{
-    struct irl_node *node = call->receiver ? irl_open(host->viewer, call->receiver) : NULL;
-    for (int turn = 0; node && turn <= (node->ops->method != NULL); turn++) {
-        struct irl_error *error =
-            (turn ? node->ops->method : irl_std_method)(host, node, call, ret);
-        if (!error || error->code != IRL_ERROR_UNKNOWN)
-            return error;
-        irl_error_destroy(error);
-    }
-    return call_known(host, call, ret);
 }
 
 struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
                                    struct irl_value *ret)
 {
     const struct irl_runner *runner = host->host.runner;
-    struct irl_error *error = call_own(host, call, ret);
+    struct irl_error *error = (call->receiver ? irl_call_method : call_function)(host, call, ret);
     if (!error || error->code != IRL_ERROR_UNKNOWN || !runner || !runner->call)
         return error;
     irl_error_destroy(error);

@@ -23,9 +23,6 @@ struct irl_builtin_entry {
     bool optional; // the operand may be left out
 };
 
-/** Ends with one that has no name. */
-extern const struct irl_builtin_entry irl_accessors[];
-
 /** The error for a subject that is not @p what. */
 struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what);
 irl_builtin_fn irl_builtin_key, irl_builtin_length, irl_builtin_lines, irl_builtin_references;

@@ -174,13 +174,6 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
     return *value;
 }
 
-static bool host_target(struct irl_expr_host *host, const struct irl_value *value,
-                        struct irl_value *ret)
-{
-    struct irl_value referent = irl_value_referent(host->stop, value);
-    return irl_std_target(viewer_of(host), &referent, ret);
-}
-
 struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *frame,
                                   struct irl_node *subject)
 {
@@ -190,7 +183,6 @@ struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *f
                                             host_slice,
                                             host_call,
                                             host_operand,
-                                            .target = host_target,
                                             .operate = irl_view_operate};
     return (struct irl_view_host){{&ops, viewer->stop, frame}, viewer, subject};
 }

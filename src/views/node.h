@@ -55,7 +55,8 @@ struct irl_node {
 
     const char *language; // of an IR node that is not `labelled`: "mlir" or "ll"
     const char *searched; // if set, $find enters the elements and this field ("": none) only
-    const struct irl_line *source; // a place in a file that its row links to
+    const struct irl_std_position *position; // of an iterator that `begin()` or the like gave
+    const struct irl_line *source;           // a place in a file that its row links to
 
     const char *string;             // terminated; NULL unless it reads as one
     uint64_t length, length_beyond; // bytes in `string`, and the most characters that it leaves out
@@ -68,7 +69,6 @@ struct irl_node {
     bool keyed;                 // its elements have keys
     bool keys_repeat;           // equal keys may follow one another
     bool subscripts_as_pointer; // `x[1]` is C's, on `number`
-    bool is_position;           // it is what a container's `begin()` or `end()` gave
     bool unquoted;              // its string is a word, such as a dtype
     bool via_pointer;           // `value` is a C pointer to what the node shows
     bool is_ir_object;          // `value` is an IR node itself, and no handle to one
@@ -168,12 +168,12 @@ void irl_open_plain(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_std(struct irl_viewer *viewer, struct irl_node *node);
 /** Gives a plain node the view of its base, if that is from the standard library. */
 void irl_open_std_heir(struct irl_viewer *viewer, struct irl_node *node);
-/** The `target` operation of expressions, for the standard library's classes. */
-bool irl_std_target(struct irl_viewer *viewer, const struct irl_value *value,
-                    struct irl_value *ret);
-/** Their accessors, as a node's `method` operation. */
-struct irl_error *irl_std_method(struct irl_view_host *host, struct irl_node *node,
-                                 const struct irl_call *call, struct irl_value *ret);
+/** The operators of the standard library's classes. It answers as irl_view_operate() does. */
+struct irl_error *irl_std_operate(struct irl_view_host *host, const struct irl_operation *operation,
+                                  struct irl_value *ret);
+/** Their accessors. No error and no `type` in @p ret mean that the library has no say. */
+struct irl_error *irl_std_method(struct irl_view_host *host, const struct irl_call *call,
+                                 struct irl_value *ret);
 /** Adds StmtMutator's members to a plain node whose base of that class has no debug info. */
 void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node);
@@ -256,6 +256,17 @@ struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_
 /** The `operate` operation of expressions: the operators of the classes that the views know. */
 struct irl_error *irl_view_operate(struct irl_expr_host *host,
                                    const struct irl_operation *operation, struct irl_value *ret);
+/** Answers a method from memory. IRL_ERROR_UNKNOWN if only the program's own code can. */
+struct irl_error *irl_call_method(struct irl_view_host *host, const struct irl_call *call,
+                                  struct irl_value *ret);
+/**
+ * The class, among @p type and its bases, whose member function @p name a call would find; or NULL.
+ * @param[out] result The type that the first function of that name returns. May be NULL.
+ */
+struct irl_type *irl_declaring_class(struct irl_type *type, const char *name,
+                                     struct irl_type **result);
+/** Whether a class is in the namespace of LLVM, MLIR or TVM. */
+bool irl_is_compiler_class(struct irl_type *type);
 void irl_builtin_names(struct irl_arena *arena, irl_strings *into);
 /** A variable, register or scope, as seen from @p frame. */
 struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *frame,

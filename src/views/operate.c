@@ -4,7 +4,6 @@
 struct irl_error *irl_view_operate(struct irl_expr_host *host,
                                    const struct irl_operation *operation, struct irl_value *ret)
 {
-    (void)host, (void)operation;
     ret->type = NULL;
-    return NULL;
+    return irl_std_operate((struct irl_view_host *)host, operation, ret);
 }

@@ -2,30 +2,43 @@
 #include "std.h"
 
 static const struct irl_std_template *const tables[] = {
-    irl_std_strings, irl_std_sequences, irl_std_linked,   irl_std_wrappers,
-    irl_std_owners,  irl_std_functions, irl_std_iterators};
+    irl_std_strings,  irl_std_sequences, irl_std_linked,    irl_std_wrappers,
+    irl_std_adaptors, irl_std_owners,    irl_std_functions, irl_std_iterators};
 
 static struct irl_std_class no_class;
 
-static bool is_library_name(const char *name)
+bool irl_std_is_library_name(const char *name)
 {
     return irl_starts_with(name, "std::") || irl_starts_with(name, "__gnu_");
 }
 
-// Every inner namespace but libstdc++'s own is taken for libc++'s, which vendors rename.
+bool irl_std_is_named(struct irl_viewer *viewer, const char *name, const char *among)
+{
+    return irl_std_is_library_name(name) && irl_among(irl_simple_name(viewer->arena, name), among);
+}
+
+// Every reserved inner namespace but libstdc++'s own is taken for libc++'s, which vendors rename.
+static bool enter_namespace(const char *name, struct irl_std_class *class)
+{
+    if (irl_among(name, "chrono filesystem __fs __cxx11 __debug __cxx1998 __detail"))
+        return true;
+    class->libcxx |= !irl_equal(name, "__8");
+    class->stable_abi &= irl_among(name, "__1 __ndk1");
+    return irl_starts_with(name, "__");
+}
+
 static bool parse_name(struct irl_viewer *viewer, const char *name, struct irl_std_class *class)
 {
-    if (!is_library_name(name))
+    if (!irl_std_is_library_name(name))
         return false;
+    class->stable_abi = true;
     size_t length = strcspn(name, ":<");
     while (name[length] == ':') {
         name += length + 2;
         length = strcspn(name, ":<");
-        if (name[length] == ':' && !irl_starts_with(name, "__"))
+        if (name[length] == ':' &&
+            !enter_namespace(irl_arena_strndup(viewer->arena, name, length), class))
             return false;
-        class->libcxx |=
-            name[length] == ':' && !irl_among(irl_arena_strndup(viewer->arena, name, length),
-                                              "__cxx11 __debug __cxx1998 __detail __8");
     }
     const char *end = name + length;
     class->arguments = *end ? end + 1 : end;
@@ -54,9 +67,10 @@ static bool is_opaque(struct irl_viewer *viewer, struct irl_type *type, const ch
     }
 }
 
-static bool find_member(struct irl_viewer *viewer, struct irl_type *type, const char *paths,
+static bool find_member(struct irl_viewer *viewer, struct irl_std_class *class, const char *paths,
                         struct irl_std_member *ret)
 {
+    struct irl_type *type = class->type;
     size_t marks = strspn(paths, "?&");
     *ret = (struct irl_std_member){.optional = memchr(paths, '?', marks) != NULL,
                                    .unread = memchr(paths, '&', marks) != NULL};
@@ -65,7 +79,8 @@ static bool find_member(struct irl_viewer *viewer, struct irl_type *type, const 
     for (paths += marks; *paths && !ret->present; paths += strspn(paths, " ")) {
         size_t length = strcspn(paths, " ");
         if (*paths == '@') {
-            ret->present = opaque;
+            ret->present = opaque && class->stable_abi;
+            class->assumed |= ret->present;
             ret->offset = strtoull(paths + 1, NULL, 10);
         } else if (irl_value_member(viewer->stop, &whole,
                                     irl_arena_strndup(viewer->arena, paths, length), &member)) {
@@ -79,29 +94,44 @@ static bool find_member(struct irl_viewer *viewer, struct irl_type *type, const 
     return ret->present || ret->optional;
 }
 
+// The first of the paths that is in the class's own library, where libc++'s all start with `__`.
+static const char *path_in_library(struct irl_viewer *viewer, const struct irl_std_class *class,
+                                   const char *paths)
+{
+    paths += strspn(paths, "?&");
+    const char *of_libcxx = irl_starts_with(paths, "__") ? NULL : strstr(paths, " __");
+    if (class->libcxx && of_libcxx)
+        paths = of_libcxx + 1;
+    return irl_arena_strndup(&viewer->views->arena, paths, strcspn(paths, " "));
+}
+
+// A class that does not fit keeps the template that was tried last, and what it lacks for that.
 static bool fits(struct irl_viewer *viewer, const struct irl_std_template *template,
                  struct irl_std_class *class)
 {
     if (!(template->library & (class->libcxx ? IRL_LIBCXX : IRL_LIBSTDCXX)) ||
         !irl_among(class->name, template->names) || irl_type_real(class->type)->declared_only)
         return false;
+    class->template = template;
+    class->missing = NULL;
+    class->assumed = false;
     memset(class->members, 0, sizeof class->members);
     for (size_t i = 0; i < IRL_STD_MEMBERS && template->members[i]; i++)
-        if (!find_member(viewer, class->type, template->members[i], &class->members[i]))
+        if (!find_member(viewer, class, template->members[i], &class->members[i])) {
+            class->missing = path_in_library(viewer, class, template->members[i]);
             return false;
-    class->template = template;
+        }
     return true;
 }
 
 static struct irl_std_class *classify(struct irl_viewer *viewer, struct irl_type *type)
 {
     struct irl_std_class class = {.type = type};
-    if (parse_name(viewer, irl_type_canonical(type), &class))
-        for (size_t i = 0; i < IRL_COUNT(tables); i++)
-            for (const struct irl_std_template *each = tables[i]; each->names; each++)
-                if (fits(viewer, each, &class))
-                    return irl_arena_copy(&viewer->views->arena, &class, sizeof class);
-    return &no_class;
+    bool settled = !parse_name(viewer, irl_type_canonical(type), &class);
+    for (size_t i = 0; i < IRL_COUNT(tables); i++)
+        for (const struct irl_std_template *each = tables[i]; each->names && !settled; each++)
+            settled = fits(viewer, each, &class);
+    return class.template ? irl_arena_copy(&viewer->views->arena, &class, sizeof class) : &no_class;
 }
 
 static struct irl_std_class *class_of(struct irl_viewer *viewer, struct irl_type *type)
@@ -122,6 +152,16 @@ static struct irl_std_class *class_of(struct irl_viewer *viewer, struct irl_type
     return class->template ? class : NULL;
 }
 
+// With no @p member, it is the places of all the members that are in doubt.
+static const char *unknown_layout(struct irl_viewer *viewer, const struct irl_std_class *class,
+                                  const char *member)
+{
+    struct irl_fact fact = {.class_name = IRL_JOIN(viewer->arena, "std::", class->name),
+                            .member = member,
+                            .topic = "the members"};
+    return irl_unknown_layout(viewer->stop, &fact);
+}
+
 bool irl_std_read(struct irl_viewer *viewer, const struct irl_value *value,
                   struct irl_std_object *ret)
 {
@@ -129,6 +169,10 @@ bool irl_std_read(struct irl_viewer *viewer, const struct irl_value *value,
     if (!class)
         return false;
     *ret = (struct irl_std_object){.class = class, .value = *value};
+    if (class->missing) {
+        ret->trouble = unknown_layout(viewer, class, class->missing);
+        return true;
+    }
     for (size_t i = 0; i < IRL_STD_MEMBERS; i++) {
         const struct irl_std_member *member = &class->members[i];
         if (!member->present || member->unread)
@@ -160,6 +204,9 @@ uint64_t irl_std_address(const struct irl_std_object *object, size_t index)
 
 const char *irl_std_unconstructed(struct irl_viewer *viewer, const struct irl_std_object *object)
 {
+    // A string's layout cannot differ from its ABI's, since the shared library has its code.
+    if (object->class->assumed && object->class->template->family != IRL_STD_STRING)
+        return unknown_layout(viewer, object->class, NULL);
     const char *name = object->class->name;
     name += irl_starts_with(name, "basic_") ? strlen("basic_") : strspn(name, "_");
     return irl_invalid(viewer->stop, "not a constructed %s",
@@ -183,6 +230,8 @@ static void open_object(struct irl_viewer *viewer, struct irl_node *node,
 {
     const char *trouble =
         object->trouble ? object->trouble : object->class->template->open(viewer, node, object);
+    if (irl_mentions_unknown_layout(trouble))
+        return irl_open_unknown_layout(viewer, node, trouble);
     node->trouble = trouble ? trouble : node->trouble;
     node->viewed = true;
 }
@@ -190,17 +239,29 @@ static void open_object(struct irl_viewer *viewer, struct irl_node *node,
 bool irl_open_std(struct irl_viewer *viewer, struct irl_node *node)
 {
     struct irl_std_object object;
-    if (!irl_std_read(viewer, &node->value, &object))
+    if (!irl_std_read(viewer, &node->value, &object) || !object.class->template->open)
         return false;
     open_object(viewer, node, &object);
     return true;
+}
+
+const char *irl_std_show(struct irl_viewer *viewer, const struct irl_std_object *object,
+                         struct irl_node *ret)
+{
+    static const struct irl_node_ops no_ops;
+    *ret = *irl_open(viewer, &object->value); // which keeps the links that it has followed
+    if (ret->custom || !ret->viewed) {
+        *ret = (struct irl_node){.ops = &no_ops, .value = object->value};
+        open_object(viewer, ret, object);
+    }
+    return irl_mentions_unknown_layout(ret->words) ? ret->words : ret->trouble;
 }
 
 // The members that a class adds to its base of the standard library.
 static void own_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     IRL_EACH(field, &irl_type_layout(node->object.type)->fields)
-        if (!is_library_name(irl_type_canonical(field->owner)))
+        if (!irl_std_is_library_name(irl_type_canonical(field->owner)))
             IRL_PUSH(viewer->arena, into,
                      {.name = field->name,
                       .value = irl_value_field(viewer->stop, &node->object, field)});
@@ -218,7 +279,8 @@ void irl_open_std_heir(struct irl_viewer *viewer, struct irl_node *node)
     if (node->trouble || node->viewed || !node->object.type)
         return;
     IRL_EACH(base, &irl_type_layout(node->object.type)->bases) {
-        if (!class_of(viewer, base->type))
+        const struct irl_std_class *class = class_of(viewer, base->type);
+        if (!class || !class->template->open)
             continue;
         struct irl_value part = irl_value_field(viewer->stop, &node->object, base);
         struct irl_node *inner = irl_open(viewer, &part);

@@ -3,16 +3,33 @@
 
 enum { RING_LIMIT = 1 << 16, FRAME_LIMIT = 4, MEMBER_DEPTH = 2 };
 
-bool irl_std_is_tree_end(struct irl_viewer *viewer, uint64_t node, bool libcxx)
+// libstdc++'s header is red, and is the parent of its own parent.
+static bool is_header(struct irl_viewer *viewer, const struct irl_std_links *links, uint64_t node)
 {
-    uint64_t first = irl_std_word(viewer, node), second = irl_std_word(viewer, node + 8);
-    if (!libcxx) // the header is red, and is the parent of its own parent
-        return (uint32_t)first == 0 && (!second || irl_std_word(viewer, second + 8) == node);
-    // The end is a link to the root between the tree's `begin` and its size.
-    return first ? second && second <= IRL_STD_SIZE_LIMIT &&
-                       irl_std_word(viewer, first + 16) == node &&
-                       irl_std_word(viewer, second + 16) != node
-                 : !second && irl_std_word(viewer, node - 8) == node;
+    uint32_t colour = (uint32_t)irl_std_word(viewer, node);
+    uint64_t root = irl_std_word(viewer, node + links->parent);
+    return !colour && (!root || irl_std_word(viewer, root + links->parent) == node);
+}
+
+// libc++'s end is only a left link, to the root. It lies between the tree's `begin` and its size,
+// and so has that size where a node has its right child.
+static bool is_end_node(struct irl_viewer *viewer, const struct irl_std_links *links, uint64_t node)
+{
+    uint64_t root = irl_std_word(viewer, node + links->links[IRL_STD_BACK]);
+    uint64_t size = irl_std_word(viewer, node + links->links[IRL_STD_BACK] + IRL_STD_WORD);
+    if (!root)
+        return !size && irl_std_word(viewer, node - IRL_STD_WORD) == node;
+    return size && size <= IRL_STD_SIZE_LIMIT &&
+           irl_std_word(viewer, root + links->parent) == node &&
+           irl_std_word(viewer, size + links->parent) != node;
+}
+
+bool irl_std_is_tree_end(struct irl_viewer *viewer, const struct irl_std_position *in,
+                         uint64_t node)
+{
+    if (in->knows_container)
+        return node == in->end;
+    return (in->libcxx ? is_end_node : is_header)(viewer, &in->links, node);
 }
 
 // Whether the word before `node` is what malloc writes before a block of that size.
@@ -24,74 +41,69 @@ static bool is_allocated(struct irl_viewer *viewer, uint64_t node, uint64_t size
 
 // The end of a list is the node of its ring that was not allocated by itself, and that holds the
 // size, except in libstdc++'s old ABI. Either sign may fit an element too.
-void irl_std_judge_list_end(struct irl_viewer *viewer, struct irl_std_position *at)
+void irl_std_judge_list_end(struct irl_viewer *viewer, const struct irl_std_position *in,
+                            uint64_t node, struct irl_std_place *place)
 {
     IRL_AUTO_ARENA scratch = {0};
     irl_addresses ring = {0};
-    uint64_t node = at->node, size_at = at->links->size;
-    uint64_t node_size = at->element.place.address - node + irl_type_size(at->element.type);
+    const uint64_t *links = in->links.links;
+    uint64_t size_at = IRL_MAX(links[IRL_STD_BACK], links[IRL_STD_FRONT]) + IRL_STD_WORD;
+    uint64_t node_size = place->element.place.address - node + irl_type_size(in->element);
     if (is_allocated(viewer, node, node_size) &&
         irl_std_word(viewer, node + size_at) > IRL_STD_SIZE_LIMIT)
         return;
+    uint64_t next = node;
     do {
-        IRL_PUSH(&scratch, &ring, node);
-        node = irl_std_word(viewer, node + at->links->links[1]);
-    } while (node && node != at->node && ring.count < RING_LIMIT);
-    if (node != at->node) {
-        at->may_be_end = !is_allocated(viewer, at->node, node_size);
+        IRL_PUSH(&scratch, &ring, next);
+        next = irl_std_word(viewer, next + links[IRL_STD_FRONT]);
+    } while (next && next != node && ring.count < RING_LIMIT);
+    if (next != node) {
+        place->may_be_end = !is_allocated(viewer, node, node_size);
         return;
     }
     int own = -1, best_other = -1;
     IRL_EACH(each, &ring) {
         int signs = 2 * !is_allocated(viewer, *each, node_size) +
                     (irl_std_word(viewer, *each + size_at) == ring.count - 1);
-        if (*each == at->node)
+        if (*each == node)
             own = signs;
         else
             best_other = IRL_MAX(best_other, signs);
     }
-    at->is_end = own > best_other;
-    at->may_be_end = own == best_other;
+    place->is_end = own > best_other;
+    place->may_be_end = own == best_other;
 }
 
-static bool borders_on(struct irl_viewer *viewer, struct irl_node *node,
-                       const struct irl_value *element, bool before)
+// Only a container that owns its elements: the end of a span may be an element of something else.
+static bool is_its_end(struct irl_viewer *viewer, const struct irl_std_object *container,
+                       const struct irl_std_position *position)
 {
-    uint64_t size = irl_type_size(element->type), address = element->place.address;
-    if (node->trouble || !(node->count || node->units))
-        return false;
-    if (node->string)
-        return address == node->units_at + (before ? -size : node->units * size);
-    // These views only work out an address, so they can give the one past the end too.
-    struct irl_value border = node->ops->element(viewer, node, before ? 0 : node->count).value;
-    return border.place.address * 8 + border.bit_offset == address * 8 + element->bit_offset +
-                                                               (!before             ? 0
-                                                                : element->bit_size ? 1
-                                                                                    : size * 8);
+    struct irl_std_position bounds;
+    return irl_among(container->class->name, "vector deque basic_string") &&
+           irl_std_first_position(viewer, container, &bounds) && bounds.form == position->form &&
+           position->at == (position->reversed ? bounds.first : bounds.end);
 }
 
-static bool holds_border(struct irl_viewer *viewer, const struct irl_value *variable,
-                         const struct irl_value *element, bool before, int depth)
+static bool holds_its_container(struct irl_viewer *viewer, const struct irl_value *variable,
+                                const struct irl_std_position *position, int depth)
 {
     struct irl_value value = irl_value_referent(viewer->stop, variable);
     struct irl_std_object object;
     if (value.place.trouble || irl_value_kind(&value) != IRL_TYPE_STRUCT)
         return false;
-    if (irl_std_read(viewer, &value, &object))
-        return (irl_equal(object.class->name, "vector") || irl_equal(object.class->name, "deque") ||
-                irl_equal(object.class->name, "basic_string")) &&
-               borders_on(viewer, irl_open(viewer, &value), element, before);
+    if (irl_std_read(viewer, &value, &object) && object.class->template->family != IRL_STD_TUPLE)
+        return is_its_end(viewer, &object, position);
     if (depth < MEMBER_DEPTH && !irl_type_strip(value.type)->declared_only)
         IRL_EACH(field, &irl_type_layout(value.type)->fields) {
             struct irl_value member = irl_value_field(viewer->stop, &value, field);
-            if (holds_border(viewer, &member, element, before, depth + 1))
+            if (holds_its_container(viewer, &member, position, depth + 1))
                 return true;
         }
     return false;
 }
 
 // Such an iterator is a bare address, and only its container knows the end.
-bool irl_std_is_array_end(struct irl_viewer *viewer, const struct irl_value *element, bool before)
+bool irl_std_ends_a_variable(struct irl_viewer *viewer, const struct irl_std_position *position)
 {
     struct irl_stop *stop = viewer->stop;
     struct irl_frame *frame;
@@ -103,7 +115,7 @@ bool irl_std_is_array_end(struct irl_viewer *viewer, const struct irl_value *ele
                 if (irl_equal(declaration->name, "this") &&
                     irl_value_kind(&value) == IRL_TYPE_POINTER)
                     value = irl_value_target(stop, &value);
-                if (holds_border(viewer, &value, element, before, 0))
+                if (holds_its_container(viewer, &value, position, 0))
                     return true;
             }
     return false;

@@ -8,6 +8,10 @@ enum { IN_PLACE_SIZE = 16 };
 // libc++'s object has these virtual functions: two destructors, two to clone, two to destroy.
 enum { CALL_OPERATOR_SLOT = 6 };
 
+// It follows the vtable pointer.
+static const struct irl_fact held_callable = {"std::__function::__func", "__func_ __f_",
+                                              .derive = irl_std_from_abi, .candidates = {8, 8}};
+
 struct callable {
     struct irl_value value;
     uint64_t invoker; // the function that calls it
@@ -68,9 +72,13 @@ static const char *find_in_libcxx(struct irl_viewer *viewer, const struct irl_st
         return NULL;
     struct irl_type *type = irl_std_origin_argument(viewer, &origin, 0);
     ret->name = irl_std_argument_text(viewer, origin.arguments, 0);
+    struct irl_finding place = irl_std_settle(viewer, object->class, &held_callable, origin.type);
+    if (!irl_finding_has_value(&place))
+        return irl_unknown_layout(viewer->stop, &held_callable);
+    if (type && place.source != IRL_FACT_DESCRIBED)
+        place.value = irl_std_align(place.value, irl_type_alignment(type));
     if (type)
-        ret->value =
-            irl_value_at(type, holder + irl_std_align(IRL_STD_WORD, irl_type_alignment(type)));
+        ret->value = irl_value_at(type, holder + place.value);
     return NULL;
 }
 
@@ -189,9 +197,10 @@ static const char *open_function(struct irl_viewer *viewer, struct irl_node *nod
 const struct irl_std_template irl_std_functions[] = {
     {"function",
      IRL_LIBSTDCXX,
+     IRL_STD_FUNCTION,
      open_function,
      {"?_M_functor @0", "_M_manager @16", "_M_invoker @24"},
      function_target},
-    {"function", IRL_LIBCXX, open_function, {"__f_.__f_ @32"}, function_target},
+    {"function", IRL_LIBCXX, IRL_STD_FUNCTION, open_function, {"__f_.__f_ @32"}, function_target},
     {NULL},
 };

@@ -1,22 +1,8 @@
-// Lists, maps and sets: chains of nodes that each hold one element. Compilers often leave the
-// nodes' classes out of the debug info, so their layouts come from the ABI.
+// Lists, maps and sets: chains of nodes that each hold one element.
 #include "std.h"
 
-enum { COUNT_LIMIT = 1 << 22 };
-enum { BACK, FRONT };
-enum { LEFT, RIGHT };
-
-const struct irl_std_links *irl_std_links(enum irl_std_shape shape, bool libcxx)
-{
-    static const struct irl_std_links all[][2] = {
-        [IRL_STD_LIST] = {{{8, 0}, .size = 16}, {{0, 8}, .size = 16}},
-        [IRL_STD_FORWARD_LIST] = {{.size = 8}, {.size = 8}},
-        // libc++'s element may start in the padding after the colour.
-        [IRL_STD_TREE] = {{{16, 24}, 8, 32}, {{0, 8}, 16, 25}},
-        [IRL_STD_HASH] = {{.size = 8}, {.size = 16}},
-    };
-    return &all[shape][libcxx];
-}
+enum { COUNT_LIMIT = 1 << 22, CHECKED_COUNT_LIMIT = 1024 };
+enum { BACK = IRL_STD_BACK, FRONT = IRL_STD_FRONT };
 
 // ---- Walking ----
 
@@ -29,15 +15,14 @@ static uint64_t next_in_tree(struct irl_viewer *viewer, struct irl_std_chain *ch
     uint64_t node =
         walk->nodes.count ? irl_std_word(viewer, parent + links->links[side]) : chain->root;
     while (node) {
-        uint64_t words[4];
-        if (!irl_read(viewer->stop, node, words, sizeof words) ||
-            (words[links->parent / IRL_STD_WORD] != parent && parent) ||
-            walk->pending.count > IRL_STD_TREE_DEPTH)
+        uint64_t above;
+        if (!irl_read_word(viewer->stop, node + links->parent, &above) ||
+            (above != parent && parent) || walk->pending.count > IRL_STD_TREE_DEPTH)
             return 0;
         IRL_PUSH(viewer->arena, &walk->pending, node);
         parent = node;
-        node = words[links->links[!side] / IRL_STD_WORD];
-        if (node && node == words[links->links[side] / IRL_STD_WORD])
+        node = irl_std_word(viewer, parent + links->links[!side]);
+        if (node && node == irl_std_word(viewer, parent + links->links[side]))
             return 0;
     }
     return walk->pending.count ? walk->pending.at[--walk->pending.count] : 0;
@@ -115,28 +100,25 @@ struct irl_std_chain *irl_std_chain_of(const struct irl_node *node)
 // ---- What a node holds ----
 
 // A map holds pairs, which are laid out here since their class may only be declared.
-static bool lay_out(struct irl_viewer *viewer, struct irl_std_class *class,
-                    const struct irl_std_chain *chain, struct irl_std_payload *payload)
+static void lay_out(struct irl_viewer *viewer, struct irl_std_class *class,
+                    struct irl_std_payload *payload)
 {
     bool is_map = irl_ends_with(class->name, "map");
-    payload->key = irl_std_element(viewer, class);
+    struct irl_type *key = irl_std_element(viewer, class);
     payload->mapped = is_map ? irl_std_argument(viewer, class->type, 1) : NULL;
-    if (!payload->key || (is_map && (!payload->mapped || !irl_type_size(payload->key))))
-        return false;
-    uint64_t alignment = irl_type_alignment(payload->key),
-             mapped_alignment = is_map ? irl_type_alignment(payload->mapped) : 1;
-    payload->key_at = irl_std_align(chain->links->size, IRL_MAX(alignment, mapped_alignment));
-    payload->mapped_at =
-        irl_std_align(payload->key_at + irl_type_size(payload->key), mapped_alignment);
-    const char *order = irl_std_argument_text(viewer, class->arguments, 1 + is_map);
-    payload->ascending =
-        chain->shape == IRL_STD_TREE && order &&
-        (irl_starts_with(order, "std::less<") || irl_starts_with(order, "std::__1::less<"));
-    return true;
+    if (!key || (is_map && (!payload->mapped || !irl_type_size(key))))
+        return;
+    uint64_t mapped_alignment = is_map ? irl_type_alignment(payload->mapped) : 1;
+    payload->key = key;
+    payload->key_at =
+        irl_std_element_offset(&payload->links, IRL_MAX(irl_type_alignment(key), mapped_alignment));
+    payload->mapped_at = payload->key_at + irl_std_align(irl_type_size(key), mapped_alignment);
 }
 
 struct irl_type *irl_std_entry_type(struct irl_viewer *viewer, struct irl_std_payload *payload)
 {
+    if (!payload->key || !payload->mapped)
+        return payload->key;
     if (payload->pair)
         return payload->pair;
     uint64_t second = payload->mapped_at - payload->key_at;
@@ -150,33 +132,61 @@ struct irl_type *irl_std_entry_type(struct irl_viewer *viewer, struct irl_std_pa
     return payload->pair;
 }
 
-static struct irl_std_chain *start_chain(struct irl_viewer *viewer, struct irl_node *node,
-                                         const struct irl_std_object *object,
-                                         enum irl_std_shape shape)
+// Gives `node` a chain as its data, unless the layout of the nodes is unknown.
+static const char *start_chain(struct irl_viewer *viewer, struct irl_node *node,
+                               const struct irl_std_object *object, enum irl_std_shape shape)
 {
+    struct irl_std_class *class = object->class;
+    struct irl_std_payload *payload = class->data;
+    if (!payload) {
+        struct irl_std_payload found = {0};
+        const char *unknown = irl_std_links(viewer, class, shape, &found.links);
+        if (unknown)
+            return unknown;
+        lay_out(viewer, class, &found);
+        payload = irl_arena_copy(&viewer->views->arena, &found, sizeof found);
+        class->data = irl_interrupted() ? NULL : payload;
+    }
     struct irl_std_chain *chain = node->data = IRL_NEW(viewer->arena, struct irl_std_chain);
     chain->shape = shape;
-    chain->links = irl_std_links(shape, object->class->libcxx);
+    chain->class = class;
+    chain->payload = payload;
+    chain->links = &payload->links;
+    chain->repeats = strstr(class->name, "multi") != NULL;
     node->ops = &chain_ops;
-    node->keyed = irl_ends_with(object->class->name, "map");
-    chain->repeats = strstr(object->class->name, "multi") != NULL;
+    node->keyed = irl_ends_with(class->name, "map");
     node->keys_repeat = node->keyed && chain->repeats;
-    return chain;
+    return NULL;
+}
+
+// Where the place of the size was assumed, the nodes must bear it out.
+static bool has_its_count(struct irl_viewer *viewer, struct irl_std_chain *chain)
+{
+    if (chain->count > CHECKED_COUNT_LIMIT)
+        return walk_to(viewer, chain, FRONT, CHECKED_COUNT_LIMIT) != 0;
+    return !walk_to(viewer, chain, FRONT, chain->count) &&
+           chain->walks[FRONT].nodes.count == chain->count;
 }
 
 static const char *finish_chain(struct irl_viewer *viewer, struct irl_node *node,
                                 const struct irl_std_object *object, bool sound)
 {
     struct irl_std_chain *chain = node->data;
-    struct irl_std_class *class = object->class;
-    struct irl_std_payload payload = {0};
-    if (!sound || chain->count > IRL_STD_SIZE_LIMIT)
+    if (!sound || chain->count > IRL_STD_SIZE_LIMIT ||
+        (object->class->assumed && !has_its_count(viewer, chain)))
         return irl_std_unconstructed(viewer, object);
-    if (!class->data && lay_out(viewer, class, chain, &payload) && !irl_interrupted())
-        class->data = irl_arena_copy(&viewer->views->arena, &payload, sizeof payload);
-    chain->payload = class->data;
     node->count = chain->count;
-    return chain->payload || !chain->count ? NULL : irl_std_undescribed(viewer, object);
+    return chain->payload->key || !chain->count ? NULL : irl_std_undescribed(viewer, object);
+}
+
+// A link of the node that is member `index` of the container itself; 0 if it cannot be read.
+static uint64_t own_link(struct irl_viewer *viewer, const struct irl_std_object *object,
+                         size_t index, uint64_t offset)
+{
+    struct irl_value head = irl_std_member(object, index, NULL);
+    struct irl_value link = irl_value_part(&head, NULL, offset);
+    uint64_t word;
+    return irl_value_read(viewer->stop, &link, &word, sizeof word) ? 0 : word;
 }
 
 // ---- The containers ----
@@ -200,7 +210,10 @@ static const char *count_nodes(struct irl_viewer *viewer, struct irl_node *node)
 static const char *open_list(struct irl_viewer *viewer, struct irl_node *node,
                              const struct irl_std_object *object)
 {
-    struct irl_std_chain *chain = start_chain(viewer, node, object, IRL_STD_LIST);
+    const char *unknown = start_chain(viewer, node, object, IRL_STD_LIST);
+    if (unknown)
+        return unknown;
+    struct irl_std_chain *chain = node->data;
     chain->end = irl_std_address(object, 0);
     chain->count = object->words[1];
     if (!chain->end)
@@ -219,7 +232,11 @@ static const char *open_list(struct irl_viewer *viewer, struct irl_node *node,
 static const char *open_forward_list(struct irl_viewer *viewer, struct irl_node *node,
                                      const struct irl_std_object *object)
 {
-    start_chain(viewer, node, object, IRL_STD_FORWARD_LIST)->walks[FRONT].next = object->words[0];
+    const char *unknown = start_chain(viewer, node, object, IRL_STD_FORWARD_LIST);
+    if (unknown)
+        return unknown;
+    struct irl_std_chain *chain = node->data;
+    chain->walks[FRONT].next = own_link(viewer, object, 0, chain->links->links[FRONT]);
     const char *trouble = count_nodes(viewer, node);
     return trouble ? trouble : finish_chain(viewer, node, object, true);
 }
@@ -228,9 +245,14 @@ static const char *open_tree(struct irl_viewer *viewer, struct irl_node *node,
                              const struct irl_std_object *object)
 {
     enum { END, ROOT, FIRST, SIZE };
-    struct irl_std_chain *chain = start_chain(viewer, node, object, IRL_STD_TREE);
+    const char *unknown = start_chain(viewer, node, object, IRL_STD_TREE);
+    if (unknown)
+        return unknown;
+    struct irl_std_chain *chain = node->data;
     chain->end = irl_std_address(object, END);
-    chain->root = object->words[ROOT];
+    // In libc++ the root is the left child of the end.
+    chain->root = object->class->libcxx ? own_link(viewer, object, END, chain->links->links[BACK])
+                                        : object->words[ROOT];
     chain->count = object->words[SIZE];
     bool sound = chain->count ? walk_to(viewer, chain, FRONT, 0) == object->words[FIRST] &&
                                     chain->root && object->words[FIRST]
@@ -241,12 +263,16 @@ static const char *open_tree(struct irl_viewer *viewer, struct irl_node *node,
 static const char *open_hash_table(struct irl_viewer *viewer, struct irl_node *node,
                                    const struct irl_std_object *object)
 {
-    enum { BUCKETS, FIRST, SIZE };
+    enum { BUCKETS, BEFORE_FIRST, SIZE };
     const uint64_t *words = object->words;
-    struct irl_std_chain *chain = start_chain(viewer, node, object, IRL_STD_HASH);
-    chain->walks[FRONT].next = words[FIRST];
+    const char *unknown = start_chain(viewer, node, object, IRL_STD_HASH);
+    if (unknown)
+        return unknown;
+    struct irl_std_chain *chain = node->data;
+    uint64_t first = own_link(viewer, object, BEFORE_FIRST, chain->links->links[FRONT]);
+    chain->walks[FRONT].next = first;
     chain->count = words[SIZE];
-    bool sound = (chain->count ? walk_to(viewer, chain, FRONT, 0) != 0 : !words[FIRST]) &&
+    bool sound = (chain->count ? walk_to(viewer, chain, FRONT, 0) != 0 : !first) &&
                  (irl_is_readable(viewer->stop, words[BUCKETS]) ||
                   (object->class->libcxx && !words[BUCKETS] && !chain->count));
     return finish_chain(viewer, node, object, sound);
@@ -259,26 +285,35 @@ static const char *open_hash_table(struct irl_viewer *viewer, struct irl_node *n
 const struct irl_std_template irl_std_linked[] = {
     {"list",
      IRL_LIBSTDCXX,
+     IRL_STD_CONTAINER,
      open_list,
      {"&_M_impl._M_node @0", "?_M_impl._M_node._M_size _M_impl._M_node._M_data"}},
-    {"list", IRL_LIBCXX, open_list, {"&__end_ @0", "__size_ __size_alloc_ @16"}},
-    {"forward_list", IRL_BOTH_LIBRARIES, open_forward_list, {"_M_impl._M_head __before_begin_ @0"}},
+    {"list", IRL_LIBCXX, IRL_STD_CONTAINER, open_list, {"&__end_ @0", "__size_ __size_alloc_ @16"}},
+    {"forward_list",
+     IRL_BOTH_LIBRARIES,
+     IRL_STD_CONTAINER,
+     open_forward_list,
+     {"_M_impl._M_head __before_begin_ @0"}},
     {ORDERED,
      IRL_LIBSTDCXX,
+     IRL_STD_CONTAINER,
      open_tree,
      {"&_M_t._M_impl._M_header @8", "_M_t._M_impl._M_header._M_parent @16",
       "_M_t._M_impl._M_header._M_left @24", "_M_t._M_impl._M_node_count @40"}},
     {ORDERED,
      IRL_LIBCXX,
+     IRL_STD_CONTAINER,
      open_tree,
      {"&__tree_.__end_node_ __tree_.__pair1_ @8", "__tree_.__end_node_ __tree_.__pair1_ @8",
       "__tree_.__begin_node_ @0", "__tree_.__size_ __tree_.__pair3_ @16"}},
     {UNORDERED,
      IRL_LIBSTDCXX,
+     IRL_STD_CONTAINER,
      open_hash_table,
      {"_M_h._M_buckets @0", "_M_h._M_before_begin @16", "_M_h._M_element_count @24"}},
     {UNORDERED,
      IRL_LIBCXX,
+     IRL_STD_CONTAINER,
      open_hash_table,
      {"__table_.__bucket_list_ @0", "__table_.__first_node_ __table_.__p1_ @16",
       "__table_.__size_ __table_.__p2_ @24"}},

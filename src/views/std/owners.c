@@ -136,30 +136,26 @@ static bool unique_method(struct irl_viewer *viewer, const struct irl_std_object
 
 enum { POINTER, CONTROL };
 
-// What one class of control block owns.
+// What one class of control block owns. Its offsets are candidates, which the smart pointer must
+// confirm by pointing to the same object.
 struct control {
     struct irl_type *owned, *deleter; // either may be NULL
-    uint64_t offset, deleter_offset;
-    bool in_place; // the object is at `offset`; otherwise a pointer to it is
+    bool in_place;                    // the block holds the object, and not a pointer to it
+    struct {
+        uint64_t owned, deleter;
+    } orders[2]; // the pointer first, as in libc++ up to 22; the deleter first
 };
 
-static void read_deleter(struct irl_viewer *viewer, const struct irl_std_origin *origin,
-                         bool libcxx, struct control *control)
+static void place_deleter(struct control *control, uint64_t start)
 {
-    control->deleter = irl_std_origin_argument(viewer, origin, 1);
-    if (!control->deleter) {
-        control->owned = libcxx ? control->owned : NULL;
-        return;
-    }
-    const struct irl_layout *layout = irl_type_layout(control->deleter);
+    uint64_t size = irl_type_size(control->deleter),
+             alignment = irl_type_alignment(control->deleter);
     bool is_empty = irl_type_strip(control->deleter)->kind == IRL_TYPE_STRUCT &&
-                    !layout->fields.count && irl_type_size(control->deleter) == 1;
-    // libstdc++ has the deleter before the pointer, and libc++ after it.
-    control->deleter_offset = irl_std_align(control->offset + (libcxx ? IRL_STD_WORD : 0),
-                                            irl_type_alignment(control->deleter));
-    if (!libcxx && !is_empty)
-        control->offset =
-            irl_std_align(control->deleter_offset + irl_type_size(control->deleter), IRL_STD_WORD);
+                    !irl_type_layout(control->deleter)->fields.count && size == 1;
+    control->orders[0].deleter = irl_std_align(start + IRL_STD_WORD, alignment);
+    control->orders[1].deleter = irl_std_align(start, alignment);
+    if (!is_empty)
+        control->orders[1].owned = irl_std_align(control->orders[1].deleter + size, IRL_STD_WORD);
 }
 
 static void read_control(struct irl_viewer *viewer, uint64_t vtable, bool libcxx,
@@ -169,19 +165,22 @@ static void read_control(struct irl_viewer *viewer, uint64_t vtable, bool libcxx
     struct irl_type *first = irl_std_origin_of_vtable(viewer, vtable, &origin)
                                  ? irl_std_origin_argument(viewer, &origin, 0)
                                  : NULL;
-    control->offset = libcxx ? 24 : 16; // after the vtable pointer and the two counts
     if (!first)
         return;
-    if (irl_equal(origin.name, "_Sp_counted_ptr_inplace") ||
-        irl_equal(origin.name, "__shared_ptr_emplace")) {
+    uint64_t start = libcxx ? 24 : 16; // after the vtable pointer and the two counts
+    control->in_place = irl_among(origin.name, "_Sp_counted_ptr_inplace __shared_ptr_emplace "
+                                               "__shared_ptr_emplace_for_overwrite");
+    if (control->in_place) {
         control->owned = first;
-        control->in_place = true;
-        control->offset = irl_std_align(control->offset, irl_type_alignment(first));
+        start = irl_std_align(start, irl_type_alignment(first));
     } else if (irl_type_strip(first)->kind == IRL_TYPE_POINTER) {
         control->owned = irl_type_strip(first)->target;
         if (!irl_equal(origin.name, "_Sp_counted_ptr"))
-            read_deleter(viewer, &origin, libcxx, control);
+            control->deleter = irl_std_origin_argument(viewer, &origin, 1);
     }
+    control->orders[0].owned = control->orders[1].owned = start;
+    if (control->deleter)
+        place_deleter(control, start);
 }
 
 static const struct control *control_of(struct irl_viewer *viewer, uint64_t vtable, bool libcxx)
@@ -197,6 +196,19 @@ static const struct control *control_of(struct irl_viewer *viewer, uint64_t vtab
     return control;
 }
 
+// Whether the `declared` object at `address` is `owned`, or one of its bases.
+static bool is_part_of(struct irl_viewer *viewer, struct irl_type *declared, uint64_t address,
+                       const struct irl_value *owned)
+{
+    if (is_void(declared))
+        return owned->place.address == address;
+    IRL_EACH(base, &irl_type_layout(owned->type)->bases)
+        if (irl_equal(irl_type_canonical(base->type), irl_type_canonical(declared)) &&
+            irl_value_field(viewer->stop, owned, base).place.address == address)
+            return true;
+    return false;
+}
+
 // The object that the control block owns, if the pointer is to it or to one of its bases. An
 // aliasing pointer may be to anything else. `type` is NULL if that tells nothing new.
 static struct irl_value owned_object(struct irl_viewer *viewer, const struct irl_std_object *object,
@@ -208,33 +220,63 @@ static struct irl_value owned_object(struct irl_viewer *viewer, const struct irl
         return (struct irl_value){0};
     const struct control *control =
         control_of(viewer, irl_std_word(viewer, block), object->class->libcxx);
-    struct irl_value owned = irl_value_at(
-        control->owned, control->in_place ? block + control->offset
-                                          : irl_std_word(viewer, block + control->offset));
-    if (owned.type && is_void(owned.type)) {
-        struct irl_value deleter = irl_value_at(control->deleter, block + control->deleter_offset);
-        owned.type = deleter.type ? irl_std_deleted_type(viewer, &deleter) : NULL;
-    }
-    if (!owned.type || (is_void(declared) && owned.place.address == address))
-        return owned;
-    IRL_EACH(base, &irl_type_layout(owned.type)->bases)
-        if (irl_equal(irl_type_canonical(base->type), irl_type_canonical(declared)) &&
-            irl_value_field(viewer->stop, &owned, base).place.address == address)
+    for (size_t i = 0; i < IRL_COUNT(control->orders) && control->owned; i++) {
+        uint64_t place = block + control->orders[i].owned;
+        struct irl_value owned =
+            irl_value_at(control->owned, control->in_place ? place : irl_std_word(viewer, place));
+        if (is_void(owned.type)) {
+            struct irl_value deleter =
+                irl_value_at(control->deleter, block + control->orders[i].deleter);
+            owned.type = deleter.type ? irl_std_deleted_type(viewer, &deleter) : NULL;
+        }
+        if (owned.type && is_part_of(viewer, declared, address, &owned))
             return owned;
+    }
     return (struct irl_value){0};
 }
 
-// The number of owners, or -1 if there is no such control block.
-static int64_t use_count(struct irl_viewer *viewer, const struct irl_std_object *object)
+// Each follows the vtable pointer. libc++ counts from zero.
+static const struct irl_fact owner_counts[] = {
+    {"std::_Sp_counted_base", "_M_use_count", .bits = 32, .derive = irl_std_from_abi,
+     .candidates = {8, 8}},
+    {"std::__shared_count", "__shared_owners_", .bits = 64, .derive = irl_std_from_abi,
+     .candidates = {8, 8}},
+};
+
+static const struct irl_finding *place_of_count(struct irl_viewer *viewer,
+                                                struct irl_std_class *class)
 {
-    uint64_t words[2];
-    if (!object->words[CONTROL])
-        return 0;
-    if (!irl_read(viewer->stop, object->words[CONTROL], words, sizeof words) ||
-        !irl_modules_is_code(viewer->stop->modules, irl_std_word(viewer, words[0])))
-        return -1;
-    int64_t count = object->class->libcxx ? (int64_t)(words[1] + 1) : (int32_t)words[1];
-    return count < 0 || count > INT32_MAX ? -1 : count;
+    if (!class->data) {
+        struct irl_type *block =
+            irl_std_inner_class(viewer, class, "_Sp_counted_base __shared_weak_count");
+        struct irl_finding found =
+            irl_std_settle(viewer, class, &owner_counts[class->libcxx], block);
+        if (irl_finding_has_value(&found))
+            class->data = irl_arena_copy(&viewer->views->arena, &found, sizeof found);
+    }
+    return class->data;
+}
+
+// Gives the trouble, or NULL.
+static const char *count_owners(struct irl_viewer *viewer, const struct irl_std_object *object,
+                                uint64_t *ret)
+{
+    struct irl_std_class *class = object->class;
+    uint64_t block = object->words[CONTROL];
+    *ret = 0;
+    // A pointer that owns nothing is too rare to confirm a layout that was assumed.
+    if (!block)
+        return class->assumed && object->words[POINTER] ? irl_std_unconstructed(viewer, object)
+                                                        : NULL;
+    const struct irl_finding *place = place_of_count(viewer, class);
+    if (!place)
+        return irl_unknown_layout(viewer->stop, &owner_counts[class->libcxx]);
+    uint64_t destructor = irl_std_word(viewer, irl_std_word(viewer, block));
+    if (!irl_modules_is_code(viewer->stop->modules, destructor) ||
+        !irl_finding_read(viewer->stop, place, block, ret))
+        return irl_std_unconstructed(viewer, object);
+    *ret += class->libcxx;
+    return *ret > INT32_MAX ? irl_std_unconstructed(viewer, object) : NULL;
 }
 
 static struct irl_value shared_pointer(struct irl_viewer *viewer,
@@ -252,9 +294,10 @@ static struct irl_value shared_pointer(struct irl_viewer *viewer,
 static const char *open_shared(struct irl_viewer *viewer, struct irl_node *node,
                                const struct irl_std_object *object)
 {
-    int64_t count = use_count(viewer, object);
-    if (count < 0)
-        return irl_std_unconstructed(viewer, object);
+    uint64_t count;
+    const char *trouble = count_owners(viewer, object, &count);
+    if (trouble)
+        return trouble;
     if (object->words[CONTROL] && !count)
         return strstr(object->class->name, "weak")
                    ? "<expired>"
@@ -263,16 +306,17 @@ static const char *open_shared(struct irl_viewer *viewer, struct irl_node *node,
     if (count && object->words[POINTER] && !owns_array(object))
         real = owned_object(viewer, object, irl_type_strip(pointer.type)->target);
     show_owned(viewer, node, object, pointer, &real);
-    node->references = count ? (uint64_t)count : node->references;
+    node->references = count ? count : node->references;
     return NULL;
 }
 
 static bool shared_method(struct irl_viewer *viewer, const struct irl_std_object *object,
                           const char *name, struct irl_value *ret)
 {
-    int64_t count = use_count(viewer, object);
+    uint64_t count;
+    const char *trouble = count_owners(viewer, object, &count);
     if (irl_equal(name, "use_count"))
-        *ret = irl_value_int(viewer->stop, count);
+        *ret = irl_value_int(viewer->stop, (int64_t)count);
     else if (irl_equal(name, "expired"))
         *ret = irl_value_bool(viewer->stop, !count);
     else if (irl_equal(name, "lock") && !count)
@@ -281,20 +325,24 @@ static bool shared_method(struct irl_viewer *viewer, const struct irl_std_object
         *ret = shared_pointer(viewer, object);
     else
         return false;
-    return count >= 0;
+    if (trouble)
+        *ret = irl_value_trouble(viewer->stop, trouble);
+    return true;
 }
 
 const struct irl_std_template irl_std_owners[] = {
     {"unique_ptr",
      IRL_BOTH_LIBRARIES,
+     IRL_STD_POINTER,
      open_unique,
      {"&_M_t._M_t _M_t __ptr_ @0", "?&__deleter_"},
      target_of,
      unique_method},
     {"shared_ptr __shared_ptr weak_ptr __weak_ptr",
      IRL_BOTH_LIBRARIES,
+     IRL_STD_POINTER,
      open_shared,
-     {"_M_ptr __ptr_ @0", "?_M_refcount __cntrl_ @8"},
+     {"_M_ptr __ptr_ @0", "?_M_refcount._M_pi __cntrl_ @8"},
      target_of,
      shared_method},
     {NULL},

@@ -90,15 +90,32 @@ static const char *open_bitset(struct irl_viewer *viewer, struct irl_node *node,
 
 // ---- Arrays ----
 
+enum { BY_POINTERS, BY_SIZES }; // the forms of a vector's end and capacity
+
+// Where a vector's elements or its storage end, by the member at `index`.
+static uint64_t vector_bound(struct irl_viewer *viewer, const struct irl_std_object *object,
+                             size_t index)
+{
+    if (object->class->template->form == BY_POINTERS)
+        return object->words[index];
+    uint64_t count = IRL_MIN(object->words[index], (uint64_t)UINT32_MAX << 8); // never to wrap
+    return object->words[0] + count * element_size(viewer, object);
+}
+
 static const char *open_vector(struct irl_viewer *viewer, struct irl_node *node,
                                const struct irl_std_object *object)
 {
-    uint64_t begin = object->words[0], end = object->words[1], size = element_size(viewer, object);
-    if (irl_starts_with(object->class->arguments, "bool,")) // with no debug info
+    enum { BEGIN, END, LIMIT };
+    uint64_t begin = object->words[BEGIN], end = vector_bound(viewer, object, END);
+    uint64_t size = element_size(viewer, object);
+    if (irl_starts_with(object->class->arguments, "bool,") ||
+        (!size && object->words[END] && object->class->template->form == BY_SIZES))
         return irl_std_undescribed(viewer, object);
     // Optimised code may have dropped the capacity.
-    uint64_t limit = object->known[2] ? object->words[2] : end + (begin != 0);
-    if (!is_storage(viewer, begin, end, limit) || (size && (end - begin) % size))
+    uint64_t limit =
+        object->known[LIMIT] ? vector_bound(viewer, object, LIMIT) : end + (begin != 0);
+    if (!is_storage(viewer, begin, end, limit) || (size && (end - begin) % size) ||
+        (object->class->assumed && begin && !irl_is_readable(viewer->stop, limit - 1)))
         return irl_std_unconstructed(viewer, object);
     if (!size && begin != end)
         return irl_std_undescribed(viewer, object);
@@ -108,15 +125,12 @@ static const char *open_vector(struct irl_viewer *viewer, struct irl_node *node,
 static bool vector_method(struct irl_viewer *viewer, const struct irl_std_object *object,
                           const char *name, struct irl_value *ret)
 {
+    enum { BEGIN, END, LIMIT };
     uint64_t size = element_size(viewer, object);
-    if (size && irl_equal(name, "data"))
-        *ret = irl_value_from_bits(viewer->stop,
-                                   irl_type_pointer_to(irl_std_element(viewer, object->class)),
-                                   object->words[0]);
-    else if (size && irl_equal(name, "capacity") && object->known[2])
-        *ret = irl_value_int(viewer->stop, (int64_t)((object->words[2] - object->words[0]) / size));
-    else
+    if (!size || !irl_equal(name, "capacity") || !object->known[LIMIT])
         return false;
+    *ret =
+        irl_std_size(viewer, (vector_bound(viewer, object, LIMIT) - object->words[BEGIN]) / size);
     return true;
 }
 
@@ -148,15 +162,10 @@ static const char *open_counted(struct irl_viewer *viewer, struct irl_node *node
 
 // ---- Deques: an array of pointers to blocks of one length ----
 
-struct deque {
-    struct irl_type *element;
-    uint64_t blocks, block_length, start;
-};
-
 static struct irl_entry deque_element(struct irl_viewer *viewer, struct irl_node *node,
                                       uint64_t index)
 {
-    const struct deque *deque = node->data;
+    const struct irl_std_deque *deque = node->data;
     index += deque->start;
     uint64_t block =
         irl_std_word(viewer, deque->blocks + index / deque->block_length * IRL_STD_WORD);
@@ -165,18 +174,19 @@ static struct irl_entry deque_element(struct irl_viewer *viewer, struct irl_node
                               block + index % deque->block_length * irl_type_size(deque->element))};
 }
 
-uint64_t irl_std_block_length(uint64_t element_size)
+static const struct irl_node_ops deque_ops = {.element = deque_element};
+
+const struct irl_std_deque *irl_std_deque_of(const struct irl_node *node)
 {
-    return element_size < 256 ? 4096 / element_size : 16;
+    return node->ops == &deque_ops && !node->trouble ? node->data : NULL;
 }
 
 static bool read_libcxx_deque(struct irl_viewer *viewer, const struct irl_std_object *object,
-                              struct deque *deque, uint64_t *count)
+                              struct irl_std_deque *deque, uint64_t *count)
 {
     enum { MAP, BEGIN, END, LIMIT, START, SIZE };
     const uint64_t *words = object->words;
     deque->blocks = words[BEGIN];
-    deque->block_length = irl_std_block_length(irl_type_size(deque->element));
     deque->start = words[START];
     *count = words[SIZE];
     uint64_t room = (words[END] - words[BEGIN]) / IRL_STD_WORD * deque->block_length;
@@ -186,18 +196,17 @@ static bool read_libcxx_deque(struct irl_viewer *viewer, const struct irl_std_ob
 }
 
 static bool read_libstdcxx_deque(struct irl_viewer *viewer, const struct irl_std_object *object,
-                                 struct deque *deque, uint64_t *count)
+                                 struct irl_std_deque *deque, uint64_t *count)
 {
+    enum { MAP, MAP_SIZE, START };
     struct {
         uint64_t at, first, last, block;
     } ends[2];
-    uint64_t map = object->words[0], size = irl_type_size(deque->element);
-    struct irl_value start = irl_std_member(object, 2, NULL);
-    if (irl_value_read(viewer->stop, &start, ends, sizeof ends))
-        return false;
+    memcpy(ends, &object->words[START], sizeof ends); // the template lists them in this order
+    uint64_t map = object->words[MAP], size = irl_type_size(deque->element);
     for (size_t i = 0; i < IRL_COUNT(ends); i++)
         if (ends[i].at < ends[i].first || ends[i].at >= ends[i].last ||
-            (ends[i].block - map) / IRL_STD_WORD >= object->words[1] ||
+            (ends[i].block - map) / IRL_STD_WORD >= object->words[MAP_SIZE] ||
             irl_std_word(viewer, ends[i].block) != ends[i].first)
             return false;
     deque->blocks = ends[0].block;
@@ -211,12 +220,18 @@ static bool read_libstdcxx_deque(struct irl_viewer *viewer, const struct irl_std
 static const char *open_deque(struct irl_viewer *viewer, struct irl_node *node,
                               const struct irl_std_object *object)
 {
-    static const struct irl_node_ops ops = {.element = deque_element};
-    struct deque *deque = node->data = IRL_NEW(viewer->arena, struct deque);
+    struct irl_std_deque *deque = node->data = IRL_NEW(viewer->arena, struct irl_std_deque);
     deque->element = irl_std_element(viewer, object->class);
-    if (!element_size(viewer, object))
+    uint64_t size = element_size(viewer, object);
+    if (!size)
         return irl_std_undescribed(viewer, object);
-    node->ops = &ops;
+    if (object->class->libcxx) {
+        const char *unknown =
+            irl_std_block_length(viewer, object->class, size, &deque->block_length);
+        if (unknown)
+            return unknown;
+    }
+    node->ops = &deque_ops;
     bool sound = (object->class->libcxx ? read_libcxx_deque : read_libstdcxx_deque)(
         viewer, object, deque, &node->count);
     return sound && node->count <= IRL_STD_SIZE_LIMIT ? NULL
@@ -226,32 +241,57 @@ static const char *open_deque(struct irl_viewer *viewer, struct irl_node *node,
 const struct irl_std_template irl_std_sequences[] = {
     {"vector",
      IRL_LIBSTDCXX,
+     IRL_STD_CONTAINER,
      open_bit_vector,
      {"_M_impl._M_start._M_p", "_M_impl._M_finish._M_p", "_M_impl._M_end_of_storage",
       "_M_impl._M_finish._M_offset"}},
-    {"vector", IRL_LIBCXX, open_bit_vector, {"__begin_", "__size_", "__cap_ __cap_alloc_"}},
+    {"vector",
+     IRL_LIBCXX,
+     IRL_STD_CONTAINER,
+     open_bit_vector,
+     {"__begin_", "__size_", "__cap_ __cap_alloc_"}},
+    {"vector",
+     IRL_LIBCXX,
+     IRL_STD_CONTAINER,
+     open_vector,
+     {"__layout_.__begin_", "__layout_.__size_", "?__layout_.__capacity_"},
+     .method = vector_method,
+     .form = BY_SIZES},
     {"vector",
      IRL_BOTH_LIBRARIES,
+     IRL_STD_CONTAINER,
      open_vector,
-     {"_M_impl._M_start __begin_ @0", "_M_impl._M_finish __end_ @8",
-      "?_M_impl._M_end_of_storage __cap_ __end_cap_ @16"},
+     {"_M_impl._M_start __begin_ __layout_.__begin_ @0",
+      "_M_impl._M_finish __end_ __layout_.__end_ @8",
+      "?_M_impl._M_end_of_storage __cap_ __end_cap_ __layout_.__capacity_ @16"},
      .method = vector_method},
-    {"valarray", IRL_LIBCXX, open_vector, {"__begin_", "__end_"}},
-    {"valarray", IRL_LIBSTDCXX, open_counted, {"_M_data", "_M_size"}},
-    {"bitset", IRL_BOTH_LIBRARIES, open_bitset},
-    {"array", IRL_BOTH_LIBRARIES, open_array, {"?&_M_elems __elems_"}},
+    {"valarray", IRL_LIBCXX, IRL_STD_CONTAINER, open_vector, {"__begin_", "__end_"}},
+    {"valarray", IRL_LIBSTDCXX, IRL_STD_CONTAINER, open_counted, {"_M_data", "_M_size"}},
+    {"bitset", IRL_BOTH_LIBRARIES, IRL_STD_BITSET, open_bitset},
+    {"array", IRL_BOTH_LIBRARIES, IRL_STD_CONTAINER, open_array, {"?&_M_elems __elems_"}},
     {"span",
      IRL_BOTH_LIBRARIES,
+     IRL_STD_CONTAINER,
      open_counted,
      {"_M_ptr __data_ __data", "?_M_extent._M_extent_value __size_ __size"}},
     // libc++ keeps it out of its own namespace.
-    {"initializer_list", IRL_LIBSTDCXX, open_counted, {"_M_array __begin_", "_M_len __size_"}},
+    {"initializer_list",
+     IRL_LIBSTDCXX,
+     IRL_STD_CONTAINER,
+     open_counted,
+     {"_M_array __begin_", "_M_len __size_"}},
     {"deque",
      IRL_LIBSTDCXX,
+     IRL_STD_CONTAINER,
      open_deque,
-     {"_M_impl._M_map @0", "_M_impl._M_map_size @8", "&_M_impl._M_start @16"}},
+     {"_M_impl._M_map @0", "_M_impl._M_map_size @8", "_M_impl._M_start._M_cur @16",
+      "_M_impl._M_start._M_first @24", "_M_impl._M_start._M_last @32",
+      "_M_impl._M_start._M_node @40", "_M_impl._M_finish._M_cur @48",
+      "_M_impl._M_finish._M_first @56", "_M_impl._M_finish._M_last @64",
+      "_M_impl._M_finish._M_node @72"}},
     {"deque",
      IRL_LIBCXX,
+     IRL_STD_CONTAINER,
      open_deque,
      {"__map_.__front_cap_ __map_.__first_ @0", "__map_.__begin_ @8", "__map_.__end_ @16",
       "__map_.__back_cap_ __map_.__cap_ __map_.__end_cap_ @24", "__start_ @32", "__size_ @40"}},

@@ -22,6 +22,8 @@ static const struct irl_field *leaf_of(struct irl_type *tuple, size_t index)
 bool irl_std_tuple_element(struct irl_viewer *viewer, const struct irl_value *tuple, size_t index,
                            struct irl_value *ret)
 {
+    if (irl_std_is_named(viewer, irl_type_canonical(tuple->type), "pair"))
+        return index < 2 && irl_value_member(viewer->stop, tuple, index ? "second" : "first", ret);
     const struct irl_field *inner = irl_type_field(tuple->type, "__base_"); // libc++'s, at offset 0
     const struct irl_field *leaf = leaf_of(inner ? inner->type : tuple->type, index);
     struct irl_type *type = leaf ? irl_std_argument(viewer, leaf->type, 1) : NULL;
@@ -83,17 +85,6 @@ static const char *open_held(struct irl_viewer *viewer, struct irl_node *node,
     return NULL;
 }
 
-static bool held_method(struct irl_viewer *viewer, const struct irl_std_object *object,
-                        const char *name, struct irl_value *ret)
-{
-    *ret = object->class->template->target(viewer, object);
-    if (irl_equal(name, "has_value") && (!ret->place.trouble || ret->place.trouble == irl_null))
-        *ret = irl_value_bool(viewer->stop, !ret->place.trouble);
-    else if (!irl_equal(name, "value") || ret->place.trouble)
-        return false;
-    return true;
-}
-
 // ---- optional ----
 
 static struct irl_value optional_target(struct irl_viewer *viewer,
@@ -123,26 +114,29 @@ static bool is_valueless(const struct irl_std_object *object)
     return object->words[0] == UINT64_MAX >> (64 - 8 * size);
 }
 
-static const char *open_variant(struct irl_viewer *viewer, struct irl_node *node,
-                                const struct irl_std_object *object)
+static struct irl_value variant_target(struct irl_viewer *viewer,
+                                       const struct irl_std_object *object)
 {
+    struct irl_stop *stop = viewer->stop;
     if (is_valueless(object))
-        return "<valueless>";
+        return irl_value_trouble(stop, "<valueless>");
     if (!irl_std_argument_text(viewer, object->class->arguments, object->words[0]))
-        return irl_std_unconstructed(viewer, object);
+        return irl_value_trouble(stop, irl_std_unconstructed(viewer, object));
     struct irl_type *type = irl_std_argument(viewer, object->class->type, object->words[0]);
-    if (!type)
-        return irl_std_undescribed(viewer, object);
-    struct irl_value held = irl_std_member(object, 1, type);
-    show_held(viewer, node, &held);
-    return NULL;
+    return type ? irl_std_member(object, 1, type)
+                : irl_value_trouble(stop, irl_std_undescribed(viewer, object));
 }
 
 static bool variant_method(struct irl_viewer *viewer, const struct irl_std_object *object,
                            const char *name, struct irl_value *ret)
 {
-    *ret = irl_value_int(viewer->stop, is_valueless(object) ? -1 : (int64_t)object->words[0]);
-    return irl_equal(name, "index");
+    if (irl_equal(name, "index"))
+        *ret = irl_std_size(viewer, is_valueless(object) ? UINT64_MAX : object->words[0]);
+    else if (irl_equal(name, "valueless_by_exception"))
+        *ret = irl_value_bool(viewer->stop, is_valueless(object));
+    else
+        return false;
+    return true;
 }
 
 // ---- any: a function of a class that is given the type, and the value or a pointer to it ----
@@ -171,23 +165,26 @@ static struct irl_value any_target(struct irl_viewer *viewer, const struct irl_s
 }
 
 const struct irl_std_template irl_std_wrappers[] = {
-    {"tuple", IRL_BOTH_LIBRARIES, open_tuple},
+    {"tuple", IRL_BOTH_LIBRARIES, IRL_STD_TUPLE, open_tuple},
+    {"pair", IRL_BOTH_LIBRARIES, IRL_STD_TUPLE},
     {"optional",
      IRL_BOTH_LIBRARIES,
+     IRL_STD_OPTIONAL,
      open_optional,
      {"_M_payload._M_engaged __engaged_", "&_M_payload._M_payload __val_"},
-     optional_target,
-     held_method},
+     optional_target},
     {"variant",
      IRL_BOTH_LIBRARIES,
-     open_variant,
+     IRL_STD_VARIANT,
+     open_held,
      {"_M_index __impl_.__index __impl.__index", "&_M_u __impl_.__data __impl.__data"},
-     .method = variant_method},
+     variant_target,
+     variant_method},
     {"any",
      IRL_BOTH_LIBRARIES,
+     IRL_STD_ANY,
      open_held,
      {"_M_manager __h_ __h @0", "?_M_storage __s_ __s @8"},
-     any_target,
-     held_method},
+     any_target},
     {NULL},
 };
