@@ -209,10 +209,27 @@ static void pack(struct irl_cpu *cpu, const struct irl_instruction *instruction)
 
 // ---- Operations on each element ----
 
-enum { AND, AND_NOT, OR, XOR, ADD, SUBTRACT, EQUAL, GREATER, MULTIPLY, MULTIPLY_HALVES };
+enum {
+    AND,
+    AND_NOT,
+    OR,
+    XOR,
+    ADD,
+    SUBTRACT,
+    SUBTRACT_TO_ZERO,
+    EQUAL,
+    GREATER,
+    MINIMUM,
+    MAXIMUM,
+    SIGNED_MINIMUM,
+    SIGNED_MAXIMUM,
+    MULTIPLY,
+    MULTIPLY_HALVES,
+};
 
 static uint64_t combined(unsigned operation, uint64_t a, uint64_t b, unsigned size)
 {
+    bool is_greater = irl_sign_extend(a, size) > irl_sign_extend(b, size);
     switch (operation) {
     case AND:
         return a & b;
@@ -226,10 +243,20 @@ static uint64_t combined(unsigned operation, uint64_t a, uint64_t b, unsigned si
         return a + b;
     case SUBTRACT:
         return a - b;
+    case SUBTRACT_TO_ZERO:
+        return a - IRL_MIN(a, b);
     case EQUAL:
         return a == b ? UINT64_MAX : 0;
     case GREATER:
-        return irl_sign_extend(a, size) > irl_sign_extend(b, size) ? UINT64_MAX : 0;
+        return is_greater ? UINT64_MAX : 0;
+    case MINIMUM:
+        return IRL_MIN(a, b);
+    case MAXIMUM:
+        return IRL_MAX(a, b);
+    case SIGNED_MINIMUM:
+        return is_greater ? b : a;
+    case SIGNED_MAXIMUM:
+        return is_greater ? a : b;
     case MULTIPLY:
         return a * b;
     default:
@@ -305,6 +332,11 @@ static const struct family {
     {combine, XOR, {[3] = "pxor xorps xorpd"}},
     {combine, ADD, {"paddb", "paddw", "paddd", "paddq"}},
     {combine, SUBTRACT, {"psubb", "psubw", "psubd", "psubq"}},
+    {combine, SUBTRACT_TO_ZERO, {"psubusb", "psubusw"}},
+    {combine, MINIMUM, {"pminub", "pminuw", "pminud"}},
+    {combine, MAXIMUM, {"pmaxub", "pmaxuw", "pmaxud"}},
+    {combine, SIGNED_MINIMUM, {"pminsb", "pminsw", "pminsd"}},
+    {combine, SIGNED_MAXIMUM, {"pmaxsb", "pmaxsw", "pmaxsd"}},
     {combine, EQUAL, {"pcmpeqb", "pcmpeqw", "pcmpeqd", "pcmpeqq"}},
     {combine, GREATER, {"pcmpgtb", "pcmpgtw", "pcmpgtd", "pcmpgtq"}},
     {combine, MULTIPLY, {[1] = "pmullw", "pmulld"}},

@@ -15,6 +15,7 @@ struct member_fact {
 struct subject {
     struct irl_mlir *mlir;
     uint64_t accessor;
+    bool may_check; // whether what a member holds may settle it
 };
 
 static const struct irl_mlir_member *member_of(const struct irl_probe *probe)
@@ -72,11 +73,8 @@ static bool leads_to_kind(struct irl_mlir *mlir, uint64_t address, bool is_type)
     return irl_mlir_kind_at(mlir, irl_mlir_word(mlir, address), is_type);
 }
 
-static bool holds_its_shape(const struct irl_probe *probe, uint64_t offset)
+static bool holds_shape(struct irl_mlir *mlir, uint64_t address, enum irl_mlir_shape shape)
 {
-    struct irl_mlir *mlir = ((const struct subject *)probe->context)->mlir;
-    enum irl_mlir_shape shape = member_of(probe)->shape;
-    uint64_t address = probe->witness + offset;
     struct irl_mlir_span span = irl_mlir_span_at(mlir, address);
     bool has_items = span.count && span.count < IRL_MLIR_COUNT_LIMIT;
     switch (shape) {
@@ -97,6 +95,13 @@ static bool holds_its_shape(const struct irl_probe *probe, uint64_t offset)
     }
 }
 
+static bool check_offset(const struct irl_probe *probe, uint64_t offset)
+{
+    const struct subject *subject = probe->context;
+    return subject->may_check &&
+           holds_shape(subject->mlir, probe->witness + offset, member_of(probe)->shape);
+}
+
 // ---- Settling ----
 
 static const struct irl_fact *fact_of(struct irl_mlir *mlir, const struct irl_mlir_form *form,
@@ -110,7 +115,7 @@ static const struct irl_fact *fact_of(struct irl_mlir *mlir, const struct irl_ml
         {form->class_name, member->name, .derive = derive_offset,
          .candidates = {member->offset, IRL_MAX(member->offset, member->other_offset),
                         IRL_MLIR_WORD},
-         .check = holds_its_shape},
+         .check = check_offset},
         member};
     irl_table_put(&mlir->member_facts, (uintptr_t)member, made);
     return &made->fact;
@@ -126,15 +131,18 @@ static uint64_t find_accessor(struct irl_mlir *mlir, const struct irl_mlir_kind 
     return irl_mlir_accessor(mlir, name);
 }
 
-static bool settle_member(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index)
+static bool settle_member(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index,
+                          bool may_check)
 {
     const struct irl_mlir_form *form = object.kind->form;
     const struct irl_mlir_member *member = &form->members[index];
     struct irl_mlir_class *class = object.kind->class;
     if (class->settled >> index & 1)
         return true;
-    struct subject subject = {mlir, find_accessor(mlir, object.kind, member)};
-    class->offsets[index] = member->offset;
+    struct subject subject = {mlir, find_accessor(mlir, object.kind, member), may_check};
+    bool is_at_other = member->other_offset &&
+                       holds_shape(mlir, object.storage + member->other_offset, member->shape);
+    class->offsets[index] = is_at_other ? member->other_offset : member->offset;
     if (member->shape == SHAPE_ASKED) {
         struct irl_mlir_span answer;
         if (!irl_mlir_ask(mlir, subject.accessor, object.storage, &answer))
@@ -154,16 +162,33 @@ static bool settle_member(struct irl_mlir *mlir, struct irl_mlir_object object, 
     return true;
 }
 
-// An optimiser may have inlined every use of an accessor. The usual layout then holds for an object
-// if it gives the text that the program's printer gives.
-static bool agrees_with_printer(struct irl_mlir *mlir, struct irl_mlir_object object)
+// The first member that is still not settled, or NULL.
+static const struct irl_mlir_member *settle_members(struct irl_mlir *mlir,
+                                                    struct irl_mlir_object object, bool may_check)
 {
     const struct irl_mlir_form *form = object.kind->form;
-    if ((!form->template && !form->print) || mlir->trials >= TRIAL_DEPTH_LIMIT)
+    const struct irl_mlir_member *unsettled = NULL;
+    for (size_t i = irl_mlir_member_count(form); i-- > 0;)
+        if (!settle_member(mlir, object, i, may_check))
+            unsettled = &form->members[i];
+    object.kind->class->is_settled = !unsettled;
+    return unsettled;
+}
+
+// An optimiser may have inlined every use of an accessor. The usual layout then holds for an object
+// if it gives the text that the program's printer gives. What the members hold is weaker evidence,
+// since a member that was added may hold the same.
+static bool usual_layout_holds(struct irl_mlir *mlir, struct irl_mlir_object object)
+{
+    const struct irl_mlir_form *form = object.kind->form;
+    if (mlir->trials >= TRIAL_DEPTH_LIMIT)
         return false;
     const char *theirs = irl_mlir_printed(mlir, NULL, object);
+    if (!theirs)
+        return !settle_members(mlir, object, true);
     mlir->trials++;
-    bool agrees = theirs && irl_equal(theirs, irl_mlir_text_by_form(mlir, object));
+    bool agrees =
+        (form->template || form->print) && irl_equal(theirs, irl_mlir_text_by_form(mlir, object));
     mlir->trials--;
     return agrees;
 }
@@ -178,17 +203,13 @@ const struct irl_mlir_kind *irl_mlir_checked_kind(struct irl_mlir *mlir,
     const struct irl_mlir_kind *verdict = irl_table_get(&mlir->answers, key);
     if (verdict)
         return verdict;
-    const struct irl_mlir_member *unsettled = NULL;
-    for (size_t i = irl_mlir_member_count(kind->form); i-- > 0;)
-        if (!settle_member(mlir, object, i))
-            unsettled = &kind->form->members[i];
-    kind->class->is_settled = !unsettled;
+    const struct irl_mlir_member *unsettled = settle_members(mlir, object, false);
     if (!unsettled)
         return kind;
     struct irl_mlir_kind *unknown = irl_arena_copy(mlir->arena, kind, sizeof *kind);
     unknown->form = NULL;
     unknown->unsettled = fact_of(mlir, kind->form, unsettled);
-    verdict = agrees_with_printer(mlir, object) ? kind : unknown;
+    verdict = usual_layout_holds(mlir, object) ? kind : unknown;
     if (!irl_interrupted())
         irl_table_put(&mlir->answers, key, (void *)verdict);
     return verdict;
@@ -204,7 +225,7 @@ bool irl_mlir_asked(struct irl_mlir *mlir, struct irl_mlir_object object, size_t
 const char *irl_mlir_string(struct irl_mlir *mlir, uint64_t storage)
 {
     struct irl_mlir_object string = {storage, irl_mlir_kind_at(mlir, storage, false)};
-    return irl_mlir_is(string, "string") && settle_member(mlir, string, 0)
+    return irl_mlir_is(string, "string") && settle_member(mlir, string, 0, true)
                ? irl_mlir_name_at(mlir, irl_mlir_member(string, 0))
                : NULL;
 }

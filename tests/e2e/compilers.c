@@ -1,0 +1,93 @@
+// Released compilers, each on its own commit of LLVM. $IRLENS_TEST_COMPILER names the one whose
+// passes are compared, and $IRLENS_TEST_COMPILER_DIR is where its wheel is if it is not the pinned
+// one.
+#include "passes.h"
+
+#define GENERIC "'--mlir-print-op-generic', '--mlir-disable-threading', '-o=/dev/null'"
+
+static const char python[] = "/usr/bin/python3";
+
+static const char *pinned(const char *name)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
+    return FORMAT("%s/irlens/%s", cache, name);
+}
+
+// Each is told to print in the generic form, so that `$dump` gives the text to compare with.
+static struct dap *launch_compiler(void)
+{
+    const char *name = getenv("IRLENS_TEST_COMPILER"), *dir = getenv("IRLENS_TEST_COMPILER_DIR");
+    name = name ? name : "torch-mlir";
+    dir = dir ? dir : pinned(name);
+    setenv("PYTHONPATH", dir, 1);
+    struct dap *dap = dap_open();
+    if (irl_equal(name, "torch-mlir"))
+        dap_launch(dap, "gdb", FORMAT("%s/torch_mlir/_mlir_libs/torch-mlir-opt", dir),
+                   "{'args': [" GENERIC
+                   ", '--torch-backend-to-linalg-on-tensors-backend-pipeline', '%s']}",
+                   source_path("compile_torch.mlir"));
+    else if (irl_equal(name, "iree"))
+        dap_launch(dap, "gdb", FORMAT("%s/iree/compiler/_mlir_libs/iree-compile", dir),
+                   "{'args': [" GENERIC ", '--iree-hal-target-backends=llvm-cpu',"
+                   " '--iree-llvmcpu-target-cpu=generic', '%s']}",
+                   source_path("compile_iree.mlir"));
+    else if (irl_equal(name, "triton"))
+        dap_launch(dap, "gdb", python, "{'args': ['%s', '%s']}", source_path("compile_triton.py"),
+                   temp_dir());
+    else
+        test_fail("IRLENS_TEST_COMPILER is %s, and not torch-mlir, iree or triton", name);
+    return dap;
+}
+
+Test(compilers, ir_is_their_own_generic_print_at_every_pass)
+{
+    AUTO_DAP *dap = launch_compiler();
+    break_on_passes(dap, "[{'name': 'pass:*'}]");
+    dap_configured(dap);
+    int passes = 0;
+    for (; dap_stops_again(dap); passes++) {
+        const char *pass = json_string_at(dap_stopped(dap), "description");
+        const char *read = text_of(dap, "$ir($module)"), *printed = text_of(dap, "$dump($module)");
+        expect_match(pass, printed, "\"*\"() *");
+        expect_lines(pass, read, printed);
+        cr_assert(irl_equal(read, printed));
+        dap_resume(dap, "continue");
+    }
+    expect_int("exit code", dap_exited(dap), 0);
+    cr_expect_gt(passes, 15);
+}
+
+// What the first pass that changes anything has changed, in a session that has another breakpoint
+// too.
+static const char *first_changes(const char *other_breakpoint)
+{
+    AUTO_DAP *dap = launch_compiler();
+    break_on_passes(dap, "[{'name': 'after-pass:*conver*'}, {'name': '%s'}]", other_breakpoint);
+    dap_configured(dap);
+    for (;; dap_resume(dap, "continue")) {
+        bool is_after = irl_starts_with(json_string_at(dap_stopped(dap), "description"), "after");
+        const char *text = text_of(dap, is_after ? "$diff($module)" : "$ir($module)");
+        if (is_after && irl_starts_with(text, "--- "))
+            return text;
+    }
+}
+
+Test(compilers, changes_do_not_depend_on_earlier_stops)
+{
+    const char *alone = first_changes("pass:none");
+    expect_lines("changes", first_changes("pass:*"), alone);
+}
+
+Test(compilers, passes_made_in_python_have_their_own_names)
+{
+    setenv("PYTHONPATH", pinned("torch-mlir"), 1);
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "gdb", python, "{'args': ['%s']}", source_path("mlir_python_passes.py"));
+    break_on_passes(dap, "[{'name': 'after-pass:MarkModule'}, {'name': 'pass:leave_alone'}]");
+    dap_configured(dap);
+    expect_pass_stop(dap, "after pass mark-module on builtin.module");
+    expect_match("changes", text_of(dap, "$diff($module)"), "*\n+}) {test.marked} : *");
+    cr_expect_null(strstr(dap_tree(dap, ir_rows(dap), 2), "ExternalPass"));
+    continue_to_pass(dap, "before pass leave_alone on builtin.module");
+}
