@@ -347,7 +347,10 @@ libirlens_a_SOURCES = \
 	src/views/tvm/containers.c \
 	src/views/tvm/ffi.h \
 	src/views/tvm/fields.c \
+	src/views/tvm/header.c \
 	src/views/tvm/kinds.c \
+	src/views/tvm/layout.c \
+	src/views/tvm/maps.c \
 	src/views/tvm/mutator.c \
 	src/views/tvm/object.c \
 	src/views/tvm/passes.c \
@@ -357,6 +360,7 @@ libirlens_a_SOURCES = \
 	src/views/tvm/table.c \
 	src/views/tvm/tensor.c \
 	src/views/tvm/tvm.h \
+	src/views/tvm/visitors.c \
 	src/views/walk.c \
 	src/views/walk.h
 

@@ -60,8 +60,8 @@ struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass
 bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind);
 /** The name in a TVM PassInfo, or NULL. */
 const char *irl_tvm_pass_name(struct irl_viewer *viewer, uint64_t info);
-/** Whether a TVM PassContext has instruments, which may skip a pass. */
-bool irl_tvm_is_instrumented(struct irl_viewer *viewer, uint64_t context);
+/** False if a TVM PassContext is known to have no instruments, which could skip a pass. */
+bool irl_tvm_may_be_instrumented(struct irl_viewer *viewer, uint64_t context);
 /** The functions of a TVM module, on the heap. */
 irl_addresses irl_tvm_functions(struct irl_viewer *viewer, uint64_t module);
 /** The function that @p pass has taken out of its module, to rewrite it. False if there is none. */

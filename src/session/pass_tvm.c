@@ -85,7 +85,7 @@ static void leave_tvm(struct irl_session *session, struct irl_hooked_call *call,
 // Only an instrument can make the hook say that the pass is not to run.
 static void enter_tvm(struct irl_session *session, struct irl_hooked_call *call)
 {
-    if (irl_tvm_is_instrumented(&session->viewer, object_of(session, call, CONTEXT_ARGUMENT)))
+    if (irl_tvm_may_be_instrumented(&session->viewer, object_of(session, call, CONTEXT_ARGUMENT)))
         irl_call_await(session, irl_call_keep(session, call));
     else
         begin_tvm(session, call);

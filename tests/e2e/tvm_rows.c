@@ -39,7 +39,7 @@ TvmTest(tvm_rows, nodes_open_to_their_fields)
         {"op/attrs", "size=1 {\"layout\": \"NHWC\"}"},
         {"turns", "<not yet initialised>"},
     };
-    // No module has DWARF for the operations: tvm-ffi's type table describes them, if there is one.
+    // No module has DWARF for the operations: TVM's own list of fields describes them.
     static const struct expected_row reflected[] = {
         {"op", "ComputeOp: output[ax0, ax1] = input[ax0, ax1] + 1.5", NULL,
          "...axis reduce_axis body..."},
@@ -50,16 +50,9 @@ TvmTest(tvm_rows, nodes_open_to_their_fields)
         {"source/shape", "size=2 [n, 8]"},
         {"source/dtype", "float32"},
     };
-    static const struct expected_row bases_only[] = {
-        {"op", "ComputeOp: output", NULL, "name tag attrs [note] [raw]"},
-        {"source", "PlaceholderOp: input", "tvm::te::PlaceholderOpNode"},
-    };
     AUTO_DAP *dap = dap_run_to(engine, program, "tvm_locals.cc", "locals");
     EXPECT_ROWS(dap, rows);
-    if (is_classic_tvm(program))
-        EXPECT_ROWS(dap, bases_only);
-    else
-        EXPECT_ROWS(dap, reflected);
+    EXPECT_ROWS(dap, reflected);
 }
 
 static void expect_dense_map(struct dap *dap)

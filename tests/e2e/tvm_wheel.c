@@ -1,4 +1,4 @@
-// TVM with no debug info: the released wheel, from reflection alone, and a look-alike of others.
+// TVM with no debug info: the released wheel, from reflection alone.
 #include "e2e.h"
 
 static const char python[] = "/usr/bin/python3";
@@ -274,29 +274,6 @@ Test(tvm_wheel, each_kind_of_node_and_field_has_its_text)
                      documents[i].value);
     expect_extremes(&run);
     dap_close(run.dap);
-}
-
-// ---- Other releases ----
-
-static void expect_lookalike(const char *more_args, struct expected_row row)
-{
-    struct run run = {dap_open(), temp_dir()};
-    dap_launch(run.dap, "gdb", "tvm_lookalike", "{'args': ['%s'%s]}", run.folder, more_args);
-    await_root(&run);
-    row.path = run.root;
-    expect_results(run.dap, "hover", &row, 1);
-    dap_close(run.dap);
-}
-
-Test(tvm_wheel, the_header_of_0_21_is_recognised)
-{
-    expect_lookalike("", (struct expected_row){NULL, "Add: i + 4", "tir.Add", "dtype a b [raw]"});
-}
-
-Test(tvm_wheel, an_unknown_table_gives_a_note_and_no_text)
-{
-    expect_lookalike(", \"unknown\"", (struct expected_row){NULL, "Add: {dtype = int32, a = i}",
-                                                            "tir.Add", "dtype a [note] [raw]"});
 }
 
 Test(tvm_wheel, beside_debug_info_a_member_has_its_reflected_name_too)

@@ -2,36 +2,31 @@
 
 #include "tvm.h"
 
-static bool is_live(struct irl_viewer *viewer, uint64_t address)
+// Any two small numbers look like a header, so the table and the deleter must both vouch for it.
+static bool is_live(struct irl_viewer *viewer, uint64_t address, struct irl_tvm_head *ret)
 {
-    struct irl_value handle = irl_tvm_object(viewer, address);
-    const struct irl_node *node = irl_open(viewer, &handle);
-    return node->key && node->references && !node->trouble;
-}
-
-// An Any repeats the type index of the object that it holds.
-static bool has_index(struct irl_viewer *viewer, uint64_t object, uint32_t wanted)
-{
-    uint32_t index;
-    return irl_read(viewer->stop, object + irl_tvm_of(viewer)->header.index_at, &index,
-                    sizeof index) &&
-           index == wanted;
+    struct irl_tvm *tvm = irl_tvm_of(viewer);
+    if (tvm->has_table && !tvm->has_header)
+        irl_tvm_find_header(viewer, address);
+    return tvm->has_table && irl_tvm_is_live(viewer, address, ret) && ret->count &&
+           irl_modules_is_code(viewer->stop->modules, ret->deleter);
 }
 
 static uint64_t object_behind(struct irl_viewer *viewer, uint64_t address)
 {
     uint64_t words[2];
-    if (address % sizeof *words || !irl_read(viewer->stop, address, words, sizeof words))
+    struct irl_tvm_head head;
+    if (address % WORD || !irl_read(viewer->stop, address, words, sizeof words))
         return 0;
-    if (is_live(viewer, address))
+    if (is_live(viewer, address, &head))
         return address;
-    if (is_live(viewer, words[0])) // a handle, which the ABI passes by address even as a value
+    if (is_live(viewer, words[0], &head)) // a handle, which is passed by address even as a value
         return words[0];
-    if (has_index(viewer, words[1], (uint32_t)words[0]) && is_live(viewer, words[1]))
+    if (is_live(viewer, words[1], &head) && head.index == (uint32_t)words[0]) // an Any
         return words[1];
     bool after_vtable =
-        irl_modules_at(viewer->stop->modules, words[0]) && is_live(viewer, address + sizeof *words);
-    return after_vtable ? address + sizeof *words : 0;
+        irl_modules_at(viewer->stop->modules, words[0]) && is_live(viewer, address + WORD, &head);
+    return after_vtable ? address + WORD : 0;
 }
 
 uint64_t irl_tvm_argument(struct irl_viewer *viewer, struct irl_frame *frame, unsigned number)

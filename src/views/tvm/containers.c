@@ -1,176 +1,202 @@
-// TVM's strings, arrays and maps. Their layouts are private and unreflected, so they are known
-// here.
+// TVM's strings and sequences. Reflection does not describe them, so their layouts are here.
 #include "tvm.h"
 
-enum {
-    BLOCK_SLOTS = 16,
-    SIZE_LIMIT = INT32_MAX,
-    CLASSIC_SMALL_SLOTS = 4,
-    FIRST_UNUSED_MARKER = 0xfe
-};
+enum { SIZE_LIMIT = INT32_MAX };
+enum { DATA, SIZE, CAPACITY }; // of all that start with a pointer to their elements
 
-static bool read_body(struct irl_viewer *viewer, struct irl_node *node, uint64_t body, void *into,
-                      size_t size)
+struct irl_type *irl_tvm_element_type(const struct irl_tvm *tvm)
 {
-    if (!irl_read(viewer->stop, body, into, size))
-        node->trouble = irl_unreadable(viewer->stop, body);
-    return !node->trouble;
-}
-
-static struct irl_type *element_type(struct irl_viewer *viewer)
-{
-    struct irl_tvm *tvm = viewer->views->tvm;
     return tvm->classic ? tvm->handle : tvm->any;
 }
 
-static void open_string(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
+bool irl_tvm_is_element(struct irl_viewer *viewer, uint64_t address)
 {
-    uint64_t text[2];
-    if (read_body(viewer, node, body, text, sizeof text))
-        irl_node_set_string(viewer, node, text[0], text[1], 1);
+    uint64_t object;
+    if (!viewer->views->tvm->classic)
+        return irl_tvm_is_any(viewer, address);
+    return irl_read_word(viewer->stop, address, &object) &&
+           (!object || irl_tvm_is_live(viewer, object, NULL));
 }
 
-static void open_shape(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
+// ---- Strings and shapes: a pointer and a size ----
+
+bool irl_tvm_is_text(struct irl_viewer *viewer, uint64_t address)
 {
-    uint64_t extents[2];
-    if (!read_body(viewer, node, body, extents, sizeof extents))
-        return;
-    struct irl_value first =
-        irl_value_at(irl_type_builtin(viewer->stop->modules, IRL_I64), extents[0]);
-    irl_node_set_array(viewer, node, &first, extents[1]);
+    uint64_t words[2];
+    char terminator;
+    return irl_read(viewer->stop, address, words, sizeof words) && words[SIZE] <= UINT32_MAX &&
+           irl_is_readable(viewer->stop, words[DATA]) &&
+           irl_read(viewer->stop, words[DATA] + words[SIZE], &terminator, 1) && !terminator;
 }
 
-// A classic container starts with a count and has its elements in place; one of tvm-ffi starts with
-// a pointer to them. That changed while TVM 0.21 was made.
-static bool is_in_place(struct irl_viewer *viewer, uint64_t body)
+// The characters follow, or else the std::string that owns them does.
+static bool string_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
-    uint64_t first;
-    return tvm->classic || (tvm->header.size < 24 && irl_read_word(viewer->stop, body, &first) &&
-                            !irl_is_readable(viewer->stop, first));
-}
-
-// Classic: size, capacity, and the elements in place. tvm-ffi: a pointer to them, size, capacity.
-static void open_array(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
-{
-    bool in_place = is_in_place(viewer, body);
-    uint64_t words[3], *sizes = words + !in_place;
-    if (!read_body(viewer, node, body, words, sizeof words - in_place * sizeof *words))
-        return;
-    struct irl_value first =
-        irl_value_at(element_type(viewer), in_place ? body + 2 * sizeof *words : words[0]);
-    if (sizes[0] > sizes[1])
-        node->trouble = irl_invalid(viewer->stop, "the size %" PRId64 " is above the capacity",
-                                    (int64_t)sizes[0]);
-    else
-        irl_node_set_array(viewer, node, &first, sizes[0]);
-}
-
-// A tag and a size, of 32 bits each, and the fields in place.
-static void open_adt(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
-{
-    uint32_t head[2];
-    struct irl_value first = irl_value_at(viewer->views->tvm->handle, body + sizeof head);
-    if (read_body(viewer, node, body, head, sizeof head))
-        irl_node_set_array(viewer, node, &first, head[1]);
-}
-
-struct map {
-    struct irl_type *element;
-    uint64_t data, slots;
-    uint64_t item_size; // a key, a value and, if `linked`, the slots before and after
-    bool dense, linked;
-    uint64_t next;           // slot to look at
-    IRL_VEC(uint64_t) found; // the items so far, so that paging through is linear
-};
-
-// A dense map is blocks of BLOCK_SLOTS marker bytes and as many items.
-static bool find_next(struct irl_viewer *viewer, struct map *map)
-{
-    while (map->next < map->slots && !irl_interrupted()) {
-        uint64_t block = map->data + map->next / BLOCK_SLOTS * BLOCK_SLOTS * (1 + map->item_size),
-                 slot = map->next % BLOCK_SLOTS;
-        uint64_t item = block + BLOCK_SLOTS + slot * map->item_size;
-        uint8_t marker;
-        map->next++;
-        if (!irl_read(viewer->stop, block + slot, &marker, 1) ||
-            (map->linked && marker >= FIRST_UNUSED_MARKER))
-            break;
-        if (marker >= FIRST_UNUSED_MARKER)
-            continue;
-        if (map->linked &&
-            !irl_read_word(viewer->stop, item + map->item_size - sizeof item, &map->next))
-            break;
-        IRL_PUSH(viewer->arena, &map->found, item);
+    uint64_t data = irl_tvm_word(viewer, start), end = start + 2 * WORD;
+    bool is_first = start == object + viewer->views->tvm->header.size;
+    if (!irl_tvm_is_text(viewer, start))
+        return false;
+    // A std::string starts in the same way, so only the place of its first member tells it apart.
+    if (!is_first && irl_tvm_word(viewer, start - 2 * WORD) == data)
+        return false;
+    if (data == end || irl_tvm_word(viewer, end) == data)
         return true;
-    }
-    return false;
+    // Another library's string has no known form, so only a plain text is believed.
+    char first;
+    return is_first && irl_read(viewer->stop, data, &first, 1) &&
+           !first == !irl_tvm_word(viewer, start + WORD);
 }
 
-static struct irl_entry map_element(struct irl_viewer *viewer, struct irl_node *node,
-                                    uint64_t index)
+static void open_string(struct irl_viewer *viewer, struct irl_node *node)
 {
-    struct map *map = node->data;
-    while (map->dense && map->found.count <= index)
-        if (!find_next(viewer, map))
-            return (struct irl_entry){
-                .value = irl_value_trouble(viewer->stop,
-                                           "<invalid: the map has fewer entries than its size>")};
-    uint64_t item = map->dense ? map->found.at[index] : map->data + index * map->item_size;
-    return (struct irl_entry){irl_value_at(map->element, item),
-                              irl_value_at(map->element, item + map->element->size)};
+    static const struct irl_tvm_layout layout = {
+        string_fits, {IRL_TVM_MEMBER("StringObj", "data"), IRL_TVM_MEMBER("StringObj", "size")}};
+    uint64_t at[IRL_TVM_MEMBER_LIMIT];
+    if (irl_tvm_place(viewer, node, &layout, at))
+        irl_node_set_string(viewer, node, irl_tvm_word(viewer, at[DATA]),
+                            irl_tvm_word(viewer, at[SIZE]), 1);
 }
 
-static bool is_sound(const struct map *map, uint64_t size)
+// The extents follow, or else the std::vector that owns them does.
+static bool shape_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
-    return size <= map->slots && map->slots <= SIZE_LIMIT &&
-           (!map->dense || !(map->slots & (map->slots - 1)));
+    struct {
+        uint64_t data, size, owned_begin, owned_end;
+    } shape = {0};
+    irl_read_some(viewer->stop, start, &shape, sizeof shape);
+    if (!shape.data && start != object + viewer->views->tvm->header.size)
+        return false; // the vector of an empty one is all zeros too
+    return shape.size <= SIZE_LIMIT &&
+           (shape.data == start + 2 * WORD ||
+            (shape.owned_begin == shape.data && shape.owned_end == shape.data + shape.size * WORD));
 }
 
-// slots_, size_, and then the pairs in place, or fib_shift_ and a pointer to the blocks.
-static uint64_t read_classic_map(struct irl_stop *stop, uint64_t body, struct map *map)
+static void open_shape(struct irl_viewer *viewer, struct irl_node *node)
 {
-    uint64_t words[4] = {0};
-    irl_read_some(stop, body, words, sizeof words);
-    map->dense = words[0] > CLASSIC_SMALL_SLOTS;
-    map->slots = words[0] + map->dense;
-    map->data = map->dense ? words[3] : body + 2 * sizeof *words;
-    return words[1];
+    static const struct irl_tvm_layout layout = {
+        shape_fits, {IRL_TVM_MEMBER("ShapeObj", "data"), IRL_TVM_MEMBER("ShapeObj", "size")}};
+    uint64_t at[IRL_TVM_MEMBER_LIMIT];
+    if (!irl_tvm_place(viewer, node, &layout, at))
+        return;
+    struct irl_value first = irl_value_at(irl_type_builtin(viewer->stop->modules, IRL_I64),
+                                          irl_tvm_word(viewer, at[DATA]));
+    irl_node_set_array(viewer, node, &first, irl_tvm_word(viewer, at[SIZE]));
 }
 
-// data_, size_, slots_, a deleter; and in a dense one fib_shift_ and the first slot in order.
-static uint64_t read_ffi_map(struct irl_stop *stop, uint64_t body, struct map *map)
+// ---- Arrays ----
+
+static void set_elements(struct irl_viewer *viewer, struct irl_node *node, uint64_t elements,
+                         uint64_t size, uint64_t capacity)
 {
-    uint64_t words[6] = {0};
-    irl_read_some(stop, body, words, sizeof words);
-    map->dense = map->linked = !(words[2] >> 63);
-    map->slots = words[2] & INT64_MAX;
-    map->data = words[0];
-    map->next = words[5];
-    map->item_size += map->linked ? 2 * sizeof *words : 0;
-    return words[1];
+    struct irl_value first = irl_value_at(irl_tvm_element_type(viewer->views->tvm), elements);
+    if (size > capacity)
+        node->trouble =
+            irl_invalid(viewer->stop, "the size %" PRId64 " is above the capacity", (int64_t)size);
+    else
+        irl_node_set_array(viewer, node, &first, size);
 }
 
-static void open_map(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
+// An array's elements follow its members. A list has them elsewhere, and a function to free them.
+// TVM 0.21 has no such member.
+static bool ffi_array_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
-    static const struct irl_node_ops ops = {.element = map_element};
-    struct irl_stop *stop = viewer->stop;
-    struct map map = {.element = element_type(viewer), .item_size = 2 * element_type(viewer)->size};
-    body += viewer->views->tvm->maps_have_marker ? sizeof(uint64_t) : 0;
-    node->count = (is_in_place(viewer, body) ? read_classic_map : read_ffi_map)(stop, body, &map);
-    bool early_ffi = !viewer->views->tvm->classic && viewer->views->tvm->header.size < 24;
-    if (early_ffi && map.slots <= CLASSIC_SMALL_SLOTS) { // no bit marks it as small yet
-        map.dense = map.linked = false;
-        map.item_size = 2 * map.element->size;
-    }
-    if (early_ffi && map.dense)
-        node->trouble = irl_invalid(stop, "the layout of this release's large maps is not known");
-    else if (!is_sound(&map, node->count) || (node->count && !irl_is_readable(stop, map.data)))
-        node->trouble = irl_invalid(stop, "a map of %" PRId64 " entries in %" PRId64 " slots",
-                                    (int64_t)node->count, (int64_t)map.slots);
-    node->ops = &ops;
-    node->data = irl_arena_copy(viewer->arena, &map, sizeof map);
-    node->keyed = true;
+    struct {
+        uint64_t data, size, capacity, free_data;
+    } array = {0};
+    irl_read_some(viewer->stop, start, &array, sizeof array);
+    bool is_first = start == object + viewer->views->tvm->header.size;
+    bool is_owned = irl_modules_is_code(viewer->stop->modules, array.free_data) &&
+                    irl_is_readable(viewer->stop, array.data);
+    bool follows =
+        array.data == start + 3 * WORD || (array.data == start + sizeof array && !array.free_data);
+    bool has_no_room = is_first && !array.data && !array.capacity;
+    return (is_owned || follows || has_no_room) && array.size <= array.capacity &&
+           array.capacity <= SIZE_LIMIT;
+}
+
+static void open_ffi_array(struct irl_viewer *viewer, struct irl_node *node)
+{
+    static const struct irl_tvm_layout layout = {
+        ffi_array_fits,
+        {IRL_TVM_MEMBER("ArrayObj", "data data_"), IRL_TVM_MEMBER("ArrayObj", "size size_"),
+         IRL_TVM_MEMBER("ArrayObj", "capacity capacity_")}};
+    uint64_t at[IRL_TVM_MEMBER_LIMIT];
+    if (irl_tvm_place(viewer, node, &layout, at))
+        set_elements(viewer, node, irl_tvm_word(viewer, at[DATA]), irl_tvm_word(viewer, at[SIZE]),
+                     irl_tvm_word(viewer, at[CAPACITY]));
+}
+
+static bool holds_handle(struct irl_viewer *viewer, uint64_t address)
+{
+    return irl_tvm_is_live(viewer, irl_tvm_word(viewer, address), NULL);
+}
+
+// A size, a capacity and the handles, of which the first or the last is no null.
+static bool has_handles(struct irl_viewer *viewer, uint64_t start)
+{
+    uint64_t size = irl_tvm_word(viewer, start), capacity = irl_tvm_word(viewer, start + WORD);
+    uint64_t first = start + 2 * WORD;
+    return size && size <= capacity && capacity <= SIZE_LIMIT &&
+           (holds_handle(viewer, first) || holds_handle(viewer, first + (size - 1) * WORD));
+}
+
+static bool classic_array_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
+{
+    uint64_t size = irl_tvm_word(viewer, start), capacity = irl_tvm_word(viewer, start + WORD);
+    uint64_t first = start + 2 * WORD;
+    bool is_usual = start == object + viewer->views->tvm->header.size;
+    if (size > capacity || capacity > SIZE_LIMIT)
+        return false;
+    if (is_usual && size && holds_handle(viewer, first))
+        return true;
+    // A handle past the end may be a stale one, or may show that this is not the size.
+    if (size && holds_handle(viewer, first + size * WORD))
+        return false;
+    if (!is_usual)
+        return size && holds_handle(viewer, first);
+    // Nulls prove little, so the array must not look like one with a member more.
+    return !has_handles(viewer, start + WORD);
+}
+
+static void open_classic_array(struct irl_viewer *viewer, struct irl_node *node)
+{
+    enum { CLASSIC_SIZE, CLASSIC_CAPACITY, ELEMENTS };
+    static const struct irl_tvm_layout layout = {classic_array_fits,
+                                                 {IRL_TVM_MEMBER("ArrayNode", "size_"),
+                                                  IRL_TVM_MEMBER("ArrayNode", "capacity_"),
+                                                  IRL_TVM_MEMBER("ArrayNode", NULL)}};
+    uint64_t at[IRL_TVM_MEMBER_LIMIT];
+    if (irl_tvm_place(viewer, node, &layout, at))
+        set_elements(viewer, node, at[ELEMENTS], irl_tvm_word(viewer, at[CLASSIC_SIZE]),
+                     irl_tvm_word(viewer, at[CLASSIC_CAPACITY]));
+}
+
+static void open_array(struct irl_viewer *viewer, struct irl_node *node)
+{
+    if (viewer->views->tvm->classic)
+        open_classic_array(viewer, node);
+    else
+        open_ffi_array(viewer, node);
+}
+
+// A tag and a size share a word, and the handles follow.
+static bool adt_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
+{
+    uint64_t size = irl_tvm_word(viewer, start) >> 32;
+    if (size)
+        return holds_handle(viewer, start + WORD) && holds_handle(viewer, start + size * WORD);
+    return start == object + viewer->views->tvm->header.size &&
+           !holds_handle(viewer, start + 2 * WORD);
+}
+
+static void open_adt(struct irl_viewer *viewer, struct irl_node *node)
+{
+    enum { TAG, FIELDS };
+    static const struct irl_tvm_layout layout = {
+        adt_fits, {IRL_TVM_MEMBER("ADTObj", "tag"), IRL_TVM_MEMBER("ADTObj", NULL)}};
+    uint64_t at[IRL_TVM_MEMBER_LIMIT];
+    if (irl_tvm_place(viewer, node, &layout, at))
+        set_elements(viewer, node, at[FIELDS], irl_tvm_word(viewer, at[TAG]) >> 32, SIZE_LIMIT);
 }
 
 irl_tvm_container_fn *irl_tvm_container(const char *key)
@@ -182,13 +208,13 @@ irl_tvm_container_fn *irl_tvm_container(const char *key)
                       {"Bytes", open_string},
                       {"Array", open_array},
                       {"List", open_array},
-                      {"Map", open_map},
-                      {"Dict", open_map},
+                      {"Map", irl_tvm_open_map},
+                      {"Dict", irl_tvm_open_map},
                       {"Shape", open_shape},
                       {"ShapeTuple", open_shape},
                       {"ADT", open_adt},
-                      {"Tensor", irl_tvm_open_tensor},
-                      {"NDArray", irl_tvm_open_tensor},
+                      {"Tensor", irl_tvm_open_tensor_object},
+                      {"NDArray", irl_tvm_open_tensor_object},
                       {"Function", irl_tvm_open_function},
                       {"PackedFunc", irl_tvm_open_function},
                       {"Error", irl_tvm_open_error},

@@ -3,7 +3,7 @@
 
 #include "tvm.h"
 
-enum { KEY_LIMIT = 512 };
+enum { FFI_FIELD_LIMIT = 1024 }; // of one class
 
 // From TVMFFITypeIndex.
 enum {
@@ -20,12 +20,20 @@ enum {
     FFI_RVALUE_REFERENCE,
     FFI_SMALL_STRING,
     FFI_SMALL_BYTES,
-    FFI_OBJECT = 64,
-    FFI_BIG_INT = 78
+    FFI_OBJECT = 64
 };
 
 struct ffi_bytes {
     uint64_t data, size;
+};
+
+struct ffi_any {
+    int32_t index;
+    uint32_t length; // of a small string
+    union {
+        uint64_t word;
+        char bytes[8];
+    };
 };
 
 struct ffi_type_info {
@@ -33,7 +41,8 @@ struct ffi_type_info {
     struct ffi_bytes key;
     uint64_t ancestors, key_hash;
     int32_t field_count, method_count;
-    uint64_t fields;
+    uint64_t fields, methods;
+    uint64_t metadata; // null unless the class takes part in reflection
 };
 
 struct ffi_field_info {

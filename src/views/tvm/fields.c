@@ -1,10 +1,11 @@
 // A class's fields, from tvm-ffi's reflection.
 #include "ffi.h"
+#include "irlens/emulator.h"
 #include "irlens/protocol.h"
 
-enum { METADATA_LIMIT = 1 << 16, FIELD_LIMIT = 1024, DEPTH_LIMIT = 64, OBJECT_LIMIT = 1 << 20 };
+enum { METADATA_LIMIT = 1 << 16, BYTES_LIMIT = 1024, DEPTH_LIMIT = 64, OBJECT_LIMIT = 1 << 20 };
 
-static struct irl_type *std_string(struct irl_modules *modules, uint64_t size)
+struct irl_type *irl_tvm_std_string(struct irl_modules *modules, uint64_t size)
 {
     const char *space = size == 32 ? "__cxx11::" : size == 24 ? "__1::" : "";
     IRL_AUTO_FREE char *name = irl_format(
@@ -33,7 +34,7 @@ static struct irl_type *plain_type(struct irl_tvm *tvm, const char *name, uint64
     if (irl_equal(name, "ctypes.c_void_p") || irl_ends_with(name, "*"))
         return irl_type_pointer_to(
             irl_type_builtin(modules, irl_ends_with(name, "char*") ? IRL_CHAR : IRL_VOID));
-    return irl_equal(name, "std::string") ? std_string(modules, size) : NULL;
+    return irl_equal(name, "std::string") ? irl_tvm_std_string(modules, size) : NULL;
 }
 
 // Named so that the view of libstdc++'s own applies.
@@ -51,16 +52,24 @@ static struct irl_type *std_optional(struct irl_modules *modules, struct irl_typ
     return optional;
 }
 
-// TVM 0.21 has no schemas.
-static const char *name_by_index(const struct ffi_field_info *field)
+// The name that a schema has for values of this type index; NULL for any but a scalar's.
+static const char *scalar_name(uint32_t index)
 {
     static const char *const names[] = {
         [FFI_INT] = "int",       [FFI_BOOL] = "bool",      [FFI_FLOAT] = "float",
         [FFI_POINTER] = "void*", [FFI_DTYPE] = "DataType", [FFI_DEVICE] = "Device"};
-    uint32_t index = field->static_index;
-    return index < IRL_COUNT(names)            ? names[index]
-           : field->static_index >= FFI_OBJECT ? "Object"
-                                               : NULL;
+    return index < IRL_COUNT(names) ? names[index] : NULL;
+}
+
+// TVM 0.21 has no schemas. What is no scalar is held as an object or an Any, but for std::string.
+static const char *name_by_index(struct irl_tvm *tvm, struct irl_stop *stop,
+                                 const struct ffi_field_info *field)
+{
+    if (scalar_name(field->static_index))
+        return scalar_name(field->static_index);
+    const struct irl_tvm_class *class = irl_tvm_class(tvm, stop, field->static_index);
+    bool is_string = class && irl_equal(class->kind, "String");
+    return is_string && (uint64_t)field->size > tvm->any->size ? "std::string" : "Object";
 }
 
 // A class from C++ has its schema as JSON in a string; one from Python has it in place.
@@ -81,101 +90,175 @@ static const char *optional_of(const cJSON *schema)
                : NULL;
 }
 
-// An optional int or float has 16 bytes as a std::optional and as an Any. An optional bool or dtype
-// shows by its size which a release uses; failing that, those with ffi.BigInt use Any.
-static bool find_optionals_in_any(struct irl_tvm *tvm, struct irl_stop *stop)
+// The type index of what the field's getter makes of two words, or -1.
+static int32_t index_read_from(struct irl_stop *stop, const struct ffi_field_info *field,
+                               uint64_t first, uint64_t second)
 {
-    for (uint64_t index = irl_tvm_class_count(tvm, stop); index-- > 0;) {
-        const struct irl_tvm_class *class = irl_tvm_class(tvm, stop, index);
-        struct ffi_type_info info;
-        struct ffi_field_info field;
-        if (!class || !irl_read(stop, class->info, &info, sizeof info))
-            continue;
-        for (int32_t i = 0; i < IRL_MIN(info.field_count, FIELD_LIMIT) &&
-                            irl_read(stop, info.fields + i * sizeof field, &field, sizeof field);
-             i++) {
-            bool from_python;
-            IRL_AUTO_JSON *schema = read_schema(stop, &field, &from_python);
-            if (!from_python && (irl_equal(optional_of(schema), "bool") ||
-                                 irl_equal(optional_of(schema), "DataType")))
-                return (uint64_t)field.size == tvm->any->size;
-        }
-    }
-    return irl_tvm_class(tvm, stop, FFI_BIG_INT);
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    uint64_t words[] = {first, second}, place = irl_emulator_allocate(emulator, sizeof words);
+    uint64_t result = irl_emulator_allocate(emulator, sizeof(struct ffi_any));
+    irl_emulator_write(emulator, place, words, sizeof words);
+    if (irl_emulator_call(emulator, &(struct irl_emulated_call){field->getter, {place, result}}))
+        return -1;
+    return (int32_t)irl_emulator_word(emulator, result);
 }
 
-static bool optionals_in_any(struct irl_tvm *tvm, struct irl_stop *stop)
+// An optional int or float has two words as a std::optional and as an Any, and releases differ. The
+// getter tells: what is the int zero as an Any is an empty std::optional. NULL if it does not.
+static struct irl_type *any_or_optional(struct irl_tvm *tvm, struct irl_stop *stop,
+                                        const struct ffi_field_info *field)
 {
-    if (!tvm->optionals_known)
-        tvm->optionals_in_any = find_optionals_in_any(tvm, stop);
-    tvm->optionals_known |= !irl_interrupted();
-    return tvm->optionals_in_any;
+    int32_t index = index_read_from(stop, field, FFI_INT, 0);
+    if (index != FFI_NONE)
+        return index < 0 ? NULL : tvm->any;
+    struct irl_type *held =
+        plain_type(tvm, scalar_name(index_read_from(stop, field, 0, true)), WORD);
+    return held ? std_optional(stop->modules, held, field->size) : NULL;
 }
 
-// The static type index is often -1. The schema and the size say what a field is. One that they do
-// not explain is shown as its bytes.
+// The static type index is often -1. The schema and the size say what a field is; NULL if they do
+// not.
 static struct irl_type *field_type(struct irl_tvm *tvm, struct irl_stop *stop,
                                    const struct ffi_field_info *field)
 {
-    struct irl_modules *modules = stop->modules;
     bool from_python;
     IRL_AUTO_JSON *schema = read_schema(stop, field, &from_python);
-    const char *name = schema ? irl_json_string(schema, "type") : name_by_index(field),
-               *inner = optional_of(schema);
+    const char *name = schema ? irl_json_string(schema, "type") : name_by_index(tvm, stop, field);
+    const char *inner = optional_of(schema);
     uint64_t size = field->size;
     struct irl_type *type = plain_type(tvm, name, size);
-    if (type && type->size == size)
-        return type;
+    if (type)
+        return type->size == size ? type : NULL;
     struct irl_type *held =
-        plain_type(tvm, inner, irl_equal(inner, "std::string") ? size - 8 : size / 2);
-    if (held && !from_python && (size != tvm->any->size || !optionals_in_any(tvm, stop)))
-        return std_optional(modules, held, size);
-    if (name && !type && !irl_starts_with(name, "std::") &&
-        (size == tvm->handle->size || size == tvm->any->size))
-        return size == tvm->any->size ? tvm->any : tvm->handle;
-    return irl_type_array_of(&modules->arena, irl_type_builtin(modules, IRL_U8),
-                             IRL_MIN(size, FIELD_LIMIT));
+        plain_type(tvm, inner, irl_equal(inner, "std::string") ? size - WORD : size / 2);
+    if (size == tvm->any->size && !from_python && (held || !schema))
+        return any_or_optional(tvm, stop, field);
+    if (held && !from_python)
+        return std_optional(stop->modules, held, size);
+    if (!name || irl_starts_with(name, "std::"))
+        return NULL;
+    if (size == tvm->any->size)
+        return tvm->any;
+    return size == tvm->handle->size ? tvm->handle : NULL;
 }
 
-static bool is_sound(const struct ffi_field_info *field, const char *name)
+// ---- The table of fields ----
+
+// The field's name, or NULL if what is at @p address describes no field.
+static const char *read_field(struct irl_stop *stop, uint64_t address, struct ffi_field_info *field)
 {
-    return name && *name && strlen(name) == field->name.size && field->size > 0 &&
-           field->size < OBJECT_LIMIT && field->offset > -OBJECT_LIMIT &&
-           field->offset < OBJECT_LIMIT && field->alignment > 0 &&
-           !(field->alignment & (field->alignment - 1)) && field->size % field->alignment == 0;
+    if (!irl_read(stop, address, field, sizeof *field) || field->size <= 0 ||
+        field->size >= OBJECT_LIMIT || !field->offset || llabs(field->offset) >= OBJECT_LIMIT ||
+        field->alignment <= 0 || field->alignment & (field->alignment - 1) ||
+        field->size % field->alignment || field->offset % field->alignment)
+        return NULL;
+    const char *name = ffi_text(stop, field->name, KEY_LIMIT);
+    return name && *name && strlen(name) == field->name.size ? name : NULL;
 }
 
-// False if the table has a layout that is not known.
-static bool add_fields(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_class *class,
-                       struct irl_type *into, int depth)
+// What a sample of the classes says of a size for the entries of their fields.
+struct evidence {
+    int64_t class_count;
+    unsigned fields, neighbours; // neighbours: pairs of fields at different offsets
+    unsigned indices_of_objects; // static type indices that are not those of scalars
+};
+
+static bool gather_evidence(struct irl_stop *stop, const struct ffi_type_info *info,
+                            uint64_t entry_size, struct evidence *evidence)
 {
-    struct irl_tvm_class *parent = irl_tvm_parent(tvm, stop, class);
-    struct ffi_type_info info;
-    if ((parent && depth < DEPTH_LIMIT && !add_fields(tvm, stop, parent, into, depth + 1)) ||
-        !irl_read(stop, class->info, &info, sizeof info) ||
-        (uint32_t)info.field_count > FIELD_LIMIT)
-        return false;
-    for (int32_t i = 0; i < info.field_count; i++) {
+    int64_t last_offset = 0;
+    for (int32_t i = 0; i < info->field_count; i++) {
         struct ffi_field_info field;
-        if (!irl_read(stop, info.fields + i * sizeof field, &field, sizeof field))
+        if (!read_field(stop, info->fields + i * entry_size, &field) ||
+            !irl_modules_is_code(stop->modules, field.getter) || field.static_index < -1 ||
+            field.static_index >= evidence->class_count)
             return false;
-        const char *name = ffi_text(stop, field.name, KEY_LIMIT);
-        if (!is_sound(&field, name))
-            return false;
-        if (!irl_type_field(into, name)) // a subclass may list its parent's again
-            irl_type_add_field(into, name, field_type(tvm, stop, &field), field.offset);
+        evidence->fields++;
+        evidence->neighbours += i && field.offset != last_offset;
+        evidence->indices_of_objects += field.static_index < 0 || field.static_index >= FFI_OBJECT;
+        last_offset = field.offset;
     }
     return true;
 }
 
-struct irl_type *irl_tvm_reflected(struct irl_tvm *tvm, struct irl_stop *stop,
-                                   struct irl_tvm_class *class)
+static bool fields_are_sound(const struct irl_probe *probe, uint64_t entry_size)
 {
-    struct irl_type *type = class->reflected;
-    if (!type) {
-        type = irl_type_make_struct(stop->modules, class->key, tvm->header.size);
-        class->misread = tvm->table == IRL_TVM_FFI && !add_fields(tvm, stop, class, type, 0);
-        class->reflected = irl_interrupted() ? NULL : type;
+    enum { SAMPLE = 64 };
+    struct irl_tvm *tvm = probe->viewer->views->tvm;
+    uint64_t count = irl_tvm_class_count(tvm, probe->stop);
+    struct evidence evidence = {.class_count = (int64_t)count};
+    for (uint64_t index = FFI_OBJECT; index < count && evidence.fields < SAMPLE; index++) {
+        const struct irl_tvm_class *class = irl_tvm_class(tvm, probe->stop, index);
+        struct ffi_type_info info;
+        if (class && irl_read(probe->stop, class->entry, &info, sizeof info) &&
+            !gather_evidence(probe->stop, &info, entry_size, &evidence))
+            return false;
     }
+    return evidence.neighbours && evidence.indices_of_objects;
+}
+
+// The members are part of the C interface, which may add others after them.
+static const struct irl_fact field_entry_size = {
+    "TVMFFIFieldInfo", .topic = "the layout",
+    .candidates = {sizeof(struct ffi_field_info), sizeof(struct ffi_field_info) + 8 * WORD, WORD},
+    .check = fields_are_sound};
+
+const struct irl_fact *irl_tvm_reflection_doubt(struct irl_viewer *viewer)
+{
+    struct irl_tvm *tvm = viewer->views->tvm;
+    if (!tvm->has_table)
+        return tvm->table_doubt;
+    if (tvm->classic)
+        return irl_tvm_visitor_doubt(viewer);
+    if (!irl_tvm_holds(viewer, &field_entry_size, 0))
+        return &field_entry_size;
+    return irl_tvm_any_doubt(viewer); // which has the numbering of types
+}
+
+// False unless all were added. A field of an unknown type is shown as its bytes.
+static bool add_fields(struct irl_viewer *viewer, struct irl_tvm_class *class,
+                       struct irl_type *into, int depth)
+{
+    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_stop *stop = viewer->stop;
+    struct irl_tvm_class *parent = irl_tvm_parent(tvm, stop, class);
+    struct ffi_type_info info;
+    uint64_t entry_size;
+    if ((parent && depth < DEPTH_LIMIT && !add_fields(viewer, parent, into, depth + 1)) ||
+        !irl_read(stop, class->entry, &info, sizeof info) ||
+        (uint32_t)info.field_count > FFI_FIELD_LIMIT ||
+        !irl_tvm_settle(viewer, &field_entry_size, 0, NULL, &entry_size))
+        return false;
+    for (int32_t i = 0; i < info.field_count; i++) {
+        struct ffi_field_info field;
+        const char *name = read_field(stop, info.fields + i * entry_size, &field);
+        if (!name)
+            return false;
+        if (irl_type_field(into, name)) // a subclass may list its parent's again
+            continue;
+        struct irl_type *type = field_type(tvm, stop, &field);
+        if (!type)
+            type = irl_type_array_of(&stop->modules->arena, irl_type_builtin(stop->modules, IRL_U8),
+                                     IRL_MIN(field.size, BYTES_LIMIT));
+        irl_type_add_field(into, name, type, field.offset);
+    }
+    // A class that has registered nothing may well have members.
+    return depth || info.metadata || irl_type_layout(into)->fields.count;
+}
+
+struct irl_type *irl_tvm_reflected(struct irl_viewer *viewer, struct irl_tvm_class *class,
+                                   uint64_t object)
+{
+    struct irl_tvm *tvm = viewer->views->tvm;
+    if (class->reflected)
+        return class->reflected;
+    if (!tvm->has_table || irl_tvm_reflection_doubt(viewer))
+        return tvm->no_fields;
+    struct irl_type *type =
+        irl_type_make_struct(viewer->stop->modules, class->key, tvm->header.size);
+    class->is_whole = tvm->classic ? irl_tvm_add_visited_fields(viewer, class, object, type)
+                                   : add_fields(viewer, class, type, 0);
+    if (!irl_interrupted())
+        class->reflected = type;
     return type;
 }

@@ -1,116 +1,14 @@
 // TVM's handles, and the objects behind them.
 #include "../rules/rules.h"
-#include "ffi.h"
+#include "tvm.h"
 
-enum { COUNT_LIMIT = 1 << 26, WEAK_LIMIT = 1 << 12, VTABLE_POINTER = 8, OFTEN_SHARED = 4 };
-
-static const struct irl_tvm_header small_header = {
-    .index_at = 0, .count_at = 4, .deleter_at = 8, .size = 16};
-static const struct irl_tvm_header ffi_header = {
-    .index_at = 8, .count_at = 0, .deleter_at = 16, .size = 24};
+enum { OFTEN_SHARED = 4 };
 
 // What a C++ type is to TVM. It is worked out once, and kept on the type.
 struct role {
     enum { NONE, HANDLE, OBJECT, ANY, DTYPE, DEVICE, TENSOR, UNDESCRIBED } kind;
     uint64_t offset; // of the pointer in a handle, or of the header in an object
 };
-
-static struct irl_type *make_struct(struct irl_modules *modules, const char *name, uint64_t size,
-                                    const char *const *fields, const enum irl_builtin *types)
-{
-    struct irl_type *type = irl_type_make_struct(modules, name, size);
-    for (uint64_t offset = 0; *fields; offset += irl_type_builtin(modules, *types++)->size)
-        irl_type_add_field(type, *fields++, irl_type_builtin(modules, *types), offset);
-    return type;
-}
-
-static void set_header(struct irl_tvm *tvm, struct irl_tvm_header header)
-{
-    struct irl_modules *modules = tvm->views->modules;
-    tvm->header = header;
-    tvm->object = irl_type_make_struct(
-        modules, tvm->classic ? "tvm::runtime::Object" : "tvm::ffi::Object", header.size);
-    irl_type_add_field(tvm->object, "type_index_", irl_type_builtin(modules, IRL_I32),
-                       header.index_at);
-    irl_type_add_field(tvm->object, "ref_counter_", irl_type_builtin(modules, IRL_I32),
-                       header.count_at);
-    irl_type_add_field(tvm->object, "deleter_",
-                       irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID)), header.deleter_at);
-    tvm->handle = irl_type_make_struct(
-        modules, tvm->classic ? "tvm::runtime::ObjectRef" : "tvm::ffi::ObjectRef",
-        sizeof(uint64_t));
-    irl_type_add_field(tvm->handle, "data_", irl_type_pointer_to(tvm->object), 0);
-}
-
-struct irl_tvm *irl_tvm_of(struct irl_viewer *viewer)
-{
-    struct irl_views *views = viewer->views;
-    struct irl_tvm *tvm = views->tvm;
-    if (!tvm) {
-        tvm = views->tvm = IRL_NEW(&views->arena, struct irl_tvm);
-        *tvm = (struct irl_tvm){.views = views, .arena = &views->arena};
-        tvm->any = make_struct(views->modules, "tvm::ffi::Any", 16,
-                               (const char *[]){"type_index", "small_str_len", "v_int64", NULL},
-                               (enum irl_builtin[]){IRL_I32, IRL_U32, IRL_I64});
-        tvm->dtype = make_struct(views->modules, "DLDataType", 4,
-                                 (const char *[]){"code", "bits", "lanes", NULL},
-                                 (enum irl_builtin[]){IRL_U8, IRL_U8, IRL_U16});
-        tvm->device = make_struct(views->modules, "DLDevice", 8,
-                                  (const char *[]){"device_type", "device_id", NULL},
-                                  (enum irl_builtin[]){IRL_I32, IRL_I32});
-        set_header(tvm, ffi_header);
-    }
-    if (!tvm->table) {
-        irl_tvm_find_table(tvm, viewer->stop);
-        if (tvm->table == IRL_TVM_CLASSIC) {
-            tvm->classic = true;
-            set_header(tvm, small_header);
-        }
-    }
-    return tvm;
-}
-
-void irl_tvm_destroy(struct irl_tvm *tvm)
-{
-    if (!tvm)
-        return;
-    irl_table_deinit(&tvm->classes);
-    irl_table_deinit(&tvm->shapes);
-    irl_table_deinit(&tvm->named_indices);
-}
-
-static bool offset_of(struct irl_stop *stop, struct irl_type *type, const char *const *paths,
-                      unsigned *ret)
-{
-    struct irl_value whole = irl_value_at(type, 0), member;
-    for (; *paths; paths++)
-        if (irl_value_member(stop, &whole, *paths, &member)) {
-            *ret = member.place.address;
-            return true;
-        }
-    return false;
-}
-
-// Takes the header's layout from debug info, which knows it for any release.
-static void learn_header(struct irl_viewer *viewer, struct irl_type *object)
-{
-    struct irl_tvm *tvm = irl_tvm_of(viewer);
-    struct irl_stop *stop = viewer->stop;
-    struct irl_tvm_header header = {.size = irl_type_size(object)};
-    if (tvm->header_described || !object->module ||
-        !offset_of(stop, object, (const char *[]){"type_index_", "header_.type_index", NULL},
-                   &header.index_at) ||
-        !offset_of(stop, object,
-                   (const char *[]){"ref_counter_", "header_.ref_counter",
-                                    "header_.strong_ref_count", "header_.combined_ref_count", NULL},
-                   &header.count_at) ||
-        !offset_of(stop, object, (const char *[]){"deleter_", "header_.deleter", NULL},
-                   &header.deleter_at))
-        return;
-    tvm->classic = irl_type_field(object, "type_index_") != NULL;
-    tvm->header_described = true;
-    set_header(tvm, header);
-}
 
 static bool is_one_of(const char *name, const char *const *patterns)
 {
@@ -136,11 +34,11 @@ static struct role classify(struct irl_viewer *viewer, struct irl_type *type, co
              irl_value_member(viewer->stop, &whole, "data_", &data)) &&
             irl_value_kind(&data) == IRL_TYPE_POINTER &&
             irl_type_base(irl_type_strip(data.type)->target, "tvm::*::Object", &pointer))
-            learn_header(viewer, pointer.type);
+            irl_tvm_learn_header(viewer, pointer.type);
         return (struct role){HANDLE, base.offset};
     }
     if (irl_type_base(type, "tvm::*::Object", &base) && !base.hop) {
-        learn_header(viewer, base.type);
+        irl_tvm_learn_header(viewer, base.type);
         return (struct role){OBJECT, base.offset};
     }
     if (irl_equal(name, "TVMFFIObject"))
@@ -197,93 +95,93 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
     if (irl_value_member(viewer->stop, &node->real, name, ret))
         return true;
     // Beside debug info, reflection still has its own names for some members.
-    struct irl_tvm_class *class = node->data;
+    const struct irl_tvm_shape *shape = node->data;
     struct irl_value reflected =
-        irl_value_at(irl_tvm_reflected(tvm, viewer->stop, class), node->identity);
+        irl_value_at(irl_tvm_reflected(viewer, shape->class, node->identity), node->identity);
     return irl_value_member(viewer->stop, &reflected, name, ret) ||
            irl_value_member(viewer->stop, &header, name, ret) ||
            attribute_named(viewer, node, name, ret);
 }
 
-// With no debug info, the first live object tells TVM 0.21's header from the later one. Neither
-// passes for the other, since each has its deleter's code address where the other has a number.
-static void recognise_header(struct irl_tvm *tvm, struct irl_stop *stop, uint64_t address)
+// The text of a node that lacks some fields. `{}` alone would say that it has no others.
+static void print_with_gap(struct irl_printer *printer, struct irl_node *node)
 {
-    struct {
-        uint32_t index, count;
-        uint64_t deleter;
-    } small;
-    if (irl_read(stop, address, &small, sizeof small) && small.count && small.count < COUNT_LIMIT &&
-        irl_modules_is_code(stop->modules, small.deleter) &&
-        irl_tvm_class(tvm, stop, small.index)) {
-        set_header(tvm, small_header);
-        tvm->header_seen = true;
-    }
+    const struct irl_tvm_shape *shape = node->data;
+    if (!irl_printer_style(printer)->own_row)
+        irl_printf(printer, "%s ", node->kind);
+    irl_print(printer, "{");
+    irl_print_list(printer, node, (struct irl_list_style){.fields = true});
+    irl_printf(printer, ", %s}", shape->gap);
 }
 
-// Checks the header, and returns the trouble with it.
-static const char *identify(struct irl_viewer *viewer, uint64_t address,
-                            const struct irl_tvm_shape **shape, uint32_t *count)
+// NULL unless there is a live object at @p address.
+static const struct irl_tvm_shape *identify(struct irl_viewer *viewer, uint64_t address,
+                                            struct irl_tvm_head *head)
+{
+    struct irl_tvm *tvm = irl_tvm_of(viewer);
+    if (tvm->has_table && !tvm->has_header)
+        irl_tvm_find_header(viewer, address);
+    return irl_tvm_is_live(viewer, address, head) ? irl_tvm_shape(viewer, address, head) : NULL;
+}
+
+// An object is called freed only by a header whose layout is settled.
+static void open_unidentified(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
 {
     struct irl_stop *stop = viewer->stop;
-    struct irl_tvm *tvm = irl_tvm_of(viewer);
-    uint32_t index, weak = 0;
-    uint64_t deleter;
-    if (address % sizeof deleter)
-        return irl_invalid(stop, "0x%" PRIx64 " is not aligned", address);
-    if (tvm->table == IRL_TVM_FFI && !tvm->header_described && !tvm->header_seen)
-        recognise_header(tvm, stop, address);
-    if (!irl_read(stop, address + tvm->header.index_at, &index, sizeof index) ||
-        !irl_read(stop, address + tvm->header.count_at, count, sizeof *count) ||
-        !irl_read_word(stop, address + tvm->header.deleter_at, &deleter))
-        return irl_unreadable(stop, address);
-    if (tvm->header.size == ffi_header.size && tvm->header.count_at == ffi_header.count_at)
-        irl_read(stop, address + sizeof *count, &weak, sizeof weak);
-    // The allocator overwrites the start of what is freed, and so the counts.
-    bool sound = *count && *count < COUNT_LIMIT && weak < WEAK_LIMIT &&
-                 (!deleter || irl_modules_is_code(stop->modules, deleter) ||
-                  (tvm->table == IRL_TVM_FFI && irl_is_readable(stop, deleter)));
-    bool uncounted = !*count && !deleter && index && tvm->table;       // on the stack, or static
-    bool is_object = tvm->table != IRL_TVM_FFI || index >= FFI_OBJECT; // the table lists int too
-    *shape = is_object && (sound || uncounted) ? irl_tvm_shape(tvm, stop, index, deleter) : NULL;
-    tvm->header_seen |= *shape && sound;
-    return *shape
-               ? NULL
-               : irl_invalid(stop,
-                             "no live TVM object at 0x%" PRIx64 ": it is freed, or never was one",
-                             address);
+    const struct irl_tvm *tvm = viewer->views->tvm;
+    const struct irl_fact *doubt = tvm->table_doubt ? tvm->table_doubt : tvm->header_doubt;
+    if (address % WORD)
+        node->trouble = irl_invalid(stop, "0x%" PRIx64 " is not aligned", address);
+    else if (!irl_is_readable(stop, address))
+        node->trouble = irl_unreadable(stop, address);
+    else if (!tvm->has_header && doubt)
+        irl_open_unknown_layout(viewer, node, irl_unknown_layout(stop, doubt));
+    else
+        node->trouble = irl_invalid(stop, "no live TVM object at 0x%" PRIx64 ": %s", address,
+                                    tvm->has_header ? "it is freed, or never was one"
+                                                    : "the program has not loaded TVM");
+}
+
+static void open_container(struct irl_viewer *viewer, struct irl_node *node)
+{
+    const struct irl_fact *doubt = NULL;
+    if (!viewer->views->tvm->classic && irl_among(node->kind, "Array List Map Dict"))
+        doubt = irl_tvm_any_doubt(viewer);
+    if (doubt)
+        irl_open_unknown_layout(viewer, node, irl_unknown_layout(viewer->stop, doubt));
+    else
+        irl_tvm_container(node->key)(viewer, node);
 }
 
 static void open_object(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
 {
-    static const struct irl_node_ops ops = {.member = object_member};
-    const struct irl_tvm_shape *shape = NULL;
-    uint32_t count = 0;
+    static const struct irl_node_ops ops = {.member = object_member},
+                                     with_gap = {.member = object_member, .print = print_with_gap};
+    struct irl_tvm_head head;
     node->viewed = true;
-    node->trouble = address ? identify(viewer, address, &shape, &count) : irl_null;
-    if (!shape)
+    if (!address) {
+        node->trouble = irl_null;
         return;
-    struct irl_tvm *tvm = viewer->views->tvm;
+    }
+    const struct irl_tvm_shape *shape = identify(viewer, address, &head);
+    if (!shape)
+        return open_unidentified(viewer, node, address);
     node->identity = address;
-    node->references = count;
+    node->references = head.count;
     node->key = shape->class->key;
     node->kind = shape->class->kind;
     node->type_name = shape->type_name;
     node->note = shape->note;
-    node->real =
-        irl_value_at(shape->real ? shape->real : tvm->object, address - shape->header_offset);
-    irl_tvm_container_fn *open_container = shape->shown ? NULL : irl_tvm_container(node->key);
-    if (open_container) {
-        open_container(viewer, node, address + tvm->header.size);
-        return;
-    }
-    node->ops = &ops;
-    node->data = shape->class;
+    node->real = irl_value_at(shape->real ? shape->real : viewer->views->tvm->object,
+                              address - shape->header_offset);
+    if (!shape->shown)
+        return open_container(viewer, node);
+    node->ops = shape->gap ? &with_gap : &ops;
+    node->data = (void *)shape;
     node->object = irl_value_at(shape->shown, address);
     node->labelled = true;
-    if (shape->note &&
-        !irl_type_layout(shape->shown)->fields.count) // `{}` would say that it has none
-        node->words = irl_arena_format(viewer->arena, "<no debug info for %s>", node->kind);
+    if (!irl_type_layout(shape->shown)->fields.count)
+        node->words = shape->gap;
     irl_rule_apply(viewer, node, shape->rule);
 }
 
@@ -312,9 +210,8 @@ struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address)
 
 bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind)
 {
-    const struct irl_tvm_shape *shape = NULL;
-    uint32_t count;
-    identify(viewer, address, &shape, &count);
+    struct irl_tvm_head head;
+    const struct irl_tvm_shape *shape = identify(viewer, address, &head);
     for (struct irl_tvm_class *class = shape ? shape->class : NULL; class;
          class = irl_tvm_parent(viewer->views->tvm, viewer->stop, class))
         if (irl_equal(class->kind, kind))
@@ -331,7 +228,7 @@ static bool open_undescribed(struct irl_viewer *viewer, struct irl_node *node)
     uint64_t address = node->value.place.address;
     node->is_ir_object = irl_ends_with(name, "Node") || irl_ends_with(name, "Obj");
     if (node->is_ir_object)
-        address += irl_tvm_is_instance(viewer, address, kind) ? 0 : VTABLE_POINTER;
+        address += irl_tvm_is_instance(viewer, address, kind) ? 0 : WORD; // past a vtable pointer
     else if (irl_value_read(viewer->stop, &node->value, &address, sizeof address))
         return false;
     if (!irl_tvm_is_instance(viewer, address, kind))

@@ -3,40 +3,59 @@
 
 #include "tvm.h"
 
-// Classic TVM describes its classes only in debug info. Without that, the member is at `offset`.
-static struct irl_node *member_of(struct irl_viewer *viewer, uint64_t object, const char *name,
-                                  uint64_t classic_offset)
+enum { FUNCTION_LIMIT = 4096, MEMBER_LIMIT = 8 };
+
+static struct irl_node *open_object(struct irl_viewer *viewer, uint64_t object)
 {
-    struct irl_value handle = irl_tvm_object(viewer, object), member;
-    uint64_t address;
-    if (irl_node_member(viewer, irl_open(viewer, &handle), name, &member))
-        return irl_open(viewer, &member);
-    if (!irl_tvm_of(viewer)->classic ||
-        !irl_read_word(viewer->stop, object + classic_offset, &address))
+    struct irl_value handle = irl_tvm_object(viewer, object);
+    return irl_open(viewer, &handle);
+}
+
+// NULL if the object is not known to have such a field.
+static struct irl_node *field_of(struct irl_viewer *viewer, uint64_t object, const char *name)
+{
+    struct irl_value member;
+    if (!irl_node_member(viewer, open_object(viewer, object), name, &member))
         return NULL;
-    member = irl_tvm_object(viewer, address);
     return irl_open(viewer, &member);
 }
 
+// The first member of the witness that holds a string.
+static bool is_first_string(const struct irl_probe *probe, uint64_t candidate)
+{
+    struct irl_viewer *viewer = probe->viewer;
+    uint64_t at = viewer->views->tvm->header.size;
+    while (at <= candidate &&
+           !irl_tvm_is_instance(viewer, irl_tvm_word(viewer, probe->witness + at), "String"))
+        at += WORD;
+    return at == candidate;
+}
+
+// Breakpoints need the name even where no class has its fields.
 const char *irl_tvm_pass_name(struct irl_viewer *viewer, uint64_t info)
 {
-    enum { CLASSIC_NAME_AT = 24 };
-    const struct irl_node *name = member_of(viewer, info, "name", CLASSIC_NAME_AT);
+    static const struct irl_fact name_fact = {"tvm::transform::PassInfoNode", "name",
+                                              .candidates = {2 * WORD, MEMBER_LIMIT * WORD, WORD},
+                                              .check = is_first_string};
+    const struct irl_node *name = field_of(viewer, info, "name");
+    uint64_t offset;
+    if (!name && irl_tvm_is_instance(viewer, info, "PassInfo") &&
+        irl_tvm_settle(viewer, &name_fact, info, NULL, &offset))
+        name = open_object(viewer, irl_tvm_word(viewer, info + offset));
     return name && !name->trouble ? name->string : NULL;
 }
 
-bool irl_tvm_is_instrumented(struct irl_viewer *viewer, uint64_t context)
+bool irl_tvm_may_be_instrumented(struct irl_viewer *viewer, uint64_t context)
 {
-    enum { CLASSIC_INSTRUMENTS_AT = 56 };
-    const struct irl_node *list = member_of(viewer, context, "instruments", CLASSIC_INSTRUMENTS_AT);
-    return list && irl_node_has_elements(list) && list->count;
+    const struct irl_node *list = field_of(viewer, context, "instruments");
+    if (list && list->trouble == irl_null)
+        return false;
+    return !list || !irl_node_has_elements(list) || list->count;
 }
-
-enum { FUNCTION_LIMIT = 4096, CLASSIC_FUNCTIONS_AT = 16 };
 
 static struct irl_node *functions_of(struct irl_viewer *viewer, uint64_t module, uint64_t *count)
 {
-    struct irl_node *map = member_of(viewer, module, "functions", CLASSIC_FUNCTIONS_AT);
+    struct irl_node *map = field_of(viewer, module, "functions");
     *count =
         map && map->keyed && irl_node_has_elements(map) ? IRL_MIN(map->count, FUNCTION_LIMIT) : 0;
     return map;

@@ -5,16 +5,25 @@ enum { BIG_INT_WORD_LIMIT = 256 };
 
 static const char *const error_parts[] = {"kind", "message", "backtrace"};
 
+// Each part is a pointer and a size.
+static bool error_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
+{
+    for (size_t i = 0; i < IRL_COUNT(error_parts); i++)
+        if (!irl_tvm_is_text(viewer, start + i * 2 * WORD))
+            return false;
+    (void)object;
+    // After them is the function that adds to the backtrace.
+    uint64_t function = irl_tvm_word(viewer, start + IRL_COUNT(error_parts) * 2 * WORD);
+    return irl_modules_is_code(viewer->stop->modules, function);
+}
+
 static void error_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
-    uint64_t body = node->identity + viewer->views->tvm->header.size, text[2];
-    for (size_t i = 0; i < IRL_COUNT(error_parts); i++, body += sizeof text) {
-        struct irl_value part = irl_node_value(viewer, (struct irl_node){0});
-        if (irl_read(viewer->stop, body, text, sizeof text))
-            irl_node_set_string(viewer, part.node, text[0], text[1], 1);
-        else
-            part.node->trouble = irl_unreadable(viewer->stop, body);
-        IRL_PUSH(viewer->arena, into, {error_parts[i], .value = part});
+    uint64_t part = *(uint64_t *)node->data;
+    for (size_t i = 0; i < IRL_COUNT(error_parts); i++, part += 2 * WORD) {
+        struct irl_value text =
+            irl_string_at(viewer, irl_tvm_word(viewer, part), irl_tvm_word(viewer, part + WORD));
+        IRL_PUSH(viewer->arena, into, {error_parts[i], .value = text});
     }
 }
 
@@ -27,23 +36,40 @@ static void print_error(struct irl_printer *printer, struct irl_node *node)
     irl_print(printer, ")");
 }
 
-void irl_tvm_open_error(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
+void irl_tvm_open_error(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const struct irl_node_ops ops = {.print = print_error, .fields = error_fields};
-    (void)viewer, (void)body;
+    static const struct irl_tvm_layout layout = {error_fits, {IRL_TVM_MEMBER("ErrorObj", "kind")}};
+    uint64_t at[IRL_TVM_MEMBER_LIMIT];
+    if (!irl_tvm_place(viewer, node, &layout, at))
+        return;
     node->ops = &ops;
+    node->data = irl_arena_copy(viewer->arena, &at[0], sizeof at[0]);
     node->labelled = true;
 }
 
-// The first word is the code to call. In tvm-ffi that may be a wrapper that catches exceptions,
-// and then the second is the function itself.
-void irl_tvm_open_function(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
+// The first pointer to code after the header.
+static bool function_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
+    uint64_t at = object + viewer->views->tvm->header.size;
+    while (at <= start && !irl_modules_is_code(viewer->stop->modules, irl_tvm_word(viewer, at)))
+        at += WORD;
+    return at == start;
+}
+
+// In tvm-ffi the code to call may be a wrapper that catches exceptions, and then the next word is
+// the function itself.
+void irl_tvm_open_function(struct irl_viewer *viewer, struct irl_node *node)
+{
+    static const struct irl_tvm_layout layout = {
+        function_fits, {IRL_TVM_MEMBER("FunctionObj", "safe_call f_call_packed_")}};
     struct irl_stop *stop = viewer->stop;
-    uint64_t words[2] = {0}, start;
-    irl_read_some(stop, body, words, sizeof words);
-    bool wrapped = !viewer->views->tvm->classic && irl_modules_is_code(stop->modules, words[1]);
-    uint64_t code = words[wrapped];
+    uint64_t at[IRL_TVM_MEMBER_LIMIT], start;
+    if (!irl_tvm_place(viewer, node, &layout, at))
+        return;
+    uint64_t code = irl_tvm_word(viewer, at[0]), wrapped = irl_tvm_word(viewer, at[0] + WORD);
+    if (!viewer->views->tvm->classic && irl_modules_is_code(stop->modules, wrapped))
+        code = wrapped;
     const char *symbol = irl_modules_symbol_at(stop->modules, code, &start);
     const struct irl_module *module = irl_modules_at(stop->modules, code);
     node->labelled = true;
@@ -81,13 +107,30 @@ static const char *decimal(struct irl_arena *arena, uint64_t *words, size_t coun
     return text;
 }
 
-// A count, and as many words of two's complement, the lowest first.
-void irl_tvm_open_big_int(struct irl_viewer *viewer, struct irl_node *node, uint64_t body)
+// A count, and as many words of two's complement, the lowest first. The last is no mere sign
+// extension, and a number that fits one word is no object.
+static bool big_int_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
+    uint64_t count = irl_tvm_word(viewer, start);
+    if (start != object + viewer->views->tvm->header.size || count < 2 || count > UINT16_MAX)
+        return false;
+    uint64_t last = irl_tvm_word(viewer, start + count * WORD);
+    bool rest_is_negative = irl_tvm_word(viewer, start + (count - 1) * WORD) >> 63;
+    return last != (rest_is_negative ? UINT64_MAX : 0);
+}
+
+void irl_tvm_open_big_int(struct irl_viewer *viewer, struct irl_node *node)
+{
+    enum { COUNT, WORDS };
+    static const struct irl_tvm_layout layout = {
+        big_int_fits, {IRL_TVM_MEMBER("BigIntObj", "size_"), IRL_TVM_MEMBER("BigIntObj", NULL)}};
     struct irl_stop *stop = viewer->stop;
-    uint64_t count, words[BIG_INT_WORD_LIMIT];
-    if (!irl_read_word(stop, body, &count) || !count || count > IRL_COUNT(words) ||
-        !irl_read(stop, body + sizeof count, words, count * sizeof *words)) {
+    uint64_t at[IRL_TVM_MEMBER_LIMIT], words[BIG_INT_WORD_LIMIT];
+    if (!irl_tvm_place(viewer, node, &layout, at))
+        return;
+    uint64_t count = irl_tvm_word(viewer, at[COUNT]);
+    if (!count || count > IRL_COUNT(words) ||
+        !irl_read(stop, at[WORDS], words, count * sizeof *words)) {
         node->trouble = irl_invalid(stop, "an integer of %" PRIu64 " words", count);
         return;
     }

@@ -107,7 +107,7 @@ static struct irl_tvm_class *class_by_name(struct irl_tvm *tvm, struct irl_stop 
     const char *name =
         candidates->count == 1 ? candidates->at[0] : class_by_index(tvm, stop, index);
     struct irl_tvm_class *class = IRL_NEW(tvm->arena, struct irl_tvm_class);
-    class->index = index;
+    class->index = class->parent = index;
     class->kind = name ? irl_tvm_stem(tvm->arena, name) : "Object";
     shape->type_name = name;
     const char *space = irl_starts_with(name, "tvm::") ? name + strlen("tvm::") : "";
@@ -136,110 +136,110 @@ static bool take_debug_info(struct irl_stop *stop, struct irl_tvm_shape *shape, 
 }
 
 // Members of the header are left to `[raw]`.
-static void list_fields(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_shape *shape)
+static void list_fields(struct irl_viewer *viewer, struct irl_tvm_shape *shape, uint64_t object)
 {
-    shape->shown = irl_type_make_struct(stop->modules, shape->type_name, tvm->header.size);
+    struct irl_modules *modules = viewer->stop->modules;
+    uint64_t header_size = viewer->views->tvm->header.size;
+    shape->shown = irl_type_make_struct(modules, shape->type_name, header_size);
     IRL_EACH(field, &irl_type_layout(shape->real)->fields) {
         struct irl_field shown = *field;
         shown.offset -= shape->header_offset;
-        if (shown.offset < tvm->header.size || field->hop)
+        if (shown.offset < header_size || field->hop)
             continue;
         // clang may only declare a member's class, which reflection can still describe.
-        if (irl_type_strip(field->type)->declared_only && tvm->table == IRL_TVM_FFI)
+        if (irl_type_strip(field->type)->declared_only)
             IRL_EACH(reflected,
-                     &irl_type_layout(irl_tvm_reflected(tvm, stop, shape->class))->fields)
+                     &irl_type_layout(irl_tvm_reflected(viewer, shape->class, object))->fields)
                 if (reflected->offset == shown.offset)
                     shown.type = reflected->type;
-        IRL_PUSH(&stop->modules->arena, &shape->shown->layout->fields, shown);
+        IRL_PUSH(&modules->arena, &shape->shown->layout->fields, shown);
     }
 }
 
-// A program that writes `i * 4` never names MulNode, so its debug info lacks the class. In every
-// classic release an operator adds only its operands to PrimExprNode.
-static bool add_operands(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_shape *shape)
+// Neither debug info nor TVM tells all of the class, so the nearest base that has debug info will
+// do.
+static void describe_in_part(struct irl_viewer *viewer, struct irl_tvm_shape *shape,
+                             uint64_t object)
 {
-    static const char operators[] =
-        " Add Sub Mul Div Mod FloorDiv FloorMod Min Max EQ NE LT LE GT GE And Or Not ";
-    const struct irl_tvm_class *class = shape->class;
-    if (!shape->real || !irl_equal(irl_type_name(shape->real), "tvm::PrimExprNode") ||
-        !irl_starts_with(class->key, "tir.") ||
-        !strstr(operators, irl_arena_format(&stop->arena, " %s ", class->kind)))
-        return false;
-    uint64_t first = irl_type_size(shape->real) - shape->header_offset;
-    irl_type_add_field(shape->shown, "a", tvm->handle, first);
-    if (!irl_equal(class->kind, "Not"))
-        irl_type_add_field(shape->shown, "b", tvm->handle, first + tvm->handle->size);
-    return true;
-}
-
-static void describe(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_tvm_shape *shape,
-                     const char *name, uint64_t deleter)
-{
-    struct irl_module *module = irl_modules_at(stop->modules, deleter);
-    bool described =
-        take_debug_info(stop, shape, name, name ? irl_module_unit_at(module, deleter) : NULL);
-    if (!described && tvm->table == IRL_TVM_FFI) {
-        shape->shown = irl_tvm_reflected(tvm, stop, shape->class);
-        if (shape->class->misread)
-            shape->note = "irlens does not know how this release describes its classes, so fields "
-                          "are missing";
-        return;
-    }
+    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_stop *stop = viewer->stop;
     struct irl_tvm_class *base = shape->class;
-    while (!shape->real && tvm->table && (base = irl_tvm_parent(tvm, stop, base)))
+    bool has_fields = irl_type_layout(shape->shown)->fields.count;
+    while (!has_fields && !shape->real && (base = irl_tvm_parent(tvm, stop, base)))
         take_debug_info(stop, shape, class_by_index(tvm, stop, base->index), NULL);
     if (shape->real)
-        list_fields(tvm, stop, shape);
-    else
-        shape->shown = irl_tvm_reflected(tvm, stop, shape->class);
-    if (!described && !add_operands(tvm, stop, shape) && !shape->note)
-        shape->note = irl_arena_format(
-            tvm->arena, "no debug info describes %s, so %s%s; a debug build of TVM has the rest",
-            shape->type_name,
-            shape->real ? "these are the fields of its base " : "its fields are missing",
-            shape->real ? irl_type_name(shape->real) : "");
+        list_fields(viewer, shape, object);
+    const struct irl_fact *doubt = irl_tvm_reflection_doubt(viewer);
+    shape->gap = doubt ? irl_arena_strdup(tvm->arena, irl_unknown_layout(stop, doubt))
+                       : IRL_JOIN(tvm->arena, "<no debug info for ", shape->class->kind, ">");
+    if (!shape->note)
+        shape->note = IRL_JOIN(
+            tvm->arena, "fields are missing: no debug info describes ", shape->type_name, ", and ",
+            doubt ? "irlens cannot read how this TVM lists them" : "TVM does not list them",
+            ". $dump() gives TVM's own text");
 }
 
-// Only the module that made the map can tell how it was built.
-static void learn_map_layout(struct irl_tvm *tvm, struct irl_stop *stop, const char *name,
-                             uint64_t deleter)
+static void describe(struct irl_viewer *viewer, struct irl_tvm_shape *shape, const char *name,
+                     uint64_t object, uint64_t deleter)
 {
-    struct irl_unit *unit = irl_module_unit_at(irl_modules_at(stop->modules, deleter), deleter);
-    struct irl_type *type = name && unit ? irl_modules_find_type(stop->modules, name, unit) : NULL;
-    tvm->maps_have_marker |= type && irl_type_field(type, "state_marker");
+    struct irl_stop *stop = viewer->stop;
+    struct irl_module *module = irl_modules_at(stop->modules, deleter);
+    struct irl_unit *unit = name ? irl_module_unit_at(module, deleter) : NULL;
+    if (irl_tvm_container(shape->class->key)) {
+        // Only the module that made a container can tell how it was built.
+        if (unit)
+            take_debug_info(stop, shape, name, unit);
+    } else if (take_debug_info(stop, shape, name, unit)) {
+        list_fields(viewer, shape, object);
+    } else {
+        shape->shown = irl_tvm_reflected(viewer, shape->class, object);
+        if (!shape->class->is_whole)
+            describe_in_part(viewer, shape, object);
+    }
 }
 
-const struct irl_tvm_shape *irl_tvm_shape(struct irl_tvm *tvm, struct irl_stop *stop,
-                                          uint32_t index, uint64_t deleter)
+static const struct irl_rule *rule_for(struct irl_tvm *tvm, struct irl_stop *stop,
+                                       const struct irl_tvm_shape *shape)
 {
-    uint64_t key = deleter ^ (uint64_t)index << 47;
-    const struct irl_tvm_shape *known = irl_table_get(&tvm->shapes, key);
-    if (known && known->generation == stop->modules->generation)
-        return known;
-    struct irl_tvm_shape shape = {.class = irl_tvm_class(tvm, stop, index),
-                                  .generation = stop->modules->generation};
-    if (tvm->table && !shape.class)
+    // Text from only some of the fields could leave out what matters.
+    if (shape->gap && !shape->real)
         return NULL;
-    irl_strings candidates = irl_deleter_classes(stop, deleter, deleter_templates);
+    const struct irl_rule *rule =
+        shape->real ? irl_rules_for_type(tvm->views->rules, shape->real) : NULL;
+    struct irl_tvm_class *class = shape->class;
+    while (class && !rule) {
+        rule = irl_rules_for_key(tvm->views->rules, class->key);
+        class = shape->shown ? irl_tvm_parent(tvm, stop, class) : NULL;
+    }
+    return rule;
+}
+
+const struct irl_tvm_shape *irl_tvm_shape(struct irl_viewer *viewer, uint64_t object,
+                                          const struct irl_tvm_head *head)
+{
+    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_stop *stop = viewer->stop;
+    uint64_t key = head->deleter ^ (uint64_t)head->index << 47;
+    const struct irl_tvm_shape *known = irl_table_get(&tvm->shapes, key);
+    if (known && known->generation == stop->modules->generation &&
+        (!known->only_at || known->only_at == stop->serial))
+        return known;
+    struct irl_tvm_shape shape = {.class = irl_tvm_class(tvm, stop, head->index),
+                                  .generation = stop->modules->generation};
+    irl_strings candidates = irl_deleter_classes(stop, head->deleter, deleter_templates);
     const char *name;
     if (shape.class) {
         name = choose_name(tvm, stop, &shape, &candidates);
     } else {
-        shape.class = class_by_name(tvm, stop, index, &candidates, &shape);
+        shape.class = class_by_name(tvm, stop, head->index, &candidates, &shape);
         name = shape.type_name;
     }
     shape.type_name = irl_arena_strdup(tvm->arena, name ? name : shape.class->key);
-    if (!irl_tvm_container(shape.class->key))
-        describe(tvm, stop, &shape, name, deleter);
-    else if (irl_equal(shape.class->kind, "Map"))
-        learn_map_layout(tvm, stop, name, deleter);
-    // Text from only some of the fields could leave out what matters.
-    bool has_text = shape.real || !shape.class->misread;
-    shape.rule = shape.real ? irl_rules_for_type(tvm->views->rules, shape.real) : NULL;
-    for (struct irl_tvm_class *class = shape.class; has_text && class && !shape.rule;) {
-        shape.rule = irl_rules_for_key(tvm->views->rules, class->key);
-        class = shape.rule || !shape.shown ? NULL : irl_tvm_parent(tvm, stop, class);
-    }
+    describe(viewer, &shape, name, object, head->deleter);
+    shape.rule = rule_for(tvm, stop, &shape);
+    // A library that is still starting may settle at a later stop what it cannot at this one.
+    if (!tvm->has_table || irl_mentions_unknown_layout(shape.gap))
+        shape.only_at = stop->serial;
     struct irl_tvm_shape *kept = irl_arena_copy(tvm->arena, &shape, sizeof shape);
     if (!irl_interrupted())
         irl_table_put(&tvm->shapes, key, kept);

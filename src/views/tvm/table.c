@@ -1,90 +1,261 @@
-// The program's own table of types: their keys and parents.
+// The program's own table of types: where it is, and the keys and parents in it.
 #include "ffi.h"
 
 #include <elf.h>
 
-enum { CLASS_LIMIT = 1 << 20, SEARCH_LIMIT = 1 << 20 };
+enum { CLASS_LIMIT = 1 << 20, SEARCH_LIMIT = 1 << 20, LOWEST_HEAP = 1 << 16, ADDRESS_BITS = 56 };
+enum { HEAD_LIMIT = 8 * WORD }; // how far into the table its vector is, or into an entry its key
 
-// From TypeInfo in classic TVM's object.cc. Either string ABI starts with a pointer to the text.
-struct classic_type_info {
-    uint32_t index, parent, slots[2];
-    uint64_t can_overflow, key, after_key;
-};
+static const char classic_root[] = "runtime.Object";
 
-static bool find_classic(struct irl_tvm *tvm, struct irl_stop *stop)
+static uint64_t vector_size(struct irl_stop *stop, uint64_t vector, uint64_t *first)
 {
-    enum { VECTOR_AT = 48, OLD_STRING_ENTRY = 40, CXX11_STRING_ENTRY = 64 };
-    static const char root[] = "runtime.Object";
-    uint64_t context =
-                 irl_modules_object(stop->modules, "_ZZN3tvm7runtime11TypeContext6GlobalEvE4inst"),
-             first;
-    struct classic_type_info info;
-    if (!context || !irl_read_word(stop, context + VECTOR_AT, &first) ||
-        !irl_read(stop, first, &info, sizeof info) ||
-        !irl_equal(irl_read_string(stop, info.key, KEY_LIMIT), root))
+    uint64_t ends[3]; // of the elements, and of their room
+    if (!irl_read(stop, vector, ends, sizeof ends) || ends[0] > ends[1] || ends[1] > ends[2])
+        return 0;
+    *first = ends[0];
+    return ends[1] - ends[0];
+}
+
+// ---- Finding the vector. It is known by the key of the root class. ----
+
+static bool is_classic_root_key(struct irl_stop *stop, uint64_t address)
+{
+    uint64_t text; // either of libstdc++'s strings starts with this pointer
+    return irl_read_word(stop, address, &text) && text >= LOWEST_HEAP &&
+           irl_equal(irl_read_string(stop, text, sizeof classic_root), classic_root);
+}
+
+static bool is_ffi_root_key(struct irl_stop *stop, uint64_t address)
+{
+    struct ffi_bytes key;
+    return irl_read(stop, address, &key, sizeof key) &&
+           irl_ends_with(ffi_text(stop, key, KEY_LIMIT), ".Object");
+}
+
+static bool is_vector_of_types(const struct irl_tvm *tvm, struct irl_stop *stop, uint64_t vector)
+{
+    uint64_t root = 0, size = vector_size(stop, vector, &root);
+    if (!size || size > CLASS_LIMIT * WORD || root < LOWEST_HEAP)
         return false;
-    tvm->table = IRL_TVM_CLASSIC;
-    tvm->entries = context + VECTOR_AT;
-    tvm->entry_size = info.after_key == strlen(root) ? CXX11_STRING_ENTRY : OLD_STRING_ENTRY;
-    return true;
+    // Classic TVM holds its entries by value, and tvm-ffi by pointer.
+    if (!tvm->classic &&
+        (size <= FFI_OBJECT * WORD || !irl_read_word(stop, root + FFI_OBJECT * WORD, &root)))
+        return false;
+    for (uint64_t at = 0; at < HEAD_LIMIT; at += WORD)
+        if (tvm->classic ? is_classic_root_key(stop, root + at) : is_ffi_root_key(stop, root + at))
+            return true;
+    return false;
 }
 
-static bool is_ffi_vector(struct irl_stop *stop, uint64_t vector)
+// The table is a static of its library, or a static points to it.
+static bool search_statics(const struct irl_tvm *tvm, struct irl_stop *stop, uint64_t start,
+                           uint64_t size, uint64_t *ret)
 {
-    uint64_t ends[2], entry;
-    struct ffi_type_info info;
-    return vector % sizeof entry == 0 && irl_read(stop, vector, ends, sizeof ends) &&
-           ends[1] - ends[0] > FFI_OBJECT * sizeof entry &&
-           ends[1] - ends[0] < CLASS_LIMIT * sizeof entry &&
-           irl_read_word(stop, ends[0] + FFI_OBJECT * sizeof entry, &entry) &&
-           irl_read(stop, entry, &info, sizeof info) && info.index == FFI_OBJECT &&
-           irl_ends_with(ffi_text(stop, info.key, KEY_LIMIT), ".Object");
-}
-
-// The table's symbol is stripped, but one word of the library's .bss points to the table.
-static bool search_module(struct irl_tvm *tvm, struct irl_stop *stop, struct irl_module *module)
-{
-    enum { VECTOR_AT = 8, LOWEST_HEAP = 1 << 16 };
-    IRL_EACH(segment, &module->segments) {
-        uint64_t start = (module->bias + segment->address + segment->file_size) & ~UINT64_C(7),
-                 word;
-        uint64_t size = segment->type == PT_LOAD
-                            ? IRL_MIN(segment->size - segment->file_size, SEARCH_LIMIT)
-                            : 0;
-        for (uint64_t at = 0; at < size && irl_read_word(stop, start + at, &word);
-             at += sizeof word)
-            if (word >= LOWEST_HEAP && !(word >> 56) && !irl_modules_at(stop->modules, word) &&
-                is_ffi_vector(stop, word + VECTOR_AT)) {
-                tvm->table = IRL_TVM_FFI;
-                tvm->entries = word + VECTOR_AT;
-                tvm->entry_size = sizeof word;
+    uint64_t word;
+    for (uint64_t at = start; at < start + size && irl_read_word(stop, at, &word); at += WORD) {
+        if (word < LOWEST_HEAP || word >> ADDRESS_BITS || word % WORD ||
+            irl_modules_at(stop->modules, word))
+            continue;
+        if (is_vector_of_types(tvm, stop, *ret = at))
+            return true;
+        for (uint64_t into = 0; into < HEAD_LIMIT; into += WORD)
+            if (is_vector_of_types(tvm, stop, *ret = word + into))
                 return true;
-            }
     }
     return false;
 }
 
-void irl_tvm_find_table(struct irl_tvm *tvm, struct irl_stop *stop)
+static bool find_vector(const struct irl_probe *probe, uint64_t *ret)
 {
-    if (tvm->table || tvm->searched_at == stop->serial)
+    const struct irl_tvm *tvm = probe->viewer->views->tvm;
+    struct irl_module *library = tvm->library;
+    uint64_t named =
+        irl_module_object(library, tvm->classic ? "_ZZN3tvm7runtime11TypeContext6GlobalEvE4inst"
+                                                : "_ZZN3tvm3ffi9TypeTable6GlobalEvE4inst");
+    if (named && search_statics(tvm, probe->stop, named, HEAD_LIMIT, ret))
+        return true;
+    IRL_EACH(segment, &library->segments) {
+        uint64_t bss = library->bias + segment->address + segment->file_size;
+        if (segment->type == PT_LOAD &&
+            search_statics(tvm, probe->stop, bss - bss % WORD,
+                           IRL_MIN(segment->size - segment->file_size, SEARCH_LIMIT), ret))
+            return true;
+    }
+    return false;
+}
+
+static const struct irl_fact classic_vector = {"tvm::runtime::TypeContext", .topic = "the address",
+                                               .derive = find_vector};
+static const struct irl_fact ffi_vector = {"tvm::ffi::TypeTable", .topic = "the address",
+                                           .derive = find_vector};
+
+// ---- A classic entry. The witness of each check is the vector. ----
+
+// How TypeInfo starts, in classic TVM's object.cc.
+struct classic_entry {
+    uint32_t index, parent;
+};
+
+static bool has_root_key_at(const struct irl_probe *probe, uint64_t candidate)
+{
+    return is_classic_root_key(probe->stop,
+                               irl_tvm_word(probe->viewer, probe->witness) + candidate);
+}
+
+// Each entry has its own index, or zero if it is only reserved. A parent is registered first.
+static bool entries_are_numbered(const struct irl_probe *probe, uint64_t entry_size)
+{
+    uint64_t first = 0, size = vector_size(probe->stop, probe->witness, &first);
+    unsigned children = 0, grandchildren = 0;
+    if (size % entry_size)
+        return false;
+    for (uint64_t i = 1; i < size / entry_size; i++) {
+        struct classic_entry entry, parent;
+        if (!irl_read(probe->stop, first + i * entry_size, &entry, sizeof entry))
+            return false;
+        if (!entry.index)
+            continue;
+        if (entry.index != i || entry.parent >= i ||
+            !irl_read(probe->stop, first + entry.parent * entry_size, &parent, sizeof parent) ||
+            parent.index != entry.parent)
+            return false;
+        children += !entry.parent;
+        grandchildren += entry.parent != 0;
+    }
+    return children && grandchildren;
+}
+
+static const struct irl_fact classic_key = {"tvm::runtime::TypeInfo", "name",
+                                            .candidates = {WORD, HEAD_LIMIT, WORD},
+                                            .check = has_root_key_at};
+static const struct irl_fact classic_entry_size = {"tvm::runtime::TypeInfo", .topic = "the layout",
+                                                   .candidates = {3 * WORD, 16 * WORD, WORD},
+                                                   .check = entries_are_numbered};
+
+// ---- An entry of tvm-ffi, which is part of its C interface ----
+
+static uint32_t ffi_parent(struct irl_stop *stop, const struct ffi_type_info *info)
+{
+    uint64_t entry;
+    uint32_t index;
+    bool has_parent = info->depth > 0 &&
+                      irl_read_word(stop, info->ancestors + (info->depth - 1U) * WORD, &entry) &&
+                      irl_read(stop, entry, &index, sizeof index);
+    return has_parent ? index : (uint32_t)info->index;
+}
+
+static bool is_sound_entry(struct irl_stop *stop, const struct ffi_type_info *info, uint64_t index)
+{
+    bool has_fields = info->field_count != 0;
+    return (uint32_t)info->index == index && info->key.size && info->key.size <= KEY_LIMIT &&
+           (!info->depth || ffi_parent(stop, info) < index) &&
+           (uint32_t)info->field_count <= FFI_FIELD_LIMIT && has_fields == (info->fields != 0);
+}
+
+static bool ffi_entries_are_sound(const struct irl_probe *probe, uint64_t candidate)
+{
+    (void)candidate;
+    uint64_t first = 0, count = vector_size(probe->stop, probe->witness, &first) / WORD;
+    unsigned children = 0;
+    for (uint64_t i = FFI_OBJECT; i < count; i++) {
+        uint64_t entry = irl_tvm_word(probe->viewer, first + i * WORD);
+        struct ffi_type_info info;
+        if (!entry)
+            continue;
+        if (!irl_read(probe->stop, entry, &info, sizeof info) ||
+            !is_sound_entry(probe->stop, &info, i))
+            return false;
+        if (i == FFI_OBJECT &&
+            !is_ffi_root_key(probe->stop, entry + offsetof(struct ffi_type_info, key)))
+            return false;
+        children += info.depth == 1 && ffi_parent(probe->stop, &info) == FFI_OBJECT;
+    }
+    return children;
+}
+
+static const struct irl_fact ffi_entry = {"TVMFFITypeInfo", .topic = "the layout",
+                                          .check = ffi_entries_are_sound};
+
+// ---- The table ----
+
+// The first module that defines a function of the C interface is the one that the loader binds.
+static void find_library(struct irl_tvm *tvm, struct irl_modules *modules)
+{
+    if (tvm->sought_in == modules->generation + 1)
         return;
-    IRL_EACH(module, &stop->modules->loaded)
-        if (irl_starts_with((*module)->name, "libtvm_ffi") && search_module(tvm, stop, *module))
-            return;
-    if (find_classic(tvm, stop))
+    IRL_EACH(module, &modules->loaded)
+        if (!tvm->library && irl_starts_with((*module)->name, "libtvm_ffi.")) // quick, and usual
+            tvm->library = *module;
+    IRL_EACH(module, &modules->loaded) {
+        if (tvm->library)
+            break;
+        bool is_classic = irl_module_function(*module, "TVMObjectTypeKey2Index") &&
+                          !irl_module_function(*module, "TVMFFIGetTypeInfo");
+        if (is_classic || irl_module_function(*module, "TVMFFIGetTypeInfo")) {
+            tvm->library = *module;
+            tvm->classic = is_classic;
+        }
+    }
+    if (!irl_interrupted())
+        tvm->sought_in = modules->generation + 1;
+}
+
+static const struct irl_fact *settle_table(struct irl_viewer *viewer, struct irl_tvm *tvm)
+{
+    const struct irl_fact *vector = tvm->classic ? &classic_vector : &ffi_vector;
+    if (!irl_tvm_settle(viewer, vector, 0, NULL, &tvm->entries))
+        return vector;
+    if (!tvm->classic) {
+        tvm->entry_size = WORD;
+        return irl_tvm_holds(viewer, &ffi_entry, tvm->entries) ? NULL : &ffi_entry;
+    }
+    if (!irl_tvm_settle(viewer, &classic_key, tvm->entries, NULL, &tvm->key_at))
+        return &classic_key;
+    if (!irl_tvm_settle(viewer, &classic_entry_size, tvm->entries, NULL, &tvm->entry_size))
+        return &classic_entry_size;
+    return NULL;
+}
+
+void irl_tvm_find_table(struct irl_viewer *viewer)
+{
+    struct irl_tvm *tvm = viewer->views->tvm;
+    find_library(tvm, viewer->stop->modules);
+    if (!tvm->library)
         return;
-    struct irl_module *linked_into =
-        irl_modules_at(stop->modules, irl_modules_function(stop->modules, "TVMFFIGetTypeInfo"));
-    if (!(linked_into && search_module(tvm, stop, linked_into)) && !irl_interrupted())
-        tvm->searched_at = stop->serial;
+    tvm->table_doubt = settle_table(viewer, tvm);
+    tvm->has_table = !tvm->table_doubt;
 }
 
 uint64_t irl_tvm_class_count(struct irl_tvm *tvm, struct irl_stop *stop)
 {
-    uint64_t ends[2];
-    return tvm->table && irl_read(stop, tvm->entries, ends, sizeof ends)
-               ? IRL_MIN((ends[1] - ends[0]) / tvm->entry_size, CLASS_LIMIT)
-               : 0;
+    uint64_t first;
+    if (!tvm->has_table)
+        return 0;
+    return IRL_MIN(vector_size(stop, tvm->entries, &first) / tvm->entry_size, CLASS_LIMIT);
+}
+
+static void read_classic_entry(struct irl_tvm *tvm, struct irl_stop *stop, uint64_t place,
+                               struct irl_tvm_class *class)
+{
+    struct classic_entry entry;
+    uint64_t text;
+    if (!irl_read(stop, place, &entry, sizeof entry) || entry.index != class->index ||
+        !irl_read_word(stop, place + tvm->key_at, &text))
+        return;
+    class->entry = place;
+    class->key = irl_read_string(stop, text, KEY_LIMIT);
+    class->parent = entry.parent;
+}
+
+static void read_ffi_entry(struct irl_stop *stop, uint64_t place, struct irl_tvm_class *class)
+{
+    struct ffi_type_info info;
+    if (!irl_read_word(stop, place, &class->entry) ||
+        !irl_read(stop, class->entry, &info, sizeof info))
+        return;
+    class->key = ffi_text(stop, info.key, KEY_LIMIT);
+    class->parent = ffi_parent(stop, &info);
 }
 
 struct irl_tvm_class *irl_tvm_class(struct irl_tvm *tvm, struct irl_stop *stop, uint32_t index)
@@ -94,17 +265,10 @@ struct irl_tvm_class *irl_tvm_class(struct irl_tvm *tvm, struct irl_stop *stop, 
     if (known || index >= irl_tvm_class_count(tvm, stop) ||
         !irl_read_word(stop, tvm->entries, &first))
         return known;
-    uint64_t entry = first + index * tvm->entry_size;
-    struct classic_type_info classic;
-    struct ffi_type_info info;
-    if (tvm->table == IRL_TVM_CLASSIC && irl_read(stop, entry, &classic, sizeof classic) &&
-        classic.index == index) {
-        class.key = irl_read_string(stop, classic.key, KEY_LIMIT);
-        class.info = classic.parent;
-    } else if (tvm->table == IRL_TVM_FFI && irl_read_word(stop, entry, &class.info) &&
-               irl_read(stop, class.info, &info, sizeof info)) {
-        class.key = ffi_text(stop, info.key, KEY_LIMIT);
-    }
+    if (tvm->classic)
+        read_classic_entry(tvm, stop, first + index * tvm->entry_size, &class);
+    else
+        read_ffi_entry(stop, first + index * tvm->entry_size, &class);
     if (!class.key || !*class.key)
         return NULL;
     class.key = irl_arena_strdup(tvm->arena, class.key);
@@ -114,16 +278,21 @@ struct irl_tvm_class *irl_tvm_class(struct irl_tvm *tvm, struct irl_stop *stop, 
     return known;
 }
 
+struct irl_tvm_class *irl_tvm_class_with_key(struct irl_tvm *tvm, struct irl_stop *stop,
+                                             const char *key)
+{
+    uint64_t count = irl_tvm_class_count(tvm, stop);
+    for (uint64_t index = 0; index < count; index++) {
+        struct irl_tvm_class *class = irl_tvm_class(tvm, stop, index);
+        if (class && irl_matches(key, class->key))
+            return class;
+    }
+    return NULL;
+}
+
 struct irl_tvm_class *irl_tvm_parent(struct irl_tvm *tvm, struct irl_stop *stop,
                                      struct irl_tvm_class *class)
 {
-    uint64_t entry;
-    uint32_t index = tvm->table == IRL_TVM_CLASSIC ? class->info : class->index;
-    struct ffi_type_info info;
-    if (tvm->table == IRL_TVM_FFI && irl_read(stop, class->info, &info, sizeof info) &&
-        info.depth > 0 &&
-        irl_read_word(stop, info.ancestors + (info.depth - 1) * sizeof entry, &entry))
-        irl_read(stop, entry, &index, sizeof index);
-    return index < class->index ? irl_tvm_class(tvm, stop, index)
-                                : NULL; // a parent is registered first
+    // A parent is registered first.
+    return class->parent < class->index ? irl_tvm_class(tvm, stop, class->parent) : NULL;
 }

@@ -5,7 +5,7 @@ enum { RANK_LIMIT = 64, NESTED_ELEMENT_LIMIT = 64 };
 
 // From dlpack.h.
 enum { CPU = 1, CUDA_HOST = 3, ROCM_HOST = 11 };
-enum { INT, UINT, FLOAT, BFLOAT = 4, BOOL = 6 };
+enum { INT, UINT, FLOAT, BFLOAT = 4 };
 
 struct dl_tensor {
     uint64_t data;
@@ -33,11 +33,12 @@ struct section {
     uint64_t address;
 };
 
-static struct irl_type *element_type(struct irl_tvm *tvm, const struct dl_tensor *dl)
+static struct irl_type *element_type(struct irl_viewer *viewer, const struct dl_tensor *dl)
 {
+    struct irl_tvm *tvm = irl_tvm_of(viewer);
     struct irl_modules *modules = tvm->views->modules;
     bool whole_word = dl->bits == 8 || dl->bits == 16 || dl->bits == 32 || dl->bits == 64;
-    if (irl_tvm_has_old_dtypes(tvm) ? dl->code == UINT && dl->bits == 1 : dl->code == BOOL)
+    if (irl_tvm_is_bool(viewer, dl->code, dl->bits))
         return irl_type_builtin(modules, IRL_BOOL);
     if (dl->code <= UINT && whole_word)
         return irl_type_integer(modules, dl->bits / 8, dl->code == INT);
@@ -151,6 +152,11 @@ static bool read_dimensions(struct irl_stop *stop, struct tensor *tensor)
     return true;
 }
 
+static bool is_constructed(const struct dl_tensor *dl)
+{
+    return dl->rank >= 0 && dl->rank <= RANK_LIMIT && dl->lanes && dl->bits;
+}
+
 void irl_tvm_open_tensor(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
 {
     static const struct irl_node_ops ops = {.print = print_tensor, .fields = tensor_fields};
@@ -161,13 +167,13 @@ void irl_tvm_open_tensor(struct irl_viewer *viewer, struct irl_node *node, uint6
         node->trouble = irl_unreadable(stop, address);
         return;
     }
-    if (dl.rank < 0 || dl.rank > RANK_LIMIT || !dl.lanes || !dl.bits) {
+    if (!is_constructed(&dl)) {
         node->trouble = irl_invalid(stop, "not a constructed tensor");
         return;
     }
     struct tensor *tensor =
         irl_arena_alloc(viewer->arena, sizeof *tensor + (dl.rank + 1) * sizeof *tensor->dimensions);
-    *tensor = (struct tensor){dl, address, element_type(irl_tvm_of(viewer), &dl)};
+    *tensor = (struct tensor){dl, address, element_type(viewer, &dl)};
     if (!read_dimensions(stop, tensor))
         node->trouble = irl_invalid(stop, "a tensor with no sound shape");
     if (dl.device_type != CPU && dl.device_type != CUDA_HOST && dl.device_type != ROCM_HOST)
@@ -179,4 +185,25 @@ void irl_tvm_open_tensor(struct irl_viewer *viewer, struct irl_node *node, uint6
     tensor->element = node->note ? NULL : tensor->element;
     node->ops = &ops;
     node->data = tensor;
+}
+
+static bool tensor_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
+{
+    enum { DEVICE_LIMIT = 1 << 12 }; // for the kind of a device, and for its number
+    struct dl_tensor dl;
+    (void)object;
+    return irl_read(viewer->stop, start, &dl, sizeof dl) && is_constructed(&dl) &&
+           dl.device_type > 0 && dl.device_type < DEVICE_LIMIT &&
+           (uint32_t)dl.device_id < DEVICE_LIMIT &&
+           (!dl.rank || irl_is_readable(viewer->stop, dl.shape));
+}
+
+void irl_tvm_open_tensor_object(struct irl_viewer *viewer, struct irl_node *node)
+{
+    // The DLTensor is a member in classic TVM. In tvm-ffi it is a base, which starts with `data`.
+    static const struct irl_tvm_layout layout = {tensor_fits,
+                                                 {IRL_TVM_MEMBER("TensorObj", "dl_tensor data")}};
+    uint64_t at[IRL_TVM_MEMBER_LIMIT];
+    if (irl_tvm_place(viewer, node, &layout, at))
+        irl_tvm_open_tensor(viewer, node, at[0]);
 }

@@ -3,6 +3,8 @@
 
 #include "../node.h"
 
+enum { WORD = sizeof(uint64_t), KEY_LIMIT = 512 };
+
 /** Where an object's header keeps its three fields. */
 struct irl_tvm_header {
     unsigned index_at, count_at, deleter_at, size;
@@ -10,77 +12,169 @@ struct irl_tvm_header {
 
 /** An entry of the program's table of types. */
 struct irl_tvm_class {
-    uint32_t index;
+    uint32_t index, parent; // parent: its own index if it has none
     const char *key, *kind;
-    uint64_t info;              // tvm-ffi's entry for it; on classic TVM, its parent's index
+    uint64_t entry;             // its address
     struct irl_type *reflected; // its fields and its ancestors', from the header
-    bool misread;               // the table's layout is not known, so `reflected` lacks some
+    bool is_whole;              // `reflected` has all the fields that TVM lists for it
 };
 
 /** All that follows from an object's type index and deleter. */
 struct irl_tvm_shape {
     struct irl_tvm_class *class;
     const char *type_name, *note;
+    const char *gap;        // the mark that stands for fields that are missing, or NULL
     struct irl_type *real;  // from debug info, or NULL
     uint64_t header_offset; // within `real`
-    struct irl_type *shown; // the fields, from the header
+    struct irl_type *shown; // the fields, from the header; NULL for a container
     const struct irl_rule *rule;
-    unsigned generation;
+    unsigned generation; // of the modules for which it holds
+    unsigned only_at;    // the one stop at which it holds, or 0
 };
 
 struct irl_tvm {
     struct irl_views *views;
     struct irl_arena *arena;
-    enum { IRL_TVM_NO_TABLE, IRL_TVM_CLASSIC, IRL_TVM_FFI } table;
-    unsigned searched_at; // the last stop at which there was no table
-    uint64_t entries;     // the address of the table's vector
-    uint64_t entry_size;
+    struct irl_findings *findings;
+    struct irl_module *library; // that keeps the table of types; NULL while none is loaded
+    unsigned sought_in;         // 1 + the generation of modules that had no such library
+    unsigned tried_at;          // the last stop at which the table and the header were tried
+    bool classic;               // the object system is that of TVM 0.20 and earlier
+
+    // The table of types, if `has_table`. Otherwise `table_doubt` is the fact that failed.
+    bool has_table;
+    const struct irl_fact *table_doubt;
+    uint64_t entries;            // the address of its vector
+    uint64_t entry_size, key_at; // of a classic entry
+
+    // Likewise.
+    bool has_header;
+    const struct irl_fact *header_doubt;
     struct irl_tvm_header header;
-    bool header_described; // by debug info
-    bool header_seen;      // on a live object
-    bool maps_have_marker; // a debug build puts a counter before their other members
-    bool classic;          // containers have their classic layouts
-    bool optionals_known, optionals_in_any; // how an optional scalar is stored
-    bool mutators_remap;                    // they have a table of buffers
-    unsigned mutators_seen_in;              // 1 + the generation of modules in which that was seen
+
+    bool has_any; // the facts about Any are settled
+
+    bool mutators_remap;       // they have a table of buffers
+    unsigned mutators_seen_in; // 1 + the generation of modules in which that was seen
     struct irl_table classes, shapes, named_indices;
     unsigned named_at; // the last stop at which `named_indices` was read
-    struct irl_type *handle, *any, *dtype, *device, *object; // for what has no debug info
-    struct irl_type *halves[2];                              // float16 and bfloat16
+    struct irl_type *handle, *any, *dtype, *device, *object,
+        *no_fields;             // for what has no debug info
+    struct irl_type *halves[2]; // float16 and bfloat16
 };
 
+/** Looks for the table of types and the layout of the header, once in a stop until they are found.
+ */
 struct irl_tvm *irl_tvm_of(struct irl_viewer *viewer);
 
-/** Up to TVM 0.21, bool is uint1 and the codes of small floats are not DLPack's. */
-static inline bool irl_tvm_has_old_dtypes(const struct irl_tvm *tvm)
+// ---- Facts ----
+
+/** False if @p fact cannot be settled. @param class From debug info, or NULL. */
+bool irl_tvm_settle(struct irl_viewer *viewer, const struct irl_fact *fact, uint64_t witness,
+                    struct irl_type *class, uint64_t *ret);
+/** The same for a fact that only says that something is as irlens expects. */
+bool irl_tvm_holds(struct irl_viewer *viewer, const struct irl_fact *fact, uint64_t witness);
+
+enum { IRL_TVM_MEMBER_LIMIT = 8 };
+
+/**
+ * The members of a class that reflection does not describe. Without debug info they are placed
+ * together: they follow one another, a word each, from where `fits` finds them to agree.
+ */
+struct irl_tvm_layout {
+    /** Whether the members of @p object make sense if the first is at the address @p start. */
+    bool (*fits)(struct irl_viewer *viewer, uint64_t object, uint64_t start);
+    struct irl_fact facts[IRL_TVM_MEMBER_LIMIT]; // each from IRL_TVM_MEMBER()
+};
+
+/** A @p name of NULL stands for the end of the class, where elements follow. */
+#define IRL_TVM_MEMBER(class, name)                                                                \
+    {class, name, .candidates = {2 * WORD, 16 * WORD, WORD}, .check = irl_tvm_check_member}
+bool irl_tvm_check_member(const struct irl_probe *probe, uint64_t candidate);
+
+/**
+ * Gives the address of each member of the object that @p node shows. If one cannot be placed, it
+ * makes the node an unknown layout and returns false.
+ */
+bool irl_tvm_place(struct irl_viewer *viewer, struct irl_node *node,
+                   const struct irl_tvm_layout *layout, uint64_t ret[static IRL_TVM_MEMBER_LIMIT]);
+
+/** 0 if it cannot be read. */
+static inline uint64_t irl_tvm_word(struct irl_viewer *viewer, uint64_t address)
 {
-    return tvm->classic || tvm->header.size < 24;
+    uint64_t word;
+    return irl_read_word(viewer->stop, address, &word) ? word : 0;
 }
 
 // ---- The table of types ----
 
-void irl_tvm_find_table(struct irl_tvm *tvm, struct irl_stop *stop);
+void irl_tvm_find_table(struct irl_viewer *viewer);
 uint64_t irl_tvm_class_count(struct irl_tvm *tvm, struct irl_stop *stop);
 /** NULL if no class has this index. */
 struct irl_tvm_class *irl_tvm_class(struct irl_tvm *tvm, struct irl_stop *stop, uint32_t index);
+/** The first class whose key fits a pattern, or NULL. */
+struct irl_tvm_class *irl_tvm_class_with_key(struct irl_tvm *tvm, struct irl_stop *stop,
+                                             const char *key);
 struct irl_tvm_class *irl_tvm_parent(struct irl_tvm *tvm, struct irl_stop *stop,
                                      struct irl_tvm_class *class);
-/** A class made of the reflected fields; it has none on classic TVM. */
-struct irl_type *irl_tvm_reflected(struct irl_tvm *tvm, struct irl_stop *stop,
-                                   struct irl_tvm_class *class);
 
-/** NULL if neither the table nor the deleter knows such an object. */
-const struct irl_tvm_shape *irl_tvm_shape(struct irl_tvm *tvm, struct irl_stop *stop,
-                                          uint32_t index, uint64_t deleter);
+// ---- Fields that TVM itself lists ----
+
+/** A class made of the fields that TVM lists for @p class, of which @p object is one. */
+struct irl_type *irl_tvm_reflected(struct irl_viewer *viewer, struct irl_tvm_class *class,
+                                   uint64_t object);
+/** The fact for want of which no class has its fields, or NULL. */
+const struct irl_fact *irl_tvm_reflection_doubt(struct irl_viewer *viewer);
+/** The parts of those two that are for classic TVM. False unless all fields were added. */
+bool irl_tvm_add_visited_fields(struct irl_viewer *viewer, const struct irl_tvm_class *class,
+                                uint64_t object, struct irl_type *into);
+const struct irl_fact *irl_tvm_visitor_doubt(struct irl_viewer *viewer);
+/** A stand-in to which the view of std::string applies. */
+struct irl_type *irl_tvm_std_string(struct irl_modules *modules, uint64_t size);
+
+// ---- Objects ----
+
+/** What an object's header holds. */
+struct irl_tvm_head {
+    uint32_t index, count;
+    uint64_t deleter;
+};
+
+/** @param witness An object to go by if the library has none of its own at hand, or 0. */
+void irl_tvm_find_header(struct irl_viewer *viewer, uint64_t witness);
+/** Takes the header's layout from the debug info of the class Object. */
+void irl_tvm_learn_header(struct irl_viewer *viewer, struct irl_type *object);
+/** Makes `object` and `handle` for the header as it is known. */
+void irl_tvm_make_handle_types(struct irl_tvm *tvm);
+/** False unless the header is known, and is that of a live object. @p ret may be NULL. */
+bool irl_tvm_is_live(struct irl_viewer *viewer, uint64_t address, struct irl_tvm_head *ret);
+
+/** @param head That of @p object, which is live. */
+const struct irl_tvm_shape *irl_tvm_shape(struct irl_viewer *viewer, uint64_t object,
+                                          const struct irl_tvm_head *head);
 
 // ---- Values ----
 
 void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint64_t address);
+/** Opens the object at `node->identity`. */
+typedef void irl_tvm_container_fn(struct irl_viewer *viewer, struct irl_node *node);
 /** The opener for objects with this key that are no mere sets of fields, or NULL. */
-typedef void irl_tvm_container_fn(struct irl_viewer *viewer, struct irl_node *node, uint64_t body);
 irl_tvm_container_fn *irl_tvm_container(const char *key);
-irl_tvm_container_fn irl_tvm_open_tensor, irl_tvm_open_function, irl_tvm_open_error,
-    irl_tvm_open_big_int;
+irl_tvm_container_fn irl_tvm_open_map, irl_tvm_open_tensor_object, irl_tvm_open_function,
+    irl_tvm_open_error, irl_tvm_open_big_int;
+/** Whether there is a pointer to a terminated text at @p address, and then its size. */
+bool irl_tvm_is_text(struct irl_viewer *viewer, uint64_t address);
+/** The type of what containers hold: a handle, or an Any. */
+struct irl_type *irl_tvm_element_type(const struct irl_tvm *tvm);
+/** Whether there is a sound value of that type at @p address. A null is one. */
+bool irl_tvm_is_element(struct irl_viewer *viewer, uint64_t address);
+bool irl_tvm_is_any(struct irl_viewer *viewer, uint64_t address);
+/** The fact for want of which no Any can be read, or NULL. */
+const struct irl_fact *irl_tvm_any_doubt(struct irl_viewer *viewer);
+
 void irl_tvm_open_any(struct irl_viewer *viewer, struct irl_node *node);
+void irl_tvm_open_tensor(struct irl_viewer *viewer, struct irl_node *node, uint64_t address);
 void irl_tvm_open_dtype(struct irl_viewer *viewer, struct irl_node *node);
 void irl_tvm_open_device(struct irl_viewer *viewer, struct irl_node *node);
+/** Whether TVM calls the dtype with this code and width "bool". */
+bool irl_tvm_is_bool(struct irl_viewer *viewer, unsigned code, unsigned bits);
