@@ -45,6 +45,7 @@ libirlens_a_SOURCES = \
 	src/arch/integers.c \
 	src/arch/vectors.c \
 	src/arch/x86_64.c \
+	src/arch/x86_64_ptrace.c \
 	src/base/diff.c \
 	src/base/error.c \
 	src/base/loop.c \
@@ -79,9 +80,11 @@ libirlens_a_SOURCES = \
 	src/debuginfo/type_name.c \
 	src/debuginfo/units.c \
 	src/engine/attach.c \
+	src/engine/call.c \
 	src/engine/core/core.c \
 	src/engine/debugger.c \
 	src/engine/engine.c \
+	src/engine/fork.c \
 	src/engine/gdb/exchange.c \
 	src/engine/gdb/follow.c \
 	src/engine/gdb/gdb.c \
@@ -103,6 +106,7 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/values.c \
 	src/engine/outer/outer.c \
 	src/engine/process.c \
+	src/engine/rescue.c \
 	src/expr/convert.c \
 	src/expr/evaluate.c \
 	src/expr/internal.h \
@@ -300,6 +304,7 @@ libirlens_a_SOURCES = \
 	src/views/numbers.h \
 	src/views/operate.c \
 	src/views/plain.c \
+	src/views/printable.c \
 	src/views/printer.c \
 	src/views/printer.h \
 	src/views/rows.c \

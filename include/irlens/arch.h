@@ -3,6 +3,8 @@
 
 #include "irlens/base.h"
 
+#include <sys/types.h>
+
 enum { IRL_REGISTER_COUNT = 19, IRL_VECTOR_SIZE = 16, IRL_PAGE_SIZE = 4096, IRL_WATCH_SLOTS = 4 };
 
 /** The word-sized registers. Those that DWARF numbers keep its numbers. */
@@ -19,7 +21,9 @@ struct irl_arch {
     unsigned unwound_count; // registers below this number have DWARF's numbers and CFI rules
     uint32_t callee_saved;
     unsigned arguments[6], result;
-    unsigned longest_instruction, watch_size;
+    unsigned longest_instruction, watch_size, stack_alignment;
+    uint8_t breakpoint;     // the instruction that a debugger puts in
+    uint8_t return_zero[3]; // the whole code of a function that does so
 };
 
 extern const struct irl_arch irl_arch;
@@ -94,3 +98,12 @@ struct irl_arch_use irl_arch_call_at(const uint8_t *code, size_t size, uint64_t 
 uint64_t irl_arch_stub_slot(const uint8_t *code, size_t size, uint64_t address);
 /** Whether a function starts by setting up a frame pointer, as all unoptimised ones do. */
 bool irl_arch_opens_frame(const uint8_t *code, size_t size);
+
+// ---- A thread that irlens has stopped with ptrace ----
+
+bool irl_arch_get_registers(pid_t thread, struct irl_registers *ret);
+/** Also gives up the system call that the thread was in. */
+bool irl_arch_set_registers(pid_t thread, const struct irl_registers *registers);
+/** The system call that it is about to make fails with ENOSYS. */
+void irl_arch_refuse_system_call(pid_t thread);
+void irl_arch_clear_watches(pid_t thread);

@@ -240,8 +240,9 @@ char *irl_find_program(const char *name);
 // ---- Time and interruption ----
 
 uint64_t irl_now_ms(void);
-/** Until the next call, this thread's work is unwanted from the time in @p deadline (0: never). */
-void irl_set_deadline(const _Atomic uint64_t *deadline);
+/** Until the next call, this thread's work is unwanted from the time in @p deadline (0: never).
+ *  @return what was set before. */
+const _Atomic uint64_t *irl_set_deadline(const _Atomic uint64_t *deadline);
 /** Whether the work on this thread is no longer wanted. Long loops and waits poll it. */
 bool irl_interrupted(void);
 

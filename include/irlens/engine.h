@@ -193,7 +193,10 @@ struct irl_engine_ops {
                                 irl_engine_values *into);
     struct irl_error *(*children)(struct irl_engine *, struct irl_arena *, const char *handle,
                                   irl_engine_values *into);
-    /** May run code in the program, for up to IRL_CALL_TIMEOUT_MS. */
+    /**
+     * May run code in the program, for up to IRL_CALL_TIMEOUT_MS. Only the thread of the place
+     * runs, and no breakpoint stops it.
+     */
     struct irl_error *(*evaluate)(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
                                   const char *expression, struct irl_engine_value *ret);
     /** Around an expression, these make one that runs nothing, and fails if that is ill-formed. */
@@ -213,13 +216,15 @@ enum { IRL_CALL_TIMEOUT_MS = 5000 };
 struct irl_engine {
     const struct irl_engine_ops *ops;
     pid_t pid;
-    bool local; // `pid` is a live process on this machine
-    bool spare; // destroy() detaches; otherwise it kills
+    bool local;    // `pid` is a live process on this machine
+    bool can_fork; // so it is, though only the engine may be allowed to read it
+    bool spare;    // destroy() detaches; otherwise it kills
     bool lost;
     size_t read_ahead;  // bytes that cost no more round trips than one page; 0 if no more
     int thread, signal; // where the program stood at the start, and the signal that a core died of
     unsigned libraries; // changes when one may have been loaded or unloaded
     IRL_VEC(struct irl_event) events;
+    uint64_t held_signals; // a set: a call took them from the program, which has yet to get them
 };
 
 /** Chooses an engine, and connects it to the program, which it leaves stopped. */
@@ -254,6 +259,34 @@ void irl_image_from_auxv(const void *auxv, size_t size, struct irl_image *ret);
 /** "SIGSEGV", in a static buffer of this thread. */
 const char *irl_signal_name(int signal);
 
+// ---- Calls whose arguments and result are words ----
+
+struct irl_error *irl_engine_call(struct irl_engine *engine, struct irl_engine_place place,
+                                  uint64_t function, const uint64_t arguments[static 6],
+                                  uint64_t *ret);
+/** Sends the program its `held_signals`. Call it just before the program resumes. */
+void irl_engine_release_signals(struct irl_engine *engine);
+
+/** A copy of the stopped program, with one thread. Nothing that runs in it can harm the program. */
+struct irl_fork;
+
+struct irl_fork_spec {
+    struct irl_engine_place place;  // of the thread that is copied
+    uint64_t stack;                 // its stack pointer
+    uint64_t clone, sleep, syscall; // these functions of the C library's, or 0
+};
+
+/** @param[out] ret NULL, with no error, if the program is remote or the system allows no fork. */
+struct irl_error *irl_fork_create(struct irl_engine *engine, const struct irl_fork_spec *spec,
+                                  struct irl_fork **ret);
+void irl_fork_destroy(struct irl_fork *fork);
+/** Fails at a crash, at a wait for another thread, or after IRL_CALL_TIMEOUT_MS. */
+struct irl_error *irl_fork_call(struct irl_fork *fork, uint64_t function,
+                                const uint64_t arguments[static 6], uint64_t *ret);
+bool irl_fork_read(struct irl_fork *fork, uint64_t address, void *into, size_t size);
+/** Writes to code too. */
+bool irl_fork_write(struct irl_fork *fork, uint64_t address, const void *bytes, size_t size);
+
 // ---- Keepers ----
 // Every process that irlens starts is the child of a keeper: a second irlens, which ends it
 // properly when its line to irlens closes, however irlens went.
@@ -266,6 +299,7 @@ struct irl_keeper_spec {
     irl_strings env; // NAME=value sets, NAME unsets
     const char *cwd, *input;
     bool hold;    // leave it stopped at its first instruction, for an engine to attach
+    bool outlive; // it is not ended by the death of the keeper
     int stdio[3]; // ignored in a terminal
     int held[2];  // kept open by the keeper, or 0: an engine's input and output, or a program's
                   // outputs
@@ -282,12 +316,20 @@ typedef struct irl_error *irl_terminal_fn(void *arg, const irl_strings *argv, co
 struct irl_error *irl_keeper_start(const struct irl_keeper_spec *spec, irl_terminal_fn *terminal,
                                    void *arg, struct irl_keeper **ret);
 pid_t irl_keeper_child(const struct irl_keeper *keeper);
-/**
- * At the end, write @p farewell to held[0] and allow the child @p patience_ms before it is killed.
- * With @p sweep, also kill whatever it has started and left behind.
- */
-void irl_keeper_set_farewell(struct irl_keeper *keeper, const char *farewell, int patience_ms,
-                             bool sweep);
+
+/** How the child is to be ended. */
+struct irl_farewell {
+    const char *words; // are written to held[0]
+    int patience_ms;   // after which it is killed
+    bool sweep;        // also kill whatever it has started and left behind
+    // For an engine:
+    bool takes_sigint; // as a request to give up its work
+    pid_t program;     // a local one that it has to leave unharmed, or 0
+    bool has_failed;   // it cannot take its breakpoints out of that
+};
+
+/** False if the keeper has been killed. */
+bool irl_keeper_set_farewell(struct irl_keeper *keeper, const struct irl_farewell *farewell);
 /** The child is to run on after the end. */
 void irl_keeper_release(struct irl_keeper *keeper);
 /** The child's wait status, if it ends within @p timeout_ms. */

@@ -84,6 +84,17 @@ const char *irl_copy_text(struct irl_viewer *viewer, const struct irl_value *val
 /** The whole of a text that a built-in gave, or NULL for any other value. */
 const char *irl_full_text(const struct irl_value *value);
 
+/** An object that the compiler's own printer may be given. */
+struct irl_printable {
+    const char *language;   // as in irl_description
+    const char *class_name; // whose printer takes it, such as "Operation"; TVM's type key
+    uint64_t address;       // of the object, never of a handle
+};
+
+/** What @p value is or points to. Fails unless a view has checked that it is such an object. */
+struct irl_error *irl_printable(struct irl_viewer *viewer, const struct irl_value *value,
+                                struct irl_printable *ret);
+
 /** The text of the llvm::Twine at @p address, or its trouble. It needs no debug info. */
 const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address);
 

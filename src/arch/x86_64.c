@@ -43,6 +43,9 @@ const struct irl_arch irl_arch = {
     .result = RAX,
     .longest_instruction = 15,
     .watch_size = 8,
+    .stack_alignment = 16,
+    .breakpoint = 0xcc,                // int3
+    .return_zero = {0x31, 0xc0, 0xc3}, // xor eax, eax; ret
 };
 
 int irl_arch_register_named(const char *name)

@@ -70,9 +70,11 @@ uint64_t irl_now_ms(void)
     return uv_hrtime() / 1000000;
 }
 
-void irl_set_deadline(const _Atomic uint64_t *deadline)
+const _Atomic uint64_t *irl_set_deadline(const _Atomic uint64_t *deadline)
 {
+    const _Atomic uint64_t *before = current_deadline;
     current_deadline = deadline;
+    return before;
 }
 
 void irl_set_progress(struct irl_progress *progress)

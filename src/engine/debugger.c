@@ -20,6 +20,7 @@ struct irl_error *irl_debugger_start(struct irl_debugger *debugger, const irl_st
                                    .argv = *argv,
                                    .stdio = {input[0], output[1], errors[1]},
                                    .held = {input[1], output[0]},
+                                   .outlive = debugger->engine.spare,
                                    .extra = extra_fd};
     struct irl_error *error = irl_keeper_start(&spec, NULL, NULL, &debugger->keeper);
     for (size_t i = 0; i < IRL_COUNT(spec.stdio); i++)
@@ -31,17 +32,43 @@ struct irl_error *irl_debugger_start(struct irl_debugger *debugger, const irl_st
     return error;
 }
 
-void irl_debugger_set_farewell(struct irl_debugger *debugger, const char *farewell)
+static bool tell_keeper(struct irl_debugger *debugger, const char *words)
 {
-    bool careful = debugger->engine.spare && !debugger->ended;
-    if (debugger->keeper)
-        irl_keeper_set_farewell(debugger->keeper, farewell,
-                                careful ? DETACH_PATIENCE_MS : PATIENCE_MS,
-                                !debugger->engine.spare);
+    const struct irl_engine *engine = &debugger->engine;
+    struct irl_farewell farewell = {.words = words,
+                                    .patience_ms = PATIENCE_MS,
+                                    .sweep = !engine->spare,
+                                    .takes_sigint = debugger->takes_sigint,
+                                    .has_failed = debugger->has_failed};
+    if (engine->spare && !debugger->ended)
+        farewell.patience_ms = DETACH_PATIENCE_MS;
+    if (engine->spare && engine->local && (!debugger->ended || debugger->has_failed))
+        farewell.program = engine->pid;
+    return !debugger->keeper || irl_keeper_set_farewell(debugger->keeper, &farewell);
 }
 
-void irl_debugger_deinit(struct irl_debugger *debugger)
+void irl_debugger_set_farewell(struct irl_debugger *debugger, const char *farewell)
 {
+    tell_keeper(debugger, farewell);
+}
+
+// What the keeper would have done.
+static void see_off(struct irl_debugger *debugger, const char *farewell)
+{
+    const struct irl_engine *engine = &debugger->engine;
+    irl_write_all(debugger->input, farewell, strlen(farewell));
+    for (uint64_t until = irl_now_ms() + DETACH_PATIENCE_MS;
+         engine->local && !debugger->has_failed && irl_now_ms() < until &&
+         irl_process_status(engine->pid, "\nTracerPid:", 10) > 0;)
+        usleep(POLL_MS * 1000);
+    if (engine->local && debugger->has_failed)
+        irl_rescue(engine->pid);
+}
+
+void irl_debugger_deinit(struct irl_debugger *debugger, const char *farewell)
+{
+    if (!tell_keeper(debugger, farewell) && debugger->engine.spare)
+        see_off(debugger, farewell);
     if (debugger->output)
         close(debugger->input);
     irl_keeper_destroy(debugger->keeper);
@@ -53,6 +80,7 @@ void irl_debugger_deinit(struct irl_debugger *debugger)
 
 void irl_debugger_end(struct irl_debugger *debugger, struct irl_event event)
 {
+    debugger->has_failed |= !debugger->ended && event.kind == IRL_EVENT_LOST;
     if (debugger->ended)
         free(event.text);
     else

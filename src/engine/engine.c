@@ -80,6 +80,7 @@ struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engi
     if (config->pid && !config->launched)
         IRL_TRY(irl_attach_obstacle(config->pid));
     IRL_TRY((is_lldb ? irl_lldb_create : irl_gdb_create)(loop, path, config, ret));
+    (*ret)->can_fork = (*ret)->local;
     if (config->launched) // ends the stop that it waited in, which new threads would otherwise join
         kill(config->pid, SIGCONT);
     return NULL;
@@ -90,6 +91,7 @@ void irl_engine_destroy(struct irl_engine *engine)
     if (!engine)
         return;
     engine->ops->destroy(engine);
+    irl_engine_release_signals(engine);
     IRL_EACH(event, &engine->events)
         free(event->text);
     free(engine->events.at);

@@ -103,6 +103,7 @@ static struct irl_error *order(struct irl_keeper *keeper, const struct irl_keepe
     irl_json_put_string(message, "cwd", spec->cwd);
     irl_json_put_string(message, "input", spec->input);
     irl_json_put_bool(message, "hold", spec->hold);
+    irl_json_put_bool(message, "outlive", spec->outlive);
     irl_json_put_bool(message, "extra", spec->extra > 0);
     irl_dap_write(keeper->line, message, false);
     IRL_AUTO_JSON *reply = irl_dap_receive(&keeper->reader, keeper->line, START_TIMEOUT_MS);
@@ -132,14 +133,16 @@ pid_t irl_keeper_child(const struct irl_keeper *keeper)
     return keeper->child;
 }
 
-void irl_keeper_set_farewell(struct irl_keeper *keeper, const char *farewell, int patience_ms,
-                             bool sweep)
+bool irl_keeper_set_farewell(struct irl_keeper *keeper, const struct irl_farewell *farewell)
 {
     IRL_AUTO_JSON *message = cJSON_CreateObject();
-    irl_json_put_string(message, "farewell", farewell);
-    irl_json_put_int(message, "patience", patience_ms);
-    irl_json_put_bool(message, "sweep", sweep);
-    irl_dap_write(keeper->line, message, false);
+    irl_json_put_string(message, "farewell", farewell->words);
+    irl_json_put_int(message, "patience", farewell->patience_ms);
+    irl_json_put_bool(message, "sweep", farewell->sweep);
+    irl_json_put_bool(message, "takesSigint", farewell->takes_sigint);
+    irl_json_put_int(message, "program", farewell->program);
+    irl_json_put_bool(message, "hasFailed", farewell->has_failed);
+    return irl_dap_write(keeper->line, message, false);
 }
 
 void irl_keeper_release(struct irl_keeper *keeper)

@@ -20,6 +20,8 @@ enum { NUDGE_MS = 300, REAP_MS = 5000, GENERATION_LIMIT = 16, LIST_LIMIT = 1 << 
 struct keeper {
     int line, child_changed;
     bool in_terminal, reaped, released;
+    bool dismissed; // by a signal
+    bool rescued;
     pid_t child, group; // group: 0 if the child has none of its own, or it is empty
     struct irl_dap_reader reader;
     cJSON *farewell;
@@ -67,7 +69,8 @@ static _Noreturn void run_child(const struct keeper *keeper, const cJSON *spec, 
 {
     const char *path = irl_json_string(spec, "path");
     bool hold = irl_json_bool(spec, "hold", false);
-    prctl(PR_SET_PDEATHSIG, hold ? SIGKILL : SIGTERM); // should the keeper be killed too
+    if (!irl_json_bool(spec, "outlive", false))
+        prctl(PR_SET_PDEATHSIG, hold ? SIGKILL : SIGTERM); // should the keeper be killed too
     prepare_child(keeper, spec, errors);
     if (hold) {
         personality(ADDR_NO_RANDOMIZE);
@@ -109,11 +112,31 @@ static struct irl_error *start(struct keeper *keeper, const cJSON *spec)
     return NULL;
 }
 
+// 0 once another debugger has it, as after a restart.
+static pid_t program_to_spare(const struct keeper *keeper)
+{
+    pid_t program = (pid_t)irl_json_int(keeper->farewell, "program", 0);
+    long ancestor = irl_process_status(program, "\nTracerPid:", 10);
+    if (ancestor <= 0)
+        return program;
+    while (ancestor > 0 && ancestor != getpid())
+        ancestor = irl_process_status((pid_t)ancestor, "\nPPid:", 10);
+    return ancestor == 0 ? 0 : program;
+}
+
+static void rescue(struct keeper *keeper)
+{
+    pid_t program = keeper->rescued ? 0 : program_to_spare(keeper);
+    if (program)
+        irl_rescue(program);
+    keeper->rescued = true;
+}
+
 static void reap(struct keeper *keeper)
 {
     struct signalfd_siginfo info;
     while (read(keeper->child_changed, &info, sizeof info) > 0)
-        ;
+        keeper->dismissed |= info.ssi_signo != SIGCHLD;
     int status;
     if (keeper->reaped || waitpid(keeper->child, &status, WNOHANG) <= 0)
         return;
@@ -144,8 +167,10 @@ static void serve(struct keeper *keeper)
             cJSON_Delete(keeper->farewell);
             keeper->farewell = message;
         }
+        if (keeper->reaped)
+            rescue(keeper);
         ssize_t waiting = recv(keeper->line, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-        if (waiting == 0 || (waiting < 0 && errno != EAGAIN))
+        if (keeper->dismissed || waiting == 0 || (waiting < 0 && errno != EAGAIN))
             return;
     }
 }
@@ -165,21 +190,42 @@ static void let_run(struct keeper *keeper)
     }
 }
 
+// An engine reads no input while it is inside a call, or while GDB reads symbols.
+static bool await_leaving(struct keeper *keeper)
+{
+    int patience = (int)irl_json_int(keeper->farewell, "patience", 0);
+    pid_t stopped = 0;
+    bool may_interrupt = irl_json_bool(keeper->farewell, "takesSigint", false);
+    for (int waited = 0; waited <= patience && !await_exit(keeper, NUDGE_MS); waited += NUDGE_MS) {
+        pid_t program = program_to_spare(keeper);
+        if (program && irl_process_runs(program)) {
+            kill(program, SIGSTOP);
+            stopped = program;
+        } else if (may_interrupt && waited >= patience / 10) {
+            kill(keeper->child, SIGINT);
+            may_interrupt = false;
+            waited = 0;
+        }
+    }
+    if (stopped) // the engine may have left before it saw that
+        kill(stopped, SIGCONT);
+    return keeper->reaped;
+}
+
 static void end_child(struct keeper *keeper)
 {
     const char *farewell = irl_json_string(keeper->farewell, "farewell");
+    bool has_left = false;
     if (farewell && !keeper->reaped) {
         irl_write_all(IRL_KEEPER_HELD_FD, farewell, strlen(farewell));
         close(IRL_KEEPER_HELD_FD);
-        int patience = (int)irl_json_int(keeper->farewell, "patience", 0);
-        // A debugger that is inside a call reads no input until it is interrupted.
-        if (!await_exit(keeper, IRL_MAX(NUDGE_MS, patience / 10)) &&
-            kill(keeper->child, SIGINT) == 0)
-            await_exit(keeper, patience);
+        has_left = await_leaving(keeper);
     }
     if (keeper->group || !keeper->reaped)
         kill(keeper->group ? -keeper->group : keeper->child, SIGKILL);
     await_exit(keeper, REAP_MS);
+    if (!has_left || irl_json_bool(keeper->farewell, "hasFailed", false))
+        rescue(keeper);
 }
 
 // GDB starts a server on a pipe in a session of its own, and gdbserver spins for ever if GDB is
@@ -230,11 +276,15 @@ int irl_keeper_main(const char *socket_path)
     signal(SIGINT, SIG_IGN); // in a terminal these keys are for the program
     signal(SIGQUIT, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
-    sigset_t child_signal;
-    sigemptyset(&child_signal);
-    sigaddset(&child_signal, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &child_signal, NULL);
-    keeper.child_changed = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    if (irl_json_bool(spec, "outlive", false)) { // these often go to all of irlens's processes
+        sigaddset(&awaited, SIGTERM);
+        sigaddset(&awaited, SIGHUP);
+    }
+    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    keeper.child_changed = signalfd(-1, &awaited, SFD_CLOEXEC | SFD_NONBLOCK);
     struct irl_error *error = start(&keeper, spec);
     report(&keeper, error ? "error" : "pid",
            error ? cJSON_CreateString(error->message) : cJSON_CreateNumber(keeper.child));

@@ -12,6 +12,7 @@ static struct irl_error *move(struct irl_session *session, enum irl_resume how, 
     target->loader_watched =
         session->loader_site && (target->loader_watched || session->stop->listed);
     irl_passes_resume(session);
+    irl_engine_release_signals(engine);
     struct irl_error *error = engine->ops->resume(engine, how, thread);
     if (error && !irl_engine_notice_kill(engine))
         return error;

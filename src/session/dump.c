@@ -1,91 +1,167 @@
-// Calling a printer in the program, and getting its text.
+// Calling a printer in a fork of the program, and getting its text.
 #include "dump.h"
 
 #include <sys/mman.h>
 
 enum { STREAM_SIZE = 512 }; // several times that of a raw_fd_ostream
 
-struct irl_error *irl_dump_call(const struct irl_caller *caller, const char *symbol,
-                                const uint64_t arguments[static 6], uint64_t *ret)
+uint64_t irl_dump_function(const struct irl_caller *caller, const char *symbol)
 {
-    struct irl_stop *stop = caller->session->stop;
-    uint64_t address = irl_modules_function(stop->modules, symbol);
-    if (!address)
-        return irl_fail("the program has no function %s", irl_demangle(&stop->arena, symbol));
-    IRL_AUTO_BUF text = {0};
-    irl_buf_printf(&text, "((long(*)(long,long,long,long,long,long))%#" PRIx64 ")", address);
-    for (size_t i = 0; i < 6; i++)
-        irl_buf_printf(&text, "%c%" PRIu64 "L", i ? ',' : '(', arguments[i]);
-    irl_buf_putc(&text, ')');
-    struct irl_value result;
-    IRL_TRY(irl_session_ask_engine(caller->session, caller->frame, text.data, &result));
-    return irl_expr_integer(irl_viewer_host(&caller->session->viewer, caller->frame), &result, ret);
+    return irl_modules_function(caller->session->stop->modules, symbol);
 }
 
-static struct irl_error *read_back(const struct irl_caller *caller, uint64_t file, const char **ret)
+struct irl_error *irl_dump_call(struct irl_caller *caller, const char *symbol,
+                                const uint64_t arguments[static 6], uint64_t *ret)
+{
+    struct irl_session *session = caller->session;
+    uint64_t function = irl_dump_function(caller, symbol), result = 0;
+    if (!function)
+        return irl_fail("the program has no function %s",
+                        irl_demangle(&session->stop->arena, symbol));
+    if (caller->failed)
+        return irl_fail("an earlier call has failed");
+    struct irl_error *error;
+    if (caller->fork) {
+        error = irl_fork_call(caller->fork, function, arguments, &result);
+    } else {
+        error = irl_engine_call(session->engine, caller->place, function, arguments, &result);
+        irl_stop_forget(session->stop);
+    }
+    caller->failed = error != NULL;
+    if (ret)
+        *ret = result;
+    return error;
+}
+
+struct irl_error *irl_dump_read(struct irl_caller *caller, uint64_t address, void *into,
+                                size_t size)
+{
+    bool read = caller->fork ? irl_fork_read(caller->fork, address, into, size)
+                             : irl_read(caller->session->stop, address, into, size);
+    return read ? NULL : irl_fail("cannot read %#" PRIx64, address);
+}
+
+struct irl_error *irl_dump_write(struct irl_caller *caller, uint64_t address, const void *bytes,
+                                 size_t size)
+{
+    if (!caller->fork)
+        return irl_write(caller->session->stop, address, bytes, size);
+    if (!irl_fork_write(caller->fork, address, bytes, size))
+        return irl_fail("cannot write to %#" PRIx64, address);
+    return NULL;
+}
+
+struct irl_error *irl_dump_read_text(struct irl_caller *caller, uint64_t address, uint64_t size,
+                                     char **ret)
+{
+    if (size > IRL_DOCUMENT_LIMIT)
+        return irl_fail("the text is longer than %d MB", IRL_DOCUMENT_LIMIT >> 20);
+    *ret = irl_arena_alloc(&caller->session->stop->arena, size + 1);
+    return irl_dump_read(caller, address, *ret, size);
+}
+
+// ---- LLVM's streams ----
+
+static char *trim(char *text)
+{
+    for (size_t end = strlen(text); end && strchr(" \n", text[end - 1]);)
+        text[--end] = '\0';
+    return text + strspn(text, " \n");
+}
+
+static struct irl_error *read_back(struct irl_caller *caller, uint64_t file, char **ret)
 {
     uint64_t size = 0, address = 0;
     IRL_TRY(irl_dump_call(caller, "lseek", (uint64_t[6]){file, 0, SEEK_END}, &size));
-    if (!size || size > IRL_DOCUMENT_LIMIT)
-        return size ? irl_fail("the text is longer than %d MB", IRL_DOCUMENT_LIMIT >> 20)
-                    : irl_fail("it printed nothing");
+    if (!size)
+        return irl_fail("it printed nothing");
     IRL_TRY(irl_dump_call(caller, "mmap", (uint64_t[6]){0, size, PROT_READ, MAP_PRIVATE, file},
                           &address));
-    char *text = (char *)irl_read_bytes(caller->session->stop, address, size);
-    if (!text)
-        return irl_fail("its text cannot be read");
-    for (size_t end = size; end && strchr(" \n", text[end - 1]);)
-        text[--end] = '\0';
-    *ret = text + strspn(text, " \n");
-    return irl_dump_call(caller, "munmap", (uint64_t[6]){address, size}, &size);
+    struct irl_error *error = irl_dump_read_text(caller, address, size, ret);
+    if (!error)
+        *ret = trim(*ret);
+    irl_error_destroy(irl_dump_call(caller, "munmap", (uint64_t[6]){address, size}, NULL));
+    return error;
 }
 
-// LLVM's own constructor makes the stream, over a file in memory, so no layout need be known.
-static struct irl_error *print_in(const struct irl_caller *caller, uint64_t stream,
-                                  irl_print_fn *print, const void *subject, const char **ret)
+// LLVM's own constructor makes the stream, so no layout need be known.
+static struct irl_error *print_to(struct irl_caller *caller, uint64_t file, irl_print_fn *print,
+                                  const struct irl_printable *subject)
 {
-    uint64_t file = 0, ignored;
-    IRL_TRY(irl_write(caller->session->stop, stream, "irlens", sizeof "irlens"));
-    IRL_TRY(irl_dump_call(caller, "memfd_create", (uint64_t[6]){stream, MFD_CLOEXEC}, &file));
+    uint64_t stream = caller->scratch + IRL_SCRATCH_SIZE;
+    IRL_TRY(irl_dump_call(caller, "_ZN4llvm14raw_fd_ostreamC1EibbNS_11raw_ostream11OStreamKindE",
+                          (uint64_t[6]){stream, file}, NULL));
+    IRL_TRY(print(caller, stream, subject));
+    return irl_dump_call(caller, "_ZN4llvm14raw_fd_ostreamD1Ev", (uint64_t[6]){stream}, NULL);
+}
+
+struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print,
+                                  const struct irl_printable *subject, char **ret)
+{
+    uint64_t file = 0;
+    IRL_TRY(irl_dump_write(caller, caller->scratch, "irlens", sizeof "irlens"));
+    IRL_TRY(
+        irl_dump_call(caller, "memfd_create", (uint64_t[6]){caller->scratch, MFD_CLOEXEC}, &file));
     if ((int)file < 0)
         return irl_fail("the program cannot open a file in memory");
     file = (uint32_t)file;
-    struct irl_error *error =
-        irl_dump_call(caller, "_ZN4llvm14raw_fd_ostreamC1EibbNS_11raw_ostream11OStreamKindE",
-                      (uint64_t[6]){stream, file}, &ignored);
-    if (!error)
-        error = print(caller, stream, subject);
-    if (!error)
-        error =
-            irl_dump_call(caller, "_ZN4llvm14raw_fd_ostreamD1Ev", (uint64_t[6]){stream}, &ignored);
+    struct irl_error *error = print_to(caller, file, print, subject);
     if (!error)
         error = read_back(caller, file, ret);
-    irl_error_destroy(irl_dump_call(caller, "close", (uint64_t[6]){file}, &ignored));
+    irl_error_destroy(irl_dump_call(caller, "close", (uint64_t[6]){file}, NULL));
     return error;
 }
 
-struct irl_error *irl_dump_stream(const struct irl_caller *caller, irl_print_fn *print,
-                                  const void *subject, const char **ret)
+// ---- One print ----
+
+static struct irl_error *make_fork(struct irl_caller *caller, int thread)
 {
-    uint64_t stream = 0;
-    IRL_TRY(irl_dump_call(caller, "malloc", (uint64_t[6]){STREAM_SIZE}, &stream));
-    struct irl_error *error = print_in(caller, stream, print, subject, ret);
-    irl_error_destroy(irl_dump_call(caller, "free", (uint64_t[6]){stream}, &stream));
+    const struct irl_frame *top = irl_stack_frame(caller->session->stop, thread, 0);
+    if (!top || !top->activation)
+        return NULL;
+    struct irl_fork_spec spec = {.place = caller->place,
+                                 .stack = irl_frame_registers(top)->values[irl_arch.sp],
+                                 .clone = irl_dump_function(caller, "clone"),
+                                 .sleep = irl_dump_function(caller, "sleep"),
+                                 .syscall = irl_dump_function(caller, "syscall")};
+    return irl_fork_create(caller->session->engine, &spec, &caller->fork);
+}
+
+static struct irl_error *run_dumper(struct irl_caller *caller, const struct irl_dumper *dumper,
+                                    const struct irl_printable *subject, char **ret)
+{
+    IRL_TRY(irl_dump_call(caller, "malloc", (uint64_t[6]){IRL_SCRATCH_SIZE + STREAM_SIZE},
+                          &caller->scratch));
+    struct irl_error *error = dumper->dump(caller, subject, ret);
+    irl_error_destroy(irl_dump_call(caller, "free", (uint64_t[6]){caller->scratch}, NULL));
     return error;
+}
+
+static const struct irl_dumper *dumper_for(const char *language)
+{
+    if (!language)
+        return &irl_tvm_dumper;
+    return irl_equal(language, "ll") ? &irl_llvm_dumper : &irl_mlir_dumper;
 }
 
 struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
-                                   const struct irl_value *subject, struct irl_value *ret)
+                                   const struct irl_value *value, struct irl_value *ret)
 {
-    struct irl_caller caller = {session, frame};
-    struct irl_description shown = irl_describe(&session->viewer, subject);
-    const char *text = "";
-    if (irl_equal(shown.language, "ll"))
-        IRL_TRY(irl_dump_llvm(&caller, &shown, &text));
-    else if (shown.language)
-        IRL_TRY(irl_dump_mlir(&caller, subject, &text));
-    else
-        IRL_TRY(irl_dump_tvm(&caller, shown.address, &text));
+    struct irl_printable subject;
+    IRL_TRY(irl_printable(&session->viewer, value, &subject));
+    const struct irl_dumper *dumper = dumper_for(subject.language);
+    if (dumper->takes && !dumper->takes(subject.class_name))
+        return irl_fail("%s has no printer for `%s`; $ir reads it from memory", dumper->name,
+                        irl_describe(&session->viewer, value).summary);
+    struct irl_caller caller = {.session = session, .place = {.thread = frame->thread}};
+    IRL_TRY(irl_error_wrap(make_fork(&caller, frame->thread), "forking the program"));
+    char *text = NULL;
+    struct irl_error *error = run_dumper(&caller, dumper, &subject, &text);
+    bool forked = caller.fork != NULL;
+    irl_fork_destroy(caller.fork);
+    if (error)
+        return irl_error_wrap(error, "calling %s's printer%s", dumper->name,
+                              forked ? " in a fork, which leaves the program as it was" : "");
     *ret = irl_value_text(session->stop, text);
     return NULL;
 }

@@ -3,24 +3,43 @@
 
 #include "calls.h"
 
+enum { IRL_SCRATCH_SIZE = 512 };
+
+/** Where a printer runs: in a fork of the program or, where none can be had, in the program. */
 struct irl_caller {
     struct irl_session *session;
-    struct irl_frame *frame;
+    struct irl_engine_place place;
+    struct irl_fork *fork; // or NULL
+    uint64_t scratch;      // IRL_SCRATCH_SIZE bytes there, for arguments and results
+    bool failed;           // a call did not return, so no other is made
 };
 
-/** Calls a function whose arguments and result are words. */
-struct irl_error *irl_dump_call(const struct irl_caller *caller, const char *symbol,
+/** The address of a function of the program's, or 0. */
+uint64_t irl_dump_function(const struct irl_caller *caller, const char *symbol);
+/** Calls a function whose arguments and result are words. @param[out] ret May be NULL. */
+struct irl_error *irl_dump_call(struct irl_caller *caller, const char *symbol,
                                 const uint64_t arguments[static 6], uint64_t *ret);
+struct irl_error *irl_dump_read(struct irl_caller *caller, uint64_t address, void *into,
+                                size_t size);
+struct irl_error *irl_dump_write(struct irl_caller *caller, uint64_t address, const void *bytes,
+                                 size_t size);
+/** The printer's text, in the stop's arena. One that is too long is refused. */
+struct irl_error *irl_dump_read_text(struct irl_caller *caller, uint64_t address, uint64_t size,
+                                     char **ret);
 
 /** Makes the program print @p subject to the llvm::raw_ostream at @p stream. */
-typedef struct irl_error *irl_print_fn(const struct irl_caller *, uint64_t stream,
-                                       const void *subject);
+typedef struct irl_error *irl_print_fn(struct irl_caller *, uint64_t stream,
+                                       const struct irl_printable *subject);
 /** What @p print writes to a stream of LLVM's, without white space at its ends. */
-struct irl_error *irl_dump_stream(const struct irl_caller *caller, irl_print_fn *print,
-                                  const void *subject, const char **ret);
+struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print,
+                                  const struct irl_printable *subject, char **ret);
 
-struct irl_error *irl_dump_tvm(const struct irl_caller *caller, uint64_t object, const char **ret);
-struct irl_error *irl_dump_llvm(const struct irl_caller *caller,
-                                const struct irl_description *subject, const char **ret);
-struct irl_error *irl_dump_mlir(const struct irl_caller *caller, const struct irl_value *subject,
-                                const char **ret);
+/** One compiler's printer. */
+struct irl_dumper {
+    const char *name;
+    /** Whether it has a printer for this class. NULL if it has one for all. */
+    bool (*takes)(const char *class_name);
+    struct irl_error *(*dump)(struct irl_caller *, const struct irl_printable *subject, char **ret);
+};
+
+extern const struct irl_dumper irl_tvm_dumper, irl_mlir_dumper, irl_llvm_dumper;

@@ -1,89 +1,136 @@
 // $dump: a TVM object's text from TVM's own printer, which is called through its C interface.
 #include "dump.h"
 
-enum { NAME_LIMIT = 64 };
+enum { NAME_LIMIT = 256 };
 
-// What the calls read and write, in a block of the program's heap.
-struct scratch {
-    char name[NAME_LIMIT];
-    uint64_t name_view[2], function, argument[2], result[2];
+/** TVMFFIByteArray. */
+struct bytes {
+    uint64_t data, size;
 };
 
-#define AT(member) (block + offsetof(struct scratch, member))
+/** TVMFFIAny. Classic TVM takes a value and its type code apart, so they go in one too. */
+struct any {
+    uint32_t type, small_size;
+    uint64_t value;
+};
 
-// Leaves the function called `name` in the block, and gives it; or gives 0.
-static struct irl_error *look_up(const struct irl_caller *caller, uint64_t block, bool ffi,
-                                 const char *name, uint64_t *ret)
+// What the calls read and write.
+struct scratch {
+    char name[NAME_LIMIT];
+    struct bytes name_bytes;
+    uint64_t found;
+    struct any argument, result;
+};
+
+_Static_assert(sizeof(struct scratch) <= IRL_SCRATCH_SIZE, "it must fit");
+#define AT(member) (caller->scratch + offsetof(struct scratch, member))
+
+static const char *const printer_names[] = {"node.AsRepr", "ffi.ReprPrint"};
+
+static struct irl_error *raised(void)
 {
-    struct scratch scratch = {.name_view = {AT(name), strlen(name)}};
-    snprintf(scratch.name, sizeof scratch.name, "%s", name);
-    IRL_TRY(irl_write(caller->session->stop, block, &scratch, sizeof scratch));
-    IRL_TRY(irl_dump_call(caller, ffi ? "TVMFFIFunctionGetGlobal" : "TVMFuncGetGlobal",
-                          (uint64_t[6]){ffi ? AT(name_view) : AT(name), AT(function)}, ret));
-    irl_read_word(caller->session->stop, AT(function), ret);
-    return NULL;
+    return irl_fail("it raised an error");
 }
 
-static struct irl_error *print_ffi(const struct irl_caller *caller, uint64_t block,
-                                   uint64_t function, uint64_t object, const char **ret)
+// Calls a function that looks up a name. @param name_argument The name, or its TVMFFIByteArray.
+static struct irl_error *look_up(struct irl_caller *caller, const char *symbol,
+                                 uint64_t name_argument, const char *name, uint64_t *ret)
 {
-    enum { SMALL_STRING = 11, INDEX_AT = 8, HEADER_SIZE = 24 };
-    struct irl_stop *stop = caller->session->stop;
-    uint64_t argument[2] = {0, object}, result[2] = {0}, text[2] = {0}, status = 0;
-    irl_read(stop, object + INDEX_AT, argument, sizeof(uint32_t));
-    IRL_TRY(irl_write(stop, AT(argument), argument, sizeof argument));
+    struct scratch scratch = {.name_bytes = {AT(name), strnlen(name, NAME_LIMIT - 1)}};
+    memcpy(scratch.name, name, scratch.name_bytes.size);
+    IRL_TRY(irl_dump_write(caller, caller->scratch, &scratch, sizeof scratch));
+    IRL_TRY(irl_dump_call(caller, symbol, (uint64_t[6]){name_argument, AT(found)}, NULL));
+    return irl_dump_read(caller, AT(found), ret, sizeof *ret);
+}
+
+static struct irl_error *find_printer(struct irl_caller *caller, const char *symbol,
+                                      uint64_t name_argument, uint64_t *ret)
+{
+    *ret = 0;
+    for (size_t i = 0; i < IRL_COUNT(printer_names) && !*ret; i++)
+        IRL_TRY(look_up(caller, symbol, name_argument, printer_names[i], ret));
+    return *ret ? NULL : irl_fail("this TVM registers no printer");
+}
+
+// A string's bytes follow its header, which has two words or three. Read a word too early, the size
+// would be an address.
+static struct irl_error *read_string_object(struct irl_caller *caller, uint64_t object, char **ret)
+{
+    enum { SHORT_HEADER = 16, LONG_HEADER = 24 };
+    struct bytes text;
+    IRL_TRY(irl_dump_read(caller, object + SHORT_HEADER, &text, sizeof text));
+    if (irl_modules_at(caller->session->stop->modules, text.data)) // that is the deleter
+        IRL_TRY(irl_dump_read(caller, object + LONG_HEADER, &text, sizeof text));
+    return irl_dump_read_text(caller, text.data, text.size, ret);
+}
+
+static struct irl_error *print_ffi(struct irl_caller *caller, const struct irl_printable *subject,
+                                   char **ret)
+{
+    enum { SMALL_STRING = 11, FIRST_OBJECT = 64 };
+    uint64_t printer = 0, type = 0, status = 0;
+    IRL_TRY(find_printer(caller, "TVMFFIFunctionGetGlobal", AT(name_bytes), &printer));
+    IRL_TRY(look_up(caller, "TVMFFITypeKeyToIndex", AT(name_bytes), subject->class_name, &type));
+    if (type < FIRST_OBJECT)
+        return irl_fail("this TVM does not know the type %s", subject->class_name);
+    struct any argument = {.type = type, .value = subject->address}, result;
+    IRL_TRY(irl_dump_write(caller, AT(argument), &argument, sizeof argument));
     IRL_TRY(irl_dump_call(caller, "TVMFFIFunctionCall",
-                          (uint64_t[6]){function, AT(argument), 1, AT(result)}, &status));
-    if ((int)status || !irl_read(stop, AT(result), result, sizeof result))
-        return NULL;
-    if ((uint32_t)result[0] == SMALL_STRING) {
-        *ret = irl_arena_strndup(&stop->arena, (char *)&result[1],
-                                 IRL_MIN(result[0] >> 32, sizeof *result));
+                          (uint64_t[6]){printer, AT(argument), 1, AT(result)}, &status));
+    IRL_TRY(irl_dump_read(caller, AT(result), &result, sizeof result));
+    if ((int)status)
+        return raised();
+    if (result.type == SMALL_STRING) {
+        *ret = irl_arena_strndup(&caller->session->stop->arena, (char *)&result.value,
+                                 IRL_MIN(result.small_size, sizeof result.value));
         return NULL;
     }
-    *ret = irl_read(stop, result[1] + HEADER_SIZE, text, sizeof text)
-               ? irl_read_bytes(stop, text[0], IRL_MIN(text[1], IRL_DOCUMENT_LIMIT))
-               : NULL;
-    return irl_dump_call(caller, "TVMFFIObjectDecRef", (uint64_t[6]){result[1]}, &status);
+    if (result.type < FIRST_OBJECT)
+        return irl_fail("it gave no string");
+    IRL_TRY(read_string_object(caller, result.value, ret));
+    const char *release =
+        irl_dump_function(caller, "TVMFFIObjectDecRef") ? "TVMFFIObjectDecRef" : "TVMFFIObjectFree";
+    return irl_dump_call(caller, release, (uint64_t[6]){result.value}, NULL);
 }
 
-static struct irl_error *print_classic(const struct irl_caller *caller, uint64_t block,
-                                       uint64_t function, uint64_t object, const char **ret)
+static struct irl_error *read_c_string(struct irl_caller *caller, uint64_t address, char **ret)
+{
+    uint64_t size = 0;
+    while (size <= IRL_DOCUMENT_LIMIT) {
+        char page[IRL_PAGE_SIZE];
+        size_t part = sizeof page - (address + size) % sizeof page;
+        IRL_TRY(irl_dump_read(caller, address + size, page, part));
+        size += strnlen(page, part);
+        if (memchr(page, '\0', part))
+            break;
+    }
+    return irl_dump_read_text(caller, address, size, ret);
+}
+
+static struct irl_error *print_classic(struct irl_caller *caller,
+                                       const struct irl_printable *subject, char **ret)
 {
     enum { OBJECT_HANDLE = 8, STRING = 11 };
-    struct irl_stop *stop = caller->session->stop;
-    uint64_t argument[2] = {object, OBJECT_HANDLE}, result[2], status = 0;
-    IRL_TRY(irl_write(stop, AT(argument), argument, sizeof argument));
-    IRL_TRY(irl_dump_call(
-        caller, "TVMFuncCall",
-        (uint64_t[6]){function, AT(argument), AT(argument[1]), 1, AT(result), AT(result[1])},
-        &status));
-    if (!(int)status && irl_read(stop, AT(result), result, sizeof result) &&
-        (uint32_t)result[1] == STRING)
-        *ret = irl_read_string(stop, result[0], IRL_DOCUMENT_LIMIT);
-    return NULL;
+    uint64_t printer = 0, status = 0;
+    IRL_TRY(find_printer(caller, "TVMFuncGetGlobal", AT(name), &printer));
+    struct any argument = {.type = OBJECT_HANDLE, .value = subject->address}, result;
+    IRL_TRY(irl_dump_write(caller, AT(argument), &argument, sizeof argument));
+    IRL_TRY(irl_dump_call(caller, "TVMFuncCall",
+                          (uint64_t[6]){printer, AT(argument.value), AT(argument.type), 1,
+                                        AT(result.value), AT(result.type)},
+                          &status));
+    IRL_TRY(irl_dump_read(caller, AT(result), &result, sizeof result));
+    if ((int)status || result.type != STRING)
+        return raised();
+    return read_c_string(caller, result.value, ret);
 }
 
-static struct irl_error *print_with(const struct irl_caller *caller, uint64_t block,
-                                    uint64_t object, const char **ret)
+static struct irl_error *dump(struct irl_caller *caller, const struct irl_printable *subject,
+                              char **ret)
 {
-    static const char *const printers[] = {"node.AsRepr", "ffi.ReprPrint"};
-    bool ffi = irl_modules_function(caller->session->stop->modules, "TVMFFIFunctionCall") != 0;
-    uint64_t function = 0;
-    for (size_t i = 0; i < IRL_COUNT(printers) && !function; i++)
-        IRL_TRY(look_up(caller, block, ffi, printers[i], &function));
-    if (!function)
-        return irl_fail("this TVM registers no printer");
-    IRL_TRY((ffi ? print_ffi : print_classic)(caller, block, function, object, ret));
-    return *ret ? NULL : irl_fail("TVM's printer raised an error");
+    if (irl_dump_function(caller, "TVMFFIFunctionCall"))
+        return print_ffi(caller, subject, ret);
+    return print_classic(caller, subject, ret);
 }
 
-struct irl_error *irl_dump_tvm(const struct irl_caller *caller, uint64_t object, const char **ret)
-{
-    uint64_t block = 0;
-    *ret = NULL;
-    IRL_TRY(irl_dump_call(caller, "malloc", (uint64_t[6]){sizeof(struct scratch)}, &block));
-    struct irl_error *error = print_with(caller, block, object, ret);
-    irl_error_destroy(irl_dump_call(caller, "free", (uint64_t[6]){block}, &block));
-    return irl_error_wrap(error, "calling TVM's printer");
-}
+const struct irl_dumper irl_tvm_dumper = {.name = "TVM", .dump = dump};

@@ -82,6 +82,16 @@ static bool is_readable(int fd, int timeout_ms)
     return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, timeout_ms) > 0;
 }
 
+void process_await_sleep(pid_t pid)
+{
+    const char *status = FORMAT("/proc/%d/status", pid);
+    for (uint64_t until = irl_now_ms() + HANG_MS; !strstr(read_file(status), "State:\tS");) {
+        if (irl_now_ms() > until)
+            test_fail("process %d never sleeps", pid);
+        usleep(10000);
+    }
+}
+
 void process_drain(struct process process)
 {
     char chunk[4096];

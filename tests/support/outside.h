@@ -27,6 +27,8 @@ void process_drain(struct process process);
 const char *process_await(struct process process, const char *text);
 /** Waits until every thread sleeps, and none is traced. */
 void process_await_rest(pid_t pid);
+/** Waits until its first thread sleeps, as one that a debugger has stopped does not. */
+void process_await_sleep(pid_t pid);
 /** Starts ticker.c, and returns once it is in its loop. @param argument May be NULL. */
 struct process ticker_start(const char *argument);
 /** Fails unless the ticker is let go, and then passes its marked line several times. */

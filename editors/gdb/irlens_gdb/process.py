@@ -7,12 +7,31 @@ import re
 import socket
 import subprocess
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import gdb
 
 Json = dict[str, Any]
+
+
+def connection_type() -> str:
+    connection = gdb.selected_inferior().connection
+    return connection.type if connection else ""
+
+
+@contextlib.contextmanager
+def one_thread_only() -> Iterator[None]:
+    """Keeps the other threads stopped during a call, where the target can do that."""
+    before = gdb.parameter("scheduler-locking")
+    with contextlib.suppress(gdb.error):
+        gdb.execute("set scheduler-locking on", to_string=True)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(gdb.error):
+            gdb.execute(f"set scheduler-locking {before}", to_string=True)
 
 
 class Target:
@@ -27,8 +46,10 @@ class Target:
     def on_image(self) -> Json:
         auxv = gdb.execute("info auxv", to_string=True) or ""
         image = dict(re.findall(r"\b(AT_ENTRY|AT_BASE) .*?(0x\w+)", auxv))
-        executable = gdb.selected_inferior().progspace.filename or ""
-        return {**image, "path": executable.removeprefix("target:")}
+        inferior = gdb.selected_inferior()
+        executable = inferior.progspace.filename or ""
+        pid = inferior.pid if connection_type() == "native" else 0
+        return {**image, "path": executable.removeprefix("target:"), "localPid": pid}
 
     def on_register(self, name: str) -> str:
         return self.contents(gdb.newest_frame().read_register(name)).hex()
@@ -48,7 +69,8 @@ class Target:
         return frames
 
     def on_evaluate(self, expression: str) -> Json:
-        value = gdb.parse_and_eval(expression)
+        with one_thread_only():
+            value = gdb.parse_and_eval(expression)
         address = hex(int(value.address or 0))
         return {"text": str(value), "type": str(value.type), "address": address}
 
@@ -60,7 +82,7 @@ class Target:
         inferior = gdb.selected_inferior()
         if found and not found.startswith("target:"):
             Path(local).symlink_to(Path(found).resolve())
-        elif inferior.connection and inferior.connection.type == "native":
+        elif connection_type() == "native":
             Path(local).symlink_to(f"/proc/{inferior.pid}/root/{path}")
         else:
             quoted = (re.sub(r"(\W)", r"\\\1", name) for name in (path, local))

@@ -3,8 +3,6 @@
 
 #include <signal.h>
 
-enum { UNWIND_TIMEOUT_MS = 1500 };
-
 struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop)
 {
     const char *code = irl_mi_text(stop, "exit-code");
@@ -50,6 +48,7 @@ static void on_stopped(struct irl_gdb *gdb, const struct irl_mi_value *results)
     const char *function = irl_mi_text(irl_mi_get(results, "frame"), "func");
     if (function && irl_ends_with(function, "@plt"))
         irl_gdb_drop_hits_on_stub(gdb, &event);
+    gdb->last_signal = event.signal;
     if (event.signal == SIGSTOP)
         gdb->interrupting = false;
     if (!gdb->quiet)
@@ -197,21 +196,20 @@ struct irl_error *irl_gdb_run_calling(struct irl_gdb *gdb, const char *command)
 {
     IRL_TRY(send_command(gdb, command));
     gdb->quiet = true;
-    struct irl_error *error = irl_debugger_await(&gdb->debugger, &gdb->answered,
-                                                 irl_now_ms() + IRL_CALL_TIMEOUT_MS, false);
-    if (error && error->code == IRL_ERROR_CANCELLED) {
-        // GDB 13 has no timeout for calls, and reads no command during one.
-        kill(irl_keeper_child(gdb->debugger.keeper), SIGINT);
-        irl_error_destroy(irl_debugger_await(&gdb->debugger, &gdb->answered,
-                                             irl_now_ms() + UNWIND_TIMEOUT_MS, true));
-        if (!irl_interrupted()) {
-            irl_error_destroy(error);
-            error = irl_fail("the call did not return within %d s, and was abandoned",
-                             IRL_CALL_TIMEOUT_MS / 1000);
-        }
-    }
+    gdb->last_signal = 0;
+    unsigned stops = gdb->stops;
+    uint64_t until = irl_now_ms() + IRL_CALL_TIMEOUT_MS; // GDB 13 has no timeout for calls
+    struct irl_error *error = irl_debugger_await_call(&gdb->debugger, &gdb->answered, until);
     gdb->quiet = false;
-    return outcome(gdb, error);
+    bool failed = gdb->answered && irl_equal(gdb->reply.name, "error");
+    if (!failed || gdb->stops == stops || gdb->debugger.ended)
+        return outcome(gdb, error);
+    irl_error_destroy(error);
+    struct irl_abandoned_call call = {.timed_out = irl_now_ms() >= until,
+                                      .words = reason_given(&gdb->reply)};
+    call.threw = strstr(call.words, "std::terminate") != NULL;
+    call.signal = call.timed_out ? 0 : gdb->last_signal;
+    return irl_call_abandoned(&gdb->debugger.engine, &call);
 }
 
 struct irl_error *irl_gdb_resume(struct irl_gdb *gdb, const char *command)

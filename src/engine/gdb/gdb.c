@@ -3,13 +3,10 @@
 
 #include <signal.h>
 
-// The farewell is also what GDB is told if irlens is killed.
-static void set_farewell(struct irl_gdb *gdb)
+static const char *farewell(const struct irl_engine *engine)
 {
-    bool spare = gdb->debugger.engine.spare;
-    irl_debugger_set_farewell(&gdb->debugger,
-                              spare ? "\n-target-detach\n-gdb-exit\n"
-                                    : "\n-interpreter-exec console kill\n-gdb-exit\n");
+    return engine->spare ? "\n-target-detach\n-gdb-exit\n"
+                         : "\n-interpreter-exec console kill\n-gdb-exit\n";
 }
 
 static struct irl_error *gdb_interrupt(struct irl_engine *engine)
@@ -30,8 +27,7 @@ static void gdb_destroy(struct irl_engine *engine)
     if (gdb->in_foreground && !gdb->interrupting &&
         !engine->lost) // or it would not read the farewell
         irl_error_destroy(gdb_interrupt(engine));
-    set_farewell(gdb);
-    irl_debugger_deinit(&gdb->debugger);
+    irl_debugger_deinit(&gdb->debugger, farewell(engine));
     irl_buf_deinit(&gdb->input);
     irl_buf_deinit(&gdb->console);
     irl_arena_deinit(&gdb->arena);
@@ -261,18 +257,21 @@ struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,
                                  const struct irl_engine_config *config, struct irl_engine **ret)
 {
     struct irl_gdb *gdb = irl_alloc(sizeof *gdb);
-    gdb->debugger = (struct irl_debugger){
-        .engine = {.ops = &gdb_ops, .local = config->pid != 0, .spare = config->spare},
-        .loop = loop,
-        .receive = irl_gdb_receive};
+    gdb->debugger = (struct irl_debugger){.engine = {.ops = &gdb_ops,
+                                                     .pid = config->pid,
+                                                     .local = config->pid != 0,
+                                                     .spare = config->spare},
+                                          .loop = loop,
+                                          .takes_sigint = true,
+                                          .receive = irl_gdb_receive};
     gdb->remote = config->remote != NULL;
-
+    gdb->is_core = config->core != NULL;
     gdb->piped = irl_starts_with(config->remote, "|");
     gdb->quiet = true;
     const char *words[] = {path, "-nx", "-q", "--interpreter=mi3"};
     struct irl_error *error = irl_debugger_start(
         &gdb->debugger, &(irl_strings){.at = words, .count = IRL_COUNT(words)}, 0);
-    set_farewell(gdb);
+    irl_debugger_set_farewell(&gdb->debugger, farewell(&gdb->debugger.engine));
     error = error ? error : configure(gdb, config);
     error = error ? error : connect_program(gdb, config);
     gdb->quiet = false;

@@ -22,7 +22,9 @@ struct irl_gdb {
     struct irl_mi_record reply;
     struct irl_buf console;
 
-    unsigned stops; // how many there have been
+    unsigned stops;  // how many there have been
+    int last_signal; // of the latest, or 0
+    bool is_core;
     bool running, connected;
     bool quiet;                    // stops and runs are of our own making, as in a call
     bool vanished;                 // the process is gone, and GDB has not said how

@@ -101,15 +101,16 @@ struct irl_error *irl_gdb_evaluate(struct irl_engine *engine, struct irl_arena *
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
     IRL_AUTO_BUF enabled = {0};
-    if (strchr(expression, '('))
+    if (!gdb->is_core) // an operator is a call too, so the text does not tell
         IRL_TRY(irl_gdb_list_enabled(gdb, &enabled));
     // A breakpoint inside the call would abandon it. GDB obeys even if the wait is cancelled.
     struct irl_error *error =
         enabled.length ? irl_gdb_run(gdb, "-break-disable%s", enabled.data) : NULL;
     // The result enters GDB's history, so that looking at it further runs nothing again.
+    const char *print = irl_arena_format(
+        arena, "%sprint (%s)", gdb->is_core ? "" : "with scheduler-locking on -- ", expression);
     if (!error)
-        error = irl_gdb_run_calling(
-            gdb, in_frame(gdb, place, irl_arena_format(arena, "print (%s)", expression)));
+        error = irl_gdb_run_calling(gdb, in_frame(gdb, place, print));
     const char *printed = irl_arena_strdup(arena, irl_buf_text(&gdb->console));
     if (enabled.length)
         irl_error_destroy(irl_gdb_run(gdb, "-break-enable%s", enabled.data));

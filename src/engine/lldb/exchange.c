@@ -103,7 +103,10 @@ struct irl_error *irl_lldb_send(struct irl_lldb *lldb, const char *command, cJSO
 struct irl_error *irl_lldb_request(struct irl_lldb *lldb, const char *command, cJSON *arguments)
 {
     IRL_TRY(irl_lldb_send(lldb, command, arguments));
-    IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->answered, 0, false));
+    if (lldb->calling)
+        IRL_TRY(irl_debugger_await_call(&lldb->debugger, &lldb->answered, 0));
+    else
+        IRL_TRY(irl_debugger_await(&lldb->debugger, &lldb->answered, 0, false));
     return failure_of(lldb->reply) ? irl_fail("%s", failure_of(lldb->reply)) : NULL;
 }
 

@@ -14,22 +14,22 @@ enum {
     PACKET_BYTES = 32768
 };
 
-// The farewell is also what lldb-dap is told if irlens is killed.
-static void set_farewell(struct irl_lldb *lldb)
+// Free it.
+static char *farewell(const struct irl_lldb *lldb)
 {
     cJSON *arguments = cJSON_CreateObject();
     irl_json_put_bool(arguments, "terminateDebuggee", !lldb->debugger.engine.spare);
     IRL_AUTO_JSON *request = irl_dap_request(INT32_MAX, "disconnect", arguments);
-    IRL_AUTO_BUF bytes = {0};
+    struct irl_buf bytes = {0};
     irl_dap_frame(&bytes, request, true);
-    irl_debugger_set_farewell(&lldb->debugger, bytes.data);
+    return bytes.data;
 }
 
 static void lldb_destroy(struct irl_engine *engine)
 {
     struct irl_lldb *lldb = irl_lldb_of(engine);
-    set_farewell(lldb);
-    irl_debugger_deinit(&lldb->debugger);
+    IRL_AUTO_FREE char *last_request = farewell(lldb);
+    irl_debugger_deinit(&lldb->debugger, last_request);
     irl_keeper_destroy(lldb->server);
     irl_buf_deinit(&lldb->reader.input);
     irl_buf_deinit(&lldb->console);
@@ -123,7 +123,7 @@ static struct irl_error *start_server(struct irl_lldb *lldb, const char *command
                                    .stdio = {pair[1], pair[1]}};
     struct irl_error *error = irl_keeper_start(&spec, NULL, NULL, &lldb->server);
     if (!error) // it ends when LLDB has gone, which takes a moment
-        irl_keeper_set_farewell(lldb->server, "", IRL_CALL_TIMEOUT_MS, false);
+        irl_keeper_set_farewell(lldb->server, &(struct irl_farewell){"", IRL_CALL_TIMEOUT_MS});
     close(pair[1]);
     *ret = pair[0];
     return error;
@@ -288,7 +288,8 @@ struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,
                                        socket);
     if (socket)
         close(socket);
-    set_farewell(lldb);
+    IRL_AUTO_FREE char *last_request = farewell(lldb);
+    irl_debugger_set_farewell(&lldb->debugger, last_request);
     error = error ? error : connect_program(lldb, config);
     if (config->remote)
         irl_error_wrap(error, "cannot connect to %s", config->remote);

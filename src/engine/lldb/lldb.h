@@ -21,6 +21,7 @@ struct irl_lldb {
     // The request in flight. Its reply stays until the next one is answered.
     int seq;
     bool answered;
+    bool calling; // it may run the program's code
     cJSON *reply;
     struct irl_buf console; // what lldb-dap printed while connecting
 

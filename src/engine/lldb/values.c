@@ -112,25 +112,42 @@ static struct irl_error *evaluate_plain(struct irl_lldb *lldb, struct irl_arena 
     return NULL;
 }
 
+// Only the console has a timeout. It keeps the result as $N, so looking further runs nothing again.
+static struct irl_error *run_expression(struct irl_lldb *lldb, struct irl_engine_place place,
+                                        const char *expression, struct irl_buf *output)
+{
+    static const char interrupted[] = "was interrupted";
+    IRL_AUTO_FREE char *command =
+        irl_format("expression -l c++ -D 0 --all-threads false --timeout %d -- %s",
+                   IRL_CALL_TIMEOUT_MS * 1000, expression);
+    uint64_t until = irl_now_ms() + IRL_CALL_TIMEOUT_MS;
+    struct irl_engine *engine = &lldb->debugger.engine;
+    uint64_t waiting = engine->local ? irl_process_pending(engine->pid) : 0;
+    lldb->calling = true;
+    struct irl_error *error = run_in_frame(lldb, place, command, output);
+    lldb->calling = false;
+    if (waiting) // LLDB makes calls of its own first, and says nothing of a signal that ends one
+        irl_engine_hold_signals(engine, waiting & ~irl_process_pending(engine->pid));
+    const char *said =
+        lldb->answered ? cJSON_GetStringValue(irl_lldb_result(lldb, "result")) : NULL;
+    const char *why = error && said ? strstr(said, interrupted) : NULL;
+    if (!why || lldb->debugger.ended)
+        return error;
+    irl_error_destroy(error);
+    struct irl_abandoned_call call = {.timed_out = irl_now_ms() >= until, .words = why};
+    const char *signal = strstr(why, "signal SIG");
+    call.signal = signal ? irl_signal_number(signal + strlen("signal ")) : 0;
+    call.threw = strstr(why, "exception breakpoint") != NULL;
+    return irl_call_abandoned(engine, &call);
+}
+
 struct irl_error *irl_lldb_evaluate(struct irl_engine *engine, struct irl_arena *arena,
                                     struct irl_engine_place place, const char *expression,
                                     struct irl_engine_value *ret)
 {
     struct irl_lldb *lldb = irl_lldb_of(engine);
     IRL_AUTO_BUF output = {0};
-    // Only the console has a timeout. It keeps the result as $N, so looking further runs nothing
-    // again.
-    uint64_t start = irl_now_ms();
-    const char *command = irl_arena_format(arena, "expression -l c++ -D 0 --timeout %d -- %s",
-                                           IRL_CALL_TIMEOUT_MS * 1000, expression);
-    struct irl_error *error = run_in_frame(lldb, place, command, &output);
-    if (error && irl_now_ms() - start >= IRL_CALL_TIMEOUT_MS) {
-        irl_error_destroy(error);
-        return irl_fail("the call did not return within %d s, and was abandoned",
-                        IRL_CALL_TIMEOUT_MS / 1000);
-    }
-    if (error)
-        return error;
+    IRL_TRY(run_expression(lldb, place, expression, &output));
     const char *kept = strstr(irl_buf_text(&output), ") $");
     *ret = (struct irl_engine_value){.text = "void", .type = "void"};
     if (!kept)

@@ -51,6 +51,8 @@ static struct irl_error *outer_image(struct irl_engine *engine, struct irl_arena
 {
     const cJSON *body;
     IRL_TRY(ask(engine, "image", NULL, &body));
+    engine->pid = (pid_t)irl_json_int(body, "localPid", 0);
+    engine->can_fork = engine->pid != 0;
     *ret = (struct irl_image){.entry = irl_json_address(body, "AT_ENTRY"),
                               .interpreter = irl_json_address(body, "AT_BASE"),
                               .path = irl_arena_strdup(arena, irl_json_string(body, "path"))};
