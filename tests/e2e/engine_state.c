@@ -75,7 +75,9 @@ Test(engine_state, a_cancelled_call_leaves_breakpoints_on)
     pid_t gdb = (pid_t)strtol(console(dap, "`shell echo $PPID"), NULL, 10);
     dap_backtrace(dap);
     cr_assert(gdb > 1 && kill(gdb, SIGSTOP) == 0);
-    int call = dap_send(dap, "evaluate", "{'expression': 'halve(1)', 'context': 'watch'}");
+    int call =
+        dap_send(dap, "evaluate", "{'expression': 'halve(1)', 'context': 'watch', 'frameId': %d}",
+                 dap->frame);
     await_wait(dap, call);
     dap_ask(dap, "cancel", "{'requestId': %d}", call);
     kill(gdb, SIGCONT);
