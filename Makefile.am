@@ -22,11 +22,13 @@ libirlens_a_SOURCES = \
 	include/irlens/base.h \
 	include/irlens/cpu.h \
 	include/irlens/debuginfo.h \
+	include/irlens/declarations.h \
 	include/irlens/diff.h \
 	include/irlens/emulator.h \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
+	include/irlens/lookup.h \
 	include/irlens/mlir.h \
 	include/irlens/outer.h \
 	include/irlens/passes.h \
@@ -54,6 +56,7 @@ libirlens_a_SOURCES = \
 	src/base/table.c \
 	src/base/terminal.c \
 	src/base/text.c \
+	src/debuginfo/declarations.c \
 	src/debuginfo/die.c \
 	src/debuginfo/homes.c \
 	src/debuginfo/imports.c \
@@ -72,6 +75,7 @@ libirlens_a_SOURCES = \
 	src/debuginfo/skim.c \
 	src/debuginfo/skim.h \
 	src/debuginfo/slots.c \
+	src/debuginfo/source_facts.c \
 	src/debuginfo/spelling.c \
 	src/debuginfo/stand_in.c \
 	src/debuginfo/stand_in.h \
@@ -107,11 +111,22 @@ libirlens_a_SOURCES = \
 	src/engine/outer/outer.c \
 	src/engine/process.c \
 	src/engine/rescue.c \
-	src/expr/convert.c \
+	src/expr/arithmetic.c \
+	src/expr/builtin.c \
+	src/expr/calls.c \
+	src/expr/casts.c \
 	src/expr/evaluate.c \
 	src/expr/internal.h \
+	src/expr/literals.c \
+	src/expr/members.c \
+	src/expr/names.c \
+	src/expr/operands.c \
 	src/expr/operators.c \
+	src/expr/overloads.c \
 	src/expr/parse.c \
+	src/expr/ranks.c \
+	src/expr/running.c \
+	src/expr/syntax.h \
 	src/server/breakpoints.c \
 	src/server/documents.c \
 	src/server/evaluate.c \
@@ -151,6 +166,7 @@ libirlens_a_SOURCES = \
 	src/session/hooks.c \
 	src/session/hooks.h \
 	src/session/internal.h \
+	src/session/invoke.c \
 	src/session/ir_lines.c \
 	src/session/jump.c \
 	src/session/libraries.c \
@@ -202,8 +218,16 @@ libirlens_a_SOURCES = \
 	src/target/variables.c \
 	src/value/dynamic.c \
 	src/value/format.c \
+	src/value/linkage.c \
 	src/value/lookup.c \
+	src/value/meanings.c \
+	src/value/members.c \
+	src/value/namespaces.c \
+	src/value/reals.c \
+	src/value/relations.c \
 	src/value/returned.c \
+	src/value/scopes.h \
+	src/value/type_text.c \
 	src/value/value.c \
 	src/views/accessors.c \
 	src/views/builtins.c \
@@ -322,8 +346,6 @@ libirlens_a_SOURCES = \
 	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
-	src/views/statics.c \
-	src/views/statics.h \
 	src/views/std/adaptors.c \
 	src/views/std/bitsets.c \
 	src/views/std/classes.c \

@@ -41,6 +41,7 @@ struct irl_field {
     const struct irl_virtual_hop *hop;
     uint64_t offset; // after `hop`
     uint8_t bit_offset, bit_size;
+    bool is_public_base; // of `owner`
 };
 
 /** A class with its bases and anonymous unions flattened. */
@@ -67,7 +68,7 @@ struct irl_type {
 
     // Private.
     const char *name, *canonical, *qualifier;
-    struct irl_type *definition, *pointer;
+    struct irl_type *definition, *pointer, *qualified[2], *references[2];
     unsigned searched_in; // 1 + the generation of modules that had no definition
     struct irl_layout *layout;
     IRL_VEC(struct irl_enumerator) enumerators;
@@ -87,6 +88,21 @@ enum irl_builtin {
     IRL_U64,
     IRL_F32,
     IRL_F64,
+    IRL_SIGNED_CHAR,
+    IRL_UNSIGNED_CHAR,
+    IRL_WCHAR,
+    IRL_CHAR8,
+    IRL_CHAR16,
+    IRL_CHAR32,
+    IRL_LONG_LONG,
+    IRL_UNSIGNED_LONG_LONG,
+    IRL_I128,
+    IRL_U128,
+    IRL_F16,
+    IRL_BF16,
+    IRL_LONG_DOUBLE,
+    IRL_F128,
+    IRL_NULLPTR,
     IRL_TEXT,
     IRL_REGISTER, // a word that is shown in hex
     IRL_BUILTIN_COUNT
@@ -95,6 +111,11 @@ enum irl_builtin {
 struct irl_type *irl_type_builtin(struct irl_modules *modules, enum irl_builtin which);
 struct irl_type *irl_type_integer(struct irl_modules *modules, uint64_t size, bool is_signed);
 struct irl_type *irl_type_pointer_to(struct irl_type *type);
+struct irl_type *irl_type_reference_to(struct irl_type *type, bool to_rvalue);
+enum { IRL_CONST = 1, IRL_VOLATILE = 2 };
+/** Which of those two it has, through typedefs. An array has its element's. */
+unsigned irl_type_qualifiers(struct irl_type *type);
+struct irl_type *irl_type_qualified(struct irl_type *type, unsigned qualifiers);
 /** An array type that lives in @p arena. */
 struct irl_type *irl_type_array_of(struct irl_arena *arena, struct irl_type *element,
                                    uint64_t count);
@@ -188,6 +209,7 @@ struct irl_modules {
     char *debug_path;
     struct irl_type builtins[IRL_BUILTIN_COUNT];
     struct irl_table types, die_names;
+    struct irl_table lookups; // what was worked out about scopes, under hashes of the questions
     struct irl_table vtables; // for the layers above: what each was found to be for
 };
 
@@ -300,6 +322,8 @@ const char *irl_die_file(struct irl_module *module, Dwarf_Die *die, unsigned att
 uint64_t irl_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool irl_die_flag(Dwarf_Die *die, unsigned attribute);
 bool irl_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
+/** Whether a member or a base of @p owner is public. */
+bool irl_die_is_public(Dwarf_Die *die, struct irl_type *owner);
 /** Whether the form of a constant has a sign. */
 bool irl_attribute_is_signed(Dwarf_Attribute *attribute);
 /** DW_AT_const_value as 64 bits. */

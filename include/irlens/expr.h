@@ -1,5 +1,6 @@
-// C-like expressions over values. The evaluator cannot run code in the program, and knows nothing
-// of views: its host says what names, members and elements mean.
+// Expressions of C++ over values. Where C++ gives one a meaning, the evaluator gives that or an
+// error. It knows nothing of views: its host says what the rest means, and lends it the means to
+// run code in the program.
 #pragma once
 
 #include "irlens/value.h"
@@ -35,14 +36,27 @@ static inline struct irl_error *irl_call_declined(const struct irl_call *call)
     return irl_unknown("calling %s would run code in the program", call->name);
 }
 
+/** A call as the machine makes it: `this` and each reference are pointers among the arguments. */
+struct irl_invocation {
+    uint64_t address;
+    const struct irl_value *arguments; // scalars, and classes whose bytes may be copied
+    size_t count;
+    struct irl_type *result; // no reference
+};
+
 /** Lent to a host by whoever allows an expression to run code in the program. */
 struct irl_runner {
     /** The text that the program's own printer gives for an IR node. */
     struct irl_error *(*dump)(const struct irl_runner *, const struct irl_value *subject,
                               struct irl_value *ret);
-    /** Any other call. May be NULL. */
+    /** Has the engine call a function by its name, where debug info does not describe it. */
     struct irl_error *(*call)(const struct irl_runner *, const struct irl_call *,
                               struct irl_value *ret);
+    /** A result that is a class is left in the program's memory. */
+    struct irl_error *(*invoke)(const struct irl_runner *, const struct irl_invocation *,
+                                struct irl_value *ret);
+    /** Memory in the program for a temporary. It is never freed, since a row may show it. */
+    struct irl_error *(*allocate)(const struct irl_runner *, uint64_t size, uint64_t *ret);
 };
 
 /** An operator or a conversion of which an operand is a class, or a value that a view made. */
@@ -52,6 +66,9 @@ struct irl_operation {
     size_t count;                     // 1 or 2
     struct irl_type *type;            // that a conversion is to: `bool` in a condition
 };
+
+/** Whether the view of a value may answer in place of an operator or a method of its class. */
+enum irl_stand_in { IRL_VIEW_MAY_NOT, IRL_VIEW_UNLESS_CODE_RUNS, IRL_VIEW_MAY };
 
 struct irl_expr_host;
 
@@ -75,17 +92,18 @@ struct irl_expr_ops {
     /** The type that a cast names. If NULL, it is looked up from the frame. */
     struct irl_error *(*type)(struct irl_expr_host *, const char *name, struct irl_type **ret);
     /**
-     * What `*x` gives for a class that has that operator, such as an optional: a value whose
-     * trouble is irl_null if `x` counts as false. False for any other value. May be NULL.
-     */
-    bool (*target)(struct irl_expr_host *, const struct irl_value *, struct irl_value *ret);
-    /**
      * Lets a view answer an operation before anything else is tried. For `->` the answer is a
      * pointer or the object itself. No error and no `type` in @p ret mean that no view has a say.
      * After IRL_ERROR_UNKNOWN only the program's own operator may answer; other errors are final.
      */
     struct irl_error *(*operate)(struct irl_expr_host *, const struct irl_operation *,
                                  struct irl_value *ret);
+    /**
+     * @param name Of the function, such as "operator[]"; "" asks whether there is any view.
+     * @param library The outermost namespace in which it is declared, or "".
+     */
+    enum irl_stand_in (*stands_in)(struct irl_expr_host *, const struct irl_value *,
+                                   const char *name, const char *library);
 };
 
 struct irl_expr_host {
@@ -93,8 +111,13 @@ struct irl_expr_host {
     struct irl_stop *stop;
     struct irl_frame *frame;         // for the names of types; may be NULL
     const struct irl_runner *runner; // NULL in a hover and in a rule
+    bool in_view;     // a view's expression, whose members and operators are always the views'
+    bool unevaluated; // only the type of the result counts, as under `sizeof`
 };
 
+/** Parses @p text with what the host's frame knows of its names, and evaluates it. */
+struct irl_error *irl_expr_evaluate_text(struct irl_expr_host *host, const char *text,
+                                         struct irl_value *ret);
 struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl_expr *expr,
                                     struct irl_value *ret);
 struct irl_error *irl_expr_truth(struct irl_expr_host *host, const struct irl_value *value,
@@ -108,6 +131,11 @@ struct irl_error *irl_expr_binary(struct irl_expr_host *host, const char *token,
 /** As `==`, but what cannot be compared is unequal. */
 bool irl_expr_equal(struct irl_expr_host *host, const struct irl_value *a,
                     const struct irl_value *b);
+/** Whether `value.name` is @p member, which is what a view calls so, and not another of C++'s. */
+bool irl_expr_member_is(struct irl_expr_host *host, const struct irl_value *value, bool is_this,
+                        const char *name, const struct irl_value *member);
+/** Whether `value[0]` would be an operator of the program's own, and not the view's element. */
+bool irl_expr_has_own_subscript(struct irl_expr_host *host, const struct irl_value *value);
 /** As a C-style cast. */
 struct irl_error *irl_expr_convert(struct irl_expr_host *host, const struct irl_value *value,
                                    struct irl_type *type, struct irl_value *ret);

@@ -172,6 +172,8 @@ struct irl_declarations {
 };
 
 const struct irl_declarations *irl_frame_declarations(struct irl_frame *frame);
+/** The function and the blocks around the frame's place, from the outermost inwards. */
+Dwarf_Die *irl_frame_scopes(const struct irl_frame *frame, size_t *count);
 struct irl_variable irl_frame_variable(struct irl_frame *frame,
                                        const struct irl_declaration *declaration);
 /** A variable outside any function. @p thread selects among thread-locals. */

@@ -13,7 +13,14 @@ struct irl_value {
     bool raw;              // to be shown with no view
     bool is_ancestor;      // to be shown as a link back to a row above
     struct irl_node *node; // for the views: a value that is no C++ object, such as a slice
+    // What C++ knows of an expression beside its type.
+    bool is_const;   // as a member of a const object is
+    bool is_rvalue;  // although it may have an address
+    bool is_literal; // so a 0 is a null pointer too, and a text is an array
 };
+
+/** Holds any value of any floating type exactly. */
+typedef __float128 irl_quad;
 
 extern const char irl_null[];
 
@@ -22,8 +29,11 @@ extern const char irl_null[];
 struct irl_value irl_value_at(struct irl_type *type, uint64_t address);
 struct irl_value irl_value_from_bits(struct irl_stop *stop, struct irl_type *type,
                                      __uint128_t bits);
-struct irl_value irl_value_from_real(struct irl_stop *stop, struct irl_type *type,
-                                     long double real);
+/** Rounds to the nearest value of the floating @p type. */
+struct irl_value irl_value_from_real(struct irl_stop *stop, struct irl_type *type, irl_quad real);
+/** @p size bytes, which it copies. */
+struct irl_value irl_value_holding(struct irl_stop *stop, struct irl_type *type, const void *bytes,
+                                   size_t size);
 struct irl_value irl_value_int(struct irl_stop *stop, int64_t number);
 struct irl_value irl_value_bool(struct irl_stop *stop, bool truth);
 /** Borrows @p bytes, which must be terminated. */
@@ -55,6 +65,9 @@ const char *irl_value_bits(struct irl_stop *stop, const struct irl_value *value,
 const char *irl_value_word(struct irl_stop *stop, const struct irl_value *value, uint64_t *ret);
 /** Any number. */
 const char *irl_value_real(struct irl_stop *stop, const struct irl_value *value, long double *ret);
+const char *irl_value_quad(struct irl_stop *stop, const struct irl_value *value, irl_quad *ret);
+/** As strtod(), to the nearest value of the floating type @p format. */
+irl_quad irl_parse_real(const char *text, char **end, enum irl_builtin format);
 /** Adds a number, character, enum or address as text. */
 const char *irl_value_format(struct irl_stop *stop, const struct irl_value *value, bool hex,
                              struct irl_buf *into);
@@ -109,7 +122,28 @@ size_t irl_type_register_parts(struct irl_arena *arena, struct irl_type *type,
 /** What a function of result @p type has just returned to @p frame. */
 struct irl_value irl_value_returned(struct irl_frame *frame, struct irl_type *type);
 /** A type as C++ spells it, looked up from @p frame, which may be NULL. NULL if there is none. */
+struct irl_type *irl_type_spelled(struct irl_stop *stop, struct irl_frame *frame, const char *text);
+/** The same, but a reference gives the type that it refers to. */
 struct irl_type *irl_type_named(struct irl_stop *stop, struct irl_frame *frame, const char *text);
-/** A name as it is seen from @p frame: in its class and namespaces, and failing that anywhere. */
-bool irl_find_from(struct irl_stop *stop, struct irl_frame *frame, enum irl_name_kind kind,
-                   const char *name, struct irl_found *ret);
+/** @p type with a declarator such as "const *" applied; NULL if that is not understood. */
+struct irl_type *irl_type_declared(struct irl_type *type, const char *declarator);
+/** The type that keywords or a name such as `size_t` give in any program, or NULL. */
+struct irl_type *irl_type_predefined(struct irl_modules *modules, const char *name);
+
+// ---- How C++ relates types ----
+
+/** Which fundamental type this is, typedefs aside; IRL_BUILTIN_COUNT if it is none. */
+enum irl_builtin irl_type_fundamental(struct irl_type *type);
+/** Whether they are one type, but for typedefs and their own qualifiers. */
+bool irl_type_same(struct irl_type *a, struct irl_type *b);
+/** The same, with the qualifiers at every level of pointers left aside. */
+bool irl_type_similar(struct irl_type *a, struct irl_type *b);
+/** How many times @p base is among the bases of @p derived. @p first may be NULL. */
+size_t irl_type_count_base(struct irl_type *derived, struct irl_type *base,
+                           struct irl_field *first);
+/**
+ * As `dynamic_cast` to the class @p type, or to void for the whole object. If there is no such
+ * object, the result's trouble is irl_null.
+ */
+struct irl_error *irl_value_dynamic_cast(struct irl_stop *stop, const struct irl_value *object,
+                                         struct irl_type *type, struct irl_value *ret);

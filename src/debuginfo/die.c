@@ -24,6 +24,13 @@ bool irl_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
     return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), ret) != NULL;
 }
 
+bool irl_die_is_public(Dwarf_Die *die, struct irl_type *owner)
+{
+    bool in_class = owner->module && dwarf_tag(&owner->die) == DW_TAG_class_type;
+    return irl_die_number(die, DW_AT_accessibility,
+                          in_class ? DW_ACCESS_private : DW_ACCESS_public) == DW_ACCESS_public;
+}
+
 // Both compilers write a negative number as a LEB, so the forms of a fixed size are unsigned.
 bool irl_attribute_is_signed(Dwarf_Attribute *attribute)
 {

@@ -72,7 +72,11 @@ static void add_base(struct builder *builder, struct irl_type *derived, Dwarf_Di
     at.owner = base;
     at.direct_base = at.direct_base ? at.direct_base : base;
     IRL_PUSH(builder->arena, &builder->layout->bases,
-             {.type = base, .owner = derived, .hop = at.hop, .offset = at.offset});
+             {.type = base,
+              .owner = derived,
+              .hop = at.hop,
+              .offset = at.offset,
+              .is_public_base = irl_die_is_public(die, derived)});
     if (base->declared_only)
         builder->layout->missing_base = irl_type_name(base);
     else

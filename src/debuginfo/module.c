@@ -44,6 +44,7 @@ void irl_modules_destroy(struct irl_modules *modules)
         close_file(*module);
     irl_table_deinit(&modules->types);
     irl_table_deinit(&modules->die_names);
+    irl_table_deinit(&modules->lookups);
     irl_table_deinit(&modules->vtables);
     irl_arena_deinit(&modules->arena);
     free(modules);

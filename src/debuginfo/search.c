@@ -1,5 +1,6 @@
 // Finding a type or a variable by its name. The index grows only until that name turns up.
 #include "internal.h"
+#include "irlens/declarations.h"
 
 enum {
     HINT_LIMIT = 32,        // past that many units, the index is the quicker way
@@ -43,6 +44,20 @@ static bool same_name(const struct search *search, const char *name)
            text[canonical.length - strlen(search->canonical) - 1] == ':';
 }
 
+// The name as it is written from outside, with no inline or anonymous namespace.
+static void add_outward_name(struct irl_buf *into, struct irl_module *module, Dwarf_Die *die)
+{
+    Dwarf_Die parent;
+    const char *own = irl_die_name(module, die);
+    if (irl_die_parent(module, die, &parent) &&
+        irl_starts_with(own, irl_die_name(module, &parent))) {
+        own += strlen(irl_die_name(module, &parent));
+        add_outward_name(into, module, &parent);
+    }
+    if (dwarf_tag(die) != DW_TAG_namespace || !irl_namespace_is_inline(die))
+        irl_buf_puts(into, own);
+}
+
 static bool fits(const struct search *search, struct irl_module *module,
                  const struct irl_index_entry *entry)
 {
@@ -56,6 +71,11 @@ static bool fits(const struct search *search, struct irl_module *module,
     if (strchr(irl_buf_text(&own), '<') && !irl_ends_with(search->canonical, own.data))
         return false;
     if (same_name(search, irl_die_name(module, &die)))
+        return true;
+    IRL_AUTO_BUF outward = {0};
+    if (search->query->any_scope && search->in_namespace)
+        add_outward_name(&outward, module, &die);
+    if (outward.length && same_name(search, outward.data))
         return true;
     if (dwarf_tag(&die) != DW_TAG_enumerator || !irl_die_parent(module, &die, &parent))
         return false;

@@ -19,6 +19,21 @@ void irl_builtins_init(struct irl_modules *modules)
         [IRL_U64] = {IRL_TYPE_INT, 8, .name = "unsigned long"},
         [IRL_F32] = {IRL_TYPE_FLOAT, 4, .name = "float"},
         [IRL_F64] = {IRL_TYPE_FLOAT, 8, .name = "double"},
+        [IRL_SIGNED_CHAR] = {IRL_TYPE_INT, 1, .is_signed = true, .name = "signed char"},
+        [IRL_UNSIGNED_CHAR] = {IRL_TYPE_INT, 1, .name = "unsigned char"},
+        [IRL_WCHAR] = {IRL_TYPE_CHAR, 4, .is_signed = true, .name = "wchar_t"},
+        [IRL_CHAR8] = {IRL_TYPE_CHAR, 1, .name = "char8_t"},
+        [IRL_CHAR16] = {IRL_TYPE_CHAR, 2, .name = "char16_t"},
+        [IRL_CHAR32] = {IRL_TYPE_CHAR, 4, .name = "char32_t"},
+        [IRL_LONG_LONG] = {IRL_TYPE_INT, 8, .is_signed = true, .name = "long long"},
+        [IRL_UNSIGNED_LONG_LONG] = {IRL_TYPE_INT, 8, .name = "unsigned long long"},
+        [IRL_I128] = {IRL_TYPE_INT, 16, .is_signed = true, .name = "__int128"},
+        [IRL_U128] = {IRL_TYPE_INT, 16, .name = "unsigned __int128"},
+        [IRL_F16] = {IRL_TYPE_FLOAT, 2, .name = "_Float16"},
+        [IRL_BF16] = {IRL_TYPE_FLOAT, 2, .name = "__bf16"},
+        [IRL_LONG_DOUBLE] = {IRL_TYPE_FLOAT, 16, .name = "long double"},
+        [IRL_F128] = {IRL_TYPE_FLOAT, 16, .name = "__float128"},
+        [IRL_NULLPTR] = {IRL_TYPE_POINTER, POINTER_SIZE, .name = "decltype(nullptr)"},
         [IRL_TEXT] = {IRL_TYPE_TEXT, .name = "text"},
         [IRL_REGISTER] = {IRL_TYPE_INT, 8, .name = "uint64_t"},
     };
@@ -26,6 +41,7 @@ void irl_builtins_init(struct irl_modules *modules)
         modules->builtins[i] = builtins[i];
         modules->builtins[i].modules = modules;
     }
+    modules->builtins[IRL_NULLPTR].target = &modules->builtins[IRL_VOID];
 }
 
 struct irl_type *irl_type_builtin(struct irl_modules *modules, enum irl_builtin which)
@@ -57,6 +73,46 @@ struct irl_type *irl_type_pointer_to(struct irl_type *type)
         type->pointer->target = type;
     }
     return type->pointer;
+}
+
+// Makes a qualified type or a reference, once.
+static struct irl_type *derive(struct irl_type *type, struct irl_type **kept,
+                               enum irl_type_kind kind, const char *qualifier)
+{
+    if (!*kept) {
+        *kept = make(&type->modules->arena, type->modules, kind,
+                     kind == IRL_TYPE_REFERENCE ? POINTER_SIZE : 0);
+        (*kept)->target = type;
+        (*kept)->qualifier = qualifier;
+    }
+    return *kept;
+}
+
+struct irl_type *irl_type_reference_to(struct irl_type *type, bool to_rvalue)
+{
+    return derive(type, &type->references[to_rvalue], IRL_TYPE_REFERENCE, to_rvalue ? "&&" : "&");
+}
+
+unsigned irl_type_qualifiers(struct irl_type *type)
+{
+    unsigned qualifiers = 0;
+    for (int i = 0; i < ALIAS_LIMIT; i++, type = type->target) {
+        if (type->kind != IRL_TYPE_ALIAS && type->kind != IRL_TYPE_ARRAY)
+            break;
+        qualifiers |= irl_equal(type->qualifier, "const") ? IRL_CONST : 0;
+        qualifiers |= irl_equal(type->qualifier, "volatile") ? IRL_VOLATILE : 0;
+    }
+    return qualifiers;
+}
+
+struct irl_type *irl_type_qualified(struct irl_type *type, unsigned qualifiers)
+{
+    qualifiers &= ~irl_type_qualifiers(type);
+    if (qualifiers & IRL_VOLATILE)
+        type = derive(type, &type->qualified[0], IRL_TYPE_ALIAS, "volatile");
+    if (qualifiers & IRL_CONST)
+        type = derive(type, &type->qualified[1], IRL_TYPE_ALIAS, "const");
+    return type;
 }
 
 struct irl_type *irl_type_array_of(struct irl_arena *arena, struct irl_type *element,
@@ -98,7 +154,7 @@ static void read_base_type(struct irl_type *type)
     else if (encoding == DW_ATE_complex_float)
         type->kind = IRL_TYPE_COMPLEX;
     else if (encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char ||
-             encoding == DW_ATE_UTF || irl_equal(type->name, "wchar_t"))
+             encoding == DW_ATE_UTF || irl_among(type->name, "wchar_t char8_t"))
         type->kind = IRL_TYPE_CHAR;
     else
         type->kind = IRL_TYPE_INT;

@@ -1,12 +1,23 @@
 // Walking the syntax tree.
 #include "internal.h"
 
-static struct irl_error *evaluate_truth(struct irl_expr_host *host, const struct irl_expr *expr,
-                                        bool *ret)
+struct irl_error *irl_evaluate_operand(struct irl_expr_host *host, const struct irl_expr *expr,
+                                       struct irl_value *ret)
 {
-    struct irl_value value;
-    IRL_TRY(irl_expr_evaluate(host, expr, &value));
-    return irl_expr_truth(host, &value, ret);
+    IRL_TRY(irl_expr_evaluate(host, expr, ret));
+    *ret = irl_value_referent(host->stop, ret);
+    return NULL;
+}
+
+// For its type alone: nothing is run or changed, and what cannot be read does not matter.
+static struct irl_error *evaluate_type(struct irl_expr_host *host, const struct irl_expr *expr,
+                                       struct irl_value *ret)
+{
+    bool unevaluated = host->unevaluated;
+    host->unevaluated = true;
+    struct irl_error *error = irl_expr_evaluate(host, expr, ret);
+    host->unevaluated = unevaluated;
+    return error;
 }
 
 static struct irl_error *evaluate_integer(struct irl_expr_host *host, const struct irl_expr *expr,
@@ -22,145 +33,217 @@ static struct irl_error *find_type(struct irl_expr_host *host, const char *name,
 {
     if (host->ops->type)
         return host->ops->type(host, name, ret);
-    *ret = irl_type_named(host->stop, host->frame, name);
+    *ret = irl_type_spelled(host->stop, host->frame, name);
     return *ret ? NULL : irl_unknown("no type named `%s` is in the debug info", name);
 }
 
-static struct irl_error *evaluate_call(struct irl_expr_host *host, const struct irl_expr *expr,
-                                       struct irl_value *ret)
+// The type in a cast or a `sizeof`.
+static struct irl_error *written_type(struct irl_expr_host *host, const struct irl_expr *expr,
+                                      struct irl_type **ret)
 {
-    struct irl_value receiver, argument;
-    if (irl_equal(expr->text, "$has") && expr->b && !expr->b->next) {
-        *ret =
-            irl_value_bool(host->stop, irl_succeeded(irl_expr_evaluate(host, expr->b, &argument)));
-        return NULL;
-    }
-    if (expr->a)
-        IRL_TRY(irl_expr_evaluate(host, expr->a, &receiver));
-    IRL_VEC(struct irl_value) arguments = {0};
-    for (const struct irl_expr *each = expr->b; each; each = each->next) {
-        IRL_TRY(irl_expr_evaluate(host, each, &argument));
-        IRL_PUSH(&host->stop->arena, &arguments, argument);
-    }
-    return host->ops->call(host,
-                           &(struct irl_call){expr->text, expr->type, expr->a ? &receiver : NULL,
-                                              arguments.at, arguments.count, expr->first_text,
-                                              expr->arrow},
-                           ret);
-}
-
-static struct irl_error *evaluate_binary(struct irl_expr_host *host, const struct irl_expr *expr,
-                                         struct irl_value *ret)
-{
-    if (expr->op == IRL_OP_ELSE)
-        return irl_succeeded(irl_expr_evaluate(host, expr->a, ret))
-                   ? NULL
-                   : irl_expr_evaluate(host, expr->b, ret);
-    if (expr->op == IRL_OP_AND || expr->op == IRL_OP_OR) {
-        bool truth = false;
-        IRL_TRY(evaluate_truth(host, expr->a, &truth));
-        if (truth == (expr->op == IRL_OP_AND))
-            IRL_TRY(evaluate_truth(host, expr->b, &truth));
-        *ret = irl_value_bool(host->stop, truth);
-        return NULL;
-    }
-    struct irl_value left, right;
-    IRL_TRY(irl_expr_evaluate(host, expr->a, &left));
-    IRL_TRY(irl_expr_evaluate(host, expr->b, &right));
-    return irl_apply_binary(host, expr->op, &left, &right, ret);
+    if (!expr->b)
+        return find_type(host, expr->type, ret);
+    struct irl_value value;
+    IRL_TRY(evaluate_type(host, expr->b, &value));
+    bool is_entity = (expr->b->kind == IRL_EXPR_NAME || expr->b->kind == IRL_EXPR_MEMBER) &&
+                     !expr->b->parenthesised;
+    *ret = value.type;
+    value = irl_value_referent(host->stop, &value);
+    if (!is_entity && irl_is_lvalue(&value))
+        *ret = irl_type_reference_to(irl_type_qualified(value.type, qualifiers_of(&value)), false);
+    *ret = value.node || is_text(&value) ? NULL : irl_type_declared(*ret, expr->type);
+    return *ret ? NULL : irl_unknown("this `decltype` is not understood");
 }
 
 static struct irl_error *evaluate_size(struct irl_expr_host *host, const struct irl_expr *expr,
                                        struct irl_value *ret)
 {
     struct irl_value value = {0};
-    struct irl_error *error = expr->type ? find_type(host, expr->type, &value.type)
-                                         : irl_expr_evaluate(host, expr->a, &value);
+    struct irl_error *error =
+        expr->a ? evaluate_type(host, expr->a, &value) : written_type(host, expr, &value.type);
     if (error && expr->a && expr->a->kind == IRL_EXPR_NAME &&
-        (value.type = irl_type_named(host->stop, host->frame, expr->a->text)))
+        irl_succeeded(find_type(host, expr->a->text, &value.type)))
         irl_error_destroy(error);
     else if (error)
         return error;
-    uint64_t size = irl_type_size(irl_value_referent(host->stop, &value).type);
-    *ret = irl_value_from_bits(host->stop, irl_type_builtin(host->stop->modules, IRL_U64), size);
-    return size ? NULL : irl_unknown("the size of %s is not known", irl_type_name(value.type));
+    struct irl_type *type =
+        irl_value_kind(&value) == IRL_TYPE_REFERENCE ? pointee_of(value.type) : value.type;
+    uint64_t size =
+        is_text(&value) && value.is_literal ? value.place.size + 1 : irl_type_size(type);
+    if (!size)
+        return irl_unknown("the size of %s is not known", irl_type_name(type));
+    *ret = irl_value_from_bits(host->stop, builtin(host, IRL_U64),
+                               irl_equal(expr->text, "sizeof") ? size : irl_type_alignment(type));
+    return NULL;
 }
 
-// The forms that start by evaluating `a`.
-static struct irl_error *evaluate_on(struct irl_expr_host *host, const struct irl_expr *expr,
-                                     const struct irl_value *subject, struct irl_value *ret)
+// The type of a `?:` whose arms differ, or NULL if the one that is chosen stays as it is.
+static struct irl_type *common_type(struct irl_expr_host *host, const struct irl_value *chosen,
+                                    const struct irl_value *other)
 {
-    struct irl_value key;
+    struct irl_value arms[] = {*chosen, *other};
+    if (is_class(chosen) && is_class(other))
+        return irl_type_count_base(chosen->type, other->type, NULL) == 1 ? other->type : NULL;
+    for (size_t i = 0; i < IRL_COUNT(arms); i++) {
+        struct irl_choice own = irl_find_conversion(host->stop, &arms[i], arms[!i].type, false);
+        if (own.callee && !host->in_view)
+            return arms[!i].type;
+        if (arms[i].node || is_class(&arms[i]) || is_text(&arms[i]))
+            return NULL;
+    }
+    if (is_number(chosen) && is_number(other)) {
+        bool has_scoped = irl_is_scoped_enum(chosen->type) || irl_is_scoped_enum(other->type);
+        return has_scoped ? NULL : irl_common_type(chosen, other);
+    }
+    arms[0].type = irl_decayed_type(chosen);
+    arms[1].type = irl_decayed_type(other);
+    return host->in_view ? NULL : irl_common_pointer(host->stop, &arms[0], &arms[1]);
+}
+
+static struct irl_error *evaluate_choice(struct irl_expr_host *host, const struct irl_expr *expr,
+                                         const struct irl_value *condition, struct irl_value *ret)
+{
+    bool truth = false;
+    IRL_TRY(irl_expr_truth(host, condition, &truth));
+    IRL_TRY(irl_expr_evaluate(host, truth ? expr->b : expr->c, ret));
+    struct irl_value chosen = irl_value_referent(host->stop, ret), other;
+    ret->is_literal &= is_text(ret);
+    // An arm that has no type is no C++, such as the row of a handle that is null.
+    if (chosen.node || (host->in_view && !is_number(&chosen)) ||
+        !irl_succeeded(evaluate_type(host, truth ? expr->c : expr->b, &other)))
+        return NULL;
+    other = irl_value_referent(host->stop, &other);
+    if (irl_type_same(chosen.type, other.type)) {
+        *ret = chosen;
+        ret->is_const |= qualifiers_of(&other) & IRL_CONST;
+        ret->is_rvalue = !irl_is_lvalue(&chosen) || !irl_is_lvalue(&other);
+        ret->is_literal &= is_text(ret);
+        if (chosen.bit_size == other.bit_size || !is_number(&chosen) || !ret->is_rvalue)
+            return NULL;
+        return irl_cast(host, IRL_STATIC_CAST, &chosen, chosen.type, ret);
+    }
+    struct irl_type *type = common_type(host, &chosen, &other);
+    return type ? irl_cast(host, IRL_STATIC_CAST, &chosen, type, ret) : NULL;
+}
+
+// These need not evaluate their second operand, unless a class or an enum has them of its own.
+static struct irl_error *evaluate_sequenced(struct irl_expr_host *host, const struct irl_expr *expr,
+                                            const struct irl_value *left, struct irl_value *ret)
+{
+    struct irl_value operands[2] = {irl_value_referent(host->stop, left)};
+    if (!host->in_view && (is_class(operands) || irl_value_kind(operands) == IRL_TYPE_ENUM) &&
+        irl_succeeded(evaluate_type(host, expr->b, &operands[1]))) {
+        operands[1] = irl_value_referent(host->stop, &operands[1]);
+        struct irl_choice own = irl_find_operator(host, irl_operators[expr->op].token, operands, 2);
+        if (irl_must_run(host, &own, operands, 2)) {
+            IRL_TRY(irl_expr_evaluate(host, expr->b, &operands[1]));
+            return irl_apply(host, expr, operands, ret);
+        }
+    }
+    if (expr->op == IRL_OP_COMMA) {
+        IRL_TRY(irl_expr_evaluate(host, expr->b, ret));
+        ret->is_literal &= is_text(ret);
+        return NULL;
+    }
+    bool truth = false;
+    IRL_TRY(irl_expr_truth(host, left, &truth));
+    if (truth == (expr->op == IRL_OP_AND)) {
+        IRL_TRY(irl_expr_evaluate(host, expr->b, &operands[1]));
+        IRL_TRY(irl_expr_truth(host, &operands[1], &truth));
+    }
+    *ret = irl_value_bool(host->stop, truth);
+    return NULL;
+}
+
+// `&Class::member` is a pointer to a member, and not the address of one in `this`.
+static bool names_member_pointer(struct irl_expr_host *host, const struct irl_expr *expr)
+{
+    const struct irl_expr *name = expr->a;
+    return expr->kind == IRL_EXPR_UNARY && irl_equal(expr->text, "&") &&
+           name->kind == IRL_EXPR_NAME && !name->parenthesised && strstr(name->text, "::") &&
+           !host->in_view &&
+           irl_lookup(host->stop, host->frame, name->text, IRL_WANT_ANY).kind == IRL_MEANS_FIELD;
+}
+
+// The forms that start by evaluating `a`. A chain of them is as deep as it is long, so this frame
+// is not on the stack while `a` is evaluated.
+__attribute__((noinline)) static struct irl_error *
+evaluate_on(struct irl_expr_host *host, const struct irl_expr *expr, struct irl_value *ret)
+{
+    struct irl_value operands[2] = {*ret};
     struct irl_type *type;
     uint64_t first = 0, last = 0;
-    bool truth = false;
     switch (expr->kind) {
     case IRL_EXPR_MEMBER:
-        key.type = NULL;
-        if (expr->arrow)
-            IRL_TRY(irl_ask_views(host, "->", subject, NULL, NULL, &key));
-        // The subject's view may know a real type with more members than the declared one has.
-        if (key.type && irl_succeeded(host->ops->member(host, &key, expr->text, ret)))
-            return NULL;
-        return host->ops->member(host, subject, expr->text, ret);
-    case IRL_EXPR_INDEX:
+        return irl_evaluate_member(host, expr, operands, ret);
     case IRL_EXPR_POSITION:
-        IRL_TRY(irl_expr_evaluate(host, expr->b, &key));
-        if (expr->kind == IRL_EXPR_INDEX)
-            ASK_VIEWS(host, "[]", subject, &key, NULL, ret);
-        return host->ops->index(host, subject, &key, expr->kind == IRL_EXPR_POSITION, ret);
+        IRL_TRY(irl_expr_evaluate(host, expr->b, &operands[1]));
+        return host->ops->index(host, operands, &operands[1], true, ret);
     case IRL_EXPR_SLICE:
         IRL_TRY(evaluate_integer(host, expr->b, &first));
         IRL_TRY(evaluate_integer(host, expr->c, &last));
-        return host->ops->slice(host, subject, first, last, ret);
+        return host->ops->slice(host, operands, first, last, ret);
     case IRL_EXPR_CAST:
-        IRL_TRY(find_type(host, expr->type, &type));
-        key = *subject;
-        if (irl_equal(expr->text,
-                      "reinterpret_cast")) // by way of void *, so that the address stays
-            IRL_TRY(irl_expr_convert(
-                host, subject, irl_type_pointer_to(irl_type_builtin(host->stop->modules, IRL_VOID)),
-                &key));
-        return irl_expr_convert(host, &key, type, ret);
+        IRL_TRY(written_type(host, expr, &type));
+        return irl_cast(host, expr->cast, operands, type, ret);
     case IRL_EXPR_CHOICE:
-        IRL_TRY(irl_expr_truth(host, subject, &truth));
-        return irl_expr_evaluate(host, truth ? expr->b : expr->c, ret);
+        return evaluate_choice(host, expr, operands, ret);
     default:
-        return irl_apply_unary(host, expr->sign, subject, ret);
+        break;
     }
+    if (expr->kind == IRL_EXPR_BINARY && (expr->op <= IRL_OP_AND || expr->op == IRL_OP_COMMA))
+        return evaluate_sequenced(host, expr, operands, ret);
+    if (expr->b)
+        IRL_TRY(irl_expr_evaluate(host, expr->b, &operands[1]));
+    return irl_apply(host, expr, operands, ret);
+}
+
+static void evaluate_literal(struct irl_expr_host *host, const struct irl_expr *expr,
+                             struct irl_value *ret)
+{
+    if (expr->kind == IRL_EXPR_STRING)
+        *ret = irl_value_bytes(host->stop, expr->text, expr->integer);
+    else if (expr->kind == IRL_EXPR_REAL)
+        *ret = irl_value_from_real(host->stop, builtin(host, expr->literal), expr->real);
+    else
+        *ret = irl_value_from_bits(host->stop, builtin(host, expr->literal), expr->integer);
+    // In a view's expression an empty text is false, however it was come by.
+    ret->is_literal = !host->in_view;
 }
 
 struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl_expr *expr,
                                     struct irl_value *ret)
 {
-    struct irl_stop *stop = host->stop;
-    struct irl_value subject;
     switch (expr->kind) {
     case IRL_EXPR_INTEGER:
-        *ret = irl_value_from_bits(stop, irl_type_builtin(stop->modules, expr->literal),
-                                   expr->integer);
-        return NULL;
     case IRL_EXPR_REAL:
-        *ret =
-            irl_value_from_real(stop, irl_type_builtin(stop->modules, expr->literal), expr->real);
-        return NULL;
     case IRL_EXPR_STRING:
-        *ret = irl_value_bytes(stop, expr->text, expr->integer);
-        return NULL;
-    case IRL_EXPR_NULL:
-        *ret = irl_value_from_bits(
-            stop, irl_type_pointer_to(irl_type_builtin(stop->modules, IRL_VOID)), 0);
+        evaluate_literal(host, expr, ret);
         return NULL;
     case IRL_EXPR_NAME:
         return host->ops->name(host, expr->text, ret);
     case IRL_EXPR_CALL:
-        return evaluate_call(host, expr, ret);
-    case IRL_EXPR_BINARY:
-        return evaluate_binary(host, expr, ret);
+        return irl_evaluate_call(host, expr, ret);
     case IRL_EXPR_SIZE:
         return evaluate_size(host, expr, ret);
+    case IRL_EXPR_GUESSED:
+        return host->in_view ? irl_expr_evaluate(host, expr->a, ret)
+                             : irl_expr_evaluate_text(host, expr->text, ret);
     default:
-        IRL_TRY(irl_expr_evaluate(host, expr->a, &subject));
-        return evaluate_on(host, expr, &subject, ret);
+        break;
     }
+    if (names_member_pointer(host, expr))
+        return irl_unknown("irlens does not make pointers to members");
+    struct irl_error *error = irl_expr_evaluate(host, expr->a, ret);
+    if (expr->kind == IRL_EXPR_BINARY && expr->op == IRL_OP_ELSE)
+        return irl_succeeded(error) ? NULL : irl_expr_evaluate(host, expr->b, ret);
+    return error ? error : evaluate_on(host, expr, ret);
+}
+
+struct irl_error *irl_expr_evaluate_text(struct irl_expr_host *host, const char *text,
+                                         struct irl_value *ret)
+{
+    struct irl_expr *expr;
+    IRL_TRY(irl_parse_for(host, text, &expr));
+    return irl_expr_evaluate(host, expr, ret);
 }

@@ -1,6 +1,8 @@
 // Expressions and commands at a stop: irlens first, and the engine for the rest.
 #include "calls.h"
 
+#include <ctype.h>
+
 // The same expression as one line. LLDB evaluates what is between backticks before it reads a
 // command, and later versions take each line for a command of its own.
 static struct irl_error *add_as_one_line(struct irl_buf *into, const char *text)
@@ -50,7 +52,8 @@ struct runner {
     struct irl_runner runner;
     struct irl_session *session;
     struct irl_frame *frame;
-    bool *met_call;
+    unsigned changes;        // of the stop, when the evaluation began
+    bool by_name, *met_call; // the engine is given calls one by one; one was held back
 };
 
 static struct irl_error *run_dump(const struct irl_runner *base, const struct irl_value *subject,
@@ -88,6 +91,11 @@ static struct irl_error *run_call(const struct irl_runner *base, const struct ir
 {
     const struct runner *runner = (const struct runner *)base;
     struct irl_viewer *viewer = &runner->session->viewer;
+    // The engine may be asked for the whole expression instead, as long as no part of it has run.
+    if (!runner->by_name && viewer->stop->changes == runner->changes) {
+        *runner->met_call = true;
+        return irl_call_declined(call);
+    }
     IRL_AUTO_BUF text = {0};
     if (call->receiver) {
         IRL_TRY(add_argument(viewer, call->receiver, &text));
@@ -102,12 +110,18 @@ static struct irl_error *run_call(const struct irl_runner *base, const struct ir
     return irl_session_ask_engine(runner->session, runner->frame, text.data, ret);
 }
 
-static struct irl_error *decline_call(const struct irl_runner *base, const struct irl_call *call,
-                                      struct irl_value *ret)
+static struct irl_error *run_invocation(const struct irl_runner *base,
+                                        const struct irl_invocation *invocation,
+                                        struct irl_value *ret)
 {
-    (void)ret;
-    *((const struct runner *)base)->met_call = true;
-    return irl_call_declined(call);
+    const struct runner *runner = (const struct runner *)base;
+    return irl_session_invoke(runner->session, runner->frame, invocation, ret);
+}
+
+static struct irl_error *run_allocation(const struct irl_runner *base, uint64_t size, uint64_t *ret)
+{
+    const struct runner *runner = (const struct runner *)base;
+    return irl_session_allocate(runner->session, runner->frame, size, ret);
 }
 
 // Whether the engine cannot make sense of an expression, as with one of irlens's paths. Otherwise
@@ -130,16 +144,20 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
     with_engine =
         with_engine && text[strspn(text, " \t\r\n")] && frame && session->engine->ops->evaluate;
     bool has_call = false;
-    struct runner runner = {{run_dump, decline_call}, session, frame, &has_call};
+    struct runner runner = {{run_dump, run_call, run_invocation, run_allocation},
+                            session,
+                            frame,
+                            session->stop->changes,
+                            .met_call = &has_call};
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
     host->runner = with_engine && !session->launch.engine.core ? &runner.runner : NULL;
-    struct irl_expr *expr;
-    struct irl_error *error = irl_expr_parse(&session->stop->arena, text, NULL, &expr);
-    bool parsed = !error;
-    error = error ? error : irl_expr_evaluate(host, expr, ret);
-    if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || irl_interrupted())
+    struct irl_error *error = irl_expr_evaluate_text(host, text, ret);
+    if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || irl_interrupted() ||
+        session->stop->changes != runner.changes)
         return error;
 
+    struct irl_expr *expr;
+    bool parsed = irl_succeeded(irl_expr_parse(&session->stop->arena, text, NULL, &expr));
     bool only_ours = has_call && strpbrk(text, "$#"); // an engine has other meanings for these
     struct irl_error *theirs = only_ours ? NULL : irl_session_ask_engine(session, frame, text, ret);
     // For a path, irlens knows the fields that are displayed; the engine sees only the handle.
@@ -152,8 +170,8 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
                        !is_beyond_engine(&runner, text)))
         return theirs;
     irl_error_destroy(theirs);
-    runner.runner.call = run_call;
-    return irl_expr_evaluate(host, expr, ret);
+    runner.by_name = true;
+    return irl_expr_evaluate_text(host, text, ret);
 }
 
 static bool find_enumerator(struct irl_stop *stop, struct irl_type *type, const char *name,
@@ -169,6 +187,18 @@ static bool find_enumerator(struct irl_stop *stop, struct irl_type *type, const 
     return false;
 }
 
+// Read as a literal of C++, the number would be a double, and lose digits. `inf` is none at all.
+static bool read_real(struct irl_stop *stop, struct irl_type *type, const char *text,
+                      struct irl_value *ret)
+{
+    char *end;
+    if (irl_type_strip(type)->kind != IRL_TYPE_FLOAT ||
+        (text[0] == '0' && isalnum((unsigned char)text[1])))
+        return false;
+    *ret = irl_value_from_real(stop, type, irl_parse_real(text, &end, irl_type_fundamental(type)));
+    return end != text && !*end;
+}
+
 struct irl_error *irl_session_assign(struct irl_session *session, struct irl_frame *frame,
                                      const struct irl_row *row, const char *text)
 {
@@ -182,7 +212,8 @@ struct irl_error *irl_session_assign(struct irl_session *session, struct irl_fra
     if (!irl_describe(viewer, &row->value).is_settable)
         return irl_fail("only numbers, characters, enums and pointers can be set, and %s is a %s",
                         row->name, irl_type_name(row->value.type));
-    if (!find_enumerator(session->stop, to.type, text, &given))
+    if (!find_enumerator(session->stop, to.type, text, &given) &&
+        !read_real(session->stop, to.type, text, &given))
         IRL_TRY(irl_session_evaluate(session, frame, text, true, &given));
     IRL_TRY(irl_expr_convert(irl_viewer_host(viewer, frame), &given, to.type, &converted));
     return irl_value_store(session->stop, &to, &converted);

@@ -82,6 +82,12 @@ const struct irl_declarations *irl_frame_declarations(struct irl_frame *frame)
     return frame->declarations;
 }
 
+Dwarf_Die *irl_frame_scopes(const struct irl_frame *frame, size_t *count)
+{
+    *count = frame->has_debug ? frame->end_scope - frame->first_scope : 0;
+    return *count ? &frame->activation->scopes.at[frame->first_scope] : NULL;
+}
+
 // A variable of a loop's header, or of a one-line function, is in use on the line that declares it.
 static bool is_in_use_on_its_line(struct irl_frame *frame, Dwarf_Die *scope)
 {

@@ -135,3 +135,80 @@ irl_strings irl_deleter_classes(struct irl_stop *stop, uint64_t deleter,
     }
     return classes;
 }
+
+// The whole object, followed by its bases in the order of its layout.
+struct subobject {
+    struct irl_value value;
+    size_t parent;
+    bool is_public;
+};
+
+typedef IRL_VEC(struct subobject) subobjects;
+
+static subobjects list_subobjects(struct irl_stop *stop, const struct irl_value *whole)
+{
+    subobjects all = {0};
+    IRL_PUSH(&stop->arena, &all, {*whole, 0, true});
+    IRL_EACH(base, &irl_type_layout(whole->type)->bases) {
+        size_t parent = all.count - 1;
+        while (parent && !irl_type_same(all.at[parent].value.type, base->owner))
+            parent--;
+        IRL_PUSH(&stop->arena, &all,
+                 {irl_value_field(stop, whole, base), parent, base->is_public_base});
+    }
+    return all;
+}
+
+// Whether @p part is @p outer itself, or is reached from it through public bases alone.
+static bool is_public_part(struct irl_stop *stop, const struct irl_value *outer,
+                           const struct irl_value *part)
+{
+    subobjects all = list_subobjects(stop, outer);
+    IRL_EACH(each, &all) {
+        each->is_public &= all.at[each->parent].is_public;
+        if (each->is_public && each->value.place.address == part->place.address &&
+            irl_type_same(each->value.type, part->type))
+            return true;
+    }
+    return false;
+}
+
+struct irl_error *irl_value_dynamic_cast(struct irl_stop *stop, const struct irl_value *object,
+                                         struct irl_type *type, struct irl_value *ret)
+{
+    const char *name;
+    struct irl_value whole = irl_value_whole(stop, object, &name);
+    if (!name)
+        return irl_fail("no vtable tells the real class of this %s", irl_type_name(object->type));
+    uint64_t vtable = 0;
+    irl_read_word(stop, object->place.address, &vtable);
+    const struct vtable_class *class = irl_table_get(&stop->modules->vtables, vtable);
+    if (!class || !class->type || irl_type_layout(whole.type)->missing_base)
+        return irl_fail("no debug info gives all the bases of %s", name);
+    *ret = irl_value_part(&whole, type, 0);
+    if (irl_type_strip(type)->kind == IRL_TYPE_VOID)
+        return NULL;
+
+    // First down to an object that holds this one, and failing that across the whole.
+    size_t holders = 0, others = 0;
+    struct irl_value holder = {0}, other = {0};
+    subobjects all = list_subobjects(stop, &whole);
+    IRL_EACH(each, &all) {
+        if (!irl_type_same(each->value.type, type))
+            continue;
+        others++;
+        other = each->value;
+        if (is_public_part(stop, &each->value, object)) {
+            holders++;
+            holder = each->value;
+        }
+    }
+    if (holders == 1)
+        *ret = irl_value_part(&holder, type, 0);
+    else if (others == 1 && is_public_part(stop, &whole, object) &&
+             is_public_part(stop, &whole, &other))
+        *ret = irl_value_part(&other, type, 0);
+    else
+        ret->place = (struct irl_place){.trouble = irl_null};
+    return NULL;
+}

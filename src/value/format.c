@@ -49,12 +49,32 @@ void irl_format_real(struct irl_buf *into, long double real, size_t size)
     irl_buf_puts(into, text);
 }
 
+// NOLINTNEXTLINE(readability-redundant-declaration): the C library hides it from clang
+extern int strfromf128(char *into, size_t size, const char *format, irl_quad real);
+
+static void format_quad(struct irl_buf *into, irl_quad real)
+{
+    enum { FEWEST_DIGITS = 16, MOST_DIGITS = 36 }; // fewer would write 100 as 1e+02
+    char format[16], text[64];
+    for (int digits = FEWEST_DIGITS; digits <= MOST_DIGITS; digits++) {
+        snprintf(format, sizeof format, "%%.%dg", digits);
+        strfromf128(text, sizeof text, format, real);
+        if (irl_parse_real(text, NULL, IRL_F128) == real)
+            break;
+    }
+    irl_buf_puts(into, text);
+}
+
 // Each digit is a try of the C library's.
-static void add_real(struct irl_stop *stop, struct irl_buf *into, long double real, size_t size)
+static void add_real(struct irl_stop *stop, struct irl_buf *into, irl_quad real,
+                     struct irl_type *type)
 {
     enum { EFFORT_OF_DIGIT = 700 };
     size_t before = into->length;
-    irl_format_real(into, real, size);
+    if (irl_type_fundamental(type) == IRL_F128)
+        format_quad(into, real);
+    else
+        irl_format_real(into, (long double)real, type->size);
     stop->effort += (into->length - before) * EFFORT_OF_DIGIT;
 }
 
@@ -103,6 +123,8 @@ static const char *add_complex(struct irl_stop *stop, const struct irl_value *va
     struct irl_type *part =
         irl_arena_copy(&stop->arena, irl_type_builtin(stop->modules, IRL_F64), sizeof *part);
     part->size = half;
+    part->name =
+        irl_type_name(irl_type_strip(value->type)); // which tells the formats of a size apart
     struct irl_value real = irl_value_part(value, part, 0),
                      imaginary = irl_value_part(value, part, half);
     const char *trouble = irl_value_format(stop, &real, false, into);
@@ -130,7 +152,7 @@ static void add_member_pointer(struct irl_stop *stop, struct irl_type *type, uin
         irl_buf_puts(into, irl_null);
         return;
     }
-    if (!to_function && irl_die_follow(&type->die, DW_AT_containing_type, &die)) {
+    if (!to_function && type->module && irl_die_follow(&type->die, DW_AT_containing_type, &die)) {
         struct irl_type *owner = irl_type_from_die(type->module, &die);
         IRL_EACH(field, &irl_type_layout(owner)->fields)
             if (field->offset == word && !field->hop) {
@@ -153,12 +175,12 @@ const char *irl_value_format(struct irl_stop *stop, const struct irl_value *valu
     if (type->kind == IRL_TYPE_COMPLEX)
         return add_complex(stop, value, into);
     __uint128_t bits;
-    long double real;
+    irl_quad real;
     const char *trouble = irl_value_bits(stop, value, &bits);
     if (trouble)
         return trouble;
-    if (type->kind == IRL_TYPE_FLOAT && !irl_value_real(stop, value, &real))
-        add_real(stop, into, real, type->size);
+    if (type->kind == IRL_TYPE_FLOAT && !irl_value_quad(stop, value, &real))
+        add_real(stop, into, real, type);
     else if (type->kind == IRL_TYPE_FUNCTION)
         add_code_address(stop, value->place.address, into);
     else if (type->kind == IRL_TYPE_POINTER &&

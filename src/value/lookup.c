@@ -1,26 +1,289 @@
-// Names as a user or an engine writes them, resolved from a frame.
-#include "irlens/value.h"
+// Looking a name up from a frame: its blocks, then its classes, then its namespaces.
+#include "scopes.h"
 
-#include <dwarf.h>
+enum { NESTING_LIMIT = 64 };
 
-static bool find_local_type(struct irl_frame *frame, const char *name, struct irl_found *ret)
+// The best so far among a function's declarations. Of those that are in scope at a place, the one
+// that is declared last is the innermost, so the blocks themselves need not be known: compilers
+// leave many out.
+struct block_search {
+    const struct irl_search *search;
+    struct irl_meaning meaning;
+    int line;
+    irl_namespaces used;      // by the blocks' using-directives
+    const irl_usings *usings; // that the source shows
+};
+
+static bool is_in_frames_file(const struct irl_frame *frame, Dwarf_Die *die)
 {
-    IRL_DIE_EACH(child, &frame->function)
-        if (dwarf_tag(&child) != DW_TAG_variable && dwarf_tag(&child) != DW_TAG_formal_parameter &&
-            irl_equal(dwarf_diename(&child), name)) {
-            bool is_parameter = dwarf_tag(&child) == DW_TAG_template_type_parameter;
-            *ret = (struct irl_found){frame->module, child};
-            return !is_parameter || irl_die_follow(&child, DW_AT_type, &ret->die);
-        }
-    return false;
+    const char *file = irl_die_file(frame->module, die, DW_AT_decl_file);
+    return file && frame->source.file &&
+           irl_equal(irl_basename(file), irl_basename(frame->source.file));
 }
 
-bool irl_find_from(struct irl_stop *stop, struct irl_frame *frame, enum irl_name_kind kind,
-                   const char *name, struct irl_found *ret)
+static bool is_in_scope(struct irl_frame *frame, Dwarf_Die *die)
+{
+    if (!is_in_frames_file(frame, die))
+        return true;
+    return !irl_is_declared_later(frame, frame->module, die) &&
+           !irl_block_ends_before(frame->module, die, frame->source.line);
+}
+
+static bool is_static(Dwarf_Die *variable)
+{
+    Dwarf_Attribute location;
+    Dwarf_Op *ops;
+    size_t count;
+    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &ops, &count) || !count)
+        return false;
+    return ops[0].atom == DW_OP_addr || ops[0].atom == DW_OP_addrx ||
+           ops[0].atom == DW_OP_GNU_addr_index || ops[count - 1].atom == DW_OP_form_tls_address ||
+           ops[count - 1].atom == DW_OP_GNU_push_tls_address;
+}
+
+// The line from which an import holds, or -1 if it does not here. DWARF's own line is no guide.
+static int import_line(const struct block_search *blocks, Dwarf_Die *import)
+{
+    Dwarf_Die target;
+    const char *name = irl_die_follow(import, DW_AT_import, &target)
+                           ? irl_declared_name(blocks->search->frame->module, &target)
+                           : NULL;
+    int line = 0;
+    IRL_EACH(each, blocks->usings) {
+        if (each->is_directive != (dwarf_tag(import) == DW_TAG_imported_module) ||
+            !irl_equal(irl_last_component(each->path), name))
+            continue;
+        if (each->is_in_scope)
+            return each->line;
+        line = -1;
+    }
+    return line;
+}
+
+// @p placed has the line of @p die: an enumerator has none of its own.
+static void offer(struct block_search *blocks, Dwarf_Die *die, Dwarf_Die *placed)
+{
+    const struct irl_search *search = blocks->search;
+    struct irl_module *module = search->frame->module;
+    if (!irl_equal(irl_declared_name(module, die), search->bare))
+        return;
+    bool is_using = dwarf_tag(die) == DW_TAG_imported_declaration && !dwarf_diename(die);
+    int line =
+        is_using ? import_line(blocks, die) : (int)irl_die_number(placed, DW_AT_decl_line, 0);
+    if (line < blocks->line || (!is_using && !is_in_scope(search->frame, placed)))
+        return;
+    struct irl_meaning meaning = {0};
+    if (line == blocks->line && blocks->meaning.kind == IRL_MEANS_FUNCTIONS)
+        meaning = blocks->meaning;
+    irl_search_add(search, module, *die, &meaning);
+    if (!meaning.kind)
+        return;
+    bool is_automatic = dwarf_tag(die) == DW_TAG_variable && !is_static(die) &&
+                        !dwarf_hasattr(die, DW_AT_declaration) &&
+                        !dwarf_hasattr(die, DW_AT_const_value);
+    if (is_automatic)
+        meaning.kind = IRL_MEANS_UNREACHABLE;
+    blocks->meaning = meaning;
+    blocks->line = line;
+}
+
+// @p around: the block is of a function around the frame's, so its variables are not the frame's.
+static void search_block(struct block_search *blocks, Dwarf_Die *block, bool around, int depth)
+{
+    const struct irl_search *search = blocks->search;
+    struct irl_frame *frame = search->frame;
+    IRL_DIE_EACH(child, block) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_lexical_block) {
+            bool has_code =
+                dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
+            if ((around || !has_code) && depth < NESTING_LIMIT)
+                search_block(blocks, &child, around, depth + 1);
+        } else if (tag == DW_TAG_imported_module) {
+            struct irl_namespace *used = irl_namespace_named_by(
+                irl_global_namespace(irl_frame_unit(frame)), frame->module, child);
+            if (used && import_line(blocks, &child) >= 0)
+                IRL_PUSH(&search->stop->arena, &blocks->used, used);
+        } else if (tag == DW_TAG_formal_parameter) {
+            if (around && !blocks->meaning.kind && search->wanted != IRL_WANT_SCOPE &&
+                irl_equal(dwarf_diename(&child), search->name))
+                blocks->meaning.kind = IRL_MEANS_UNREACHABLE;
+        } else if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_subprogram &&
+                   (tag != DW_TAG_variable || around || dwarf_hasattr(&child, DW_AT_declaration))) {
+            offer(blocks, &child, &child);
+        }
+        if (tag == DW_TAG_enumeration_type && !irl_die_flag(&child, DW_AT_enum_class))
+            IRL_DIE_EACH(enumerator, &child)
+                offer(blocks, &enumerator, &child);
+    }
+}
+
+static void search_variables(struct block_search *blocks)
+{
+    struct irl_frame *frame = blocks->search->frame;
+    IRL_EACH(each, &irl_frame_declarations(frame)->all) {
+        Dwarf_Die die = each->die;
+        if (!irl_equal(dwarf_diename(&die), blocks->search->name))
+            continue;
+        int line = each->is_argument ? 0 : (int)irl_die_number(&die, DW_AT_decl_line, 0);
+        bool is_hidden = blocks->meaning.kind && (line < blocks->line || each->is_argument);
+        if (is_hidden && !(blocks->meaning.kind == IRL_MEANS_LOCAL && !each->is_argument &&
+                           !is_static(&die) && irl_equal(each->name, blocks->search->name)))
+            continue;
+        if (!each->is_argument &&
+            (is_static(&die)
+                 ? !is_in_scope(frame, &die)
+                 : irl_is_declared_later(frame, frame->module, &die) ||
+                       irl_frame_variable(frame, each).place.trouble == irl_not_initialised))
+            continue;
+        blocks->meaning = (struct irl_meaning){IRL_MEANS_LOCAL, each};
+        blocks->line = line;
+    }
+}
+
+static struct irl_meaning template_parameter(const struct irl_search *search, Dwarf_Die die)
+{
+    struct irl_meaning meaning = {0};
+    IRL_DIE_EACH(child, &die) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter) &&
+            irl_equal(dwarf_diename(&child), search->name))
+            irl_search_add(search, search->frame->module, child, &meaning);
+    }
+    return meaning;
+}
+
+static void search_source_usings(struct block_search *blocks)
+{
+    const struct irl_search *search = blocks->search;
+    IRL_EACH(each, blocks->usings) {
+        // A qualifier is not looked for here, so this cannot lead back to itself.
+        if (each->is_directive || !each->is_in_scope || each->line < blocks->line ||
+            search->wanted == IRL_WANT_SCOPE || !strstr(each->path, "::") ||
+            !irl_equal(irl_last_component(each->path), search->bare))
+            continue;
+        struct irl_meaning meaning =
+            irl_lookup(search->stop, search->frame, each->path, search->wanted);
+        if (meaning.kind == IRL_MEANS_FUNCTIONS)
+            IRL_EACH(function, &blocks->meaning.functions)
+                IRL_PUSH(&search->stop->arena, &meaning.functions, *function);
+        if (meaning.kind) {
+            blocks->meaning = meaning;
+            blocks->line = each->line;
+        }
+    }
+}
+
+// A lambda and a local class are inside the text of another function.
+static const irl_usings *usings_at(struct irl_frame *frame)
+{
+    static const irl_usings none;
+    Dwarf_Die function = frame->function, scope = function;
+    for (int i = 0; i < NESTING_LIMIT && irl_die_parent(frame->module, &scope, &scope); i++)
+        function = dwarf_tag(&scope) == DW_TAG_subprogram ? scope : function;
+    return is_in_frames_file(frame, &function)
+               ? irl_function_usings(frame->module, &function, frame->source.line)
+               : &none;
+}
+
+static void search_own_function(struct block_search *blocks)
+{
+    const struct irl_search *search = blocks->search;
+    size_t count;
+    Dwarf_Die *scopes = irl_frame_scopes(search->frame, &count), origin;
+    for (size_t i = 0; i < count; i++) {
+        search_block(blocks, &scopes[i], false, 0);
+        // The abstract function has the types, the imports and the template parameters.
+        if (irl_die_follow(&scopes[i], DW_AT_abstract_origin, &origin))
+            search_block(blocks, &origin, false, 0);
+    }
+    if (search->wanted == IRL_WANT_SCOPE)
+        return;
+    struct irl_value closure;
+    search_variables(blocks);
+    if (!irl_frame_closure(search->frame, &closure))
+        search_source_usings(blocks);
+    else if (!blocks->meaning.kind && irl_type_field(closure.type, search->name))
+        blocks->meaning.kind = IRL_MEANS_CAPTURE;
+}
+
+struct irl_meaning irl_search_unqualified(const struct irl_search *search, bool past_classes)
+{
+    struct irl_frame *frame = search->frame;
+    if (!frame || !frame->has_debug || !irl_frame_unit(frame))
+        return (struct irl_meaning){0};
+    struct block_search blocks = {search, .usings = usings_at(frame)};
+    search_own_function(&blocks);
+    Dwarf_Die scope = frame->function;
+    for (int i = 0; i < NESTING_LIMIT && !blocks.meaning.kind; i++) {
+        if (dwarf_tag(&scope) == DW_TAG_namespace)
+            break;
+        struct irl_type *type = irl_type_from_die(frame->module, &scope);
+        if (i && type->kind == IRL_TYPE_FUNCTION) {
+            search_block(&blocks, &scope, true, 0);
+            search_source_usings(&blocks);
+        }
+        if (type->kind == IRL_TYPE_STRUCT && !past_classes && !irl_type_is_closure(type))
+            blocks.meaning = irl_search_own_class(search, type);
+        if (!blocks.meaning.kind && type->kind == IRL_TYPE_STRUCT &&
+            irl_type_real(type)->module == frame->module)
+            blocks.meaning = template_parameter(search, irl_type_real(type)->die);
+        else if (!blocks.meaning.kind)
+            blocks.meaning = template_parameter(search, irl_die_declaration(&scope));
+        if (!irl_die_parent(frame->module, &scope, &scope))
+            break;
+    }
+    if (blocks.meaning.kind)
+        return blocks.meaning;
+    struct irl_namespace *global = irl_global_namespace(irl_frame_unit(frame));
+    return irl_search_outwards(
+        search, irl_namespace_around(global, frame->module, &frame->function), blocks.used);
+}
+
+const char *irl_last_component(const char *name)
+{
+    const char *last = name;
+    for (int depth = 0; *name; name++) {
+        depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
+        if (!depth && irl_starts_with(name, "::"))
+            last = name + 2;
+    }
+    return last;
+}
+
+static struct irl_meaning lookup(struct irl_stop *stop, struct irl_frame *frame, const char *name,
+                                 enum irl_wanted wanted, int depth)
+{
+    const char *last = irl_last_component(name);
+    struct irl_search search = irl_search_for(stop, frame, last, wanted);
+    if (!*last || depth > NESTING_LIMIT || stop->target->foreign)
+        return (struct irl_meaning){0};
+    if (last == name)
+        return irl_search_unqualified(&search, false);
+    struct irl_meaning scope = {0};
+    const char *qualifier = irl_arena_strndup(&stop->arena, name, last - name - strlen("::"));
+    if (*qualifier)
+        scope = lookup(stop, frame, qualifier, IRL_WANT_SCOPE, depth + 1);
+    else if (irl_frame_unit(frame))
+        scope = (struct irl_meaning){IRL_MEANS_NAMESPACE,
+                                     .space = irl_global_namespace(irl_frame_unit(frame))};
+    if (scope.kind == IRL_MEANS_NAMESPACE)
+        return irl_search_qualified(&search, scope.space);
+    if (scope.kind == IRL_MEANS_TYPE)
+        return irl_lookup_member(stop, scope.type, last, wanted);
+    return (struct irl_meaning){0};
+}
+
+struct irl_meaning irl_lookup(struct irl_stop *stop, struct irl_frame *frame, const char *name,
+                              enum irl_wanted wanted)
+{
+    return lookup(stop, frame, name, wanted, 0);
+}
+
+bool irl_find_anywhere(struct irl_stop *stop, struct irl_frame *frame, enum irl_name_kind kind,
+                       const char *name, struct irl_found *ret)
 {
     bool in_scope = frame && frame->has_debug && !irl_starts_with(name, "::");
-    if (in_scope && kind == IRL_NAME_TYPE && find_local_type(frame, name, ret))
-        return true;
     // One search finds whether the name exists at all, and its nearest definition.
     struct irl_name_query query = {.kind = kind,
                                    .name = name,
@@ -38,58 +301,4 @@ bool irl_find_from(struct irl_stop *stop, struct irl_frame *frame, enum irl_name
             break;
     }
     return true;
-}
-
-static struct irl_type *builtin_named(struct irl_modules *modules, const char *name)
-{
-    static const struct {
-        const char *name;
-        enum irl_builtin which;
-    } aliases[] = {{"signed char", IRL_I8}, {"unsigned char", IRL_U8},
-                   {"int16_t", IRL_I16},    {"uint16_t", IRL_U16},
-                   {"int32_t", IRL_I32},    {"uint32_t", IRL_U32},
-                   {"int64_t", IRL_I64},    {"uint64_t", IRL_U64},
-                   {"long long", IRL_I64},  {"unsigned long long", IRL_U64},
-                   {"size_t", IRL_U64},     {"ssize_t", IRL_I64},
-                   {"intptr_t", IRL_I64},   {"uintptr_t", IRL_U64},
-                   {"ptrdiff_t", IRL_I64},  {"_Bool", IRL_BOOL}};
-    for (enum irl_builtin which = IRL_VOID; which < IRL_TEXT; which++)
-        if (irl_equal(name, irl_type_name(irl_type_builtin(modules, which))))
-            return irl_type_builtin(modules, which);
-    for (size_t i = 0; i < IRL_COUNT(aliases); i++)
-        if (irl_equal(name, aliases[i].name))
-            return irl_type_builtin(modules, aliases[i].which);
-    return NULL;
-}
-
-static bool drop_qualifier(struct irl_buf *name, const char *word)
-{
-    size_t length = strlen(word);
-    if (name->length <= length || !irl_ends_with(name->data, word) ||
-        irl_is_word_char(name->data[name->length - length - 1]))
-        return false;
-    irl_buf_truncate(name, name->length - length - (name->data[name->length - length - 1] == ' '));
-    return true;
-}
-
-struct irl_type *irl_type_named(struct irl_stop *stop, struct irl_frame *frame, const char *text)
-{
-    IRL_AUTO_BUF name = {0};
-    irl_canonical_name(&name, text);
-    size_t pointers = 0;
-    while (name.length) {
-        char last = name.data[name.length - 1];
-        pointers += last == '*';
-        if (last == '*' || last == '&')
-            irl_buf_truncate(&name, name.length - 1);
-        else if (!drop_qualifier(&name, "const") && !drop_qualifier(&name, "volatile"))
-            break;
-    }
-    struct irl_found found;
-    struct irl_type *type = name.length ? builtin_named(stop->modules, name.data) : NULL;
-    if (!type && name.length && irl_find_from(stop, frame, IRL_NAME_TYPE, name.data, &found))
-        type = irl_type_from_die(found.module, &found.die);
-    for (; type && pointers; pointers--)
-        type = irl_type_pointer_to(type);
-    return type;
 }

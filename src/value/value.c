@@ -1,8 +1,6 @@
 // Making, reading and taking apart values.
 #include "irlens/value.h"
 
-#include <math.h>
-
 const char irl_null[] = "<null>";
 
 struct irl_value irl_value_at(struct irl_type *type, uint64_t address)
@@ -10,8 +8,8 @@ struct irl_value irl_value_at(struct irl_type *type, uint64_t address)
     return (struct irl_value){.type = type, .place.address = address};
 }
 
-static struct irl_value holding(struct irl_stop *stop, struct irl_type *type, const void *bytes,
-                                size_t size)
+struct irl_value irl_value_holding(struct irl_stop *stop, struct irl_type *type, const void *bytes,
+                                   size_t size)
 {
     return (struct irl_value){
         .type = type, .place = {.bytes = irl_arena_copy(&stop->arena, bytes, size), .size = size}};
@@ -19,16 +17,7 @@ static struct irl_value holding(struct irl_stop *stop, struct irl_type *type, co
 
 struct irl_value irl_value_from_bits(struct irl_stop *stop, struct irl_type *type, __uint128_t bits)
 {
-    return holding(stop, type, &bits, sizeof bits);
-}
-
-struct irl_value irl_value_from_real(struct irl_stop *stop, struct irl_type *type, long double real)
-{
-    if (irl_type_size(type) == sizeof(float))
-        return holding(stop, type, &(float){(float)real}, sizeof(float));
-    return irl_type_size(type) == sizeof(double)
-               ? holding(stop, type, &(double){(double)real}, sizeof(double))
-               : holding(stop, type, &real, sizeof real);
+    return irl_value_holding(stop, type, &bits, sizeof bits);
 }
 
 struct irl_value irl_value_int(struct irl_stop *stop, int64_t number)
@@ -129,34 +118,6 @@ const char *irl_value_word(struct irl_stop *stop, const struct irl_value *value,
     __uint128_t bits;
     const char *trouble = irl_value_bits(stop, value, &bits);
     *ret = bits;
-    return trouble;
-}
-
-// IEEE 754 formats that the host's C has no portable type for.
-static long double decode(__uint128_t bits, int exponent_bits, int fraction_bits)
-{
-    int top = (1 << exponent_bits) - 1, exponent = (int)(bits >> fraction_bits) & top;
-    __uint128_t one = (__uint128_t)1 << fraction_bits, fraction = bits & (one - 1);
-    long double size = exponent == top ? (fraction ? NAN : INFINITY)
-                                       : ldexpl((long double)(fraction | (exponent ? one : 0)),
-                                                IRL_MAX(exponent, 1) - top / 2 - fraction_bits);
-    return bits >> (exponent_bits + fraction_bits) & 1 ? -size : size;
-}
-
-const char *irl_value_real(struct irl_stop *stop, const struct irl_value *value, long double *ret)
-{
-    struct irl_type *type = irl_type_real(value->type);
-    __uint128_t bits;
-    const char *trouble = irl_value_bits(stop, value, &bits);
-    if (type->kind != IRL_TYPE_FLOAT)
-        *ret = type->is_signed ? (long double)(__int128_t)bits : (long double)bits;
-    else if (type->size == 2)
-        *ret = strstr(irl_type_name(type), "bf") ? decode(bits, 8, 7) : decode(bits, 5, 10);
-    else if (type->size <= sizeof(double))
-        *ret = type->size == sizeof(float) ? decode(bits, 8, 23) : decode(bits, 11, 52);
-    else
-        *ret = strstr(irl_type_name(type), "128") ? decode(bits, 15, 112)
-                                                  : irl_arch_long_double((uint8_t *)&bits);
     return trouble;
 }
 

@@ -219,12 +219,7 @@ static struct irl_error *call_function(struct irl_view_host *host, const struct 
 struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
                                    struct irl_value *ret)
 {
-    const struct irl_runner *runner = host->host.runner;
-    struct irl_error *error = (call->receiver ? irl_call_method : call_function)(host, call, ret);
-    if (!error || error->code != IRL_ERROR_UNKNOWN || !runner || !runner->call)
-        return error;
-    irl_error_destroy(error);
-    return runner->call(runner, call, ret);
+    return (call->receiver ? irl_call_method : call_function)(host, call, ret);
 }
 
 void irl_builtin_names(struct irl_arena *arena, irl_strings *into)

@@ -1,6 +1,7 @@
 // What names, members and elements mean in expressions: what the tree displays.
 #include "ir_scope.h"
-#include "statics.h"
+#include "irlens/lookup.h"
+#include "rules/rules.h"
 
 enum { KEY_SEARCH_LIMIT = 1 << 20, POINTER_SLICE_LIMIT = INT32_MAX };
 
@@ -37,6 +38,24 @@ static struct irl_error *host_name(struct irl_expr_host *host, const char *name,
     return NULL;
 }
 
+// A static member of the real class is no row, but may be named all the same.
+static bool find_static(struct irl_stop *stop, struct irl_node *node, const char *name,
+                        struct irl_value *ret)
+{
+    const struct irl_node *target = irl_node_object(node);
+    struct irl_type *classes[] = {target->object.type, target->real.type, node->value.type};
+    for (size_t i = 0; i < IRL_COUNT(classes); i++) {
+        struct irl_meaning meaning = {0};
+        if (classes[i])
+            meaning = irl_lookup_member(stop, classes[i], name, IRL_WANT_ANY);
+        if (meaning.kind == IRL_MEANS_STATIC) {
+            *ret = irl_static_value(stop, stop->thread, meaning.found);
+            return true;
+        }
+    }
+    return false;
+}
+
 static struct irl_error *host_member(struct irl_expr_host *host, const struct irl_value *value,
                                      const char *name, struct irl_value *ret)
 {
@@ -44,7 +63,7 @@ static struct irl_error *host_member(struct irl_expr_host *host, const struct ir
     struct irl_error *error = find_member(viewer_of(host), node, name, ret);
     // A view asks for absent members as a matter of course, and must not pay for this search.
     if (!error || ((struct irl_view_host *)host)->subject ||
-        !irl_static_member(viewer_of(host), node, name, ret))
+        !find_static(host->stop, node, name, ret))
         return error;
     irl_error_destroy(error);
     return NULL;
@@ -174,6 +193,38 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
     return *value;
 }
 
+// The truth of a handle is whether it is null. That of any other class, such as llvm::Error, and
+// of TVM's Bool, is not what its view shows.
+static bool shows_truth(const struct irl_node *node)
+{
+    return (node->key || node->labelled || node->trouble == irl_null) &&
+           !irl_equal(irl_type_canonical(node->value.type), "tvm::Bool");
+}
+
+static enum irl_stand_in host_stands_in(struct irl_expr_host *host, const struct irl_value *value,
+                                        const char *name, const char *library)
+{
+    bool is_standard = irl_equal(library, "std") || irl_starts_with(library, "__gnu_");
+    if (value->place.trouble) // which the view reports, and no code could get past
+        return host->unevaluated ? IRL_VIEW_MAY_NOT : IRL_VIEW_MAY;
+    const struct irl_node *node = irl_open(viewer_of(host), value);
+    if (!*name)
+        return node->viewed ? IRL_VIEW_MAY : IRL_VIEW_MAY_NOT;
+    // A view file that says what a class holds or counts as answers where no code can run.
+    const struct irl_view *view = node->custom ? node->custom->view : NULL;
+    if (view && (view->value || view->content) && !is_standard)
+        return IRL_VIEW_UNLESS_CODE_RUNS;
+    node = view ? node->custom->under : node;
+    if (!node->viewed || !(is_standard || irl_among(library, "llvm mlir tvm")) ||
+        (irl_equal(name, "operator bool") && !shows_truth(node)))
+        return IRL_VIEW_MAY_NOT;
+    // A class that is viewed as its standard base may do something else than that does.
+    struct irl_field base;
+    bool adds_to_base = !is_standard && !node->key && irl_type_base(value->type, "std::*", &base) &&
+                        !irl_matches("std::*iterator<*", irl_type_canonical(base.type));
+    return adds_to_base ? IRL_VIEW_MAY_NOT : IRL_VIEW_MAY;
+}
+
 struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *frame,
                                   struct irl_node *subject)
 {
@@ -183,7 +234,8 @@ struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *f
                                             host_slice,
                                             host_call,
                                             host_operand,
-                                            .operate = irl_view_operate};
+                                            .operate = irl_view_operate,
+                                            .stands_in = host_stands_in};
     return (struct irl_view_host){{&ops, viewer->stop, frame}, viewer, subject};
 }
 

@@ -83,6 +83,9 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
     IRL_AUTO_TABLE taken = {0};
     if (node->keyed)
         take_earlier_keys(viewer, node, first, &taken);
+    // A class's own `[]` may count from 1, or take another kind of key.
+    struct irl_view_host host = irl_host_for(viewer, NULL, NULL);
+    bool by_position = irl_expr_has_own_subscript(&host.host, &irl_node_object(node)->value);
     size_t before = into->count;
     for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
         struct irl_entry entry = irl_node_element(viewer, node, i);
@@ -96,8 +99,25 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
                      entry_row(viewer, &entry, stem, node->first_index + i, &taken));
         else
             IRL_PUSH(viewer->arena, into, {name, IRL_JOIN(viewer->arena, stem, name), entry.value});
+        if (by_position && !node->ops->row)
+            into->at[into->count - 1].path =
+                irl_arena_format(viewer->arena, "%s[#%" PRIu64 "]", stem, node->first_index + i);
     }
     irl_link_rows(viewer, parent, into, before);
+}
+
+// In C++ the name may mean another member: one of the static type, which the real class or a view
+// hides. The row is then `x["name"]`.
+static bool is_member_path(struct irl_viewer *viewer, const struct irl_row *parent,
+                           struct irl_node *node, const struct irl_row *row)
+{
+    const struct irl_node *object = irl_node_object(node);
+    bool is_plain = !object->viewed && object->object.type == object->value.type;
+    if (!irl_expr_is_name(row->name) || is_plain)
+        return irl_expr_is_name(row->name);
+    struct irl_view_host host = irl_host_for(viewer, NULL, NULL);
+    return irl_expr_member_is(&host.host, &parent->value, irl_equal(parent->path, "this"),
+                              row->name, &row->value);
 }
 
 static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *parent,
@@ -109,7 +129,7 @@ static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *pare
     const char *stem = stem_of(viewer, node, irl_forward_path(viewer, parent));
     IRL_EACH(field, fields) {
         struct irl_row row = *field;
-        if (!row.path && irl_expr_is_name(row.name)) {
+        if (!row.path && is_member_path(viewer, parent, node, &row)) {
             row.path = IRL_JOIN(viewer->arena, stem, node->via_pointer ? "->" : ".", row.name);
         } else if (!row.path) {
             IRL_AUTO_BUF quoted = {0};

@@ -1,5 +1,6 @@
 // A frame's variables and registers, as nodes and by name.
 #include "ir_scope.h"
+#include "irlens/lookup.h"
 #include "irlens/python.h"
 #include "tvm/arguments.h"
 
@@ -26,10 +27,32 @@ static struct irl_value value_of(struct irl_variable variable)
     return (struct irl_value){.type = variable.type, .place = variable.place};
 }
 
+// `[*this]` copies the object into the closure, and `this` points to that copy.
+static bool find_capture(struct irl_frame *frame, const char *name, struct irl_value *ret)
+{
+    struct irl_value closure;
+    if (!irl_frame_closure(frame, &closure) || !irl_value_member(frame->stop, &closure, name, ret))
+        return false;
+    unsigned qualifiers = irl_type_qualifiers(closure.type);
+    if (irl_equal(name, "this") && irl_value_kind(ret) == IRL_TYPE_STRUCT &&
+        irl_value_in_memory(ret))
+        *ret = irl_value_from_bits(frame->stop,
+                                   irl_type_pointer_to(irl_type_qualified(ret->type, qualifiers)),
+                                   ret->place.address);
+    ret->is_const = qualifiers & IRL_CONST;
+    return true;
+}
+
 static struct irl_value read_local(struct irl_viewer *viewer, struct irl_frame *frame,
                                    const struct irl_declaration *declaration)
 {
     struct irl_value value = value_of(irl_frame_variable(frame, declaration));
+    struct irl_value capture;
+    Dwarf_Die die = declaration->die;
+    // g++ lists the captures as variables, and gives some of them no place.
+    if (value.place.trouble == irl_optimized_out && !declaration->is_argument &&
+        irl_die_flag(&die, DW_AT_artificial) && find_capture(frame, declaration->name, &capture))
+        return capture;
     irl_rows theirs = {0};
     if (value.place.trouble == irl_unsupported_location)
         irl_engine_locals(viewer, frame, &theirs);
@@ -85,6 +108,18 @@ static void list_arguments(struct irl_viewer *viewer, struct irl_frame *frame, i
     }
 }
 
+// A variable that is not yet in scope leaves its name to what is further out, and is `x#1`.
+static const char *local_path(struct irl_frame *frame, const struct irl_declaration *declaration)
+{
+    if (strchr(declaration->name, '#'))
+        return declaration->name;
+    struct irl_meaning meaning = irl_lookup(frame->stop, frame, declaration->name, IRL_WANT_ANY);
+    bool is_another = meaning.kind == IRL_MEANS_LOCAL
+                          ? meaning.local != declaration
+                          : meaning.kind && meaning.kind != IRL_MEANS_TYPE;
+    return is_another ? IRL_JOIN(&frame->stop->arena, declaration->name, "#1") : declaration->name;
+}
+
 static void list_locals(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     struct irl_frame *frame = frame_of(viewer, node);
@@ -98,16 +133,16 @@ static void list_locals(struct irl_viewer *viewer, struct irl_node *node, irl_ro
     struct irl_value closure;
     IRL_EACH(declaration, &irl_frame_declarations(frame)->all) {
         if (!closure_of(viewer, frame, declaration, &closure)) {
-            IRL_PUSH(
-                viewer->arena, into,
-                {declaration->name, declaration->name, read_local(viewer, frame, declaration)});
+            IRL_PUSH(viewer->arena, into,
+                     {declaration->name, local_path(frame, declaration),
+                      read_local(viewer, frame, declaration)});
             continue;
         }
+        struct irl_value value;
         IRL_EACH(capture, &irl_type_layout(closure.type)->fields)
-            if (irl_equal(capture->name, "this") || !declares(frame, capture->name))
-                IRL_PUSH(viewer->arena, into,
-                         {capture->name, capture->name,
-                          irl_value_field(viewer->stop, &closure, capture)});
+            if ((irl_equal(capture->name, "this") || !declares(frame, capture->name)) &&
+                find_capture(frame, capture->name, &value))
+                IRL_PUSH(viewer->arena, into, {capture->name, capture->name, value});
     }
 }
 
@@ -210,65 +245,109 @@ static bool find_special(struct irl_viewer *viewer, struct irl_frame *frame, con
     return ret->type && irl_equal(name, "$return");
 }
 
+// By the name of its row.
 static bool find_local(struct irl_viewer *viewer, struct irl_frame *frame, const char *name,
                        struct irl_value *ret)
 {
     if (needs_engine(frame))
         return irl_node_member(viewer, irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS).value.node,
                                name, ret);
-    struct irl_value closure = {0};
+    if (irl_ends_with(name, "#1"))
+        name = irl_arena_strndup(viewer->arena, name, strlen(name) - strlen("#1"));
+    struct irl_value closure;
     IRL_EACH(declaration, &irl_frame_declarations(frame)->all)
-        if (!closure_of(viewer, frame, declaration, &closure) &&
-            irl_equal(declaration->name, name)) {
+        if (irl_equal(declaration->name, name) &&
+            !closure_of(viewer, frame, declaration, &closure)) {
             *ret = read_local(viewer, frame, declaration);
             return true;
         }
-    return closure.type && irl_value_member(viewer->stop, &closure, name, ret);
+    return find_capture(frame, name, ret);
 }
 
-// In a method a name means the member that the method's own class sees.
-static bool find_member_of_this(struct irl_viewer *viewer, struct irl_frame *frame,
-                                const char *name, struct irl_value *ret)
+static struct irl_error *member_of_this(struct irl_viewer *viewer, struct irl_frame *frame,
+                                        const char *name, const struct irl_meaning *meaning,
+                                        struct irl_value *ret)
 {
     struct irl_value self;
-    if (!find_local(viewer, frame, "this", &self))
-        return false;
-    struct irl_value object =
-        irl_value_kind(&self) == IRL_TYPE_POINTER ? irl_value_target(viewer->stop, &self) : self;
-    return irl_value_member(viewer->stop, &object, name, ret) ||
-           irl_node_member(viewer, irl_open(viewer, &self), name, ret);
+    if (frame && find_local(viewer, frame, "this", &self) &&
+        irl_value_kind(&self) == IRL_TYPE_POINTER) {
+        struct irl_value object = irl_value_target(viewer->stop, &self);
+        if (irl_field_value(viewer->stop, &object, meaning, ret))
+            return NULL;
+    }
+    return irl_fail("`%s` is a member of %s, and there is no such object here", name,
+                    irl_type_name(meaning->type));
 }
 
-static bool find_global(struct irl_viewer *viewer, struct irl_frame *frame, const char *name,
-                        struct irl_value *ret)
+static struct irl_error *function_value(struct irl_stop *stop, const char *name,
+                                        struct irl_meaning *meaning, struct irl_value *ret)
+{
+    bool is_resolver;
+    uint64_t address = irl_function_address(stop, meaning->found, &is_resolver);
+    IRL_EACH(other, &meaning->functions)
+        if (irl_function_address(stop, *other, &is_resolver) != address)
+            return irl_fail("`%s` names several functions", name);
+    if (!address || is_resolver || dwarf_hasattr(&meaning->found.die, DW_AT_object_pointer))
+        return irl_unknown("`%s` is a function with no address of its own", name);
+    *ret = irl_value_at(irl_type_from_die(meaning->found.module, &meaning->found.die), address);
+    return NULL;
+}
+
+// What C++ would not find: a variable before its declaration, a row of the real class of `this`,
+// or a variable of any scope and unit.
+static bool find_out_of_scope(struct irl_viewer *viewer, struct irl_frame *frame, const char *name,
+                              struct irl_value *ret)
 {
     struct irl_stop *stop = viewer->stop;
+    struct irl_value self;
     struct irl_found found;
-    Dwarf_Die parent;
-    uint64_t constant;
-    if (stop->target->foreign || !irl_find_from(stop, frame, IRL_NAME_VALUE, name, &found))
+    if (frame && (find_local(viewer, frame, name, ret) ||
+                  (find_local(viewer, frame, "this", &self) &&
+                   irl_node_member(viewer, irl_open(viewer, &self), name, ret))))
+        return true;
+    if (stop->target->foreign || !irl_find_anywhere(stop, frame, IRL_NAME_VALUE, name, &found))
         return false;
-    if (dwarf_tag(&found.die) != DW_TAG_enumerator)
-        *ret = value_of(irl_global_variable(stop, frame ? frame->thread : stop->thread,
-                                            found.module, &found.die));
-    else if (irl_die_parent(found.module, &found.die, &parent) &&
-             irl_die_constant(&found.die, &constant))
-        *ret = irl_value_from_bits(stop, irl_type_from_die(found.module, &parent), constant);
-    else
-        return false;
+    *ret = irl_static_value(stop, frame ? frame->thread : stop->thread, found);
     return true;
 }
 
 struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *frame,
                                    const char *name, struct irl_value *ret)
 {
+    struct irl_stop *stop = viewer->stop;
     if (name[0] == '$')
         return frame && (irl_ir_lookup(viewer, frame, name, ret) ||
                          find_special(viewer, frame, name, ret))
                    ? NULL
                    : irl_unknown("there is no %s here", name);
-    bool found = (frame && (find_local(viewer, frame, name, ret) ||
-                            find_member_of_this(viewer, frame, name, ret))) ||
-                 find_global(viewer, frame, name, ret);
-    return found ? NULL : irl_unknown("no variable named `%s` is in scope", name);
+    struct irl_meaning meaning = {0};
+    if (!irl_equal(name, "this") && !strchr(name, '#'))
+        meaning = irl_lookup(stop, frame, name, IRL_WANT_ANY);
+    switch (meaning.kind) {
+    case IRL_MEANS_LOCAL:
+        *ret = read_local(viewer, frame, meaning.local);
+        return NULL;
+    case IRL_MEANS_CAPTURE:
+        find_capture(frame, name, ret);
+        return NULL;
+    case IRL_MEANS_STATIC:
+        *ret = irl_static_value(stop, frame ? frame->thread : stop->thread, meaning.found);
+        return NULL;
+    case IRL_MEANS_FIELD:
+        return member_of_this(viewer, frame, name, &meaning, ret);
+    case IRL_MEANS_FUNCTIONS:
+        return function_value(stop, name, &meaning, ret);
+    case IRL_MEANS_AMBIGUOUS:
+        return irl_fail("`%s` is ambiguous here: write it with its class or namespace", name);
+    case IRL_MEANS_UNREACHABLE:
+        return irl_fail("`%s` is a variable of the enclosing function, and is not captured", name);
+    case IRL_MEANS_TYPE:
+        if (frame && find_local(viewer, frame, name, ret))
+            return NULL;
+        return irl_unknown("`%s` is a type here, and no variable", name);
+    default:
+        return find_out_of_scope(viewer, frame, name, ret)
+                   ? NULL
+                   : irl_unknown("no variable named `%s` is in scope", name);
+    }
 }

@@ -217,6 +217,7 @@ struct irl_rule_scope irl_rule_scope(struct irl_viewer *viewer, const struct irl
         ops.type = scope_type;
     }
     scope.view.host.ops = &ops;
+    scope.view.host.in_view = true;
     return scope;
 }
 

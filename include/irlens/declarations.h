@@ -1,0 +1,71 @@
+// What namespaces and classes declare, by name. All of it lives as long as the modules.
+#pragma once
+
+#include "irlens/debuginfo.h"
+
+#include <dwarf.h>
+
+/** One of the declarations that a scope has for a name. */
+struct irl_declared {
+    const struct irl_declared *next;
+    Dwarf_Die die;
+};
+
+/** All the pieces of a namespace that one unit has. */
+struct irl_namespace {
+    const char *name;   // its own; NULL for the global and the anonymous ones
+    const char *prefix; // of its members' names: "llvm::", or ""
+    struct irl_namespace *parent;
+    struct irl_module *module;
+    struct irl_unit *unit;
+    IRL_VEC(struct irl_namespace *) inlined; // the inline and anonymous ones inside it
+    IRL_VEC(Dwarf_Die) directives;           // `using namespace`
+    bool is_inline;
+};
+
+/** The name under which a class has all its conversion functions. */
+#define IRL_CONVERSIONS "operator T"
+
+/** The length of a DIE's own name without its template arguments. */
+size_t irl_bare_name_length(const char *name);
+/** Anonymous namespaces count. */
+bool irl_namespace_is_inline(Dwarf_Die *die);
+/** Walks the unit's namespaces on first use. */
+struct irl_namespace *irl_global_namespace(struct irl_unit *unit);
+/** The namespace that @p die, which may be of any unit of @p module, is or is inside. */
+struct irl_namespace *irl_namespace_around(struct irl_namespace *global, struct irl_module *module,
+                                           Dwarf_Die *die);
+/** With the enumerators of its plain enums, and its using-declarations. */
+const struct irl_declared *irl_namespace_declares(struct irl_namespace *space, const char *name);
+/** The same for a class or an enum, without its bases and its template parameters. */
+const struct irl_declared *irl_type_declares(struct irl_type *type, const char *name);
+/** The name that @p die declares; for a using-declaration, that of its target. May be NULL. */
+const char *irl_declared_name(struct irl_module *module, Dwarf_Die *die);
+/** The unit that has @p die. */
+struct irl_unit *irl_die_unit(struct irl_module *module, Dwarf_Die *die);
+/** Where the code of a declared function starts in the declaration's own unit, or 0. */
+uint64_t irl_function_in_unit(struct irl_module *module, Dwarf_Die *declaration);
+
+// ---- What debug info leaves out, from the source file if that can be read ----
+
+enum irl_answer { IRL_NO, IRL_YES, IRL_CANNOT_TELL };
+
+/** Whether an enum states its underlying type, as in `enum Flags : unsigned`. */
+enum irl_answer irl_enum_is_fixed(struct irl_type *type);
+/** Whether the block that declares @p die is known to end before @p line of the same file. */
+bool irl_block_ends_before(struct irl_module *module, Dwarf_Die *die, int line);
+
+/** A using-declaration or a using-directive in the body of a function. */
+struct irl_using {
+    const char *path; // as it is written
+    int line;
+    bool is_directive, is_in_scope;
+};
+
+typedef IRL_VEC(struct irl_using) irl_usings;
+
+/**
+ * Those of @p function, as seen from @p line. g++ gives each the line on which its block ends, and
+ * leaves out the declarations in a template.
+ */
+const irl_usings *irl_function_usings(struct irl_module *module, Dwarf_Die *function, int line);

@@ -1,0 +1,190 @@
+// Calling a function by its address. irlens puts each argument where the ABI wants it, and gives
+// the engine only words and doubles, so no engine's idea of the types comes into it.
+#include "calls.h"
+
+#include <math.h>
+
+enum { WORD = 8, PAIR = 16, VECTOR_ARGUMENTS = 8, STACK_WORDS_LIMIT = 128 };
+
+struct call {
+    struct irl_session *session;
+    struct irl_frame *frame;
+    irl_addresses integers, vectors, stack;
+};
+
+static bool is_integer_part(const struct irl_arch_part *part)
+{
+    return part->number < irl_arch.unwound_count;
+}
+
+static bool is_class(struct irl_type *type)
+{
+    return irl_type_strip(type)->kind == IRL_TYPE_STRUCT;
+}
+
+// Such a class takes no register.
+static bool is_empty(struct irl_type *type)
+{
+    return is_class(type) && !irl_type_layout(type)->fields.count;
+}
+
+static struct irl_error *read_words(struct irl_stop *stop, const struct irl_value *value,
+                                    uint64_t *words)
+{
+    enum irl_type_kind kind = irl_value_kind(value);
+    uint64_t size = irl_type_size(value->type);
+    // A narrow integer is extended, as the callee may expect.
+    const char *trouble = kind != IRL_TYPE_STRUCT && size <= WORD
+                              ? irl_value_word(stop, value, words)
+                              : irl_value_read(stop, value, words, size);
+    return trouble ? irl_fail("an argument is %s", trouble) : NULL;
+}
+
+static struct irl_error *place_argument(struct call *call, const struct irl_value *value)
+{
+    struct irl_stop *stop = call->session->stop;
+    uint64_t words[STACK_WORDS_LIMIT] = {0}, count = (irl_type_size(value->type) + WORD - 1) / WORD;
+    struct irl_arch_part parts[2];
+    size_t in_registers = irl_type_register_parts(&stop->arena, value->type, parts), integers = 0;
+    if (is_empty(value->type))
+        return NULL;
+    if (in_registers && parts[0].size > WORD &&
+        irl_type_fundamental(value->type) == IRL_LONG_DOUBLE)
+        in_registers = 0;
+    if (call->stack.count + count > STACK_WORDS_LIMIT || (in_registers && parts[0].size > WORD))
+        return irl_unknown("irlens cannot pass a %s", irl_type_name(value->type));
+    IRL_TRY(read_words(stop, value, words));
+    for (size_t i = 0; i < in_registers; i++)
+        integers += is_integer_part(&parts[i]);
+    if (in_registers && call->integers.count + integers <= IRL_COUNT(irl_arch.arguments) &&
+        call->vectors.count + in_registers - integers <= VECTOR_ARGUMENTS) {
+        for (size_t i = 0; i < in_registers; i++) {
+            irl_addresses *registers =
+                is_integer_part(&parts[i]) ? &call->integers : &call->vectors;
+            IRL_PUSH(&stop->arena, registers, words[i]);
+        }
+        return NULL;
+    }
+    if (irl_type_alignment(value->type) >= PAIR && call->stack.count % 2)
+        IRL_PUSH(&stop->arena, &call->stack, 0);
+    for (size_t i = 0; i < count; i++)
+        IRL_PUSH(&stop->arena, &call->stack, words[i]);
+    return NULL;
+}
+
+// A double with exactly these bits. No literal is safe for one that is not a normal number.
+static struct irl_error *add_double(struct call *call, uint64_t bits, struct irl_buf *into)
+{
+    double real;
+    uint64_t address;
+    memcpy(&real, &bits, sizeof real);
+    if (isnormal(real) || !bits) {
+        irl_buf_printf(into, ",%.17e", real);
+        return NULL;
+    }
+    IRL_TRY(irl_session_allocate(call->session, call->frame, WORD, &address));
+    irl_buf_printf(into, ",*(double*)%#" PRIx64, address);
+    return irl_write(call->session->stop, address, &bits, sizeof bits);
+}
+
+// What follows the integer registers goes on the stack, so those are filled up first.
+static struct irl_error *add_call(struct call *call, const char *result, uint64_t address,
+                                  struct irl_buf *into)
+{
+    size_t integers =
+        call->stack.count ? IRL_COUNT(irl_arch.arguments) : IRL_MAX(call->integers.count, 1);
+    irl_buf_printf(into, "((%s(*)(unsigned long,...))%#" PRIx64 ")", result, address);
+    for (size_t i = 0; i < integers; i++)
+        irl_buf_printf(into, "%c%" PRIu64 "UL", i ? ',' : '(',
+                       i < call->integers.count ? call->integers.at[i] : 0);
+    IRL_EACH(word, &call->stack)
+        irl_buf_printf(into, ",%" PRIu64 "UL", *word);
+    IRL_EACH(bits, &call->vectors)
+        IRL_TRY(add_double(call, *bits, into));
+    irl_buf_putc(into, ')');
+    return NULL;
+}
+
+// A type that the engine knows, and that is returned in the same registers as @p type.
+static const char *carrier_of(struct call *call, struct irl_type *type,
+                              const struct irl_arch_part *parts, size_t count)
+{
+    if (count == 1 && parts[0].size == WORD)
+        return is_integer_part(parts) ? "unsigned long" : "double";
+    if (count == 2 && !is_integer_part(&parts[0]) && !is_integer_part(&parts[1]))
+        return "double _Complex";
+    // GDB has no integer of two words, but its signals have a struct of that size.
+    static const char *const pairs[] = {"typeof($_siginfo._sifields._rt)", "__int128"};
+    struct irl_value size;
+    for (size_t i = 0; count == 2 && is_integer_part(&parts[0]) && is_integer_part(&parts[1]) &&
+                       i < IRL_COUNT(pairs);
+         i++)
+        if (irl_succeeded(irl_session_ask_engine(
+                call->session, call->frame,
+                IRL_JOIN(&call->session->stop->arena, "sizeof(", pairs[i], ")"), &size)))
+            return pairs[i];
+    return irl_type_name(irl_type_strip(type));
+}
+
+static struct irl_error *call_for_word(struct call *call, uint64_t address, uint64_t *ret)
+{
+    IRL_AUTO_BUF text = {0};
+    struct irl_value result;
+    IRL_TRY(add_call(call, "unsigned long", address, &text));
+    IRL_TRY(irl_session_ask_engine(call->session, call->frame, text.data, &result));
+    return irl_expr_integer(irl_viewer_host(&call->session->viewer, call->frame), &result, ret);
+}
+
+// The engine would print a floating number, and might lose digits. So it stores the result.
+static struct irl_error *call_into(struct call *call, uint64_t address, const char *carrier,
+                                   uint64_t place)
+{
+    IRL_AUTO_BUF text = {0};
+    struct irl_value ignored;
+    irl_buf_printf(&text, "(*(%s*)%#" PRIx64 " = ", carrier, place);
+    IRL_TRY(add_call(call, carrier, address, &text));
+    irl_buf_puts(&text, "), 0");
+    return irl_session_ask_engine(call->session, call->frame, text.data, &ignored);
+}
+
+struct irl_error *irl_session_invoke(struct irl_session *session, struct irl_frame *frame,
+                                     const struct irl_invocation *invocation, struct irl_value *ret)
+{
+    struct irl_stop *stop = session->stop;
+    struct call call = {session, frame};
+    struct irl_type *type = invocation->result;
+    struct irl_arch_part parts[2];
+    size_t count = irl_type_register_parts(&stop->arena, type, parts);
+    uint64_t size = irl_type_size(type), place = 0, word = 0;
+    bool is_word = irl_type_strip(type)->kind == IRL_TYPE_VOID ||
+                   (count == 1 && is_integer_part(parts) && !is_class(type));
+    if (!is_word && !size)
+        return irl_fail("no debug info gives the size of the result, a %s", irl_type_name(type));
+    if (!is_word)
+        IRL_TRY(irl_session_allocate(session, frame, IRL_MAX(size, PAIR), &place));
+    if (!is_word && !count) // the callee makes the result where a hidden argument points
+        IRL_PUSH(&stop->arena, &call.integers, place);
+    for (size_t i = 0; i < invocation->count; i++)
+        IRL_TRY(place_argument(&call, &invocation->arguments[i]));
+    if (is_word || !count)
+        IRL_TRY(call_for_word(&call, invocation->address, &word));
+    else
+        IRL_TRY(
+            call_into(&call, invocation->address, carrier_of(&call, type, parts, count), place));
+    *ret = is_word ? irl_value_from_bits(stop, type, word) : irl_value_at(type, place);
+    return NULL;
+}
+
+struct irl_error *irl_session_allocate(struct irl_session *session, struct irl_frame *frame,
+                                       uint64_t size, uint64_t *ret)
+{
+    struct irl_stop *stop = session->stop;
+    struct call call = {session, frame};
+    uint64_t calloc_at = irl_modules_function(stop->modules, "calloc");
+    if (!calloc_at)
+        return irl_fail("this call needs a temporary, and the program has no calloc");
+    IRL_PUSH(&stop->arena, &call.integers, 1);
+    IRL_PUSH(&stop->arena, &call.integers, size);
+    IRL_TRY(call_for_word(&call, calloc_at, ret));
+    return *ret ? NULL : irl_fail("the program has no memory left for a temporary");
+}
