@@ -102,6 +102,7 @@ libirlens_a_SOURCES = \
 	src/engine/keeper.c \
 	src/engine/keeper_main.c \
 	src/engine/lldb/exchange.c \
+	src/engine/lldb/lifting.c \
 	src/engine/lldb/lldb.c \
 	src/engine/lldb/lldb.h \
 	src/engine/lldb/machine.c \

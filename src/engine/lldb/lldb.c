@@ -64,6 +64,7 @@ static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume 
         irl_lldb_check_connection(lldb);
     if (lldb->debugger.ended)
         return irl_error_create(IRL_ERROR_ENGINE_LOST, "LLDB no longer has the process");
+    irl_lldb_restore_sites(lldb);
     if (steps[how])
         IRL_TRY(irl_lldb_select(lldb, thread));
     lldb->state = IRL_LLDB_RESUMING;

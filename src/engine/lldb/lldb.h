@@ -9,6 +9,7 @@ enum { IRL_LLDB_WATCH_IDS = 1 << 24 }; // watchpoints are numbered apart from br
 struct irl_lldb_site {
     struct irl_site_spec spec; // owns its name
     struct irl_site site;
+    bool lifted; // switched off for this stop
 };
 
 typedef IRL_VEC(int) irl_lldb_tids;
@@ -38,6 +39,7 @@ struct irl_lldb {
     IRL_VEC(struct irl_event) held_stops; // of threads that stopped together with the one reported
     irl_lldb_tids threads;                // at the last stop
     IRL_VEC(struct irl_lldb_site) sites;
+    bool user_switches_sites; // a command of the user's may have done so, or may resume
 };
 
 static inline struct irl_lldb *irl_lldb_of(struct irl_engine *engine)
@@ -72,6 +74,8 @@ struct irl_error *irl_lldb_plant(struct irl_engine *, const struct irl_site_spec
                                  struct irl_site *);
 struct irl_error *irl_lldb_place_library(struct irl_engine *, const struct irl_library *);
 void irl_lldb_unplant(struct irl_engine *, int);
+void irl_lldb_lift_sites(struct irl_lldb *lldb);
+void irl_lldb_restore_sites(struct irl_lldb *lldb);
 void irl_lldb_site_changed(struct irl_lldb *lldb, const cJSON *breakpoint);
 
 struct irl_error *irl_lldb_image(struct irl_engine *, struct irl_arena *, struct irl_image *);

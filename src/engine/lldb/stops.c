@@ -94,6 +94,8 @@ void irl_lldb_poll(struct irl_engine *engine)
 {
     struct irl_lldb *lldb = irl_lldb_of(engine);
     irl_debugger_poll(&lldb->debugger);
+    if (lldb->state == IRL_LLDB_STOPPED && !engine->events.count) // a hidden stop is over by now
+        irl_lldb_lift_sites(lldb);
     if (lldb->state != IRL_LLDB_STOPPING)
         return;
     lldb->state = IRL_LLDB_STOPPED;

@@ -178,6 +178,8 @@ struct irl_error *irl_lldb_command(struct irl_engine *engine, struct irl_engine_
     struct irl_lldb *lldb = irl_lldb_of(engine);
     if (!command[strspn(command, " \t\r\n")]) // version 21 would repeat irlens's own last one
         return NULL;
+    irl_lldb_restore_sites(lldb);
+    lldb->user_switches_sites = true;
     struct irl_error *error = run_in_frame(lldb, place, command, output);
     recover_from_command(lldb);
     return error;
