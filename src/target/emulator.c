@@ -5,6 +5,8 @@
 
 enum {
     STEP_LIMIT = 20000000,
+    BYTES_PER_STEP = 16, // that a model reads or writes
+    EFFORT_OF_STEP = 15,
     STEPS_BETWEEN_POLLS = 1 << 14,
     STACK_SIZE = 1 << 20,
     HEAP_SIZE = 1 << 28,
@@ -24,6 +26,7 @@ struct irl_emulator {
     struct irl_cpu cpu;
     struct irl_stop *stop;
     struct irl_emulated_call *call; // that is under way
+    uint64_t steps;                 // that it has taken
     uint64_t heap_end;
     struct irl_arena arena;
     struct irl_table pages;
@@ -90,12 +93,14 @@ static bool access_for_cpu(struct irl_cpu *cpu, uint64_t address, void *bytes, s
 
 bool irl_emulator_read(struct irl_emulator *emulator, uint64_t address, void *into, size_t size)
 {
+    emulator->steps += 1 + size / BYTES_PER_STEP;
     return transfer(emulator, address, into, size, false);
 }
 
 bool irl_emulator_write(struct irl_emulator *emulator, uint64_t address, const void *bytes,
                         size_t size)
 {
+    emulator->steps += 1 + size / BYTES_PER_STEP;
     return transfer(emulator, address, (uint8_t *)bytes, size, true);
 }
 
@@ -283,8 +288,9 @@ static const char *run(struct irl_emulator *emulator)
     struct irl_cpu *cpu = &emulator->cpu;
     struct irl_stop *stop = emulator->stop;
     struct site *last = NULL;
-    for (unsigned steps = 1; cpu->pc != RETURN_ADDRESS; steps++) {
-        if (steps == STEP_LIMIT || (steps % STEPS_BETWEEN_POLLS == 0 && irl_interrupted()))
+    for (unsigned round = 1; cpu->pc != RETURN_ADDRESS; round++) {
+        if (++emulator->steps > STEP_LIMIT ||
+            (round % STEPS_BETWEEN_POLLS == 0 && irl_interrupted()))
             return "it takes too long";
         if (cpu->pc >= FIRST_CALLBACK && run_callback(emulator))
             continue;
@@ -314,8 +320,10 @@ const char *irl_emulator_call(struct irl_emulator *emulator, struct irl_emulated
         target->code->generation = stop->modules->generation;
     }
     emulator->call = call;
+    emulator->steps = 0;
     irl_cpu_enter(&emulator->cpu, call->function, call->arguments, HEAP_START, RETURN_ADDRESS);
     const char *failure = run(emulator);
+    stop->effort += emulator->steps * EFFORT_OF_STEP;
     for (size_t i = 0; i < IRL_CPU_RESULTS; i++)
         call->results[i] = failure ? 0 : irl_cpu_result(&emulator->cpu, i);
     return failure;

@@ -2,7 +2,7 @@
 // for other threads, or use the newest instructions.
 #include "emulator.h"
 
-enum { CHUNK = 256, SIZE_LIMIT = 1 << 26 };
+enum { CHUNK = 256, SIZE_LIMIT = 1 << 24 };
 
 static bool succeed(struct irl_emulator *emulator, const uint64_t *arguments, uint64_t *result)
 {

@@ -91,3 +91,44 @@ Test(compilers, passes_made_in_python_have_their_own_names)
     cr_expect_null(strstr(dap_tree(dap, ir_rows(dap), 2), "ExternalPass"));
     continue_to_pass(dap, "before pass leave_alone on builtin.module");
 }
+
+// ---- Builds that lack some of the code that irlens interprets ----
+
+static const char lacking_input[] =
+    "func.func @f(%t: !torch.vtensor<[4,?],f32>, %m: tensor<4xsi8>, %go: i1) {\n"
+    "  %c = arith.constant {at = loc(\"a.py\":3:4 to 5:6)} dense<[true, false]> : tensor<2xi1>\n"
+    "  cf.cond_br %go, ^end, ^end\n"
+    "^end:\n"
+    "  return\n"
+    "}\n";
+
+static const char *read_without(const char *symbols, const char **printed)
+{
+    const char *tool = FORMAT("%s/torch_mlir/_mlir_libs/torch-mlir-opt", pinned("torch-mlir"));
+    const char *dir = temp_dir(), *input = write_file(FORMAT("%s/in.mlir", dir), lacking_input);
+    struct outcome oracle = RUN(tool, "--mlir-print-op-generic", "--mlir-print-local-scope", input);
+    *printed = replace_all(oracle.out, "\n+$", "");
+    shell(dir, "objcopy --wildcard %s '%s' opt", replace_all(symbols, "([^ ]+)", "-N '\\1'"), tool);
+    struct outcome shown = RUN(irlens_path(), "show", "--at", "pass:*", "-e", "$ir($module)", "--",
+                               FORMAT("%s/opt", dir), "--symbol-dce", input);
+    cr_assert_eq(shown.status, 0, "%s", shown.err);
+    return replace_all(shown.out, "\n+$", "");
+}
+
+// As after link-time optimisation.
+Test(compilers, with_no_accessors_read_the_same)
+{
+    const char *printed, *read = read_without("_ZNK4mlir*get*Ev _ZNK4mlir*isSplatEv", &printed);
+    expect_match("text", printed, "*operandSegmentSizes = array<i32: 1, 0, 0>*");
+    expect_lines("text", read, printed);
+}
+
+Test(compilers, with_no_printers_mark_what_is_left_out)
+{
+    const char *printed, *read = read_without("_ZNK4mlir4Type5print* _ZNK4mlir9Attribute5print* "
+                                              "*Operation24getPropertiesAsAttribute*",
+                                              &printed);
+    printed = replace_all(printed, "vtensor<[^>]*>", "vtensor<…>");
+    read = replace_all(read, "1, 0, 0, <…>>", "1, 0, 0>");
+    expect_lines("text", read, printed);
+}

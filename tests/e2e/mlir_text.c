@@ -84,6 +84,22 @@ TestVariant(mlir_text, is_generic_with_no_debug_info, builtins, "mlir_builtins.m
 TestVariant(mlir_text, is_generic_with_no_debug_info, lowered, NULL);
 TestVariant(mlir_text, is_generic_with_no_debug_info, upstream, "mlir_upstream.mlir");
 
+Test(mlir_text, has_what_only_code_knows)
+{
+    const char *file = write_file(
+        FORMAT("%s/code.mlir", temp_dir()),
+        "func.func @f(%a: vector<[16]xi8>, %b: i8) {\n"
+        "  %0 = arm_sme.smopa_4way %a, %a : vector<[16]xi8>, vector<[16]xi8> into "
+        "vector<[4]x[4]xi32>\n"
+        "  %1 = llvm.add %b, %b overflow<nuw> : i8\n"
+        "  \"t.own\"() {v = [!spirv.struct<(f32 [0], i8 [4])>, !quant.uniform<i8:f32, 0.125:-3>,\n"
+        "    #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>, distinct[3]<>,\n"
+        "    #llvm.access_group<id = distinct[4]<>>, distinct[4]<>]} : () -> ()\n"
+        "  return\n"
+        "}\n");
+    expect_lines(file, read_in_mlir_opt(file), generic(file));
+}
+
 Test(mlir_text, notes_parameters_that_have_no_rows)
 {
     const char *file =

@@ -20,8 +20,8 @@ uint64_t irl_mlir_accessor(struct irl_mlir *mlir, const char *name)
     return irl_mlir_function(mlir, symbol.data);
 }
 
-bool irl_mlir_call_on(struct irl_emulator *emulator, uint64_t accessor, uint64_t storage,
-                      struct irl_mlir_span *ret)
+static bool call_on(struct irl_emulator *emulator, uint64_t accessor, uint64_t storage,
+                    struct irl_mlir_span *ret)
 {
     struct irl_emulated_call call = {accessor, {irl_emulator_place_word(emulator, storage)}};
     bool returned = !irl_emulator_call(emulator, &call);
@@ -38,7 +38,7 @@ bool irl_mlir_ask(struct irl_mlir *mlir, uint64_t accessor, uint64_t storage,
     if (known || !accessor)
         return known;
     IRL_AUTO_EMULATOR *emulator = irl_emulator_create(mlir->stop);
-    if (!irl_mlir_call_on(emulator, accessor, storage, ret))
+    if (!call_on(emulator, accessor, storage, ret))
         return false;
     irl_table_put(&mlir->answers, key, irl_arena_copy(mlir->arena, ret, sizeof *ret));
     return true;
@@ -121,7 +121,7 @@ static uint64_t make_state(struct irl_mlir *mlir, struct irl_mlir_printer *print
     struct irl_mlir_span context;
     uint64_t get_context =
         irl_mlir_accessor(mlir, is_type ? "mlir::Type::getContext" : "mlir::Attribute::getContext");
-    if (!irl_mlir_call_on(emulator, get_context, storage, &context))
+    if (!call_on(emulator, get_context, storage, &context))
         return 0;
     uint64_t flags = irl_emulator_allocate(emulator, SCRATCH_SIZE);
     uint64_t state = irl_emulator_allocate(emulator, SCRATCH_SIZE);

@@ -61,34 +61,41 @@ static int slot_of(const struct contents *contents, uint64_t attribute)
     return NATIVE;
 }
 
-static const char *name_in(struct irl_mlir *mlir, struct irl_mlir_printer *printer, uint64_t string)
+// The characters of a StringAttr or the entries of a DictionaryAttr that is in the emulator's
+// memory. `like` is one of the program's own of the same class. False if `storage` is of another.
+static bool read_like(struct irl_mlir *mlir, struct irl_emulator *emulator, uint64_t storage,
+                      struct irl_mlir_object like, struct irl_mlir_span *ret)
 {
+    return like.kind && like.kind->form &&
+           irl_emulator_word(emulator, storage) == irl_mlir_word(mlir, like.storage) &&
+           irl_emulator_read(emulator, storage + like.kind->class->offsets[0], ret, sizeof *ret);
+}
+
+static const char *name_in(struct irl_mlir *mlir, struct irl_emulator *emulator,
+                           const struct irl_mlir_op *op, uint64_t string)
+{
+    uint64_t op_name = irl_mlir_get(mlir, op->name->address, NAME_TEXT);
+    struct irl_mlir_object like = {op_name, irl_mlir_kind_at(mlir, op_name, false)};
     struct irl_mlir_span span;
-    uint64_t get_value = irl_mlir_accessor(mlir, "mlir::StringAttr::getValue");
-    if (!irl_mlir_call_on(printer->emulator, get_value, string, &span) ||
+    if (!irl_mlir_string(mlir, op_name) || !read_like(mlir, emulator, string, like, &span) ||
         span.count > IRL_STRING_LIMIT)
         return NULL;
     char *name = irl_arena_alloc(mlir->arena, span.count + 1);
-    return irl_emulator_read(printer->emulator, span.start, name, span.count) ? name : NULL;
+    return irl_emulator_read(emulator, span.start, name, span.count) ? name : NULL;
 }
 
 // The NamedAttributes that the op's code makes, in the emulator's memory.
-static bool convert(struct irl_mlir *mlir, struct irl_mlir_printer *printer, uint64_t op,
-                    struct irl_mlir_span *ret)
+static bool convert(struct irl_mlir *mlir, struct irl_emulator *emulator,
+                    const struct irl_mlir_op *op, struct irl_mlir_span *ret)
 {
+    struct irl_mlir_object like = irl_mlir_object_at(mlir, op->attributes, false);
     struct irl_emulated_call call = {
-        irl_mlir_function(mlir, "_ZN4mlir9Operation24getPropertiesAsAttributeEv"), {op}};
+        irl_mlir_function(mlir, "_ZN4mlir9Operation24getPropertiesAsAttributeEv"), {op->address}};
     *ret = (struct irl_mlir_span){0};
-    if (irl_emulator_call(printer->emulator, &call))
+    if (irl_emulator_call(emulator, &call))
         return false;
-    uint64_t result = call.results[0];
-    if (!result)
-        return true;
-    // The first word of a storage tells its kind, and the op's other attributes are a dictionary.
-    uint64_t dictionary = irl_mlir_word(mlir, irl_mlir_get(mlir, op, OP_ATTRIBUTES));
-    uint64_t get_value = irl_mlir_accessor(mlir, "mlir::DictionaryAttr::getValue");
-    return irl_emulator_word(printer->emulator, result) == dictionary &&
-           irl_mlir_call_on(printer->emulator, get_value, result, ret) && ret->count <= WORD_LIMIT;
+    return !call.results[0] ||
+           (read_like(mlir, emulator, call.results[0], like, ret) && ret->count <= WORD_LIMIT);
 }
 
 static struct plan make_plan(struct irl_mlir *mlir, const struct irl_mlir_op *op,
@@ -97,12 +104,13 @@ static struct plan make_plan(struct irl_mlir *mlir, const struct irl_mlir_op *op
     IRL_CLEANUP(irl_mlir_printer_deinit)
     struct irl_mlir_printer printer = {irl_emulator_create(mlir->stop)};
     struct irl_mlir_span pairs;
-    struct plan plan = {.failed = !convert(mlir, &printer, op->address, &pairs)};
+    struct plan plan = {.failed = !convert(mlir, printer.emulator, op, &pairs)};
     for (uint64_t i = 0; !plan.failed && i < pairs.count; i++) {
         uint64_t pair = pairs.start + i * IRL_MLIR_PAIR;
         uint64_t value = irl_emulator_word(printer.emulator, pair + IRL_MLIR_WORD);
-        struct part part = {name_in(mlir, &printer, irl_emulator_word(printer.emulator, pair)),
-                            slot_of(contents, value)};
+        struct part part = {
+            name_in(mlir, printer.emulator, op, irl_emulator_word(printer.emulator, pair)),
+            slot_of(contents, value)};
         plan.failed = !part.name || (part.slot == NATIVE &&
                                      irl_mlir_print_in(mlir, &printer, value, false, &part.text));
         IRL_PUSH(mlir->arena, &plan.parts, part);

@@ -209,9 +209,11 @@ const struct irl_mlir_kind *irl_mlir_checked_kind(struct irl_mlir *mlir,
     struct irl_mlir_kind *unknown = irl_arena_copy(mlir->arena, kind, sizeof *kind);
     unknown->form = NULL;
     unknown->unsettled = fact_of(mlir, kind->form, unsettled);
+    irl_table_put(&mlir->answers, key, (void *)kind); // while its form is tried on it
     verdict = usual_layout_holds(mlir, object) ? kind : unknown;
-    if (!irl_interrupted())
-        irl_table_put(&mlir->answers, key, (void *)verdict);
+    irl_table_put(&mlir->answers, key, (void *)verdict);
+    if (irl_interrupted())
+        irl_table_deinit(&mlir->answers);
     return verdict;
 }
 

@@ -155,6 +155,8 @@ static bool is_leaf(struct irl_mlir_object object)
 
 bool irl_mlir_put_printed(struct irl_mlir_text *text, struct irl_mlir_object object)
 {
+    if (object.storage == text->on_trial)
+        return false;
     const char *printed = irl_mlir_printed(text->mlir, &text->printer, object);
     if (!printed)
         return false;
@@ -180,6 +182,7 @@ static void put_by_form(struct irl_mlir_text *text, struct irl_mlir_object objec
 
 static void write_by_form(struct irl_mlir_text *text, uint64_t storage, const void *kind)
 {
+    text->on_trial = storage;
     put_by_form(text, (struct irl_mlir_object){storage, kind}, false);
 }
 

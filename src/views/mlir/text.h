@@ -27,6 +27,7 @@ struct irl_mlir_text {
     int depth;
     uint64_t open[IRL_MLIR_DEPTH_LIMIT]; // the types and attributes that are being printed
     struct irl_mlir_printer printer;
+    uint64_t on_trial;         // an object whose text is to be compared with the printer's
     struct irl_table distinct; // the number of each distinct attribute
 };
 
@@ -190,9 +191,6 @@ struct irl_value irl_mlir_dense_element(struct irl_mlir *mlir,
 /** The address of a const method with no parameters, such as "mlir::StringAttr::getValue". */
 uint64_t irl_mlir_accessor(struct irl_mlir *mlir, const char *name);
 /** The two words that @p accessor returns for the handle of @p storage. False if it fails. */
-bool irl_mlir_call_on(struct irl_emulator *emulator, uint64_t accessor, uint64_t storage,
-                      struct irl_mlir_span *ret);
-/** The same for an object of the program's, once in a stop. */
 bool irl_mlir_ask(struct irl_mlir *mlir, uint64_t accessor, uint64_t storage,
                   struct irl_mlir_span *ret);
 /** The same for a member of SHAPE_ASKED. */
