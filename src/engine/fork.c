@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,8 +22,7 @@ enum {
     STACK_MARGIN = 2048, // below the stopped frame, for what the engine's own call puts there
     SLEEP_S = 20,        // after which a fork that irlens has not taken up ends by itself
     SIGNAL_RETRIES = 4,
-    EAGER_MS = 2,
-    POLL_US = 500,
+    TICK_US = 50000,
     WORDS_LIMIT = 400,
     LIST_LIMIT = 1 << 20,
     SYSCALL_STOP = SIGTRAP | 0x80,
@@ -39,25 +39,17 @@ struct irl_fork {
 
 // ---- Running ----
 
+// The wait is short, since the fork has a timer whose signal stops it.
 static struct irl_error *await_stop(struct irl_fork *fork, uint64_t until, int *status)
 {
-    for (uint64_t start = irl_now_ms();;) {
-        if (irl_interrupted())
-            return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
-        if (irl_now_ms() >= until)
-            return irl_fail("it did not return within %d s", IRL_CALL_TIMEOUT_MS / 1000);
-        pid_t changed = waitpid(fork->pid, status, __WALL | WNOHANG);
-        if (changed > 0 && WIFSTOPPED(*status))
-            return NULL;
-        if (changed != 0) {
-            fork->traced = false;
-            return irl_fail("the fork of the program has been killed");
-        }
-        if (irl_now_ms() - start < EAGER_MS)
-            sched_yield();
-        else
-            usleep(POLL_US);
-    }
+    fork->traced = waitpid(fork->pid, status, __WALL) > 0 && WIFSTOPPED(*status);
+    if (!fork->traced)
+        return irl_fail("the fork of the program has been killed");
+    if (irl_interrupted())
+        return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
+    if (irl_now_ms() >= until)
+        return irl_fail("it did not return within %d s", IRL_CALL_TIMEOUT_MS / 1000);
+    return NULL;
 }
 
 static bool stays_inside(uint64_t number)
@@ -67,7 +59,7 @@ static bool stays_inside(uint64_t number)
         SYS_brk,   SYS_mmap,         SYS_munmap,      SYS_mremap,      SYS_mprotect,
         SYS_futex, SYS_memfd_create, SYS_write,       SYS_lseek,       SYS_fstat,
         SYS_close, SYS_newfstatat,   SYS_close_range, SYS_getrandom,   SYS_clock_gettime,
-        SYS_statx, SYS_gettid,       SYS_getpid,      SYS_sched_yield, SYS_rt_sigprocmask};
+        SYS_statx, SYS_gettid,       SYS_getpid,      SYS_sched_yield, SYS_setitimer};
     for (size_t i = 0; i < IRL_COUNT(harmless); i++)
         if (number == (uint64_t)harmless[i])
             return true;
@@ -254,12 +246,22 @@ static bool seize(struct irl_fork *fork)
     return fork->traced && fork->memory >= 0;
 }
 
-static struct irl_error *close_files(struct irl_fork *fork)
+static struct irl_error *make_system_call(struct irl_fork *fork, const uint64_t arguments[static 6])
 {
     uint64_t failed = 0;
-    IRL_TRY(irl_fork_call(fork, fork->spec.syscall, (uint64_t[6]){SYS_close_range, 0, UINT32_MAX},
-                          &failed));
-    return failed ? irl_fail("the fork of the program cannot close its files") : NULL;
+    IRL_TRY(irl_fork_call(fork, fork->spec.syscall, arguments, &failed));
+    return failed ? irl_fail("system call %" PRIu64 " fails in the fork", arguments[0]) : NULL;
+}
+
+static struct irl_error *prepare(struct irl_fork *fork)
+{
+    struct itimerval timer = {.it_interval.tv_usec = TICK_US, .it_value.tv_usec = TICK_US};
+    uint64_t none_blocked = 0, timer_at = fork->spec.stack; // calls use only what is below that
+    if (ptrace(PTRACE_SETSIGMASK, fork->pid, sizeof none_blocked, &none_blocked) != 0 ||
+        !irl_fork_write(fork, timer_at, &timer, sizeof timer))
+        return irl_fail("cannot trace the fork of the program: %m");
+    IRL_TRY(make_system_call(fork, (uint64_t[6]){SYS_setitimer, ITIMER_REAL, timer_at}));
+    return make_system_call(fork, (uint64_t[6]){SYS_close_range, 0, UINT32_MAX});
 }
 
 struct irl_error *irl_fork_create(struct irl_engine *engine, const struct irl_fork_spec *spec,
@@ -277,7 +279,7 @@ struct irl_error *irl_fork_create(struct irl_engine *engine, const struct irl_fo
     fork->inner_pid = IRL_MAX((pid_t)pid, 0);
     bool seized = fork->inner_pid && seize(fork);
     if (seized)
-        error = close_files(fork);
+        error = prepare(fork);
     if (seized && !error)
         *ret = fork;
     else
