@@ -14,7 +14,8 @@ struct irl_symbols {
     uint32_t *heads;
     size_t bucket_count;
     struct irl_table objects, scopes;
-    bool complete; // from .symtab, or from all that could be found
+    struct irl_table functions; // only those that have been asked for, found or not
+    bool complete;              // from .symtab, or from all that could be found
 };
 
 void irl_symbols_destroy(struct irl_symbols *symbols)
@@ -26,6 +27,7 @@ void irl_symbols_destroy(struct irl_symbols *symbols)
     free(symbols->heads);
     irl_table_deinit(&symbols->objects);
     irl_table_deinit(&symbols->scopes);
+    irl_table_deinit(&symbols->functions);
     free(symbols);
 }
 
@@ -185,13 +187,25 @@ uint64_t irl_module_object(struct irl_module *module, const char *symbol)
     return found ? found->address + module->bias : 0;
 }
 
+static struct irl_symbol no_function;
+
+static struct irl_symbol *seek_function(const struct irl_symbols *symbols, const char *name)
+{
+    IRL_EACH(each, &symbols->all)
+        if (each->type == STT_FUNC && irl_equal(each->name, name))
+            return each;
+    return &no_function;
+}
+
 uint64_t irl_module_function(struct irl_module *module, const char *symbol)
 {
     struct irl_symbols *symbols = load(module);
-    IRL_EACH(each, &symbols->all)
-        if (each->type == STT_FUNC && irl_equal(each->name, symbol))
-            return each->address + module->bias;
-    return 0;
+    struct irl_symbol *found = irl_table_get(&symbols->functions, irl_hash_text(symbol));
+    if (!found) {
+        found = seek_function(symbols, symbol);
+        irl_table_put(&symbols->functions, irl_hash_text(symbol), found);
+    }
+    return found == &no_function ? 0 : found->address + module->bias;
 }
 
 static uint64_t first_definition(struct irl_modules *modules, const char *symbol,

@@ -119,9 +119,10 @@ static struct irl_error *make_fork(struct irl_caller *caller, int thread)
     const struct irl_frame *top = irl_stack_frame(caller->session->stop, thread, 0);
     if (!top || !top->activation)
         return NULL;
+    // A sanitiser replaces `clone`, but not its other name.
     struct irl_fork_spec spec = {.place = caller->place,
                                  .stack = irl_frame_registers(top)->values[irl_arch.sp],
-                                 .clone = irl_dump_function(caller, "clone"),
+                                 .clone = irl_dump_function(caller, "__clone"),
                                  .sleep = irl_dump_function(caller, "sleep"),
                                  .syscall = irl_dump_function(caller, "syscall")};
     return irl_fork_create(caller->session->engine, &spec, &caller->fork);
