@@ -54,7 +54,8 @@ struct irl_site {
     uint64_t address; // if `line` is only that of the code here, which may be another file's; or 0
 };
 
-/** A library that the program has loaded by a relative path. */
+/** A library that the program has loaded by a relative path, which does not lead to it from
+ * irlens's directory. */
 struct irl_library {
     const char *path;
     const char *directory; // from which `path`, or else its last part, leads to `file`
@@ -185,7 +186,7 @@ struct irl_engine_ops {
     /** Says where a library's file is, and later that it has been closed. */
     struct irl_error *(*place_library)(struct irl_engine *, const struct irl_library *library);
     bool misses_abi_tags; // a function whose name has one is found only by its symbol
-    bool misses_reloads;  // a site does not follow a library that is opened again, or is placed
+    bool misses_reloads;  // a site does not follow a library that is opened again
 
     struct irl_error *(*frames)(struct irl_engine *, struct irl_arena *, int thread, int limit,
                                 irl_engine_frames *into);
@@ -220,7 +221,8 @@ struct irl_engine {
     bool can_fork; // so it is, though only the engine may be allowed to read it
     bool spare;    // destroy() detaches; otherwise it kills
     bool lost;
-    size_t read_ahead;  // bytes that cost no more round trips than one page; 0 if no more
+    bool has_closed_library; // set by whoever reads the loader's list
+    size_t read_ahead;       // bytes that cost no more round trips than one page; 0 if no more
     int thread, signal; // where the program stood at the start, and the signal that a core died of
     unsigned libraries; // changes when one may have been loaded or unloaded
     IRL_VEC(struct irl_event) events;

@@ -39,6 +39,7 @@ struct irl_stop {
     struct irl_modules *modules;
     int thread;        // that stopped
     int line;          // of the breakpoint that it hit, or 0
+    int done_column;   // up to which the statements of that line are behind it, or 0
     bool at_statement; // it has stopped for a breakpoint or a step, and not wherever it was
     unsigned serial;   // counts the target's stops, from 1
     unsigned changes;  // counts irl_stop_forget()

@@ -88,6 +88,7 @@ static void inherit(struct irl_breakpoint *heir, struct irl_breakpoint *old)
     heir->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
     heir->reached = old->reached;
     heir->has_code = old->has_code;
+    heir->done_column = old->done_column;
     heir->engines_line = old->engines_line;
     heir->modules_searched = old->modules_searched;
     heir->site_count = old->site_count;

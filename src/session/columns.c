@@ -33,6 +33,18 @@ static const char *past_literal(const char *text)
     return *text ? text + 1 : text;
 }
 
+// How many bytes the whole statements before @p offset take.
+static int statements_before(const char *text, int offset)
+{
+    const char *end = text;
+    for (const char *at = text; *at && at < text + offset;) {
+        bool ends_one = strchr(";{", *at) != NULL;
+        at = *at == '"' || *at == '\'' ? past_literal(at) : at + 1;
+        end = ends_one ? at : end;
+    }
+    return (int)(end - text);
+}
+
 // To the end of the statement, the argument or the condition, or to a block inside it.
 static struct span span_from(const char *text, int offset)
 {
@@ -46,16 +58,31 @@ static struct span span_from(const char *text, int offset)
     return (struct span){(int)(start - text) + 1, (int)(end - text) + 1};
 }
 
-// The first column with code from @p column on, or else the last before it.
-static int nearest_column(const irl_lines *places, struct span span)
+// The first column in @p span that has code, or 0.
+static int first_column(const irl_lines *places, struct span span)
 {
-    int after = 0, before = 0;
+    int first = 0;
     IRL_EACH(place, places)
-        if (place->column < span.first)
-            before = IRL_MAX(before, place->column);
-        else if (!after || place->column < after)
-            after = place->column;
-    return after && (after <= span.last || !before) ? after : before;
+        if (place->column >= span.first && place->column <= span.last &&
+            (!first || place->column < first))
+            first = place->column;
+    return first;
+}
+
+// Like a line, a column that has no code stands for the next that has. Past the line's last
+// statement, it stands for that.
+static struct span span_with_code(const irl_lines *places, const char *text, int offset)
+{
+    int length = (int)strlen(text);
+    struct span span = span_from(text, offset);
+    while (!first_column(places, span) && span.last <= length)
+        span = span_from(text, span.last);
+    if (first_column(places, span))
+        return span;
+    int last = 0;
+    IRL_EACH(place, places)
+        last = IRL_MAX(last, place->column);
+    return span_from(text, statements_before(text, last - 1));
 }
 
 // A function on one line has its arguments only after the prologue.
@@ -72,9 +99,7 @@ static uint64_t past_prologue(struct irl_module *module, uint64_t address)
 static void choose_places(struct irl_module *module, const irl_lines *places, struct span span,
                           struct irl_arena *arena, irl_lines *into)
 {
-    int nearest = nearest_column(places, span);
-    if (nearest < span.first || nearest > span.last)
-        span = (struct span){nearest, nearest};
+    int nearest = first_column(places, span);
     IRL_AUTO_TABLE first_of_call = {0};
     IRL_VEC(uintptr_t) calls = {0};
     IRL_EACH(place, places) {
@@ -92,7 +117,7 @@ static void choose_places(struct irl_module *module, const irl_lines *places, st
 }
 
 irl_lines irl_column_places(struct irl_session *session, const struct irl_breakpoint_spec *spec,
-                            struct irl_module *module, struct irl_arena *arena)
+                            struct irl_module *module, struct irl_arena *arena, int *done_column)
 {
     irl_lines places = {0}, chosen = {0};
     irl_module_find_line(module, &(struct irl_line_query){irl_basename(spec->name), spec->line},
@@ -108,7 +133,9 @@ irl_lines irl_column_places(struct irl_session *session, const struct irl_breakp
     text = irl_arena_strndup(arena, text, strcspn(text, "\r\n"));
     int offset = UINT16_MAX;
     measure(text, &offset, &(int){spec->column - 1});
-    choose_places(module, &places, span_from(text, offset), arena, &chosen);
+    struct span span = span_with_code(&places, text, offset);
+    *done_column = statements_before(text, span.first - 1);
+    choose_places(module, &places, span, arena, &chosen);
     IRL_EACH(place, &chosen) {
         int units = INT32_MAX;
         measure(text, &(int){IRL_MIN(place->column, UINT16_MAX) - 1}, &units);

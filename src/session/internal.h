@@ -32,6 +32,7 @@ struct irl_breakpoint {
     IRL_VEC(struct irl_own_site) own_sites; // on the heap
     struct irl_table own_modules;           // that have been searched for those
     const char *library; // the path of the one that its instruction is in, or NULL
+    int done_column;     // at those, see irl_stop
     uint64_t hits;
     size_t modules_searched; // for another spelling of its file
     struct {
@@ -80,8 +81,7 @@ struct irl_passes {
 
 /** What irl_libraries_sync() has seen. */
 struct irl_libraries {
-    IRL_VEC(struct irl_module *) known;
-    irl_strings closed;  // their names
+    IRL_VEC(struct irl_module *) known, closed;
     unsigned generation; // of the modules then
 };
 
@@ -194,9 +194,10 @@ void irl_own_sites_remove(struct irl_session *session, struct irl_breakpoint *br
 void irl_own_sites_forget(struct irl_breakpoint *breakpoint);
 /** Whether a hit counts. One at the engine's place does not, if irlens has found a better. */
 bool irl_own_sites_admit(struct irl_session *session, struct irl_breakpoint *breakpoint);
-/** Where a breakpoint with a column stops in @p module, with columns as @p spec counts them. */
+/** Where a breakpoint with a column stops in @p module, with columns as @p spec counts them.
+ * @param[out] done_column See irl_stop. */
 irl_lines irl_column_places(struct irl_session *session, const struct irl_breakpoint_spec *spec,
-                            struct irl_module *module, struct irl_arena *arena);
+                            struct irl_module *module, struct irl_arena *arena, int *done_column);
 /** Tells the engine of libraries that it cannot find. True if breakpoints must be planted anew. */
 bool irl_libraries_sync(struct irl_session *session);
 

@@ -1,11 +1,13 @@
 // Keeps the engine, and so the breakpoints, right about the libraries that come and go.
 #include "internal.h"
 
-// An engine would look for it from its own directory, and not from the program's.
+// An engine would look for it from its own directory, and not from the program's. Once told, it
+// may have disabled its sites, or left them in the wrong place. True if it has been told.
 static bool tell_engine(struct irl_session *session, const struct irl_module *module, bool loaded)
 {
     struct irl_engine *engine = session->engine;
-    if (!module->directory || !engine->ops->place_library)
+    if (!module->directory || !engine->ops->place_library ||
+        irl_same_file(module->path, module->file))
         return false;
     struct irl_library library = {module->path, module->directory, module->file, module->bias,
                                   loaded};
@@ -18,11 +20,15 @@ static bool tell_engine(struct irl_session *session, const struct irl_module *mo
     return true;
 }
 
-static bool was_closed_before(const struct irl_session *session, const struct irl_module *module)
+static bool replaces_a_closed_one(const struct irl_session *session,
+                                  const struct irl_module *module)
 {
-    IRL_EACH(name, &session->libraries.closed)
-        if (irl_equal(*name, module->name))
+    IRL_EACH(each, &session->libraries.closed) {
+        const struct irl_module *closed = *each;
+        if (irl_equal(closed->name, module->name) ||
+            (closed->low < module->high && module->low < closed->high))
             return true;
+    }
     return false;
 }
 
@@ -41,9 +47,8 @@ bool irl_libraries_sync(struct irl_session *session)
         if (irl_table_get(&loaded, (uintptr_t)*module))
             continue;
         unsettled |= tell_engine(session, *module, false);
-        if (!was_closed_before(session, *module))
-            IRL_PUSH(&session->arena, &libraries->closed,
-                     irl_arena_strdup(&session->arena, (*module)->name));
+        IRL_PUSH(&session->arena, &libraries->closed, *module);
+        session->engine->has_closed_library = true;
     }
     libraries->known.count = 0;
     IRL_EACH(module, &modules->loaded) {
@@ -51,7 +56,8 @@ bool irl_libraries_sync(struct irl_session *session)
         if (irl_table_get(&known, (uintptr_t)*module))
             continue;
         unsettled |= tell_engine(session, *module, true);
-        unsettled |= was_closed_before(session, *module);
+        unsettled |=
+            session->engine->ops->misses_reloads && replaces_a_closed_one(session, *module);
     }
-    return unsettled && session->engine->ops->misses_reloads;
+    return unsettled;
 }

@@ -25,7 +25,8 @@ static void add_columns(struct irl_session *session, struct irl_breakpoint *brea
                         struct irl_module *module)
 {
     IRL_AUTO_ARENA arena = {0};
-    irl_lines places = irl_column_places(session, &breakpoint->spec, module, &arena);
+    irl_lines places =
+        irl_column_places(session, &breakpoint->spec, module, &arena, &breakpoint->done_column);
     IRL_EACH(place, &places)
         add_site(session, breakpoint, module,
                  (struct irl_site_spec){IRL_SITE_ADDRESS, .address = place->start}, place->start);
@@ -227,8 +228,10 @@ bool irl_own_sites_admit(struct irl_session *session, struct irl_breakpoint *bre
     search_module(session, breakpoint, frame->module);
     bool module_has_site = false;
     IRL_EACH(site, &breakpoint->own_sites) {
-        if (site->address == frame->pc)
+        if (site->address == frame->pc) {
+            session->stop->done_column = breakpoint->done_column;
             return true;
+        }
         module_has_site |= site->module == frame->module;
     }
     return !module_has_site;

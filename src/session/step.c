@@ -74,6 +74,7 @@ void irl_step_redirect(struct irl_session *session, uint64_t cfa)
                               .how = IRL_RESUME_STEP_OUT,
                               .thread = step->thread,
                               .cfa = cfa - 1,
+                              .exception = step->exception,
                               .guard = step->guard,
                               .guard_address = step->guard_address};
 }
@@ -209,6 +210,9 @@ bool irl_step_advance(struct irl_session *session, const struct irl_event *event
         return run_freely(session, how);
     session->halt.thread = session->stop->thread = step->thread;
     irl_exits_follow(session, frame);
+    *how = IRL_RESUME_CONTINUE;
+    if (irl_exits_is_unwinding(step, frame))
+        return true;
     if (step->seeking)
         return irl_step_in_advance(session, event, how);
     bool stepped =

@@ -12,8 +12,8 @@ struct irl_snare {
 /** A function of a runtime's by which control may leave a call without returning from it. */
 struct irl_exit {
     uint64_t address;
-    bool is_catch; // otherwise a longjmp()
-    int site;      // or 0
+    enum irl_exit_kind { IRL_EXIT_THROW, IRL_EXIT_CATCH, IRL_EXIT_LONGJMP } kind;
+    int site; // or 0
 };
 
 /** Where a handler has taken an exception, on the way to its first statement. */
@@ -36,6 +36,7 @@ struct irl_step {
     const void *function; // the DIE of the frame that it began in
     const void *physical; // the declaration of the function that this is inlined in, or is
     bool after_jump;      // its first instruction, at the target of a jump, is yet to run
+    uint64_t exception;   // that the thread has thrown and nothing has caught yet, or 0
     struct irl_handler_entry handler;
     struct irl_type *result; // of the function that is being left
     int guard;               // a site at which to look again, or 0
@@ -101,6 +102,8 @@ void irl_exits_watch(struct irl_session *session);
 void irl_exits_unwatch(struct irl_session *session);
 /** Redirects the step if its thread is at a catch or a longjmp() that leaves what it steps over. */
 void irl_exits_follow(struct irl_session *session, struct irl_frame *top);
+/** Whether the thread is at the guard only because an exception is passing. */
+bool irl_exits_is_unwinding(const struct irl_step *step, const struct irl_frame *top);
 /** As irl_step_advance(), once a step has come to `handler`. */
 bool irl_exits_enter_handler(struct irl_session *session, struct irl_frame *top,
                              enum irl_resume *how);

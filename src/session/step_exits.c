@@ -1,15 +1,15 @@
 // Non-local exits. An exception or a longjmp() does not come back by the return address at which a
-// step waits, so a step also stops, unseen, where a handler begins and where a longjmp() is called.
+// step waits, so a step also stops, unseen, at each throw, catch and longjmp().
 #include "internal.h"
 
 enum { HANDLER_MOVE_LIMIT = 64, FRAME_LIMIT = 4096 };
 
 static void add_exit(struct irl_session *session, struct irl_module *module, const char *symbol,
-                     bool is_catch)
+                     enum irl_exit_kind kind)
 {
     uint64_t address = irl_module_function(module, symbol);
     if (address)
-        IRL_PUSH(&session->arena, &session->steps.exits, {address, is_catch});
+        IRL_PUSH(&session->arena, &session->steps.exits, {address, kind});
 }
 
 // A module that is not linked with a runtime may have a copy of its own. The others' symbols, which
@@ -19,12 +19,15 @@ static void list_exits(struct irl_session *session)
     session->steps.exits.count = 0;
     IRL_EACH(each, &session->target->modules->loaded) {
         struct irl_module *module = *each;
-        if (!irl_module_needs(module, "libstdc++.so*") && !irl_module_needs(module, "libc++*.so*"))
-            add_exit(session, module, "__cxa_begin_catch", true);
+        if (!irl_module_needs(module, "libstdc++.so*") &&
+            !irl_module_needs(module, "libc++*.so*")) {
+            add_exit(session, module, "_Unwind_RaiseException", IRL_EXIT_THROW);
+            add_exit(session, module, "__cxa_begin_catch", IRL_EXIT_CATCH);
+        }
         if (irl_module_needs(module, "libc.so*"))
             continue;
-        add_exit(session, module, "longjmp", false); // also _longjmp() and siglongjmp()
-        add_exit(session, module, "__longjmp_chk", false);
+        add_exit(session, module, "longjmp", IRL_EXIT_LONGJMP); // also _longjmp() and siglongjmp()
+        add_exit(session, module, "__longjmp_chk", IRL_EXIT_LONGJMP);
     }
     session->steps.exits_listed = true;
     session->steps.exits_generation = session->target->modules->generation;
@@ -65,6 +68,7 @@ static struct irl_frame *first_users_frame(struct irl_session *session, struct i
 static void follow_catch(struct irl_session *session, struct irl_frame *top)
 {
     struct irl_step *step = &session->step;
+    step->exception = 0;
     struct irl_frame *handler = irl_stack_frame(session->stop, top->thread, top->depth + 1);
     if (!handler || irl_step_passes_over(step, handler))
         return;
@@ -106,9 +110,24 @@ void irl_exits_follow(struct irl_session *session, struct irl_frame *top)
     if (session->step.how == IRL_RESUME_STEP_INSTRUCTION)
         return;
     irl_exits_watch(session); // a library may have come or gone
-    IRL_EACH(exit, &session->steps.exits)
-        if (exit->address == top->pc)
-            (exit->is_catch ? follow_catch : follow_longjmp)(session, top);
+    IRL_EACH(exit, &session->steps.exits) {
+        if (exit->address != top->pc)
+            continue;
+        if (exit->kind == IRL_EXIT_THROW)
+            session->step.exception = irl_frame_registers(top)->values[irl_arch.arguments[0]];
+        else if (exit->kind == IRL_EXIT_CATCH)
+            follow_catch(session, top);
+        else
+            follow_longjmp(session, top);
+    }
+}
+
+// What follows a call that never returns may be the code that cleans up as an exception passes.
+// The unwinder hands that code the exception as if it were a result.
+bool irl_exits_is_unwinding(const struct irl_step *step, const struct irl_frame *top)
+{
+    return step->exception && step->guard && top->pc == step->guard_address &&
+           irl_frame_registers(top)->values[irl_arch.result] == step->exception;
 }
 
 // The handler has yet to store what it caught, and clang gives that code the line of the `try`

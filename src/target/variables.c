@@ -122,6 +122,10 @@ static bool is_before_declaration(struct irl_frame *frame, Dwarf_Die *die, Dwarf
     const char *file = irl_die_file(frame->module, die, DW_AT_decl_file);
     if (file && !irl_equal(irl_basename(file), irl_basename(frame->source.file)))
         return false;
+    bool is_at_breakpoint = !frame->index && frame->thread == frame->stop->thread;
+    int done_column = is_at_breakpoint && frame->source.line == line ? frame->stop->done_column : 0;
+    if (done_column && (int)irl_die_number(die, DW_AT_decl_column, 0) <= done_column)
+        return false;
     return frame->source.line < line || !is_in_use_on_its_line(frame, scope);
 }
 

@@ -111,3 +111,17 @@ Test(show, mistakes_fail_with_a_message)
         expect_match("message", FORMAT("%s%s", outcome.out, outcome.err), rows[i].message);
     }
 }
+
+EngineTest(show, says_when_the_line_was_moved)
+{
+    int blank = marker_line("detours.cc", "blank");
+    for (int line = blank; line <= blank + 1; line++) {
+        struct outcome shown =
+            RUN(irlens_path(), "show", "--engine", engine, "--at", FORMAT("detours.cc:%d", line),
+                "--", program_path("detours_gcc"));
+        expect_int("status", shown.status, 0);
+        expect_match("standard error", shown.err,
+                     line == blank ? FORMAT("*:%d has no code*moved to line %d\n", line, line + 1)
+                                   : "");
+    }
+}

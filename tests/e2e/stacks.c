@@ -84,3 +84,49 @@ EngineTest(stacks, each_thread_has_its_own)
     dap_continue_to(dap, "workers.c", "joined");
     expect_int("threads left", cJSON_GetArraySize(threads(dap)), 1);
 }
+
+static struct dap *run_deep(int depth)
+{
+    struct dap *dap = dap_open();
+    dap_launch(dap, "gdb", "deep", "{'args': ['%d']}", depth);
+    dap_configured(dap);
+    dap_stopped(dap);
+    return dap;
+}
+
+// The calls of down() that are listed, and those that a label stands for.
+static int count_calls(const cJSON *frames)
+{
+    int calls = 0;
+    IRL_JSON_EACH(frame, frames) {
+        const char *name = json_string_at(frame, "name");
+        calls += irl_equal(name, "down");
+        if (irl_equal(json_string_at(frame, "presentationHint"), "label"))
+            calls += (int)strtol(name + strlen(IRL_ELLIPSIS), NULL, 10);
+    }
+    return calls;
+}
+
+static void stacks_a_deep_one_keeps_its_outermost_frames(int depth)
+{
+    AUTO_DAP *dap = run_deep(depth);
+    const cJSON *whole = dap_ask(dap, "stackTrace", "{'threadId': %d}", dap->thread);
+    const cJSON *frames = json_at(whole, "stackFrames");
+    expect_int("rows", cJSON_GetArraySize(frames), 10000);
+    expect_int("calls", count_calls(frames), depth);
+    expect_text("the last row", json_string_at(frames, "9999.name"), "main");
+    dap->frame = json_int_at(frames, "9998.id");
+    expect_text("the outermost call", dap_value(dap, "depth"), FORMAT("%d", depth));
+    const cJSON *page =
+        dap_ask(dap, "stackTrace", "{'threadId': %d, 'startFrame': %d, 'levels': 5}", dap->thread,
+                json_int_at(whole, "totalFrames") - 1);
+    expect_text("the last page", json_string_at(page, "stackFrames.0.name"), "main");
+}
+TestVariant(stacks, a_deep_one_keeps_its_outermost_frames, unpaged, 12000);
+TestVariant(stacks, a_deep_one_keeps_its_outermost_frames, past_all_that_is_kept, 1100000);
+
+Test(stacks, a_spoilt_one_says_that_it_is_cut)
+{
+    AUTO_DAP *dap = run_deep(0);
+    expect_match("stack", dap_backtrace(dap), "*abort < spoil < victim < … the stack is cut: *");
+}

@@ -152,7 +152,8 @@ struct irl_error *irl_gdb_list_enabled(struct irl_gdb *gdb, struct irl_buf *into
     return NULL;
 }
 
-// Setting the path makes GDB look for each library again.
+// Setting the path makes GDB look for each library again. If it finds one in a new place, it may
+// only drop the old file, and read the new one the next time.
 static struct irl_error *search_first(struct irl_gdb *gdb, const char *directory)
 {
     IRL_TRY(irl_gdb_run(gdb, "-gdb-show solib-search-path"));
@@ -162,6 +163,7 @@ static struct irl_error *search_first(struct irl_gdb *gdb, const char *directory
     for (char *rest = old, *each; (each = strsep(&rest, ":"));)
         if (*each && !irl_equal(each, directory))
             irl_buf_printf(&path, ":%s", each);
+    IRL_TRY(irl_gdb_console(gdb, "set solib-search-path %s", path.data));
     return irl_gdb_console(gdb, "set solib-search-path %s", path.data);
 }
 
@@ -169,17 +171,20 @@ struct irl_error *irl_gdb_place_library(struct irl_engine *engine,
                                         const struct irl_library *library)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
-    if (!library->loaded || irl_same_file(library->path, library->file))
+    if (!library->loaded)
         return NULL;
-    if (strpbrk(library->directory, ":\n"))
+    IRL_AUTO_FREE char *whole = irl_format("%s/%s", library->directory, library->path);
+    const char *found = irl_same_file(whole, library->file) ? whole : library->file;
+    IRL_AUTO_FREE char *parent = irl_format("%.*s", (int)(irl_basename(found) - found), found);
+    if (strpbrk(parent, ":\n"))
         return irl_fail("its directory has a colon or a newline in its name");
-    if (access(library->path, F_OK) != 0)
-        return search_first(gdb, library->directory);
-    // GDB's own directory has another file of that name, which it would prefer.
+    // GDB tries the path from its own directory, and then only its last part in the search path. If
+    // it has found another file in the first way, it reads the right one only by another path.
+    const char *from = access(library->path, F_OK) == 0 ? "/proc" : library->directory;
     IRL_TRY(irl_gdb_run(gdb, "-environment-pwd"));
     IRL_AUTO_FREE char *own = irl_strdup(irl_mi_text(&gdb->reply.results, "cwd"));
-    IRL_TRY(irl_gdb_run(gdb, "-environment-cd /proc"));
-    struct irl_error *error = search_first(gdb, library->directory);
+    IRL_TRY(irl_gdb_run(gdb, "-environment-cd %s", irl_gdb_quote(gdb, from)));
+    struct irl_error *error = search_first(gdb, parent);
     irl_error_destroy(irl_gdb_run(gdb, "-environment-cd %s", irl_gdb_quote(gdb, own ? own : "/")));
     return error;
 }

@@ -111,8 +111,8 @@ static void forget(struct irl_lldb *lldb, size_t index)
     IRL_REMOVE(&lldb->sites, index);
 }
 
-struct irl_error *irl_lldb_plant(struct irl_engine *engine, const struct irl_site_spec *spec,
-                                 struct irl_site *ret)
+static struct irl_error *plant(struct irl_engine *engine, const struct irl_site_spec *spec,
+                               struct irl_site *ret)
 {
     struct irl_lldb *lldb = irl_lldb_of(engine);
     size_t index = lldb->sites.count;
@@ -147,6 +147,19 @@ void irl_lldb_unplant(struct irl_engine *engine, int site)
             site % IRL_LLDB_WATCH_IDS));
 }
 
+// lldb-server cannot take a breakpoint out of a library that has been closed, and from then on
+// believes that the address has one. Taking it out once more, when there is code again, corrects
+// that.
+struct irl_error *irl_lldb_plant(struct irl_engine *engine, const struct irl_site_spec *spec,
+                                 struct irl_site *ret)
+{
+    IRL_TRY(plant(engine, spec, ret));
+    if (!engine->has_closed_library || spec->kind == IRL_SITE_WATCH)
+        return NULL;
+    irl_lldb_unplant(engine, ret->id);
+    return plant(engine, spec, ret);
+}
+
 static struct irl_error *slide(struct irl_lldb *lldb, const char *file, uint64_t bias)
 {
     IRL_AUTO_ARENA arena = {0};
@@ -155,17 +168,38 @@ static struct irl_error *slide(struct irl_lldb *lldb, const char *file, uint64_t
 }
 
 // No command removes a module, so one that is not in the program is moved to where nothing can be.
+static const uint64_t nowhere = 1ULL << 62;
+
+// LLDB has taken another file of that name, from its own directory, and lists it by a relative
+// path.
+static struct irl_error *put_namesake_aside(struct irl_lldb *lldb,
+                                            const struct irl_library *library)
+{
+    const char *listing = "";
+    IRL_TRY(irl_lldb_console(lldb, &listing, "image list -u -f"));
+    IRL_AUTO_FREE char *lines = irl_strdup(listing);
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+        char uuid[64];
+        int path = 0; // "[  4] 1B2C3D4E-... liba.so"
+        if (sscanf(line, "%*[^]]] %63[0-9A-F-] %n", uuid, &path) != 1 || !path)
+            continue;
+        for (size_t end = strlen(line); end && line[end - 1] == ' ';)
+            line[--end] = '\0';
+        if (line[path] != '/' && irl_same_file(line + path, library->path))
+            return irl_lldb_console(lldb, NULL, "target modules load --uuid %s --slide %#" PRIx64,
+                                    uuid, 2 * nowhere + library->bias);
+    }
+    return NULL;
+}
+
 struct irl_error *irl_lldb_place_library(struct irl_engine *engine,
                                          const struct irl_library *library)
 {
-    static const uint64_t nowhere = 1ULL << 62;
     struct irl_lldb *lldb = irl_lldb_of(engine);
-    if (irl_same_file(library->path, library->file))
-        return NULL;
     if (!library->loaded)
         return slide(lldb, library->file, nowhere + library->bias);
-    if (access(library->path, F_OK) == 0) // LLDB has taken this file, from its own directory
-        irl_error_destroy(slide(lldb, library->path, 2 * nowhere + library->bias));
+    if (access(library->path, F_OK) == 0)
+        irl_error_destroy(put_namesake_aside(lldb, library));
     if (irl_succeeded(slide(lldb, library->file, library->bias))) // it has been added before
         return NULL;
     IRL_AUTO_ARENA arena = {0};
