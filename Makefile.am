@@ -29,6 +29,7 @@ libirlens_a_SOURCES = \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
 	include/irlens/lookup.h \
+	include/irlens/files.h \
 	include/irlens/mlir.h \
 	include/irlens/outer.h \
 	include/irlens/passes.h \
@@ -50,6 +51,7 @@ libirlens_a_SOURCES = \
 	src/arch/x86_64_ptrace.c \
 	src/base/diff.c \
 	src/base/error.c \
+	src/base/files.c \
 	src/base/loop.c \
 	src/base/memory.c \
 	src/base/system.c \
@@ -57,6 +59,7 @@ libirlens_a_SOURCES = \
 	src/base/terminal.c \
 	src/base/text.c \
 	src/debuginfo/declarations.c \
+	src/debuginfo/changes.c \
 	src/debuginfo/die.c \
 	src/debuginfo/homes.c \
 	src/debuginfo/imports.c \
@@ -86,6 +89,8 @@ libirlens_a_SOURCES = \
 	src/engine/attach.c \
 	src/engine/call.c \
 	src/engine/core/core.c \
+	src/engine/core/memory.c \
+	src/engine/core/memory.h \
 	src/engine/debugger.c \
 	src/engine/engine.c \
 	src/engine/fork.c \
@@ -150,6 +155,7 @@ libirlens_a_SOURCES = \
 	src/server/variables.c \
 	src/session/breakpoints.c \
 	src/session/calls.h \
+	src/session/changed_files.c \
 	src/session/children.c \
 	src/session/columns.c \
 	src/session/control.c \

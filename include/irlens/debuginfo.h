@@ -183,6 +183,7 @@ struct irl_module {
     const char *file;        // the local file; NULL for an image read from memory
     const char *directory;   // in which a relative `path` was found, in a local process; or NULL
     const char *problem;     // why there is no usable file, or NULL
+    const char *change;      // which of its files was overwritten after it was opened, or NULL
     uint64_t bias, low, high, link_map;
     uint64_t entry; // in the file
     unsigned machine;
@@ -193,7 +194,8 @@ struct irl_module {
     bool reported;             // its problem has been shown to the user
 
     // Private.
-    Elf *elf;
+    Elf *elf, *retired_elf;
+    IRL_VEC(struct irl_watched_file *) watched;
     uint64_t device, inode; // of the file that `elf` has mapped
     Dwarf_CFI *cfi;
     struct irl_symbols *symbols;
@@ -210,12 +212,21 @@ struct irl_modules {
     struct irl_type builtins[IRL_BUILTIN_COUNT];
     struct irl_table types, die_names;
     struct irl_table lookups; // what was worked out about scopes, under hashes of the questions
+    uint64_t next_check;      // the time from which the files are looked at again
+    unsigned faults;          // irl_mapping_faults() when they last were
     struct irl_table vtables; // for the layers above: what each was found to be for
 };
 
 /** @param debug_dirs Searched for separate debug files before the system's places. */
 struct irl_modules *irl_modules_create(const irl_strings *debug_dirs);
 void irl_modules_destroy(struct irl_modules *modules);
+/**
+ * Stops using each file that has been overwritten in place, and sets its module's `change`. What
+ * has been worked out from it is void, and its names read as "". @return whether there was any.
+ */
+bool irl_modules_check_files(struct irl_modules *modules);
+/** The `change` of the module that @p type is from. */
+const char *irl_type_change(struct irl_type *type);
 struct irl_module *irl_modules_at(const struct irl_modules *modules, uint64_t address);
 
 /** Opens @p file. A failure is left in `problem`. The caller adds the module to `loaded`. */

@@ -172,6 +172,8 @@ struct irl_engine_ops {
                                 uint8_t ret[IRL_VECTOR_SIZE]);
     /** Reads whole pages. @return how many bytes from the start could be read. */
     size_t (*read)(struct irl_engine *, uint64_t address, size_t size, uint8_t *into);
+    /** May be NULL, and give NULL. The text lasts until the next read. */
+    const char *(*why_unreadable)(struct irl_engine *, uint64_t address);
 
     struct irl_error *(*write)(struct irl_engine *, uint64_t address, size_t size,
                                const uint8_t *bytes);
@@ -226,7 +228,8 @@ struct irl_engine {
     int thread, signal; // where the program stood at the start, and the signal that a core died of
     unsigned libraries; // changes when one may have been loaded or unloaded
     IRL_VEC(struct irl_event) events;
-    uint64_t held_signals; // a set: a call took them from the program, which has yet to get them
+    uint64_t held_signals;   // a set: a call took them from the program, which has yet to get them
+    struct irl_engine *core; // beside a debugger on a core file: the built-in engine, for memory
 };
 
 /** Chooses an engine, and connects it to the program, which it leaves stopped. */

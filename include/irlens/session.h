@@ -107,6 +107,11 @@ void irl_session_ignore_passes(struct irl_session *session);
 bool irl_session_pump(struct irl_session *session);
 /** Reads the view files again if any has changed. It costs a few system calls. */
 void irl_session_watch_views(struct irl_session *session);
+/**
+ * Stops using any file of the program that has been overwritten in place, and tells the user.
+ * @return what has just been found, or NULL. Then what was read since the last call may be wrong.
+ */
+const char *irl_session_watch_files(struct irl_session *session);
 /** @param kill NULL to do what the launch implies. */
 void irl_session_end(struct irl_session *session, const bool *kill);
 /** Like irl_session_end(), but a launched program that handles SIGTERM gets a moment to do so. */

@@ -90,6 +90,8 @@ size_t irl_read_some(struct irl_stop *stop, uint64_t address, void *into, size_t
 bool irl_read(struct irl_stop *stop, uint64_t address, void *into, size_t size);
 bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret);
 bool irl_is_readable(struct irl_stop *stop, uint64_t address);
+/** Why memory that the program had cannot be read, or NULL. It lasts until the next read. */
+const char *irl_why_unreadable(struct irl_stop *stop, uint64_t address);
 /** @p size bytes and a terminator, in the stop's arena; NULL if they cannot all be read. */
 const char *irl_read_bytes(struct irl_stop *stop, uint64_t address, size_t size);
 /** A C string, cut at @p limit bytes or at the end of readable memory; NULL if it starts past that.

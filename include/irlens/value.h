@@ -12,6 +12,7 @@ struct irl_value {
     uint8_t bit_offset, bit_size;
     bool raw;              // to be shown with no view
     bool is_ancestor;      // to be shown as a link back to a row above
+    bool is_document;      // a text whose newlines are its own, and not from a name in the program
     struct irl_node *node; // for the views: a value that is no C++ object, such as a slice
     // What C++ knows of an expression beside its type.
     bool is_const;   // as a member of a const object is

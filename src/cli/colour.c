@@ -72,7 +72,13 @@ void irl_put_text(const char *text)
     bool is_diff = irl_starts_with(text, "--- ") || irl_starts_with(text, "@@ ");
     for (const char *line = text, *end = text; *end || line == text; line = end + 1) {
         end = strchrnul(line, '\n');
-        put(is_diff ? colour_in_diff(line) : NULL, line, end - line);
+        const char *colour = is_diff && wants_colour() ? colour_in_diff(line) : NULL;
+        IRL_AUTO_FREE char *copy = irl_format("%.*s", (int)(end - line), line);
+        if (colour)
+            irl_terminal_control(stdout, colour);
+        irl_terminal_lines(stdout, copy); // which keeps tabs
+        if (colour)
+            irl_terminal_control(stdout, plain);
         irl_terminal_printf(stdout, "\n");
     }
 }

@@ -120,6 +120,8 @@ static struct irl_error *print_stop(struct show *show, struct irl_session *sessi
     else if (rows.count || !show->expressions.count)
         irl_put_text(irl_graph(viewer, &rows, show->limit, show->depth));
     irl_session_report(session);
+    if (irl_session_watch_files(session))
+        return irl_fail("a file changed while it was being read, so the output may be wrong");
     return fflush(stdout) == 0 ? NULL : irl_fail("cannot write the output: %m");
 }
 

@@ -54,8 +54,10 @@ static void print_text(struct irl_viewer *viewer, const tree *all, size_t first,
         const struct branch *branch = &all->at[i];
         const struct irl_row *row = &branch->row;
         const char *text = branch->level ? NULL : irl_full_text(&row->value);
-        if (text)
+        if (text && row->value.is_document)
             irl_put_text(text);
+        else if (text)
+            irl_terminal_printf(stdout, "%s\n", text);
         else
             irl_put_row_line(branch->level, row->name, irl_describe(viewer, &row->value),
                              branch->same_as);

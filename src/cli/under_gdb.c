@@ -25,7 +25,20 @@ struct guest {
 static void on_output(void *arg, const char *category, const char *text)
 {
     (void)category;
-    irl_buf_puts(&((struct guest *)arg)->notes, text);
+    struct irl_buf *notes = &((struct guest *)arg)->notes;
+    irl_buf_add_printable(notes, text, strlen(text) - irl_ends_with(text, "\n"));
+    irl_buf_putc(notes, '\n');
+}
+
+// GDB prints it as it is. @p text may be NULL.
+static void put_printable(cJSON *json, const char *name, const char *text, bool has_lines)
+{
+    IRL_AUTO_BUF printable = {0};
+    if (text && has_lines)
+        irl_buf_add_printable_lines(&printable, text);
+    else if (text)
+        irl_buf_add_printable(&printable, text, strlen(text));
+    irl_json_put_string(json, name, printable.data);
 }
 
 static irl_strings copy_strings(struct irl_arena *arena, const cJSON *list)
@@ -193,8 +206,8 @@ static void put_place(cJSON *json, const struct irl_value *value)
 static void put_row(struct irl_viewer *viewer, cJSON *json, const struct irl_row *row)
 {
     struct irl_description shown = irl_describe(viewer, &row->value);
-    irl_json_put_string(json, "name", row->name);
-    irl_json_put_string(json, "summary", shown.summary);
+    put_printable(json, "name", row->name, false);
+    put_printable(json, "summary", shown.summary, false);
     irl_json_put_bool(json, "viewed", shown.has_view);
     irl_json_put_bool(json, "opens", opens(viewer, row));
     if (!shown.has_view)
@@ -242,7 +255,7 @@ static struct irl_error *on_show(struct guest *guest)
     struct irl_row row;
     irl_rows rows = {0};
     IRL_TRY(root_row(guest, true, &row));
-    irl_json_put_string(guest->body, "text", irl_full_text(&row.value));
+    put_printable(guest->body, "text", irl_full_text(&row.value), row.value.is_document);
     put_row(guest->viewer, guest->body, &row);
     irl_child_rows(guest->viewer, &row, &rows);
     put_rows(guest, &rows);
@@ -258,6 +271,7 @@ static struct irl_error *dispatch(struct guest *guest, const char *command)
         {"stop", on_stop}, {"describe", on_describe}, {"children", on_children}, {"show", on_show}};
     if (irl_equal(command, "start"))
         return on_start(guest);
+    irl_session_watch_files(guest->session);
     IRL_TRY(irl_session_viewer(guest->session, &guest->viewer));
     for (size_t i = 0; i < IRL_COUNT(handlers); i++)
         if (irl_equal(command, handlers[i].command))
@@ -277,7 +291,7 @@ static bool answer(struct guest *guest, const cJSON *request)
         error = irl_fail("it takes more than %d s to read", PATIENCE_MS / 1000);
     irl_set_deadline(NULL);
     irl_session_report(guest->session);
-    irl_json_put_string(response, "message", error ? error->message : NULL);
+    put_printable(response, "message", error ? error->message : NULL, false);
     irl_json_put_string(response, "notes", guest->notes.length ? guest->notes.data : NULL);
     irl_buf_truncate(&guest->notes, 0);
     irl_error_destroy(error);

@@ -57,7 +57,7 @@ struct irl_sections {
 struct irl_debug {
     Dwfl *dwfl; // owns `dwarf`; NULL if that was read from the module's own Elf
     Dwfl_Callbacks callbacks;
-    Dwarf *dwarf;
+    Dwarf *dwarf, *retired;
     const char *problem;
     bool listed, download_ended;
     bool lacks_shared; // the file to which dwz has moved names and types: only lines can be read
@@ -74,6 +74,11 @@ struct irl_debug {
 /** Opens the module's debug info. `dwarf` is NULL if there is none. */
 struct irl_debug *irl_debug_open(struct irl_module *module);
 void irl_debug_close(struct irl_module *module);
+/** Leaves the module with no debug info, and frees nothing that a DIE or a type points to. */
+void irl_debug_retire(struct irl_module *module);
+/** Has irl_modules_check_files() look at the file of @p elf, which may be NULL. */
+void irl_module_watch(struct irl_module *module, Elf *elf, bool is_own);
+void irl_module_unwatch(struct irl_module *module);
 /** Also lists the units. */
 struct irl_debug *irl_debug_units(struct irl_module *module);
 struct irl_unit *irl_unit_of(struct irl_module *module, Dwarf_Die *die);

@@ -1,5 +1,6 @@
 // The ELF files of a program, and where they are loaded.
 #include "internal.h"
+#include "irlens/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 struct irl_modules *irl_modules_create(const irl_strings *debug_dirs)
 {
     elf_version(EV_CURRENT);
+    irl_mappings_guard();
     struct irl_modules *modules = irl_alloc(sizeof *modules);
     IRL_AUTO_BUF path = {0};
     IRL_EACH(directory, debug_dirs) {
@@ -25,15 +27,17 @@ struct irl_modules *irl_modules_create(const irl_strings *debug_dirs)
 
 static void close_file(struct irl_module *module)
 {
+    irl_module_unwatch(module);
     irl_symbols_destroy(module->symbols);
     irl_debug_close(module);
     irl_table_deinit(&module->homes);
     if (module->cfi)
         dwarf_cfi_end(module->cfi);
     elf_end(module->elf);
+    elf_end(module->retired_elf);
     module->symbols = NULL;
     module->cfi = NULL;
-    module->elf = NULL;
+    module->elf = module->retired_elf = NULL;
 }
 
 void irl_modules_destroy(struct irl_modules *modules)
@@ -114,6 +118,7 @@ struct irl_module *irl_module_open(struct irl_modules *modules, const char *path
     module->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     elf_cntl(module->elf, ELF_C_FDREAD);
     close(fd);
+    irl_module_watch(module, module->elf, true);
     read_headers(module);
     return module;
 }

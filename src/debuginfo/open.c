@@ -81,11 +81,14 @@ static Dwarf *search(struct irl_module *module, int fd)
     debug->dwfl = dwfl_begin(&debug->callbacks);
     Dwfl_Module *reported = dwfl_report_elf(debug->dwfl, module->name, module->file, fd, 0, true);
     dwfl_report_end(debug->dwfl, NULL, NULL);
-    if (!reported)
+    if (!reported) {
         close(fd);
+        return NULL;
+    }
     Dwarf_Addr bias;
     watch_download(module);
-    return reported ? dwfl_module_getdwarf(reported, &bias) : NULL;
+    irl_module_watch(module, dwfl_module_getelf(reported, &bias), true);
+    return dwfl_module_getdwarf(reported, &bias);
 }
 
 // libdw takes whatever file has the name, and without one it gives no names and no types.
@@ -114,10 +117,29 @@ struct irl_debug *irl_debug_open(struct irl_module *module)
         return debug;
     int fd = reopen(module);
     debug->dwarf = fd >= 0 ? search(module, fd) : dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
+    if (debug->dwarf) {
+        irl_module_watch(module, dwarf_getelf(debug->dwarf), false);
+        irl_module_watch(module, dwarf_getelf(dwarf_getalt(debug->dwarf)), false);
+    }
     debug->problem = debug->dwarf ? explain_lost_shared(&module->owner->arena, debug->dwarf)
                                   : explain_failure(module);
     debug->lacks_shared = debug->dwarf && debug->problem;
     return debug;
+}
+
+void irl_debug_retire(struct irl_module *module)
+{
+    if (!module->debug)
+        module->debug = irl_alloc(sizeof *module->debug);
+    struct irl_debug *debug = module->debug;
+    if (debug->dwarf)
+        debug->retired = debug->dwarf;
+    debug->dwarf = NULL;
+    debug->problem = NULL;
+    debug->units.count = debug->indexed_count = 0;
+    irl_table_deinit(&debug->unit_by_offset);
+    irl_table_deinit(&debug->names);
+    irl_table_deinit(&debug->units_by_bucket);
 }
 
 void irl_debug_close(struct irl_module *module)
@@ -136,7 +158,7 @@ void irl_debug_close(struct irl_module *module)
     if (debug->dwfl)
         dwfl_end(debug->dwfl);
     else
-        dwarf_end(debug->dwarf);
+        dwarf_end(debug->dwarf ? debug->dwarf : debug->retired);
     free(debug);
     module->debug = NULL;
 }

@@ -135,7 +135,7 @@ Dwarf_Die *irl_unit_root(struct irl_unit *unit)
 {
     uint8_t type;
     Dwarf_CU *cu = unit->skeleton.cu;
-    if (unit->module->debug->lacks_shared)
+    if (unit->module->debug->lacks_shared || unit->module->change)
         return NULL;
     if (unit->root.addr || dwarf_cu_info(cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) != 0)
         return unit->root.addr ? &unit->root : NULL;
@@ -149,8 +149,10 @@ Dwarf_Die *irl_unit_root(struct irl_unit *unit)
                unit->root.addr) {
         irl_table_put(&debug->unit_by_cu, (uintptr_t)unit->root.cu, unit);
         Dwarf *split = dwarf_cu_getdwarf(unit->root.cu);
-        if (split != debug->last_split)
+        if (split != debug->last_split) {
+            irl_module_watch(unit->module, dwarf_getelf(split), false);
             list_units(unit->module, debug->last_split = split, true);
+        }
     } else if (!debug->problem) {
         debug->problem = explain_lost_split(unit);
     }

@@ -41,7 +41,8 @@ static struct irl_error *locate(const struct irl_engine_config *config, bool *is
     return *ret ? NULL : irl_fail("cannot find %s on PATH: install it, or set enginePath", wanted);
 }
 
-// The built-in engine looks at every core first, since it says best what is wrong with one.
+// The built-in engine looks at every core first, since it says best what is wrong with one. It
+// also reads the memory: a debugger gives zeros for some of what a core leaves out.
 static struct irl_error *create_over_core(struct irl_loop *loop, const char *path, bool is_lldb,
                                           const struct irl_engine_config *config,
                                           struct irl_engine **ret)
@@ -54,13 +55,15 @@ static struct irl_error *create_over_core(struct irl_loop *loop, const char *pat
     struct irl_engine_config named = *config;
     named.program = config->program ? config->program : image.path;
     struct irl_error *error = (is_lldb ? irl_lldb_create : irl_gdb_create)(loop, path, &named, ret);
-    if (!error) {
-        (*ret)->signal = core->signal;
-        for (struct irl_event event; irl_engine_next_event(core, &event);)
-            irl_engine_post(*ret, event);
+    if (error || !image.entry) { // it has not read a core of another processor
+        irl_engine_destroy(core);
+        return error;
     }
-    irl_engine_destroy(core);
-    return error;
+    (*ret)->core = core;
+    (*ret)->signal = core->signal;
+    for (struct irl_event event; irl_engine_next_event(core, &event);)
+        irl_engine_post(*ret, event);
+    return NULL;
 }
 
 struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engine_config *config,
@@ -92,6 +95,7 @@ void irl_engine_destroy(struct irl_engine *engine)
         return;
     engine->ops->destroy(engine);
     irl_engine_release_signals(engine);
+    irl_engine_destroy(engine->core);
     IRL_EACH(event, &engine->events)
         free(event->text);
     free(engine->events.at);

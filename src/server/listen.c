@@ -2,6 +2,7 @@
 // machine.
 #include "irlens/base.h"
 #include "irlens/server.h"
+#include "irlens/terminal.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -67,12 +68,12 @@ static int serve_connection(int connection)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGCHLD, SIG_DFL);
     if (!is_from_this_user(connection)) {
-        fputs("irlens: refused a connection from another user\n", stderr);
+        irl_complain("refused a connection from another user");
         return 1;
     }
     if (!starts_as_dap(connection)) {
         char unread[4096];
-        fputs("irlens: refused a connection that does not start with a DAP header\n", stderr);
+        irl_complain("refused a connection that does not start with a DAP header");
         irl_write_all(connection, refusal, sizeof refusal - 1);
         recv(connection, unread, sizeof unread,
              MSG_DONTWAIT); // or closing would reset the reply away
@@ -92,16 +93,16 @@ int irl_listen(int port)
         bind(listener, (struct sockaddr *)&address, sizeof address) != 0 ||
         listen(listener, BACKLOG) != 0 ||
         getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0) {
-        fprintf(stderr, "irlens: cannot listen on 127.0.0.1:%d: %s\n", port, strerror(errno));
+        irl_complain("cannot listen on 127.0.0.1:%d: %s", port, strerror(errno));
         return 1;
     }
-    printf("irlens is listening on 127.0.0.1:%d\n", ntohs(address.sin_port));
+    irl_terminal_printf(stdout, "irlens is listening on 127.0.0.1:%d\n", ntohs(address.sin_port));
     fflush(stdout);
     signal(SIGCHLD, SIG_IGN);
     for (;;) {
         int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
         if (connection < 0 && errno != EINTR && errno != ECONNABORTED) {
-            fprintf(stderr, "irlens: cannot accept a connection: %s\n", strerror(errno));
+            irl_complain("cannot accept a connection: %s", strerror(errno));
             return 1;
         }
         if (connection >= 0 && fork() == 0) {

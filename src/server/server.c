@@ -1,5 +1,6 @@
 // The inspector thread's loop: requests, the session's events, and what is sent back.
 #include "irlens/server.h"
+#include "irlens/files.h"
 #include "server.h"
 
 #include <errno.h>
@@ -157,8 +158,14 @@ static struct irl_error *run_handler(struct irl_exchange *exchange)
         return irl_fail("the arguments of `%s` are not an object", command->name);
     if (command->traits & IRL_NEEDS_STOP)
         IRL_TRY(irl_requested_viewer(exchange));
+    unsigned faults = irl_mapping_faults();
     bool only_reads = command->traits & IRL_ONLY_READS;
     struct irl_error *error = only_reads && irl_interrupted() ? NULL : command->handler(exchange);
+    if (only_reads && faults != irl_mapping_faults() &&
+        irl_session_watch_files(exchange->session)) {
+        irl_error_destroy(error);
+        return irl_fail("a file of the program was truncated while it was being read");
+    }
     // What was read while the work was being cut short, or the engine was going, may be incomplete.
     const char *loss = only_reads ? irl_session_loss(exchange->session) : NULL;
     if (!only_reads || !(loss || irl_interrupted()))
@@ -240,8 +247,10 @@ static int serve(struct irl_loop *loop, void *arg)
         bool ended;
         struct irl_request *request = irl_inbox_peek(&server->inbox, &ended);
         bool busy = irl_session_pump(server->session);
-        if (request || !(busy || answered))
+        if (request || !(busy || answered)) {
             irl_session_watch_views(server->session);
+            irl_session_watch_files(server->session);
+        }
         bool linger = answered;
         answered = request != NULL;
         if (request) {

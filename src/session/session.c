@@ -116,6 +116,7 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
         session->views_stamp = 0;
         irl_session_watch_views(session);
     }
+    irl_session_watch_files(session);
     session->stop = irl_stop_create(session->target, thread);
     irl_viewer_init(&session->viewer, session->views, session->stop);
     session->viewer.engine_values = !getenv("IRLENS_NO_ENGINE_VALUES");

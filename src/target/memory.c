@@ -21,9 +21,14 @@ bool irl_can_read_directly(pid_t pid, uint64_t address)
     return read_directly(pid, address, &byte, 1) == 1;
 }
 
+static struct irl_engine *reader_of(const struct irl_target *target)
+{
+    return target->engine->core ? target->engine->core : target->engine;
+}
+
 static size_t read_pages(struct irl_target *target, uint64_t address, size_t size, uint8_t *into)
 {
-    struct irl_engine *engine = target->engine;
+    struct irl_engine *engine = reader_of(target);
     return target->direct ? read_directly(engine->pid, address, into, size)
                           : engine->ops->read(engine, address, size, into);
 }
@@ -56,7 +61,7 @@ static const uint8_t *own_page_at(struct irl_stop *stop, uint64_t address)
     // Code and constants come from the file: a core omits them, and a debugger patches code.
     uint8_t constant[IRL_PAGE_SIZE] = {0};
     struct irl_module *module = irl_modules_at(stop->modules, address);
-    size_t ahead = IRL_MIN(stop->target->engine->read_ahead, READ_AHEAD_LIMIT);
+    size_t ahead = IRL_MIN(reader_of(stop->target)->read_ahead, READ_AHEAD_LIMIT);
     if (module && irl_module_read_constant(module, address, constant, sizeof constant))
         irl_table_put(&stop->pages, start, irl_arena_copy(&stop->arena, constant, sizeof constant));
     else if (ahead)
@@ -107,6 +112,15 @@ bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret)
 bool irl_is_readable(struct irl_stop *stop, uint64_t address)
 {
     return page_at(stop, address) != NULL;
+}
+
+const char *irl_why_unreadable(struct irl_stop *stop, uint64_t address)
+{
+    const struct irl_module *module = irl_modules_at(stop->modules, address);
+    struct irl_engine *engine = reader_of(stop->target);
+    if (module && module->change && module->problem)
+        return module->change;
+    return engine->ops->why_unreadable ? engine->ops->why_unreadable(engine, address) : NULL;
 }
 
 const char *irl_read_bytes(struct irl_stop *stop, uint64_t address, size_t size)

@@ -58,7 +58,9 @@ const char *irl_invalid(struct irl_stop *stop, const char *format, ...)
 
 const char *irl_unreadable(struct irl_stop *stop, uint64_t address)
 {
-    return irl_invalid(stop, "cannot read 0x%" PRIx64, address);
+    const char *why = irl_why_unreadable(stop, address);
+    return irl_invalid(stop, "cannot read 0x%" PRIx64 "%s%s", address, why ? ": " : "",
+                       why ? why : "");
 }
 
 bool irl_value_in_memory(const struct irl_value *value)

@@ -169,12 +169,12 @@ static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_va
 // Classic TVM's helpers for debuggers are $dump by other names.
 static const struct irl_builtin_entry functions[] = {
     {"$back", back_to},
-    {"$diff", irl_builtin_diff, 1, true},
-    {"$dump", dump},
+    {"$diff", irl_builtin_diff, 1, true, .gives_document = true},
+    {"$dump", dump, .gives_document = true},
     {"$find", find, 1},
-    {"$graph", graph_of, 1, true},
+    {"$graph", graph_of, 1, true, .gives_document = true},
     {"$has"}, // the evaluator answers it, since its argument may fail
-    {"$ir", document_of},
+    {"$ir", document_of, .gives_document = true},
     {"$key", irl_builtin_key},
     {"$keys", keys_of},
     {"$kind", kind_of},
@@ -186,10 +186,10 @@ static const struct irl_builtin_entry functions[] = {
     {"$raw", raw_of},
     {"$refs", irl_builtin_references},
     {"$type", type_of},
-    {"tvm::Dump", dump},
-    {"tvm::PrettyPrint", dump},
-    {"Dump", dump},
-    {"PrettyPrint", dump},
+    {"tvm::Dump", dump, .gives_document = true},
+    {"tvm::PrettyPrint", dump, .gives_document = true},
+    {"Dump", dump, .gives_document = true},
+    {"PrettyPrint", dump, .gives_document = true},
     {NULL},
 };
 
@@ -210,10 +210,12 @@ static struct irl_error *call_function(struct irl_view_host *host, const struct 
     if (call->count != operands + 1)
         return irl_fail("%s takes %s", call->name, operands ? "two arguments" : "one argument");
     const struct irl_value *operand = operands ? &call->arguments[1] : NULL;
-    return entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
-                                                 call->arguments, operand,
-                                                 irl_open(host->viewer, call->arguments)},
-                      ret);
+    IRL_TRY(entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
+                                                  call->arguments, operand,
+                                                  irl_open(host->viewer, call->arguments)},
+                       ret));
+    ret->is_document = entry->gives_document;
+    return NULL;
 }
 
 struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,

@@ -21,6 +21,7 @@ struct irl_builtin_entry {
     irl_builtin_fn *run;
     size_t operands;
     bool optional; // the operand may be left out
+    bool gives_document;
 };
 
 /** The error for a subject that is not @p what. */

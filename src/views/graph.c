@@ -1,5 +1,6 @@
 // Values as Graphviz text. Objects are boxes, found breadth first. What lies inside an object, such
 // as a container or a member struct, adds to the labels of its edges.
+#include "irlens/terminal.h"
 #include "node.h"
 
 enum {
@@ -34,7 +35,7 @@ struct graph {
 static void add_text(struct irl_buf *into, const char *text)
 {
     IRL_AUTO_BUF valid = {0};
-    irl_buf_add_valid(&valid, text, strlen(text));
+    irl_buf_add_printable(&valid, text, strlen(text));
     size_t length = irl_utf8_prefix(irl_buf_text(&valid), valid.length, LINE_WIDTH);
     for (size_t i = 0; i < length; i++) {
         char c = valid.data[i];
@@ -43,7 +44,7 @@ static void add_text(struct irl_buf *into, const char *text)
         if (c == '&')
             irl_buf_puts(into, "&amp;");
         else
-            irl_buf_putc(into, (char)((unsigned char)c < ' ' ? ' ' : c));
+            irl_buf_putc(into, c);
     }
     if (length < valid.length)
         irl_buf_puts(into, IRL_ELLIPSIS);

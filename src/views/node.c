@@ -77,6 +77,8 @@ static void open_new(struct irl_viewer *viewer, struct irl_node *node)
     if (value->place.trouble || viewer->depth > OPEN_DEPTH_LIMIT) {
         node->trouble =
             value->place.trouble ? value->place.trouble : "<invalid: it leads to itself>";
+    } else if (irl_type_change(value->type)) {
+        node->trouble = irl_invalid(viewer->stop, "%s", irl_type_change(value->type));
     } else if (irl_value_kind(value) == IRL_TYPE_REFERENCE) {
         struct irl_value target = irl_value_target(viewer->stop, value);
         *node = *irl_open(viewer, &target);

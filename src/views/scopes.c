@@ -125,6 +125,9 @@ static void list_locals(struct irl_viewer *viewer, struct irl_node *node, irl_ro
     struct irl_frame *frame = frame_of(viewer, node);
     if (!frame)
         return;
+    if (frame->module && frame->module->change)
+        node->note = IRL_JOIN(viewer->arena, frame->module->change,
+                              ", so the variables of this function cannot be read");
     if (viewer->returned.type && !frame->index && frame->thread == viewer->stop->thread)
         IRL_PUSH(viewer->arena, into, {"(return)", "$return", viewer->returned});
     if (needs_engine(frame))

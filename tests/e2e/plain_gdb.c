@@ -65,6 +65,20 @@ static const char *remote(const char *program)
     return FORMAT("target remote | %s 2>/dev/null", stub_pipe("gdb", program) + 2);
 }
 
+Test(plain_gdb, prints_no_control_characters)
+{
+    const struct exchange script[] = {
+        {file("controls"), "*"},
+        {FORMAT("set irlens-views %s", source_path("controls.json")), ""},
+        {break_at("controls.c", "made"), "*"},
+        {"run", "*STOP made"},
+        {"print named", "f *\\u009b* = {*number = 7}"},
+        {"irlens $kind(named)", "f\\x1b[31m\\n  9  fake\\u009b"},
+        {"irlens named.name", "named.name = \"f\\e[31m\\n  9  fake\\u009b\""},
+    };
+    CONVERSE(temp_dir(), script);
+}
+
 static void plain_gdb_shows_tvm(const char *program, const char *how)
 {
     bool core = irl_equal(how, "core"), local = irl_equal(how, "local");

@@ -1,9 +1,8 @@
 // The built-in engine for core files, from the kernel or gcore. It needs no debugger.
-#include "../internal.h"
+#include "memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <unistd.h>
 
 struct core_thread {
@@ -13,20 +12,13 @@ struct core_thread {
     size_t vectors_size;
 };
 
-struct core_segment {
-    uint64_t address, size; // size: what the file holds of it
-    const char *bytes;
-};
-
 struct core {
     struct irl_engine engine;
     struct irl_arena arena;
     Elf *elf;
     IRL_VEC(struct core_thread) threads;
-    IRL_VEC(struct core_segment) segments;
+    struct irl_core_memory memory;
     struct irl_image image;
-    const char *files; // the NT_FILE note
-    size_t files_size;
 };
 
 static struct core *core_of(struct irl_engine *engine)
@@ -37,32 +29,18 @@ static struct core *core_of(struct irl_engine *engine)
 static void core_destroy(struct irl_engine *engine)
 {
     elf_end(core_of(engine)->elf);
+    if (core_of(engine)->memory.fd >= 0)
+        close(core_of(engine)->memory.fd);
     irl_arena_deinit(&core_of(engine)->arena);
-}
-
-// The note is a count and a page size, then (start, end, offset) for each mapping, then the names.
-static const char *mapped_file(const struct core *core, struct irl_arena *arena, uint64_t address)
-{
-    uint64_t count = 0, mapping[3];
-    if (core->files_size >= 16)
-        memcpy(&count, core->files, sizeof count);
-    if (!count || count > (core->files_size - 16) / sizeof mapping)
-        return NULL;
-    const char *name = core->files + 16 + count * sizeof mapping,
-               *end = core->files + core->files_size;
-    for (size_t i = 0; i < count && name < end; i++, name += strnlen(name, end - name) + 1) {
-        memcpy(mapping, core->files + 16 + i * sizeof mapping, sizeof mapping);
-        if (address >= mapping[0] && address < mapping[1])
-            return irl_arena_strndup(arena, name, strnlen(name, end - name));
-    }
-    return NULL;
 }
 
 static struct irl_error *core_image(struct irl_engine *engine, struct irl_arena *arena,
                                     struct irl_image *ret)
 {
     *ret = core_of(engine)->image;
-    ret->path = mapped_file(core_of(engine), arena, ret->entry);
+    const struct irl_core_mapping *mapping =
+        irl_core_mapping_at(&core_of(engine)->memory, ret->entry);
+    ret->path = mapping ? irl_arena_strdup(arena, mapping->path) : NULL;
     return NULL;
 }
 
@@ -102,14 +80,20 @@ static struct irl_error *core_vector(struct irl_engine *engine, int id, unsigned
 
 static size_t core_read(struct irl_engine *engine, uint64_t address, size_t size, uint8_t *into)
 {
-    const struct core *core = core_of(engine);
-    size_t rank = IRL_RANK(&core->segments, address, address);
-    const struct core_segment *segment = rank ? &core->segments.at[rank - 1] : NULL;
-    if (!segment || address - segment->address >= segment->size)
-        return 0;
-    size = IRL_MIN(size, segment->size - (address - segment->address));
-    memcpy(into, segment->bytes + (address - segment->address), size);
-    return size;
+    const char *why;
+    size_t done = 0;
+    while (done < size &&
+           irl_core_read_page(&core_of(engine)->memory, address + done, into + done, &why))
+        done += IRL_PAGE_SIZE;
+    return done;
+}
+
+static const char *core_why_unreadable(struct irl_engine *engine, uint64_t address)
+{
+    uint8_t page[IRL_PAGE_SIZE];
+    const char *why;
+    irl_core_read_page(&core_of(engine)->memory, address - address % IRL_PAGE_SIZE, page, &why);
+    return why;
 }
 
 static const struct irl_engine_ops core_ops = {.name = "the core engine",
@@ -118,7 +102,8 @@ static const struct irl_engine_ops core_ops = {.name = "the core engine",
                                                .threads = core_threads,
                                                .registers = core_registers,
                                                .vector = core_vector,
-                                               .read = core_read};
+                                               .read = core_read,
+                                               .why_unreadable = core_why_unreadable};
 
 static void read_note(struct core *core, uint32_t type, const char *bytes, size_t size)
 {
@@ -137,8 +122,7 @@ static void read_note(struct core *core, uint32_t type, const char *bytes, size_
     } else if (type == NT_AUXV) {
         irl_image_from_auxv(bytes, size, &core->image);
     } else if (type == NT_FILE) {
-        core->files = bytes;
-        core->files_size = size;
+        irl_core_add_mappings(&core->memory, bytes, size);
     }
 }
 
@@ -153,15 +137,8 @@ static void read_notes(struct core *core, uint64_t offset, uint64_t size)
             read_note(core, note.n_type, (char *)data->d_buf + description, note.n_descsz);
 }
 
-static int compare_segments(const void *a, const void *b)
-{
-    return IRL_COMPARE(((const struct core_segment *)a)->address,
-                       ((const struct core_segment *)b)->address);
-}
-
 // Returns the size that the headers say the file should have.
-static uint64_t read_segments(struct core *core, const GElf_Ehdr *file, const char *bytes,
-                              size_t size)
+static uint64_t read_segments(struct core *core, const GElf_Ehdr *file, size_t size)
 {
     uint64_t wanted = file->e_phoff + (uint64_t)file->e_phnum * file->e_phentsize;
     GElf_Phdr header;
@@ -171,11 +148,11 @@ static uint64_t read_segments(struct core *core, const GElf_Ehdr *file, const ch
             header.p_offset < size ? IRL_MIN(header.p_filesz, size - header.p_offset) : 0;
         if (header.p_type == PT_NOTE && present)
             read_notes(core, header.p_offset, present);
-        else if (header.p_type == PT_LOAD && present)
-            IRL_PUSH(&core->arena, &core->segments,
-                     {header.p_vaddr, present, bytes + header.p_offset});
+        else if (header.p_type == PT_LOAD)
+            IRL_PUSH(
+                &core->arena, &core->memory.segments,
+                {header.p_vaddr, header.p_memsz, header.p_offset, header.p_filesz, header.p_flags});
     }
-    IRL_SORT(&core->segments, compare_segments);
     return wanted;
 }
 
@@ -183,16 +160,18 @@ static struct irl_error *load(struct core *core, const struct irl_engine_config 
 {
     const char *path = config->core;
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    core->memory =
+        (struct irl_core_memory){&core->arena, irl_arena_strdup(&core->arena, config->sysroot), fd};
     if (fd < 0)
         return irl_fail("cannot open the core file %s: %s", path, strerror(errno));
     elf_version(EV_CURRENT);
-    core->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    elf_cntl(core->elf, ELF_C_FDREAD);
-    close(fd);
+    // It is not mapped: it may be larger than `ulimit -v` allows, or be written over.
+    core->elf = elf_begin(fd, ELF_C_READ, NULL);
+    core->memory.stamp = irl_file_stamp(fd);
+    core->memory.dumped_at = core->memory.stamp.modified;
     GElf_Ehdr file;
-    size_t size;
-    const char *bytes = elf_rawfile(core->elf, &size);
-    if (!bytes || !gelf_getehdr(core->elf, &file) || file.e_type != ET_CORE)
+    size_t size = core->memory.stamp.size;
+    if (!gelf_getehdr(core->elf, &file) || file.e_type != ET_CORE)
         return irl_fail(
             "%s is not a core file: it is empty, truncated, still compressed, or something else",
             path);
@@ -201,13 +180,14 @@ static struct irl_error *load(struct core *core, const struct irl_engine_config 
                    ? NULL
                    : irl_fail("%s is not from an %s program: set engine to gdb or lldb to open it",
                               path, irl_arch.name);
-    uint64_t wanted = read_segments(core, &file, bytes, size);
+    uint64_t wanted = read_segments(core, &file, size);
     const char *truncated = irl_arena_format(
         &core->arena, "the core file %s is truncated: it has %zu of %" PRIu64 " bytes", path, size,
         wanted);
     if (!core->threads.count || !core->image.entry)
         return wanted > size ? irl_fail("%s, and its threads are lost", truncated)
                              : irl_fail("the core file %s describes no thread", path);
+    irl_core_memory_finish(&core->memory, core->threads.at->registers.values[irl_arch.sp]);
     if (wanted > size)
         irl_engine_note(&core->engine, "%s, so some memory is missing (see `ulimit -c`)",
                         truncated);

@@ -1,4 +1,5 @@
 // Reading files of rules: the built-in ones, and the user's.
+#include "irlens/terminal.h"
 #include "reader.h"
 
 #include <sys/stat.h>
@@ -128,7 +129,7 @@ struct irl_rules *irl_rules_create(struct irl_arena *arena)
         parse_file(arena, built_in[i].name, built_in[i].json, strlen(built_in[i].json),
                    &rules->built_in, &problems);
     if (problems.count) { // a bug of ours, which any test meets
-        fprintf(stderr, "irlens: %s\n", problems.at[0]);
+        irl_complain("%s", problems.at[0]);
         abort();
     }
     return rules;

@@ -97,7 +97,8 @@ struct irl_error *irl_rule_type(struct irl_rule_scope *scope, const char *name,
         return *ret ? NULL : irl_unknown("the class has no template argument `%s`", name);
     }
     *ret = irl_table_get(known, irl_hash_text(name));
-    *ret = *ret ? *ret : irl_type_named(scope->view.host.stop, NULL, name);
+    if (!*ret || irl_type_change(*ret))
+        *ret = irl_type_named(scope->view.host.stop, NULL, name);
     if (!*ret)
         return irl_unknown("no type named `%s` is in the debug info", name);
     irl_table_put(known, irl_hash_text(name), *ret);
