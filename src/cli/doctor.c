@@ -16,7 +16,7 @@ static void report(const char *verdict, const char *format, ...)
     va_start(args, format);
     IRL_AUTO_FREE char *text = irl_vformat(format, args);
     va_end(args);
-    printf("%-8s %s\n", verdict, text);
+    irl_terminal_printf(stdout, "%-8s %s\n", verdict, text);
 }
 
 // The first line that mentions a version, in what the program says to --version.
