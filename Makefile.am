@@ -28,8 +28,8 @@ libirlens_a_SOURCES = \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
-	include/irlens/lookup.h \
 	include/irlens/files.h \
+	include/irlens/lookup.h \
 	include/irlens/mlir.h \
 	include/irlens/outer.h \
 	include/irlens/passes.h \
@@ -58,8 +58,8 @@ libirlens_a_SOURCES = \
 	src/base/table.c \
 	src/base/terminal.c \
 	src/base/text.c \
-	src/debuginfo/declarations.c \
 	src/debuginfo/changes.c \
+	src/debuginfo/declarations.c \
 	src/debuginfo/die.c \
 	src/debuginfo/homes.c \
 	src/debuginfo/imports.c \

@@ -85,6 +85,63 @@ static cJSON *parse_with_halves(const char *text, const char *end)
     return cJSON_ParseWithLength(mended.data, mended.length);
 }
 
+// Where the token at @p text ends, if it is a string; otherwise the next character.
+static const char *skip_token(const char *text, const char *end)
+{
+    if (*text++ != '"')
+        return text;
+    while (text < end && *text != '"')
+        text += *text == '\\' && text + 1 < end ? 2 : 1;
+    return text < end ? text + 1 : end;
+}
+
+// Each but the first follows a comma or an opening bracket.
+static bool has_more_values(const char *text, const char *end, size_t limit)
+{
+    if (!limit || (size_t)(end - text) <= limit)
+        return false;
+    size_t count = 1;
+    for (; text < end; text = skip_token(text, end))
+        count += *text == ',' || *text == '[' || *text == '{';
+    return count > limit;
+}
+
+// Leaves out what is inside the members, so that a request can still be given its refusal.
+static cJSON *parse_outline(const char *text, const char *end, size_t limit)
+{
+    IRL_AUTO_BUF outline = {0};
+    long depth = 0;
+    for (const char *next; text < end; text = next) {
+        next = skip_token(text, end);
+        depth -= *text == ']' || *text == '}';
+        if (depth < 2)
+            irl_buf_add(&outline, text, next - text);
+        depth += *text == '[' || *text == '{';
+    }
+    const char *start = irl_buf_text(&outline);
+    if (has_more_values(start, start + outline.length, limit))
+        return NULL;
+    return cJSON_ParseWithLength(start, outline.length);
+}
+
+static struct irl_error *parse_body(const char *text, const char *end, size_t value_limit,
+                                    cJSON **ret)
+{
+    if (has_more_values(text, end, value_limit)) {
+        *ret = parse_outline(text, end, value_limit);
+        return irl_fail("a message may have %zu JSON values, and this one has more", value_limit);
+    }
+    cJSON *message = cJSON_ParseWithLength(text, end - text);
+    message = message ? message : parse_with_halves(text, end);
+    if (!cJSON_IsObject(message)) {
+        cJSON_Delete(message);
+        return irl_fail("the body is not a JSON object, or is nested more than %d deep",
+                        CJSON_NESTING_LIMIT);
+    }
+    *ret = message;
+    return NULL;
+}
+
 struct irl_error *irl_dap_read(struct irl_dap_reader *reader, cJSON **ret)
 {
     *ret = NULL;
@@ -111,15 +168,7 @@ struct irl_error *irl_dap_read(struct irl_dap_reader *reader, cJSON **ret)
     if (size - header < length)
         return NULL;
     reader->start += header + length;
-    cJSON *message = cJSON_ParseWithLength(text + header, length);
-    message = message ? message : parse_with_halves(text + header, text + header + length);
-    if (!cJSON_IsObject(message)) {
-        cJSON_Delete(message);
-        return irl_fail("the body is not a JSON object, or is nested more than %d deep",
-                        CJSON_NESTING_LIMIT);
-    }
-    *ret = message;
-    return NULL;
+    return parse_body(text + header, text + header + length, reader->value_limit, ret);
 }
 
 cJSON *irl_dap_receive(struct irl_dap_reader *reader, int fd, int timeout_ms)
@@ -146,33 +195,45 @@ static bool starts_with_ascii(const char *text, const char *end)
     return !(word & UINT64_C(0x8080808080808080));
 }
 
+static const char *first_invalid(const char *text, const char *end)
+{
+    while (text < end) {
+        size_t size =
+            starts_with_ascii(text, end) ? sizeof(uint64_t) : irl_utf8_size(text, end - text);
+        if (!size)
+            break;
+        text += size;
+    }
+    return text;
+}
+
 // Such bytes occur only inside strings, where the backslash needs its own escape.
 void irl_json_add_valid(struct irl_buf *into, const char *json)
 {
-    const char *start = json, *end = json + strlen(json);
-    while (json < end) {
-        size_t size =
-            starts_with_ascii(json, end) ? sizeof(uint64_t) : irl_utf8_size(json, end - json);
-        if (!size) {
-            irl_buf_add(into, start, json - start);
-            irl_buf_printf(into, "\\\\x%02x", (unsigned char)*json);
-            start = json + 1;
-        }
-        json += size ? size : 1;
+    for (const char *end = json + strlen(json);;) {
+        const char *invalid = first_invalid(json, end);
+        irl_buf_add(into, json, invalid - json);
+        if (invalid == end)
+            return;
+        irl_buf_printf(into, "\\\\x%02x", (unsigned char)*invalid);
+        json = invalid + 1;
     }
-    irl_buf_add(into, start, end - start);
 }
 
+// A document may have tens of megabytes, so it is copied only if it needs mending.
 void irl_dap_frame(struct irl_buf *into, const cJSON *message, bool valid_utf8)
 {
     IRL_AUTO_FREE char *json = cJSON_PrintBuffered(message, 4096, false);
-    IRL_AUTO_BUF body = {0};
-    if (valid_utf8)
-        irl_json_add_valid(&body, json);
-    else
-        irl_buf_puts(&body, json);
-    irl_buf_printf(into, "%s %zu\r\n\r\n", length_field, body.length);
-    irl_buf_add(into, body.data, body.length);
+    if (!json)
+        irl_out_of_memory();
+    IRL_AUTO_BUF mended = {0};
+    size_t length = strlen(json);
+    if (valid_utf8 && first_invalid(json, json + length) < json + length) {
+        irl_json_add_valid(&mended, json);
+        length = mended.length;
+    }
+    irl_buf_printf(into, "%s %zu\r\n\r\n", length_field, length);
+    irl_buf_add(into, mended.data ? mended.data : json, length);
 }
 
 bool irl_dap_write(int fd, const cJSON *message, bool valid_utf8)

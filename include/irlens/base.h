@@ -21,6 +21,7 @@
 
 // ---- The heap. Running out of it ends the process, so none of these returns NULL. ----
 
+_Noreturn void irl_out_of_memory(void);
 IRL_NONNULL void *irl_alloc(size_t size); // zeroed
 IRL_NONNULL void *irl_realloc(void *block, size_t size);
 IRL_NONNULL char *irl_format(const char *format, ...) IRL_PRINTF(1);

@@ -10,14 +10,16 @@ enum { IRL_MESSAGE_LIMIT = 16 << 20 };
 /** Cuts a byte stream into messages. Append to `input`; a zeroed reader is ready. */
 struct irl_dap_reader {
     struct irl_buf input;
-    size_t limit; // the largest body; 0 for IRL_MESSAGE_LIMIT
-    size_t start; // of what is not yet read in `input`
-    bool lost;    // after a bad header: looking for the next good one
+    size_t limit;       // the largest body; 0 for IRL_MESSAGE_LIMIT
+    size_t value_limit; // the most JSON values in a body, each of which takes 80 bytes; 0 for any
+    size_t start;       // of what is not yet read in `input`
+    bool lost;          // after a bad header: looking for the next good one
 };
 
 /**
  * Takes the next message. After an error the reader goes on with what follows the bad message.
  * @param[out] ret An object for the caller to delete, or NULL if none is complete yet.
+ *     With the error for too many values, it has the message's own members and nothing inside them.
  */
 struct irl_error *irl_dap_read(struct irl_dap_reader *reader, cJSON **ret);
 /** Like irl_dap_read(), waiting on @p fd. NULL at the end, on bad input or after @p timeout_ms (-1:

@@ -11,12 +11,16 @@ struct irl_arena_block {
     _Alignas(ALIGNMENT) char data[];
 };
 
+void irl_out_of_memory(void)
+{
+    irl_complain_plainly("out of memory");
+    abort();
+}
+
 static void *checked(void *block)
 {
-    if (!block) {
-        irl_complain_plainly("out of memory");
-        abort();
-    }
+    if (!block)
+        irl_out_of_memory();
     return block;
 }
 

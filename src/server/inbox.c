@@ -47,7 +47,7 @@ static void add(struct irl_inbox *inbox, cJSON *message, char *malformed)
                                     .arguments = irl_json_get(message, "arguments"),
                                     .seq = irl_json_int(message, "seq", -1)};
     const struct irl_command *command = irl_command_named(request->command);
-    hurry(inbox, request, command ? command->traits : 0);
+    hurry(inbox, request, command && !malformed ? command->traits : 0);
     *(inbox->first ? &inbox->last->next : &inbox->first) = request;
     inbox->last = request;
 }

@@ -11,6 +11,8 @@
 enum {
     IDLE_WAIT_MS = 300, // after which the view files are looked at
     WRITE_WAIT_MS = 300,
+    VALUE_LIMIT = 500000,
+    ERROR_LIMIT = 100000, // characters; an error may quote its request
     INSPECTS = IRL_NEEDS_STOP | IRL_ONLY_READS
 };
 
@@ -125,6 +127,7 @@ void irl_server_respond(struct irl_server *server, int64_t seq, const char *comm
     irl_json_put_string(response, "command", command);
     irl_json_put_bool(response, "success", !error);
     if (error) {
+        error->message[irl_utf8_prefix(error->message, strlen(error->message), ERROR_LIMIT)] = '\0';
         cJSON_Delete(body);
         body = cJSON_CreateObject();
         cJSON *details = cJSON_AddObjectToObject(body, "error");
@@ -152,6 +155,8 @@ struct irl_error *irl_requested_viewer(struct irl_exchange *exchange)
 static struct irl_error *run_handler(struct irl_exchange *exchange)
 {
     const struct irl_command *command = irl_command_named(exchange->request->command);
+    if (exchange->request->malformed)
+        return irl_fail("%s", exchange->request->malformed);
     if (!command)
         return irl_fail("irlens does not support the request `%s`", exchange->request->command);
     if (exchange->arguments && !cJSON_IsObject(exchange->arguments))
@@ -274,6 +279,7 @@ int irl_serve(int input, int output)
     struct irl_server server = {.input = input,
                                 .output = output,
                                 .inbox.lock = PTHREAD_MUTEX_INITIALIZER,
+                                .inbox.reader.value_limit = VALUE_LIMIT,
                                 .client = {.line_base = 1, .column_base = 1}};
     int flags = fcntl(output, F_GETFL);
     fcntl(output, F_SETFL, flags | O_NONBLOCK);

@@ -8,7 +8,7 @@
 
 struct irl_request {
     struct irl_request *next;
-    cJSON *message;  // NULL for one that could not be read,
+    cJSON *message;  // NULL or an outline for one that could not be read,
     char *malformed; // with the reason here
     const char *command;
     const cJSON *arguments;

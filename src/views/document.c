@@ -125,7 +125,10 @@ static void expand(struct page *page, const struct irl_piece *piece)
     struct irl_printer *printer = &page->printer;
     printer->viewer = page->walk.viewer;
     struct irl_piece *reversed = NULL;
-    gather(page, irl_expand(printer, piece), &reversed);
+    struct irl_piece *pieces = irl_expand(printer, piece);
+    if (printer->element)
+        irl_walk_count(&page->walk, printer->element);
+    gather(page, pieces, &reversed);
     while (reversed) {
         push(page, reversed);
         link_first(&printer->spare, unlink_first(&reversed));
@@ -161,6 +164,13 @@ static void print_value(struct page *page, const struct pending *pending)
     page->text_has_lines = false;
 }
 
+static void print_rest(struct page *page, const struct pending *pending)
+{
+    struct irl_piece rest = *(const struct irl_piece *)pending->held.data;
+    rest.node = irl_walk_unpin_list(&page->walk, &pending->held, rest.node);
+    expand(page, &rest);
+}
+
 static void break_line(struct page *page)
 {
     while (page->text.length && page->text.data[page->text.length - 1] == ' ')
@@ -187,7 +197,7 @@ static void print_next(struct page *page)
         print_value(page, &pending);
         break;
     case REST:
-        expand(page, irl_walk_unpin(&page->walk, &pending.held));
+        print_rest(page, &pending);
         break;
     case END:
         irl_set_remove(&page->known, pending.identity);

@@ -31,6 +31,8 @@ struct irl_node_ops {
     /** The value that a map has for a key. By default the keys are tried in turn. */
     struct irl_error *(*find)(struct irl_view_host *, struct irl_node *,
                               const struct irl_value *key, struct irl_value *ret);
+    /** For a long list that a view has made up: the same for @p other, or NULL. See walk.h. */
+    struct irl_node *(*reopen)(struct irl_viewer *other, const struct irl_node *);
 };
 
 struct irl_node {

@@ -189,6 +189,7 @@ struct irl_piece *irl_expand(struct irl_printer *printer, const struct irl_piece
     irl_print_restart(printer);
     printer->style = &piece->style.each;
     printer->parts = 0;
+    printer->element = NULL;
     if (piece->kind == IRL_PIECE_REST)
         expand_rest(printer, piece);
     else

@@ -34,6 +34,7 @@ struct irl_printer {
     // The expansion in progress.
     const struct irl_style *style;
     struct irl_piece *first, **link, *spare;
+    const struct irl_node *element; // that a form has printed, or NULL
     int precedence;
     unsigned parts; // of templates
 };

@@ -145,6 +145,23 @@ void *irl_walk_unpin(struct irl_walk *walk, const struct irl_held *held)
     return held->data;
 }
 
+struct irl_node *irl_walk_unpin_list(struct irl_walk *walk, const struct irl_held *held,
+                                     struct irl_node *list)
+{
+    struct irl_node *again = NULL;
+    if (list->ops->reopen) {
+        begin_step(walk, NULL);
+        again = list->ops->reopen(walk->viewer, list);
+    }
+    if (!again) {
+        irl_walk_unpin(walk, held);
+        return list;
+    }
+    held->scratch->pins--;
+    drop_if_unused(walk, held->scratch);
+    return again;
+}
+
 // Such as that of an array whose length is known only at run time.
 static bool is_type_of_scratch(const struct irl_walk *walk, const struct irl_type *type)
 {

@@ -48,7 +48,6 @@ struct irl_walk {
 void irl_walk_init(struct irl_walk *walk, struct irl_viewer *viewer);
 /** Frees the scratches, pinned or not. */
 void irl_walk_deinit(struct irl_walk *walk);
-#define IRL_AUTO_WALK IRL_CLEANUP(irl_walk_deinit) struct irl_walk
 
 // ---- Holding. What is held must come from the step in progress, and is taken once. ----
 
@@ -59,6 +58,13 @@ struct irl_value irl_walk_take(struct irl_walk *walk, const struct irl_held *hel
 struct irl_held irl_walk_pin(struct irl_walk *walk, const void *data, size_t size);
 /** Begins a step in the scratch that has the data. */
 void *irl_walk_unpin(struct irl_walk *walk, const struct irl_held *held);
+/**
+ * For a list whose elements are nodes, which would pile up where @p held pins it. Begins a step in
+ * the newest scratch if @p list can be opened again there, and otherwise where it is.
+ * @return the list for that step. The data of @p held may be gone.
+ */
+struct irl_node *irl_walk_unpin_list(struct irl_walk *walk, const struct irl_held *held,
+                                     struct irl_node *list);
 /** A value that is not pinned, for any viewer and as often as needed. */
 struct irl_value irl_held_value(struct irl_viewer *viewer, const struct irl_held *held);
 /** How many of a container's @p count elements to hold at a time. */

@@ -53,6 +53,7 @@ static void print_item(struct irl_printer *printer, struct irl_node *node)
     const struct irl_item *item = &listed->item;
     struct irl_viewer *viewer = irl_printer_viewer(printer);
     struct irl_node *subject = irl_open(viewer, &item->entry.value);
+    printer->element = subject;
     if (listing->part->formats & IRL_FORMAT_APART)
         irl_print_forget_names(printer);
     struct irl_error *error =
@@ -87,11 +88,40 @@ static struct irl_entry listing_element(struct irl_viewer *viewer, struct irl_no
         .value = irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = listed})};
 }
 
+// NULL unless @p node is all that its class and its address make of it.
+static struct irl_node *reopen(struct irl_viewer *other, const struct irl_node *node)
+{
+    if (!node || node->value.node || !irl_value_in_memory(&node->value) ||
+        irl_value_kind(&node->value) != IRL_TYPE_STRUCT)
+        return NULL;
+    struct irl_node *again = irl_open(other, &node->value);
+    return again->ops == node->ops && again->count == node->count && !again->trouble ? again : NULL;
+}
+
+static struct irl_node *open_listing(struct irl_viewer *viewer, struct listing listing,
+                                     uint64_t count);
+
+static struct irl_node *reopen_listing(struct irl_viewer *other, const struct irl_node *node)
+{
+    struct listing listing = *(const struct listing *)node->data;
+    listing.owner = reopen(other, listing.owner);
+    listing.list = reopen(other, listing.list);
+    return listing.owner && listing.list ? open_listing(other, listing, node->count) : NULL;
+}
+
+static struct irl_node *open_listing(struct irl_viewer *viewer, struct listing listing,
+                                     uint64_t count)
+{
+    static const struct irl_node_ops ops = {.element = listing_element, .reopen = reopen_listing};
+    void *data = irl_arena_copy(viewer->arena, &listing, sizeof listing);
+    return irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = data, .count = count})
+        .node;
+}
+
 static struct irl_error *print_list(struct irl_printer *printer, struct irl_rule_scope *scope,
                                     const struct irl_template_part *part, struct irl_node *list,
                                     struct irl_style each)
 {
-    static const struct irl_node_ops ops = {.element = listing_element};
     struct irl_viewer *viewer = scope->view.viewer;
     struct irl_list_style style = {each, .lines = part->formats & IRL_FORMAT_LINES,
                                    .fields = part->formats & IRL_FORMAT_FIELDS,
@@ -106,10 +136,8 @@ static struct irl_error *print_list(struct irl_printer *printer, struct irl_rule
     if (style.fields && !count && list->note)
         return irl_fail("its fields are not known");
     if (part->form) {
-        struct listing listing = {scope->rule, part, scope->view.subject, list};
-        void *data = irl_arena_copy(viewer->arena, &listing, sizeof listing);
-        list = irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = data, .count = count})
-                   .node;
+        list = open_listing(viewer, (struct listing){scope->rule, part, scope->view.subject, list},
+                            count);
         style.fields = false;
     }
     irl_print_list(printer, list, style);
