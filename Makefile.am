@@ -8,12 +8,16 @@ irlens_SOURCES = \
 	src/cli/cli.h \
 	src/cli/colour.c \
 	src/cli/doctor.c \
+	src/cli/doctor.h \
+	src/cli/doctor_files.c \
+	src/cli/doctor_run.c \
 	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/show.c \
 	src/cli/trace.c \
 	src/cli/tree.c \
-	src/cli/under_gdb.c
+	src/cli/under_gdb.c \
+	src/cli/whole_run.c
 
 # Every layer but the command line, for the program and its tests alike.
 noinst_LIBRARIES = libirlens.a
@@ -29,6 +33,7 @@ libirlens_a_SOURCES = \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
 	include/irlens/files.h \
+	include/irlens/frameworks.h \
 	include/irlens/lookup.h \
 	include/irlens/mlir.h \
 	include/irlens/outer.h \
@@ -59,6 +64,7 @@ libirlens_a_SOURCES = \
 	src/base/terminal.c \
 	src/base/text.c \
 	src/debuginfo/changes.c \
+	src/debuginfo/constants.c \
 	src/debuginfo/declarations.c \
 	src/debuginfo/die.c \
 	src/debuginfo/homes.c \
@@ -168,6 +174,7 @@ libirlens_a_SOURCES = \
 	src/session/dump_tvm.c \
 	src/session/evaluate.c \
 	src/session/exceptions.c \
+	src/session/frameworks.c \
 	src/session/functions.c \
 	src/session/hooked_calls.c \
 	src/session/hooks.c \

@@ -255,6 +255,13 @@ bool irl_module_needs(const struct irl_module *module, const char *pattern);
 /** Whether any of a small sample of its symbols fits one of the NULL-terminated @p patterns. */
 bool irl_module_abounds_in(const struct irl_module *module, const char *const *patterns);
 
+/**
+ * The first place among the file's constants that starts with @p text and that @p accept, if it is
+ * not NULL, agrees to; or NULL. What is found is terminated, and has a character before it.
+ */
+const char *irl_module_find_text(const struct irl_module *module, const char *text,
+                                 bool (*accept)(const char *found));
+
 /** Whether the file itself has debug info. Cheap: it opens none. */
 bool irl_module_embeds_debug(const struct irl_module *module);
 /** Whether debug info can be read, from the file or a separate one. */

@@ -78,6 +78,8 @@ struct irl_listener {
     /** Asks for every pass, with its text. @param viewer NULL for one that was left unfinished. */
     void (*pass)(void *arg, enum irl_pass_event, const struct irl_pass *,
                  struct irl_viewer *viewer);
+    /** The process ends or runs another executable. Its memory is gone, but its files are open. */
+    void (*leaving)(void *arg, struct irl_modules *modules, struct irl_views *views);
     /** A view file was saved while the program stands still. */
     void (*views_changed)(void *arg);
 };

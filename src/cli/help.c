@@ -65,7 +65,11 @@ const char irl_trace_help[] =
 
 const char irl_doctor_help[] =
     "Usage: irlens doctor [--views FILE]... [PROGRAM]\n"
+    "   or: irlens doctor [--views FILE]... -- PROGRAM [ARG]...\n"
     "Check engines, views and PROGRAM's debug info, and say how to mend what is missing.\n"
+    "For TVM, MLIR and LLVM in PROGRAM, give the version, assertions and hooks.\n"
+    "After --, run the command to see what it loads, and check layouts on its IR.\n"
     "\n"
     "Options:\n"
-    "      --views FILE  check this view file too; may be repeated\n" COMMON_OPTIONS;
+    "      --views FILE  check this view file too; may be repeated\n" COMMON_OPTIONS "\n"
+    "Example: irlens doctor -- python3 compile.py\n";

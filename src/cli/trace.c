@@ -3,17 +3,17 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { WAIT_MS = 1000, NAME_WIDTH = 44, PROGRESS_WIDTH = 60 };
+enum { NAME_WIDTH = 44, PROGRESS_WIDTH = 60 };
 
 struct trace {
     struct irl_arena arena;
     struct irl_launch launch;
     struct irl_session *session;
     bool diff, in_terminal, progress_shown;
-    size_t ended, changed;
+    size_t ended, changed, not_compared;
+    const char *unhooked; // why the passes of some framework were not seen, or NULL
     int write_error, exit_code;
 };
 
@@ -71,6 +71,7 @@ static void print_pass(struct trace *trace, const struct irl_pass *pass, struct 
     if (trace->diff && *diff.text)
         irl_put_text(diff.text);
     trace->changed += *diff.text != '\0';
+    trace->not_compared += failure != NULL;
 }
 
 static void on_pass(void *arg, enum irl_pass_event event, const struct irl_pass *pass,
@@ -100,34 +101,42 @@ static void on_ended(void *arg, const int *exit_code)
     ((struct trace *)arg)->exit_code = exit_code ? *exit_code : IRL_EXIT_FAILURE;
 }
 
-// A signal stops the program for irlens, and is then passed on. When nobody reads the passes any
-// more, the compiler still has its own output to write.
+// When nobody reads the passes any more, the compiler still has its own output to write.
+static void on_turn(void *arg)
+{
+    struct trace *trace = arg;
+    if (trace->write_error)
+        irl_session_ignore_passes(trace->session);
+}
+
+// A list that leaves passes out must not pass for whole.
+static void on_leaving(void *arg, struct irl_modules *modules, struct irl_views *views)
+{
+    struct trace *trace = arg;
+    (void)views;
+    irl_framework_copies copies = irl_find_frameworks(&trace->arena, modules);
+    IRL_EACH(copy, &copies)
+        if (copy->hides_passes)
+            trace->unhooked = irl_hidden_passes(&trace->arena, copy);
+}
+
 static struct irl_error *run_to_end(struct trace *trace, struct irl_loop *loop)
 {
-    struct irl_session *session = trace->session;
-    IRL_TRY(irl_session_start(session, &trace->launch));
-    irl_session_go(session);
-    while (irl_session_state(session) != IRL_SESSION_IDLE) {
-        uint64_t ticket = irl_loop_ticket(loop);
-        if (trace->write_error)
-            irl_session_ignore_passes(session);
-        if (irl_session_halt(session)->is_stuck)
-            return irl_fail("the program was ended, since it could not go on");
-        if (irl_session_state(session) == IRL_SESSION_STOPPED)
-            IRL_TRY(irl_session_resume(session, IRL_RESUME_CONTINUE, 0));
-        else if (!irl_session_pump(session))
-            irl_loop_wait(loop, ticket, WAIT_MS);
-    }
+    IRL_TRY(irl_session_start(trace->session, &trace->launch));
+    IRL_TRY(irl_run_to_end(trace->session, loop, on_turn, trace));
     if (trace->write_error && trace->write_error != EPIPE)
         return irl_fail("cannot write the output: %s", strerror(trace->write_error));
-    return NULL;
+    return trace->unhooked ? irl_fail("%s", trace->unhooked) : NULL;
 }
 
 static int run(struct irl_loop *loop, void *arg)
 {
     struct trace *trace = arg;
-    struct irl_listener listener = {
-        .arg = trace, .output = on_output, .ended = on_ended, .pass = on_pass};
+    struct irl_listener listener = {.arg = trace,
+                                    .output = on_output,
+                                    .ended = on_ended,
+                                    .pass = on_pass,
+                                    .leaving = on_leaving};
     trace->session = irl_session_create(loop, &listener);
     struct irl_error *error = run_to_end(trace, loop);
     irl_session_destroy(trace->session);
@@ -136,19 +145,12 @@ static int run(struct irl_loop *loop, void *arg)
         irl_complain("%s", error->message);
     else if (!trace->ended)
         irl_complain("no pass of TVM's or MLIR's ran in this process");
+    else if (!trace->write_error && trace->not_compared)
+        irl_complain("%zu of %zu passes changed the IR, and %zu were not compared", trace->changed,
+                     trace->ended, trace->not_compared);
     else if (!trace->write_error)
         irl_complain("%zu of %zu passes changed the IR", trace->changed, trace->ended);
     return irl_succeeded(error) ? trace->exit_code : IRL_EXIT_FAILURE;
-}
-
-// A terminal stays with irlens, since the program runs in a session of its own.
-static const char *own_input(struct irl_arena *arena)
-{
-    struct stat status;
-    return fstat(STDIN_FILENO, &status) == 0 &&
-                   (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))
-               ? irl_arena_format(arena, "/proc/%d/fd/0", getpid())
-               : NULL;
 }
 
 // Returns an exit status, or -1 to go on.
@@ -178,10 +180,7 @@ static int parse_options(struct trace *trace, int argc, char **argv)
         }
     if (optind == argc)
         return irl_misuse("trace needs a program");
-    launch->engine.program = argv[optind++];
-    while (optind < argc)
-        IRL_PUSH(&trace->arena, &launch->args, argv[optind++]);
-    launch->input = own_input(&trace->arena);
+    irl_take_command(&trace->arena, argv + optind, launch);
     return -1;
 }
 

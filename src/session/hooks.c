@@ -98,8 +98,10 @@ void irl_hooks_guard(struct irl_session *session, uint64_t address)
 }
 
 // A dot marks a part or a clone of a function, whose arguments may be anywhere.
-static bool fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
+bool irl_hook_fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
 {
+    if (symbol->type != STT_FUNC)
+        return false;
     for (const char *const *pattern = hook->symbols; *pattern; pattern++)
         if (irl_matches(*pattern, symbol->name))
             return !strchr(symbol->name, '.');
@@ -135,7 +137,7 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
     size_t count;
     const struct irl_symbol *symbols = irl_module_symbols(module, &count);
     for (size_t i = 0; i < count; i++)
-        if (symbols[i].type == STT_FUNC && fits(hook, &symbols[i]))
+        if (irl_hook_fits(hook, &symbols[i]))
             IRL_PUSH(arena, &finds->sites,
                      {hook, module, symbols[i].name, symbols[i].address + module->bias});
     return finds;

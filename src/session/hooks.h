@@ -86,6 +86,7 @@ void irl_halt_describe(struct irl_session *session, const char *format, ...) IRL
 
 /** Finds the service of a new breakpoint, if it has one. */
 struct irl_error *irl_service_assign(struct irl_breakpoint *breakpoint);
+bool irl_hook_fits(const struct irl_hook *hook, const struct irl_symbol *symbol);
 /** The functions of @p module that @p hook is for, whether or not it is wanted. */
 const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
                                             const struct irl_hook *hook, struct irl_module *module);

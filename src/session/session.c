@@ -93,6 +93,8 @@ static void drop_target(struct irl_session *session)
 {
     irl_session_close_stop(session);
     irl_passes_reset(session);
+    if (session->views && session->listener.leaving)
+        session->listener.leaving(session->listener.arg, session->target->modules, session->views);
     irl_views_destroy(session->views);
     irl_target_destroy(session->target);
     session->views = NULL;

@@ -14,6 +14,29 @@ static const char *preload_without(const char *function)
     return FORMAT("LD_PRELOAD=%s/libtvm_compiler.so", dir);
 }
 
+Test(verdicts, trace_and_doctor_fail_on_a_pass_manager_that_cannot_be_hooked)
+{
+    static const char reason[] = "*the pass manager of TVM in libtvm_compiler.so cannot be hooked*";
+    const char *program = program_path("tvm_current_passes");
+    const char *preload = preload_without("InstrumentBeforePass");
+    struct outcome trace = RUN(irlens_path(), "trace", "--", "env", preload, program);
+    expect_int("trace", trace.status, 1);
+    expect_match("its reason", trace.err, reason);
+    struct outcome doctor = RUN(irlens_path(), "doctor", "--", "env", preload, program);
+    expect_int("doctor", doctor.status, 1);
+    expect_match("its reason", doctor.out, reason);
+}
+
+Test(verdicts, there_is_none_on_a_node_whose_fields_are_not_known)
+{
+    struct outcome run =
+        RUN(irlens_path(), "trace", "--", python_with_tvm(), "-B", source_path("wheel_opaque.py"));
+    expect_match("verdicts", run.out,
+                 "*Swap * not compared: part of the IR reads <no debug info for *>\n"
+                 "*Words * unchanged\n");
+    expect_match("the summary", run.err, "*0 of 2 passes changed the IR, and 1 were not compared*");
+}
+
 Test(verdicts, a_pass_ends_without_a_symbol_for_the_hook_after_it)
 {
     const char *program = program_path("tvm_current_passes");

@@ -47,6 +47,13 @@ struct irl_tvm *irl_tvm_of(struct irl_viewer *viewer)
     return tvm;
 }
 
+void irl_tvm_settle_all(struct irl_viewer *viewer)
+{
+    // Those of the table and the header are tried on the way, and that of fields ends with Any's.
+    if (irl_tvm_of(viewer)->has_header)
+        irl_tvm_reflection_doubt(viewer);
+}
+
 void irl_tvm_destroy(struct irl_tvm *tvm)
 {
     if (!tvm)
