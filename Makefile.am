@@ -260,7 +260,9 @@ libirlens_a_SOURCES = \
 	src/views/kinds.c \
 	src/views/kinds.h \
 	src/views/lines.c \
+	src/views/llvm/box.c \
 	src/views/llvm/buckets.c \
+	src/views/llvm/buckets.h \
 	src/views/llvm/escape.c \
 	src/views/llvm/escape.h \
 	src/views/llvm/float_text.c \
@@ -268,13 +270,16 @@ libirlens_a_SOURCES = \
 	src/views/llvm/floats.h \
 	src/views/llvm/integers.c \
 	src/views/llvm/ir.h \
+	src/views/llvm/ir_copies.c \
+	src/views/llvm/ir_derive.c \
 	src/views/llvm/ir_fields.c \
 	src/views/llvm/ir_globals.c \
 	src/views/llvm/ir_instructions.c \
 	src/views/llvm/ir_kinds.c \
-	src/views/llvm/ir_layout.c \
+	src/views/llvm/ir_members.c \
 	src/views/llvm/ir_names.c \
 	src/views/llvm/ir_nodes.c \
+	src/views/llvm/ir_numbering.c \
 	src/views/llvm/ir_operands.c \
 	src/views/llvm/ir_text.c \
 	src/views/llvm/ir_values.c \
@@ -290,6 +295,8 @@ libirlens_a_SOURCES = \
 	src/views/llvm/results.c \
 	src/views/llvm/scalars.c \
 	src/views/llvm/sequences.c \
+	src/views/llvm/specimens.c \
+	src/views/llvm/specimens.h \
 	src/views/llvm/tables.c \
 	src/views/llvm/twine.c \
 	src/views/llvm/types.c \

@@ -30,6 +30,7 @@ struct irl_emulated_call {
     /** If set, it stands in for the functions that irl_emulator_callback() gives. */
     uint64_t (*on_callback)(struct irl_emulated_call *call, unsigned number,
                             const uint64_t arguments[static IRL_CPU_ARGUMENTS]);
+    uint64_t stack_arguments[8]; // those that follow the ones in registers
 };
 
 /** @return why there is no result, or NULL. After a failure the copy may be half changed. */

@@ -95,6 +95,8 @@ struct irl_printable {
 struct irl_error *irl_printable(struct irl_viewer *viewer, const struct irl_value *value,
                                 struct irl_printable *ret);
 
+/** Settles those facts about LLVM's layouts that need no live object. */
+void irl_llvm_settle_all(struct irl_viewer *viewer);
 /** The text of the llvm::Twine at @p address, or its trouble. It needs no debug info. */
 const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address);
 

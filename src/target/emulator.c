@@ -321,7 +321,9 @@ const char *irl_emulator_call(struct irl_emulator *emulator, struct irl_emulated
     }
     emulator->call = call;
     emulator->steps = 0;
-    irl_cpu_enter(&emulator->cpu, call->function, call->arguments, HEAP_START, RETURN_ADDRESS);
+    uint64_t stack_top = HEAP_START - sizeof call->stack_arguments;
+    irl_emulator_write(emulator, stack_top, call->stack_arguments, sizeof call->stack_arguments);
+    irl_cpu_enter(&emulator->cpu, call->function, call->arguments, stack_top, RETURN_ADDRESS);
     const char *failure = run(emulator);
     stop->effort += emulator->steps * EFFORT_OF_STEP;
     for (size_t i = 0; i < IRL_CPU_RESULTS; i++)

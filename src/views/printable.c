@@ -8,7 +8,8 @@ static const char *llvm_class(struct irl_viewer *viewer, const struct irl_node *
         return "Module";
     if (irl_ends_with(node->key, "Type"))
         return "Type";
-    const char *kind = irl_ll_kind(viewer, node->identity);
+    struct irl_ll ll = irl_ll_reader_for(viewer, node->identity, irl_ll_is_value);
+    const char *kind = irl_ll_kind(&ll, node->identity);
     return irl_equal(kind, node->kind) || irl_equal(kind, "Instruction") ? "Value" : NULL;
 }
 

@@ -42,8 +42,6 @@ static const struct expected_row tables[] = {
     {"by_pair", "size=1 {(4294967295, 1): 1}"},
     {"by_point", "size=1 {{x = 3, y = 4}: 2}"},
     {"odd", "size=2 {2: 20, 4: 40}"},
-    {"unsure", "size=3, among {1: 10, 2: 20, 3: 30, 88: 40}"},
-    {"unsure/[note]", "not all of these are entries..."},
     {"small", "size=1 {97 'a': 1}"},
     {"grown", "size=10 {...106 'j': 106...}"},
     {"set", "size=1 [7]"},
@@ -59,6 +57,11 @@ static const struct expected_row tables[] = {
     {"few", "size=2 [\"gh\", \"h\"]"},
     {"more", "size=1 [\"h\"]"},
     {"symbols", "size=1 {\"a\": 2}"},
+};
+
+static const struct expected_row marked[] = {
+    {"unsure", "size=3, among {1: 10, 2: 20, 3: 30, 88: 40}"},
+    {"unsure/[note]", "not all of these are entries..."},
 };
 
 static const struct expected_row values[] = {
@@ -79,6 +82,8 @@ static const struct expected_row values[] = {
     {"either", "0x? {x = 3, y = 4}", "Point *"},
     {"other/[0]", "6"},
     {"neither", "<null>"},
+    {"narrow/[0]", "6"},
+    {"broad", "0x? {x = 3, y = 4}", "Point *"},
     {"no_points", "size=0 []"},
     {"one_point/[0]/y", "1"},
     {"two_points/[1]/y", "4"},
@@ -104,7 +109,6 @@ static const struct expected_row broken[] = {
     {"junk_ref", "<invalid: cannot read ...>"},
     {"junk_map", "<invalid: not a constructed table>"},
     {"junk_names", "<invalid: not a constructed table>"},
-    {"junk_pointers", "<invalid: not a constructed table>"},
     {"junk_list", "<invalid: not a constructed list>"},
     {"junk_integer", "<invalid: an integer of ... bits>"},
     {"junk_real", "<invalid: no known float format...>"},
@@ -138,6 +142,15 @@ static void llvm_containers_locals(const char *engine, const char *build)
     EXPECT_ROWS(dap, values);
     EXPECT_ROWS(dap, broken);
     EXPECT_RESULTS(dap, "watch", expressions);
+    // Where its class is only declared, garbage cannot be told from a form that is not known.
+    expect_match("junk", dap_value(dap, "junk_pointers"),
+                 irl_ends_with(build, "clang")
+                     ? "<unknown layout: the members of llvm::SmallPtrSet>"
+                     : "<invalid: not a constructed table>");
+    if (irl_equal(dap_value(dap, "has_markers"), "true"))
+        EXPECT_ROWS(dap, marked);
+    else
+        expect_text("unsure", dap_value(dap, "unsure"), "size=3 {1: 10, 2: 20, 3: 30}");
     expect_rows_evaluate(dap, dap_locals(dap), 2);
 }
 
@@ -170,3 +183,36 @@ Test(llvm_containers, only_declared)
         dap_run_to("gdb", mlir_program("llvm_borrower"), "llvm_borrower.cc", "borrowed");
     EXPECT_ROWS(dap, rows);
 }
+
+/** The numbers in a row, or in the program's own list of them. */
+static const char *numbers_in(const char *text)
+{
+    return replace_all(replace_all(text, "^size=[0-9]+|^0x[0-9a-f]+", ""), "[^0-9-]+", " ");
+}
+
+// No debug info describes these tables, and no symbol tells whether they have epochs.
+static void llvm_containers_in_every_state(const char *build)
+{
+    static const char *const tables[] = {"map",     "small",         "small_set", "pairs",
+                                         "ordered", "small_ordered", "listed"};
+    enum { STATES = 40 };
+    AUTO_DAP *dap = dap_run_to("gdb", mlir_program(build), "llvm_tables.cc", "look");
+    int unknown = 0;
+    for (int state = 0; state < STATES; state++) {
+        expect_match("the map's class", dap_row(dap, "map/[raw]").value, "<incomplete type*");
+        for (size_t i = 0; i < IRL_COUNT(tables); i++) {
+            const char *got = dap_value(dap, tables[i]);
+            if (irl_starts_with(got, "<unknown layout: "))
+                unknown++;
+            else
+                expect_text(FORMAT("%s in state %d: %s", tables[i], state, got), numbers_in(got),
+                            numbers_in(dap_value(dap, FORMAT("contents[%zu]", i))));
+        }
+        dap_step(dap, "continue");
+    }
+    // A small table with Used bits may have little to confirm it.
+    cr_expect_leq(unknown, STATES, "%d are unknown", unknown);
+}
+
+TestVariant(llvm_containers, in_every_state, plain, "llvm_tables_clang");
+TestVariant(llvm_containers, in_every_state, with_epochs, "llvm_tables_epochs");

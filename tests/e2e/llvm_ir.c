@@ -23,7 +23,7 @@ static const struct expected_row rows[] = {
     {"add/type", "i32", "llvm::IntegerType"},
     {"add/operands", "size=2 [%i, i32 1]"},
     {"add/users", "size=2 [%done, %i]"},
-    {"branch", "br i1 %done, label %3, label %loop", "llvm::BranchInst"},
+    {"branch", "br i1 %done, label %3, label %loop", "llvm::...Br...Inst"},
     {"use", "%i = phi ..."},
     {"constant", "i32 42", "llvm::ConstantInt"},
     {"constant/value", "i32 42"},
@@ -57,13 +57,27 @@ static const char *text_of(struct dap *dap, const char *expression)
     return dap_evaluate(dap, "repl", expression).value;
 }
 
+static const char *string_in(struct dap *dap, const char *expression)
+{
+    const char *quoted = dap_evaluate(dap, "clipboard", expression).value;
+    cr_assert_eq(*quoted, '"', "%s is %s", expression, quoted);
+    char *text = irl_arena_strdup(&test_arena, quoted), *to = text;
+    for (const char *from = quoted + 1; *from != '"'; to++) {
+        *to = *from++;
+        if (*to == '\\')
+            *to = irl_unescape(&from);
+    }
+    *to = '\0';
+    return text;
+}
+
 static void expect_printed(struct dap *dap, const char *list, long at_least)
 {
     long count = strtol(dap_value(dap, FORMAT("$len(%s)", list)), NULL, 10);
     cr_expect_geq(count, at_least, "%s", list);
     for (long i = 0; i < count; i++)
         expect_text(FORMAT("%s[%ld]", list, i), text_of(dap, FORMAT("$ir(%s[%ld].it)", list, i)),
-                    text_of(dap, FORMAT("%s[%ld].text.c_str()", list, i)));
+                    string_in(dap, FORMAT("%s[%ld].text", list, i)));
 }
 
 static const char *without_comments(const char *text)
@@ -78,12 +92,12 @@ static void expect_ir(struct dap *dap)
     expect_printed(dap, "values", 200);
     expect_printed(dap, "types", 7);
     expect_lines("$ir(module)", text_of(dap, "$ir(module)"),
-                 without_comments(text_of(dap, "module_text.c_str()")));
+                 without_comments(string_in(dap, "module_text")));
 }
 
 static void expect_dumps(struct dap *dap)
 {
-    expect_lines("a module", text_of(dap, "$dump(module)"), text_of(dap, "module_text.c_str()"));
+    expect_lines("a module", text_of(dap, "$dump(module)"), string_in(dap, "module_text"));
     expect_text("a value", text_of(dap, "$dump(add)"), ADD);
     expect_text("a type", text_of(dap, "$dump(signature)"), "i32 (ptr, i32)");
 }
@@ -115,21 +129,40 @@ Test(llvm_ir, in_a_core)
     expect_match("$dump", text_of(dap, "$dump(add)"), "error: *runs code*");
 }
 
-Test(llvm_ir, an_unknown_version_is_read_by_its_debug_info)
+// With no symbol for a Value's constructor, the program is not known to have LLVM in it.
+Test(llvm_ir, is_read_by_debug_info_alone)
 {
+    static const struct expected_row described[] = {
+        {"add/type", "i32"},
+        {"add/name", "<unknown layout: the names of llvm::Value>"},
+        {"constant", "i32 42"},
+        {"maker/parameters", "size=1 [i32]"},
+    };
     AUTO_DAP *dap = dap_run_to("gdb", mlir_program("llvm_ir_unknown_gcc"), "llvm_ir.cc", "locals");
-    EXPECT_ROWS(dap, rows);
-    expect_lines("$ir(function)", text_of(dap, "$ir(function)"),
-                 without_comments(text_of(dap, "function_text.c_str()")));
+    EXPECT_ROWS(dap, described);
+    expect_text("the opcode", dap_value(dap, "add->getOpcodeName()"), "\"add\"");
 }
 
-Test(llvm_ir, an_unknown_version_with_no_debug_info_says_so)
+Test(llvm_ir, with_neither_code_nor_debug_info_is_an_unknown_layout)
 {
     static const struct expected_row plain[] = {
-        {"add", "0x?..."},
-        {"add/[note]", "this version of LLVM is not known..."},
+        {"add", "0x? <unknown layout: the offset of llvm::Value::VTy>"},
+        {"add/[note]", "these are the raw members..."},
     };
     AUTO_DAP *dap =
         dap_run_to("gdb", mlir_program("llvm_ir_unknown_clang"), "llvm_ir.cc", "locals");
     EXPECT_ROWS(dap, plain);
+}
+
+// Each of these is the first thing that its session is asked.
+Test(llvm_ir, gives_the_same_answer_first_as_later)
+{
+    static const char *const paths[] = {"wild", "detached", "erased", "declared", "blocks"};
+    for (size_t i = 0; i < IRL_COUNT(paths); i++) {
+        AUTO_DAP *dap = dap_run_to("gdb", mlir_program("llvm_ir_static"), "llvm_ir.cc", "locals");
+        const char *first = dap_value(dap, paths[i]);
+        text_of(dap, "$ir(module)");
+        dap_step(dap, "next");
+        expect_text(paths[i], dap_value(dap, paths[i]), first);
+    }
 }

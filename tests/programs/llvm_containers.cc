@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TinyPtrVector.h"
 #include "llvm/ADT/ilist.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/LogicalResult.h"
 
 #include <cstring>
@@ -16,7 +17,7 @@
 
 using namespace llvm;
 
-#if LLVM_ENABLE_ABI_BREAKING_CHECKS
+#ifdef PRETENDS_TO_HAVE_ASSERTIONS
 // The library has other layouts, so this build keeps to what the headers implement.
 int llvm::EnableABIBreakingChecks;
 void Error::fatalUncheckedError() const
@@ -170,7 +171,11 @@ int main()
     tiny_set.insert(6);
     const char *letters = "abcdefgh";
     SmallPtrSet<const char *, 4> few = {letters + 6, letters + 7};
-    SmallPtrSet<const char *, LLVM_ENABLE_ABI_BREAKING_CHECKS ? 8 : 4> more; // the library grows it
+#ifdef PRETENDS_TO_HAVE_ASSERTIONS
+    SmallPtrSet<const char *, 8> more; // only the library could grow it
+#else
+    SmallPtrSet<const char *, 4> more;
+#endif
     for (int i = 0; i < 8; i++)
         more.insert(letters + i);
     for (int i = 0; i < 7; i++)
@@ -206,6 +211,11 @@ int main()
     PointerIntPair<Point *, 2, unsigned> tagged(&corner, 3);
     PointerIntPair<int *, 1, bool> flagged(nullptr, true);
     PointerUnion<int *, Point *> either = &corner, other = &counter, neither;
+#if LLVM_VERSION_MAJOR < 23
+    PointerUnion<int *, float *, Point *> narrow = &counter, broad = &corner;
+#else // a short leaves one bit, so the tags vary in width
+    PointerUnion<short *, int *, double *, Point *> narrow = &counter, broad = &corner;
+#endif
     TinyPtrVector<Point *> no_points, one_point(&origin), two_points({&origin, &corner});
     IntrusiveRefCntPtr<Shared> shared(new Shared);
     auto add = [counter](int to) { return to + counter; };
@@ -233,7 +243,16 @@ int main()
     auto &junk_result = filled<FailureOr<int>>(0x5a);
     auto &zeroed_vector = filled<SmallVector<int, 4>>(0);
     DenseMap<int, int> miscounted = {{1, 1}, {2, 2}};
+    const bool has_markers = LLVM_VERSION_MAJOR < 23;
+#if LLVM_VERSION_MAJOR < 23
     miscounted.find(2)->first = DenseMapInfo<int>::getEmptyKey();
+#else
+    // The Used bits follow the buckets. This clears the lowest that is set.
+    auto *buckets = static_cast<const char *>(miscounted.getPointerIntoBucketsArray());
+    auto *used = (uint32_t *)(buckets + miscounted.getMemorySize()) - 1;
+    used -= !*used;
+    *used &= *used - 1;
+#endif
 
     counter++; // STOP locals
     borrow(vector, text, integers, map, small, set, names, ordered, listed, few, is_signed, real,

@@ -1,6 +1,7 @@
 // Reads llvm_ir.ll, and keeps what LLVM prints for each part of it beside that part.
 #include "llvm/ADT/SmallString.h"
 #include "llvm/AsmParser/Parser.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -67,6 +68,18 @@ int main(int, char **argv)
         return 1;
     }
     std::vector<Printed<Value *>> values;
+#if LLVM_VERSION_MAJOR >= 23
+    std::unique_ptr<Module> newer =
+        parseAssemblyFile(path.insert(path.size() - 3, "_23"), problem, context);
+    if (!newer) {
+        problem.print(argv[0], errs());
+        return 1;
+    }
+    for (GlobalVariable &global : newer->globals())
+        values.push_back({&global, print(global)});
+    for (Instruction &instruction : newer->begin()->front())
+        values.push_back({&instruction, print(instruction)});
+#endif
     std::vector<Printed<Type *>> types;
     for (GlobalValue &global : module->global_values())
         if (!isa<Function>(global))
@@ -110,5 +123,6 @@ int main(int, char **argv)
     Instruction *detached = BinaryOperator::CreateMul(other, other, "loose");
     Instruction *erased = BinaryOperator::CreateSub(other, other);
     erased->deleteValue();
-    detached->deleteValue(); // STOP locals
+    nothing = nullptr; // STOP locals
+    detached->deleteValue();
 }

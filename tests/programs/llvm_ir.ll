@@ -1,4 +1,4 @@
-; Each kind of instruction, constant and type, in text that LLVM 19 to 22 all read.
+; Each kind of instruction, constant and type, in text that LLVM 19 to 23 all read.
 target triple = "x86_64-unknown-linux-gnu"
 
 %pair = type { i32, ptr }
@@ -60,7 +60,14 @@ define internal float @arithmetic(i32 %0, float %"a b", <4 x i32> %v) {
   %15 = insertvalue %pair undef, ptr null, 1
   %16 = extractvalue %pair %15, 0
   %17 = freeze i1 true
-  ret float %5
+  %18 = select nnan i1 %6, float %4, float %5
+  %19 = fcmp ninf oge float %18, 1.0
+  %20 = call nsz arcp float @arithmetic(i32 1, float %18, <4 x i32> zeroinitializer)
+  br label %21
+
+21:
+  %22 = phi contract float [ %20, %1 ]
+  ret float %22
 }
 
 define void @memory(ptr %p, i64 %n) {
@@ -70,6 +77,7 @@ define void @memory(ptr %p, i64 %n) {
   store atomic i64 %n, ptr %p release, align 8
   %seen = load atomic i32, ptr %p acquire, align 4
   %old = atomicrmw umax ptr %p, i32 2 monotonic, align 4
+  %wrap = atomicrmw volatile udec_wrap ptr %p, i32 2 seq_cst, align 16
   %swap = cmpxchg weak ptr %p, i32 %seen, i32 %old acq_rel monotonic, align 4
   fence seq_cst
   %field = getelementptr %pair, ptr %one, i64 0, i32 1

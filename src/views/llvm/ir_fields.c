@@ -1,168 +1,205 @@
 // What modules, values and types open to, and the accessors that stand for those rows.
 #include "ir.h"
 
-enum { NEXT_USE = 8, USER_LIMIT = 1 << 22, WORD = 8 };
+enum { USER_LIMIT = 1 << 22, WORD = 8 };
 
 struct rows {
-    struct irl_viewer *viewer;
+    struct irl_ll ll;
     irl_rows *into;
 };
 
-static void add(const struct rows *rows, const char *name, struct irl_value value)
+static struct rows rows_for(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
-    IRL_PUSH(rows->viewer->arena, rows->into, {.name = name, .value = value});
+    return (struct rows){irl_ll_reader(viewer, node->data), into};
+}
+
+/** If working out @p value needed a fact that is not settled, the row says that instead. */
+static void add(struct rows *rows, const char *name, struct irl_value value)
+{
+    const char *mark = irl_ll_take_doubt(&rows->ll);
+    IRL_PUSH(rows->ll.viewer->arena, rows->into,
+             {.name = name, .value = mark ? irl_value_trouble(rows->ll.stop, mark) : value});
 }
 
 /** A row that leads out of the object, so searches and graphs do not follow it. */
-static void add_back(const struct rows *rows, const char *name, struct irl_value value)
+static void add_back(struct rows *rows, const char *name, struct irl_value value)
 {
-    IRL_PUSH(rows->viewer->arena, rows->into, {.name = name, .value = value, .back = true});
+    add(rows, name, value);
+    rows->into->at[rows->into->count - 1].back = true;
 }
 
-static struct irl_value objects_of(struct irl_viewer *viewer, const char *class,
-                                   irl_addresses objects, const char *trouble)
+static struct irl_value objects_of(struct irl_ll *ll, const char *class, irl_addresses objects,
+                                   const char *trouble)
 {
     struct irl_node node = {.trouble = trouble};
-    irl_llvm_set_objects(viewer, &node, irl_ll_class(viewer, class), objects);
-    return irl_node_value(viewer, node);
+    irl_llvm_set_objects(ll->viewer, &node, irl_ll_class(ll->viewer, class), objects);
+    return irl_node_value(ll->viewer, node);
 }
 
-static void add_list(const struct rows *rows, const char *name, const char *class, uint64_t owner,
+static struct irl_value type_in(struct irl_ll *ll, uint64_t value, enum irl_ll_member member)
+{
+    return irl_ll_pointer(ll->viewer, "Type", irl_ll_get(ll, value, member));
+}
+
+static void add_list(struct rows *rows, const char *name, const char *class, uint64_t owner,
                      enum irl_ll_member list)
 {
     irl_addresses objects = {0};
-    const char *trouble = irl_ll_list(rows->viewer, owner, list, &objects);
-    if (objects.count || trouble || (list != LL_ALIASES && list != LL_IFUNCS))
-        add(rows, name, objects_of(rows->viewer, class, objects, trouble));
+    const char *trouble = irl_ll_list(&rows->ll, owner, list, &objects);
+    bool is_rare = list == LL_ALIASES || list == LL_IFUNCS;
+    if (objects.count || trouble || rows->ll.unsettled || !is_rare)
+        add(rows, name, objects_of(&rows->ll, class, objects, trouble));
 }
 
-static struct irl_value users_of(struct irl_viewer *viewer, uint64_t value)
+static struct irl_value users_of(struct irl_ll *ll, uint64_t value)
 {
     irl_addresses users = {0};
-    uint64_t back = value + irl_ll_offset(viewer, LL_USES);
-    struct {
-        uint64_t value, next, back, user;
-    } use;
-    for (uint64_t at = irl_ll_get(viewer, value, LL_USES); at;
-         back = at + NEXT_USE, at = use.next) {
-        if (!irl_read(viewer->stop, at, &use, sizeof use) || use.back != back ||
-            users.count >= USER_LIMIT || irl_interrupted())
-            return objects_of(
-                viewer, "User", users,
-                irl_invalid(viewer->stop, "the list ends after %zu uses", users.count));
-        IRL_PUSH(viewer->arena, &users, use.user);
+    uint64_t back = irl_ll_address(ll, value, LL_USES);
+    struct irl_ll_use use;
+    irl_ll_need(ll, LL_USE_MEMBERS);
+    for (uint64_t at = irl_ll_get(ll, value, LL_USES); at; at = use.next) {
+        bool sound = irl_read(ll->stop, at, &use, sizeof use) && use.value == value &&
+                     use.back == back && irl_ll_is_value(ll, use.user);
+        if (!sound && !users.count)
+            irl_ll_doubt(ll, LL_USE_MEMBERS);
+        if (!sound || users.count >= USER_LIMIT || irl_interrupted())
+            return objects_of(ll, "User", users,
+                              irl_invalid(ll->stop, "the list ends after %zu uses", users.count));
+        IRL_PUSH(ll->viewer->arena, &users, use.user);
+        back = at + offsetof(struct irl_ll_use, next);
     }
-    return objects_of(viewer, "User", users, NULL);
+    return objects_of(ll, "User", users, NULL);
 }
 
 static struct irl_entry operand_element(struct irl_viewer *viewer, struct irl_node *node,
                                         uint64_t index)
 {
-    uint64_t operand = irl_ll_operand(viewer, ((struct irl_node *)node->data)->identity, index);
-    return (struct irl_entry){.value = irl_ll_pointer(viewer, "Value", operand)};
+    const struct irl_node *user = node->data;
+    struct irl_ll ll = irl_ll_reader(viewer, user->data);
+    return (struct irl_entry){
+        .value = irl_ll_pointer(viewer, "Value", irl_ll_operand(&ll, user->identity, index))};
 }
 
-static struct irl_value string_value(struct irl_viewer *viewer, const struct irl_node *string)
+static struct irl_value string_value(struct irl_ll *ll, const struct irl_node *string)
 {
-    return irl_node_value(viewer, string ? *string : (struct irl_node){.string = ""});
+    return irl_node_value(ll->viewer, string ? *string : (struct irl_node){.string = ""});
 }
 
-static void add_function_rows(const struct rows *rows, uint64_t function)
+static struct irl_value name_of(struct irl_ll *ll, uint64_t value)
 {
-    irl_addresses arguments = irl_ll_arguments(rows->viewer, function);
-    if (arguments.count || !irl_ll_get(rows->viewer, function, LL_ARGUMENT_COUNT))
-        add(rows, "arguments", objects_of(rows->viewer, "Argument", arguments, NULL));
+    const struct irl_node *name = irl_ll_name(ll, value);
+    if (!name && irl_ll_get(ll, value, LL_HAS_NAME))
+        return irl_value_trouble(ll->stop, "<name not found>");
+    return string_value(ll, name);
+}
+
+static void add_function_rows(struct rows *rows, uint64_t function)
+{
+    struct irl_ll *ll = &rows->ll;
+    irl_addresses arguments = irl_ll_arguments(ll, function);
+    if (arguments.count || !irl_ll_parameter_count(ll, function) || ll->unsettled)
+        add(rows, "arguments", objects_of(ll, "Argument", arguments, NULL));
     add_list(rows, "blocks", "BasicBlock", function, LL_BLOCKS);
 }
 
-static void add_number_row(const struct rows *rows, uint64_t constant, bool is_integer)
+static void add_number_row(struct rows *rows, uint64_t constant, enum irl_ll_member member)
 {
-    uint64_t offset = irl_ll_offset(rows->viewer, is_integer ? LL_NUMBER : LL_REAL);
-    add(rows, "value",
-        irl_value_at(irl_ll_class(rows->viewer, is_integer ? "APInt" : "APFloat"),
-                     constant + offset));
+    struct irl_type *class = irl_ll_class(rows->ll.viewer, member == LL_REAL ? "APFloat" : "APInt");
+    add(rows, "value", irl_value_at(class, irl_ll_address(&rows->ll, constant, member)));
+}
+
+/** Returns whether it has any. */
+static bool add_operands_row(struct rows *rows, struct irl_node *user, bool even_if_none)
+{
+    static const struct irl_node_ops ops = {.element = operand_element};
+    struct irl_node operands = {
+        .ops = &ops, .data = user, .count = irl_ll_operand_count(&rows->ll, user->identity)};
+    if (operands.count || even_if_none || rows->ll.unsettled)
+        add(rows, "operands", irl_node_value(rows->ll.viewer, operands));
+    return operands.count;
 }
 
 void irl_ll_value_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
-    static const struct irl_node_ops operand_ops = {.element = operand_element};
-    const struct rows *rows = &(struct rows){viewer, into};
-    uint64_t value = node->identity, count = irl_ll_get(viewer, value, LL_OPERAND_COUNT);
-    const char *kind = irl_ll_kind(viewer, value);
-    bool is_global = irl_ll_is_global(viewer, value),
-         is_instruction = irl_equal(kind, "Instruction");
+    struct rows rows = rows_for(viewer, node, into);
+    struct irl_ll *ll = &rows.ll;
+    uint64_t value = node->identity;
+    const char *kind = irl_ll_kind(ll, value);
+    bool is_global = irl_ll_is_global(ll, value), is_instruction = irl_equal(kind, "Instruction");
     bool has_parent = is_global || is_instruction || irl_among(kind, "Argument BasicBlock");
+    bool has_operands = false;
     if (has_parent)
-        add(rows, "name", string_value(viewer, irl_ll_name(viewer, value)));
-    add_back(rows, "type", irl_ll_pointer(viewer, "Type", irl_ll_get(viewer, value, LL_TYPE)));
+        add(&rows, "name", name_of(ll, value));
+    add_back(&rows, "type", type_in(ll, value, LL_TYPE));
     if (is_global)
-        add_back(rows, "valueType",
-                 irl_ll_pointer(viewer, "Type", irl_ll_get(viewer, value, LL_VALUE_TYPE)));
+        add_back(&rows, "valueType", type_in(ll, value, LL_VALUE_TYPE));
     if (irl_equal(kind, "Function"))
-        add_function_rows(rows, value);
+        add_function_rows(&rows, value);
     else if (irl_equal(kind, "BasicBlock"))
-        add_list(rows, "instructions", "Instruction", value, LL_INSTRUCTIONS);
-    else if (irl_among(kind, "ConstantInt ConstantFP"))
-        add_number_row(rows, value, irl_equal(kind, "ConstantInt"));
-    else if (count || is_instruction)
-        add(rows, "operands",
-            irl_node_value(viewer,
-                           (struct irl_node){.ops = &operand_ops, .data = node, .count = count}));
+        add_list(&rows, "instructions", "Instruction", value, LL_INSTRUCTIONS);
+    else if (irl_among(kind, "ConstantInt ConstantByte ConstantFP"))
+        add_number_row(&rows, value, irl_ll_number_member(kind));
+    else
+        has_operands = add_operands_row(&rows, node, is_instruction);
     // From LLVM 21, a constant with no operands keeps no list of its uses.
-    if (has_parent || irl_ll_get(viewer, value, LL_USES) || count)
-        add_back(rows, "users", users_of(viewer, value));
+    if (has_parent || has_operands || irl_ll_get(ll, value, LL_USES))
+        add_back(&rows, "users", users_of(ll, value));
     if (has_parent)
-        add_back(
-            rows, "parent",
-            irl_ll_pointer(viewer, is_global ? "Module" : "Value", irl_ll_parent(viewer, value)));
+        add_back(&rows, "parent",
+                 irl_ll_pointer(viewer, is_global ? "Module" : "Value", irl_ll_parent(ll, value)));
 }
 
-static struct irl_value parts_of(struct irl_viewer *viewer, uint64_t type, uint64_t first)
+static struct irl_value parts_of(struct irl_ll *ll, uint64_t type, uint64_t first)
 {
-    struct irl_value start = irl_value_at(irl_type_pointer_to(irl_ll_class(viewer, "Type")),
-                                          irl_ll_get(viewer, type, LL_PARTS) + first * WORD);
+    struct irl_value start = irl_value_at(irl_type_pointer_to(irl_ll_class(ll->viewer, "Type")),
+                                          irl_ll_get(ll, type, LL_PARTS) + first * WORD);
     struct irl_node parts = {0};
-    irl_node_set_array(viewer, &parts, &start, irl_ll_get(viewer, type, LL_PART_COUNT) - first);
-    return irl_node_value(viewer, parts);
+    irl_node_set_array(ll->viewer, &parts, &start, irl_ll_get(ll, type, LL_PART_COUNT) - first);
+    return irl_node_value(ll->viewer, parts);
+}
+
+static struct irl_value number_in(struct irl_ll *ll, uint64_t type, enum irl_ll_member member)
+{
+    return irl_value_int(ll->stop, (int64_t)irl_ll_get(ll, type, member));
 }
 
 void irl_ll_type_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
-    const struct rows *rows = &(struct rows){viewer, into};
-    struct irl_stop *stop = viewer->stop;
+    struct rows rows = rows_for(viewer, node, into);
+    struct irl_ll *ll = &rows.ll;
     uint64_t type = node->identity;
-    const char *kind = irl_ll_type_kind(viewer, type);
-    int64_t data = (int64_t)irl_ll_get(viewer, type, LL_TYPE_DATA);
-    struct irl_value first = irl_ll_pointer(viewer, "Type", irl_ll_type_part(viewer, type, 0));
-    if (irl_among(kind, "Integer Pointer")) {
-        add(rows, kind[0] == 'I' ? "width" : "addressSpace", irl_value_int(stop, data));
+    const char *kind = irl_ll_type_kind(ll, type);
+    struct irl_value first = irl_ll_pointer(viewer, "Type", irl_ll_type_part(ll, type, 0));
+    if (irl_among(kind, "Integer Byte")) {
+        add(&rows, "width", number_in(ll, type, LL_TYPE_DATA));
+    } else if (irl_equal(kind, "Pointer")) {
+        add(&rows, "addressSpace", number_in(ll, type, LL_TYPE_DATA));
     } else if (irl_equal(kind, "Function")) {
-        add(rows, "result", first);
-        add(rows, "parameters", parts_of(viewer, type, 1));
-        add(rows, "isVarArg", irl_value_bool(stop, data));
+        add(&rows, "result", first);
+        add(&rows, "parameters", parts_of(ll, type, 1));
+        add(&rows, "isVarArg", irl_value_bool(ll->stop, irl_ll_get(ll, type, LL_TYPE_DATA)));
     } else if (irl_among(kind, "Array FixedVector ScalableVector")) {
-        uint64_t length =
-            irl_ll_get(viewer, type, kind[0] == 'A' ? LL_ARRAY_LENGTH : LL_VECTOR_LENGTH);
-        add(rows, "element", first);
-        add(rows, "length", irl_value_int(stop, (int64_t)length));
+        add(&rows, "element", first);
+        add(&rows, "length",
+            number_in(ll, type, irl_equal(kind, "Array") ? LL_ARRAY_LENGTH : LL_VECTOR_LENGTH));
     } else if (irl_equal(kind, "Struct")) {
-        add(rows, "name", string_value(viewer, irl_ll_struct_name(viewer, type)));
-        add(rows, "elements", parts_of(viewer, type, 0));
-    } else if (irl_ll_get(viewer, type, LL_PART_COUNT)) {
-        add(rows, "parameters", parts_of(viewer, type, 0));
+        add(&rows, "name", string_value(ll, irl_ll_struct_name(ll, type)));
+        add(&rows, "elements", parts_of(ll, type, 0));
+    } else if (irl_ll_get(ll, type, LL_PART_COUNT)) {
+        add(&rows, "parameters", parts_of(ll, type, 0));
     }
 }
 
 void irl_ll_module_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
-    const struct rows *rows = &(struct rows){viewer, into};
+    struct rows rows = rows_for(viewer, node, into);
     uint64_t module = node->identity;
-    add(rows, "name", irl_ll_string(viewer, module, LL_MODULE_NAME)->value);
-    add(rows, "triple", irl_ll_string(viewer, module, LL_TRIPLE)->value);
-    add_list(rows, "globals", "GlobalVariable", module, LL_GLOBALS);
-    add_list(rows, "aliases", "GlobalAlias", module, LL_ALIASES);
-    add_list(rows, "ifuncs", "GlobalIFunc", module, LL_IFUNCS);
-    add_list(rows, "functions", "Function", module, LL_FUNCTIONS);
+    add(&rows, "name", irl_ll_string(&rows.ll, module, LL_MODULE_NAME)->value);
+    add(&rows, "triple", irl_ll_string(&rows.ll, module, LL_TRIPLE)->value);
+    add_list(&rows, "globals", "GlobalVariable", module, LL_GLOBALS);
+    add_list(&rows, "aliases", "GlobalAlias", module, LL_ALIASES);
+    add_list(&rows, "ifuncs", "GlobalIFunc", module, LL_IFUNCS);
+    add_list(&rows, "functions", "Function", module, LL_FUNCTIONS);
 }
 
 enum use { ITSELF, COUNT, AT, NOT_EMPTY };
@@ -214,11 +251,10 @@ struct irl_error *irl_ll_method(struct irl_view_host *host, struct irl_node *nod
         if (irl_equal(methods[i].method, call->name) && call->count == (methods[i].use == AT) &&
             irl_node_member(host->viewer, node, methods[i].row, ret))
             return apply(host, call, methods[i].use, ret);
-    if (irl_equal(call->name, "getOpcodeName") && !call->count && node->key &&
-        irl_ll_opcode(host->viewer, node->identity)) {
-        *ret = irl_value_text(
-            host->viewer->stop,
-            irl_ll_mnemonic(host->viewer->arena, irl_ll_opcode(host->viewer, node->identity)));
+    struct irl_ll ll = irl_ll_reader(host->viewer, node->data);
+    const char *opcode = irl_ll_opcode(&ll, node->identity);
+    if (irl_equal(call->name, "getOpcodeName") && !call->count && opcode && !ll.unsettled) {
+        *ret = irl_value_text(ll.stop, irl_ll_mnemonic(host->viewer->arena, opcode));
         return NULL;
     }
     return irl_call_declined(call);

@@ -1,16 +1,18 @@
 // .ll text: instructions. Attributes, calling conventions, scopes and metadata are left out.
 #include "ir.h"
 
-enum { WORD = 8, ALL_FAST = 0x7f, FIRST_INTEGER_PREDICATE = 32 };
+enum { WORD = 8, ALL_FAST = 0x7f, ALIGNMENT_BITS = 6, ORDERING_BITS = 3, PREDICATE_BITS = 6 };
 
 struct instruction {
     struct irl_ll_writer *out;
-    struct irl_viewer *viewer;
+    struct irl_ll *ll;
+    const char *opcode;
     uint64_t at, type, data, count;
 };
 
-/** Writes the word for each bit that is set, each after a space. */
-static void write_flags(struct irl_ll_writer *out, uint64_t bits, const char *words)
+/** Writes the word for each bit that is set, each after a space. Returns the bits that have none.
+ */
+static uint64_t write_flags(struct irl_ll_writer *out, uint64_t bits, const char *words)
 {
     for (const char *word = words; *word; bits >>= 1) {
         size_t length = strcspn(word + 1, " ") + 1;
@@ -18,242 +20,296 @@ static void write_flags(struct irl_ll_writer *out, uint64_t bits, const char *wo
             irl_buf_add(&out->text, word, length);
         word += length;
     }
+    return bits;
 }
 
-/** Writes word number @p index, after a space. */
-static void write_choice(struct irl_ll_writer *out, uint64_t index, const char *words)
+static void write_fast_math(struct irl_ll_writer *out, uint64_t flags)
 {
-    size_t before = out->text.length;
-    write_flags(out, index < 64 ? UINT64_C(1) << index : 0, words);
-    if (out->text.length == before)
-        irl_ll_write(out, " <%u>", index);
+    if (flags == ALL_FAST)
+        irl_ll_write(out, " fast");
+    else if (write_flags(out, flags, " reassoc nnan ninf nsz arcp contract afn"))
+        irl_ll_doubt(out->ll, LL_FAST_MATH);
+}
+
+/** The fast-math flags of an instruction that has a member for them. */
+static uint64_t own_fast_math(struct irl_ll *ll, uint64_t instruction, const char *opcode)
+{
+    struct irl_ll_place place = ll->study->fast_math[irl_ll_number_of(ll->study->opcodes, opcode)];
+    uint32_t flags = 0;
+    if (place.known)
+        irl_read(ll->stop, instruction + place.bit / 8, &flags, sizeof flags);
+    else if (!irl_among(opcode, "UIToFP SIToFP")) // which gained them later
+        irl_ll_doubt(ll, LL_FAST_MATH);
+    return flags >> place.bit % 8 & ALL_FAST;
+}
+
+static const char *flag_words(const char *opcode)
+{
+    static const char *const words[][2] = {{"Add Sub Mul Shl Trunc", " nuw nsw"},
+                                           {"UDiv SDiv LShr AShr", " exact"},
+                                           {"ZExt UIToFP", " nneg"},
+                                           {"Or", " disjoint"},
+                                           {"ICmp", " samesign"},
+                                           {"GetElementPtr", " inbounds nusw nuw"}};
+    for (size_t i = 0; i < IRL_COUNT(words); i++)
+        if (irl_among(opcode, words[i][0]))
+            return words[i][1];
+    return "";
 }
 
 void irl_ll_write_opcode(struct irl_ll_writer *out, uint64_t value)
 {
-    const char *opcode = irl_ll_opcode(out->viewer, value);
-    uint64_t flags = irl_ll_get(out->viewer, value, LL_FLAGS);
-    irl_ll_write(out, "%s", irl_ll_mnemonic(out->viewer->arena, opcode));
-    if (!flags)
+    struct irl_ll *ll = out->ll;
+    const char *opcode = irl_ll_opcode(ll, value);
+    bool is_instruction = irl_ll_is(ll, value, "Instruction");
+    uint64_t flags = irl_ll_get(ll, value, LL_FLAGS);
+    irl_ll_write(out, "%s", irl_ll_mnemonic(ll->viewer->arena, opcode));
+    if (irl_ll_has_fast_math(opcode) && is_instruction && irl_ll_need(ll, LL_FAST_MATH)) {
+        if (ll->study->fast_math_apart) {
+            write_fast_math(out, own_fast_math(ll, value, opcode));
+        } else if (!*flag_words(opcode)) {
+            write_fast_math(out, flags);
+            return;
+        }
+    }
+    if (!flags || !irl_ll_need(ll, LL_PACKED_BITS))
         return;
-    if (irl_among(opcode, "Add Sub Mul Shl Trunc"))
-        write_flags(out, flags, " nuw nsw");
-    else if (irl_among(opcode, "UDiv SDiv LShr AShr"))
-        write_flags(out, flags, " exact");
-    else if (irl_among(opcode, "ZExt UIToFP"))
-        write_flags(out, flags, " nneg");
-    else if (irl_among(opcode, "Or ICmp"))
-        write_flags(out, flags, opcode[0] == 'O' ? " disjoint" : " samesign");
-    else if (irl_equal(opcode, "GetElementPtr")) // the first implies the second
-        write_flags(out, flags & ~((flags & 1) << 1), " inbounds nusw nuw");
-    else if (flags == ALL_FAST)
-        irl_ll_write(out, " fast");
-    else
-        write_flags(out, flags, " reassoc nnan ninf nsz arcp contract afn");
+    if (irl_equal(opcode, "GetElementPtr")) {
+        if (!is_instruction && !ll->study->wrapping_constants)
+            flags &= 1;               // the others are its `inrange`
+        flags &= ~((flags & 1) << 1); // the first implies the second
+    }
+    if (write_flags(out, flags, flag_words(opcode)))
+        irl_ll_doubt(ll, LL_PACKED_BITS);
 }
 
-static uint64_t operand(const struct instruction *it, uint64_t index)
+/** Takes the next @p count bits of an instruction's SubclassData. */
+static uint64_t take(struct instruction *it, unsigned count)
 {
-    return irl_ll_operand(it->viewer, it->at, index);
+    uint64_t bits = it->data & ((UINT64_C(1) << count) - 1);
+    irl_ll_need(it->ll, LL_PACKED_BITS);
+    it->data >>= count;
+    return bits;
 }
 
-static void write_all(const struct instruction *it)
+/** Writes name number @p index, after a space. */
+static void write_choice(struct instruction *it, const char *const *names, uint64_t index,
+                         enum irl_ll_topic numbering)
+{
+    if (names[index])
+        irl_ll_write(it->out, " %s", names[index]);
+    else
+        irl_ll_doubt(it->ll, numbering);
+}
+
+static uint64_t operand(struct instruction *it, uint64_t index)
+{
+    return irl_ll_operand(it->ll, it->at, index);
+}
+
+static void write_all(struct instruction *it)
 {
     irl_ll_write(it->out, it->count ? " " : "");
     irl_ll_write_operands(it->out, it->at, 0, it->count);
 }
 
-static void write_binary(const struct instruction *it)
+static void write_binary(struct instruction *it)
 {
     irl_ll_write(it->out, " %A, %V", operand(it, 0), operand(it, 1));
 }
 
-static void write_comparison(const struct instruction *it)
+static void write_comparison(struct instruction *it)
 {
-    uint64_t predicate = it->data & 63;
-    if (predicate >= FIRST_INTEGER_PREDICATE)
-        write_choice(it->out, predicate - FIRST_INTEGER_PREDICATE,
-                     " eq ne ugt uge ult ule sgt sge slt sle");
-    else
-        write_choice(it->out, predicate,
-                     " false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true");
+    write_choice(it, it->ll->study->predicates, take(it, PREDICATE_BITS), LL_PREDICATES);
     write_binary(it);
 }
 
-static void write_cast(const struct instruction *it)
+static void write_cast(struct instruction *it)
 {
     irl_ll_write(it->out, " %A to %T", operand(it, 0), it->type);
 }
 
-static void write_return(const struct instruction *it)
+static void write_return(struct instruction *it)
 {
     irl_ll_write(it->out, it->count ? " %A" : " void", operand(it, 0));
 }
 
-static void write_branch(const struct instruction *it)
+// The condition comes first. Its successors were kept last to first, even for a time in a CondBr.
+static void write_branch(struct instruction *it)
 {
-    irl_ll_write(it->out, it->count == 3 ? " %A, %A, %A" : " %A", operand(it, 0), operand(it, 2),
-                 operand(it, 1));
+    bool in_order = irl_equal(it->opcode, "CondBr") && irl_ll_need(it->ll, LL_SUCCESSORS) &&
+                    it->ll->study->successors_in_order;
+    if (it->count == 3 && !in_order)
+        irl_ll_write(it->out, " %A, %A, %A", operand(it, 0), operand(it, 2), operand(it, 1));
+    else
+        write_all(it);
 }
 
-/** What a phi or a switch keeps after the room for its operands. */
-static uint64_t trailing(const struct instruction *it, enum irl_ll_member room, uint64_t index)
+// The cases' numbers are operands too, or else they follow the room for the operands.
+static void write_switch(struct instruction *it)
 {
-    uint64_t start = irl_ll_use(it->viewer, it->at, irl_ll_get(it->viewer, it->at, room)), word = 0;
-    irl_read_word(it->viewer->stop, start + index * WORD, &word);
-    return word;
-}
-
-// From LLVM 22, the cases' numbers are not operands.
-static void write_switch(const struct instruction *it)
-{
-    bool apart = irl_ll_is(it->viewer, operand(it, 2), "BasicBlock");
+    bool apart = irl_ll_is(it->ll, operand(it, 2), "BasicBlock");
+    uint64_t numbers = apart ? irl_ll_after_uses(it->ll, it->at) : 0;
     irl_ll_write(it->out, " %A, %A [", operand(it, 0), operand(it, 1));
     for (uint64_t i = 2; i < it->count && irl_ll_has_room(it->out); i += 1 + !apart)
         irl_ll_write(it->out, "\n    %A, %A",
-                     apart ? trailing(it, LL_SWITCH_ROOM, i - 2) : operand(it, i),
+                     apart ? irl_ll_word(it->ll, numbers + (i - 2) * WORD) : operand(it, i),
                      operand(it, i + !apart));
     irl_ll_write(it->out, "\n  ]");
 }
 
-static void write_indirect_branch(const struct instruction *it)
+static void write_indirect_branch(struct instruction *it)
 {
     irl_ll_write(it->out, " %A, [", operand(it, 0));
     irl_ll_write_operands(it->out, it->at, 1, it->count);
     irl_ll_write(it->out, "]");
 }
 
-static void write_phi(const struct instruction *it)
+static void write_phi(struct instruction *it)
 {
+    uint64_t blocks = it->count ? irl_ll_after_uses(it->ll, it->at) : 0;
     irl_ll_write(it->out, " %T ", it->type);
     for (uint64_t i = 0; i < it->count && irl_ll_has_room(it->out); i++)
         irl_ll_write(it->out, "%s[ %V, %V ]", i ? ", " : "", operand(it, i),
-                     trailing(it, LL_PHI_ROOM, i));
+                     irl_ll_word(it->ll, blocks + i * WORD));
 }
 
 /** The operands are the arguments, those of bundles, and @p last more that end with the callee. */
-static void write_callee(const struct instruction *it, uint64_t last)
+static void write_callee(struct instruction *it, uint64_t last)
 {
-    struct irl_viewer *viewer = it->viewer;
-    uint64_t type = irl_ll_get(viewer, it->at, LL_CALLED_TYPE);
+    struct irl_ll *ll = it->ll;
+    uint64_t type = irl_ll_get(ll, it->at, LL_CALLED_TYPE);
     uint64_t end = it->count - IRL_MIN(last, it->count), arguments = end;
-    bool variadic = irl_ll_get(viewer, type, LL_TYPE_DATA);
+    bool variadic = irl_ll_get(ll, type, LL_TYPE_DATA);
+    it->data = 0; // the rest is the calling convention
     if (!variadic)
-        arguments = IRL_MIN(end, irl_ll_get(viewer, type, LL_PART_COUNT) - 1);
+        arguments = IRL_MIN(end, irl_ll_get(ll, type, LL_PART_COUNT) - 1);
     irl_ll_write(it->out, " %T %V(", variadic ? type : it->type, operand(it, it->count - 1));
     irl_ll_write_operands(it->out, it->at, 0, arguments);
-    irl_ll_write(it->out, irl_ll_get(viewer, it->at, LL_HAS_BUNDLES) ? ") [ … ]" : ")");
+    irl_ll_write(it->out, irl_ll_get(ll, it->at, LL_HAS_BUNDLES) ? ") [ … ]" : ")");
 }
 
-static void write_call(const struct instruction *it)
+static void write_call(struct instruction *it)
 {
     write_callee(it, 1);
 }
 
-static void write_invoke(const struct instruction *it)
+static void write_invoke(struct instruction *it)
 {
     write_callee(it, 3);
     irl_ll_write(it->out, "\n          to %A unwind %A", operand(it, it->count - 3),
                  operand(it, it->count - 2));
 }
 
-static void write_landing_pad(const struct instruction *it)
+static void write_landing_pad(struct instruction *it)
 {
-    irl_ll_write(it->out, " %T%s", it->type, it->data & 1 ? "\n          cleanup" : "");
+    irl_ll_write(it->out, " %T%s", it->type, take(it, 1) ? "\n          cleanup" : "");
     for (uint64_t i = 0; i < it->count && irl_ll_has_room(it->out); i++) {
-        uint64_t type = irl_ll_get(it->viewer, operand(it, i), LL_TYPE);
-        bool filters = irl_equal(irl_ll_type_kind(it->viewer, type), "Array");
+        uint64_t type = irl_ll_get(it->ll, operand(it, i), LL_TYPE);
+        bool filters = irl_equal(irl_ll_type_kind(it->ll, type), "Array");
         irl_ll_write(it->out, "\n          %s %A", filters ? "filter" : "catch", operand(it, i));
     }
 }
 
-static void write_alignment(const struct instruction *it, int first_bit)
+static void write_alignment(struct instruction *it, uint64_t logarithm)
 {
-    irl_ll_write(it->out, ", align %u", UINT64_C(1) << (it->data >> first_bit & 63));
+    irl_ll_write(it->out, ", align %u", UINT64_C(1) << logarithm);
 }
 
-static void write_ordering(const struct instruction *it, int first_bit)
+static void write_ordering(struct instruction *it, uint64_t ordering)
 {
-    uint64_t ordering = it->data >> first_bit & 7;
-    if (ordering)
-        write_choice(it->out, ordering - 1,
-                     " unordered monotonic consume acquire release acq_rel seq_cst");
+    static const char *const names[1 << ORDERING_BITS] = {
+        NULL, "unordered", "monotonic", NULL, "acquire", "release", "acq_rel", "seq_cst"};
+    write_choice(it, names, ordering, LL_PACKED_BITS);
 }
 
-static void write_alloca(const struct instruction *it)
+static void write_alloca(struct instruction *it)
 {
-    struct irl_viewer *viewer = it->viewer;
-    uint64_t size = operand(it, 0), space = irl_ll_get(viewer, it->type, LL_TYPE_DATA);
-    bool single = irl_ll_is(viewer, size, "ConstantInt") &&
-                  irl_ll_get(viewer, size, LL_NUMBER) == 1 &&
-                  irl_ll_get(viewer, irl_ll_get(viewer, size, LL_TYPE), LL_TYPE_DATA) == 32;
-    irl_ll_write(it->out, single ? " %T" : " %T, %A", irl_ll_get(viewer, it->at, LL_ALLOCATED),
-                 size);
-    write_alignment(it, 0);
+    struct irl_ll *ll = it->ll;
+    uint64_t alignment = take(it, ALIGNMENT_BITS);
+    uint64_t size = operand(it, 0), space = irl_ll_get(ll, it->type, LL_TYPE_DATA);
+    bool single = irl_ll_is(ll, size, "ConstantInt") && irl_ll_get(ll, size, LL_NUMBER) == 1 &&
+                  irl_ll_get(ll, irl_ll_get(ll, size, LL_TYPE), LL_TYPE_DATA) == 32;
+    write_flags(it->out, take(it, 2), " inalloca swifterror");
+    irl_ll_write(it->out, single ? " %T" : " %T, %A", irl_ll_get(ll, it->at, LL_ALLOCATED), size);
+    write_alignment(it, alignment);
     irl_ll_write(it->out, space ? ", addrspace(%u)" : "", space);
 }
 
-static void write_access(const struct instruction *it)
+static void write_access(struct instruction *it)
 {
-    irl_ll_write(it->out, "%s%s", it->data >> 7 & 7 ? " atomic" : "",
-                 it->data & 1 ? " volatile" : "");
+    _Static_assert(1 + ALIGNMENT_BITS == IRL_LL_ACCESS_ORDERING, "the study checks this place");
+    bool is_volatile = take(it, 1);
+    uint64_t alignment = take(it, ALIGNMENT_BITS), ordering = take(it, ORDERING_BITS);
+    irl_ll_write(it->out, "%s%s", ordering ? " atomic" : "", is_volatile ? " volatile" : "");
     irl_ll_write(it->out, it->count == 1 ? " %T," : "", it->type);
     write_all(it);
-    write_ordering(it, 7);
-    write_alignment(it, 1);
+    if (ordering)
+        write_ordering(it, ordering);
+    write_alignment(it, alignment);
 }
 
-static void write_fence(const struct instruction *it)
+static void write_fence(struct instruction *it)
 {
-    write_ordering(it, 0);
+    write_ordering(it, take(it, ORDERING_BITS));
 }
 
-static void write_exchange(const struct instruction *it)
+static void write_exchange(struct instruction *it)
 {
-    irl_ll_write(it->out, "%s%s", it->data & 2 ? " weak" : "", it->data & 1 ? " volatile" : "");
+    bool is_volatile = take(it, 1), is_weak = take(it, 1);
+    irl_ll_write(it->out, "%s%s", is_weak ? " weak" : "", is_volatile ? " volatile" : "");
     write_all(it);
-    write_ordering(it, 2);
-    write_ordering(it, 5);
-    write_alignment(it, 8);
+    write_ordering(it, take(it, ORDERING_BITS));
+    write_ordering(it, take(it, ORDERING_BITS));
+    write_alignment(it, take(it, ALIGNMENT_BITS));
 }
 
-static void write_update(const struct instruction *it)
+// The field for the operation is as wide as the last one needs.
+static void write_update(struct instruction *it)
 {
-    write_flags(it->out, it->data, " volatile");
-    write_choice(it->out, it->data >> 4 & 31,
-                 irl_llvm_build(it->viewer)->version < 21
-                     ? " xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin"
-                       " uinc_wrap udec_wrap"
-                     : " xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin"
-                       " fmaximum fminimum uinc_wrap udec_wrap usub_cond usub_sat");
+    const struct irl_ll_study *study = it->ll->study;
+    bool is_volatile = take(it, 1);
+    uint64_t ordering = take(it, ORDERING_BITS), operation = take(it, study->operation_bits);
+    uint64_t alignment = take(it, ALIGNMENT_BITS);
+    irl_ll_need(it->ll, LL_OPERATIONS);
+    write_flags(it->out, is_volatile | take(it, 1) << 1, " volatile elementwise");
+    write_choice(it, study->operations, operation, LL_OPERATIONS);
     write_all(it);
-    write_ordering(it, 1);
-    write_alignment(it, 9);
+    write_ordering(it, ordering);
+    write_alignment(it, alignment);
 }
 
-static void write_address(const struct instruction *it)
+/** For an opcode that has no form of its own. */
+static void write_other(struct instruction *it)
 {
-    irl_ll_write(it->out, " %T,", irl_ll_get(it->viewer, it->at, LL_SOURCE));
+    write_all(it);
+    it->data = 0;
+}
+
+static void write_address(struct instruction *it)
+{
+    irl_ll_write(it->out, " %T,", irl_ll_get(it->ll, it->at, LL_SOURCE));
     write_all(it);
 }
 
-static void write_next_argument(const struct instruction *it)
+static void write_next_argument(struct instruction *it)
 {
     irl_ll_write(it->out, " %A, %T", operand(it, 0), it->type);
 }
 
-static void write_shuffle(const struct instruction *it)
+static void write_shuffle(struct instruction *it)
 {
     write_all(it);
-    irl_ll_write(it->out, ", %A", irl_ll_get(it->viewer, it->at, LL_MASK));
+    irl_ll_write(it->out, ", %A", irl_ll_get(it->ll, it->at, LL_MASK));
 }
 
-static void write_indexed(const struct instruction *it)
+static void write_indexed(struct instruction *it)
 {
-    struct irl_stop *stop = it->viewer->stop;
+    struct irl_stop *stop = it->ll->stop;
     uint64_t vector[2] = {0};
     uint32_t index;
-    irl_read(stop, it->at + irl_ll_offset(it->viewer, LL_INDICES), vector, sizeof vector);
+    enum irl_ll_member indices = it->count == 1 ? LL_EXTRACTED_AT : LL_INSERTED_AT;
+    irl_read(stop, irl_ll_address(it->ll, it->at, indices), vector, sizeof vector);
     write_all(it);
     for (uint64_t i = 0; i < (uint32_t)vector[1] && irl_ll_has_room(it->out) &&
                          irl_read(stop, vector[0] + i * sizeof index, &index, sizeof index);
@@ -266,12 +322,12 @@ void irl_ll_write_instruction(struct irl_ll_writer *out, uint64_t instruction)
     static const char *const tails[] = {"", "tail ", "musttail ", "notail "};
     static const struct {
         const char *opcodes;
-        void (*write)(const struct instruction *);
+        void (*write)(struct instruction *);
     } forms[] = {
         {"Load Store", write_access},
         {"Call", write_call},
         {"GetElementPtr", write_address},
-        {"Br", write_branch},
+        {"Br CondBr UncondBr", write_branch},
         {"ICmp FCmp", write_comparison},
         {"PHI", write_phi},
         {"Alloca", write_alloca},
@@ -290,23 +346,26 @@ void irl_ll_write_instruction(struct irl_ll_writer *out, uint64_t instruction)
         {"VAArg", write_next_argument},
         {"ShuffleVector", write_shuffle},
     };
-    struct irl_viewer *viewer = out->viewer;
-    if (!irl_ll_is(viewer, instruction, "Instruction")) {
+    struct irl_ll *ll = out->ll;
+    if (!irl_ll_is(ll, instruction, "Instruction")) {
         irl_ll_write(out, "<invalid: no instruction>");
         return;
     }
-    const char *opcode = irl_ll_opcode(viewer, instruction);
-    struct instruction it = {out,
-                             viewer,
-                             instruction,
-                             irl_ll_get(viewer, instruction, LL_TYPE),
-                             irl_ll_get(viewer, instruction, LL_DATA),
-                             irl_ll_get(viewer, instruction, LL_OPERAND_COUNT)};
-    irl_ll_write(out, irl_ll_is_void(viewer, instruction) ? "" : "%V = ", instruction);
-    irl_ll_write(out, irl_equal(opcode, "Call") ? tails[it.data & 3] : "");
+    const char *opcode = irl_ll_opcode(ll, instruction);
+    struct instruction it = {.out = out,
+                             .ll = ll,
+                             .opcode = opcode,
+                             .at = instruction,
+                             .type = irl_ll_get(ll, instruction, LL_TYPE),
+                             .data = irl_ll_get(ll, instruction, LL_DATA),
+                             .count = irl_ll_operand_count(ll, instruction)};
+    irl_ll_write(out, irl_ll_is_void(ll, instruction) ? "" : "%V = ", instruction);
+    irl_ll_write(out, irl_equal(opcode, "Call") ? tails[take(&it, 2)] : "");
     irl_ll_write_opcode(out, instruction);
-    void (*write)(const struct instruction *) = irl_ll_is_binary(opcode) ? write_binary : NULL;
+    void (*write)(struct instruction *) = irl_ll_is_binary(opcode) ? write_binary : NULL;
     for (size_t i = 0; i < IRL_COUNT(forms) && !write; i++)
         write = irl_among(opcode, forms[i].opcodes) ? forms[i].write : NULL;
-    (write ? write : write_all)(&it);
+    (write ? write : write_other)(&it);
+    if (it.data) // bits that its form does not know
+        irl_ll_doubt(ll, LL_PACKED_BITS);
 }

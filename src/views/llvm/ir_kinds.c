@@ -12,8 +12,9 @@ static const struct {
                  "DSOLocalEquivalent NoCFIValue ConstantPtrAuth"},
     {"GlobalValue", "GlobalObject GlobalAlias"},
     {"GlobalObject", "Function GlobalVariable GlobalIFunc"},
-    {"ConstantData", "ConstantInt ConstantFP ConstantAggregateZero ConstantPointerNull UndefValue "
-                     "ConstantTokenNone ConstantTargetNone ConstantDataSequential"},
+    {"ConstantData",
+     "ConstantInt ConstantByte ConstantFP ConstantAggregateZero ConstantPointerNull UndefValue "
+     "ConstantTokenNone ConstantTargetNone ConstantDataSequential"},
     {"ConstantDataSequential", "ConstantDataArray ConstantDataVector"},
     {"ConstantAggregate", "ConstantArray ConstantStruct ConstantVector"},
     {"UndefValue", "PoisonValue"},
@@ -52,21 +53,28 @@ static void add_with_bases(struct irl_kinds *into, const char *kind, const char 
     irl_llvm_add_bases(kind, into);
 }
 
-bool irl_llvm_add_kinds(struct irl_viewer *viewer, struct irl_kinds *into)
+static void add_kinds_of(const struct irl_ll_study *study, struct irl_kinds *into)
 {
-    const struct irl_ll_layout *layout = irl_ll_layout(viewer);
-    bool has_opcodes = false;
-    irl_kinds_add(into, "Module", NULL);
     for (size_t i = 0; i < IRL_LL_ID_LIMIT; i++) {
-        const char *opcode = layout->opcodes[i];
+        const char *opcode = study->opcodes[i];
         if (opcode)
             add_with_bases(into, irl_ll_instruction_class(into->arena, opcode),
                            irl_ll_mnemonic(into->arena, opcode));
-        if (layout->values[i])
-            add_with_bases(into, layout->values[i], NULL);
-        if (layout->types[i])
-            add_with_bases(into, IRL_JOIN(into->arena, layout->types[i], "Type"), NULL);
-        has_opcodes |= opcode != NULL;
+        if (study->values[i])
+            add_with_bases(into, study->values[i], NULL);
+        if (study->types[i])
+            add_with_bases(into, IRL_JOIN(into->arena, study->types[i], "Type"), NULL);
+    }
+}
+
+bool irl_llvm_add_kinds(struct irl_viewer *viewer, struct irl_kinds *into)
+{
+    bool has_opcodes = true;
+    irl_kinds_add(into, "Module", NULL);
+    IRL_EACH(copy, irl_ll_copies(viewer)) {
+        const struct irl_ll_study *study = irl_ll_reader(viewer, *copy).study;
+        add_kinds_of(study, into);
+        has_opcodes &= study->opcodes_complete;
     }
     return has_opcodes;
 }

@@ -3,90 +3,164 @@
 
 #include <ctype.h>
 
-enum { WORD = 8, ARGUMENT_SIZE = 40, ARGUMENT_LIMIT = 1 << 20 };
+enum { WORD = 8, USE_SIZE = sizeof(struct irl_ll_use), ARGUMENT_LIMIT = 1 << 20 };
 
-/** A type is in its context's own memory or allocator, and the context is one pointer. */
-const char *irl_ll_type_kind(struct irl_viewer *viewer, uint64_t type)
+// A context is one pointer, to an object that holds the common types.
+bool irl_ll_is_context(struct irl_ll *ll, uint64_t context)
 {
-    uint64_t impl = 0, id = irl_ll_get(viewer, type, LL_TYPE_ID);
-    uint64_t context = type % WORD ? 0 : irl_ll_get(viewer, type, LL_TYPE_CONTEXT);
-    uint64_t parts = irl_ll_get(viewer, type, LL_PART_COUNT);
-    bool sound = context && context % WORD == 0 && irl_read_word(viewer->stop, context, &impl) &&
-                 impl % WORD == 0 && irl_is_readable(viewer->stop, impl) && id < IRL_LL_ID_LIMIT &&
-                 (!parts || irl_ll_get(viewer, irl_ll_type_part(viewer, type, parts - 1),
-                                       LL_TYPE_CONTEXT) == context);
-    return sound ? irl_ll_layout(viewer)->types[id] : NULL;
+    if (!context || context % WORD)
+        return false;
+    if (context == ll->context)
+        return true;
+    uint64_t impl = irl_ll_word(ll, context), i32 = impl + ll->study->i32_at;
+    if (impl % WORD || !irl_is_readable(ll->stop, impl))
+        return false;
+    if (ll->study->i32_at && (irl_ll_get(ll, i32, LL_TYPE_CONTEXT) != context ||
+                              irl_ll_get(ll, i32, LL_TYPE_ID) != ll->study->i32_id ||
+                              irl_ll_get(ll, i32, LL_TYPE_DATA) != 32))
+        return false;
+    ll->context = context;
+    return true;
 }
 
-uint64_t irl_ll_type_part(struct irl_viewer *viewer, uint64_t type, uint64_t index)
+bool irl_ll_is_module(struct irl_ll *ll, uint64_t module)
+{
+    return module % WORD == 0 && irl_ll_is_context(ll, irl_ll_get(ll, module, LL_CONTEXT)) &&
+           irl_ll_has_module_lists(ll, module);
+}
+
+bool irl_ll_is_type(struct irl_ll *ll, uint64_t type)
+{
+    uint64_t context = irl_ll_get(ll, type, LL_TYPE_CONTEXT);
+    if (type % WORD || !irl_ll_is_context(ll, context))
+        return false;
+    uint64_t parts = irl_ll_get(ll, type, LL_PART_COUNT);
+    return !parts ||
+           irl_ll_get(ll, irl_ll_type_part(ll, type, parts - 1), LL_TYPE_CONTEXT) == context;
+}
+
+const char *irl_ll_type_kind(struct irl_ll *ll, uint64_t type)
+{
+    if (!irl_ll_is_type(ll, type))
+        return NULL;
+    const char *kind = ll->study->types[irl_ll_get(ll, type, LL_TYPE_ID) % IRL_LL_ID_LIMIT];
+    if (!kind)
+        irl_ll_doubt(ll, LL_TYPE_IDS);
+    return kind;
+}
+
+uint64_t irl_ll_scalar_type(struct irl_ll *ll, uint64_t type)
+{
+    return irl_ends_with(irl_ll_type_kind(ll, type), "Vector") ? irl_ll_type_part(ll, type, 0)
+                                                               : type;
+}
+
+const struct irl_float_format *irl_ll_float_format(struct irl_ll *ll, uint64_t type)
+{
+    static const char *const formats[][2] = {
+        {"Half", "f16"},     {"BFloat", "bf16"}, {"Float", "f32"},          {"Double", "f64"},
+        {"X86_FP80", "f80"}, {"FP128", "f128"},  {"PPC_FP128", "ppc_fp128"}};
+    const char *kind = irl_ll_type_kind(ll, type);
+    for (size_t i = 0; i < IRL_COUNT(formats); i++)
+        if (irl_equal(formats[i][0], kind))
+            return irl_float_format_named(formats[i][1]);
+    return NULL;
+}
+
+uint64_t irl_ll_type_part(struct irl_ll *ll, uint64_t type, uint64_t index)
 {
     uint64_t part = 0;
-    if (index < irl_ll_get(viewer, type, LL_PART_COUNT))
-        irl_read_word(viewer->stop, irl_ll_get(viewer, type, LL_PARTS) + index * WORD, &part);
+    if (index < irl_ll_get(ll, type, LL_PART_COUNT))
+        irl_read_word(ll->stop, irl_ll_get(ll, type, LL_PARTS) + index * WORD, &part);
     return part;
 }
 
-static const char *read_kind(struct irl_viewer *viewer, uint64_t value)
+bool irl_ll_is_value(struct irl_ll *ll, uint64_t value)
 {
-    const struct irl_ll_layout *layout = irl_ll_layout(viewer);
-    uint64_t id = irl_ll_get(viewer, value, LL_ID), use = irl_ll_get(viewer, value, LL_USES);
-    uint64_t used = 0;
-    if (value % WORD || id >= IRL_LL_ID_LIMIT ||
-        !irl_ll_type_kind(viewer, irl_ll_get(viewer, value, LL_TYPE)) ||
-        (use && (!irl_read_word(viewer->stop, use, &used) || used != value)))
+    if (value % WORD || !irl_ll_is_type(ll, irl_ll_get(ll, value, LL_TYPE)))
+        return false;
+    uint64_t use = irl_ll_get(ll, value, LL_USES);
+    return !use || (use % WORD == 0 && irl_is_readable(ll->stop, use));
+}
+
+static bool is_past_opcodes(const struct irl_ll_study *study, uint64_t number)
+{
+    while (number < IRL_LL_ID_LIMIT && !study->opcodes[number])
+        number++;
+    return study->opcodes_complete && number >= IRL_LL_ID_LIMIT;
+}
+
+static const char *read_kind(struct irl_ll *ll, uint64_t value)
+{
+    const struct irl_ll_study *study = ll->study;
+    if (!irl_ll_is_value(ll, value))
         return NULL;
-    if (id < layout->first_instruction)
-        return layout->values[id];
-    bool exists = !layout->opcodes[0] || layout->opcodes[id - layout->first_instruction];
-    return id > layout->first_instruction && exists ? "Instruction" : NULL;
+    uint64_t id = irl_ll_get(ll, value, LL_ID) % IRL_LL_ID_LIMIT;
+    if (study->first_instruction && id >= study->first_instruction) {
+        uint64_t opcode = id - study->first_instruction;
+        return opcode && !is_past_opcodes(study, opcode) ? "Instruction" : NULL;
+    }
+    if (!study->values[id])
+        irl_ll_doubt(ll, LL_VALUE_IDS);
+    return study->values[id];
 }
 
-const char *irl_ll_kind(struct irl_viewer *viewer, uint64_t value)
+const char *irl_ll_kind(struct irl_ll *ll, uint64_t value)
 {
-    struct irl_llvm *llvm = irl_llvm_state(viewer);
-    const struct irl_stop *stop = viewer->stop;
+    struct irl_llvm *llvm = irl_llvm_state(ll->viewer);
+    const struct irl_stop *stop = ll->stop;
     struct irl_llvm_recent *recent = &llvm->recent[value % IRL_COUNT(llvm->recent)];
-    if (!recent->kind || recent->value != value || recent->serial != stop->serial ||
-        recent->changes != stop->changes)
-        *recent =
-            (struct irl_llvm_recent){value, stop->serial, stop->changes, read_kind(viewer, value)};
-    return recent->kind;
+    if (recent->kind && recent->value == value && recent->serial == stop->serial &&
+        recent->changes == stop->changes && recent->copy == ll->copy)
+        return recent->kind;
+    const char *kind = read_kind(ll, value);
+    if (!ll->unsettled)
+        *recent = (struct irl_llvm_recent){value, stop->serial, stop->changes, ll->copy, kind};
+    return kind;
 }
 
-bool irl_ll_is(struct irl_viewer *viewer, uint64_t value, const char *kind)
+bool irl_ll_is(struct irl_ll *ll, uint64_t value, const char *kind)
 {
-    return irl_equal(irl_ll_kind(viewer, value), kind);
+    return irl_equal(irl_ll_kind(ll, value), kind);
 }
 
-bool irl_ll_is_global(struct irl_viewer *viewer, uint64_t value)
+bool irl_ll_is_global(struct irl_ll *ll, uint64_t value)
 {
-    const char *kind = irl_ll_kind(viewer, value);
+    const char *kind = irl_ll_kind(ll, value);
     return irl_equal(kind, "Function") || irl_starts_with(kind, "Global");
 }
 
-bool irl_ll_is_void(struct irl_viewer *viewer, uint64_t value)
+bool irl_ll_is_void(struct irl_ll *ll, uint64_t value)
 {
-    return irl_equal(irl_ll_type_kind(viewer, irl_ll_get(viewer, value, LL_TYPE)), "Void");
+    uint64_t type = irl_ll_get(ll, value, LL_TYPE);
+    if (!irl_ll_is_type(ll, type))
+        return false;
+    const char *kind = ll->study->types[irl_ll_get(ll, type, LL_TYPE_ID) % IRL_LL_ID_LIMIT];
+    if (!kind && irl_ll_number_of(ll->study->types, "Void") < 0)
+        irl_ll_doubt(ll, LL_TYPE_IDS);
+    return irl_equal(kind, "Void");
 }
 
-const char *irl_ll_opcode(struct irl_viewer *viewer, uint64_t value)
+const char *irl_ll_opcode(struct irl_ll *ll, uint64_t value)
 {
-    const struct irl_ll_layout *layout = irl_ll_layout(viewer);
-    const char *kind = irl_ll_kind(viewer, value);
+    const char *kind = irl_ll_kind(ll, value);
     uint64_t number;
     if (irl_equal(kind, "Instruction"))
-        number = irl_ll_get(viewer, value, LL_ID) - layout->first_instruction;
+        number = irl_ll_get(ll, value, LL_ID) - ll->study->first_instruction;
     else if (irl_equal(kind, "ConstantExpr"))
-        number = irl_ll_get(viewer, value, LL_DATA);
+        number = irl_ll_get(ll, value, LL_DATA);
     else
         return NULL;
-    return number < IRL_LL_ID_LIMIT && layout->opcodes[number]
-               ? layout->opcodes[number]
-               : irl_arena_format(viewer->arena, "<opcode %" PRIu64 ">", number);
+    if (number < IRL_LL_ID_LIMIT && ll->study->opcodes[number])
+        return ll->study->opcodes[number];
+    irl_ll_doubt(ll, LL_OPCODES);
+    return "";
 }
 
 const char *irl_ll_mnemonic(struct irl_arena *arena, const char *opcode)
 {
+    if (irl_among(opcode, "CondBr UncondBr"))
+        return "br";
     if (irl_equal(opcode, "VAArg"))
         return "va_arg";
     if (irl_equal(opcode, "AtomicCmpXchg"))
@@ -103,52 +177,89 @@ bool irl_ll_is_binary(const char *opcode)
                              "AShr And Or Xor");
 }
 
-uint64_t irl_ll_parent(struct irl_viewer *viewer, uint64_t value)
+bool irl_ll_has_fast_math(const char *opcode)
 {
-    const char *kind = irl_ll_kind(viewer, value);
+    return irl_among(opcode, "FNeg FAdd FSub FMul FDiv FRem FPTrunc FPExt UIToFP SIToFP FCmp PHI "
+                             "Select Call");
+}
+
+uint64_t irl_ll_parent(struct irl_ll *ll, uint64_t value)
+{
+    const char *kind = irl_ll_kind(ll, value);
     if (irl_equal(kind, "Instruction"))
-        return irl_ll_get(viewer, value, LL_INSTRUCTION_PARENT);
+        return irl_ll_get(ll, value, LL_INSTRUCTION_PARENT);
     if (irl_equal(kind, "BasicBlock"))
-        return irl_ll_get(viewer, value, LL_BLOCK_PARENT);
+        return irl_ll_get(ll, value, LL_BLOCK_PARENT);
     if (irl_equal(kind, "Argument"))
-        return irl_ll_get(viewer, value, LL_ARGUMENT_PARENT);
-    return irl_ll_is_global(viewer, value) ? irl_ll_get(viewer, value, LL_GLOBAL_PARENT) : 0;
+        return irl_ll_get(ll, value, LL_ARGUMENT_PARENT);
+    return irl_ll_is_global(ll, value) ? irl_ll_get(ll, value, LL_GLOBAL_PARENT) : 0;
+}
+
+static uint64_t user_of(struct irl_ll *ll, uint64_t use)
+{
+    return irl_ll_word(ll, use + offsetof(struct irl_ll_use, user));
 }
 
 // Operands lie just before their user, unless their number can change: then a pointer does.
-uint64_t irl_ll_use(struct irl_viewer *viewer, uint64_t user, uint64_t index)
+static uint64_t first_use(struct irl_ll *ll, uint64_t user, uint64_t count)
 {
-    uint64_t first = user - irl_ll_get(viewer, user, LL_OPERAND_COUNT) * IRL_LL_USE_SIZE;
-    if (irl_ll_get(viewer, user, LL_HUNG_OFF))
-        irl_read_word(viewer->stop, user - WORD, &first);
-    return first + index * IRL_LL_USE_SIZE;
+    return user_of(ll, user - USE_SIZE) == user ? user - count * USE_SIZE
+                                                : irl_ll_word(ll, user - WORD);
 }
 
-uint64_t irl_ll_operand(struct irl_viewer *viewer, uint64_t user, uint64_t index)
+uint64_t irl_ll_operand_count(struct irl_ll *ll, uint64_t user)
 {
-    uint64_t operand = 0;
-    if (index < irl_ll_get(viewer, user, LL_OPERAND_COUNT))
-        irl_read_word(viewer->stop, irl_ll_use(viewer, user, index), &operand);
-    return operand;
+    uint64_t count = irl_ll_get(ll, user, LL_OPERAND_COUNT), first = first_use(ll, user, count);
+    if (count && !irl_ll_need(ll, LL_USE_MEMBERS))
+        return 0;
+    if (!count ||
+        (user_of(ll, first) == user && user_of(ll, first + (count - 1) * USE_SIZE) == user))
+        return count;
+    irl_ll_doubt(ll, LL_USE_MEMBERS);
+    return 0;
+}
+
+uint64_t irl_ll_use(struct irl_ll *ll, uint64_t user, uint64_t index)
+{
+    return first_use(ll, user, irl_ll_get(ll, user, LL_OPERAND_COUNT)) + index * USE_SIZE;
+}
+
+uint64_t irl_ll_after_uses(struct irl_ll *ll, uint64_t user)
+{
+    uint64_t use = irl_ll_use(ll, user, irl_ll_operand_count(ll, user));
+    while (user_of(ll, use) == user && !irl_interrupted())
+        use += USE_SIZE;
+    return use;
+}
+
+uint64_t irl_ll_operand(struct irl_ll *ll, uint64_t user, uint64_t index)
+{
+    if (index >= irl_ll_operand_count(ll, user))
+        return 0;
+    return irl_ll_word(ll, irl_ll_use(ll, user, index) + offsetof(struct irl_ll_use, value));
+}
+
+uint64_t irl_ll_parameter_count(struct irl_ll *ll, uint64_t function)
+{
+    uint64_t type = irl_ll_get(ll, function, LL_VALUE_TYPE);
+    uint64_t parts = irl_ll_is_type(ll, type) ? irl_ll_get(ll, type, LL_PART_COUNT) : 0;
+    return parts ? parts - 1 : 0;
 }
 
 // A function makes its arguments when they are first asked for.
-irl_addresses irl_ll_arguments(struct irl_viewer *viewer, uint64_t function)
+irl_addresses irl_ll_arguments(struct irl_ll *ll, uint64_t function)
 {
     irl_addresses arguments = {0};
-    uint64_t first = irl_ll_get(viewer, function, LL_ARGUMENTS);
-    uint64_t count = first ? irl_ll_get(viewer, function, LL_ARGUMENT_COUNT) : 0;
-    uint64_t size = irl_type_size(irl_ll_class(viewer, "Argument"));
-    uint64_t type = irl_ll_get(viewer, function, LL_VALUE_TYPE);
-    uint64_t parts = irl_ll_type_kind(viewer, type) ? irl_ll_get(viewer, type, LL_PART_COUNT) : 0;
-    for (uint64_t i = 0; i < IRL_MIN(count, ARGUMENT_LIMIT) && i + 1 < parts; i++)
-        IRL_PUSH(viewer->arena, &arguments, first + i * (size ? size : ARGUMENT_SIZE));
+    uint64_t count = IRL_MIN(irl_ll_parameter_count(ll, function), ARGUMENT_LIMIT);
+    uint64_t first = count ? irl_ll_get(ll, function, LL_ARGUMENTS) : 0;
+    uint64_t size = first && count > 1 ? irl_ll_argument_size(ll, first) : 0;
+    for (uint64_t i = 0; first && i < count; i++)
+        IRL_PUSH(ll->viewer->arena, &arguments, first + i * size);
     return arguments;
 }
 
-const struct irl_node *irl_ll_string(struct irl_viewer *viewer, uint64_t object,
-                                     enum irl_ll_member member)
+const struct irl_node *irl_ll_string(struct irl_ll *ll, uint64_t object, enum irl_ll_member member)
 {
-    struct irl_value string = irl_llvm_std_string(viewer, object + irl_ll_offset(viewer, member));
-    return irl_open(viewer, &string);
+    struct irl_value string = irl_llvm_std_string(ll->viewer, irl_ll_address(ll, object, member));
+    return irl_open(ll->viewer, &string);
 }

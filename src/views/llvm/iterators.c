@@ -1,4 +1,5 @@
 // Iterators, and the entries that a loop over a table gives.
+#include "buckets.h"
 #include "ir.h"
 
 enum { WORD = 8, PARENT_AFTER_LINKS = 16, END_OF_STRING_MAP = 2 };
@@ -38,7 +39,8 @@ static void open_entry_at(const struct irl_box *box, uint64_t address, struct ir
     struct irl_llvm_pair pair =
         irl_llvm_pair(NULL, irl_type_builtin(box->stop->modules, IRL_U64), is_set ? NULL : value);
     uint64_t length = 0;
-    if (!irl_read_word(box->stop, address, &length) || !pair.size)
+    if (!pair.size || !irl_read_word(box->stop, address, &length) ||
+        !irl_llvm_is_string_entry(box->stop, address, pair.size))
         irl_box_reject(box, pair.size ? "it points to no entry"
                                       : "no debug info gives the size of its value");
     struct irl_entry entry = irl_llvm_pair_at(&pair, address);
@@ -56,7 +58,12 @@ static void open_entry(const struct irl_box *box)
 
 static void open_string_iterator(const struct irl_box *box)
 {
-    uint64_t bucket = irl_box_number(box, "Ptr", 0, 8), entry = 0;
+    // With assertions it may start with the address of its map's epoch, and a copy of that.
+    uint64_t epoch = 0, entry = 0;
+    bool has_epoch = !irl_type_field(box->value.type, "Ptr") && irl_llvm_epochs(box->viewer).last &&
+                     irl_read_word(box->stop, irl_box_bytes(box, 0, WORD), &epoch) &&
+                     epoch <= UINT32_MAX && epoch == irl_box_bytes(box, WORD, WORD);
+    uint64_t bucket = irl_box_number(box, "Ptr", has_epoch ? 2 * WORD : 0, WORD);
     irl_read_word(box->stop, bucket, &entry);
     if (!bucket || entry == END_OF_STRING_MAP)
         show_end(box);
@@ -64,23 +71,38 @@ static void open_string_iterator(const struct irl_box *box)
         open_entry_at(box, entry, irl_box_argument(box, 0));
 }
 
-// Only in a list of instructions can the end be told: its links are followed by the block, too.
+/** The block whose list of instructions has its head at @p link, or 0. */
+static uint64_t block_that_ends_at(struct irl_viewer *viewer, uint64_t link)
+{
+    // Such a head is followed by its block, as an instruction's links are.
+    uint64_t block = 0;
+    irl_read_word(viewer->stop, link + PARENT_AFTER_LINKS, &block);
+    struct irl_ll ll = irl_ll_reader_for(viewer, block, irl_ll_is_value);
+    if (!irl_ll_is(&ll, block, "BasicBlock"))
+        return 0;
+    if (irl_ll_is_empty(&ll, block, LL_INSTRUCTIONS))
+        return irl_ll_word(&ll, link + WORD) == link ? block : 0;
+    return irl_ll_address(&ll, block, LL_INSTRUCTIONS) == link ? block : 0;
+}
+
+// Only in a list of instructions can the end be told: its links are inside a block.
 static void open_instruction_iterator(const struct irl_box *box)
 {
     struct irl_viewer *viewer = box->viewer;
     box->node->viewed = irl_starts_with(irl_llvm_argument_text(viewer, box->value.type, 0),
-                                        "llvm::ilist_detail::node_options<llvm::Instruction,") &&
-                        irl_ll_layout(viewer)->usable;
+                                        "llvm::ilist_detail::node_options<llvm::Instruction,");
     if (!box->node->viewed)
         return;
-    uint64_t link = irl_box_number(box, "NodePtr", 0, 8), block = 0, link_at = 0;
-    irl_read_word(box->stop, link + PARENT_AFTER_LINKS, &block);
-    irl_llvm_find_links(irl_ll_class(viewer, "Instruction"), NULL, &link_at);
-    struct irl_value instruction = irl_ll_pointer(viewer, "Instruction", link ? link - link_at : 0);
-    if (link == block + irl_ll_offset(viewer, LL_INSTRUCTIONS))
+    uint64_t link = irl_box_number(box, "NodePtr", 0, 8);
+    uint64_t block = block_that_ends_at(viewer, link);
+    uint64_t instruction = block ? 0 : irl_ll_value_at_link(viewer, link, "Instruction");
+    struct irl_value shown = irl_ll_pointer(viewer, "Instruction", instruction);
+    if (block)
         show_end(box);
+    else if (instruction || !link)
+        irl_box_forward(box, &shown);
     else
-        irl_box_forward(box, &instruction);
+        irl_box_reject(box, "it points to no instruction");
 }
 
 const struct irl_llvm_view irl_llvm_iterators[] = {

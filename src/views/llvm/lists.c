@@ -1,5 +1,5 @@
 // Intrusive lists, and ranges of iterators.
-#include "llvm.h"
+#include "ir.h"
 
 enum { LENGTH_LIMIT = 1 << 22, NEXT = 8, FLAG_BITS = 7 };
 
@@ -43,14 +43,8 @@ void irl_llvm_set_objects(struct irl_viewer *viewer, struct irl_node *node, stru
     node->count = objects.count;
 }
 
-bool irl_llvm_find_links(struct irl_type *element, const char *tag, uint64_t *ret)
+bool irl_llvm_described_links(struct irl_type *element, const char *tag, uint64_t *ret)
 {
-    static const struct {
-        const char *name;
-        uint64_t offset;
-    } known[] = {{"llvm::Instruction", 24},    {"llvm::BasicBlock", 24},  {"llvm::Function", 56},
-                 {"llvm::GlobalVariable", 56}, {"llvm::GlobalAlias", 48}, {"llvm::GlobalIFunc", 56},
-                 {"llvm::NamedMDNode", 0},     {"mlir::Operation", 0},    {"mlir::Block", 8}};
     IRL_EACH(base, &irl_type_layout(element)->bases) {
         const char *base_name = irl_type_canonical(base->type);
         *ret = base->offset;
@@ -58,24 +52,34 @@ bool irl_llvm_find_links(struct irl_type *element, const char *tag, uint64_t *re
             (tag ? strstr(base_name, tag) != NULL : !strstr(base_name, "llvm::ilist_tag<")))
             return true;
     }
-    for (size_t i = 0; i < IRL_COUNT(known); i++) {
-        *ret = known[i].offset;
-        if (irl_equal(known[i].name, irl_type_canonical(element)))
-            return true;
-    }
     return false;
+}
+
+/** Without debug info, from the element whose links are at @p link. */
+static bool find_links(struct irl_viewer *viewer, struct irl_type *element, uint64_t link,
+                       uint64_t *ret)
+{
+    const char *name = irl_type_canonical(element);
+    if (irl_starts_with(name, "mlir::"))
+        return irl_mlir_links(viewer, name, link, ret);
+    uint64_t value = 0;
+    if (irl_starts_with(name, "llvm::") && irl_ll_is_class(name))
+        value = irl_ll_value_at_link(viewer, link, name + strlen("llvm::"));
+    *ret = link - value;
+    return value;
 }
 
 static void set_list(const struct irl_box *box, struct irl_type *element, uint64_t first,
                      uint64_t end)
 {
     irl_addresses objects = {0};
-    uint64_t link_at;
+    uint64_t link_at = 0;
     const char *tag = strstr(irl_type_canonical(box->value.type), "llvm::ilist_tag<");
     if (tag)
         tag = irl_arena_strndup(box->viewer->arena, tag, irl_argument_end(tag) - tag);
-    if (!irl_llvm_find_links(element, tag, &link_at))
-        irl_box_reject(box, "no debug info tells where %s has its links", irl_type_name(element));
+    if (first != end && !irl_llvm_described_links(element, tag, &link_at) &&
+        !find_links(box->viewer, element, first, &link_at))
+        irl_box_unknown(box, (struct irl_fact){irl_type_canonical(element), .topic = "the links"});
     if (!box->node->trouble)
         box->node->trouble = irl_llvm_walk(box->stop, first, end, link_at, &objects);
     irl_llvm_set_objects(box->viewer, box->node, element, objects);
@@ -111,8 +115,8 @@ static void open_range(const struct irl_box *box)
         set_list(box, irl_llvm_argument(box->viewer, options, 0), begin, end);
         return;
     }
-    struct irl_value first =
-        irl_value_at(irl_llvm_sized(box->viewer, irl_type_strip(iterator)->target), begin);
+    struct irl_value first = irl_value_at(
+        irl_llvm_sized_at(box->viewer, irl_type_strip(iterator)->target, begin, end), begin);
     uint64_t size = irl_type_size(first.type);
     if (begin != end && (!size || end < begin || (end - begin) % size))
         irl_box_reject(box, size ? "not a range" : "no debug info gives the size of its elements");

@@ -3,31 +3,39 @@
 
 #include "../node.h"
 
+typedef IRL_VEC(struct irl_ll_copy *) irl_ll_copy_list;
+
 /** What has been learnt about one program's LLVM. */
 struct irl_llvm {
     struct irl_table classes;               // by type: the view that it has
     struct irl_table stand_ins, ir_classes; // by name
+    struct irl_table copy_in_module; // by module: its struct irl_ll_copy, or the state itself
+    irl_ll_copy_list copies;         // those that are loaded
+    unsigned copies_generation;      // 1 + that of the modules
     struct irl_llvm_build {
-        unsigned generation; // 1 + that of the modules which it describes
-        int version;         // 0 if it is not known
-        bool packaged;       // a library with the version in its name, and no debug info
-        uint64_t epoch;      // the size of the counter that assertions put before a hash table
-        struct irl_ll_layout *ir;
+        unsigned generation; // likewise
+        struct irl_candidates epochs;
+        uint64_t float_size; // of an APFloat; 0 if it is not known
+        bool float_studied;
     } build;
     struct irl_llvm_recent { // printing one value asks many times what it is
         uint64_t value;
         unsigned serial, changes; // of the stop
+        const struct irl_ll_copy *copy;
         const char *kind;
     } recent[61];
     struct irl_llvm_slots {
         unsigned serial, changes; // of the stop
         struct irl_table numbers; // of unnamed values, in the stop's arena
-        struct irl_table done;    // functions and modules
+        struct irl_table done;    // functions and modules: the fact that was missed, or the slots
+        struct irl_table names;   // of named values, likewise in the stop's arena
     } slots;
 };
 
 struct irl_llvm *irl_llvm_state(struct irl_viewer *viewer);
 struct irl_llvm_build *irl_llvm_build(struct irl_viewer *viewer);
+/** The sizes that the epoch may have, a counter which assertions put at the front of a table. */
+struct irl_candidates irl_llvm_epochs(struct irl_viewer *viewer);
 
 // ---- Types that the debug info may only declare, or only name in a template's arguments ----
 
@@ -38,6 +46,9 @@ struct irl_type *irl_llvm_stand_in(struct irl_viewer *viewer, const char *name, 
 bool irl_llvm_is_stand_in(struct irl_viewer *viewer, struct irl_type *type);
 /** @p type or, if it is only declared and its size is known, a stand-in of that size. */
 struct irl_type *irl_llvm_sized(struct irl_viewer *viewer, struct irl_type *type);
+/** The same for the elements from @p first to @p end, or 0 if that is not known. They may tell. */
+struct irl_type *irl_llvm_sized_at(struct irl_viewer *viewer, struct irl_type *type, uint64_t first,
+                                   uint64_t end);
 /** A template's argument, sized. Void if there is none. */
 struct irl_type *irl_llvm_argument(struct irl_viewer *viewer, struct irl_type *type, size_t index);
 /** The canonical text of a template's argument; "" if there is none. */
@@ -65,11 +76,23 @@ struct irl_box {
     struct irl_value value; // the part of the node's value that is of LLVM's class
 };
 
-/** The member at @p path or, if the debug info lacks it, a @p type at @p offset. */
-struct irl_value irl_box_part(const struct irl_box *box, const char *path, struct irl_type *type,
+/** Whether debug info gives all the members of a class. */
+bool irl_llvm_is_described(struct irl_type *type);
+/**
+ * The member at one of @p paths, which spaces separate. If the class is described and has none of
+ * them, the node's layout is unknown. If it is not described, this is a @p type at @p offset: a
+ * candidate, which the view must hold against the other members.
+ */
+struct irl_value irl_box_part(const struct irl_box *box, const char *paths, struct irl_type *type,
                               uint64_t offset);
 /** The same for an integer or a pointer, which it reads. A failure is the node's trouble. */
-uint64_t irl_box_number(const struct irl_box *box, const char *path, uint64_t offset, size_t size);
+uint64_t irl_box_number(const struct irl_box *box, const char *paths, uint64_t offset, size_t size);
+/** The same in a class that is described. */
+uint64_t irl_box_member(const struct irl_box *box, const char *paths);
+/** The integer of @p size bytes at @p offset, whatever member it is part of. */
+uint64_t irl_box_bytes(const struct irl_box *box, uint64_t offset, size_t size);
+/** Marks the node's layout as unknown, unless it has trouble. The class defaults to the box's. */
+void irl_box_unknown(const struct irl_box *box, struct irl_fact fact);
 /** A box for a member, which fills in the same node. */
 struct irl_box irl_box_inner(const struct irl_box *box, struct irl_value part);
 /** The container's address. One in registers has none, which is the node's trouble. */
@@ -105,33 +128,10 @@ extern const struct irl_llvm_view irl_llvm_sequences[], irl_llvm_maps[], irl_llv
 bool irl_box_vector(const struct irl_box *box, uint64_t size, uint64_t *data, uint64_t *count);
 void irl_box_open_twine(const struct irl_box *box);
 
-// ---- Hash tables ----
-
-/** Buckets, of which some are live. They are found as far as they are asked for. */
-struct irl_buckets {
-    uint64_t first, count, entries, tombstones;
-    struct irl_llvm_pair pair;
-    bool usual_markers; // LLVM itself chooses the keys that mark a bucket as empty or erased
-    bool (*is_live)(struct irl_viewer *, const struct irl_buckets *, uint64_t bucket);
-    struct irl_entry (*entry)(struct irl_viewer *, const struct irl_buckets *, uint64_t bucket);
-    void *data;
-
-    // Private.
-    irl_addresses live;
-    uint64_t scanned;
-};
-
-/** Makes the node the live entries. Without `is_live`, they are told by their keys. */
-void irl_box_set_buckets(const struct irl_box *box, struct irl_buckets given);
-/** Whether a key is what LLVM's own DenseMapInfo marks a bucket with. */
-bool irl_llvm_is_marker(struct irl_viewer *viewer, const struct irl_value *key);
-/** Fills `live` without knowing the markers. It may leave in too many, or too few. */
-void irl_llvm_sift(struct irl_viewer *viewer, struct irl_buckets *buckets);
-
 // ---- Intrusive lists ----
 
 /** Where an element has its links. One that is in several lists has a base for each @p tag. */
-bool irl_llvm_find_links(struct irl_type *element, const char *tag, uint64_t *ret);
+bool irl_llvm_described_links(struct irl_type *element, const char *tag, uint64_t *ret);
 /** Adds the objects from link @p first up to link @p end. Returns the trouble, or NULL. */
 const char *irl_llvm_walk(struct irl_stop *stop, uint64_t first, uint64_t end, uint64_t link_at,
                           irl_addresses *into);

@@ -1,6 +1,6 @@
 // The keys that mark a DenseMap's bucket as empty or erased. They are code, in a DenseMapInfo, so
 // LLVM's own are known here and any others are inferred.
-#include "llvm.h"
+#include "buckets.h"
 
 enum { NESTING_LIMIT = 16, POINTER_MARKER_RANGE = 16384 };
 

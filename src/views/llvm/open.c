@@ -1,7 +1,7 @@
-// Choosing the view of one of LLVM's classes, and reading its members.
+// Choosing the view of one of LLVM's classes.
 #include "llvm.h"
 
-#include <ctype.h>
+#include "irlens/emulator.h"
 
 /** Where a type has a class that there is a view for. */
 struct class
@@ -26,103 +26,52 @@ void irl_llvm_destroy(struct irl_llvm *llvm)
     irl_table_deinit(&llvm->ir_classes);
     irl_table_deinit(&llvm->slots.numbers);
     irl_table_deinit(&llvm->slots.done);
+    irl_table_deinit(&llvm->slots.names);
+    irl_table_deinit(&llvm->copy_in_module);
 }
 
-/** libLLVM.so.19.1, libLLVM-19.so and libLLVMCore.so.19.1 all give 19. */
-static int version_in_name(const char *name)
+enum { EPOCH_SIZE = 8 };
+
+/** Inserts into a zeroed SmallPtrSet, in the emulator. An epoch at its front counts that. */
+static struct irl_candidates epochs_by_code(struct irl_stop *stop)
 {
-    for (const char *at = name; irl_starts_with(name, "libLLVM") && *at; at++)
-        if (strchr(".-", *at) && isdigit((unsigned char)at[1]))
-            return (int)strtol(at + 1, NULL, 10);
-    return 0;
+    enum { SET_SIZE = 64, SOME_POINTER = 4096 };
+    uint64_t insert =
+        irl_modules_function(stop->modules, "_ZN4llvm19SmallPtrSetImplBase14insert_imp_bigEPKv");
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    uint64_t set = irl_emulator_allocate(emulator, SET_SIZE);
+    if (irl_emulator_call(emulator, &(struct irl_emulated_call){insert, {set, SOME_POINTER}}))
+        return (struct irl_candidates){0, EPOCH_SIZE, EPOCH_SIZE};
+    uint64_t front = irl_emulator_word(emulator, set);
+    uint32_t size = front && front < SOME_POINTER ? EPOCH_SIZE : 0;
+    return (struct irl_candidates){size, size, EPOCH_SIZE};
 }
 
-static struct irl_module *find_library(struct irl_modules *modules)
+// A linker may drop either symbol, so the lack of one proves nothing. Both are there where the
+// process has two copies of LLVM.
+static struct irl_candidates find_epochs(struct irl_stop *stop)
 {
-    IRL_EACH(module, &modules->loaded)
-        if (version_in_name((*module)->name))
-            return *module;
-    return NULL;
-}
-
-/** By what each version brought, among the symbols that a static link keeps. */
-static int version_by_symbols(struct irl_modules *modules)
-{
-    if (irl_modules_object(modules, "_ZN4llvm11APFloatBase13semIEEEdoubleE"))
-        return 22;
-    bool before_20 = irl_modules_function(modules, "_ZN4llvm4UsernwEmj");
-    return before_20 &&
-                   irl_modules_function(
-                       modules, "_ZN4llvm15ConstantPtrAuth23handleOperandChangeImplEPNS_5ValueES2_")
-               ? 19
-               : 0;
+    bool enabled = irl_modules_object(stop->modules, "_ZN4llvm23EnableABIBreakingChecksE");
+    bool disabled = irl_modules_object(stop->modules, "_ZN4llvm24DisableABIBreakingChecksE");
+    if (!enabled && !disabled)
+        return epochs_by_code(stop);
+    return (struct irl_candidates){disabled ? 0 : EPOCH_SIZE, enabled ? EPOCH_SIZE : 0, EPOCH_SIZE};
 }
 
 struct irl_llvm_build *irl_llvm_build(struct irl_viewer *viewer)
 {
     struct irl_llvm_build *build = &irl_llvm_state(viewer)->build;
-    struct irl_modules *modules = viewer->stop->modules;
-    if (build->generation != modules->generation + 1) {
-        const struct irl_module *library = find_library(modules);
-        *build = (struct irl_llvm_build){
-            .generation = modules->generation + 1,
-            .version = library ? version_in_name(library->name) : version_by_symbols(modules),
-            .packaged = library && !irl_module_embeds_debug(library),
-            .epoch = irl_modules_object(modules, "_ZN4llvm23EnableABIBreakingChecksE") ? 8 : 0};
+    unsigned generation = viewer->stop->modules->generation + 1;
+    if (build->generation != generation) {
+        *build = (struct irl_llvm_build){.epochs = find_epochs(viewer->stop)};
+        build->generation = irl_interrupted() ? 0 : generation;
     }
     return build;
 }
 
-struct irl_value irl_box_part(const struct irl_box *box, const char *path, struct irl_type *type,
-                              uint64_t offset)
+struct irl_candidates irl_llvm_epochs(struct irl_viewer *viewer)
 {
-    struct irl_value part;
-    return irl_value_member(box->stop, &box->value, path, &part)
-               ? part
-               : irl_value_part(&box->value, type, offset);
-}
-
-uint64_t irl_box_number(const struct irl_box *box, const char *path, uint64_t offset, size_t size)
-{
-    struct irl_type *type = irl_type_integer(box->stop->modules, size, false);
-    struct irl_value part = irl_box_part(box, path, type, offset);
-    if (irl_value_kind(&part) == IRL_TYPE_STRUCT)
-        part = irl_value_part(&part, type, 0);
-    uint64_t number = 0;
-    const char *trouble = irl_value_word(box->stop, &part, &number);
-    box->node->trouble = box->node->trouble ? box->node->trouble : trouble;
-    return number;
-}
-
-struct irl_box irl_box_inner(const struct irl_box *box, struct irl_value part)
-{
-    return (struct irl_box){box->viewer, box->stop, box->node, part};
-}
-
-uint64_t irl_box_address(const struct irl_box *box)
-{
-    if (!irl_value_in_memory(&box->value) && !box->node->trouble)
-        box->node->trouble = irl_optimized_out;
-    return box->value.place.address;
-}
-
-void irl_box_reject(const struct irl_box *box, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    if (!box->node->trouble)
-        box->node->trouble =
-            irl_invalid(box->stop, "%s", irl_arena_vformat(box->viewer->arena, format, args));
-    va_end(args);
-}
-
-void irl_box_forward(const struct irl_box *box, const struct irl_value *inner)
-{
-    if (box->node->trouble)
-        return;
-    irl_node_forward(box->viewer, box->node, inner);
-    if (!box->node->key)
-        box->node->type_name = NULL;
+    return irl_llvm_build(viewer)->epochs;
 }
 
 struct irl_value irl_llvm_std_string(struct irl_viewer *viewer, uint64_t address)
@@ -215,5 +164,9 @@ bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node)
     }
     class->open(&(struct irl_box){viewer, viewer->stop, node,
                                   irl_value_field(viewer->stop, &node->value, &class->base)});
-    return node->viewed; // a view clears it to decline
+    if (!irl_is_unknown_layout(node->trouble))
+        return node->viewed; // a view clears it to decline
+    irl_open_unknown_layout(viewer, node, node->trouble);
+    node->trouble = NULL; // that its type is incomplete says less
+    return true;
 }

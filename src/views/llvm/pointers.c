@@ -3,7 +3,7 @@
 
 #include <dwarf.h>
 
-enum { MOST_BITS = 3, ALTERNATIVE_LIMIT = 8, NESTING_LIMIT = 8 };
+enum { MOST_BITS = 3, ALTERNATIVE_LIMIT = 64, NESTING_LIMIT = 8 };
 
 static int spare_bits(struct irl_viewer *viewer, struct irl_type *type, int depth);
 
@@ -64,8 +64,10 @@ static int spare_bits(struct irl_viewer *viewer, struct irl_type *type, int dept
     if (depth < NESTING_LIMIT && irl_llvm_is(name, "PointerIntPair"))
         return spare_bits(viewer, irl_llvm_argument(viewer, type, 0), depth + 1) -
                number_in(viewer, type, 1);
-    if (depth < NESTING_LIMIT && irl_type_base(type, "llvm::PointerUnion<*>", &base))
-        return union_bits(viewer, base.type, depth, &bits) - bits;
+    if (depth < NESTING_LIMIT && irl_type_base(type, "llvm::PointerUnion<*>", &base)) {
+        int least = union_bits(viewer, base.type, depth, &bits);
+        return IRL_MAX(least - bits, 0);
+    }
     if (irl_matches("mlir::*OperationName", name)) // as for void *
         return 2;
     const char *traits = irl_arena_format(viewer->arena, "llvm::PointerLikeTypeTraits<%s>", name);
@@ -83,9 +85,10 @@ struct packed {
 /** The number is in the highest of the spare bits. */
 static struct packed unpack(const struct irl_box *box, int spare, int number_bits)
 {
-    uint64_t word = irl_box_number(box, "", 0, 8);
-    if (spare < number_bits) {
-        irl_box_reject(box, "no debug info tells which bits of its pointer are spare");
+    uint64_t word = irl_box_bytes(box, 0, sizeof word);
+    // The bits below the number are for a class that holds this one, and it has taken them out.
+    if (spare < number_bits || word & ((UINT64_C(1) << (spare - number_bits)) - 1)) {
+        irl_box_unknown(box, (struct irl_fact){.topic = "the spare bits"});
         return (struct packed){0};
     }
     return (struct packed){word >> spare << spare,
@@ -115,13 +118,38 @@ static void open_pair(const struct irl_box *box)
     box->node->data = irl_arena_copy(box->viewer->arena, parts, sizeof parts);
 }
 
+/**
+ * Where its first alternatives leave too few bits for one tag, a union's tags vary in width. The
+ * alternatives with as many spare bits are a tier, whose highest tag leads on to the next tier.
+ */
+static struct packed unpack_by_tiers(const struct irl_box *box)
+{
+    uint64_t word = irl_box_bytes(box, 0, sizeof word), place_in_tier = 0;
+    int lower_bits = 0, bits = 0;
+    for (size_t i = 0; *irl_llvm_argument_text(box->viewer, box->value.type, i); i++) {
+        int own = spare_bits(box->viewer, irl_box_argument(box, i), 1);
+        if (own < bits)
+            break;
+        if (own > bits) {
+            lower_bits = bits;
+            bits = own;
+            place_in_tier = 0;
+        }
+        uint64_t tag = ((UINT64_C(1) << lower_bits) - 1) | place_in_tier++ << lower_bits;
+        if ((word & ((UINT64_C(1) << bits) - 1)) == tag)
+            return (struct packed){word - tag, i};
+    }
+    irl_box_unknown(box, (struct irl_fact){.topic = "the tags"});
+    return (struct packed){0};
+}
+
 static void open_union(const struct irl_box *box)
 {
     const struct irl_field *pair = irl_type_field(box->value.type, "Val");
     int tag_bits, spare = union_bits(box->viewer, box->value.type, 0, &tag_bits), stated;
     if (pair && bits_in_traits(irl_type_argument(pair->type, 3), &stated))
         spare = stated;
-    struct packed packed = unpack(box, spare, tag_bits);
+    struct packed packed = spare < tag_bits ? unpack_by_tiers(box) : unpack(box, spare, tag_bits);
     struct irl_type *type = irl_box_argument(box, packed.number);
     if (irl_type_strip(type)->kind == IRL_TYPE_VOID)
         irl_box_reject(box, "it has no alternative %" PRIu64, packed.number);

@@ -46,7 +46,7 @@ static uint64_t flag_offset(const struct irl_box *box, const char *member, uint6
 static void open_failure_or(const struct irl_box *box)
 {
     struct irl_value value = held_value(box);
-    if (read_flag(box, "_M_payload._M_engaged", flag_offset(box, "_M_payload", 0)))
+    if (read_flag(box, "_M_payload._M_engaged __engaged_", flag_offset(box, "_M_payload", 0)))
         irl_box_forward(box, &value);
     else
         set_outcome(box, false);
@@ -75,9 +75,9 @@ static struct irl_value error_code_at(const struct irl_box *box, struct irl_valu
 {
     code.type = irl_type_builtin(box->stop->modules, IRL_VOID);
     struct irl_box inner = irl_box_inner(box, code);
-    int number = (int)irl_box_number(&inner, "", 0, 4);
+    int number = (int)irl_box_bytes(&inner, 0, 4);
     uint64_t vtable = 0;
-    irl_read_word(box->stop, irl_box_number(&inner, "", WORD, 8), &vtable);
+    irl_read_word(box->stop, irl_box_bytes(&inner, WORD, WORD), &vtable);
     const char *category = irl_class_of_vtable(box->stop, vtable);
     if (!irl_modules_at(box->stop->modules, vtable))
         irl_box_reject(box, "not constructed");

@@ -1,5 +1,5 @@
 // Containers whose elements lie side by side: strings, arrays, vectors and bits.
-#include "llvm.h"
+#include "buckets.h"
 
 enum { BIT_LIMIT = 1 << 24, SHOWN_BITS = 64 };
 
@@ -11,7 +11,7 @@ static void set_elements(const struct irl_box *box, struct irl_type *type, uint6
     // A template's argument has lost the name uint8_t, which is what makes a byte a number.
     if (irl_ends_with(irl_type_canonical(type), "signed char"))
         type = irl_type_integer(box->stop->modules, 1, irl_type_strip(type)->is_signed);
-    struct irl_value first = irl_value_at(type, data);
+    struct irl_value first = irl_value_at(irl_llvm_sized_at(box->viewer, type, data, 0), data);
     irl_node_set_array(box->viewer, box->node, &first, count);
     if (irl_equal(irl_type_canonical(type), "char") && !box->node->trouble)
         irl_node_set_string(box->viewer, box->node, data, count, 1);
@@ -36,7 +36,8 @@ bool irl_box_vector(const struct irl_box *box, uint64_t size, uint64_t *data, ui
     *data = irl_box_number(box, "BeginX", 0, 8);
     *count = irl_box_number(box, "Size", 8, width);
     uint64_t capacity = irl_box_number(box, "Capacity", 8 + width, width);
-    if (!*data || *count > capacity || (capacity && !irl_is_readable(box->stop, *data)))
+    // With no capacity, it points just past itself.
+    if (*count > capacity || !irl_is_readable(box->stop, capacity ? *data : *data - 1))
         irl_box_reject(box, "not a constructed vector");
     return !box->node->trouble;
 }
@@ -58,26 +59,79 @@ static void open_small_string(const struct irl_box *box)
     open_vector_of(box, irl_type_builtin(box->stop->modules, IRL_CHAR));
 }
 
-/** A SmallSetVector has the arguments of the SmallDenseSet that is in it. */
-static struct irl_type *small_set_of(const struct irl_box *box)
+/** False if no vector is there. A SmallVector of pairs can be counted without their size. */
+static bool count_vector(const struct irl_box *box, const struct irl_value *vector, uint64_t *ret)
 {
-    const char *name = irl_arena_format(box->viewer->arena, "llvm::SmallDenseSet%s",
-                                        strchr(irl_type_canonical(box->value.type), '<'));
-    return irl_llvm_sized(box->viewer, irl_llvm_stand_in(box->viewer, name, 0));
+    if (irl_llvm_is(irl_type_canonical(vector->type), "SmallVector")) {
+        struct irl_box trial = {box->viewer, box->stop, &(struct irl_node){0}, *vector};
+        uint64_t data;
+        return irl_box_vector(&trial, irl_type_size(irl_box_argument(&trial, 0)), &data, ret);
+    }
+    const struct irl_node *node = irl_open(box->viewer, vector);
+    *ret = node->count;
+    return node->viewed && !node->trouble;
+}
+
+/**
+ * A SetVector or a MapVector has a vector after its hash table. Without debug info, it is after the
+ * one form of the table that leaves a vector with as many elements there.
+ * @param other_table The class that the table has in other commits, or NULL.
+ */
+static struct irl_value vector_after(const struct irl_box *box, const char *member,
+                                     struct irl_type *table, struct irl_type *other_table,
+                                     struct irl_type *type)
+{
+    if (irl_type_field(box->value.type, member) || irl_llvm_is_described(box->value.type) ||
+        (!other_table && irl_llvm_is_described(table)))
+        return irl_box_part(box, member, type, irl_type_size(table));
+    irl_readings readings = {0};
+    struct irl_type *tables[] = {table, other_table};
+    for (size_t i = 0; i < IRL_COUNT(tables) && tables[i]; i++) {
+        struct irl_box inner = irl_box_inner(box, irl_value_part(&box->value, tables[i], 0));
+        irl_box_add_dense_readings(&inner, &readings);
+    }
+    struct irl_value found = {0};
+    uint64_t found_count = 0;
+    bool agree = true;
+    IRL_EACH(reading, &readings) {
+        struct irl_value vector = irl_value_part(&box->value, type, reading->object_size);
+        uint64_t count;
+        // A small SetVector leaves its table empty.
+        if (!count_vector(box, &vector, &count) || (reading->entries && reading->entries != count))
+            continue;
+        if (found.type && found.place.address != vector.place.address)
+            agree &= !count && !found_count;
+        found = vector;
+        found_count = count;
+    }
+    if (found.type && agree)
+        return found;
+    irl_box_unknown(box, (struct irl_fact){.member = member});
+    return irl_value_trouble(box->stop, box->node->trouble);
+}
+
+/** The instance of llvm::@p template that has the arguments of the box's class. */
+static struct irl_type *with_same_arguments(const struct irl_box *box, const char *template)
+{
+    const char *arguments = strchr(irl_type_canonical(box->value.type), '<');
+    return irl_llvm_stand_in(box->viewer,
+                             IRL_JOIN(box->viewer->arena, "llvm::", template, arguments), 0);
 }
 
 static void open_set_vector(const struct irl_box *box)
 {
-    bool is_small = irl_box_is(box, "SmallSetVector");
-    uint64_t set_size = irl_type_size(is_small ? small_set_of(box) : irl_box_argument(box, 2));
-    if (!irl_type_field(box->value.type, "vector_") && !set_size)
-        irl_box_reject(box, "no debug info gives the size of its set");
-    struct irl_type *type = irl_box_argument(box, 1);
-    struct irl_box vector = irl_box_inner(box, irl_box_part(box, "vector_", type, set_size));
-    if (is_small)
-        open_vector_of(&vector, irl_box_argument(box, 0));
-    else
-        irl_box_forward(box, &vector.value);
+    struct irl_value vector;
+    if (irl_box_is(box, "SmallSetVector")) {
+        const char *set = IRL_JOIN(box->viewer->arena, "llvm::DenseSet<",
+                                   irl_llvm_argument_text(box->viewer, box->value.type, 0), ">");
+        vector = vector_after(box, "vector_", irl_llvm_stand_in(box->viewer, set, 0),
+                              with_same_arguments(box, "SmallDenseSet"),
+                              with_same_arguments(box, "SmallVector"));
+    } else {
+        vector =
+            vector_after(box, "vector_", irl_box_argument(box, 2), NULL, irl_box_argument(box, 1));
+    }
+    irl_box_forward(box, &vector);
 }
 
 /** It moves from a vector to a std::set when it outgrows the vector. */
@@ -113,14 +167,14 @@ static struct irl_entry pair_element(struct irl_viewer *viewer, struct irl_node 
 static void open_map_vector(const struct irl_box *box)
 {
     static const struct irl_node_ops ops = {.element = pair_element};
-    bool is_small = irl_box_is(box, "SmallMapVector");
-    struct irl_type *map = irl_box_argument(box, 2);
-    if (!irl_type_field(box->value.type, "Vector") && (is_small || !irl_type_size(map))) {
+    if (irl_box_is(box, "SmallMapVector") && !irl_type_field(box->value.type, "Vector")) {
         box->node->viewed = false;
         return;
     }
     struct irl_value vector =
-        irl_box_part(box, "Vector", irl_box_argument(box, 3), irl_type_size(map));
+        vector_after(box, "Vector", irl_box_argument(box, 2), NULL, irl_box_argument(box, 3));
+    if (box->node->trouble)
+        return;
     struct pairs pairs = {irl_llvm_pair(irl_llvm_argument(box->viewer, vector.type, 0),
                                         irl_box_argument(box, 0), irl_box_argument(box, 1))};
     struct irl_node *node = box->node;

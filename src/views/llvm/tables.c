@@ -1,7 +1,7 @@
 // The hash tables of pointers: StringMap and SmallPtrSet.
-#include "llvm.h"
+#include "buckets.h"
 
-enum { WORD = 8 };
+enum { WORD = 8, END_OF_TABLE = 2, KEY_LIMIT = 1 << 30 };
 
 struct string_entries {
     struct irl_type *value; // NULL in a set
@@ -34,53 +34,167 @@ static struct irl_entry string_entry(struct irl_viewer *viewer, const struct irl
         key, irl_value_at(entries->value, entry + irl_llvm_align(WORD, entries->value))};
 }
 
-static void open_string_map(const struct irl_box *box)
+bool irl_llvm_is_string_entry(struct irl_stop *stop, uint64_t entry, uint64_t key_at)
 {
-    struct string_entries entries = {irl_box_is(box, "StringSet") ? NULL : irl_box_argument(box, 0),
-                                     irl_box_number(box, "ItemSize", 20, 4)};
-    struct irl_buckets buckets = {.first = irl_box_number(box, "TheTable", 0, 8),
-                                  .count = irl_box_number(box, "NumBuckets", 8, 4),
-                                  .entries = irl_box_number(box, "NumItems", 12, 4),
-                                  .tombstones = irl_box_number(box, "NumTombstones", 16, 4),
-                                  .pair.size = WORD,
-                                  .is_live = holds_pointer,
-                                  .entry = string_entry,
-                                  .data =
-                                      irl_arena_copy(box->viewer->arena, &entries, sizeof entries)};
-    if (entries.key_at < WORD || buckets.count & (buckets.count - 1))
-        irl_box_reject(box, "not a constructed table");
-    box->node->keyed = entries.value != NULL;
-    irl_box_set_buckets(box, buckets);
+    uint64_t length;
+    char end;
+    return irl_read_word(stop, entry, &length) && length < KEY_LIMIT &&
+           irl_read(stop, entry + key_at + length, &end, 1) && !end;
 }
 
-// A small one is a plain array. Up to LLVM 19 it starts with a pointer to that array, and up to 21
-// it counts the erased with the live.
+static struct irl_buckets string_buckets(const struct irl_box *box, uint64_t key_at)
+{
+    struct string_entries entries = {irl_box_is(box, "StringSet") ? NULL : irl_box_argument(box, 0),
+                                     key_at};
+    return (struct irl_buckets){.pair.size = WORD,
+                                .is_live = holds_pointer,
+                                .entry = string_entry,
+                                .data =
+                                    irl_arena_copy(box->viewer->arena, &entries, sizeof entries)};
+}
+
+static struct irl_buckets read_described_string_map(const struct irl_box *box)
+{
+    uint64_t key_at = irl_box_member(box, "ItemSize");
+    struct irl_buckets buckets = string_buckets(box, key_at);
+    buckets.first = irl_box_member(box, "TheTable");
+    buckets.count = irl_box_member(box, "NumBuckets");
+    buckets.entries = irl_box_member(box, "NumItems");
+    if (key_at < WORD || !irl_llvm_is_bucket_count(buckets.count))
+        irl_box_reject(box, "not a constructed table");
+    return buckets;
+}
+
+/** The size of an entry without its key: the value follows the key's length. 0 if not known. */
+static uint64_t expected_item_size(const struct irl_box *box)
+{
+    if (irl_box_is(box, "StringSet"))
+        return WORD;
+    struct irl_type *value = irl_box_argument(box, 0);
+    if (irl_llvm_is_described(value) && !irl_type_layout(value)->fields.count)
+        return WORD;
+    return irl_llvm_pair(NULL, irl_type_builtin(box->stop->modules, IRL_U64), value).size;
+}
+
+static struct irl_buckets read_undescribed_string_map(const struct irl_box *box)
+{
+    struct irl_candidates epochs = irl_llvm_epochs(box->viewer);
+    uint64_t address = irl_box_address(box), item_size = expected_item_size(box);
+    irl_readings readings = {0};
+    // Even with assertions, a StringMap need not have an epoch.
+    for (uint64_t epoch = 0; epoch <= epochs.last; epoch += epochs.step) {
+        struct {
+            uint64_t table;
+            uint32_t count, items;
+            uint32_t last[2]; // ItemSize, after NumTombstones if there is one
+        } head;
+        uint64_t end = 0;
+        if (!irl_read(box->stop, address + epoch, &head, sizeof head) ||
+            !irl_llvm_is_bucket_count(head.count) || !head.table != !head.count)
+            continue;
+        irl_read_word(box->stop, head.table + (uint64_t)head.count * WORD, &end);
+        bool is_sized = head.last[0] == item_size || head.last[1] == item_size;
+        if ((head.table && end != END_OF_TABLE) || (item_size && !is_sized))
+            continue;
+        // Where the value's size is not known, only the count can be.
+        struct irl_buckets reading = string_buckets(box, item_size);
+        reading.pair.size = item_size ? WORD : 0;
+        reading.first = head.table;
+        reading.count = head.count;
+        reading.entries = head.items;
+        IRL_PUSH(box->viewer->arena, &readings, reading);
+    }
+    return irl_box_choose(box, readings);
+}
+
+static void open_string_map(const struct irl_box *box)
+{
+    bool described =
+        irl_type_field(box->value.type, "TheTable") || irl_llvm_is_described(box->value.type);
+    box->node->keyed = !irl_box_is(box, "StringSet");
+    irl_box_set_buckets(box, described ? read_described_string_map(box)
+                                       : read_undescribed_string_map(box));
+}
+
+/** A SmallPtrSet's members, in any of its forms. */
+struct pointer_set {
+    uint64_t array, capacity;
+    uint64_t counted;    // the live entries, and in some forms the erased ones too
+    uint64_t tombstones; // those among `counted`
+    bool is_small;       // then the entries are at the front of a plain array
+};
+
+static bool is_sound(const struct pointer_set *set)
+{
+    return set->array && set->counted <= set->capacity && set->tombstones <= set->counted;
+}
+
+static struct irl_buckets pointer_buckets(const struct irl_box *box, const struct pointer_set *set)
+{
+    return (struct irl_buckets){.first = set->array,
+                                .count = set->is_small ? set->counted : set->capacity,
+                                .entries = set->counted - set->tombstones,
+                                .pair = {.first = irl_box_argument(box, 0), .size = WORD},
+                                .is_live = holds_pointer};
+}
+
+static struct irl_buckets read_described_pointer_set(const struct irl_box *box)
+{
+    struct irl_type *type = box->value.type;
+    struct pointer_set set = {.array = irl_box_member(box, "CurArray"),
+                              .capacity = irl_box_member(box, "CurArraySize"),
+                              .counted = irl_box_member(box, "NumEntries NumNonEmpty")};
+    if (irl_type_field(type, "NumNonEmpty"))
+        set.tombstones = irl_box_member(box, "NumTombstones");
+    if (irl_type_field(type, "SmallArray"))
+        set.is_small = irl_box_member(box, "SmallArray") == set.array;
+    else
+        set.is_small = irl_box_member(box, "IsSmall");
+    if (!is_sound(&set))
+        irl_box_reject(box, "not a constructed table");
+    return pointer_buckets(box, &set);
+}
+
+/** @param at Where CurArray is. In every form, the small array starts three words later. */
+static void add_pointer_readings(const struct irl_box *box, uint64_t at, irl_readings *into)
+{
+    struct {
+        uint64_t array;
+        uint32_t capacity, counted, next;
+    } head;
+    if (!irl_read(box->stop, at, &head, sizeof head))
+        return;
+    struct pointer_set set = {head.array, head.capacity, head.counted,
+                              .is_small = head.array == at + sizeof head};
+    if (!set.is_small && (!set.capacity || !irl_llvm_is_bucket_count(set.capacity)))
+        return;
+    if (is_sound(&set))
+        IRL_PUSH(box->viewer->arena, into, pointer_buckets(box, &set));
+    set.tombstones = head.next;
+    if (set.tombstones && is_sound(&set))
+        IRL_PUSH(box->viewer->arena, into, pointer_buckets(box, &set));
+}
+
+static struct irl_buckets read_undescribed_pointer_set(const struct irl_box *box)
+{
+    struct irl_candidates epochs = irl_llvm_epochs(box->viewer);
+    uint64_t address = irl_box_address(box);
+    irl_readings readings = {0};
+    for (uint64_t epoch = 0; epoch <= epochs.last; epoch += epochs.step) {
+        // One form starts with a pointer to the small array.
+        uint64_t at = address + epoch, front = 0;
+        irl_read_word(box->stop, at, &front);
+        add_pointer_readings(box, front == at + 4 * WORD ? at + WORD : at, &readings);
+    }
+    return irl_box_choose(box, readings);
+}
+
 static void open_pointer_set(const struct irl_box *box)
 {
-    const struct irl_llvm_build *build = irl_llvm_build(box->viewer);
-    struct irl_type *type = box->value.type;
-    bool described = irl_type_field(type, "CurArray");
-    uint64_t at = build->epoch, front = irl_box_number(box, "SmallArray", at, 8);
-    bool is_old = described ? irl_type_field(type, "SmallArray") != NULL
-                            : front == irl_box_address(box) + at + 32;
-    bool counts_erased = described ? irl_type_field(type, "NumNonEmpty") != NULL
-                                   : is_old || (build->version && build->version < 22);
-    at += is_old ? WORD : 0;
-    struct irl_buckets buckets = {
-        .first = irl_box_number(box, "CurArray", at, 8),
-        .count = irl_box_number(box, "CurArraySize", at + 8, 4),
-        .entries = irl_box_number(box, counts_erased ? "NumNonEmpty" : "NumEntries", at + 12, 4),
-        .tombstones = irl_box_number(box, "NumTombstones", at + 16, 4),
-        .pair = irl_llvm_pair(NULL, irl_box_argument(box, 0), NULL),
-        .is_live = holds_pointer};
-    buckets.pair.size = WORD;
-    if (!buckets.first || buckets.entries > buckets.count ||
-        (counts_erased && buckets.tombstones > buckets.entries))
-        irl_box_reject(box, "not a constructed table");
-    if (is_old ? front == buckets.first : irl_box_number(box, "IsSmall", at + 20, 1))
-        buckets.count = buckets.entries;
-    buckets.entries -= counts_erased ? buckets.tombstones : 0;
-    irl_box_set_buckets(box, buckets);
+    bool described =
+        irl_type_field(box->value.type, "CurArray") || irl_llvm_is_described(box->value.type);
+    irl_box_set_buckets(box, described ? read_described_pointer_set(box)
+                                       : read_undescribed_pointer_set(box));
 }
 
 const struct irl_llvm_view irl_llvm_tables[] = {

@@ -1,6 +1,8 @@
 // Sizes and template arguments. Clang defines a class only in units that construct it, and a mere
 // declaration has neither; so both are also worked out from names.
-#include "llvm.h"
+#include "ir.h"
+
+#include "irlens/emulator.h"
 
 enum { WORD = 8, NESTING_LIMIT = 32 };
 
@@ -126,23 +128,54 @@ static uint64_t whole_words(uint64_t size)
     return (size + WORD - 1) / WORD * WORD;
 }
 
+struct last_read {
+    struct irl_emulated_call call;
+    uint64_t address;
+};
+
+static void note_read(struct irl_emulated_call *call, uint64_t address, size_t size)
+{
+    (void)size;
+    IRL_CONTAINER(call, struct last_read, call)->address = address;
+}
+
+/** It is an IEEEFloat, perhaps after padding. Its methods start by reading the format there. */
+static uint64_t float_size(struct irl_viewer *viewer)
+{
+    enum { NOWHERE = 4096, IEEE_FLOAT_SIZE = 24 };
+    static const char *const methods[] = {
+        "_ZN4llvm7APFloat7convertERKNS_12fltSemanticsENS_12RoundingModeEPb",
+        "_ZNK4llvm7APFloat15convertToDoubleEv", "_ZN4llvm10hash_valueERKNS_7APFloatE"};
+    struct irl_llvm_build *build = irl_llvm_build(viewer);
+    for (size_t i = 0; i < IRL_COUNT(methods) && !build->float_studied; i++) {
+        struct last_read read = {{irl_modules_function(viewer->stop->modules, methods[i]),
+                                  {NOWHERE},
+                                  .on_read = note_read}};
+        irl_emulate(viewer->stop, &read.call);
+        if (read.address - NOWHERE <= WORD)
+            build->float_size = read.address - NOWHERE + IEEE_FLOAT_SIZE;
+        build->float_studied = build->float_size;
+    }
+    build->float_studied = !irl_interrupted();
+    return build->float_size;
+}
+
 static uint64_t template_size(struct irl_viewer *viewer, struct irl_type *type, const char *name)
 {
-    const struct irl_llvm_build *build = irl_llvm_build(viewer);
-    if (irl_llvm_is(name, "DenseMap") || irl_llvm_is(name, "DenseSet"))
-        return build->epoch + 24;
-    if (irl_llvm_is(name, "APFloat") && build->version)
-        return build->version < 20 ? 32 : 24;
+    enum { DENSE_MAP_SIZE = 24 }; // a map that is given this size must be in a form that has it
+    if (irl_llvm_is(name, "DenseMap") || irl_llvm_is(name, "DenseSet")) {
+        struct irl_candidates epochs = irl_llvm_epochs(viewer);
+        return epochs.first == epochs.last ? epochs.first + DENSE_MAP_SIZE : 0;
+    }
+    if (irl_llvm_is(name, "APFloat"))
+        return float_size(viewer);
     if (irl_llvm_is(name, "SmallString"))
         return whole_words(24 + count_in(viewer, type, 0));
-    bool is_vector = irl_llvm_is(name, "SmallVector");
-    if (!is_vector && !irl_llvm_is(name, "SmallDenseSet"))
+    if (!irl_llvm_is(name, "SmallVector"))
         return 0;
     struct irl_type *element = irl_llvm_argument(viewer, type, 0);
     uint64_t size = irl_type_size(element), storage = size * count_in(viewer, type, 1);
-    uint64_t end = is_vector ? irl_llvm_align(size < 4 ? 24 : 16, element) + storage
-                             : build->epoch + WORD + IRL_MAX(storage, 16);
-    return size ? whole_words(end) : 0;
+    return size ? whole_words(irl_llvm_align(size < 4 ? 24 : 16, element) + storage) : 0;
 }
 
 static uint64_t known_size(struct irl_viewer *viewer, struct irl_type *type)
@@ -160,10 +193,9 @@ static uint64_t known_size(struct irl_viewer *viewer, struct irl_type *type)
          {"llvm::StringRef", "llvm::StringLiteral", "llvm::ArrayRef<*>", "llvm::MutableArrayRef<*>",
           "llvm::APInt", "llvm::APSInt", "mlir::NamedAttribute", "mlir::ValueRange",
           "mlir::TypeRange", "mlir::OperandRange", "mlir::ResultRange"}},
-        {24, {"mlir::Region", "std::__1::basic_string<*>"}},
+        {24, {"std::__1::basic_string<*>"}},
         {32,
          {"llvm::Use", "mlir::OpOperand", "mlir::BlockOperand", "std::__cxx11::basic_string<*>"}},
-        {40, {"llvm::Argument"}},
     };
     const char *name = irl_type_canonical(type);
     for (size_t i = 0; i < IRL_COUNT(sizes); i++)
@@ -178,5 +210,30 @@ struct irl_type *irl_llvm_sized(struct irl_viewer *viewer, struct irl_type *type
     if (irl_type_strip(type)->kind != IRL_TYPE_STRUCT || irl_type_size(type))
         return type;
     uint64_t size = known_size(viewer, type);
+    return size ? irl_llvm_stand_in(viewer, irl_type_name(irl_type_strip(type)), size) : type;
+}
+
+static uint64_t argument_size(struct irl_viewer *viewer, uint64_t first, uint64_t end)
+{
+    struct irl_ll ll = irl_ll_reader_for(viewer, first, irl_ll_is_value);
+    if (!irl_ll_is(&ll, first, "Argument"))
+        return 0;
+    irl_addresses arguments = irl_ll_arguments(&ll, irl_ll_parent(&ll, first));
+    if (ll.unsettled || !arguments.count)
+        return 0;
+    if (arguments.count > 1)
+        return arguments.at[1] - arguments.at[0];
+    return end ? end - first : WORD; // there is no second element to place
+}
+
+struct irl_type *irl_llvm_sized_at(struct irl_viewer *viewer, struct irl_type *type, uint64_t first,
+                                   uint64_t end)
+{
+    type = irl_llvm_sized(viewer, type);
+    if (irl_type_strip(type)->kind != IRL_TYPE_STRUCT || irl_type_size(type))
+        return type;
+    const char *name = irl_type_canonical(type);
+    uint64_t size = irl_llvm_is(name, "Argument") ? argument_size(viewer, first, end)
+                                                  : irl_mlir_class_size(viewer, name, first);
     return size ? irl_llvm_stand_in(viewer, irl_type_name(irl_type_strip(type)), size) : type;
 }
