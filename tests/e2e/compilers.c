@@ -14,16 +14,31 @@ static const char *pinned(const char *name)
     return FORMAT("%s/irlens/%s", cache, name);
 }
 
+static const char *chosen(void)
+{
+    const char *name = getenv("IRLENS_TEST_COMPILER");
+    return name ? name : "torch-mlir";
+}
+
+static const char *wheel_of(const char *name)
+{
+    const char *dir = getenv("IRLENS_TEST_COMPILER_DIR");
+    return dir && irl_equal(name, chosen()) ? dir : pinned(name);
+}
+
+static const char *torch_mlir_opt(const char *wheel)
+{
+    return FORMAT("%s/torch_mlir/_mlir_libs/torch-mlir-opt", wheel);
+}
+
 // Each is told to print in the generic form, so that `$dump` gives the text to compare with.
 static struct dap *launch_compiler(void)
 {
-    const char *name = getenv("IRLENS_TEST_COMPILER"), *dir = getenv("IRLENS_TEST_COMPILER_DIR");
-    name = name ? name : "torch-mlir";
-    dir = dir ? dir : pinned(name);
+    const char *name = chosen(), *dir = wheel_of(name);
     setenv("PYTHONPATH", dir, 1);
     struct dap *dap = dap_open();
     if (irl_equal(name, "torch-mlir"))
-        dap_launch(dap, "gdb", FORMAT("%s/torch_mlir/_mlir_libs/torch-mlir-opt", dir),
+        dap_launch(dap, "gdb", torch_mlir_opt(dir),
                    "{'args': [" GENERIC
                    ", '--torch-backend-to-linalg-on-tensors-backend-pipeline', '%s']}",
                    source_path("compile_torch.mlir"));
@@ -81,7 +96,7 @@ Test(compilers, changes_do_not_depend_on_earlier_stops)
 
 Test(compilers, passes_made_in_python_have_their_own_names)
 {
-    setenv("PYTHONPATH", pinned("torch-mlir"), 1);
+    setenv("PYTHONPATH", wheel_of("torch-mlir"), 1);
     AUTO_DAP *dap = dap_open();
     dap_launch(dap, "gdb", python, "{'args': ['%s']}", source_path("mlir_python_passes.py"));
     break_on_passes(dap, "[{'name': 'after-pass:MarkModule'}, {'name': 'pass:leave_alone'}]");
@@ -90,6 +105,29 @@ Test(compilers, passes_made_in_python_have_their_own_names)
     expect_match("changes", text_of(dap, "$diff($module)"), "*\n+}) {test.marked} : *");
     cr_expect_null(strstr(dap_tree(dap, ir_rows(dap), 2), "ExternalPass"));
     continue_to_pass(dap, "before pass leave_alone on builtin.module");
+}
+
+static const char *printed_by(const char *tool, const char *file)
+{
+    struct outcome oracle = RUN(tool, "--allow-unregistered-dialect", "--mlir-print-op-generic",
+                                "--mlir-print-local-scope", file);
+    cr_assert_eq(oracle.status, 0, "%s", oracle.err);
+    return replace_all(oracle.out, "\n+$", "");
+}
+
+static const char *read_in(const char *tool, const char *file)
+{
+    struct outcome shown = RUN(irlens_path(), "show", "--at", "pass:*", "-e", "$ir($module)", "--",
+                               tool, "--allow-unregistered-dialect", "--symbol-dce", file);
+    cr_assert_eq(shown.status, 0, "%s", shown.err);
+    return replace_all(shown.out, "\n+$", "");
+}
+
+Test(compilers, builtins_read_as_they_print)
+{
+    const char *tool = torch_mlir_opt(wheel_of("torch-mlir"));
+    const char *file = source_path("mlir_builtins.mlir");
+    expect_lines(file, read_in(tool, file), printed_by(tool, file));
 }
 
 // ---- Builds that lack some of the code that irlens interprets ----
@@ -104,15 +142,11 @@ static const char lacking_input[] =
 
 static const char *read_without(const char *symbols, const char **printed)
 {
-    const char *tool = FORMAT("%s/torch_mlir/_mlir_libs/torch-mlir-opt", pinned("torch-mlir"));
-    const char *dir = temp_dir(), *input = write_file(FORMAT("%s/in.mlir", dir), lacking_input);
-    struct outcome oracle = RUN(tool, "--mlir-print-op-generic", "--mlir-print-local-scope", input);
-    *printed = replace_all(oracle.out, "\n+$", "");
+    const char *tool = torch_mlir_opt(pinned("torch-mlir")), *dir = temp_dir();
+    const char *input = write_file(FORMAT("%s/in.mlir", dir), lacking_input);
+    *printed = printed_by(tool, input);
     shell(dir, "objcopy --wildcard %s '%s' opt", replace_all(symbols, "([^ ]+)", "-N '\\1'"), tool);
-    struct outcome shown = RUN(irlens_path(), "show", "--at", "pass:*", "-e", "$ir($module)", "--",
-                               FORMAT("%s/opt", dir), "--symbol-dce", input);
-    cr_assert_eq(shown.status, 0, "%s", shown.err);
-    return replace_all(shown.out, "\n+$", "");
+    return read_in(FORMAT("%s/opt", dir), input);
 }
 
 // As after link-time optimisation.

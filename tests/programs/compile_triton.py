@@ -4,6 +4,8 @@ import ctypes
 import os
 import subprocess
 import sys
+from collections.abc import Callable
+from pathlib import Path
 
 os.environ["TRITON_ALWAYS_COMPILE"] = "1"
 os.environ["TRITON_CACHE_DIR"] = sys.argv[1]
@@ -14,17 +16,17 @@ from triton._C import libtriton
 from triton.backends.compiler import GPUTarget
 
 
-def function_of_library(prefix):
+def function_of_library(prefix: str) -> Callable[..., None]:
     """By its symbol, which some releases do not export."""
     listing = subprocess.run(["nm", libtriton.__file__], capture_output=True, text=True, check=True)
     fields = (line.split() for line in listing.stdout.splitlines() if prefix in line)
     offset = next(int(f[0], 16) for f in fields if f[-1].startswith(prefix) and "." not in f[-1])
-    with open("/proc/self/maps", encoding="utf-8") as maps:
-        start = next(line for line in maps if line.rstrip().endswith("libtriton.so"))
+    maps = Path("/proc/self/maps").read_text().splitlines()
+    start = next(line for line in maps if line.endswith("libtriton.so"))
     return ctypes.CFUNCTYPE(None)(int(start.split("-")[0], 16) + offset)
 
 
-def print_generically():
+def print_generically() -> None:
     function_of_library("_ZN4mlir27registerAsmPrinterCLOptionsEv")()
     arguments = (ctypes.c_char_p * 2)(b"triton", b"--mlir-print-op-generic")
     absent = [ctypes.c_void_p()] * 6
@@ -32,7 +34,7 @@ def print_generically():
 
 
 @triton.jit
-def scores(queries, keys, out, depth, rows, TILE: tl.constexpr):
+def scores(queries, keys, out, depth, rows, TILE: tl.constexpr):  # noqa: ANN001, ANN201
     """The softmax of a product of two matrices."""
     lanes = tl.arange(0, TILE)
     total = tl.full((TILE, TILE), 0.5, tl.float32)

@@ -46,6 +46,7 @@
   splats = [dense<1> : tensor<4xi32>, dense<true> : vector<9xi1>, dense<0.5> : tensor<200xf16>, dense<7> : tensor<index>, dense<"s"> : tensor<2x!far.text>],
   integers = [dense<[[1, -2], [3, 4]]> : tensor<2x2xi8>, dense<[255, 1]> : tensor<2xui8>, dense<[1, -1]> : tensor<2xi3>, dense<[1, -2]> : tensor<2xi70>,
               dense<[true, false, false, true, true, false, true, false, true]> : tensor<9xi1>, dense<> : tensor<0x2xi32>],
+  booleans = [dense<true> : tensor<2xi1>, dense<[true, false]> : tensor<2xi1>, dense<[false, true]> : vector<2xi1>, dense<false> : tensor<8xi1>],
   floats = [dense<[1.5, 0x7FC00000]> : vector<2xf32>, dense<[0.1, 2.0]> : tensor<2xbf16>, dense<[1.0, 0.1]> : tensor<2xf80>, dense<[1.0, 2.0]> : tensor<2xf8E5M2>],
   complex = [dense<[(1, 2), (3, -4)]> : tensor<2xcomplex<i16>>, dense<(1.0, 0.5)> : tensor<2xcomplex<f32>>],
   strings = dense<[["a", ""], ["\n", "d"]]> : tensor<2x2x!far.text>,

@@ -3,11 +3,11 @@
 from torch_mlir import ir, passmanager
 
 
-def mark_module(op, _pass):
+def mark_module(op: ir.Operation, _pass: object) -> None:
     op.attributes["test.marked"] = ir.UnitAttr.get()
 
 
-def leave_alone(_op, _pass):
+def leave_alone(_op: ir.Operation, _pass: object) -> None:
     pass
 
 
