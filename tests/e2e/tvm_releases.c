@@ -41,6 +41,19 @@ Test(tvm_releases, a_module_has_its_nodes_and_containers)
                  "*no key \"other\"*");
 }
 
+Test(tvm_releases, dump_is_the_text_of_its_own_printer)
+{
+    const char *python = python_with_tvm();
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "gdb", python, "{'args': ['-B', '%s']}", source_path(script));
+    break_in(dap, "pass:Look");
+    dap_configured(dap);
+    dap_stopped(dap);
+    expect_match("a module", text_of(dap, "$dump($module)"), "*@I.ir_module\nclass Module:*");
+    expect_match("a node", text_of(dap, "$dump($find($module, \"Mul\")[0])"),
+                 "A[v_i, v_k] * T.float32(2*)");
+}
+
 Test(tvm_releases, a_program_without_tvm_has_no_objects_in_its_registers)
 {
     const char *dir = temp_dir();
