@@ -278,13 +278,12 @@ static void on_exit_event(struct irl_session *session, const struct irl_event *e
                                 &(int){signal ? SIGNAL_EXIT + signal : code});
 }
 
-// An engine may take the death of its program for the loss of a connection.
+// An engine may take the death of its program for the loss of a connection, or crash at it.
 static void on_loss_event(struct irl_session *session, const struct irl_event *event)
 {
     int status;
-    if (!session->engine->lost && session->program &&
-        irl_keeper_status(session->program, STATUS_WAIT_MS, &status) && WIFSIGNALED(status) &&
-        WTERMSIG(status) == SIGKILL)
+    if (session->program && irl_keeper_status(session->program, STATUS_WAIT_MS, &status) &&
+        WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
         on_exit_event(session, event);
     else
         irl_session_abort(session, irl_fail("%s", event->text));

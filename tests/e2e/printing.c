@@ -63,6 +63,16 @@ EngineTest(printing, passes_breakpoints_and_a_waiting_signal_by)
     expect_end(dap, "no child, 1 signals");
 }
 
+// The function that is made to jump to itself is one that only the printing calls.
+Test(printing, that_never_ends_does_no_harm)
+{
+    AUTO_DAP *dap = dap_run_to("gdb", mlir_program("mlir_printing"), source, "unlocked");
+    expect_text("the loop", text_of(dap, "`set var *(unsigned short *)memfd_create = 0xfeeb"), "");
+    expect_match("the text", text_of(dap, "$dump(probe)"),
+                 "error: *leaves the program as it was*did not return within 5 s");
+    expect_end(dap, "no child, 0 signals");
+}
+
 EngineTest(printing, works_in_a_remote_program)
 {
     const char *program = mlir_program("mlir_printing");

@@ -192,24 +192,36 @@ struct irl_error *irl_gdb_run(struct irl_gdb *gdb, const char *format, ...)
     return outcome(gdb, irl_debugger_await(&gdb->debugger, &gdb->answered, 0, false));
 }
 
+// GDB 13 names the signal in a stop, and GDB 18, which reports no stop, in its message.
+static bool read_abandoned_call(const struct irl_gdb *gdb, struct irl_abandoned_call *ret)
+{
+    static const char received[] = "received signal ";
+    ret->words = reason_given(&gdb->reply);
+    ret->threw = strstr(ret->words, "std::terminate") != NULL;
+    const char *signal = strstr(ret->words, received);
+    if (!ret->timed_out && !irl_interrupted()) // or the signal was ours
+        ret->signal = signal ? irl_signal_number(signal + strlen(received)) : gdb->last_signal;
+    return !gdb->debugger.ended && (ret->threw || strstr(ret->words, "function called from GDB"));
+}
+
 struct irl_error *irl_gdb_run_calling(struct irl_gdb *gdb, const char *command)
 {
     IRL_TRY(send_command(gdb, command));
     gdb->quiet = true;
     gdb->last_signal = 0;
-    unsigned stops = gdb->stops;
     uint64_t until = irl_now_ms() + IRL_CALL_TIMEOUT_MS; // GDB 13 has no timeout for calls
     struct irl_error *error = irl_debugger_await_call(&gdb->debugger, &gdb->answered, until);
     gdb->quiet = false;
-    bool failed = gdb->answered && irl_equal(gdb->reply.name, "error");
-    if (!failed || gdb->stops == stops || gdb->debugger.ended)
+    struct irl_abandoned_call call = {.timed_out = irl_now_ms() >= until};
+    if (!gdb->answered || !irl_equal(gdb->reply.name, "error"))
         return outcome(gdb, error);
-    irl_error_destroy(error);
-    struct irl_abandoned_call call = {.timed_out = irl_now_ms() >= until,
-                                      .words = reason_given(&gdb->reply)};
-    call.threw = strstr(call.words, "std::terminate") != NULL;
-    call.signal = call.timed_out ? 0 : gdb->last_signal;
-    return irl_call_abandoned(&gdb->debugger.engine, &call);
+    if (read_abandoned_call(gdb, &call)) {
+        irl_error_destroy(error);
+        return irl_call_abandoned(&gdb->debugger.engine, &call);
+    }
+    if (!error && call.timed_out)
+        return irl_fail("GDB did not finish within %d s", IRL_CALL_TIMEOUT_MS / 1000);
+    return outcome(gdb, error);
 }
 
 struct irl_error *irl_gdb_resume(struct irl_gdb *gdb, const char *command)
