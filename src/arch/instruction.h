@@ -46,7 +46,7 @@ static inline uint64_t irl_truncate(uint64_t value, unsigned size)
 
 static inline int64_t irl_sign_extend(uint64_t value, unsigned size)
 {
-    unsigned spare = 64 - 8 * size;
+    unsigned spare = (64 - 8 * size) % 64;
     return (int64_t)(value << spare) >> spare;
 }
 

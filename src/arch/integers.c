@@ -97,7 +97,7 @@ static void shift(struct irl_cpu *cpu, const struct irl_instruction *instruction
 {
     unsigned size = instruction->operands[0].size, last = instruction->count - 1;
     unsigned count = shift_count(GET(last), size);
-    uint64_t value = GET(last - 1), result = value;
+    uint64_t value = GET(last - 1), result;
     if (!count)
         return SET(0, value);
     bool carry;

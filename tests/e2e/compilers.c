@@ -17,13 +17,13 @@ static const char *pinned(const char *name)
 static const char *chosen(void)
 {
     const char *name = getenv("IRLENS_TEST_COMPILER");
-    return name ? name : "torch-mlir";
+    return FORMAT("%s", name ? name : "torch-mlir");
 }
 
 static const char *wheel_of(const char *name)
 {
-    const char *dir = getenv("IRLENS_TEST_COMPILER_DIR");
-    return dir && irl_equal(name, chosen()) ? dir : pinned(name);
+    const char *dir = irl_equal(name, chosen()) ? getenv("IRLENS_TEST_COMPILER_DIR") : NULL;
+    return dir ? FORMAT("%s", dir) : pinned(name);
 }
 
 static const char *torch_mlir_opt(const char *wheel)

@@ -42,7 +42,7 @@ const char *irl_mlir_case_of(struct irl_mlir *mlir, struct irl_mlir_object attri
     if (!form || form->members[0].shape != SHAPE_ENUM)
         return NULL;
     const char *text = irl_mlir_printed(mlir, NULL, attribute);
-    if (!irl_matches("#*<*>", text ? text : ""))
+    if (!text || !irl_matches("#*<*>", text))
         return NULL;
     const char *start = text + strcspn(text, ".<");
     start += *start == '.' ? strcspn(start, "<") : strcspn(start, " >");

@@ -69,7 +69,7 @@ static uint64_t on_virtual_call(struct irl_emulated_call *call, unsigned slot,
         return 0;
     IRL_AUTO_FREE char *piece = irl_alloc(count + 1);
     printing->failed = !irl_emulator_read(printer->emulator, bytes, piece, count);
-    irl_buf_add_valid(&printing->text, piece, count);
+    irl_buf_add(&printing->text, piece, count);
     return 0;
 }
 
@@ -152,6 +152,8 @@ void irl_mlir_printer_deinit(struct irl_mlir_printer *printer)
 const char *irl_mlir_print_in(struct irl_mlir *mlir, struct irl_mlir_printer *printer,
                               uint64_t storage, bool is_type, const char **ret)
 {
+    if (!printer->emulator)
+        printer->emulator = irl_emulator_create(mlir->stop);
     if (!printer->stream) {
         const char *failure = make_stream(mlir, printer);
         if (failure)
@@ -166,7 +168,9 @@ const char *irl_mlir_print_in(struct irl_mlir *mlir, struct irl_mlir_printer *pr
          .on_callback = on_virtual_call},
         printer};
     const char *failure = irl_emulator_call(printer->emulator, &printing.call);
-    *ret = irl_arena_strdup(mlir->arena, irl_buf_text(&printing.text));
+    IRL_AUTO_BUF valid = {0};
+    irl_buf_add_valid(&valid, irl_buf_text(&printing.text), printing.text.length);
+    *ret = irl_arena_strdup(mlir->arena, irl_buf_text(&valid));
     irl_buf_deinit(&printing.text);
     if (!failure && printing.failed)
         failure = "what it writes cannot be read";
@@ -184,8 +188,6 @@ const char *irl_mlir_printed(struct irl_mlir *mlir, struct irl_mlir_printer *sha
         return text == &no_text ? NULL : text;
     IRL_CLEANUP(irl_mlir_printer_deinit) struct irl_mlir_printer own = {0};
     struct irl_mlir_printer *printer = shared ? shared : &own;
-    if (!printer->emulator)
-        *printer = (struct irl_mlir_printer){irl_emulator_create(mlir->stop)};
     if (irl_mlir_print_in(mlir, printer, object.storage, object.kind->is_type, &text)) {
         irl_mlir_printer_deinit(printer); // its state may be half changed
         text = NULL;
@@ -198,7 +200,7 @@ const char *irl_mlir_printed(struct irl_mlir *mlir, struct irl_mlir_printer *sha
 const char *irl_mlir_why_not_printed(struct irl_mlir *mlir, struct irl_mlir_object object)
 {
     IRL_CLEANUP(irl_mlir_printer_deinit)
-    struct irl_mlir_printer printer = {irl_emulator_create(mlir->stop)};
+    struct irl_mlir_printer printer = {0};
     const char *text;
     return irl_mlir_print_in(mlir, &printer, object.storage, object.kind->is_type, &text);
 }

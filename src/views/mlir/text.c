@@ -53,6 +53,7 @@ static const char *written(struct irl_mlir_text *text, irl_mlir_writer *write, u
     irl_buf_deinit(&text->buf);
     irl_table_deinit(&text->distinct);
     irl_mlir_printer_deinit(&text->printer);
+    irl_mlir_printer_deinit(&text->numbering);
     return result;
 }
 
@@ -158,6 +159,9 @@ bool irl_mlir_put_printed(struct irl_mlir_text *text, struct irl_mlir_object obj
     if (object.storage == text->on_trial)
         return false;
     const char *printed = irl_mlir_printed(text->mlir, &text->printer, object);
+    // A printer that fails is replaced, and would forget the numbers that it has given.
+    if (printed && strstr(printed, "distinct["))
+        printed = irl_mlir_printed(text->mlir, &text->numbering, object);
     if (!printed)
         return false;
     // In a line that has to be cut, the name stays whole.

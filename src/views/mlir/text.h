@@ -27,8 +27,9 @@ struct irl_mlir_text {
     int depth;
     uint64_t open[IRL_MLIR_DEPTH_LIMIT]; // the types and attributes that are being printed
     struct irl_mlir_printer printer;
-    uint64_t on_trial;         // an object whose text is to be compared with the printer's
-    struct irl_table distinct; // the number of each distinct attribute
+    struct irl_mlir_printer numbering; // for what has distinct attributes and is known to print
+    uint64_t on_trial;                 // an object whose text is to be compared with the printer's
+    struct irl_table distinct;         // the number of each distinct attribute
 };
 
 typedef void irl_mlir_writer(struct irl_mlir_text *text, uint64_t address, const void *data);
@@ -207,7 +208,7 @@ const char *irl_mlir_print_in(struct irl_mlir *mlir, struct irl_mlir_printer *pr
                               uint64_t storage, bool is_type, const char **ret);
 /**
  * The text that the program's printer gives, or NULL.
- * @param shared Numbers the distinct attributes of one text. It may be zeroed, or NULL.
+ * @param shared Saves setting a printer up each time. It may be zeroed, or NULL.
  */
 const char *irl_mlir_printed(struct irl_mlir *mlir, struct irl_mlir_printer *shared,
                              struct irl_mlir_object object);
