@@ -38,9 +38,10 @@ static void on_turn(void *arg)
     if (checkup->passes >= PASSES_TO_READ)
         irl_session_ignore_passes(checkup->session);
     if (irl_session_state(checkup->session) == IRL_SESSION_STOPPED &&
-        irl_succeeded(irl_session_viewer(checkup->session, &viewer)))
+        irl_succeeded(irl_session_viewer(checkup->session, &viewer))) {
         irl_tvm_settle_all(viewer);
         irl_llvm_settle_all(viewer);
+    }
 }
 
 static void report_facts(struct irl_arena *arena, const struct irl_views *views,

@@ -29,46 +29,61 @@ template <typename T> struct ArrayRef {
 
 // In bits. A member whose class differs from that of the one before it starts a class, which
 // follows its base.
-#define MEMBERS(X)                                                                                 \
-    X(Type, None, TypeContext, 64)                                                                 \
-    X(Type, None, TypeID, 8)                                                                       \
-    X(Type, None, TypeData, 24)                                                                    \
-    X(Type, None, PartCount, 32)                                                                   \
-    X(Type, None, Parts, 64)                                                                       \
-    X(Sequence, Type, Element, 64)                                                                 \
-    X(Sequence, Type, Length, 64)                                                                  \
-    X(Struct, Type, StructName, 64) X(Use, None, Val, 64) X(Use, None, Next, 64) X(                \
-        Use, None, Prev, 64) X(Use, None, User, 64) X(Value, None, ID, 8)                          \
-        X(Value, None, HasHandle, 1) X(Value, None, NoUnsignedWrap, 1) X(                          \
-            Value, None, NoSignedWrap, 6) X(Value, None, Volatile, 1) X(Value, None, Alignment, 6) \
-            X(Value, None, Ordering, 9) X(Value, None, OperandCount, 28)                           \
-                X(Value, None, HasName, 4) X(Value, None, ValueType, 64)                           \
-                    X(Value, None, UseList, 64) X(Argument, Value, ArgumentParent, 64)             \
-                        X(Argument, Value, ArgumentNumber, 64) X(Number, Value, Digits, 64) X(     \
-                            Number, Value,                                                         \
-                            Width, 64) X(Instruction, Value, InstructionLinks,                     \
-                                         128) X(Instruction, Value, InstructionParent, 64)         \
-                            X(Instruction, Value,                                                  \
-                              OwnType, 64) X(Instruction, Value, FastMath,                         \
-                                             64) X(Block, Value, BlockLinks,                       \
-                                                   128) X(Block, Value, Instructions, 128)         \
-                                X(Block, Value, BlockParent, 64) X(Global, Value, GlobalType, 64)  \
-                                    X(Global, Value, Linkage, 4) X(Global, Value, Visibility, 10)  \
-                                        X(Global, Value, DSOLocal,                                 \
-                                          3) X(Global, Value, GlobalAlignment,                     \
-                                               47) X(Global, Value, GlobalParent,                  \
-                                                     64) X(Global, Value, GlobalLinks, 128)        \
-                                            X(Function, Global, Blocks,                            \
-                                              128) X(Function, Global, Arguments,                  \
-                                                     64) X(Variable, Global, IsConstant,           \
-                                                           64) X(Module, None, Context, 64)        \
-                                                X(Module, None, Globals,                           \
-                                                  128) X(Module, None, Functions, 128)             \
-                                                    X(Module, None, Aliases, 128)                  \
-                                                        X(Module, None, IFuncs, 128)               \
-                                                            X(Module, None, ModuleID, 256)         \
-                                                                X(Module, None, SourceName, 256)   \
-                                                                    X(Module, None, Triple, 256)
+// clang-format off
+#define MEMBERS(X) \
+    X(Type, None, TypeContext, 64) \
+    X(Type, None, TypeID, 8) \
+    X(Type, None, TypeData, 24) \
+    X(Type, None, PartCount, 32) \
+    X(Type, None, Parts, 64) \
+    X(Sequence, Type, Element, 64) \
+    X(Sequence, Type, Length, 64) \
+    X(Struct, Type, StructName, 64) \
+    X(Use, None, Val, 64) \
+    X(Use, None, Next, 64) \
+    X(Use, None, Prev, 64) \
+    X(Use, None, User, 64) \
+    X(Value, None, ID, 8) \
+    X(Value, None, HasHandle, 1) \
+    X(Value, None, NoUnsignedWrap, 1) \
+    X(Value, None, NoSignedWrap, 6) \
+    X(Value, None, Volatile, 1) \
+    X(Value, None, Alignment, 6) \
+    X(Value, None, Ordering, 9) \
+    X(Value, None, OperandCount, 28) \
+    X(Value, None, HasName, 4) \
+    X(Value, None, ValueType, 64) \
+    X(Value, None, UseList, 64) \
+    X(Argument, Value, ArgumentParent, 64) \
+    X(Argument, Value, ArgumentNumber, 64) \
+    X(Number, Value, Digits, 64) \
+    X(Number, Value, Width, 64) \
+    X(Instruction, Value, InstructionLinks, 128) \
+    X(Instruction, Value, InstructionParent, 64) \
+    X(Instruction, Value, OwnType, 64) \
+    X(Instruction, Value, FastMath, 64) \
+    X(Block, Value, BlockLinks, 128) \
+    X(Block, Value, Instructions, 128) \
+    X(Block, Value, BlockParent, 64) \
+    X(Global, Value, GlobalType, 64) \
+    X(Global, Value, Linkage, 4) \
+    X(Global, Value, Visibility, 10) \
+    X(Global, Value, DSOLocal, 3) \
+    X(Global, Value, GlobalAlignment, 47) \
+    X(Global, Value, GlobalParent, 64) \
+    X(Global, Value, GlobalLinks, 128) \
+    X(Function, Global, Blocks, 128) \
+    X(Function, Global, Arguments, 64) \
+    X(Variable, Global, IsConstant, 64) \
+    X(Module, None, Context, 64) \
+    X(Module, None, Globals, 128) \
+    X(Module, None, Functions, 128) \
+    X(Module, None, Aliases, 128) \
+    X(Module, None, IFuncs, 128) \
+    X(Module, None, ModuleID, 256) \
+    X(Module, None, SourceName, 256) \
+    X(Module, None, Triple, 256)
+// clang-format on
 
 enum Class {
     None,
