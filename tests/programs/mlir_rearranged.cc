@@ -32,6 +32,7 @@ struct AbstractType {
 
 struct OperationName {
     struct Impl {
+        virtual ~Impl() = default;
         long added[3];
         const void *name;
     } *impl;
@@ -57,7 +58,8 @@ int main()
         const void *abstract, *type;
         StringRef value;
     } text = {&string, nullptr, "later.op"};
-    mlir::OperationName::Impl name = {{}, &text};
+    mlir::OperationName::Impl name;
+    name.name = &text;
     struct {
         const void *firstUse, *type;
         mlir::Operation op;

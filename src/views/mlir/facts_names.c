@@ -15,8 +15,7 @@ const char *irl_mlir_identifier_at(struct irl_mlir *mlir, uint64_t address)
     return name;
 }
 
-// Freeing a context overwrites the vtable pointers of its dialects and op names.
-static bool has_vtable(struct irl_mlir *mlir, uint64_t object)
+bool irl_mlir_has_vtable(struct irl_mlir *mlir, uint64_t object)
 {
     return object && irl_modules_at(mlir->stop->modules, irl_mlir_word(mlir, object));
 }
@@ -32,7 +31,7 @@ static bool holds_dialect_name(struct irl_mlir *mlir, uint64_t dialect, uint64_t
 static const char *dialect_name(struct irl_mlir *mlir, uint64_t dialect)
 {
     const char *name = NULL;
-    if (has_vtable(mlir, dialect))
+    if (irl_mlir_has_vtable(mlir, dialect))
         for (uint64_t at = IRL_MLIR_WORD; !name && at <= DIALECT_REACH; at += IRL_MLIR_WORD)
             name = irl_mlir_identifier_at(mlir, dialect + at);
     return name;
@@ -147,12 +146,12 @@ static const char *text_at(struct irl_mlir *mlir, uint64_t address)
 
 static bool holds_text(struct irl_mlir *mlir, uint64_t name, uint64_t offset)
 {
-    return has_vtable(mlir, name) && text_at(mlir, name + offset);
+    return text_at(mlir, name + offset);
 }
 
 static bool names_its_dialect(struct irl_mlir *mlir, uint64_t name)
 {
-    if (!has_vtable(mlir, name))
+    if (!irl_mlir_has_vtable(mlir, name))
         return false;
     for (uint64_t offset = IRL_MLIR_WORD; offset <= DIALECT_REACH; offset += IRL_MLIR_WORD)
         if (belongs_to(mlir, text_at(mlir, name + offset), irl_mlir_find_dialect(mlir, name)))

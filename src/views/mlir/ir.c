@@ -24,6 +24,8 @@ const struct irl_mlir_name *irl_mlir_read_name(struct irl_mlir *mlir, uint64_t a
         mlir->copy = name->copy;
         return name;
     }
+    if (!irl_mlir_has_vtable(mlir, address))
+        return NULL;
     // The first reading tells which copy of MLIR it is from.
     irl_mlir_string(mlir, irl_mlir_get(mlir, address, NAME_TEXT));
     if (irl_mlir_misfit(mlir, &irl_mlir_name_facts, address) == NAME_TEXT)

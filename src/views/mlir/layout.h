@@ -171,6 +171,8 @@ bool irl_mlir_is_argument(struct irl_mlir *mlir, uint64_t value, uint64_t block,
 bool irl_mlir_has_type_at(struct irl_mlir *mlir, uint64_t address);
 /** Whether result @p index of @p op is there, with its tag and a type. */
 bool irl_mlir_has_result(struct irl_mlir *mlir, uint64_t op, uint64_t index);
+/** Freeing a context overwrites the vtable pointers of its dialects and op names. */
+bool irl_mlir_has_vtable(struct irl_mlir *mlir, uint64_t object);
 /** The name of a kind or a dialect in the StringRef at @p address, or NULL. */
 const char *irl_mlir_identifier_at(struct irl_mlir *mlir, uint64_t address);
 /** The dialect that an AbstractType or AbstractAttribute points to in any place, or 0. */

@@ -88,6 +88,13 @@ static void add_pointers_in(struct search *search, uint64_t address, uint64_t si
         add_pointer(search, irl_mlir_word(search->mlir, address + offset));
 }
 
+// What a context owns does not lead back to the IR.
+static bool is_of_context(struct irl_mlir *mlir, uint64_t pointer)
+{
+    return irl_mlir_has_vtable(mlir, pointer) ||
+           irl_mlir_find_dialect(mlir, irl_mlir_word(mlir, pointer));
+}
+
 // Breadth first, so that the nearest ops are the ones found. It ends the search.
 static void learn_from_search(struct search *search)
 {
@@ -99,7 +106,7 @@ static void learn_from_search(struct search *search)
         uint64_t pointer = search->pointers.at[i], op = op_around(mlir, pointer);
         if (op)
             IRL_PUSH(NULL, &ops, op);
-        if (search->pointers.count < POINTER_LIMIT)
+        if (search->pointers.count < POINTER_LIMIT && !is_of_context(mlir, pointer))
             add_pointers_in(search, pointer, REACH);
     }
     learn_from_ops(mlir, &ops);
