@@ -47,7 +47,9 @@ static struct answers ask(const char *core, size_t copy, size_t first)
 static void expect_same(const char *change, const char *what, const char *got, const char *want)
 {
     bool may_be_unknown = *change == '-';
-    if (!may_be_unknown || !strstr(got, "unknown layout"))
+    // A value has no number if the op around it is unknown.
+    bool is_marked = strstr(got, "unknown layout") || strstr(got, "%?") || strstr(got, "%arg?");
+    if (!may_be_unknown || !is_marked)
         expect_lines(FORMAT("%s, with %s", what, change + 1), got, want);
 }
 

@@ -106,10 +106,21 @@ static bool is_used(struct irl_mlir *mlir, uint64_t value)
     return false;
 }
 
+// The reader of each value checks that its kind leads to an owner that has it.
+static bool is_left_to_reader(struct irl_mlir *mlir, uint64_t value,
+                              const struct irl_mlir_fact *fact)
+{
+    (void)mlir, (void)value, (void)fact;
+    return true;
+}
+
 static const struct irl_mlir_fact value_facts[] = {
     {VALUE_TYPE, IRL_MLIR_U64("detail::ValueImpl", "typeAndKind", IRL_MLIR_PAIR), 8, holds_type},
     {VALUE_FIRST_USE, IRL_MLIR_U64("detail::ValueImpl", "firstUse", VALUE_REACH), 0,
      holds_first_use, irl_mlir_is_zero},
+    {VALUE_KINDS,
+     {"mlir::detail::ValueImpl::Kind", .topic = "the numbering"},
+     .is_moot = is_left_to_reader},
 };
 
 const struct irl_mlir_facts irl_mlir_value_facts = {"value", is_used, value_facts,
@@ -121,7 +132,9 @@ static bool holds_near_size(struct irl_mlir *mlir, uint64_t result, uint64_t siz
 {
     uint64_t index = kind_of(mlir, result), op = result + (index + 1) * size;
     return index < IRL_MLIR_FAR_RESULT && irl_mlir_is_op(mlir, op) &&
-           !irl_mlir_has_type_at(mlir, op + irl_mlir_offset(mlir, VALUE_TYPE));
+           !irl_mlir_has_type_at(mlir, op + irl_mlir_offset(mlir, VALUE_TYPE)) &&
+           !kind_of(mlir, op - size) &&
+           holds_type(mlir, op - size, irl_mlir_offset(mlir, VALUE_TYPE));
 }
 
 static bool is_far(struct irl_mlir *mlir, uint64_t result, const struct irl_mlir_fact *fact)

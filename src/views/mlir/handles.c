@@ -227,6 +227,7 @@ static bool open_known(struct irl_mlir *mlir, struct irl_node *node, const struc
         return false;
     if (irl_is_unknown_layout(opened.trouble)) {
         irl_open_unknown_layout(mlir->viewer, node, opened.trouble);
+        node->is_ir_object = is_object(verdict->what);
         return true;
     }
     *node = opened;

@@ -255,7 +255,12 @@ static enum irl_mlir_field read_value(struct irl_mlir *mlir, uint64_t address, v
                                      .is_argument = kind == IRL_MLIR_ARGUMENT};
     if (value->type && !irl_mlir_object_at(mlir, value->type, true).kind)
         return VALUE_TYPE;
-    return value->is_argument ? read_argument(mlir, value) : read_result(mlir, value);
+    misfit = value->is_argument ? read_argument(mlir, value) : read_result(mlir, value);
+    // A value that is in use has an owner, even if its kind does not lead there.
+    if (misfit && irl_mlir_is_settled(mlir, misfit) &&
+        irl_mlir_value_facts.is_witness(mlir, address))
+        return VALUE_KINDS;
+    return misfit;
 }
 
 const char *irl_mlir_read_value(struct irl_mlir *mlir, uint64_t address, struct irl_mlir_value *ret)

@@ -6,14 +6,12 @@ enum { WORD_LIMIT = 8, NULL_LIMIT = 1024 };
 // A range is a base and a count. Where the base may point to one of several things it has a tag,
 // but those tags change between versions, so what is found at the base tells instead.
 
-static bool is_use(struct irl_mlir *mlir, uint64_t address, bool of_block)
+// An array of pointers has none to an op.
+static bool is_use(struct irl_mlir *mlir, uint64_t address)
 {
-    struct irl_mlir_op op;
-    uint64_t owner = irl_mlir_get(mlir, address, USE_OWNER);
-    if (!irl_mlir_is_op(mlir, owner) || irl_mlir_read_op(mlir, owner, &op))
-        return false;
-    struct irl_mlir_span uses = of_block ? op.successors : op.operands;
-    return address - uses.start < uses.count * irl_mlir_offset(mlir, USE_SIZE);
+    return irl_mlir_use_facts.is_witness(mlir, address) ||
+           (irl_mlir_is_op(mlir, irl_mlir_get(mlir, address, USE_OWNER)) &&
+            !irl_mlir_get(mlir, address, USE_BACK));
 }
 
 static struct irl_mlir_run failed_run(const char *trouble)
@@ -64,17 +62,23 @@ static struct irl_mlir_run pointers_run(struct irl_mlir *mlir, enum irl_mlir_wha
     return run;
 }
 
+// Where a result has its type, an array of types has its second, or an array of one has anything.
 static bool is_result(struct irl_mlir *mlir, uint64_t address)
 {
-    struct irl_mlir_value value;
-    return irl_mlir_has_type_at(mlir, address + irl_mlir_offset(mlir, VALUE_TYPE)) &&
-           !irl_mlir_has_type_at(mlir, address) && !irl_mlir_read_value(mlir, address, &value) &&
-           !value.is_argument;
+    struct irl_mlir_value unused;
+    uint64_t first = irl_mlir_word(mlir, address);
+    if (!irl_mlir_has_type_at(mlir, address + irl_mlir_offset(mlir, VALUE_TYPE)) ||
+        irl_mlir_has_type_at(mlir, address))
+        return false;
+    if (first)
+        return !irl_mlir_has_type_at(mlir, first + irl_mlir_offset(mlir, VALUE_TYPE));
+    const char *trouble = irl_mlir_read_value(mlir, address, &unused);
+    return !trouble || irl_is_unknown_layout(trouble);
 }
 
 static struct irl_mlir_run values_run(struct irl_mlir *mlir, struct irl_mlir_span span)
 {
-    if (is_use(mlir, span.start, false))
+    if (is_use(mlir, span.start))
         return operands_run(mlir, span);
     if (is_result(mlir, span.start))
         return results_run(mlir, span);
@@ -100,7 +104,7 @@ static struct irl_mlir_run types_run(struct irl_mlir *mlir, struct irl_mlir_span
 
 static struct irl_mlir_run blocks_run(struct irl_mlir *mlir, struct irl_mlir_span span)
 {
-    if (is_use(mlir, span.start, true))
+    if (is_use(mlir, span.start))
         return successors_run(mlir, span);
     return irl_mlir_pointers(WHAT_BLOCK, span);
 }

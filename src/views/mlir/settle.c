@@ -74,12 +74,13 @@ static bool settle(struct irl_mlir *mlir, const struct irl_mlir_fact *fact, stru
 }
 
 // Bytes that happen to look right are common in padding and in the next allocation, so the usual
-// place wins over any other that holds too.
+// place wins over any other that holds too. But a small count is easily matched by a new member.
 bool irl_mlir_confirms(const struct irl_probe *probe, uint64_t candidate)
 {
     const struct attempt *attempt = probe->context;
     const struct irl_mlir_fact *fact = IRL_CONTAINER(probe->fact, struct irl_mlir_fact, fact);
-    if (attempt->usual_holds)
+    bool is_count = fact->fact.bits && fact->fact.bits < 64 && !fact->only_usual;
+    if (attempt->usual_holds && !is_count)
         return candidate == irl_mlir_offset(attempt->mlir, fact->field);
     return !fact->only_usual && fact->holds(attempt->mlir, probe->witness, candidate);
 }
