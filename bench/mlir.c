@@ -1,4 +1,4 @@
-// Times Locals at a stop among MLIR's handles, and a page of a block of 100,000 ops.
+// Times Locals at a stop among MLIR's handles, a page of a block of 100,000 ops, and a log message.
 #include "measure.h"
 
 enum { SESSIONS = 5, LATER_STOPS = 10, PAGE = 100 };
@@ -49,8 +49,32 @@ static void measure(enum adapter adapter)
     adapter_close(dap);
 }
 
+// The time for each op should not grow with the function.
+static void time_logging(int ops)
+{
+    IRL_AUTO_BUF text = {0};
+    irl_buf_puts(&text, "func.func @f(%v0: i32) {\n");
+    for (int i = 1; i <= ops; i++)
+        irl_buf_printf(&text, "%%v%d = arith.addi %%v%d, %%v0 : i32\n", i, i - 1);
+    irl_buf_puts(&text, "return\n}\n");
+    struct dap *dap = adapter_open(IRLENS);
+    dap_launch(dap, "gdb", mlir_opt(), "{'args': ['%s', '-o', '/dev/null']}",
+               write_file(FORMAT("%s/long.mlir", temp_dir()), irl_buf_text(&text)));
+    dap_ask(dap, "setFunctionBreakpoints",
+            "{'breakpoints': [{'name': 'op:*', 'logMessage': 'made {$op}'}]}");
+    dap_configured(dap);
+    dap_await_output(dap, "console", "made ");
+    double begin = now_ms();
+    dap_exited(dap);
+    record(FORMAT("MLIR: logging each of %d ops, ms an op", ops), adapter_names[IRLENS],
+           (now_ms() - begin) / ops);
+    adapter_close(dap);
+}
+
 int main(void)
 {
+    time_logging(1000);
+    time_logging(8000);
     for (int i = 0; i < SESSIONS; i++) {
         measure(IRLENS);
         measure(LLDB_DAP);

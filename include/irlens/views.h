@@ -29,6 +29,7 @@ struct irl_viewer {
     bool hex;                  // how integers are shown
     bool paging;               // the client copes with long lists
     bool engine_values;        // fall back on the engine's, where irlens has none
+    bool logging;              // it may be asked at every op, so a line must not read the whole IR
     struct irl_ir_source *ir;  // tells of passes; may be NULL
     struct irl_value returned; // by the function just stepped out of; `type` is NULL if none
 

@@ -54,6 +54,18 @@ static const char *closing_brace(const char *text)
     return text;
 }
 
+static const char *logged_text(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    if (irl_full_text(value))
+        return irl_full_text(value);
+    viewer->logging = true;
+    const char *summary = irl_describe(viewer, value).summary;
+    viewer->logging = false;
+    // Another breakpoint may make this a stop that the user sees.
+    irl_viewer_forget(viewer);
+    return summary;
+}
+
 static void log_message(struct irl_session *session, struct irl_frame *frame, const char *text)
 {
     IRL_AUTO_BUF line = {0};
@@ -71,9 +83,7 @@ static void log_message(struct irl_session *session, struct irl_frame *frame, co
         if (error)
             irl_buf_printf(&line, "<error: %s>", error->message);
         else
-            irl_buf_puts(&line, irl_full_text(&value)
-                                    ? irl_full_text(&value)
-                                    : irl_describe(&session->viewer, &value).summary);
+            irl_buf_puts(&line, logged_text(&session->viewer, &value));
         irl_error_destroy(error);
         text = end + 1;
     }

@@ -146,6 +146,7 @@ void irl_open_unknown_layout(struct irl_viewer *viewer, struct irl_node *node, c
     static const struct irl_node_ops no_view;
     *node = (struct irl_node){.ops = &no_view, .value = node->value};
     irl_open_plain(viewer, node);
+    node->trouble = NULL; // that its class is only declared
     node->words = mark;
     node->note = "these are the raw members: either the value was never set, or neither debug "
                  "info nor the program itself tells how this build lays the class out";

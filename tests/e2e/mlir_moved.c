@@ -82,10 +82,9 @@ Test(mlir_moved, is_read_right_or_called_unknown)
     for (size_t i = 0; i < MEMBERS; i++)
         expect_match(members[i], usual.rows[i], lines[i]);
 
-    bool is_thorough = getenv("IRLENS_TEST_THOROUGH");
     for (size_t copy = 0; copy < changes.count; copy++) {
         // The first copies are in the layouts of real releases.
-        size_t orders = is_thorough || copy == 0 || copy == 2 ? MEMBERS : 1;
+        size_t orders = copy == 0 || copy == 2 ? MEMBERS : 1;
         for (size_t first = copy; first < copy + orders; first++) {
             struct answers got = ask(core, copy, first);
             const char *change = FORMAT("%s, %s first", changes.at[copy], members[first % MEMBERS]);

@@ -101,6 +101,28 @@ EngineTest(rewrites, ops_and_patterns_in_a_users_program)
                  "*no op called arith.div?i was created\n*no pattern called Missing was tried\n*");
 }
 
+Test(rewrites, a_log_message_does_not_number_a_large_module)
+{
+    IRL_AUTO_BUF text = {0};
+    irl_buf_puts(&text, "func.func @f(%v0: i32) {\n%a = arith.muli %v0, %v0 : i32\n");
+    for (int i = 1; i <= 600; i++)
+        irl_buf_printf(&text, "%%v%d = \"x.y\"(%%v%d) : (i32) -> i32\n", i, i - 1);
+    irl_buf_puts(&text,
+                 "%b = arith.muli %a, %v600 : i32\n%c = arith.subi %b, %b : i32\nreturn\n}\n");
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "gdb", mlir_opt(), "{'args': ['%s', '--allow-unregistered-dialect']}",
+               write_file(FORMAT("%s/large.mlir", temp_dir()), irl_buf_text(&text)));
+    dap_ask(dap, "setFunctionBreakpoints",
+            "{'breakpoints': [{'name': 'op:arith.*', 'logMessage': 'made {$op}'}, "
+            "{'name': 'op:arith.subi'}]}");
+    dap_configured(dap);
+    dap_stopped(dap);
+    expect_match(
+        "console", dap_output(dap, "console"),
+        "*made %0 = arith.muli(%arg0, %arg0) : i32\nmade %? = arith.muli(%?, %?) : i32\n*");
+    expect_text("at a stop", dap_value(dap, "$op"), "%602 = arith.subi(%601, %601) : i32");
+}
+
 Test(rewrites, a_pattern_in_a_driver_that_is_running)
 {
     AUTO_DAP *dap = launch_rewrites("gdb");

@@ -18,7 +18,7 @@ using namespace mlir;
 static const char source[] = R"(
 func.func @f(%a: i32, %b: i32, %c: i1) -> i32 {
   %one = arith.constant 1 : i32
-  %sum = arith.addi %a, %one : i32
+  %sum = call @f(%a, %one, %c) : (i32, i32, i1) -> i32
   %many:9 = "x.many"(%sum, %b, %b) {map = affine_map<(d0, d1)[s0] -> (d1 + s0, d0 * 3, s0)>,
       set = affine_set<(d0)[s0, s1] : (d0 - s1 >= 0, s0 - 7 == 0)>}
       : (i32, i32, i32) -> (i32, i8, i32, i32, i32, i32, i16, f32, i32)
@@ -28,7 +28,7 @@ func.func @f(%a: i32, %b: i32, %c: i1) -> i32 {
   ^bb0(%inner: i64):
     "x.yield"(%inner) : (i64) -> ()
   }, {}) : (i32) -> (i32, i32)
-  cf.cond_br %c, ^left, ^right(%both#1, %a : i32, i32)
+  "x.branch"(%c, %both#1, %a)[^left, ^right] : (i1, i32, i32) -> ()
 ^left:
   cf.br ^right(%b, %sum : i32, i32)
 ^right(%x: i32, %y: i32):
@@ -307,8 +307,12 @@ class Copier
         return of == USE && offset == 8;
     }
 
-    void renumber(Class of, uint64_t object)
+    void alter(Class of, uint64_t object)
     {
+        // An op's own code would look for its members in the old places.
+        static void (*const no_methods[32])() = {};
+        if (of == OP_NAME)
+            word(object) = address_of(&no_methods[2]);
         if (of == FAR_RESULT || of == ARGUMENT)
             word(object + 8) -= change.lower_value_kinds;
         if (of == DIM_EXPR || of == CONSTANT_EXPR)
@@ -317,7 +321,7 @@ class Copier
 
     void copy(uint64_t from, const Piece &piece)
     {
-        renumber(piece.of, from);
+        alter(piece.of, from);
         for (uint64_t offset = 0; offset < piece.size; offset += 8)
             word(from + offset) = translate(word(from + offset), is_link(piece.of, offset));
         if (piece.to == from)

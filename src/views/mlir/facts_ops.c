@@ -298,21 +298,25 @@ static uint64_t operand_count(struct irl_mlir *mlir, uint64_t op)
     return irl_mlir_get(mlir, operand_storage(mlir, op), OPERANDS_COUNT);
 }
 
-// The capacity is next to it, and nearly always equal.
+static bool operand_count_fits(struct irl_mlir *mlir, uint64_t op)
+{
+    uint64_t count = operand_count(mlir, op), size = irl_mlir_offset(mlir, USE_SIZE);
+    uint64_t end = operand_array(mlir, op) + count * size;
+    return (!count || irl_mlir_occurrences(mlir, op, end - size, size)) &&
+           !is_live_use_of(mlir, end, op);
+}
+
+// The capacity is next to it and nearly always equal, and any flag would pass for a count of one.
 static bool holds_operand_count(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
 {
     (void)offset;
-    uint64_t count = operand_count(mlir, op), size = irl_mlir_offset(mlir, USE_SIZE);
-    if (!count)
-        return false;
-    uint64_t end = operand_array(mlir, op) + count * size;
-    return irl_mlir_occurrences(mlir, op, end - size, size) && !is_live_use_of(mlir, end, op);
+    return operand_count(mlir, op) > 1 && operand_count_fits(mlir, op);
 }
 
-static bool has_no_operand(struct irl_mlir *mlir, uint64_t op, const struct irl_mlir_fact *fact)
+static bool has_few_operands(struct irl_mlir *mlir, uint64_t op, const struct irl_mlir_fact *fact)
 {
     (void)fact;
-    return !operand_count(mlir, op) && !is_live_use_of(mlir, operand_array(mlir, op), op);
+    return operand_count(mlir, op) <= 1 && operand_count_fits(mlir, op);
 }
 
 static bool holds_storage_size(struct irl_mlir *mlir, uint64_t op, uint64_t size)
@@ -397,7 +401,7 @@ static const struct irl_mlir_fact facts[] = {
     {USE_SIZE, IRL_MLIR_SIZE("OpOperand", USE_REACH), 32, holds_use_size, lacks_two_uses,
      .after = USE_VALUE},
     {OPERANDS_COUNT, IRL_MLIR_U32(STORAGE, "numOperands", STORAGE_REACH), 4, holds_operand_count,
-     has_no_operand, .after = OPERANDS_ARRAY, .only_usual = true},
+     has_few_operands, .after = OPERANDS_ARRAY, .only_usual = true},
     {OP_SUCCESSORS, IRL_MLIR_U32("Operation", "numSuccs", HEADER_REACH), 40, holds_successor_count,
      lacks_successors, .after = OP_RESULTS},
     // A region has 32 bytes since it numbers its blocks (llvm-project #207617).

@@ -3,9 +3,9 @@
 #include "irlens/mlir.h"
 #include "memory.h"
 
-enum { NESTING_LIMIT = 100000 };
+enum { NESTING_LIMIT = 100000, LOGGED_LIMIT = 500 };
 
-static char numbered;
+static char numbered, too_large; // what is known of an outermost op
 
 struct numbering {
     struct irl_mlir *mlir;
@@ -73,6 +73,47 @@ static void number_from(struct irl_mlir *mlir, uint64_t op, uint64_t region, uin
         irl_table_deinit(&mlir->numbers);
 }
 
+static void count_in_region(struct irl_mlir *mlir, uint64_t region, int *left);
+
+static void count_in_op(struct irl_mlir *mlir, uint64_t address, int *left)
+{
+    struct irl_mlir_op op;
+    if (--*left > 0 && irl_mlir_get(mlir, address, OP_REGIONS) &&
+        !irl_mlir_read_op(mlir, address, &op))
+        for (uint64_t i = 0; i < op.regions.count && --*left > 0; i++)
+            count_in_region(mlir, irl_mlir_region_at(mlir, &op, i), left);
+}
+
+// These follow the links by themselves, since a list is always read to its end.
+static void count_in_block(struct irl_mlir *mlir, uint64_t block, int *left)
+{
+    uint64_t end = block + irl_mlir_offset(mlir, BLOCK_OPS);
+    for (uint64_t link = irl_mlir_link_after(mlir, end); link && link != end && *left > 0;
+         link = irl_mlir_link_after(mlir, link))
+        count_in_op(mlir, link - irl_mlir_link_offset(mlir, OP_NEXT), left);
+}
+
+static void count_in_region(struct irl_mlir *mlir, uint64_t region, int *left)
+{
+    uint64_t end = region + irl_mlir_offset(mlir, REGION_BLOCKS);
+    for (uint64_t link = irl_mlir_link_after(mlir, end); link && link != end && --*left > 0;
+         link = irl_mlir_link_after(mlir, link))
+        count_in_block(mlir, link - irl_mlir_link_offset(mlir, BLOCK_NEXT), left);
+}
+
+// To number a large module anew for each op that is logged would take quadratic time.
+static bool is_too_large_to_log(struct irl_mlir *mlir, uint64_t op, uint64_t region, uint64_t block)
+{
+    int left = LOGGED_LIMIT;
+    if (op)
+        count_in_op(mlir, op, &left);
+    else if (region)
+        count_in_region(mlir, region, &left);
+    else
+        count_in_block(mlir, block, &left);
+    return left <= 0;
+}
+
 // While it is being built, the outermost thing may be a block or a region.
 static void number_around(struct irl_mlir *mlir, uint64_t op, uint64_t block)
 {
@@ -88,8 +129,11 @@ static void number_around(struct irl_mlir *mlir, uint64_t op, uint64_t block)
         region = 0;
     }
     uint64_t root = op ? op : region ? region : block;
-    if (!root || irl_table_get(&mlir->numbers, root_key(root)))
+    const char *state = root ? irl_table_get(&mlir->numbers, root_key(root)) : &numbered;
+    if (state == &numbered || (state == &too_large && mlir->viewer->logging))
         return;
+    if (mlir->viewer->logging && is_too_large_to_log(mlir, op, region, block))
+        return irl_table_put(&mlir->numbers, root_key(root), &too_large);
     irl_table_put(&mlir->numbers, root_key(root), &numbered);
     number_from(mlir, op, region, block);
 }
