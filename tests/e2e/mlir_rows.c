@@ -141,6 +141,7 @@ static const struct expected_row stale[] = {
     {"broken", "<detached or erased> other.loose(<<NULL VALUE>>)"},
     {"erased", "<erased> other.loose"},
     {"erasedBare", "<erased> other.loose"},
+    {"reused", "<erased> other.loose"},
     {"erasedResult", "<invalid: ..."},
     {"freedBlock", "<invalid: no block at 0x?..."},
     {"later", "<not yet initialised>"},

@@ -152,10 +152,16 @@ static void stale(Location location, Value value)
     Operation *erased = create(location, value, value.getType());
     Operation *erasedBare = create(location, {}, {});
     Value erasedResult = erased->getResult(0);
+    Operation *reused = create(location, value, {});
     Block *freedBlock = new Block;
     delete freedBlock;
     erased->erase();
     erasedBare->erase();
+    reused->erase();
+    // Its memory goes to an array, whose elements are written over only its first words.
+    std::vector<int64_t> sizes;
+    sizes.reserve(14);
+    sizes.assign({2, 3, 4});
     reached(); // STOP stale
     Value later = value;
     detached->erase();

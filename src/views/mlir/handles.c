@@ -5,6 +5,7 @@
 static const struct handle {
     const char *name;
     irl_mlir_opener *open;
+    const char *member; // that holds the pointer
 } handles[WHAT_COUNT] = {
     [WHAT_OP] = {"Operation", irl_mlir_open_op},
     [WHAT_BLOCK] = {"Block", irl_mlir_open_block},
@@ -13,16 +14,16 @@ static const struct handle {
     [WHAT_BLOCK_OPERAND] = {"BlockOperand", irl_mlir_open_block_operand},
     [WHAT_CONTEXT] = {"MLIRContext", irl_mlir_open_context},
     [WHAT_DIALECT] = {"Dialect", irl_mlir_open_dialect},
-    [WHAT_OP_HANDLE] = {"OpState", irl_mlir_open_op},
-    [WHAT_VALUE] = {"Value", irl_mlir_open_value},
-    [WHAT_TYPE] = {"Type", irl_mlir_open_type},
-    [WHAT_ATTRIBUTE] = {"Attribute", irl_mlir_open_attribute},
-    [WHAT_LOCATION] = {"Location", irl_mlir_open_attribute},
+    [WHAT_OP_HANDLE] = {"OpState", irl_mlir_open_op, "state"},
+    [WHAT_VALUE] = {"Value", irl_mlir_open_value, "impl"},
+    [WHAT_TYPE] = {"Type", irl_mlir_open_type, "impl"},
+    [WHAT_ATTRIBUTE] = {"Attribute", irl_mlir_open_attribute, "impl"},
+    [WHAT_LOCATION] = {"Location", irl_mlir_open_attribute, "impl"},
     [WHAT_FOLD_RESULT] = {"OpFoldResult", irl_mlir_open_fold_result},
-    [WHAT_EXPR] = {"AffineExpr", irl_mlir_open_expr},
-    [WHAT_MAP] = {"AffineMap", irl_mlir_open_map},
-    [WHAT_SET] = {"IntegerSet", irl_mlir_open_set},
-    [WHAT_OP_NAME] = {"OperationName", irl_mlir_open_op_name},
+    [WHAT_EXPR] = {"AffineExpr", irl_mlir_open_expr, "expr"},
+    [WHAT_MAP] = {"AffineMap", irl_mlir_open_map, "map"},
+    [WHAT_SET] = {"IntegerSet", irl_mlir_open_set, "set"},
+    [WHAT_OP_NAME] = {"OperationName", irl_mlir_open_op_name, "impl"},
     [WHAT_TYPE_ID] = {"TypeID", irl_mlir_open_type_id},
 };
 
@@ -51,7 +52,7 @@ static const struct {
 
 struct verdict {
     enum irl_mlir_what what;
-    uint64_t offset; // of the base that tells
+    uint64_t offset; // of the pointer inside a handle
     bool suggested;
 };
 
@@ -103,17 +104,27 @@ static bool is_of_another_library(struct irl_type *type)
            irl_starts_with(name, "tvm::");
 }
 
+// A handle is nothing but its pointer, unless debug info says otherwise.
+static uint64_t pointer_offset(struct irl_type *type, enum irl_mlir_what what)
+{
+    const char *member = handles[what].member;
+    const struct irl_field *field =
+        member && !type->declared_only ? irl_type_field(type, member) : NULL;
+    return field ? field->offset : 0;
+}
+
 static struct verdict judge(struct irl_mlir *mlir, struct irl_type *type)
 {
     if (named(type))
-        return (struct verdict){named(type)};
+        return (struct verdict){named(type), pointer_offset(type, named(type))};
     if (type->declared_only &&
         is_of_another_library(type)) // so spare the search for its definition
         return (struct verdict){WHAT_NOTHING};
     const struct irl_layout *layout = irl_type_layout(type);
     IRL_EACH(base, &layout->bases)
         if (!base->hop && named(base->type) != WHAT_RANGE && !is_object(named(base->type)))
-            return (struct verdict){named(base->type), base->offset};
+            return (struct verdict){named(base->type),
+                                    base->offset + pointer_offset(base->type, named(base->type))};
     if (irl_starts_with(layout->missing_base, "mlir::") || is_only_named(type) ||
         (irl_type_real(type)->declared_only &&
          (irl_starts_with(irl_type_canonical(type), "mlir::") || irl_mlir_is_in_use(mlir))))

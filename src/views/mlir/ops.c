@@ -34,18 +34,20 @@ static void write_op(struct irl_mlir_text *text, uint64_t address, const void *d
     (void)data;
     struct irl_mlir *mlir = text->mlir;
     struct irl_mlir_op op;
-    if (text->whole || irl_mlir_read_op(mlir, address, &op))
+    if (irl_mlir_read_op(mlir, address, &op))
         return irl_mlir_put_generic_op(text, address);
     const char *state = irl_mlir_op_state(mlir, &op);
+    if (text->whole && state != irl_mlir_erased)
+        return irl_mlir_put_generic_op(text, address);
     if (state)
         IRL_MLIR_PUTF(text, "%s ", state);
-    bool erased = irl_equal(state, irl_mlir_erased);
+    if (state == irl_mlir_erased)
+        return irl_mlir_put(text, op.name->text);
     irl_mlir_entries attributes = irl_mlir_all_attributes(mlir, &op);
-    if (!erased)
-        irl_mlir_put_results(text, &op);
+    irl_mlir_put_results(text, &op);
     irl_mlir_put(text, op.name->text);
     put_symbol_name(text, &attributes);
-    if (!text->own_row || erased)
+    if (!text->own_row)
         return;
     if (op.operands.count)
         irl_mlir_put_operands(text, &op);

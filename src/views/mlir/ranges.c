@@ -180,11 +180,13 @@ static void open_types(struct irl_mlir *mlir, struct irl_node *node, const uint6
     irl_mlir_set_run(mlir, node, run);
 }
 
-// An op, and then the first operand and the count in 32 bits each.
+// An op, and then the first operand and the count, which have 32 bits each.
 static void open_mutable(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
     struct irl_mlir_op op;
     uint64_t first = (uint32_t)words[1], count = words[1] >> 32;
+    irl_value_member_word(mlir->stop, &node->value, "start", &first);
+    irl_value_member_word(mlir->stop, &node->value, "length", &count);
     const char *trouble = irl_mlir_read_op(mlir, words[0], &op);
     struct irl_mlir_span operands = {op.operands.start + first * irl_mlir_offset(mlir, USE_SIZE),
                                      count};
@@ -269,10 +271,11 @@ static const struct range {
     const char *scope, *pattern;
     size_t words;
     irl_mlir_range_opener *open;
+    const char *members[2]; // that the first words are, so that debug info can place them
 } ranges[] = {
     {"mlir::", "ValueTypeRange<*Range>", 4, open_types},
     {"mlir::", "ValueTypeRange<*ArrayRef<mlir::*>*", 2, open_types},
-    {"mlir::", "MutableOperandRange", 2, open_mutable},
+    {"mlir::", "MutableOperandRange", 2, open_mutable, {"owner"}},
     {"mlir::", "OpBuilder", 4, irl_mlir_open_builder},
     {"mlir::", "ImplicitLocOpBuilder", 4, irl_mlir_open_builder},
     {"mlir::", "RewriterBase", 5, irl_mlir_open_builder},
@@ -284,7 +287,7 @@ static const struct range {
     {"llvm::", "iterator_range<mlir::detail::op_iterator<*", 3, irl_mlir_open_op_range},
     {"llvm::", "iterator_range<mlir::PredecessorIterator>", 1, irl_mlir_open_predecessors},
     {"mlir::", "NamedAttrList", 2, open_attribute_list},
-    {"mlir::", "NamedAttribute", 2, open_named},
+    {"mlir::", "NamedAttribute", 2, open_named, {"name", "value"}},
     {"llvm::", "iterator_range<mlir::ValueUserIterator<mlir::ValueUseIterator<*", 1, open_users},
     {"llvm::", "iterator_range<mlir::ValueUseIterator<mlir::OpOperand>*", 1, open_uses},
     {"llvm::", "iterator_range<mlir::ValueUserIterator<mlir::ResultRange::UseIterator*", 5,
@@ -294,7 +297,7 @@ static const struct range {
 
 static const struct range *range_named(const char *name)
 {
-    static const struct range tagged = {"mlir::", NULL, 2, open_tagged};
+    static const struct range tagged = {"mlir::", NULL, 2, open_tagged, {"base", "count"}};
     for (size_t i = 0; i < IRL_COUNT(ranges); i++)
         if (irl_matches(ranges[i].pattern, name))
             return &ranges[i];
@@ -314,6 +317,17 @@ bool irl_mlir_is_range(struct irl_type *type, const char *name)
                  : strstr(name, "Adaptor") && irl_type_field(type, "odsOperands");
 }
 
+static const char *read_words(struct irl_mlir *mlir, const struct range *range,
+                              const struct irl_value *value, uint64_t *words)
+{
+    const char *trouble = irl_value_read(mlir->stop, value, words, range->words * sizeof *words);
+    struct irl_value member;
+    for (size_t i = 0; !trouble && i < IRL_COUNT(range->members) && range->members[i]; i++)
+        if (irl_value_member(mlir->stop, value, range->members[i], &member))
+            trouble = irl_value_read(mlir->stop, &member, &words[i], sizeof *words);
+    return trouble;
+}
+
 bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node)
 {
     const struct range *range = range_named(name_of(node));
@@ -321,8 +335,7 @@ bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node)
     uint64_t words[WORD_LIMIT];
     opened.viewed = true;
     if (range)
-        opened.trouble =
-            irl_value_read(mlir->stop, &node->value, words, range->words * sizeof *words);
+        opened.trouble = read_words(mlir, range, &node->value, words);
     if (!range)
         irl_mlir_open_adaptor(&opened);
     else if (!opened.trouble)
