@@ -1,7 +1,7 @@
 // What live blocks and regions show of their layouts.
 #include "memory.h"
 
-enum { BLOCK_REACH = 96, REGION_REACH = 32, MEMBER_REACH = 64, MALLOC_ALIGNMENT = 16 };
+enum { BLOCK_REACH = 96, REGION_REACH = 32, MALLOC_ALIGNMENT = 16 };
 
 // ---- Blocks ----
 
@@ -69,13 +69,13 @@ static bool is_live_block(struct irl_mlir *mlir, uint64_t block)
     return false;
 }
 
+// A result is followed by its op, which names the block too.
 static bool is_argument_of(struct irl_mlir *mlir, uint64_t value, uint64_t block)
 {
-    if (irl_mlir_is_op(mlir, value) || !irl_mlir_occurrences(mlir, block, value, MEMBER_REACH))
-        return false;
-    for (uint64_t offset = 0; offset <= IRL_MLIR_PAIR; offset += IRL_MLIR_WORD)
-        if (irl_mlir_has_type_at(mlir, value + offset))
-            return true;
+    for (uint64_t at = value; at <= value + IRL_MLIR_PAIR; at += IRL_MLIR_WORD)
+        if (irl_mlir_has_type_at(mlir, at))
+            return irl_mlir_word(mlir, at) % IRL_MLIR_WORD >= IRL_MLIR_FAR_RESULT &&
+                   irl_mlir_occurrences(mlir, block, at, 2 * IRL_MLIR_PAIR);
     return false;
 }
 
@@ -103,13 +103,12 @@ static bool lacks_arguments(struct irl_mlir *mlir, uint64_t block, const struct 
     return true;
 }
 
+// A region would pass for a use, by its list and its op.
 static bool holds_first_use(struct irl_mlir *mlir, uint64_t block, uint64_t offset)
 {
-    uint64_t use = irl_mlir_word(mlir, block + offset);
     return offset < irl_mlir_offset(mlir, BLOCK_OPS) &&
-           irl_mlir_occurrences(mlir, block + offset, use, REGION_REACH) &&
-           irl_mlir_occurrences(mlir, block, use, MEMBER_REACH) > !offset &&
-           !irl_mlir_link_after(mlir, block + offset - IRL_MLIR_WORD);
+           offset - irl_mlir_link_offset(mlir, BLOCK_NEXT) >= IRL_MLIR_PAIR &&
+           irl_mlir_heads_uses(mlir, block, offset);
 }
 
 static const struct irl_mlir_fact block_facts[] = {
@@ -153,11 +152,15 @@ static bool has_blocks(struct irl_mlir *mlir, uint64_t region)
     return false;
 }
 
-// An op's regions come after it. A region that stands alone may be followed by anything.
+// A region that stands alone may be followed by anything, so an op that is named in another place
+// than the usual one has to have this region where its first belongs.
 static bool holds_op(struct irl_mlir *mlir, uint64_t region, uint64_t offset)
 {
     uint64_t op = irl_mlir_word(mlir, region + offset);
-    return op < region && region - op < IRL_MLIR_COUNT_LIMIT && irl_mlir_is_op(mlir, op);
+    if (!irl_mlir_is_op(mlir, op))
+        return false;
+    return offset == irl_mlir_offset(mlir, REGION_OP) ||
+           (irl_mlir_get(mlir, op, OP_REGIONS) && irl_mlir_first_region(mlir, op) == region);
 }
 
 static const struct irl_mlir_fact region_facts[] = {

@@ -100,27 +100,18 @@ static bool holds_attribute_name(struct irl_mlir *mlir, uint64_t abstract, uint6
     return has_own_name_at(mlir, abstract, offset);
 }
 
-// The table of a kind's interfaces has TypeIDs too, each followed by a pointer to the heap.
+// A TypeID serves only to look up a symbol, and a wrong word has none of the right form. The table
+// of a kind's interfaces has TypeIDs too, so no other place is tried.
 static bool holds_id(struct irl_mlir *mlir, uint64_t abstract, uint64_t offset)
 {
-    uint64_t next = irl_mlir_word(mlir, abstract + offset + IRL_MLIR_WORD);
-    bool is_interface =
-        irl_is_readable(mlir->stop, next) && !irl_modules_at(mlir->stop->modules, next);
-    return !is_interface && irl_mlir_class_of_id(mlir, irl_mlir_word(mlir, abstract + offset));
-}
-
-// It serves only to look up a symbol, and a wrong word has none of the right form.
-static bool has_no_symbol(struct irl_mlir *mlir, uint64_t abstract,
-                          const struct irl_mlir_fact *fact)
-{
-    return !irl_mlir_shows(mlir, abstract, fact);
+    return irl_mlir_class_of_id(mlir, irl_mlir_word(mlir, abstract + offset));
 }
 
 static const struct irl_mlir_fact type_facts[] = {
     {TYPE_DIALECT, IRL_MLIR_U64("AbstractType", "dialect", DIALECT_REACH), 0, holds_dialect},
     {TYPE_NAME, IRL_MLIR_U64("AbstractType", "name", ABSTRACT_REACH), 144, holds_type_name},
-    {TYPE_ID, IRL_MLIR_U64("AbstractType", "typeID", ABSTRACT_REACH), 136, holds_id, has_no_symbol,
-     .after = TYPE_NAME},
+    {TYPE_ID, IRL_MLIR_U64("AbstractType", "typeID", ABSTRACT_REACH), 136, holds_id,
+     irl_mlir_is_tested_by_use, .after = TYPE_NAME, .only_usual = true},
 };
 
 static const struct irl_mlir_fact attribute_facts[] = {
@@ -129,7 +120,7 @@ static const struct irl_mlir_fact attribute_facts[] = {
     {ATTRIBUTE_NAME, IRL_MLIR_U64("AbstractAttribute", "name", ABSTRACT_REACH), 144,
      holds_attribute_name},
     {ATTRIBUTE_ID, IRL_MLIR_U64("AbstractAttribute", "typeID", ABSTRACT_REACH), 136, holds_id,
-     has_no_symbol, .after = ATTRIBUTE_NAME},
+     irl_mlir_is_tested_by_use, .after = ATTRIBUTE_NAME, .only_usual = true},
 };
 
 const struct irl_mlir_facts irl_mlir_type_facts = {"type", has_own_name, type_facts,

@@ -84,16 +84,23 @@ static bool is_witness(struct irl_mlir *mlir, uint64_t op)
 
 static struct irl_mlir_object attribute_at(struct irl_mlir *mlir, uint64_t address)
 {
-    return irl_mlir_object_at(mlir, irl_mlir_word(mlir, address), false);
+    uint64_t storage = irl_mlir_word(mlir, address);
+    return (struct irl_mlir_object){storage, irl_mlir_kind_at(mlir, storage, false)};
 }
 
 // A dialect may have locations of its own, which only the usual place vouches for.
-static bool holds_location(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
+bool irl_mlir_has_location_at(struct irl_mlir *mlir, uint64_t address, bool is_usual_place)
 {
-    struct irl_mlir_object location = attribute_at(mlir, op + offset);
-    if (offset == irl_mlir_offset(mlir, OP_LOCATION))
+    struct irl_mlir_object location = attribute_at(mlir, address);
+    if (is_usual_place)
         return location.kind && !irl_mlir_is(location, "dictionary");
     return irl_mlir_is_location(location);
+}
+
+static bool holds_location(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
+{
+    return irl_mlir_has_location_at(mlir, op + offset,
+                                    offset == irl_mlir_offset(mlir, OP_LOCATION));
 }
 
 static bool holds_attributes(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
@@ -360,12 +367,16 @@ static bool lacks_two_uses(struct irl_mlir *mlir, uint64_t op, const struct irl_
     return !pair_of_uses(mlir, op);
 }
 
+uint64_t irl_mlir_first_region(struct irl_mlir *mlir, uint64_t op)
+{
+    return first_successor(mlir, op) +
+           irl_mlir_get(mlir, op, OP_SUCCESSORS) * irl_mlir_offset(mlir, USE_SIZE);
+}
+
 static bool holds_region_size(struct irl_mlir *mlir, uint64_t op, uint64_t size)
 {
-    uint64_t first = first_successor(mlir, op) +
-                     irl_mlir_get(mlir, op, OP_SUCCESSORS) * irl_mlir_offset(mlir, USE_SIZE);
     return size && irl_mlir_get(mlir, op, OP_REGIONS) > 1 &&
-           irl_mlir_is_region_of(mlir, first + size, op);
+           irl_mlir_is_region_of(mlir, irl_mlir_first_region(mlir, op) + size, op);
 }
 
 static bool lacks_two_regions(struct irl_mlir *mlir, uint64_t op, const struct irl_mlir_fact *fact)

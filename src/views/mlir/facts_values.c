@@ -70,7 +70,7 @@ const struct irl_mlir_facts irl_mlir_use_facts = {"operand", is_live_use, use_fa
 
 bool irl_mlir_has_type_at(struct irl_mlir *mlir, uint64_t address)
 {
-    return irl_mlir_object_at(mlir, irl_mlir_untagged(irl_mlir_word(mlir, address)), true).kind;
+    return irl_mlir_kind_at(mlir, irl_mlir_untagged(irl_mlir_word(mlir, address)), true);
 }
 
 static uint64_t kind_of(struct irl_mlir *mlir, uint64_t value)
@@ -90,37 +90,30 @@ static bool holds_type(struct irl_mlir *mlir, uint64_t value, uint64_t offset)
     return irl_mlir_has_type_at(mlir, value + offset);
 }
 
-// The first use points to this member, and also to the value.
-static bool holds_first_use(struct irl_mlir *mlir, uint64_t value, uint64_t offset)
+bool irl_mlir_heads_uses(struct irl_mlir *mlir, uint64_t used, uint64_t offset)
 {
-    uint64_t use = irl_mlir_word(mlir, value + offset), reach = USE_REACH + IRL_MLIR_WORD;
-    return irl_mlir_occurrences(mlir, value + offset, use, reach) &&
-           irl_mlir_occurrences(mlir, value, use, reach) > !offset;
+    uint64_t use = irl_mlir_word(mlir, used + offset);
+    return use && irl_mlir_get(mlir, use, USE_BACK) == used + offset &&
+           irl_mlir_get(mlir, use, USE_VALUE) == used &&
+           irl_mlir_is_op(mlir, irl_mlir_get(mlir, use, USE_OWNER));
 }
 
 static bool is_used(struct irl_mlir *mlir, uint64_t value)
 {
     for (uint64_t offset = 0; offset <= VALUE_REACH; offset += IRL_MLIR_WORD)
-        if (holds_first_use(mlir, value, offset))
+        if (irl_mlir_heads_uses(mlir, value, offset))
             return true;
     return false;
-}
-
-// The reader of each value checks that its kind leads to an owner that has it.
-static bool is_left_to_reader(struct irl_mlir *mlir, uint64_t value,
-                              const struct irl_mlir_fact *fact)
-{
-    (void)mlir, (void)value, (void)fact;
-    return true;
 }
 
 static const struct irl_mlir_fact value_facts[] = {
     {VALUE_TYPE, IRL_MLIR_U64("detail::ValueImpl", "typeAndKind", IRL_MLIR_PAIR), 8, holds_type},
     {VALUE_FIRST_USE, IRL_MLIR_U64("detail::ValueImpl", "firstUse", VALUE_REACH), 0,
-     holds_first_use, irl_mlir_is_zero},
+     irl_mlir_heads_uses, irl_mlir_is_zero},
+    // The reader of each value checks that its kind leads to an owner that has it.
     {VALUE_KINDS,
      {"mlir::detail::ValueImpl::Kind", .topic = "the numbering"},
-     .is_moot = is_left_to_reader},
+     .is_moot = irl_mlir_is_tested_by_use},
 };
 
 const struct irl_mlir_facts irl_mlir_value_facts = {"value", is_used, value_facts,
@@ -222,10 +215,8 @@ static bool is_first(struct irl_mlir *mlir, uint64_t value, const struct irl_mli
 
 static bool holds_location(struct irl_mlir *mlir, uint64_t value, uint64_t offset)
 {
-    struct irl_mlir_object location =
-        irl_mlir_object_at(mlir, irl_mlir_word(mlir, value + offset), false);
-    return offset == irl_mlir_offset(mlir, ARGUMENT_LOCATION) ? location.kind != NULL
-                                                              : irl_mlir_is_location(location);
+    return irl_mlir_has_location_at(mlir, value + offset,
+                                    offset == irl_mlir_offset(mlir, ARGUMENT_LOCATION));
 }
 
 #define ARGUMENT "detail::BlockArgumentImpl"

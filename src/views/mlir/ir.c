@@ -129,7 +129,7 @@ static enum irl_mlir_field read_op(struct irl_mlir *mlir, uint64_t address, void
                              .result_count = irl_mlir_get(mlir, address, OP_RESULTS)};
     if (!op->name)
         return OP_NAME;
-    if (!irl_mlir_object_at(mlir, op->location, false).kind)
+    if (!irl_mlir_kind_at(mlir, op->location, false))
         return OP_LOCATION;
     read_trailing(mlir, op);
     return misfit_of_parts(mlir, op);
@@ -253,7 +253,7 @@ static enum irl_mlir_field read_value(struct irl_mlir *mlir, uint64_t address, v
                                      .type = irl_mlir_type_of(mlir, address),
                                      .index = kind,
                                      .is_argument = kind == IRL_MLIR_ARGUMENT};
-    if (value->type && !irl_mlir_object_at(mlir, value->type, true).kind)
+    if (value->type && !irl_mlir_kind_at(mlir, value->type, true))
         return VALUE_TYPE;
     misfit = value->is_argument ? read_argument(mlir, value) : read_result(mlir, value);
     // A value that is in use has an owner, even if its kind does not lead there.

@@ -128,6 +128,9 @@ extern const struct irl_mlir_facts irl_mlir_op_facts, irl_mlir_use_facts, irl_ml
 bool irl_mlir_confirms(const struct irl_probe *probe, uint64_t candidate);
 /** An `is_moot`: the member is zero in its usual place, and shows in no other. */
 bool irl_mlir_is_zero(struct irl_mlir *mlir, uint64_t object, const struct irl_mlir_fact *fact);
+/** An `is_moot` for a fact that each use of it puts to the test. */
+bool irl_mlir_is_tested_by_use(struct irl_mlir *mlir, uint64_t object,
+                               const struct irl_mlir_fact *fact);
 /** Whether any candidate of @p fact holds for @p object. */
 bool irl_mlir_shows(struct irl_mlir *mlir, uint64_t object, const struct irl_mlir_fact *fact);
 /** How many of the words in the @p size bytes at @p object are @p word, tags aside. */
@@ -167,9 +170,13 @@ bool irl_mlir_is_op(struct irl_mlir *mlir, uint64_t address);
 bool irl_mlir_may_be_owner(struct irl_mlir *mlir, uint64_t address);
 bool irl_mlir_is_block(struct irl_mlir *mlir, uint64_t address);
 bool irl_mlir_is_region_of(struct irl_mlir *mlir, uint64_t region, uint64_t op);
+uint64_t irl_mlir_first_region(struct irl_mlir *mlir, uint64_t op);
+/** Whether the word at @p offset in a value or a block starts the list of its uses. */
+bool irl_mlir_heads_uses(struct irl_mlir *mlir, uint64_t used, uint64_t offset);
 bool irl_mlir_is_argument(struct irl_mlir *mlir, uint64_t value, uint64_t block, uint64_t index);
 /** Whether the word at @p address is a type, whatever its tag. */
 bool irl_mlir_has_type_at(struct irl_mlir *mlir, uint64_t address);
+bool irl_mlir_has_location_at(struct irl_mlir *mlir, uint64_t address, bool is_usual_place);
 /** Whether result @p index of @p op is there, with its tag and a type. */
 bool irl_mlir_has_result(struct irl_mlir *mlir, uint64_t op, uint64_t index);
 /** Freeing a context overwrites the vtable pointers of its dialects and op names. */

@@ -76,7 +76,7 @@ const char *irl_mlir_open_block_operand(struct irl_mlir *mlir, struct irl_node *
 const char *irl_mlir_open_fold_result(struct irl_mlir *mlir, struct irl_node *node, uint64_t word)
 {
     node->identity = irl_mlir_untagged(word);
-    if (irl_mlir_object_at(mlir, node->identity, false).kind)
+    if (irl_mlir_kind_at(mlir, node->identity, false))
         return irl_mlir_open_attribute(mlir, node, node->identity);
     return irl_mlir_open_value(mlir, node, node->identity);
 }

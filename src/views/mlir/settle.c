@@ -151,6 +151,13 @@ bool irl_mlir_is_zero(struct irl_mlir *mlir, uint64_t object, const struct irl_m
     return !irl_mlir_get(mlir, object, fact->field) && !irl_mlir_shows(mlir, object, fact);
 }
 
+bool irl_mlir_is_tested_by_use(struct irl_mlir *mlir, uint64_t object,
+                               const struct irl_mlir_fact *fact)
+{
+    (void)mlir, (void)object, (void)fact;
+    return true;
+}
+
 static bool bears_out(struct irl_mlir *mlir, const struct irl_mlir_facts *facts,
                       const struct irl_mlir_fact *fact, uint64_t object)
 {

@@ -147,7 +147,7 @@ void irl_mlir_survey_stack(struct irl_mlir *mlir)
     add_pointers_in(&search, registers->values[irl_arch.sp], STACK_REACH);
     for (size_t i = 0; i < search.pointers.count && !irl_interrupted(); i++)
         if (!irl_mlir_reads_kinds(mlir))
-            irl_mlir_object_at(mlir, search.pointers.at[i], true);
+            irl_mlir_kind_at(mlir, search.pointers.at[i], true);
     learn_from_search(&search);
 }
 
