@@ -35,6 +35,13 @@ struct Item {
 struct Linked {
     Item *first;
 };
+struct Entry {
+    std::string key;
+    Leaf *value;
+};
+struct Table {
+    std::vector<Entry> entries;
+};
 struct Formed {
     std::vector<Leaf *> leaves;
 };
@@ -65,6 +72,8 @@ int main(int, char **argv)
     ir::Step *chain = nullptr;
     ir::Linked linked{};
     ir::Formed formed;
+    ir::Table table;
+    std::vector<std::string> strings;
     ir::Expr *tree = make_tree(0, shape == "tree" ? count / 2 : 2);
     ir::Expr *product = new ir::Product;
     std::vector<ir::Leaf *> wide;
@@ -76,6 +85,10 @@ int main(int, char **argv)
             linked.first = new ir::Item{count - 1 - i, linked.first};
         else if (shape == "formed")
             formed.leaves.push_back(make_leaf(i));
+        else if (shape == "table")
+            table.entries.push_back({std::to_string(i), make_leaf(i)});
+        else if (shape == "strings")
+            strings.push_back(std::to_string(i));
         else if (shape == "wide")
             wide.push_back(make_leaf(i));
         else if (shape == "listed")

@@ -2,7 +2,7 @@
 // perhaps filtered, mapped or flattened.
 #include "rules.h"
 
-enum { WALK_LIMIT = 1 << 21 };
+enum { WALK_LIMIT = 1 << 21, FLATTENED = INT32_MAX };
 
 // One `array`, `list` or entry of `elements`, opened.
 struct run {
@@ -16,10 +16,13 @@ struct run {
 
 // An element that the walk has found. It is small, since there may be millions.
 struct found {
-    const struct run *run;      // NULL for one that was flattened
-    struct irl_node *container; // where it is at `index`; NULL in a list
-    struct irl_type *pointer;   // of a list's link, which holds `address`
-    uint64_t index, address;
+    union {
+        struct irl_node *container; // where it is at `index`
+        struct irl_type *pointer;   // of a list's link, which holds `address`
+    };
+    uint64_t address; // 0 in a container
+    uint32_t index;
+    uint32_t run; // among the walk's, or FLATTENED
 };
 
 struct walk {
@@ -36,7 +39,7 @@ static struct irl_item item_of(struct irl_viewer *viewer, const struct walk *wal
                                const struct found *found)
 {
     struct irl_item item = {walk->owner, found->index};
-    if (found->container)
+    if (!found->address)
         item.entry = irl_node_element(viewer, found->container, found->index);
     else
         item.entry.value = irl_value_from_bits(viewer->stop, found->pointer, found->address);
@@ -48,7 +51,7 @@ static struct irl_error *entry_of(struct irl_viewer *viewer, const struct walk *
 {
     struct irl_item item = item_of(viewer, walk, found);
     struct irl_rule_scope scope = irl_rule_scope(viewer, walk->rule, NULL, &item);
-    const struct irl_items *items = found->run ? found->run->items : NULL;
+    const struct irl_items *items = found->run == FLATTENED ? NULL : walk->runs.at[found->run].items;
     *ret = item.entry;
     if (!items || item.entry.value.place.trouble)
         return NULL;
@@ -56,13 +59,13 @@ static struct irl_error *entry_of(struct irl_viewer *viewer, const struct walk *
         IRL_TRY(irl_rule_evaluate(&scope, items->key, &ret->key));
     if (items->value)
         return irl_rule_evaluate(&scope, items->value, &ret->value);
-    if (!found->container)
+    if (found->address)
         ret->value = irl_value_target(viewer->stop, &item.entry.value);
     return NULL;
 }
 
 // A list that comes back to an item has a circle. Comparing with the item at each power of two
-// finds that with no table.
+// finds that with no table. At the end, the address is 0.
 static struct irl_error *next_link(struct irl_viewer *viewer, struct walk *walk, struct run *run,
                                    struct found *ret)
 {
@@ -79,7 +82,7 @@ static struct irl_error *next_link(struct irl_viewer *viewer, struct walk *walk,
         return irl_fail("the link to item %" PRIu64 " is null, short of the list's end",
                         run->index);
     if (!ret->address || ret->address == run->end) {
-        ret->run = NULL;
+        ret->address = 0;
         return NULL;
     }
     if (!irl_is_readable(viewer->stop, ret->address))
@@ -103,7 +106,7 @@ static struct irl_error *container_at(struct irl_viewer *viewer, const struct ir
 static struct irl_error *keep(struct irl_viewer *viewer, struct walk *walk,
                               const struct found *found)
 {
-    const struct irl_items *items = found->run->items;
+    const struct irl_items *items = walk->runs.at[found->run].items;
     bool holds = true;
     if (items->where) {
         struct irl_item item = item_of(viewer, walk, found);
@@ -121,19 +124,19 @@ static struct irl_error *keep(struct irl_viewer *viewer, struct walk *walk,
     IRL_TRY(entry_of(viewer, walk, found, &entry));
     IRL_TRY(container_at(viewer, &entry.value, "`flatten`", &inner));
     for (uint64_t i = 0; i < inner->count && walk->steps++ < WALK_LIMIT; i++)
-        IRL_PUSH(viewer->arena, &walk->found, {.container = inner, .index = i});
+        IRL_PUSH(viewer->arena, &walk->found, {.container = inner, .index = i, .run = FLATTENED});
     return NULL;
 }
 
 static struct irl_error *step(struct irl_viewer *viewer, struct walk *walk)
 {
     struct run *run = &walk->runs.at[walk->run];
-    struct found found = {run, run->container, .index = run->index};
+    struct found found = {.container = run->container, .index = run->index, .run = walk->run};
     if (walk->steps++ >= WALK_LIMIT)
         return irl_fail("more items than the limit of %d", WALK_LIMIT);
     if (!run->container)
         IRL_TRY(next_link(viewer, walk, run, &found));
-    if (!found.run || (run->container && run->index == run->container->count)) {
+    if (run->container ? run->index == run->container->count : !found.address) {
         walk->run++;
         return NULL;
     }
@@ -144,12 +147,11 @@ static struct irl_error *step(struct irl_viewer *viewer, struct walk *walk)
 // Drops the items that were met a second time before the circle was noticed.
 static void drop_repeats(struct walk *walk)
 {
-    IRL_AUTO_TABLE seen = {0};
-    for (size_t i = 0; i < walk->found.count && walk->found.at[i].address; i++) {
-        if (irl_table_get(&seen, walk->found.at[i].address))
+    struct irl_set seen = {0};
+    for (size_t i = 0; i < walk->found.count && walk->found.at[i].address; i++)
+        if (!irl_set_add(&seen, walk->found.at[i].address))
             walk->found.count = i;
-        irl_table_put(&seen, walk->found.at[i].address, walk);
-    }
+    irl_set_deinit(&seen);
 }
 
 // Only a rule that does not fit the class is an error. Bad memory leaves the walk broken.
@@ -181,7 +183,7 @@ static struct irl_error *find_entry(struct irl_viewer *viewer, struct walk *walk
 {
     if (is_direct(walk))
         return entry_of(viewer, walk,
-                        &(struct found){walk->runs.at, walk->runs.at->container, .index = index},
+                        &(struct found){.container = walk->runs.at->container, .index = index},
                         ret);
     IRL_TRY(walk_to(viewer, walk, index + 1));
     if (index < walk->found.count)
