@@ -72,6 +72,25 @@ double resident_megabytes(pid_t pid)
     return status_megabytes(pid, "VmRSS:");
 }
 
+double own_peak_megabytes(pid_t pid)
+{
+    return status_megabytes(pid, "VmHWM:");
+}
+
+void forget_peak(pid_t pid)
+{
+    write_file(FORMAT("/proc/%d/clear_refs", pid), "5");
+}
+
+void launch_long_ir(struct dap *dap, const char *shape, int count)
+{
+    dap_launch(dap, "gdb", "long_ir", "{'args': ['%s', '%d'], 'views': [%s]}", shape, count,
+               json_quote(source_path("long_ir.json")));
+    dap_break_at(dap, "long_ir.cc", "built");
+    dap_configured(dap);
+    dap_stopped(dap);
+}
+
 double now_ms(void)
 {
     return (double)uv_hrtime() / 1e6;

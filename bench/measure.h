@@ -15,6 +15,12 @@ void adapter_close(struct dap *dap);
 double peak_megabytes(pid_t pid);
 /** The memory that @p pid alone holds now. */
 double resident_megabytes(pid_t pid);
+/** The most that it has held since forget_peak(). */
+double own_peak_megabytes(pid_t pid);
+void forget_peak(pid_t pid);
+
+/** Runs tests/programs/long_ir.cc to where it has built @p count nodes in a shape. */
+void launch_long_ir(struct dap *dap, const char *shape, int count);
 
 double now_ms(void);
 /** Adds a sample to a cell of the table. @p work ends with its unit: "first Locals, ms". */

@@ -9,6 +9,17 @@ struct snapshot {
     unsigned stop; // of `latest`
 };
 
+static bool is_full(const struct irl_table *snapshots)
+{
+    enum { SIZE_LIMIT = 256 << 20 };
+    size_t size = 0;
+    for (size_t i = 0; i < snapshots->capacity; i++) {
+        const struct snapshot *snapshot = snapshots->slots[i].value;
+        size += snapshot ? strlen(snapshot->latest) : 0;
+    }
+    return snapshots->count >= SNAPSHOT_LIMIT || size > SIZE_LIMIT;
+}
+
 static void forget_snapshots(struct irl_table *snapshots)
 {
     for (size_t i = 0; i < snapshots->capacity; i++) {
@@ -180,7 +191,7 @@ static const char *exchange(struct irl_table *snapshots, const char *expression,
 {
     uint64_t key = irl_hash_text(expression);
     struct snapshot *snapshot = irl_table_get(snapshots, key);
-    if (!snapshot && snapshots->count >= SNAPSHOT_LIMIT)
+    if (!snapshot && is_full(snapshots))
         forget_snapshots(snapshots);
     if (!snapshot)
         irl_table_put(snapshots, key, snapshot = irl_alloc(sizeof *snapshot));

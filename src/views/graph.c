@@ -28,7 +28,7 @@ struct graph {
     struct irl_buf edges;
     size_t limit, edges_left, rows_left;
     int depth;
-    bool cut;
+    bool cut, out_of_memory;
 };
 
 // Graphviz reads backslashes and HTML entities even between quotes.
@@ -136,7 +136,8 @@ static void add_child(struct graph *graph, struct box *box, const struct irl_val
 
 static bool may_go_on(struct graph *graph, struct box *box)
 {
-    if (!graph->rows_left || irl_interrupted())
+    graph->out_of_memory = irl_stop_is_full(graph->viewer->stop);
+    if (!graph->rows_left || graph->out_of_memory || irl_interrupted())
         graph->cut = box->cut = true;
     else
         graph->rows_left--;
@@ -179,6 +180,11 @@ static void add_children(struct graph *graph, struct box *box, struct irl_node *
 static void fill_box(struct graph *graph, struct box *box)
 {
     struct irl_node *node = box->node;
+    if (graph->out_of_memory) { // a summary would open more nodes
+        IRL_PUSH(&graph->arena, &box->lines, node->kind ? node->kind : IRL_ELLIPSIS);
+        box->cut = true;
+        return;
+    }
     bool is_whole = is_leaf(graph, node) || holds_only_numbers(graph, node);
     const char *type = irl_shown_type(node, &node->value);
     IRL_PUSH(&graph->arena, &box->lines,
@@ -228,7 +234,10 @@ const char *irl_graph(struct irl_viewer *viewer, const irl_rows *roots, size_t l
     irl_buf_puts(&text, "digraph irlens {\n"
                         "  node [shape=box, fontname=\"monospace\", fontsize=10];\n"
                         "  edge [fontname=\"monospace\", fontsize=9];\n");
-    if (graph.cut)
+    if (graph.out_of_memory)
+        irl_buf_puts(&text, "  labelloc=t;\n  label=\"Truncated, since this stop has used up its "
+                            "memory: dashed boxes have more children.\";\n");
+    else if (graph.cut)
         irl_buf_printf(&text,
                        "  labelloc=t;\n  label=\"Truncated at the limit of %zu node%s: dashed "
                        "boxes have more children.\";\n",

@@ -3,7 +3,7 @@
 #include "irlens/lookup.h"
 #include "rules/rules.h"
 
-enum { KEY_SEARCH_LIMIT = 1 << 20, POINTER_SLICE_LIMIT = INT32_MAX };
+enum { KEY_SEARCH_LIMIT = 1 << 20, SHORT_SEARCH = 1000, POINTER_SLICE_LIMIT = INT32_MAX };
 
 static struct irl_viewer *viewer_of(struct irl_expr_host *host)
 {
@@ -77,6 +77,9 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
     if (map->ops->find)
         return map->ops->find((struct irl_view_host *)host, map, key, ret);
     for (uint64_t i = 0; i < map->count && i < KEY_SEARCH_LIMIT && !irl_interrupted(); i++) {
+        if (i >= SHORT_SEARCH && irl_stop_is_full(viewer->stop))
+            return irl_fail(
+                "the search gave up: this stop has used up its memory; a step frees it");
         struct irl_entry entry = irl_node_element(viewer, map, i);
         *ret = entry.value;
         if (!entry.key.type)

@@ -241,7 +241,7 @@ void irl_walk_count(struct irl_walk *walk, const struct irl_node *node)
     walk->invalid += irl_starts_with(node->trouble, "<invalid");
     bool sound = irl_node_is_ir(node) || (node->custom && !node->trouble);
     walk->sound += sound;
-    if (sound && !is_corrupt(walk))
+    if (sound && !is_corrupt(walk) && !irl_stop_is_full(walk->home->stop))
         walk->effort_left = (int64_t)(irl_stop_allowance(walk->home->stop) + effort_of_step(walk));
 }
 

@@ -1,17 +1,24 @@
 // Walks that are long enough to go through many scratches give the same as short ones would.
 #include "e2e.h"
 
+#include <sys/resource.h>
+
 enum { COUNT = 20000 };
 
-static struct dap *open_shape(const char *shape)
+static struct dap *open_sized(const char *shape, int count)
 {
     struct dap *dap = dap_open();
-    dap_launch(dap, "gdb", "long_ir", "{'args': ['%s', '%d'], 'views': [%s]}", shape, COUNT,
+    dap_launch(dap, "gdb", "long_ir", "{'args': ['%s', '%d'], 'views': [%s]}", shape, count,
                json_quote(source_path("long_ir.json")));
     dap_break_at(dap, "long_ir.cc", "built");
     dap_configured(dap);
     dap_stopped(dap);
     return dap;
+}
+
+static struct dap *open_shape(const char *shape)
+{
+    return open_sized(shape, COUNT);
 }
 
 static const char *document(struct dap *dap, const char *expression)
@@ -80,4 +87,39 @@ Test(long_walks, through_a_tree)
     AUTO_DAP *dap = open_shape("tree");
     expect_found(dap, "tree", "Leaf", COUNT / 2);
     expect_text("all", dap_value(dap, "$len($find(tree, \"Expr\"))"), FORMAT("%d", COUNT - 1));
+}
+
+// From here on irlens aborts if it takes more than this much further address space.
+static void leave_room(struct dap *dap, size_t bytes)
+{
+    const char *size = strstr(read_file(FORMAT("/proc/%d/status", dap->pid)), "VmSize:");
+    rlim_t cap = strtoull(size + strlen("VmSize:"), NULL, 10) * 1024 + bytes;
+    cr_assert_eq(prlimit(dap->pid, RLIMIT_AS, &(struct rlimit){cap, cap}, NULL), 0);
+}
+
+// At a kilobyte a node they would not fit. bench/walks.c has the figures.
+static void long_walks_fit_in_little_memory(const char *shape)
+{
+    enum { MANY = 200000, ROOM = 100 << 20 };
+    AUTO_DAP *dap = open_sized(shape, MANY);
+    leave_room(dap, ROOM);
+    cr_expect_geq(strtol(dap_value(dap, FORMAT("$len($find(%s, \"*\"))", shape)), NULL, 10), MANY);
+    cr_expect(!strstr(document(dap, shape), "left out"));
+}
+TestVariant(long_walks, fit_in_little_memory, deep, "chain");
+TestVariant(long_walks, fit_in_little_memory, wide, "formed");
+
+Test(long_walks, a_request_of_very_many_values_is_refused_in_little_memory)
+{
+    AUTO_DAP *dap = dap_open();
+    leave_room(dap, 200 << 20);
+    IRL_AUTO_BUF body = {0};
+    irl_buf_puts(&body, "{\"arguments\":{\"text\":\"]}\\\"\",\"many\":[0");
+    while (body.length < IRL_MESSAGE_LIMIT - 100)
+        irl_buf_puts(&body, ",0");
+    irl_buf_puts(&body, "]},\"seq\":900,\"type\":\"request\",\"command\":\"threads\"}");
+    dap_send_raw(dap, FORMAT("Content-Length: %zu\r\n\r\n%s", body.length, body.data));
+    expect_text("refusal", dap_failure(dap, 900),
+                "a message may have 500000 JSON values, and this one has more");
+    dap_ask(dap, "threads", "{}");
 }

@@ -101,7 +101,6 @@ Test(paging, what_lies_past_the_budget_of_a_request_says_so)
     cr_expect(strlen(text) > 1000000 * strlen("7, "), "fewer than a million numbers are shown");
     expect_match("$ir", dap_evaluate(dap, "clipboard", "$ir(wild)").value,
                  "[<invalid: *\n<the rest is left out: too many values are invalid>");
-    expect_text("$find",
-                dap_refused(dap, "evaluate", "{'expression': '$find(wild, %s)'}", "\\\"Add\\\""),
-                "$find gave up: too many values are invalid");
+    expect_text("$find", dap_value(dap, "$find(wild, \"Add\")"),
+                "error: $find gave up: too many values are invalid");
 }

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <list>
 #include <string>
+#include <sys/resource.h>
 #include <vector>
 
 namespace ir
@@ -65,6 +66,14 @@ static ir::Expr *make_tree(int first, int leaves)
     return sum;
 }
 
+// Then it is the stack that is long.
+static void trap_at_depth(int depth)
+{
+    if (depth == 0)
+        __builtin_trap();
+    trap_at_depth(depth - 1);
+}
+
 int main(int, char **argv)
 {
     const std::string shape = argv[1];
@@ -78,6 +87,11 @@ int main(int, char **argv)
     ir::Expr *product = new ir::Product;
     std::vector<ir::Leaf *> wide;
     std::list<ir::Leaf> listed;
+    if (shape == "deep") {
+        const rlimit stack = {100 << 20, RLIM_INFINITY};
+        setrlimit(RLIMIT_STACK, &stack);
+        trap_at_depth(count);
+    }
     for (int i = 0; i < count; i++) {
         if (shape == "chain")
             chain = new ir::Step{count - 1 - i, ir::Opcode::Load, chain};

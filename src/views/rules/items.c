@@ -51,7 +51,8 @@ static struct irl_error *entry_of(struct irl_viewer *viewer, const struct walk *
 {
     struct irl_item item = item_of(viewer, walk, found);
     struct irl_rule_scope scope = irl_rule_scope(viewer, walk->rule, NULL, &item);
-    const struct irl_items *items = found->run == FLATTENED ? NULL : walk->runs.at[found->run].items;
+    const struct irl_items *items =
+        found->run == FLATTENED ? NULL : walk->runs.at[found->run].items;
     *ret = item.entry;
     if (!items || item.entry.value.place.trouble)
         return NULL;
