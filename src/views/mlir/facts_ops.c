@@ -36,9 +36,23 @@ static bool has_name_at(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
     return op && irl_mlir_read_name(mlir, irl_mlir_word(mlir, op + offset));
 }
 
+static struct irl_mlir_object attribute_at(struct irl_mlir *mlir, uint64_t address)
+{
+    uint64_t storage = irl_mlir_word(mlir, address);
+    return (struct irl_mlir_object){storage, irl_mlir_kind_at(mlir, storage, false)};
+}
+
+static bool holds_attributes(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
+{
+    return irl_mlir_is(attribute_at(mlir, op + offset), "dictionary");
+}
+
+// A name alone is often found by chance, in whatever comes after a smaller object.
 bool irl_mlir_is_op(struct irl_mlir *mlir, uint64_t address)
 {
-    return has_name_at(mlir, address, irl_mlir_offset(mlir, OP_NAME));
+    return has_name_at(mlir, address, irl_mlir_offset(mlir, OP_NAME)) &&
+           (!irl_mlir_is_settled(mlir, OP_ATTRIBUTES) ||
+            holds_attributes(mlir, address, irl_mlir_offset(mlir, OP_ATTRIBUTES)));
 }
 
 // A region with blocks and an operand with a value both start with a link, and then name their op.
@@ -82,12 +96,6 @@ static bool is_witness(struct irl_mlir *mlir, uint64_t op)
     return owns_a_link(mlir, op);
 }
 
-static struct irl_mlir_object attribute_at(struct irl_mlir *mlir, uint64_t address)
-{
-    uint64_t storage = irl_mlir_word(mlir, address);
-    return (struct irl_mlir_object){storage, irl_mlir_kind_at(mlir, storage, false)};
-}
-
 // A dialect may have locations of its own, which only the usual place vouches for.
 bool irl_mlir_has_location_at(struct irl_mlir *mlir, uint64_t address, bool is_usual_place)
 {
@@ -101,11 +109,6 @@ static bool holds_location(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
 {
     return irl_mlir_has_location_at(mlir, op + offset,
                                     offset == irl_mlir_offset(mlir, OP_LOCATION));
-}
-
-static bool holds_attributes(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
-{
-    return irl_mlir_is(attribute_at(mlir, op + offset), "dictionary");
 }
 
 // The op's own members reach at least this far.
@@ -127,12 +130,14 @@ static bool holds_block(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
     uint64_t block = irl_mlir_word(mlir, op + offset), link = op + link_offset;
     if (!block || offset >= header_size(mlir) || offset - link_offset < IRL_MLIR_PAIR)
         return false;
-    for (size_t i = 0; i < IRL_MLIR_COUNT_LIMIT && irl_mlir_is_op(mlir, link - link_offset); i++) {
+    for (size_t i = 0; i < IRL_MLIR_COUNT_LIMIT && (i % 1024 || !irl_interrupted()); i++) {
         link = irl_mlir_link_after(mlir, link);
-        if (!link || link == op + link_offset || (i % 1024 == 0 && irl_interrupted()))
+        if (!link || link == op + link_offset)
             return false;
+        if (link - block < HEADER_REACH && !irl_mlir_is_op(mlir, link - link_offset))
+            return true;
     }
-    return link - block < HEADER_REACH;
+    return false;
 }
 
 static uint64_t count_at(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
