@@ -71,6 +71,20 @@ static void time_logging(int ops)
     adapter_close(dap);
 }
 
+// Each makes a fork of the program, and prints in that.
+static void time_dumps(const char *engine)
+{
+    AUTO_DAP *dap = dap_run_to(engine, mlir_program("mlir_locals_gcc"), source, "locals");
+    for (int i = 0; i < LATER_STOPS; i++) {
+        double begin = now_ms();
+        const char *text = dap_evaluate(dap, "repl", "$dump(module)").value;
+        record(FORMAT("MLIR: $dump of a small module under %s, ms", engine), adapter_names[IRLENS],
+               now_ms() - begin);
+        if (!irl_starts_with(text, "module"))
+            test_fail("$dump gave %s", text);
+    }
+}
+
 int main(void)
 {
     time_logging(1000);
@@ -79,6 +93,8 @@ int main(void)
         measure(IRLENS);
         measure(LLDB_DAP);
     }
+    time_dumps("gdb");
+    time_dumps("lldb");
     report();
     return 0;
 }

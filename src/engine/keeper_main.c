@@ -194,17 +194,18 @@ static void let_run(struct keeper *keeper)
 static bool await_leaving(struct keeper *keeper)
 {
     int patience = (int)irl_json_int(keeper->farewell, "patience", 0);
-    pid_t stopped = 0;
+    uint64_t began = irl_now_ms(), until = began + patience;
     bool may_interrupt = irl_json_bool(keeper->farewell, "takesSigint", false);
-    for (int waited = 0; waited <= patience && !await_exit(keeper, NUDGE_MS); waited += NUDGE_MS) {
+    pid_t stopped = 0;
+    while (irl_now_ms() < until && !await_exit(keeper, NUDGE_MS)) {
         pid_t program = program_to_spare(keeper);
         if (program && irl_process_runs(program)) {
             kill(program, SIGSTOP);
             stopped = program;
-        } else if (may_interrupt && waited >= patience / 10) {
+        } else if (may_interrupt && irl_now_ms() >= began + patience / 10) {
             kill(keeper->child, SIGINT);
             may_interrupt = false;
-            waited = 0;
+            until = irl_now_ms() + patience;
         }
     }
     if (stopped) // the engine may have left before it saw that

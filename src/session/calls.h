@@ -14,4 +14,4 @@ struct irl_error *irl_session_allocate(struct irl_session *session, struct irl_f
                                        uint64_t size, uint64_t *ret);
 /** The text that the program's own printer gives for an IR node. */
 struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
-                                   const struct irl_value *subject, struct irl_value *ret);
+                                   const struct irl_value *value, struct irl_value *ret);
