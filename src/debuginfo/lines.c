@@ -45,7 +45,9 @@ static const char *file_numbered(struct irl_unit *unit, size_t number)
 static size_t choose_row(const struct irl_line_row *rows, size_t last, int prefer)
 {
     size_t chosen = last;
-    for (size_t i = last + 1; i-- > 0 && rows[i].address == rows[last].address && !rows[i].end;) {
+    for (size_t i = last + 1; i-- > 0;) {
+        if (rows[i].address != rows[last].address || rows[i].end)
+            break;
         if (prefer && (int)rows[i].line == prefer)
             return i;
         if (rows[i].statement && rows[i].line && !rows[chosen].statement)

@@ -69,7 +69,7 @@ struct irl_error *irl_session_jump_target(struct irl_session *session, int threa
 struct irl_error *irl_session_jump(struct irl_session *session, int thread, const char *path,
                                    int line)
 {
-    struct irl_line target;
+    struct irl_line target = {0};
     IRL_TRY(irl_session_jump_target(session, thread, path, line, &target));
     IRL_TRY(session->engine->ops->set_register(session->engine, thread, irl_arch.pc, target.start));
     IRL_TRY(irl_session_open_stop(session, thread));

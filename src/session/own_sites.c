@@ -1,5 +1,5 @@
 // The sites of a breakpoint that irlens finds by itself, a module at a time, beside the one that
-// the engine finds: for a column, for a line whose only code is an inlined call, and for functions
+// the engine finds: for a column, for a line that the engine has moved, and for functions
 // whose names have ABI tags.
 #include "internal.h"
 
@@ -21,6 +21,13 @@ static void add_site(struct irl_session *session, struct irl_breakpoint *breakpo
         IRL_PUSH(NULL, &breakpoint->own_sites, {site.id, module, address});
 }
 
+static void add_address(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                        struct irl_module *module, uint64_t address)
+{
+    add_site(session, breakpoint, module,
+             (struct irl_site_spec){IRL_SITE_ADDRESS, .address = address}, address);
+}
+
 static void add_columns(struct irl_session *session, struct irl_breakpoint *breakpoint,
                         struct irl_module *module)
 {
@@ -28,13 +35,12 @@ static void add_columns(struct irl_session *session, struct irl_breakpoint *brea
     irl_lines places =
         irl_column_places(session, &breakpoint->spec, module, &arena, &breakpoint->done_column);
     IRL_EACH(place, &places)
-        add_site(session, breakpoint, module,
-                 (struct irl_site_spec){IRL_SITE_ADDRESS, .address = place->start}, place->start);
+        add_address(session, breakpoint, module, place->start);
     if (places.count)
         breakpoint->status.column = places.at[0].column;
 }
 
-// ---- Lines that the engine finds no code on ----
+// ---- Lines that the engine has moved ----
 
 static void add_calls_in(struct irl_session *session, struct irl_breakpoint *breakpoint,
                          struct irl_module *module, Dwarf_Die *scope, int depth)
@@ -50,8 +56,7 @@ static void add_calls_in(struct irl_session *session, struct irl_breakpoint *bre
                           breakpoint->spec.name);
         uint64_t address = is_on_line ? irl_inlined_code(module, &child).address : 0;
         if (address) {
-            add_site(session, breakpoint, module,
-                     (struct irl_site_spec){IRL_SITE_ADDRESS, .address = address}, address);
+            add_address(session, breakpoint, module, address);
             return; // the line's other calls would stop it again
         }
         if (depth < NESTING_LIMIT)
@@ -61,15 +66,10 @@ static void add_calls_in(struct irl_session *session, struct irl_breakpoint *bre
 
 // The line table gives the code of an inlined call to the callee's lines alone.
 static void add_inlined_calls(struct irl_session *session, struct irl_breakpoint *breakpoint,
-                              struct irl_module *module)
+                              struct irl_module *module, const irl_lines *near)
 {
-    IRL_AUTO_ARENA arena = {0};
     IRL_AUTO_TABLE seen = {0};
-    irl_lines near = {0};
-    struct irl_line_query query = {irl_basename(breakpoint->spec.name), breakpoint->spec.line,
-                                   true};
-    irl_module_find_line(module, &query, &arena, &near);
-    IRL_EACH(place, &near) {
+    IRL_EACH(place, near) {
         Dwarf_Die function;
         if (!irl_module_function_at(module, place->start, &function) ||
             irl_table_get(&seen, (uintptr_t)function.addr))
@@ -77,6 +77,38 @@ static void add_inlined_calls(struct irl_session *session, struct irl_breakpoint
         irl_table_put(&seen, (uintptr_t)function.addr, module);
         add_calls_in(session, breakpoint, module, &function, 0);
     }
+}
+
+// An engine moves a breakpoint off a line that does have code, if that is in the cold part of a
+// function or is shared with the next line. Only the move past a prologue is right.
+static void add_moved_line(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                           struct irl_module *module)
+{
+    const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+    IRL_AUTO_ARENA arena = {0};
+    IRL_AUTO_TABLE seen = {0};
+    irl_lines near = {0};
+    irl_addresses starts = {0}; // the line's first in each part of each call
+    irl_module_find_line(module,
+                         &(struct irl_line_query){irl_basename(spec->name), spec->line, true},
+                         &arena, &near);
+    IRL_EACH(place, &near) {
+        if (place->line != spec->line || !irl_source_is(session, place->file, spec->name))
+            continue;
+        uint64_t part = 0;
+        const char *symbol = irl_modules_symbol_at(module->owner, place->start, &part);
+        if (part == place->start && !strstr(symbol, ".cold"))
+            return;
+        uint64_t key = irl_hash((uintptr_t)irl_innermost_call(module, place->start, spec->line),
+                                &part, sizeof part);
+        if (!irl_table_get(&seen, key))
+            IRL_PUSH(&arena, &starts, place->start);
+        irl_table_put(&seen, key, module);
+    }
+    IRL_EACH(start, &starts)
+        add_address(session, breakpoint, module, *start);
+    if (!starts.count)
+        add_inlined_calls(session, breakpoint, module, &near);
 }
 
 // ---- ABI tags ----
@@ -179,7 +211,7 @@ static void search_module(struct irl_session *session, struct irl_breakpoint *br
     if (has_column(breakpoint))
         add_columns(session, breakpoint, module);
     if (was_moved(breakpoint) && breakpoint->own_sites.count == known)
-        add_inlined_calls(session, breakpoint, module);
+        add_moved_line(session, breakpoint, module);
 }
 
 void irl_own_sites_sync(struct irl_session *session, struct irl_breakpoint *breakpoint)

@@ -229,3 +229,31 @@ EngineTest(detours, a_complex_long_double_is_returned_in_registers)
     dap_step(dap, "stepOut");
     expect_match("value", dap_row(dap, "(return)").value, "1.5 *-*4i");
 }
+
+// At -O2, g++ moves what cleans up after an exception to a cold part, which lies before the
+// function.
+EngineTest(detours, a_line_with_a_cold_part)
+{
+    const char *dir = temp_dir();
+    const char *file = write_file(FORMAT("%s/cold.cc", dir),
+                                  "volatile int count;\n"
+                                  "struct Scope { ~Scope() { count = 0; } };\n"
+                                  "__attribute__((noipa)) void work() { if (count > 9) throw 1; }\n"
+                                  "int main() {\n"
+                                  "    Scope scope;\n"
+                                  "    for (count = 0; count < 2; count = count + 1) try {\n"
+                                  "        work();\n"
+                                  "    } catch (int) { count = 5; }\n"
+                                  "    work(); // STOP last\n"
+                                  "    count = 20; try { work(); } catch (int) {\n"
+                                  "        count = 7; // STOP handler\n"
+                                  "    }\n"
+                                  "}\n");
+    shell(dir, "g++ -g -O2 cold.cc -o cold");
+    AUTO_DAP *dap = dap_run_to(engine, FORMAT("%s/cold", dir), file, "last");
+    dap_break_at(dap, file, "handler");
+    dap_resume(dap, "continue");
+    cr_assert(dap_stops_again(dap));
+    expect_stop(dap, dap_stopped(dap), "breakpoint", file, "handler");
+    expect_text("count", dap_value(dap, "count"), "20");
+}
