@@ -204,6 +204,8 @@ struct irl_engine_ops {
                                   const char *expression, struct irl_engine_value *ret);
     /** Around an expression, these make one that runs nothing, and fails if that is ill-formed. */
     const char *dry_run[2];
+    /** A type of two words that its calls return as the ABI says, or NULL. */
+    const char *double_word;
     /** @param place Has thread 0 if there is no frame. */
     struct irl_error *(*command)(struct irl_engine *, struct irl_engine_place place,
                                  const char *command, struct irl_buf *output);

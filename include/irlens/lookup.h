@@ -50,6 +50,9 @@ void irl_lookup_by_arguments(struct irl_stop *stop, struct irl_frame *frame, con
 /** Where C++ finds nothing: the nearest that the program has of that name, in any scope or unit. */
 bool irl_find_anywhere(struct irl_stop *stop, struct irl_frame *frame, enum irl_name_kind kind,
                        const char *name, struct irl_found *ret);
+/** The template arguments in @p text, up to its end or a `>`, with typedefs and constants resolved.
+ */
+const char *irl_spell_arguments(struct irl_stop *stop, struct irl_frame *frame, const char *text);
 /** Where the last part of a qualified name starts. */
 const char *irl_last_component(const char *name);
 

@@ -87,7 +87,10 @@ static int merit(const struct search *search, const struct irl_index_entry *entr
 {
     const struct irl_unit *near = search->query->near;
     Dwarf_Die die = {.addr = entry->die, .cu = entry->unit->root.cu};
-    return 4 * (entry->plain_scope == search->plain_scope) +
+    // clang gives the declaration of a static member its first value, which may have changed since.
+    bool is_exact =
+        entry->plain_scope == search->plain_scope && !dwarf_hasattr(&die, DW_AT_declaration);
+    return 8 * is_exact + 4 * !dwarf_hasattr(&die, DW_AT_declaration) +
            2 * (dwarf_tag(&die) != DW_TAG_typedef) + (entry->unit == near);
 }
 

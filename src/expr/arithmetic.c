@@ -38,19 +38,39 @@ static enum irl_answer is_fixed(struct irl_type *type)
     return is_from_c(type) ? IRL_NO : irl_enum_is_fixed(type);
 }
 
+static enum irl_builtin promoted_integer(struct irl_type *type, unsigned bits)
+{
+    if (bits <= INT_BITS)
+        return bits < INT_BITS || type->is_signed ? IRL_I32 : IRL_U32;
+    enum irl_builtin which = irl_type_fundamental(type);
+    return which == IRL_BUILTIN_COUNT ? IRL_U64 : which;
+}
+
+// Worked out once, since an enum may have thousands of enumerators.
+static enum irl_builtin promoted_enum(struct irl_type *type)
+{
+    struct irl_modules *modules = type->modules;
+    uint64_t key = irl_hash((uintptr_t)type, "promoted", strlen("promoted"));
+    struct irl_type *known = irl_table_get(&modules->lookups, key);
+    if (known)
+        return known - modules->builtins;
+    enum irl_builtin which = IRL_I32;
+    if (type->size >= sizeof(int32_t))
+        which = is_fixed(type) == IRL_YES
+                    ? promoted_integer(irl_type_strip(type->target), type->size * 8)
+                    : holding_enumerators(type);
+    irl_table_put(&modules->lookups, key, irl_type_builtin(modules, which));
+    return which;
+}
+
 static enum irl_builtin promoted(const struct irl_value *value)
 {
     struct irl_type *type = irl_type_real(value->type);
-    bool is_enum = type->kind == IRL_TYPE_ENUM;
-    if (is_enum && (type->size < sizeof(int32_t) || is_fixed(type) != IRL_YES))
-        return type->size < sizeof(int32_t) ? IRL_I32 : holding_enumerators(type);
-    enum irl_builtin which = irl_type_fundamental(is_enum ? type->target : type);
+    if (type->kind == IRL_TYPE_ENUM)
+        return promoted_enum(type);
     if (type->kind == IRL_TYPE_FLOAT)
-        return which;
-    unsigned bits = value->bit_size && !is_enum ? value->bit_size : type->size * 8;
-    if (bits <= INT_BITS)
-        return bits < INT_BITS || type->is_signed ? IRL_I32 : IRL_U32;
-    return which < IRL_TEXT && which != IRL_NULLPTR && which != IRL_VOID ? which : IRL_U64;
+        return irl_type_fundamental(type);
+    return promoted_integer(type, value->bit_size ? value->bit_size : type->size * 8);
 }
 
 struct irl_type *irl_promoted_type(const struct irl_value *value)

@@ -250,7 +250,8 @@ struct irl_error *irl_builtin_index(struct irl_expr_host *host,
     const struct irl_value *key = &operands[!reversed];
     if (is_class(&whole) && !host->in_view) {
         struct irl_choice own = irl_find_conversion(host->stop, &whole, NULL, false);
-        if (irl_must_run(host, &own, &whole, 1))
+        if (own.callee && irl_type_strip(own.callee->result)->kind == IRL_TYPE_POINTER &&
+            !is_text(key) && irl_must_run(host, &own, &whole, 1))
             IRL_TRY(irl_as_operand(host, &operands[0], true, &whole));
     }
     if (host->unevaluated && is_indexable(&whole) && is_integer(key))

@@ -38,32 +38,13 @@ static struct irl_error *call_value(struct irl_expr_host *host, const struct irl
     return irl_run_at(host, choice.callee, address, call->arguments, call->count, ret);
 }
 
-// Template arguments as the debug info would spell them, with typedefs and constants resolved.
-static const char *spell_arguments(struct irl_expr_host *host, const char *written)
-{
-    struct irl_arena *arena = &host->stop->arena;
-    const char *spelled = "";
-    for (const char *at = written; at && *at; at += *at != '\0') {
-        const char *start = skip_space(at);
-        at = irl_argument_end(start);
-        const char *text = irl_arena_strndup(arena, start, at - start);
-        struct irl_type *type = irl_name_length(text) && !irl_among(text, "true false")
-                                    ? irl_type_spelled(host->stop, host->frame, text)
-                                    : NULL;
-        if (type && !irl_type_qualifiers(type))
-            text = irl_type_canonical(type);
-        spelled = IRL_JOIN(arena, spelled, *spelled ? "," : "", text);
-    }
-    return written ? spelled : NULL;
-}
-
 static struct irl_choice choose_overload(struct irl_expr_host *host, const struct irl_call *call,
                                          const struct irl_meaning *meaning,
                                          const struct irl_value *object)
 {
     struct irl_overloads overloads = {&meaning->functions, object, call->arguments, call->count};
-    if (meaning->functions.count)
-        overloads.template_arguments = spell_arguments(host, call->type);
+    if (meaning->functions.count && call->type)
+        overloads.template_arguments = irl_spell_arguments(host->stop, host->frame, call->type);
     struct irl_choice choice = irl_resolve(host->stop, &overloads);
     choice.is_qualified = strstr(call->name, "::");
     for (size_t i = 0; choice.callee && meaning->has_undescribed && i < call->count; i++)

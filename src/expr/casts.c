@@ -116,12 +116,15 @@ static struct irl_error *to_class(struct irl_expr_host *host, const struct irl_v
     bool is_copy = irl_type_same(value->type, type) || irl_type_count_base(value->type, type, NULL);
     if (!is_copy && !host->in_view && !value->node) {
         struct irl_choice own = irl_find_constructor(stop, type, value, 1, false);
-        // A handle that a view shows reads the same as a handle of any class.
-        if (own.callee && (!is_object || irl_must_run(host, &own, value, 1)))
+        // A handle that a view shows reads the same as a handle of a derived class.
+        bool is_downwards = are_related(value->type, type);
+        if (own.callee && (!is_downwards || irl_must_run(host, &own, value, 1)))
             return irl_construct(host, &own, value, 1, ret);
         own = irl_find_conversion(stop, value, type, true);
         if (own.callee)
             return irl_run(host, &own, value, NULL, 0, ret);
+        // There may be a constructor that debug info lacks.
+        is_object &= is_downwards;
     }
     if (!is_object)
         return cannot_convert(value, type);

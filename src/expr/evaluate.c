@@ -118,7 +118,8 @@ static struct irl_error *evaluate_choice(struct irl_expr_host *host, const struc
         ret->is_const |= qualifiers_of(&other) & IRL_CONST;
         ret->is_rvalue = !irl_is_lvalue(&chosen) || !irl_is_lvalue(&other);
         ret->is_literal &= is_text(ret);
-        if (chosen.bit_size == other.bit_size || !is_number(&chosen) || !ret->is_rvalue)
+        // A bit-field keeps its width only beside another of the same.
+        if (!chosen.bit_size || chosen.bit_size == other.bit_size)
             return NULL;
         return irl_cast(host, IRL_STATIC_CAST, &chosen, chosen.type, ret);
     }

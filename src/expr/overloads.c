@@ -190,6 +190,9 @@ static bool is_better(const struct candidate *a, const struct candidate *b, size
     // Were the other one viable, the call would be ambiguous.
     if (a->needs_defaults != b->needs_defaults)
         return b->needs_defaults;
+    if (needed_count(a->callee) != a->callee->parameters.count ||
+        needed_count(b->callee) != b->callee->parameters.count)
+        return a->callee->parameters.count < b->callee->parameters.count;
     if (a->callee->is_template != b->callee->is_template)
         return b->callee->is_template;
     if (a->lacks_instance != b->lacks_instance)

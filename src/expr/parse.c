@@ -79,6 +79,9 @@ static const char *take_name(struct irl_parser *parser)
 static struct irl_expr *parse_arguments(struct irl_parser *parser, struct irl_expr call,
                                         const char *close)
 {
+    enum { CALL_LIMIT = 1024 }; // a chain of calls is evaluated as deep as it is long
+    if (++parser->calls > CALL_LIMIT && !parser->error)
+        parser->error = irl_fail("the expression has more than %d calls", CALL_LIMIT);
     call.kind = IRL_EXPR_CALL;
     for (struct irl_expr *last = NULL; !parser->error && !accept(parser, close);) {
         if (call.b)

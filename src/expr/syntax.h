@@ -78,7 +78,7 @@ struct irl_expr {
 struct irl_parser {
     struct irl_arena *arena;
     const char *at;
-    int depth;
+    int depth, calls;
     struct irl_error *error;    // the first; once it is set, every rule returns at once
     struct irl_expr_host *host; // says what names are; if NULL, they are told by their shape
     bool guessed;               // that was needed

@@ -105,25 +105,26 @@ static struct irl_error *add_call(struct call *call, const char *result, uint64_
     return NULL;
 }
 
-// A type that the engine knows, and that is returned in the same registers as @p type.
+// A type that the engine knows, and that is returned in the same registers as @p type; or NULL.
 static const char *carrier_of(struct call *call, struct irl_type *type,
                               const struct irl_arch_part *parts, size_t count)
 {
+    struct irl_session *session = call->session;
+    size_t integers = is_integer_part(&parts[0]) + is_integer_part(&parts[count - 1]);
     if (count == 1 && parts[0].size == WORD)
-        return is_integer_part(parts) ? "unsigned long" : "double";
-    if (count == 2 && !is_integer_part(&parts[0]) && !is_integer_part(&parts[1]))
-        return "double _Complex";
-    // GDB has no integer of two words, but its signals have a struct of that size.
-    static const char *const pairs[] = {"typeof($_siginfo._sifields._rt)", "__int128"};
+        return integers ? "unsigned long" : "double";
+    if (parts[0].size == WORD && !integers)
+        return "_Complex double";
+    if (integers == 2 && session->engine->ops->double_word)
+        return session->engine->ops->double_word;
+    if (irl_type_fundamental(type) == IRL_LONG_DOUBLE)
+        return "long double";
+    const char *name = irl_type_name(irl_type_strip(type));
+    const char *probe = IRL_JOIN(&session->stop->arena, "sizeof(", name, ")");
     struct irl_value size;
-    for (size_t i = 0; count == 2 && is_integer_part(&parts[0]) && is_integer_part(&parts[1]) &&
-                       i < IRL_COUNT(pairs);
-         i++)
-        if (irl_succeeded(irl_session_ask_engine(
-                call->session, call->frame,
-                IRL_JOIN(&call->session->stop->arena, "sizeof(", pairs[i], ")"), &size)))
-            return pairs[i];
-    return irl_type_name(irl_type_strip(type));
+    bool is_known = is_class(type) && parts[0].size == WORD &&
+                    irl_succeeded(irl_session_ask_engine(session, call->frame, probe, &size));
+    return is_known ? name : NULL;
 }
 
 static struct irl_error *call_for_word(struct call *call, uint64_t address, uint64_t *ret)
@@ -160,6 +161,10 @@ struct irl_error *irl_session_invoke(struct irl_session *session, struct irl_fra
                    (count == 1 && is_integer_part(parts) && !is_class(type));
     if (!is_word && !size)
         return irl_fail("no debug info gives the size of the result, a %s", irl_type_name(type));
+    const char *carrier = is_word || !count ? "" : carrier_of(&call, type, parts, count);
+    if (!carrier)
+        return irl_fail("%s cannot take a %s as the result of a call", session->engine->ops->name,
+                        irl_type_name(type));
     if (!is_word)
         IRL_TRY(irl_session_allocate(session, frame, IRL_MAX(size, PAIR), &place));
     if (!is_word && !count) // the callee makes the result where a hidden argument points
@@ -169,8 +174,7 @@ struct irl_error *irl_session_invoke(struct irl_session *session, struct irl_fra
     if (is_word || !count)
         IRL_TRY(call_for_word(&call, invocation->address, &word));
     else
-        IRL_TRY(
-            call_into(&call, invocation->address, carrier_of(&call, type, parts, count), place));
+        IRL_TRY(call_into(&call, invocation->address, carrier, place));
     *ret = is_word ? irl_value_from_bits(stop, type, word) : irl_value_at(type, place);
     return NULL;
 }

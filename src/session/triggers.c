@@ -97,9 +97,15 @@ static struct irl_error *test_condition(struct irl_session *session, struct irl_
     struct irl_value value;
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
     // The first try can run no code, so it is safe to try again with the engine's help.
-    if (!breakpoint->condition ||
-        !irl_succeeded(irl_expr_evaluate(host, breakpoint->condition, &value)))
-        IRL_TRY(irl_session_evaluate(session, frame, breakpoint->spec.condition, true, &value));
+    if (breakpoint->condition &&
+        irl_succeeded(irl_expr_evaluate(host, breakpoint->condition, &value)) &&
+        irl_succeeded(irl_expr_truth(host, &value, ret)))
+        return NULL;
+    // Taking the truth of a class may be a call too.
+    const char *text = breakpoint->spec.condition;
+    if (breakpoint->condition)
+        text = IRL_JOIN(&session->stop->arena, "(", text, ") ? 1 : 0");
+    IRL_TRY(irl_session_evaluate(session, frame, text, true, &value));
     return irl_expr_truth(host, &value, ret);
 }
 

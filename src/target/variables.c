@@ -183,7 +183,9 @@ struct irl_variable irl_global_variable(struct irl_stop *stop, int thread,
     // A library's exported variable may have been copied into the executable, or be overridden.
     Dwarf_Attribute linkage;
     const char *symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &linkage));
-    symbol = symbol ? symbol : dwarf_diename(die);
+    // clang gives no symbol to the static of an inline function, whose own name is another's.
+    if (!symbol && irl_equal(irl_die_name(module, die), dwarf_diename(die)))
+        symbol = dwarf_diename(die);
     if (symbol && irl_die_flag(die, DW_AT_external) &&
         irl_modules_at(stop->modules, variable.place.address) == module) {
         uint64_t copy = irl_module_object(stop->target->executable, symbol);

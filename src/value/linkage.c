@@ -96,7 +96,8 @@ static void add_functions(const struct irl_search *search, const char *start, bo
                           struct irl_meaning *into)
 {
     size_t described = 0;
-    IRL_EACH(each, symbols_starting(search->stop->modules, start, is_c)) {
+    const named_symbols *symbols = symbols_starting(search->stop->modules, start, is_c);
+    IRL_EACH(each, symbols) {
         const char *symbol = each->symbol->name;
         // After the name of a function come its tags, its template arguments or its scope's end.
         bool in_class = start[2] == 'N' && !is_c && !strchr("BEI", symbol[strlen(start)]);
@@ -204,7 +205,8 @@ uint64_t irl_function_address(struct irl_stop *stop, struct irl_found function, 
         uint64_t own = symbol[0] == '_' ? 0 : irl_function_in_unit(function.module, die);
         if (own)
             return own;
-        IRL_EACH(each, symbols_starting(stop->modules, symbol, true))
+        const named_symbols *symbols = symbols_starting(stop->modules, symbol, true);
+        IRL_EACH(each, symbols)
             if (!best || (each->module == best->module && each->symbol->type == STT_GNU_IFUNC))
                 best = each;
         if (best) {

@@ -87,12 +87,35 @@ static void offer(struct block_search *blocks, Dwarf_Die *die, Dwarf_Die *placed
     blocks->line = line;
 }
 
+typedef IRL_VEC(Dwarf_Die) dies;
+
+// The children of a function, a block or a class that may declare something. They are kept, since
+// libdw gets past an inlined call only by reading all that is inside it.
+static dies *declarations_in(struct irl_modules *modules, Dwarf_Die *scope)
+{
+    uint64_t key = irl_hash((uintptr_t)scope->addr, "children", strlen("children"));
+    dies *found = irl_table_get(&modules->lookups, key);
+    if (found)
+        return found;
+    found = IRL_NEW(&modules->arena, dies);
+    IRL_DIE_EACH(child, scope) {
+        int tag = dwarf_tag(&child);
+        if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_subprogram &&
+            tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site && tag != DW_TAG_member)
+            IRL_PUSH(&modules->arena, found, child);
+    }
+    irl_table_put(&modules->lookups, key, found);
+    return found;
+}
+
 // @p around: the block is of a function around the frame's, so its variables are not the frame's.
 static void search_block(struct block_search *blocks, Dwarf_Die *block, bool around, int depth)
 {
     const struct irl_search *search = blocks->search;
     struct irl_frame *frame = search->frame;
-    IRL_DIE_EACH(child, block) {
+    const dies *children = declarations_in(search->stop->modules, block);
+    IRL_EACH(each, children) {
+        Dwarf_Die child = *each;
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_lexical_block) {
             bool has_code =
@@ -108,8 +131,7 @@ static void search_block(struct block_search *blocks, Dwarf_Die *block, bool aro
             if (around && !blocks->meaning.kind && search->wanted != IRL_WANT_SCOPE &&
                 irl_equal(dwarf_diename(&child), search->name))
                 blocks->meaning.kind = IRL_MEANS_UNREACHABLE;
-        } else if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_subprogram &&
-                   (tag != DW_TAG_variable || around || dwarf_hasattr(&child, DW_AT_declaration))) {
+        } else if (tag != DW_TAG_variable || around || dwarf_hasattr(&child, DW_AT_declaration)) {
             offer(blocks, &child, &child);
         }
         if (tag == DW_TAG_enumeration_type && !irl_die_flag(&child, DW_AT_enum_class))
@@ -118,33 +140,42 @@ static void search_block(struct block_search *blocks, Dwarf_Die *block, bool aro
     }
 }
 
+static bool is_visible(struct irl_frame *frame, const struct irl_declaration *variable)
+{
+    Dwarf_Die die = variable->die;
+    if (variable->is_argument)
+        return true;
+    if (is_static(&die))
+        return is_in_scope(frame, &die);
+    return !irl_is_declared_later(frame, frame->module, &die) &&
+           irl_frame_variable(frame, variable).place.trouble != irl_not_initialised;
+}
+
+// They come with the arguments first, and then from the outermost block inwards.
 static void search_variables(struct block_search *blocks)
 {
     struct irl_frame *frame = blocks->search->frame;
+    bool follows_automatic = false; // whose block is known, so that its line does not matter
     IRL_EACH(each, &irl_frame_declarations(frame)->all) {
         Dwarf_Die die = each->die;
         if (!irl_equal(dwarf_diename(&die), blocks->search->name))
             continue;
         int line = each->is_argument ? 0 : (int)irl_die_number(&die, DW_AT_decl_line, 0);
-        bool is_hidden = blocks->meaning.kind && (line < blocks->line || each->is_argument);
-        if (is_hidden && !(blocks->meaning.kind == IRL_MEANS_LOCAL && !each->is_argument &&
-                           !is_static(&die) && irl_equal(each->name, blocks->search->name)))
-            continue;
-        if (!each->is_argument &&
-            (is_static(&die)
-                 ? !is_in_scope(frame, &die)
-                 : irl_is_declared_later(frame, frame->module, &die) ||
-                       irl_frame_variable(frame, each).place.trouble == irl_not_initialised))
+        bool is_inner = line >= blocks->line || (follows_automatic && !is_static(&die));
+        if ((blocks->meaning.kind && (each->is_argument || !is_inner)) || !is_visible(frame, each))
             continue;
         blocks->meaning = (struct irl_meaning){IRL_MEANS_LOCAL, each};
         blocks->line = line;
+        follows_automatic = !is_static(&die);
     }
 }
 
 static struct irl_meaning template_parameter(const struct irl_search *search, Dwarf_Die die)
 {
     struct irl_meaning meaning = {0};
-    IRL_DIE_EACH(child, &die) {
+    const dies *children = declarations_in(search->stop->modules, &die);
+    IRL_EACH(each, children) {
+        Dwarf_Die child = *each;
         int tag = dwarf_tag(&child);
         if ((tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter) &&
             irl_equal(dwarf_diename(&child), search->name))

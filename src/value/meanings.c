@@ -8,6 +8,9 @@ struct irl_search irl_search_for(struct irl_stop *stop, struct irl_frame *frame,
 {
     size_t length = irl_bare_name_length(name);
     const char *bare = name[length] ? irl_arena_strndup(&stop->arena, name, length) : name;
+    if (name[length] == '<' && frame)
+        name = IRL_JOIN(&stop->arena, bare, "<",
+                        irl_spell_arguments(stop, frame, name + length + 1), ">");
     return (struct irl_search){stop, frame, name, bare, wanted};
 }
 
@@ -159,7 +162,8 @@ struct irl_value irl_static_value(struct irl_stop *stop, int thread, struct irl_
     int tag = dwarf_tag(&found.die);
     if (tag == DW_TAG_enumerator)
         return enumerator_value(stop, found);
-    bool is_constant = dwarf_hasattr(&found.die, DW_AT_const_value);
+    bool is_constant = dwarf_hasattr(&found.die, DW_AT_const_value) &&
+                       irl_type_qualifiers(irl_type_of_die(found.module, &found.die)) & IRL_CONST;
     if (dwarf_hasattr(&found.die, DW_AT_declaration) && !find_definition(stop, &found, true) &&
         !is_constant) {
         bool is_external = irl_die_flag(&found.die, DW_AT_external);

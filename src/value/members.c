@@ -13,7 +13,8 @@ static struct irl_meaning own_member(const struct irl_search *search, struct irl
 {
     struct irl_meaning meaning = {0};
     // Inside a class its own name means the class, and not its constructors.
-    if (is_called(class, search->name))
+    if (is_called(class, search->name) &&
+        (search->wanted == IRL_WANT_SCOPE || !irl_type_field(class, search->name)))
         return (struct irl_meaning){IRL_MEANS_TYPE, .type = class};
     for (const struct irl_declared *each = irl_type_declares(class, search->bare); each;
          each = each->next) {

@@ -146,3 +146,42 @@ struct irl_type *irl_type_named(struct irl_stop *stop, struct irl_frame *frame, 
     struct irl_type *type = irl_type_spelled(stop, frame, text);
     return type && type->kind == IRL_TYPE_REFERENCE ? type->target : type;
 }
+
+static const char *spell_argument(struct irl_stop *stop, struct irl_frame *frame, const char *text)
+{
+    bool is_name =
+        *text &&
+        !text[strspn(text, ":_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz")];
+    struct irl_type *type = irl_type_predefined(stop->modules, text);
+    struct irl_meaning meaning = {0};
+    if (is_name && !type)
+        meaning = irl_lookup(stop, frame, text, IRL_WANT_ANY);
+    type = meaning.kind == IRL_MEANS_TYPE ? meaning.type : type;
+    if (type && !irl_type_qualifiers(type))
+        return irl_type_canonical(
+            irl_type_fundamental(type) == IRL_BUILTIN_COUNT
+                ? type
+                : irl_type_builtin(stop->modules, irl_type_fundamental(type)));
+    if (meaning.kind != IRL_MEANS_STATIC)
+        return text;
+    IRL_AUTO_BUF number = {0};
+    struct irl_value value = irl_static_value(stop, stop->thread, meaning.found);
+    return irl_value_format(stop, &value, false, &number)
+               ? text
+               : irl_arena_strdup(&stop->arena, number.data);
+}
+
+const char *irl_spell_arguments(struct irl_stop *stop, struct irl_frame *frame, const char *text)
+{
+    IRL_AUTO_BUF canonical = {0}, spelled = {0};
+    irl_canonical_name(&canonical, text);
+    for (const char *at = irl_buf_text(&canonical);; at++) {
+        const char *start = at;
+        at = irl_argument_end(start);
+        irl_buf_puts(&spelled, spell_argument(stop, frame,
+                                              irl_arena_strndup(&stop->arena, start, at - start)));
+        if (*at != ',')
+            return irl_arena_strdup(&stop->arena, irl_buf_text(&spelled));
+        irl_buf_putc(&spelled, ',');
+    }
+}

@@ -90,6 +90,9 @@ static size_t bytes_spanned(const struct irl_value *value)
 {
     uint64_t size = value->bit_size ? (value->bit_offset + value->bit_size + 7U) / 8
                                     : irl_type_size(value->type);
+    enum { X87_BYTES = 10 }; // the rest is padding, which a constant or a register lacks
+    if (size > sizeof(double) && irl_type_fundamental(value->type) == IRL_LONG_DOUBLE)
+        return X87_BYTES;
     return IRL_MIN(size, sizeof(__uint128_t));
 }
 

@@ -114,9 +114,8 @@ static const char *local_path(struct irl_frame *frame, const struct irl_declarat
     if (strchr(declaration->name, '#'))
         return declaration->name;
     struct irl_meaning meaning = irl_lookup(frame->stop, frame, declaration->name, IRL_WANT_ANY);
-    bool is_another = meaning.kind == IRL_MEANS_LOCAL
-                          ? meaning.local != declaration
-                          : meaning.kind && meaning.kind != IRL_MEANS_TYPE;
+    bool is_another = meaning.kind && meaning.kind != IRL_MEANS_TYPE &&
+                      meaning.kind != IRL_MEANS_NAMESPACE && meaning.local != declaration;
     return is_another ? IRL_JOIN(&frame->stop->arena, declaration->name, "#1") : declaration->name;
 }
 
@@ -344,10 +343,6 @@ struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *
         return irl_fail("`%s` is ambiguous here: write it with its class or namespace", name);
     case IRL_MEANS_UNREACHABLE:
         return irl_fail("`%s` is a variable of the enclosing function, and is not captured", name);
-    case IRL_MEANS_TYPE:
-        if (frame && find_local(viewer, frame, name, ret))
-            return NULL;
-        return irl_unknown("`%s` is a type here, and no variable", name);
     default:
         return find_out_of_scope(viewer, frame, name, ret)
                    ? NULL

@@ -8,8 +8,8 @@
     ((condition) ? (void)0 : test_fail("%s:%d: %s", __FILE__, __LINE__, #condition))
 
 typedef void fuzz_fn(const uint8_t *data, size_t size);
-fuzz_fn fuzz_expression, fuzz_framing, fuzz_location, fuzz_memory, fuzz_mi, fuzz_requests,
-    fuzz_view_file;
+fuzz_fn fuzz_evaluator, fuzz_expression, fuzz_framing, fuzz_location, fuzz_memory, fuzz_mi,
+    fuzz_requests, fuzz_view_file;
 
 /** A real program at a marked line, as a core file that is made on first use. */
 struct subject {

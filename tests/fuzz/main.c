@@ -17,10 +17,10 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     static const struct {
         const char *name;
         fuzz_fn *run;
-    } targets[] = {
-        {"expression", fuzz_expression}, {"framing", fuzz_framing}, {"location", fuzz_location},
-        {"memory", fuzz_memory},         {"mi", fuzz_mi},           {"requests", fuzz_requests},
-        {"view_file", fuzz_view_file}};
+    } targets[] = {{"evaluator", fuzz_evaluator}, {"expression", fuzz_expression},
+                   {"framing", fuzz_framing},     {"location", fuzz_location},
+                   {"memory", fuzz_memory},       {"mi", fuzz_mi},
+                   {"requests", fuzz_requests},   {"view_file", fuzz_view_file}};
     (void)argc, (void)argv;
     for (size_t i = 0; i < IRL_COUNT(targets); i++)
         if (irl_equal(getenv("IRLENS_FUZZ"), targets[i].name))

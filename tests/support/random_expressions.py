@@ -24,6 +24,7 @@ BIT_FIELDS = [
     ("unsigned long", 32), ("long", 32), ("unsigned long", 40), ("long long", 50), ("bool", 1),
     ("unsigned char", 7), ("Plain", 4),
 ]  # fmt: skip
+COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
 INTEGER_NAMES = [f"i{n}" for n in range(28)]
 REAL_NAMES = [f"r{n}" for n in range(8)]
 
@@ -56,9 +57,14 @@ const short *middle = numbers + 4;
 int Left::*to_id = &Left::id;
 _Float16 half = 0.1, other_half = -713.5, set_half;
 int out;
+void stop() {}
 
-template <class T> const char *spelling() { return __PRETTY_FUNCTION__; }
-template <class T> void show(const char *text, T value) {
+void record(const char *text, const char *function, unsigned __int128 bits) {
+  dprintf(out, "%s\t%s\t%lx %lx\n", text, function, (unsigned long)(bits >> 64),
+          (unsigned long)bits);
+}
+// g++ 12 gives the instance for the type of a bit-field the symbol of another, so there are none.
+template <class T> [[gnu::always_inline]] inline void show(const char *text, T value) {
   unsigned __int128 bits;
   if constexpr (__is_same(T, float) || __is_same(T, double) || __is_same(T, long double) ||
                 __is_same(T, __float128) || __is_same(T, _Float16)) {
@@ -69,8 +75,7 @@ template <class T> void show(const char *text, T value) {
   } else {
     bits = (unsigned __int128)value;
   }
-  dprintf(out, "%s\t%s\t%lx %lx\n", text, spelling<T>(), (unsigned long)(bits >> 64),
-          (unsigned long)bits);
+  record(text, __PRETTY_FUNCTION__, bits);
 }
 #define SHOW(...) show(#__VA_ARGS__, (__VA_ARGS__));
 """
@@ -80,13 +85,28 @@ class Generator:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.pick = self.random.choice
+        self.in_template = False
 
     def integer_literal(self) -> str:
         number = self.pick([0, 1, 2, 5, 97, 255, 65535, 2**31 - 1, 2**31, 2**32 - 1, 2**24 + 1])
         number = self.pick([number, number, self.random.getrandbits(self.pick([7, 30, 63]))])
-        text = self.pick([str(number), hex(number), f"0{number:o}", f"{number:_}".replace("_", "'")])
-        others = ["'a'", r"'\xf0'", r"L'\u20ac'", "u'z'", r"U'\U0001f600'", "true", "0b101", "P7", "L0"]
-        return self.pick([text + self.pick(["", "", "u", "L", "ul", "ll", "ULL"])] * 3 + [self.pick(others)])
+        text = self.pick(
+            [str(number), hex(number), f"0{number:o}", f"{number:_}".replace("_", "'")]
+        )
+        others = [
+            "'a'",
+            r"'\xf0'",
+            r"L'\u20ac'",
+            "u'z'",
+            r"U'\U0001f600'",
+            "true",
+            "0b101",
+            "P7",
+            "L0",
+        ]
+        return self.pick(
+            [text + self.pick(["", "", "u", "L", "ul", "ll", "ULL"])] * 3 + [self.pick(others)]
+        )
 
     def real_literal(self) -> str:
         digits = self.pick(["0.1", "2.5", "3.", ".75", "1e2", "0x1.8p1", "1.000000000000000000001"])
@@ -107,13 +127,16 @@ class Generator:
     def declare(self, name: str, where: str) -> str:
         kind, value = self.initial(name)
         forms = [f"{kind} {name} = {value};"] * 3
-        if where == "class":
+        if where in ("class", "template"):
             forms += [f"static inline {kind} {name} = {value};"]
         if where == "block":
             forms += [f"static {kind} {name} = {value};"]
             forms += [f"{kind} to_{name} = {value}; {kind} &{name} = to_{name};"]
         if name in INTEGER_NAMES:
-            forms += [f"enum {{ {name} = {self.random.randrange(-2, 50)} }}{self.enum_user(where)};"]
+            forms += [
+                f"enum {{ {name} = {self.random.randrange(-2, 50)} }}{self.enum_user(where)};"
+            ]
+            # In a template's own body both compilers forget the width of its bit-fields.
             if where == "class":
                 kind, width = self.pick(BIT_FIELDS)
                 forms += [f"{kind} {name} : {width} = ({kind}){self.random.randrange(8)};"] * 2
@@ -121,7 +144,9 @@ class Generator:
 
     def enum_user(self, where: str) -> str:
         """A compiler may describe no enum of which there is no variable."""
-        return f" user{self.random.getrandbits(32)}" + ("" if where == "class" else "{}")
+        return f" user{self.random.getrandbits(32)}" + (
+            "" if where in ("class", "template") else "{}"
+        )
 
     def some(self, share: float, but: list[str] | None = None) -> list[str]:
         names = INTEGER_NAMES + REAL_NAMES
@@ -131,31 +156,59 @@ class Generator:
         return "".join(self.declare(name, where) + "\n" for name in names)
 
     def cast(self, kind: str, operand: str) -> str:
-        forms = [f"({kind}){operand}", f"static_cast<{kind}>({operand})", f"(const {kind} &){'(' + kind + ')'}{operand}"]
+        forms = [
+            f"({kind}){operand}",
+            f"static_cast<{kind}>({operand})",
+            f"(const {kind} &){'(' + kind + ')'}{operand}",
+        ]
         return self.pick(forms + ([] if " " in kind else [f"{kind}({operand})"]))
 
     def pointer(self) -> str:
         root = self.pick(["to_both", "to_lone", "to_none", "&both", "right"])
         target = self.pick(["Left", "Right", "Both", "Other", "const Root", "void"])
-        return self.pick([
-            f"dynamic_cast<{target} *>({root})", "static_cast<Both *>(right)", "(Other *)&both",
-            "reinterpret_cast<Other *>(&both)", "(Root *)right", "const_cast<short *>(middle)",
-            f"({self.pick(INTEGER_NAMES)} ? right : &both)", f"({self.pick(INTEGER_NAMES)} ? 0 : numbers)",
-            f"(middle - ({self.pick(INTEGER_NAMES)} & 3))", "&numbers[3]", "&both.Right::id",
-        ])  # fmt: skip
+        return self.pick(
+            [
+                f"dynamic_cast<{target} *>({root})",
+                "static_cast<Both *>(right)",
+                "(Other *)&both",
+                "reinterpret_cast<Other *>(&both)",
+                "(Root *)right",
+                "const_cast<short *>(middle)",
+                f"({self.pick(INTEGER_NAMES)} ? right : &both)",
+                f"({self.pick(INTEGER_NAMES)} ? 0 : numbers)",
+                f"(middle - ({self.pick(INTEGER_NAMES)} & 3))",
+                "&numbers[3]",
+                "&both.Right::id",
+            ]
+        )
 
     def integer_leaf(self) -> str:
         index = f"{self.pick(INTEGER_NAMES)} & 3"
         others = [
-            f"bits.b{self.random.randrange(len(BIT_FIELDS))}", f"numbers[{index}]", f"*(middle + ({index}))",
-            "(middle - numbers)", "right->id", "both.Left::id", "static_cast<Left &>(both).id", "lone.*to_id",
-            "dynamic_cast<Other &>(*to_both).other", "(int)scoped", "(scoped > Scoped::A)", "(right == &both)",
-            f"!{self.pointer()}", f"((const void *){self.pointer()} == &both)", "(to_both != right)",
-            f"reinterpret_cast<unsigned char &>(numbers[{index}])", f"::{self.pick(INTEGER_NAMES)}",
-            f"far::{self.pick(INTEGER_NAMES)}", f"sizeof({self.pick(INTEGERS + REALS + ENUMS)})",
-            f"alignof({self.pick(INTEGERS + REALS)})", 'sizeof("four")', "sizeof numbers",
+            f"bits.b{self.random.randrange(len(BIT_FIELDS))}",
+            f"numbers[{index}]",
+            f"*(middle + ({index}))",
+            "(middle - numbers)",
+            "right->id",
+            "both.Left::id",
+            "static_cast<Left &>(both).id",
+            "lone.*to_id",
+            "dynamic_cast<Other &>(*to_both).other",
+            "(int)scoped",
+            "(scoped > Scoped::A)",
+            "(right == &both)",
+            f"!{self.pointer()}",
+            f"((const void *){self.pointer()} == &both)",
+            "(to_both != right)",
+            f"reinterpret_cast<unsigned char &>(numbers[{index}])",
+            f"::{self.pick(INTEGER_NAMES)}",
+            f"far::{self.pick(INTEGER_NAMES)}",
+            f"sizeof({self.pick(INTEGERS + REALS + ENUMS)})",
+            f"alignof({self.pick(INTEGERS + REALS)})",
+            'sizeof("four")',
+            "sizeof numbers",
             self.cast(self.pick(INTEGERS), self.pick(REAL_NAMES)),
-        ]  # fmt: skip
+        ]
         name = self.pick(INTEGER_NAMES)
         return self.pick([name, name, name, self.integer_literal(), others[0], self.pick(others)])
 
@@ -167,18 +220,28 @@ class Generator:
             return self.integer_leaf()
         depth -= 1
         a, b = self.integer(depth), self.integer(depth)
+        # In a template both compilers may forget the width of a bit-field after a comma.
+        comma_result = f"0 + {b}" if self.in_template else b
+        cast_operand = self.pick([a, "-" + self.spaced(a)]) if "." not in a else f"({a})"
         # With no parentheses a chain of these is as valid, so precedence is tested too.
         chain = f"{a} {self.pick(['+', '-', '*', '&', '|', '^', '<', '>=', '==', '&&', '||'])} {b}"
-        return self.pick([
-            f"({chain})", f"({chain})", f"({chain} {self.pick('+-*&|^')} {self.integer_leaf()})",
-            f"({a} {self.pick('/%')} ({b} | 2) )" if depth else f"({a} / 3)",
-            f"({a} {self.pick(['<<', '>>'])} ({b} & 15))",
-            f"({self.number(depth)} {self.pick(['<', '<=', '>', '>=', '==', '!='])} {self.number(depth)})",
-            f"({self.number(depth)} ? {a} : {b})", f"({self.number(depth)} ? {a} : {b})",
-            f"({self.pick('-+~!')}{self.spaced(a)})", f"({a}, {b})", f"sizeof(+{self.spaced(self.number(depth))})",
-            self.cast(self.pick(INTEGERS + ALIASES + ["Byte", "Unsigned"]), self.pick([a, "-" + self.spaced(a)]) if "." not in a else f"({a})"),
-            f"(decltype({a} + {b}))-1",
-        ])  # fmt: skip
+        return self.pick(
+            [
+                f"({chain})",
+                f"({chain})",
+                f"({chain} {self.pick('+-*&|^')} {self.integer_leaf()})",
+                f"({a} {self.pick('/%')} ({b} | 2) )" if depth else f"({a} / 3)",
+                f"({a} {self.pick(['<<', '>>'])} ({b} & 15))",
+                f"({self.number(depth)} {self.pick(COMPARISONS)} {self.number(depth)})",
+                f"({self.number(depth)} ? {a} : {b})",
+                f"({self.number(depth)} ? {a} : {b})",
+                f"({self.pick('-+~!')}{self.spaced(a)})",
+                f"({a}, {comma_result})",
+                f"sizeof(+{self.spaced(self.number(depth))})",
+                self.cast(self.pick(INTEGERS + ALIASES + ["Byte", "Unsigned"]), cast_operand),
+                f"(decltype({a} + {b}))-1",
+            ]
+        )
 
     @staticmethod
     def spaced(text: str) -> str:
@@ -186,31 +249,56 @@ class Generator:
 
     def half(self) -> str:
         """Apart from the other floating types, since clang cannot mix one with an enum."""
-        other = self.pick(["other_half", "3", f"+{self.pick(INTEGER_NAMES)}", self.pick(REAL_NAMES), "(_Float16)0.3"])
-        return self.pick([f"(half {self.pick('+-*/')} {other})", f"(_Float16){other}", "-other_half"])
+        other = self.pick(
+            [
+                "other_half",
+                "3",
+                f"+{self.pick(INTEGER_NAMES)}",
+                self.pick(REAL_NAMES),
+                "(_Float16)0.3",
+            ]
+        )
+        return self.pick(
+            [f"(half {self.pick('+-*/')} {other})", f"(_Float16){other}", "-other_half"]
+        )
 
     def real(self, depth: int) -> str:
         if depth <= 0 or self.random.random() < 0.15:
-            return self.pick([self.pick(REAL_NAMES)] * 2 + [self.real_literal(), f"(float){self.half()}"])
+            return self.pick(
+                [self.pick(REAL_NAMES)] * 2 + [self.real_literal(), f"(float){self.half()}"]
+            )
         depth -= 1
         a, b = self.random.sample([self.real(depth), self.number(depth)], 2)
-        return self.pick([
-            f"({a} {self.pick('+-*/')} {b})", f"({a} {self.pick('+-*/')} {b})", f"(- {self.real(depth)})",
-            f"({self.number(depth)} ? {a} : {b})", self.cast(self.pick(REALS), f"({self.number(depth)})"),
-        ])  # fmt: skip
+        return self.pick(
+            [
+                f"({a} {self.pick('+-*/')} {b})",
+                f"({a} {self.pick('+-*/')} {b})",
+                f"(- {self.real(depth)})",
+                f"({self.number(depth)} ? {a} : {b})",
+                self.cast(self.pick(REALS), f"({self.number(depth)})"),
+            ]
+        )
 
     def assignment(self) -> str:
         """It first sets its target, so that it gives the same a second time."""
         if self.random.random() < 0.3:
             target = f"set_real{self.random.randrange(len(REALS))}"
-            return f"{target} = {self.number(1)}, {target} {self.pick('+-*/')}= {self.number(1)}, {target}"
-        target = self.pick([
-            f"set{self.random.randrange(1, len(INTEGERS))}",
-            f"set_bits.b{self.random.randrange(len(BIT_FIELDS) - 3)}",
-        ])  # fmt: skip
-        change = self.pick([
-            f"{target} {self.pick('+-*&|^')}= {self.integer(1)}", f"{target} >>= 3", f"{target}++", f"--{target}",
-        ])  # fmt: skip
+            change = f"{target} {self.pick('+-*/')}= {self.number(1)}"
+            return f"{target} = {self.number(1)}, {change}, {target}"
+        target = self.pick(
+            [
+                f"set{self.random.randrange(1, len(INTEGERS))}",
+                f"set_bits.b{self.random.randrange(len(BIT_FIELDS) - 3)}",
+            ]
+        )
+        change = self.pick(
+            [
+                f"{target} {self.pick('+-*&|^')}= {self.integer(1)}",
+                f"{target} >>= 3",
+                f"{target}++",
+                f"--{target}",
+            ]
+        )
         return f"{target} = {self.integer(1)}, {change}" + self.pick(["", f", {target}"])
 
     def expression(self) -> str:
@@ -224,7 +312,8 @@ class Generator:
     def globals(self) -> str:
         fields = "".join(f"{kind} b{n} : {width};" for n, (kind, width) in enumerate(BIT_FIELDS))
         values = ", ".join(
-            f"({kind}){self.random.getrandbits(3 if kind == 'Plain' else width)}L" for kind, width in BIT_FIELDS
+            f"({kind}){self.random.getrandbits(3 if kind == 'Plain' else width)}L"
+            for kind, width in BIT_FIELDS
         )
         text = f"struct Bits {{ {fields} }} bits = {{{values}}}, set_bits;\n"
         text += "".join(f"{kind} set{n};\n" for n, kind in enumerate(INTEGERS))
@@ -240,7 +329,7 @@ class Generator:
         inner = self.some(0.1, constants)
         imported = self.some(0.06, inner + constants)
         shows = "".join(f"SHOW({self.expression()})\n" for _ in range(count))
-        stop = f"{shows}out += 0; // STOP {number}\n"
+        stop = f"{shows}stop(); // STOP {number}\n"
         if self.random.random() < 0.4:
             # A compiler describes only what a lambda captures, and it captures only what it uses.
             uses = "".join(f"SHOW({name})\n" for name in INTEGER_NAMES + REAL_NAMES)
@@ -262,20 +351,33 @@ class Generator:
         hidden = self.some(0.1, used)
         own = self.some(0.15, used + hidden)
         constants = [name for name in self.some(0.08) if name in INTEGER_NAMES]
+        self.in_template = bool(constants)
         parameters = {name: self.initial(name) for name in self.some(0.08, constants)}
-        head = f"template <{', '.join('short ' + name for name in constants)}> " if constants else ""
-        arguments = f"<{', '.join(str(self.random.randrange(-9, 99)) for _ in constants)}>" if constants else ""
+        head = (
+            f"template <{', '.join('short ' + name for name in constants)}> " if constants else ""
+        )
+        arguments = (
+            f"<{', '.join(str(self.random.randrange(-9, 99)) for _ in constants)}>"
+            if constants
+            else ""
+        )
+        members = self.declarations(
+            self.some(0.12, constants), "template" if constants else "class"
+        )
+        signature = ", ".join(f"{kind} {name}" for name, (kind, _) in parameters.items())
+        hiding = self.declarations(self.some(0.3), "class")
         text = (
             f"namespace scope{number} {{\n{self.declarations(own, 'namespace')}"
             f"namespace used {{\n{self.declarations(used, 'namespace')}}}\n"
             f"namespace {{\n{self.declarations(hidden, 'namespace')}}}\n"
             f"namespace inner {{\n{self.declarations(self.some(0.1), 'namespace')}"
-            f"struct Base {{\n{self.declarations(self.some(0.15), 'class')}virtual ~Base() {{}} }};\n"
+            f"struct Base {{\n{self.declarations(self.some(0.15), 'class')}"
+            "virtual ~Base() {} };\n"
             f"{head}struct Class : {self.pick(['', 'virtual '])}Base {{\n"
-            f"{self.declarations(self.some(0.12, constants), 'class')}"
-            f"void run({', '.join(kind + ' ' + name for name, (kind, _) in parameters.items())}) {{\n"
+            f"{members}"
+            f"void run({signature}) {{\n"
             f"{self.body(number, count, constants, list(parameters))}}}\n}};\n"
-            f"struct Derived : Class{arguments} {{\n{self.declarations(self.some(0.3), 'class')}}};\n"
+            f"struct Derived : Class{arguments} {{\n{hiding}}};\n"
             "}\n}\n"
         )
         values = ", ".join(value for _, value in parameters.values())
