@@ -100,6 +100,18 @@ Test(mlir_text, has_what_only_code_knows)
     expect_lines(file, read_in_mlir_opt(file), generic(file));
 }
 
+Test(mlir_text, gives_a_flag_as_a_bare_name)
+{
+    // The first keeps its flag in an attribute. Later versions have one that is a native member.
+    const char *op = irl_ends_with(mlir_program(""), "19")
+                         ? "llvm.load volatile %p : !llvm.ptr -> i8"
+                         : "affine.linearize_index disjoint [%n, %n] by (2, 4) : index";
+    const char *file =
+        write_file(FORMAT("%s/flag.mlir", temp_dir()),
+                   FORMAT("func.func @f(%%p: !llvm.ptr, %%n: index) {\n%%0 = %s\nreturn }", op));
+    expect_lines(file, read_in_mlir_opt(file), generic(file));
+}
+
 Test(mlir_text, notes_parameters_that_have_no_rows)
 {
     const char *file =

@@ -231,7 +231,8 @@ void irl_mlir_put_entries(struct irl_mlir_text *text, const irl_mlir_entries *en
     for (size_t i = 0; irl_mlir_item(text, i, entries->count); i++) {
         const struct irl_mlir_entry *entry = &entries->at[i];
         irl_mlir_put_keyword(text, entry->name);
-        if (irl_mlir_is(irl_mlir_object_at(text->mlir, entry->attribute, false), "unit"))
+        if (irl_equal(entry->text, "unit") ||
+            irl_mlir_is(irl_mlir_object_at(text->mlir, entry->attribute, false), "unit"))
             continue;
         irl_mlir_put(text, " = ");
         if (entry->text)
