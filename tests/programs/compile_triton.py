@@ -18,7 +18,9 @@ from triton.backends.compiler import GPUTarget
 
 def function_of_library(prefix: str) -> Callable[..., None]:
     """By its symbol, which some releases do not export."""
-    listing = subprocess.run(["nm", libtriton.__file__], capture_output=True, text=True, check=True)
+    listing = subprocess.run(
+        ["nm", "-p", libtriton.__file__], capture_output=True, text=True, check=True
+    )
     fields = (line.split() for line in listing.stdout.splitlines() if prefix in line)
     offset = next(int(f[0], 16) for f in fields if f[-1].startswith(prefix) and "." not in f[-1])
     maps = Path("/proc/self/maps").read_text().splitlines()
