@@ -37,6 +37,7 @@ static struct dap *launch_compiler(void)
     const char *name = chosen(), *dir = wheel_of(name);
     setenv("PYTHONPATH", dir, 1);
     struct dap *dap = dap_open();
+    dap->is_slow = true;
     if (irl_equal(name, "torch-mlir"))
         dap_launch(dap, "gdb", torch_mlir_opt(dir),
                    "{'args': [" GENERIC

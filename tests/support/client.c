@@ -75,7 +75,8 @@ static bool receive(struct dap *dap, const char *awaited)
             IRL_PUSH(&test_arena, &dap->received, (struct dap_message){json});
             return true;
         }
-        if (poll(&(struct pollfd){.fd = dap->from_adapter, .events = POLLIN}, 1, HANG_MS) == 0) {
+        int patience = dap->is_slow ? 4 * HANG_MS : HANG_MS;
+        if (poll(&(struct pollfd){.fd = dap->from_adapter, .events = POLLIN}, 1, patience) == 0) {
             if (dap->pid)
                 kill(dap->pid, SIGKILL);
             test_fail("hung waiting for %s, after:%s", awaited, last_messages(dap));

@@ -8,6 +8,7 @@ struct dap {
     pid_t pid;                 // of the adapter; 0 after dap_connect()
     const cJSON *capabilities; // from dap_initialize()
     int thread, frame;         // from dap_stopped(); set `frame` to look at another one
+    bool is_slow;              // its program is large, so it may be silent for longer
 
     // Private.
     int to_adapter, from_adapter, sent_log, received_log;
