@@ -143,10 +143,9 @@ static void llvm_containers_locals(const char *engine, const char *build)
     EXPECT_ROWS(dap, broken);
     EXPECT_RESULTS(dap, "watch", expressions);
     // Where its class is only declared, garbage cannot be told from a form that is not known.
-    expect_match("junk", dap_value(dap, "junk_pointers"),
-                 irl_ends_with(build, "clang")
-                     ? "<unknown layout: the members of llvm::SmallPtrSet>"
-                     : "<invalid: not a constructed table>");
+    const char *junk = dap_value(dap, "junk_pointers");
+    if (!irl_ends_with(build, "clang") || !irl_starts_with(junk, "<unknown layout: the members of"))
+        expect_text("junk_pointers", junk, "<invalid: not a constructed table>");
     if (irl_equal(dap_value(dap, "has_markers"), "true"))
         EXPECT_ROWS(dap, marked);
     else

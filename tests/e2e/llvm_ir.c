@@ -146,7 +146,8 @@ Test(llvm_ir, is_read_by_debug_info_alone)
 Test(llvm_ir, with_neither_code_nor_debug_info_is_an_unknown_layout)
 {
     static const struct expected_row plain[] = {
-        {"add", "0x? <unknown layout: the offset of llvm::Value::VTy>"},
+        {"add", "<unknown layout: the offset of llvm::Value::VTy>"},
+        {"list", "size=4 [<unknown layout: ..."},
         {"add/[note]", "these are the raw members..."},
     };
     AUTO_DAP *dap =

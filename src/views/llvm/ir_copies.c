@@ -113,6 +113,19 @@ static bool read_alike(const struct irl_ll_study *a, const struct irl_ll_study *
            a->successors_in_order == b->successors_in_order;
 }
 
+/** Whether the reader's last context has a member, such as its handler, of this copy's classes. */
+static bool owns_context(struct irl_ll *ll)
+{
+    enum { WORD = 8, REACH = 256 };
+    uint64_t impl = irl_ll_word(ll, ll->context);
+    for (uint64_t at = impl; impl && at < impl + REACH; at += WORD) {
+        uint64_t vtable = irl_ll_word(ll, irl_ll_word(ll, at));
+        if (irl_modules_at(ll->stop->modules, vtable) == ll->copy->module)
+            return true;
+    }
+    return false;
+}
+
 struct irl_ll irl_ll_reader_for(struct irl_viewer *viewer, uint64_t object,
                                 bool (*is_valid)(struct irl_ll *, uint64_t object))
 {
@@ -124,6 +137,8 @@ struct irl_ll irl_ll_reader_for(struct irl_viewer *viewer, uint64_t object,
         struct irl_ll ll = irl_ll_reader(viewer, copies->at[i]);
         if (!is_valid(&ll, object)) {
             unsettled = unsettled ? unsettled : ll.unsettled;
+        } else if (owns_context(&ll)) {
+            return ll;
         } else if (!found) {
             chosen = ll;
             found = true;

@@ -167,6 +167,7 @@ bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node)
     if (!irl_is_unknown_layout(node->trouble))
         return node->viewed; // a view clears it to decline
     irl_open_unknown_layout(viewer, node, node->trouble);
-    node->trouble = NULL; // that its type is incomplete says less
+    node->trouble = NULL;                                // that its type is incomplete says less
+    node->is_ir_object = class->open == irl_box_open_ir; // so a pointer to it reads as the mark too
     return true;
 }
