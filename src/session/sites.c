@@ -1,6 +1,8 @@
 // The sites that the engine plants for the user's breakpoints.
 #include "rewrites.h"
 
+static const char library_closed[] = "pending: the library that had this address is closed";
+
 int irl_site_plant_at(struct irl_session *session, uint64_t address)
 {
     struct irl_site site = {0};
@@ -70,6 +72,8 @@ static void set_verified(struct irl_breakpoint *breakpoint)
         status->message = NULL;
     else if (breakpoint->kind == IRL_BREAK_SOURCE)
         status->message = "pending: no module that is loaded has code for this line";
+    else if (breakpoint->kind == IRL_BREAK_INSTRUCTION)
+        status->message = library_closed;
     else
         status->message = "pending: no module that is loaded has this function";
 }
@@ -301,7 +305,7 @@ static void follow_library(struct irl_session *session, struct irl_breakpoint *b
         irl_modules_at(session->target->modules, breakpoint->spec.address);
     bool is_open = module && irl_equal(module->path, breakpoint->library);
     if (!is_open && breakpoint->site_count)
-        withdraw(session, breakpoint, "pending: the library that had this address is closed");
+        withdraw(session, breakpoint, library_closed);
     else if (is_open && !breakpoint->site_count && plant_anew(session, breakpoint))
         announce(session, breakpoint);
 }

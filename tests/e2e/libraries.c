@@ -104,6 +104,15 @@ EngineTest(libraries, opened_again)
     expect_rounds(dap, 2, "instruction breakpoint");
 }
 
+EngineTest(libraries, a_column_in_one_that_is_opened_again)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, "reopen", "{'args': ['%s']}", program_path("reopened.so"));
+    dap_set_breakpoints(dap, source, "[{'line': %d, 'column': 5}]", marker_line(source, "visit"));
+    dap_configured(dap);
+    expect_rounds(dap, 0, "breakpoint");
+}
+
 EngineTest(libraries, two_of_one_name)
 {
     const char *dir = enter_project(false);

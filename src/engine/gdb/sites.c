@@ -82,12 +82,16 @@ static void read_mark(struct irl_gdb *gdb)
     gdb->mark.address = known ? address : 0;
 }
 
+// GDB 18 also tries to write a breakpoint into a library that has just been closed, and then
+// neither goes on nor reports a stop. So the address is one that can be computed only while it can
+// be read.
 static struct irl_error *insert_marked(struct irl_gdb *gdb, uint64_t address)
 {
-    if (!gdb->mark.address)
-        return irl_gdb_run(gdb, "-break-insert --language c *%#" PRIx64, address);
-    return irl_gdb_run(gdb, "-break-insert --language c *%#" PRIx64 "/(*%#" PRIx64 "==%#x)",
-                       address, gdb->mark.address, gdb->mark.value);
+    IRL_AUTO_BUF checks = {0};
+    if (gdb->mark.address)
+        irl_buf_printf(&checks, "*%#" PRIx64 "==%#x&&", gdb->mark.address, gdb->mark.value);
+    irl_buf_printf(&checks, "*(char*)%#" PRIx64 "<256", address);
+    return irl_gdb_run(gdb, "-break-insert --language c *%#" PRIx64 "/(%s)", address, checks.data);
 }
 
 // After an exec, GDB evaluates each address again and writes a breakpoint there, into the middle of
