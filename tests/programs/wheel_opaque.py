@@ -3,8 +3,8 @@
 import tvm
 
 
-def run(name, before, after):
-    def module(value):
+def run(name: str, before: object, after: object) -> None:
+    def module(value: object) -> tvm.IRModule:
         return tvm.IRModule({}, attrs={"held": value})
 
     tvm.transform.module_pass(lambda *_: module(after), opt_level=0, name=name)(module(before))

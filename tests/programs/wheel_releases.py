@@ -1,4 +1,4 @@
-"""Compiles with any release of TVM from 0.16 on. Usage: wheel_releases.py
+"""Compiles with any release of TVM from 0.19 on. Usage: wheel_releases.py
 
 Prints, for each pass, whether TVM's own text of the module changed.
 """
@@ -11,13 +11,13 @@ tir = getattr(tvm, "tirx", None) or tvm.tir
 
 @tvm.instrument.pass_instrument
 class Watch:
-    def __init__(self):
+    def __init__(self) -> None:
         self.texts = []
 
-    def run_before_pass(self, mod, _info):
+    def run_before_pass(self, mod: tvm.IRModule, _info: tvm.transform.PassInfo) -> None:
         self.texts.append(mod.script())
 
-    def run_after_pass(self, mod, info):
+    def run_after_pass(self, mod: tvm.IRModule, info: tvm.transform.PassInfo) -> None:
         verdict = "unchanged" if mod.script() == self.texts.pop() else "changed"
         print("verdict", info.name, verdict, flush=True)
 
@@ -30,4 +30,6 @@ function = te.create_prim_func([A, B]).with_attr({"many": many, "flag": tir.cons
 module = tvm.IRModule({"main": function})
 module = tvm.transform.module_pass(lambda mod, _: mod, opt_level=0, name="Look")(module)
 with tvm.transform.PassContext(instruments=[Watch()]):
-    getattr(tvm, "compile", tvm.build)(tvm.IRModule({"main": te.create_prim_func([A, B])}), target="llvm")
+    getattr(tvm, "compile", tvm.build)(
+        tvm.IRModule({"main": te.create_prim_func([A, B])}), target="llvm"
+    )

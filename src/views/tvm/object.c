@@ -124,6 +124,17 @@ static const struct irl_tvm_shape *identify(struct irl_viewer *viewer, uint64_t 
     return irl_tvm_is_live(viewer, address, head) ? irl_tvm_shape(viewer, address, head) : NULL;
 }
 
+static const char *why_no_object(struct irl_viewer *viewer)
+{
+    const struct irl_tvm *tvm = viewer->views->tvm;
+    const struct irl_module *other = irl_tvm_other_library(tvm);
+    if (!tvm->has_header)
+        return "the program has not loaded TVM";
+    if (other)
+        return IRL_JOIN(viewer->arena, "it may be one of ", other->name, ", a second TVM");
+    return "it is freed, or never was one";
+}
+
 // An object is called freed only by a header whose layout is settled.
 static void open_unidentified(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
 {
@@ -138,8 +149,7 @@ static void open_unidentified(struct irl_viewer *viewer, struct irl_node *node, 
         irl_open_unknown_layout(viewer, node, irl_unknown_layout(stop, doubt));
     else
         node->trouble = irl_invalid(stop, "no live TVM object at 0x%" PRIx64 ": %s", address,
-                                    tvm->has_header ? "it is freed, or never was one"
-                                                    : "the program has not loaded TVM");
+                                    why_no_object(viewer));
 }
 
 static void open_container(struct irl_viewer *viewer, struct irl_node *node)

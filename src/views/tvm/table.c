@@ -179,26 +179,48 @@ static const struct irl_fact ffi_entry = {"TVMFFITypeInfo", .topic = "the layout
 
 // ---- The table ----
 
+static bool has_ffi(struct irl_module *module)
+{
+    return irl_starts_with(module->name, "libtvm_ffi.") ||
+           irl_module_function(module, "TVMFFIGetTypeInfo");
+}
+
+static bool has_classic(struct irl_module *module)
+{
+    return irl_module_function(module, "TVMObjectTypeKey2Index") && !has_ffi(module);
+}
+
 // The first module that defines a function of the C interface is the one that the loader binds.
+static struct irl_module *first_module(struct irl_modules *modules, const char *prefix,
+                                       bool (*has_it)(struct irl_module *))
+{
+    IRL_EACH(module, &modules->loaded)
+        if (irl_starts_with((*module)->name, prefix) && has_it(*module))
+            return *module;
+    return NULL;
+}
+
+// The usual names come first, which spares reading the symbols of every module. Beside classic TVM,
+// tvm-ffi is there only for some other package.
 static void find_library(struct irl_tvm *tvm, struct irl_modules *modules)
 {
-    if (tvm->sought_in == modules->generation + 1)
+    static const char *const prefixes[] = {"libtvm", ""};
+    if (tvm->library || tvm->sought_in == modules->generation + 1)
         return;
-    IRL_EACH(module, &modules->loaded)
-        if (!tvm->library && irl_starts_with((*module)->name, "libtvm_ffi.")) // quick, and usual
-            tvm->library = *module;
-    IRL_EACH(module, &modules->loaded) {
-        if (tvm->library)
-            break;
-        bool is_classic = irl_module_function(*module, "TVMObjectTypeKey2Index") &&
-                          !irl_module_function(*module, "TVMFFIGetTypeInfo");
-        if (is_classic || irl_module_function(*module, "TVMFFIGetTypeInfo")) {
-            tvm->library = *module;
-            tvm->classic = is_classic;
-        }
+    for (size_t i = 0; i < IRL_COUNT(prefixes) && !tvm->library; i++) {
+        tvm->library = first_module(modules, prefixes[i], has_classic);
+        if (!tvm->library)
+            tvm->library = first_module(modules, prefixes[i], has_ffi);
     }
+    if (tvm->library)
+        tvm->classic = has_classic(tvm->library);
     if (!irl_interrupted())
         tvm->sought_in = modules->generation + 1;
+}
+
+struct irl_module *irl_tvm_other_library(const struct irl_tvm *tvm)
+{
+    return first_module(tvm->views->modules, "libtvm", tvm->classic ? has_ffi : has_classic);
 }
 
 static const struct irl_fact *settle_table(struct irl_viewer *viewer, struct irl_tvm *tvm)

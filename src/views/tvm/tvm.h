@@ -109,6 +109,8 @@ static inline uint64_t irl_tvm_word(struct irl_viewer *viewer, uint64_t address)
 // ---- The table of types ----
 
 void irl_tvm_find_table(struct irl_viewer *viewer);
+/** A library with the object system that is not being read, classic or tvm-ffi's; or NULL. */
+struct irl_module *irl_tvm_other_library(const struct irl_tvm *tvm);
 uint64_t irl_tvm_class_count(struct irl_tvm *tvm, struct irl_stop *stop);
 /** NULL if no class has this index. */
 struct irl_tvm_class *irl_tvm_class(struct irl_tvm *tvm, struct irl_stop *stop, uint32_t index);
