@@ -114,7 +114,7 @@ static void report_run(const struct checkup *checkup)
     if (checkup->unread)
         irl_report("note", "passes: one was not compared: %s", checkup->unread);
     else if (checkup->passes)
-        irl_report("ok", "passes: the IR of the first %zu was read in full", checkup->passes);
+        irl_report("ok", "passes: %zu checked, and their IR was read in full", checkup->passes);
     if (checkup->exit_code)
         irl_report("note", "%s exited with code %d, so it may not have loaded everything", program,
                    checkup->exit_code);

@@ -135,26 +135,26 @@ static void add_hook(struct irl_arena *arena, struct irl_framework_copy *copy, c
 }
 
 static struct irl_module *pass_manager_of(const struct framework *framework,
-                                          struct irl_module *core)
+                                          struct irl_modules *modules, struct irl_module *core)
 {
     const char *mark = framework->pass_manager_mark;
     if (!mark)
         return NULL;
     if (irl_module_find_text(core, mark, NULL))
         return core;
-    IRL_EACH(module, &core->owner->loaded)
+    IRL_EACH(module, &modules->loaded)
         if (irl_module_find_text(*module, mark, NULL))
             return *module;
     return NULL;
 }
 
 static struct irl_framework_copy examine(struct irl_arena *arena, const struct framework *framework,
-                                         struct irl_module *module)
+                                         struct irl_modules *modules, struct irl_module *module)
 {
     struct irl_framework_copy copy = {framework->name, module,
                                       irl_arena_strdup(arena, framework->version(module)),
                                       framework->assertions(module)};
-    struct irl_module *pass_manager = pass_manager_of(framework, module);
+    struct irl_module *pass_manager = pass_manager_of(framework, modules, module);
     if (pass_manager) {
         copy.hides_passes = !has_hook(pass_manager, framework->pass_hook);
         add_hook(arena, &copy, "pass:", !copy.hides_passes);
@@ -163,7 +163,7 @@ static struct irl_framework_copy examine(struct irl_arena *arena, const struct f
     for (const struct feature *feature = framework->features; feature->label; feature++) {
         const struct irl_hook *hook = feature->service->hooks[0];
         add_hook(arena, &copy, feature->label,
-                 has_hook(module, hook) || any_has_hook(module->owner, hook));
+                 has_hook(module, hook) || any_has_hook(modules, hook));
     }
     return copy;
 }
@@ -175,6 +175,6 @@ irl_framework_copies irl_find_frameworks(struct irl_arena *arena, struct irl_mod
         IRL_EACH(module, &modules->loaded)
             if (irl_module_find_text(*module, frameworks[i].marks[0], NULL) &&
                 irl_module_find_text(*module, frameworks[i].marks[1], NULL))
-                IRL_PUSH(arena, &copies, examine(arena, &frameworks[i], *module));
+                IRL_PUSH(arena, &copies, examine(arena, &frameworks[i], modules, *module));
     return copies;
 }

@@ -20,9 +20,10 @@ EngineTest(remote, locals_take_few_round_trips)
     dap_break_at(dap, "tvm_locals.cc", "locals");
     dap_configured(dap);
     dap_stopped(dap);
-    // TVM's classes are read once. They lie too far apart for 30 of gdbserver 13's 9 KB packets.
+    // TVM's classes are read and their layouts checked once. They lie far apart, which costs most
+    // with gdbserver 13's packets of 9 KB.
     bool small = irl_equal(engine, "gdb") && strstr(RUN(gdbserver_path(), "--version").out, " 13.");
-    expect_round_trips(dap, stub, small ? 45 : 30);
+    expect_round_trips(dap, stub, small ? 65 : 36);
     dap_step(dap, "next");
     expect_round_trips(dap, stub, 30);
 }

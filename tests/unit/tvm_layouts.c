@@ -100,7 +100,7 @@ static size_t expect_right_or_unknown(struct self *self, enum tvm_family family,
 
 static void move_each_fact(enum tvm_family family)
 {
-    static const char elsewhere[] = "some other member";
+    static char elsewhere[] = "some other member";
     const uint64_t contents[] = {0, 1, 2, (uintptr_t)elsewhere};
     struct self self;
     struct tvm_model usual = {.family = family};

@@ -191,7 +191,7 @@ static struct element string_with(const char *text, uint32_t count, const char *
         memcpy(characters, (uint64_t[]){(uintptr_t)characters + 16, strlen(text)}, 16);
         characters += 16;
     }
-    *ret = memcpy(characters, text, strlen(text));
+    *ret = memcpy(characters, text, strlen(text) + 1);
     *data = (uintptr_t)characters;
     return finish(&string, STRING);
 }

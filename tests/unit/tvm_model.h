@@ -26,4 +26,4 @@ struct tvm_model {
 };
 
 /** Builds the model for `family` and `move`. Only the latest model can be looked at. */
-void tvm_model_build(struct tvm_model *model);
+void tvm_model_build(struct tvm_model *built);

@@ -42,9 +42,8 @@ static bool string_fits(struct irl_viewer *viewer, uint64_t object, uint64_t sta
     if (data == end || irl_tvm_word(viewer, end) == data)
         return true;
     // Another library's string has no known form, so only a plain text is believed.
-    char first;
-    return is_first && irl_read(viewer->stop, data, &first, 1) &&
-           !first == !irl_tvm_word(viewer, start + WORD);
+    const char *text = is_first ? irl_read_string(viewer->stop, data, KEY_LIMIT) : NULL;
+    return text && strlen(text) == IRL_MIN(irl_tvm_word(viewer, start + WORD), KEY_LIMIT);
 }
 
 static void open_string(struct irl_viewer *viewer, struct irl_node *node)
@@ -144,11 +143,14 @@ static bool classic_array_fits(struct irl_viewer *viewer, uint64_t object, uint6
 {
     uint64_t size = irl_tvm_word(viewer, start), capacity = irl_tvm_word(viewer, start + WORD);
     uint64_t first = start + 2 * WORD;
-    bool is_usual = start == object + viewer->views->tvm->header.size;
+    struct irl_tvm *tvm = viewer->views->tvm;
+    bool is_usual = start == object + tvm->header.size;
     if (size > capacity || capacity > SIZE_LIMIT)
         return false;
     if (is_usual && size && holds_handle(viewer, first))
-        return true;
+        tvm->array_is_usual = true;
+    if (tvm->array_is_usual)
+        return is_usual;
     // A handle past the end may be a stale one, or may show that this is not the size.
     if (size && holds_handle(viewer, first + size * WORD))
         return false;
@@ -185,8 +187,10 @@ static bool adt_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
     uint64_t size = irl_tvm_word(viewer, start) >> 32;
     if (size)
         return holds_handle(viewer, start + WORD) && holds_handle(viewer, start + size * WORD);
-    return start == object + viewer->views->tvm->header.size &&
-           !holds_handle(viewer, start + 2 * WORD);
+    uint64_t later_size = irl_tvm_word(viewer, start + WORD) >> 32;
+    bool starts_later = later_size && holds_handle(viewer, start + 2 * WORD) &&
+                        holds_handle(viewer, start + WORD + later_size * WORD);
+    return start == object + viewer->views->tvm->header.size && !starts_later;
 }
 
 static void open_adt(struct irl_viewer *viewer, struct irl_node *node)

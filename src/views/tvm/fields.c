@@ -183,7 +183,7 @@ static bool gather_evidence(struct irl_stop *stop, const struct ffi_type_info *i
 
 static bool fields_are_sound(const struct irl_probe *probe, uint64_t entry_size)
 {
-    enum { SAMPLE = 64 };
+    enum { SAMPLE = 8 };
     struct irl_tvm *tvm = probe->viewer->views->tvm;
     uint64_t count = irl_tvm_class_count(tvm, probe->stop);
     struct evidence evidence = {.class_count = (int64_t)count};

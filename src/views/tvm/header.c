@@ -25,7 +25,7 @@ static uint64_t distance_to_key(struct irl_stop *stop, uint64_t address, struct 
 // points to can only run into that object, and so has the key further on.
 static struct specimen key_of_root(struct irl_viewer *viewer)
 {
-    enum { ENTRY_LIMIT = 32 * WORD };
+    enum { ENTRY_LIMIT = 16 * WORD };
     struct irl_tvm *tvm = viewer->views->tvm;
     const struct irl_tvm_class *root = irl_tvm_class(tvm, viewer->stop, FFI_OBJECT);
     const struct irl_tvm_class *string = irl_tvm_class_with_key(tvm, viewer->stop, "*.String");

@@ -98,8 +98,11 @@ bool irl_tvm_check_member(const struct irl_probe *probe, uint64_t candidate)
     const struct irl_tvm_layout *layout = probe->context;
     uint64_t earliest = probe->viewer->views->tvm->header.size;
     uint64_t start = candidate - (probe->fact - layout->facts) * WORD;
-    return start - earliest <= START_LIMIT &&
-           layout->fits(probe->viewer, probe->witness, probe->witness + start);
+    uint64_t object = probe->witness;
+    if (start - earliest > START_LIMIT || !layout->fits(probe->viewer, object, object + start))
+        return false;
+    // A later start reads past the end of a small object, where anything may be left over.
+    return start == earliest || !layout->fits(probe->viewer, object, object + earliest);
 }
 
 bool irl_tvm_place(struct irl_viewer *viewer, struct irl_node *node,

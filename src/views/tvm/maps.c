@@ -141,12 +141,17 @@ static bool has_classic_entries(struct irl_viewer *viewer, uint64_t start)
 static bool classic_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
     uint64_t slots = irl_tvm_word(viewer, start), size = irl_tvm_word(viewer, start + WORD);
-    bool is_usual = start == object + viewer->views->tvm->header.size;
+    struct irl_tvm *tvm = viewer->views->tvm;
+    bool is_usual = start == object + tvm->header.size;
     uint64_t pairs = start + CLASSIC_PAIRS * WORD;
-    // A key past the end may be a stale one, or may show that this is not the size.
-    if (has_classic_entries(viewer, start))
+    if (has_classic_entries(viewer, start)) {
+        tvm->map_is_usual |= is_usual;
+        // A key past the end may be a stale one, or may show that this is not the size.
         return is_usual || slots > SMALL_SLOTS ||
                !irl_tvm_is_live(viewer, irl_tvm_word(viewer, pairs + size * 2 * WORD), NULL);
+    }
+    if (tvm->map_is_usual)
+        return is_usual && slots <= SMALL_SLOTS && size <= slots;
     // An empty small map proves little, so it is believed only in the usual place, and if it does
     // not look like one with a member more.
     uint64_t later_size = irl_tvm_word(viewer, pairs);

@@ -107,7 +107,7 @@ static struct irl_tvm_class *class_by_name(struct irl_tvm *tvm, struct irl_stop 
     const char *name =
         candidates->count == 1 ? candidates->at[0] : class_by_index(tvm, stop, index);
     struct irl_tvm_class *class = IRL_NEW(tvm->arena, struct irl_tvm_class);
-    class->index = class->parent = index;
+    class->index = index;
     class->kind = name ? irl_tvm_stem(tvm->arena, name) : "Object";
     shape->type_name = name;
     const char *space = irl_starts_with(name, "tvm::") ? name + strlen("tvm::") : "";

@@ -153,12 +153,14 @@ static bool is_sound_entry(struct irl_stop *stop, const struct ffi_type_info *in
            (uint32_t)info->field_count <= FFI_FIELD_LIMIT && has_fields == (info->fields != 0);
 }
 
+// The first entries are made together, so a slow link reads them in a page or two.
 static bool ffi_entries_are_sound(const struct irl_probe *probe, uint64_t candidate)
 {
+    enum { SAMPLE = 16 };
     (void)candidate;
     uint64_t first = 0, count = vector_size(probe->stop, probe->witness, &first) / WORD;
     unsigned children = 0;
-    for (uint64_t i = FFI_OBJECT; i < count; i++) {
+    for (uint64_t i = FFI_OBJECT; i < IRL_MIN(count, FFI_OBJECT + SAMPLE); i++) {
         uint64_t entry = irl_tvm_word(probe->viewer, first + i * WORD);
         struct ffi_type_info info;
         if (!entry)
@@ -267,7 +269,6 @@ static void read_classic_entry(struct irl_tvm *tvm, struct irl_stop *stop, uint6
         return;
     class->entry = place;
     class->key = irl_read_string(stop, text, KEY_LIMIT);
-    class->parent = entry.parent;
 }
 
 static void read_ffi_entry(struct irl_stop *stop, uint64_t place, struct irl_tvm_class *class)
@@ -277,7 +278,6 @@ static void read_ffi_entry(struct irl_stop *stop, uint64_t place, struct irl_tvm
         !irl_read(stop, class->entry, &info, sizeof info))
         return;
     class->key = ffi_text(stop, info.key, KEY_LIMIT);
-    class->parent = ffi_parent(stop, &info);
 }
 
 struct irl_tvm_class *irl_tvm_class(struct irl_tvm *tvm, struct irl_stop *stop, uint32_t index)
@@ -315,6 +315,13 @@ struct irl_tvm_class *irl_tvm_class_with_key(struct irl_tvm *tvm, struct irl_sto
 struct irl_tvm_class *irl_tvm_parent(struct irl_tvm *tvm, struct irl_stop *stop,
                                      struct irl_tvm_class *class)
 {
+    uint32_t index = class->index;
+    struct classic_entry entry;
+    struct ffi_type_info info;
+    if (tvm->classic && irl_read(stop, class->entry, &entry, sizeof entry))
+        index = entry.parent;
+    else if (!tvm->classic && irl_read(stop, class->entry, &info, sizeof info))
+        index = ffi_parent(stop, &info);
     // A parent is registered first.
-    return class->parent < class->index ? irl_tvm_class(tvm, stop, class->parent) : NULL;
+    return index < class->index ? irl_tvm_class(tvm, stop, index) : NULL;
 }

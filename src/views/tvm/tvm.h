@@ -12,7 +12,7 @@ struct irl_tvm_header {
 
 /** An entry of the program's table of types. */
 struct irl_tvm_class {
-    uint32_t index, parent; // parent: its own index if it has none
+    uint32_t index;
     const char *key, *kind;
     uint64_t entry;             // its address
     struct irl_type *reflected; // its fields and its ancestors', from the header
@@ -52,6 +52,9 @@ struct irl_tvm {
     const struct irl_fact *header_doubt;
     struct irl_tvm_header header;
 
+    // A classic array or map with elements has borne out the usual layout. Its empty ones are then
+    // not doubted for what their spare room happens to hold.
+    bool array_is_usual, map_is_usual;
     bool has_any; // the facts about Any are settled
 
     bool mutators_remap;       // they have a table of buffers
