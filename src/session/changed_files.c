@@ -25,18 +25,15 @@ const char *irl_session_watch_files(struct irl_session *session)
     return change;
 }
 
-struct irl_error *irl_session_blame_change(struct irl_session *session,
-                                           const struct irl_frame *frame, struct irl_error *error)
+struct irl_error *irl_session_blame_change(struct irl_session *session, struct irl_error *error)
 {
     if (!error || error->code != IRL_ERROR_UNKNOWN)
         return error;
     IRL_EACH(module, &session->target->modules->loaded) {
         if (!(*module)->change)
             continue;
-        // An engine that is asked about such a frame reads the same file, and may die of it.
-        bool is_final = frame && frame->module && frame->module->change;
-        struct irl_error *blamed = irl_error_create(is_final ? IRL_ERROR_OTHER : error->code,
-                                                    "%s (%s)", error->message, (*module)->change);
+        // So the engine is not asked either: it reads the same file, and GDB dies of that.
+        struct irl_error *blamed = irl_fail("%s (%s)", error->message, (*module)->change);
         irl_error_destroy(error);
         return blamed;
     }

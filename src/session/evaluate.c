@@ -152,7 +152,8 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
     host->runner = with_engine && !session->launch.engine.core ? &runner.runner : NULL;
     struct irl_error *error = irl_expr_evaluate_text(host, text, ret);
-    error = irl_session_blame_change(session, frame, error);
+    if (!has_call)
+        error = irl_session_blame_change(session, error);
     if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || irl_interrupted() ||
         session->stop->changes != runner.changes)
         return error;

@@ -213,5 +213,4 @@ const char *irl_source_spelling(struct irl_session *session, struct irl_arena *a
 bool irl_source_learn(struct irl_session *session, struct irl_module *module, const char *local);
 
 /** Takes the failure of an expression. A name may be unknown because its file was overwritten. */
-struct irl_error *irl_session_blame_change(struct irl_session *session,
-                                           const struct irl_frame *frame, struct irl_error *error);
+struct irl_error *irl_session_blame_change(struct irl_session *session, struct irl_error *error);

@@ -238,7 +238,5 @@ const char *irl_document(struct irl_viewer *viewer, const struct irl_value *valu
     free(page.stack.at);
     irl_set_deinit(&page.known);
     irl_buf_deinit(&page.texts);
-    const char *text = irl_arena_strdup(viewer->arena, irl_buf_text(&page.text));
-    irl_buf_deinit(&page.text);
-    return text;
+    return page.text.data ? irl_walk_keep(viewer->arena, page.text.data, page.text.length + 1) : "";
 }

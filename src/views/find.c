@@ -199,6 +199,7 @@ static struct irl_error *run(struct search *search, const struct irl_value *root
     return irl_interrupted() ? irl_error_create(IRL_ERROR_CANCELLED, "cancelled") : NULL;
 }
 
+// Takes the visits and what was found.
 static struct irl_value keep_result(struct irl_viewer *viewer, const struct search *search,
                                     const struct irl_row *root)
 {
@@ -206,8 +207,8 @@ static struct irl_value keep_result(struct irl_viewer *viewer, const struct sear
     size_t count = search->found.count, needed = count ? search->found.at[count - 1] + 1 : 0;
     struct result *result = IRL_NEW(viewer->arena, struct result);
     *result = (struct result){
-        *root, irl_arena_copy(viewer->arena, search->visits.at, needed * sizeof(struct visit)),
-        irl_arena_copy(viewer->arena, search->found.at, count * sizeof(uint32_t))};
+        *root, irl_walk_keep(viewer->arena, search->visits.at, needed * sizeof(struct visit)),
+        irl_walk_keep(viewer->arena, search->found.at, count * sizeof(uint32_t))};
     return irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = result, .count = count});
 }
 
@@ -222,10 +223,12 @@ struct irl_error *irl_find_nodes(struct irl_viewer *viewer, const struct irl_row
     free(search.stack.at);
     if (!error && !search.found.count)
         error = irl_kind_query_check(&search.query, viewer);
-    if (!error)
-        *ret = keep_result(viewer, &search, root);
     irl_kind_query_deinit(&search.query);
-    free(search.visits.at);
-    free(search.found.at);
-    return error;
+    if (error) {
+        free(search.visits.at);
+        free(search.found.at);
+        return error;
+    }
+    *ret = keep_result(viewer, &search, root);
+    return NULL;
 }

@@ -229,6 +229,21 @@ uint64_t irl_walk_batch(uint64_t count)
     return IRL_MIN(IRL_MAX(count / RETURNS, SMALLEST), LARGEST);
 }
 
+// A large block of an arena takes memory only as it is written.
+void *irl_walk_keep(struct irl_arena *arena, void *block, size_t size)
+{
+    enum { CHUNK = 1 << 20 };
+    char *kept = irl_arena_alloc(arena, size);
+    while (size) {
+        size_t chunk = IRL_MIN(size, CHUNK);
+        size -= chunk;
+        memcpy(kept + size, (char *)block + size, chunk);
+        block = irl_realloc(block, size);
+    }
+    free(block);
+    return kept;
+}
+
 // ---- The budget ----
 
 static bool is_corrupt(const struct irl_walk *walk)

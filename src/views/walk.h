@@ -70,6 +70,9 @@ struct irl_value irl_held_value(struct irl_viewer *viewer, const struct irl_held
 /** How many of a container's @p count elements to hold at a time. */
 uint64_t irl_walk_batch(uint64_t count);
 
+/** Moves a walk's result from the heap to @p arena, and frees it, without ever holding it twice. */
+void *irl_walk_keep(struct irl_arena *arena, void *block, size_t size);
+
 // ---- The budget ----
 
 /** Counts a value that the walk has just dealt with. */
