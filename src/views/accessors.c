@@ -96,16 +96,25 @@ static struct irl_error *at(const struct irl_builtin_call *call, struct irl_valu
     struct irl_value container = irl_value_kind(call->subject) == IRL_TYPE_POINTER
                                      ? irl_value_target(call->stop, call->subject)
                                      : *call->subject;
-    return irl_node_has_elements(call->node)
+    return irl_node_has_elements(call->node) || (call->node->string && !call->node->trouble)
                ? call->host->ops->index(call->host, &container, call->operand, false, ret)
                : irl_builtin_needs(call, "a container");
 }
 
+// It is the program's own pointer, unless the real function would first write the terminator.
 static struct irl_error *c_str(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    if (!call->node->string || call->node->trouble)
+    const struct irl_node *node = call->node;
+    char after = 1;
+    if (!node->string || node->trouble)
         return irl_builtin_needs(call, "a string");
-    *ret = irl_value_bytes(call->stop, call->node->string, call->node->length);
+    if (node->unit_size == 1 && irl_read(call->stop, node->units_at + node->units, &after, 1) &&
+        !after)
+        *ret = irl_value_from_bits(
+            call->stop, irl_type_pointer_to(irl_type_builtin(call->stop->modules, IRL_CHAR)),
+            node->units_at);
+    else
+        *ret = irl_value_bytes(call->stop, node->string, node->length);
     return NULL;
 }
 

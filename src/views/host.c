@@ -69,6 +69,16 @@ static struct irl_error *host_member(struct irl_expr_host *host, const struct ir
     return NULL;
 }
 
+bool irl_is_same_key(struct irl_expr_host *host, const struct irl_value *a,
+                     const struct irl_value *b)
+{
+    const struct irl_node *left = irl_open(viewer_of(host), a),
+                          *right = irl_open(viewer_of(host), b);
+    if (left->key && right->key && left->number.type && right->number.type)
+        return left->identity == right->identity;
+    return irl_expr_equal(host, a, b);
+}
+
 static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *map,
                                   const struct irl_value *key, struct irl_value *ret)
 {
@@ -89,7 +99,7 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
             irl_value_kind(&entry.key) == IRL_TYPE_POINTER &&
             irl_node_object(irl_open(viewer, &entry.key))->custom)
             entry.key = irl_value_target(host->stop, &entry.key);
-        if (irl_expr_equal(host, &entry.key, key))
+        if (irl_is_same_key(host, &entry.key, key))
             return NULL;
     }
     if (map->count > KEY_SEARCH_LIMIT)
@@ -196,14 +206,6 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
     return *value;
 }
 
-// The truth of a handle is whether it is null. That of any other class, such as llvm::Error, and
-// of TVM's Bool, is not what its view shows.
-static bool shows_truth(const struct irl_node *node)
-{
-    return (node->key || node->labelled || node->trouble == irl_null) &&
-           !irl_equal(irl_type_canonical(node->value.type), "tvm::Bool");
-}
-
 static enum irl_stand_in host_stands_in(struct irl_expr_host *host, const struct irl_value *value,
                                         const char *name, const char *library)
 {
@@ -218,8 +220,10 @@ static enum irl_stand_in host_stands_in(struct irl_expr_host *host, const struct
     if (view && (view->value || view->content) && !is_standard)
         return IRL_VIEW_UNLESS_CODE_RUNS;
     node = view ? node->custom->under : node;
-    if (!node->viewed || !(is_standard || irl_among(library, "llvm mlir tvm")) ||
-        (irl_equal(name, "operator bool") && !shows_truth(node)))
+    bool truth;
+    if ((!node->viewed && node->trouble != irl_null) ||
+        !(is_standard || irl_among(library, "llvm mlir tvm")) ||
+        (irl_equal(name, "operator bool") && !irl_view_truth(viewer_of(host), value, &truth)))
         return IRL_VIEW_MAY_NOT;
     // A class that is viewed as its standard base may do something else than that does.
     struct irl_field base;

@@ -65,6 +65,8 @@ struct irl_node {
     uint64_t units, units_at;       // the string's code units in the program, if it is there
     uint64_t count, first_index;
     uint8_t unit_size;
+    uint8_t bit_width; // of an APInt that has a `number`
+    bool has_sign;     // that is an APSInt
 
     bool viewed;                // so it has a `[raw]` row
     bool labelled;              // its own row reads "Kind: text"
@@ -255,6 +257,14 @@ struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *f
                                   struct irl_node *subject);
 struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
                                    struct irl_value *ret);
+/** As irl_expr_equal(), but two constants of one value are two keys if each is an IR node. */
+bool irl_is_same_key(struct irl_expr_host *host, const struct irl_value *a,
+                     const struct irl_value *b);
+/** What a class of LLVM's, MLIR's or TVM's is in a condition. False if its view does not tell. */
+bool irl_view_truth(struct irl_viewer *viewer, const struct irl_value *value, bool *ret);
+/** The operators of APInt and APSInt. It answers as irl_view_operate() does. */
+struct irl_error *irl_apint_operate(struct irl_view_host *host,
+                                    const struct irl_operation *operation, struct irl_value *ret);
 /** The `operate` operation of expressions: the operators of the classes that the views know. */
 struct irl_error *irl_view_operate(struct irl_expr_host *host,
                                    const struct irl_operation *operation, struct irl_value *ret);

@@ -1,5 +1,5 @@
 // The standard library, against what the program itself prints.
-#include "e2e.h"
+#include "libcxx.h"
 
 static const char source[] = "std_values.cc";
 
@@ -9,7 +9,7 @@ static const char source[] = "std_values.cc";
     TestVariant(std_values, name, gcc_old_abi, "gdb", "std_gcc_old_abi");                          \
     TestVariant(std_values, name, gcc_debug, "gdb", "std_gcc_debug");                              \
     TestVariant(std_values, name, clang, "gdb", "std_clang");                                      \
-    TestVariant(std_values, name, libcxx_lldb, "lldb", "std_libcxx");                              \
+    TestVariant(std_values, name, libcxx_lldb, "lldb", libcxx_program("std_libcxx"));              \
     static void std_values_##name(const char *engine, const char *program)
 
 // Hovers, since no engine may answer them.

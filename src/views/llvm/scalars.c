@@ -63,10 +63,13 @@ static void open_integer(const struct irl_box *box)
     if (!has_sign && text.digits[0] == '-')
         text.aside = integer_text(arena, number, 'u');
     set_number(box, text);
-    if (number.width <= 64)
-        box->node->number =
-            irl_value_from_bits(box->stop, irl_type_integer(box->stop->modules, 8, !is_unsigned),
-                                strtoull(text.digits, NULL, 10));
+    if (number.width > 64)
+        return;
+    box->node->number =
+        irl_value_from_bits(box->stop, irl_type_integer(box->stop->modules, 8, !is_unsigned),
+                            strtoull(text.digits, NULL, 10));
+    box->node->bit_width = number.width;
+    box->node->has_sign = has_sign;
 }
 
 static void open_float(const struct irl_box *box)

@@ -82,7 +82,7 @@ static struct irl_error *find_key(struct irl_view_host *host, struct irl_node *n
             irl_node_member(viewer, candidate, "name_hint", &hint) &&
             irl_equal(irl_open(viewer, &hint)->string, name))
             return NULL;
-        if (irl_expr_equal(&host->host, &entry.key, key))
+        if (irl_is_same_key(&host->host, &entry.key, key))
             return NULL;
     }
     return irl_fail("the map has no key %s", irl_summary(viewer, key, (struct irl_style){0}));

@@ -182,6 +182,10 @@ void irl_tvm_open_any(struct irl_viewer *viewer, struct irl_node *node)
     } else if ((any.index == FFI_SMALL_STRING || any.index == FFI_SMALL_BYTES) &&
                any.length < sizeof any.bytes) {
         node->string = irl_arena_strndup(viewer->arena, any.bytes, node->length = any.length);
+        if (irl_value_in_memory(&node->value)) // so that c_str() has an address to give
+            irl_node_set_string(viewer, node,
+                                node->value.place.address + offsetof(struct ffi_any, bytes),
+                                any.length, 1);
         node->kind = any.index == FFI_SMALL_STRING ? "String" : "Bytes";
         node->type_name = any.index == FFI_SMALL_STRING ? "tvm::ffi::String" : "tvm::ffi::Bytes";
     } else if (any.index == FFI_BYTES_POINTER && irl_read(stop, any.word, words, sizeof words)) {

@@ -1,0 +1,142 @@
+// The operators of llvm::APInt and APSInt, whose arithmetic wraps at their own width.
+//
+// An APInt is shown as a signed number, and counts as that where C++ has no such operator, as in
+// `width < 64` or between two widths. Its own operators take it for unsigned.
+#include "../node.h"
+
+enum { WIDEST = 64 };
+
+struct operand {
+    __int128_t value; // an APInt's without a sign
+    unsigned width;   // 0 for a plain integer
+    bool has_sign;    // it is an APSInt, and so knows whether it is signed
+    bool is_signed;
+};
+
+static __uint128_t truncated(__uint128_t bits, unsigned width)
+{
+    return bits & (((__uint128_t)1 << width) - 1);
+}
+
+// False for what is neither an integer nor an APInt that has a number.
+static bool read_operand(struct irl_viewer *viewer, const struct irl_value *value,
+                         struct operand *ret)
+{
+    const struct irl_node *node = irl_open(viewer, value);
+    enum irl_type_kind kind = irl_value_kind(value);
+    // What only holds an APInt, such as an optional, has no operators.
+    struct irl_field base;
+    bool is_apint = node->bit_width && node->bit_width <= WIDEST &&
+                    (value->node || irl_type_base(value->type, "llvm::AP*Int", &base));
+    bool is_plain = !value->node && kind >= IRL_TYPE_BOOL && kind <= IRL_TYPE_ENUM;
+    __uint128_t bits;
+    if ((!is_apint && !is_plain) || node->trouble ||
+        irl_value_bits(viewer->stop, &node->number, &bits))
+        return false;
+    *ret = (struct operand){(__int128_t)bits, node->bit_width, node->has_sign,
+                            irl_type_strip(node->number.type)->is_signed};
+    if (is_apint && !ret->has_sign)
+        ret->value = (__int128_t)truncated(bits, ret->width);
+    return true;
+}
+
+// A value like `model`, which reads as its number alone.
+static struct irl_value wrapped(struct irl_viewer *viewer, const struct operand *model,
+                                __uint128_t bits)
+{
+    __int128_t number = (__int128_t)truncated(bits, model->width);
+    if (model->is_signed && number >> (model->width - 1))
+        number -= (__int128_t)1 << model->width;
+    struct irl_type *type =
+        irl_type_integer(viewer->stop->modules, sizeof(uint64_t), model->is_signed);
+    struct irl_value value = irl_value_from_bits(viewer->stop, type, number);
+    struct irl_node node = *irl_open(viewer, &value);
+    node.bit_width = model->width;
+    node.has_sign = model->has_sign;
+    node.type_name = model->has_sign ? "llvm::APSInt" : "llvm::APInt";
+    return irl_node_value(viewer, node);
+}
+
+static bool calculate(char sign, const struct operand *a, const struct operand *b, __uint128_t *ret)
+{
+    __uint128_t left = a->value, right = b->value;
+    switch (sign) {
+    case '+':
+        *ret = left + right;
+        return true;
+    case '-':
+        *ret = left - right;
+        return true;
+    case '*':
+        *ret = left * right;
+        return true;
+    case '&':
+        *ret = left & right;
+        return true;
+    case '|':
+        *ret = left | right;
+        return true;
+    case '^':
+        *ret = left ^ right;
+        return true;
+    case '<':
+        *ret = right < WIDEST ? left << right : 0;
+        return a->width != 0;
+    default:
+        return false;
+    }
+}
+
+// An APSInt is compared with an `int64_t`, and an APInt is equal or not to a `uint64_t`.
+static void compare(struct irl_stop *stop, const char *token, struct operand operands[2],
+                    bool has_sign, struct irl_value *ret)
+{
+    if (!has_sign && !irl_among(token, "== !="))
+        return;
+    for (size_t i = 0; i < 2; i++) {
+        struct operand *each = &operands[i];
+        if (!each->width && has_sign)
+            each->value = (int64_t)each->value;
+        else if (!has_sign)
+            each->value = (__int128_t)truncated(each->value, each->width ? each->width : WIDEST);
+    }
+    int order = IRL_COMPARE(operands[0].value, operands[1].value);
+    const char *true_ones = "== <= >=";
+    if (order)
+        true_ones = order < 0 ? "!= < <=" : "!= > >=";
+    *ret = irl_value_bool(stop, irl_among(token, true_ones));
+}
+
+struct irl_error *irl_apint_operate(struct irl_view_host *host,
+                                    const struct irl_operation *operation, struct irl_value *ret)
+{
+    struct irl_viewer *viewer = host->viewer;
+    const char *token = operation->token;
+    struct operand operands[2] = {0};
+    for (size_t i = 0; i < operation->count; i++)
+        if (!read_operand(viewer, &operation->operands[i], &operands[i]))
+            return NULL;
+    const struct operand *a = &operands[0], *b = &operands[1];
+    struct operand model = a->width ? *a : *b;
+    if (!model.width || (a->width && b->width && a->width != b->width))
+        return NULL;
+    if (operation->count == 1) {
+        if (irl_among(token, "- ~"))
+            *ret = wrapped(viewer, &model, irl_equal(token, "-") ? -a->value : ~a->value);
+        return NULL;
+    }
+    bool both_have_signs = (a->has_sign || !a->width) && (b->has_sign || !b->width);
+    if (irl_among(token, "== != < <= > >=")) {
+        compare(viewer->stop, token, operands, both_have_signs, ret);
+        return NULL;
+    }
+    // Only an APSInt's shift, and its arithmetic with another, give an APSInt.
+    if (!irl_equal(token, "<<") && !(a->has_sign && b->has_sign)) {
+        model.has_sign = false;
+        model.is_signed = model.width > 1;
+    }
+    __uint128_t bits;
+    if (irl_among(token, "+ - * & | ^ <<") && calculate(*token, a, b, &bits))
+        *ret = wrapped(viewer, &model, bits);
+    return NULL;
+}
