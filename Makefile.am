@@ -260,8 +260,8 @@ libirlens_a_SOURCES = \
 	src/views/kinds.c \
 	src/views/kinds.h \
 	src/views/lines.c \
-	src/views/llvm/box.c \
 	src/views/llvm/apint_operators.c \
+	src/views/llvm/box.c \
 	src/views/llvm/buckets.c \
 	src/views/llvm/buckets.h \
 	src/views/llvm/escape.c \

@@ -138,23 +138,28 @@ static bool is_beyond_engine(const struct runner *runner, const char *text)
     return beyond;
 }
 
-struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_frame *frame,
-                                       const char *text, bool with_engine, struct irl_value *ret)
+// With no `frame`, names are global. Code still runs in the innermost frame, but the engine is
+// given only calls, one by one, since it would look names up there.
+static struct irl_error *evaluate(struct irl_session *session, struct irl_frame *frame,
+                                  const char *text, bool with_engine, struct irl_value *ret)
 {
+    struct irl_frame *place =
+        frame ? frame : irl_stack_frame(session->stop, session->stop->thread, 0);
     with_engine =
-        with_engine && text[strspn(text, " \t\r\n")] && frame && session->engine->ops->evaluate;
+        with_engine && text[strspn(text, " \t\r\n")] && place && session->engine->ops->evaluate;
     bool has_call = false;
     struct runner runner = {{run_dump, run_call, run_invocation, run_allocation},
                             session,
-                            frame,
+                            place,
                             session->stop->changes,
+                            .by_name = !frame,
                             .met_call = &has_call};
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
     host->runner = with_engine && !session->launch.engine.core ? &runner.runner : NULL;
     struct irl_error *error = irl_expr_evaluate_text(host, text, ret);
     if (!has_call)
         error = irl_session_blame_change(session, error);
-    if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || irl_interrupted() ||
+    if (!error || error->code != IRL_ERROR_UNKNOWN || !with_engine || !frame || irl_interrupted() ||
         session->stop->changes != runner.changes)
         return error;
 
@@ -174,6 +179,22 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
     irl_error_destroy(theirs);
     runner.by_name = true;
     return irl_expr_evaluate_text(host, text, ret);
+}
+
+struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_frame *frame,
+                                       const char *text, bool with_engine, struct irl_value *ret)
+{
+    IRL_TRY(evaluate(session, frame, text, with_engine, ret));
+    // People end an expression with c_str() to read the text, which the console prints as it is.
+    uint64_t address;
+    if (irl_ends_with(text, "c_str()") && irl_value_kind(ret) == IRL_TYPE_POINTER &&
+        irl_type_size(irl_type_strip(ret->type)->target) == 1 &&
+        !irl_value_word(session->stop, ret, &address)) {
+        const char *characters = irl_read_string(session->stop, address, IRL_DOCUMENT_LIMIT);
+        if (characters)
+            *ret = irl_value_text(session->stop, characters);
+    }
+    return NULL;
 }
 
 static bool find_enumerator(struct irl_stop *stop, struct irl_type *type, const char *name,

@@ -317,6 +317,8 @@ struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *
                                    const char *name, struct irl_value *ret)
 {
     struct irl_stop *stop = viewer->stop;
+    if (name[0] == '$' && !frame) // these are not the program's names, so no scope hides them
+        frame = irl_stack_frame(stop, stop->thread, 0);
     if (name[0] == '$')
         return frame && (irl_ir_lookup(viewer, frame, name, ret) ||
                          find_special(viewer, frame, name, ret))

@@ -19,6 +19,7 @@ EngineTest(requests, copy_value_gives_a_whole_string)
         expect_int(strings[i].expression, (long long)strlen(copy), strings[i].length + 2);
         cr_expect(irl_ends_with(copy, "xZ\""), "%s is cut", strings[i].expression);
     }
+    expect_text("c_str()", dap_evaluate(dap, "repl", "lines.c_str()").value, "a\nb");
     expect_match("its row", dap_row(dap, "text").value, "\"xxx*x…\"");
 }
 
@@ -42,6 +43,8 @@ EngineTest(requests, no_frame_is_the_global_scope)
     expect_text("in the frame", dap_value(dap, "level"), "2");
     expect_text("a hidden global", with_no_frame(dap, "level"), "1");
     expect_match("a local", with_no_frame(dap, "only_local"), "*only_local*");
+    expect_text("a call", with_no_frame(dap, "twice(level)"), "2");
+    expect_text("a scope", with_no_frame(dap, "$locals.level"), "2");
     dap_ask(dap, "setExpression", "{'expression': 'level', 'value': 'level + 10'}");
     expect_text("the global, once set", with_no_frame(dap, "level"), "11");
     expect_text("the local", dap_value(dap, "level"), "2");

@@ -32,6 +32,11 @@ Hidden *make_hidden()
 #else
 int level = 1;
 
+int twice(int n)
+{
+    return 2 * n;
+}
+
 struct Packed {
     char unterminated[70000];
     char after[4] = "!!!";
@@ -45,6 +50,7 @@ int main()
     std::string text(100000, 'x'), too_long(33 << 20, 'x');
     std::u16string wide(70000, u'x');
     text.back() = wide.back() = 'Z';
+    std::string lines = "a\nb";
     const char *pointer = text.c_str();
     static Packed packed;
     std::memset(packed.unterminated, 'x', sizeof packed.unterminated);
