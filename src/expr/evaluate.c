@@ -28,12 +28,32 @@ static struct irl_error *evaluate_integer(struct irl_expr_host *host, const stru
     return irl_expr_integer(host, &value, ret);
 }
 
+// A released compiler has no debug info, but the views know LLVM's and MLIR's classes by name.
+static struct irl_type *pointer_to_undescribed(struct irl_stop *stop, const char *text)
+{
+    text += irl_starts_with(text, "const ") ? strlen("const ") : 0;
+    const char *declarator = skip_space(text + irl_name_length(text));
+    if (*declarator != '*' || !(irl_starts_with(text, "llvm::") || irl_starts_with(text, "mlir::")))
+        return NULL;
+    const char *name = irl_arena_strndup(&stop->arena, text, irl_name_length(text));
+    uint64_t key = irl_hash(irl_hash_text(name), "undescribed", strlen("undescribed"));
+    struct irl_type *class = irl_table_get(&stop->modules->lookups, key);
+    if (!class) {
+        class = irl_type_make_struct(stop->modules, name, 0);
+        class->declared_only = true;
+        irl_table_put(&stop->modules->lookups, key, class);
+    }
+    return irl_type_declared(class, declarator);
+}
+
 static struct irl_error *find_type(struct irl_expr_host *host, const char *name,
                                    struct irl_type **ret)
 {
     if (host->ops->type)
         return host->ops->type(host, name, ret);
     *ret = irl_type_spelled(host->stop, host->frame, name);
+    if (!*ret)
+        *ret = pointer_to_undescribed(host->stop, name);
     return *ret ? NULL : irl_unknown("no type named `%s` is in the debug info", name);
 }
 

@@ -41,6 +41,8 @@ static void expect_refusals(struct dap *dap)
         {"number++", "error: an assignment would change the program"},
         {"sizeof(handle->id) + sizeof(number++)", "8"},
         {"number", "3"},
+        {"(mlir::Undescribed *)&number == (void *)&number", "true"},
+        {"(Undescribed *)&number", "error: no type named..."},
         {"base.depth", "3"}, // which only the real class has
     };
     EXPECT_RESULTS(dap, "watch", watches);
