@@ -208,14 +208,13 @@ enum irl_role irl_code_role(const struct irl_session *session, struct irl_code *
                          file && matches_any(sources, file) && !irl_matches(kept_sources, file));
 }
 
-// A thunk has the line of the method that it leads to.
-static bool is_thunk(struct irl_frame *frame)
+// A thunk has the line of the method that it leads to. Its name is missing, or is its symbol.
+bool irl_frame_is_thunk(struct irl_frame *frame)
 {
-    bool is_named = frame->has_debug && dwarf_diename(&frame->function);
-    const char *symbol = frame->source.file && !is_named && !frame->index
-                             ? irl_modules_symbol_at(frame->stop->modules, frame->pc, NULL)
-                             : NULL;
-    return irl_starts_with(symbol, "_ZT");
+    const char *name = frame->has_debug ? dwarf_diename(&frame->function) : NULL;
+    if (!name && (frame->has_debug || frame->source.file) && !frame->index)
+        name = irl_modules_symbol_at(frame->stop->modules, frame->pc, NULL);
+    return irl_starts_with(name, "_ZT");
 }
 
 enum irl_role irl_session_role(const struct irl_session *session, struct irl_frame *frame)
@@ -225,5 +224,5 @@ enum irl_role irl_session_role(const struct irl_session *session, struct irl_fra
                             .looked_up = true,
                             .file = frame->source.line > 0 ? frame->source.file : NULL,
                             .function = frame->has_debug ? frame->function : (Dwarf_Die){0}};
-    return is_thunk(frame) ? IRL_ROLE_SKIPPED : irl_code_role(session, &code);
+    return irl_frame_is_thunk(frame) ? IRL_ROLE_SKIPPED : irl_code_role(session, &code);
 }

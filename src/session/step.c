@@ -177,14 +177,19 @@ static bool steer(struct irl_session *session, struct irl_frame *frame, bool ste
 {
     struct irl_step *step = &session->step;
     bool moved = frame->pc != step->pc || frame->cfa != step->cfa;
+    bool by_instruction =
+        step->how == IRL_RESUME_NEXT_INSTRUCTION || step->how == IRL_RESUME_STEP_INSTRUCTION;
+    // A method whose result needs adjusting returns to its thunk.
+    if (!by_instruction && step->cfa && frame->cfa > step->cfa && irl_frame_is_thunk(frame)) {
+        irl_step_redirect(session, frame->cfa + 1);
+        stepped = false;
+    }
     if (stepped && (!step->cfa || !frame->cfa || step->how == IRL_RESUME_STEP_IN))
         return false;
     if (step->how == IRL_RESUME_STEP_INSTRUCTION && moved)
         return false;
     if (step->how == IRL_RESUME_STEP_IN && irl_step_passes_over(step, frame) && frame->source.file)
         return false;
-    bool by_instruction =
-        step->how == IRL_RESUME_NEXT_INSTRUCTION || step->how == IRL_RESUME_STEP_INSTRUCTION;
     if (!by_instruction && is_tail_called(frame, step))
         irl_step_redirect(session, step->cfa + 1);
     bool leaves_physical = step->how == IRL_RESUME_STEP_OUT && !step->depth && step->cfa;

@@ -136,6 +136,7 @@ struct irl_code {
 };
 
 enum irl_role irl_code_role(const struct irl_session *session, struct irl_code *code);
+bool irl_frame_is_thunk(struct irl_frame *frame);
 /** Whether a name is of a constructor, a destructor or an assignment. */
 bool irl_is_special_member(struct irl_arena *arena, const char *outer);
 const char *irl_declaring_file(struct irl_module *module, Dwarf_Die *function);

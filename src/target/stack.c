@@ -227,7 +227,9 @@ const char *irl_frame_name(struct irl_frame *frame)
     struct irl_activation *activation = frame->activation;
     Dwarf_Die parent;
     // Under -g1, and in clang's inlining info, a function is listed outside its namespace.
-    bool placed = frame->has_debug && dwarf_diename(&frame->function) &&
+    // g++ names a thunk by its symbol.
+    const char *name = frame->has_debug ? dwarf_diename(&frame->function) : NULL;
+    bool placed = name && !irl_starts_with(name, "_ZT") &&
                   (frame->depth || irl_die_parent(frame->module, &frame->function, &parent) ||
                    !dwarf_hasattr_integrate(&frame->function, DW_AT_linkage_name));
     const char *symbol =

@@ -172,9 +172,12 @@ static const char *last_word(const char *name)
     return word;
 }
 
-// A renamed class tends to keep its last word, so the rest of such a name counts half.
+// A renamed class tends to keep its last word, so the rest of such a name counts half. A kind is
+// also the name of its C++ class without "Node", which is as close as can be.
 static size_t distance_between(const char *wanted, const char *name)
 {
+    if (irl_starts_with(wanted, name) && irl_equal(wanted + strlen(name), "Node"))
+        return 0;
     size_t distance = irl_edit_distance(wanted, name);
     return irl_equal(last_word(wanted), last_word(name)) ? distance : 2 * distance;
 }

@@ -36,6 +36,7 @@ CompilerTest(steps_follow_control, "detours")
     expect_step(dap, "stepIn", "second_base", "size");
     expect_text("an argument past a thunk", dap_value(dap, "unit"), "21");
     expect_step(dap, "stepIn", "covariant", "self");
+    expect_step(dap, "stepOut", "self", "covariant");
     expect_step(dap, "stepIn", "virtual_base", "count");
     dap_resume(dap, "continue"); // and nothing is left of the steps
     expect_int("exit code", dap_exited(dap), 222);
