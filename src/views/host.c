@@ -72,10 +72,14 @@ static struct irl_error *host_member(struct irl_expr_host *host, const struct ir
 bool irl_is_same_key(struct irl_expr_host *host, const struct irl_value *a,
                      const struct irl_value *b)
 {
-    const struct irl_node *left = irl_open(viewer_of(host), a),
-                          *right = irl_open(viewer_of(host), b);
-    if (left->key && right->key && left->number.type && right->number.type)
-        return left->identity == right->identity;
+    // Opening a value takes memory, so the many keys of a map are opened only for an IR node.
+    const struct irl_node *wanted =
+        irl_value_kind(b) == IRL_TYPE_INT ? NULL : irl_open(viewer_of(host), b);
+    if (wanted && wanted->key && wanted->number.type) {
+        const struct irl_node *own = irl_open(viewer_of(host), a);
+        if (own->key && own->number.type)
+            return own->identity == wanted->identity;
+    }
     return irl_expr_equal(host, a, b);
 }
 

@@ -87,7 +87,7 @@ static void prepare_class(struct search *search, const struct irl_value *sample)
     bool same_type =
         irl_equal(irl_type_canonical(sample->type), irl_type_canonical(search->key.type));
     struct irl_std_text text = {0};
-    if (is_library && own.family == IRL_STD_STRING &&
+    if (own.family == IRL_STD_STRING && irl_type_same(own.object.value.type, sample->type) &&
         irl_succeeded(irl_std_text_of(viewer, sample, &text)) &&
         irl_succeeded(irl_std_text_of(viewer, &search->key, &search->text)) &&
         search->text.first.type &&

@@ -22,13 +22,15 @@ struct irl_std_operand irl_std_operand(struct irl_viewer *viewer, const struct i
 {
     struct irl_std_operand operand = {.value = irl_value_referent(viewer->stop, value)};
     value = &operand.value;
-    if (value->node)
-        operand.family = value->node->position ? IRL_STD_ITERATOR : IRL_STD_NO_FAMILY;
-    else if (value->raw || irl_value_kind(value) != IRL_TYPE_STRUCT)
-        operand.family = IRL_STD_NO_FAMILY;
-    else if (irl_std_read(viewer, value, &operand.object) ||
-             read_base(viewer, value, member, &operand.object))
-        operand.family = operand.object.class->template->family;
+    if (value->node && value->node->position)
+        operand.family = IRL_STD_ITERATOR;
+    if (value->node || value->raw || irl_value_kind(value) != IRL_TYPE_STRUCT)
+        return operand;
+    struct irl_std_object object;
+    if (irl_std_read(viewer, value, &object) || read_base(viewer, value, member, &object)) {
+        operand.object = object;
+        operand.family = object.class->template->family;
+    }
     return operand;
 }
 
@@ -155,8 +157,8 @@ static struct irl_error *convert(struct irl_view_host *host, const struct irl_st
         return irl_expr_convert(&host->host, &inner, type, ret);
     }
     if (kind == IRL_TYPE_STRUCT)
-        return irl_unknown("only the program can make a %s of this %s", irl_type_name(type),
-                           operand->object.class->name);
+        return irl_unknown("only the program can make a %s of a %s", irl_type_name(type),
+                           irl_type_name(operand->value.type));
     return NULL;
 }
 
