@@ -287,7 +287,7 @@ static void shift(struct irl_cpu *cpu, const struct irl_instruction *instruction
         __uint128_t value = 0;
         memcpy(&value, result.bytes + at, lane);
         if (instruction->variant == RIGHT_SIGNED)
-            value = irl_sign_extend(value, lane) >> IRL_MIN(count, bits - 1);
+            value = irl_sign_extend(value, lane) >> IRL_MIN(count, 63);
         else if (count >= bits)
             value = 0;
         else

@@ -31,7 +31,8 @@ static struct irl_error *evaluate_integer(struct irl_expr_host *host, const stru
 // A released compiler has no debug info, but the views know LLVM's and MLIR's classes by name.
 static struct irl_type *pointer_to_undescribed(struct irl_stop *stop, const char *text)
 {
-    text += irl_starts_with(text, "const ") ? strlen("const ") : 0;
+    if (!strncmp(text, "const ", strlen("const ")))
+        text += strlen("const ");
     const char *declarator = skip_space(text + irl_name_length(text));
     if (*declarator != '*' || !(irl_starts_with(text, "llvm::") || irl_starts_with(text, "mlir::")))
         return NULL;

@@ -186,8 +186,8 @@ const char *irl_mlir_refusal(struct irl_mlir *mlir, const struct irl_mlir_facts 
     const struct irl_mlir_slot *slot = irl_mlir_slot(mlir, field);
     if (slot->settled || !irl_is_readable(mlir->stop, object))
         return irl_mlir_none_at(mlir, facts->noun, object);
-    // The first fact is the one by which such an object is known at all.
-    if (field == facts->facts[0].field || facts->is_witness(mlir, object))
+    // Objects are known by their types and names. If not even those read, garbage is no likelier.
+    if (facts->is_witness(mlir, object) || !irl_mlir_reads_kinds(mlir))
         return irl_unknown_layout(mlir->stop, &slot->fact->fact);
     return irl_invalid(mlir->stop, "no %s at 0x%" PRIx64 ", or an unknown layout: %s", facts->noun,
                        object, irl_fact_name(mlir->arena, &slot->fact->fact));
