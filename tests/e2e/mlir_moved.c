@@ -82,6 +82,10 @@ Test(mlir_moved, is_read_right_or_called_unknown)
     for (size_t i = 0; i < MEMBERS; i++)
         expect_match(members[i], usual.rows[i], lines[i]);
 
+    struct outcome misled = RUN(irlens_path(), "show", "--depth=0", "--core", core, "-e",
+                                "copies[0].stray", "-e", "copies[0].result");
+    expect_match("after a stray pointer", misled.out, "*stray = <*\n*result = %2#7 : f32\n");
+
     for (size_t copy = 0; copy < changes.count; copy++) {
         // The first copies are in the layouts of real releases.
         size_t orders = copy == 0 || copy == 2 ? MEMBERS : 1;

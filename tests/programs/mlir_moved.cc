@@ -90,7 +90,7 @@ static const Change changes[] = {
     MEMBER(ARGUMENT, 16),
     MEMBER(ARGUMENT, 24),
     MEMBER(ARGUMENT, 32),
-    MEMBER(ABSTRACT, 0),
+    INSERT(false, ABSTRACT, ABSTRACT, 0),
     MEMBER(ABSTRACT, 8),
     MEMBER(ABSTRACT, 144),
     MEMBER(DIALECT, 8),
@@ -132,6 +132,7 @@ class Copier
     {
         next = address_of(
             mmap(nullptr, 1 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+        next_shared = next + (1 << 15);
     }
 
     void add(Operation *op)
@@ -235,8 +236,11 @@ class Copier
             pieces[from] = {of, size, from};
             return;
         }
+        // Away from the ops, since these lead to the heap, where the other copies were made.
+        std::swap(next, next_shared);
         allocate();
         place(of, from, size);
+        std::swap(next, next_shared);
     }
 
     void add(OperationName name)
@@ -313,6 +317,8 @@ class Copier
         static void (*const no_methods[32])() = {};
         if (of == OP_NAME)
             word(object) = address_of(&no_methods[2]);
+        if (of == BLOCK) // the copy of its arguments has no room to spare
+            word(object + 64) = word(object + 56);
         if (of == FAR_RESULT || of == ARGUMENT)
             word(object + 8) -= change.lower_value_kinds;
         if (of == DIM_EXPR || of == CONSTANT_EXPR)
@@ -335,7 +341,7 @@ class Copier
 
     const Change &change;
     uint32_t filler;
-    uint64_t next;
+    uint64_t next, next_shared;
     std::map<uint64_t, Piece> pieces;
     std::map<uint64_t, uint64_t> ends;
 };

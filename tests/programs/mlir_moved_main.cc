@@ -40,6 +40,8 @@ struct Copy {
     mlir::ValueRange operands, repeatedValues;
     mlir::TypeRange resultTypes, repeatedTypes;
     Repeated values, types;
+    mlir::Type stray; // leads to a little before the kind of a type
+    uint64_t strayStorage;
 };
 
 Addresses addresses[256];
@@ -101,7 +103,9 @@ static void fill(Copy &copy, const Addresses &at)
             {at.far_result + 1, 2},
             {reinterpret_cast<uint64_t>(&copy.types) + 7, 2},
             {at.argument, 3},
-            {at.type, 3}};
+            {at.type, 3},
+            {reinterpret_cast<uint64_t>(&copy.strayStorage)},
+            *reinterpret_cast<uint64_t *>(at.type) - 8};
 }
 
 // The work is done on another stack, so that this one leads to no copy.

@@ -32,7 +32,6 @@ struct AbstractType {
 
 struct OperationName {
     struct Impl {
-        virtual ~Impl() = default;
         long added[3];
         const void *name;
     } *impl;
@@ -58,8 +57,7 @@ int main()
         const void *abstract, *type;
         StringRef value;
     } text = {&string, nullptr, "later.op"};
-    mlir::OperationName::Impl name;
-    name.name = &text;
+    mlir::OperationName::Impl name = {{}, &text};
     struct {
         const void *firstUse, *type;
         mlir::Operation op;

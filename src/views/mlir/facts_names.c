@@ -86,6 +86,20 @@ static bool has_own_name(struct irl_mlir *mlir, uint64_t abstract)
     return false;
 }
 
+// Nothing shows where an abstract starts, so a stray pointer to just before one would pass for one
+// with more members. Hence the dialect has to come first, unless debug info says otherwise.
+static bool is_type_witness(struct irl_mlir *mlir, uint64_t abstract)
+{
+    return holds_dialect(mlir, abstract, irl_mlir_offset(mlir, TYPE_DIALECT)) &&
+           has_own_name(mlir, abstract);
+}
+
+static bool is_attribute_witness(struct irl_mlir *mlir, uint64_t abstract)
+{
+    return holds_dialect(mlir, abstract, irl_mlir_offset(mlir, ATTRIBUTE_DIALECT)) &&
+           has_own_name(mlir, abstract);
+}
+
 static bool holds_type_name(struct irl_mlir *mlir, uint64_t abstract, uint64_t offset)
 {
     if (offset == irl_mlir_offset(mlir, TYPE_NAME))
@@ -123,10 +137,10 @@ static const struct irl_mlir_fact attribute_facts[] = {
      irl_mlir_is_tested_by_use, .after = ATTRIBUTE_NAME, .only_usual = true},
 };
 
-const struct irl_mlir_facts irl_mlir_type_facts = {"type", has_own_name, type_facts,
+const struct irl_mlir_facts irl_mlir_type_facts = {"type", is_type_witness, type_facts,
                                                    IRL_COUNT(type_facts)};
-const struct irl_mlir_facts irl_mlir_attribute_facts = {"attribute", has_own_name, attribute_facts,
-                                                        IRL_COUNT(attribute_facts)};
+const struct irl_mlir_facts irl_mlir_attribute_facts = {
+    "attribute", is_attribute_witness, attribute_facts, IRL_COUNT(attribute_facts)};
 
 // ---- The names of ops ----
 

@@ -47,12 +47,15 @@ static bool holds_attributes(struct irl_mlir *mlir, uint64_t op, uint64_t offset
     return irl_mlir_is(attribute_at(mlir, op + offset), "dictionary");
 }
 
-// A name alone is often found by chance, in whatever comes after a smaller object.
+// A name alone is often found by chance, in whatever comes after a smaller object. That matters
+// where the layout is learnt from what passes for an op.
 bool irl_mlir_is_op(struct irl_mlir *mlir, uint64_t address)
 {
-    return has_name_at(mlir, address, irl_mlir_offset(mlir, OP_NAME)) &&
-           (!irl_mlir_is_settled(mlir, OP_ATTRIBUTES) ||
-            holds_attributes(mlir, address, irl_mlir_offset(mlir, OP_ATTRIBUTES)));
+    if (!has_name_at(mlir, address, irl_mlir_offset(mlir, OP_NAME)))
+        return false;
+    const struct irl_mlir_slot *attributes = irl_mlir_slot(mlir, OP_ATTRIBUTES);
+    return !attributes->settled || attributes->described ||
+           holds_attributes(mlir, address, attributes->offset);
 }
 
 // A region with blocks and an operand with a value both start with a link, and then name their op.

@@ -20,6 +20,16 @@ static bool is_live_use(struct irl_mlir *mlir, uint64_t use)
     return false;
 }
 
+// The links of ops, blocks and regions point back in the same way.
+static bool is_use_witness(struct irl_mlir *mlir, uint64_t use)
+{
+    return is_live_use(mlir, use) &&
+           !irl_mlir_is_op(mlir, use - irl_mlir_link_offset(mlir, OP_NEXT)) &&
+           !irl_mlir_is_block(mlir, use - irl_mlir_link_offset(mlir, BLOCK_NEXT)) &&
+           !irl_mlir_is_block(mlir, use - irl_mlir_offset(mlir, BLOCK_OPS)) &&
+           !irl_mlir_is_region_of(mlir, use, irl_mlir_get(mlir, use, REGION_OP));
+}
+
 static bool holds_owner(struct irl_mlir *mlir, uint64_t use, uint64_t offset)
 {
     return irl_mlir_is_op(mlir, irl_mlir_word(mlir, use + offset));
@@ -63,7 +73,7 @@ static const struct irl_mlir_fact use_facts[] = {
      .after = USE_OWNER},
 };
 
-const struct irl_mlir_facts irl_mlir_use_facts = {"operand", is_live_use, use_facts,
+const struct irl_mlir_facts irl_mlir_use_facts = {"operand", is_use_witness, use_facts,
                                                   IRL_COUNT(use_facts)};
 
 // ---- Values ----

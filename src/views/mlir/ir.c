@@ -24,7 +24,8 @@ const struct irl_mlir_name *irl_mlir_read_name(struct irl_mlir *mlir, uint64_t a
         mlir->copy = name->copy;
         return name;
     }
-    if (!irl_mlir_has_vtable(mlir, address))
+    // A location starts with a string too, and must not be taken to show where an op has its name.
+    if (!irl_mlir_slot(mlir, OP_NAME)->described && !irl_mlir_has_vtable(mlir, address))
         return NULL;
     // The first reading tells which copy of MLIR it is from.
     irl_mlir_string(mlir, irl_mlir_get(mlir, address, NAME_TEXT));

@@ -44,7 +44,7 @@ struct irl_mlir_slot {
     uint32_t offset;         // or the size of the class
     uint8_t first_bit, bits; // no bits: this version has no such member
     bool settled;
-    bool looked_up; // in debug info
+    bool looked_up, described; // in debug info
 };
 
 /** One copy of MLIR. A Python process may hold several, each of another version. */

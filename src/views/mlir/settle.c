@@ -68,6 +68,7 @@ static bool settle(struct irl_mlir *mlir, const struct irl_mlir_fact *fact, stru
     struct irl_mlir_slot *slot = &copy->slots[fact->field];
     *slot =
         (struct irl_mlir_slot){fact, finding.value, finding.first_bit, finding.bits, true, true};
+    slot->described = class != NULL;
     if (irl_finding_has_value(&finding))
         move_followers(copy, slot);
     return true;

@@ -254,6 +254,10 @@ const char *irl_mlir_open_region(struct irl_mlir *mlir, struct irl_node *node, u
     const char *trouble = irl_mlir_check_region(mlir, address);
     if (trouble)
         return trouble;
+    struct irl_mlir_op owner;
+    if (!irl_mlir_read_op(mlir, irl_mlir_get(mlir, address, REGION_OP), &owner) &&
+        irl_mlir_op_state(mlir, &owner) == irl_mlir_erased)
+        return irl_invalid(mlir->stop, "a region of an erased %s", owner.name->text);
     set_list(mlir, node, irl_mlir_listed(WHAT_BLOCK, irl_mlir_blocks_in(mlir, address)), &ops);
     node->type_name = "mlir::Region";
     node->key = node->kind = "Region";
