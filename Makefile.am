@@ -123,6 +123,7 @@ libirlens_a_SOURCES = \
 	src/engine/outer/outer.c \
 	src/engine/process.c \
 	src/engine/rescue.c \
+	src/engine/tracer.c \
 	src/expr/arithmetic.c \
 	src/expr/builtin.c \
 	src/expr/calls.c \

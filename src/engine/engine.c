@@ -84,6 +84,7 @@ struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engi
         IRL_TRY(irl_attach_obstacle(config->pid));
     IRL_TRY((is_lldb ? irl_lldb_create : irl_gdb_create)(loop, path, config, ret));
     (*ret)->can_fork = (*ret)->local;
+    irl_keeper_note_attach(((struct irl_debugger *)*ret)->keeper);
     if (config->launched) // ends the stop that it waited in, which new threads would otherwise join
         kill(config->pid, SIGCONT);
     return NULL;

@@ -91,6 +91,20 @@ bool irl_process_runs(pid_t pid);
 struct irl_error *irl_attach_failure(pid_t pid, struct irl_error *failure);
 /** Takes the breakpoints out of a process whose engine has died, and lets it run on. */
 void irl_rescue(pid_t pid);
+
+/** The thread of an engine's that traces an attached program, as the keeper sees it. */
+struct irl_tracer {
+    pid_t id; // 0 if it is not watched, or has ended
+    pid_t program;
+    bool has_stopped_program; // with SIGSTOP, as it died
+};
+
+/** Does nothing if @p program has no tracer, or that may not be traced. */
+void irl_tracer_watch(struct irl_tracer *tracer, pid_t program);
+/** Call it at each SIGCHLD, since the tracer waits for that. True once, with its wait status. */
+bool irl_tracer_has_ended(struct irl_tracer *tracer, int *status);
+/** Tells an engine's keeper that the program has its tracer. */
+void irl_keeper_note_attach(struct irl_keeper *keeper);
 bool irl_socket_address(const char *path, struct sockaddr_un *ret);
 
 struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,

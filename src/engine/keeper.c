@@ -145,6 +145,13 @@ bool irl_keeper_set_farewell(struct irl_keeper *keeper, const struct irl_farewel
     return irl_dap_write(keeper->line, message, false);
 }
 
+void irl_keeper_note_attach(struct irl_keeper *keeper)
+{
+    IRL_AUTO_JSON *message = cJSON_CreateObject();
+    irl_json_put_bool(message, "attached", true);
+    irl_dap_write(keeper->line, message, false);
+}
+
 void irl_keeper_release(struct irl_keeper *keeper)
 {
     IRL_AUTO_JSON *message = cJSON_CreateObject();

@@ -22,6 +22,7 @@ struct keeper {
     bool in_terminal, reaped, released;
     bool dismissed; // by a signal
     bool rescued;
+    struct irl_tracer tracer;
     pid_t child, group; // group: 0 if the child has none of its own, or it is empty
     struct irl_dap_reader reader;
     cJSON *farewell;
@@ -124,21 +125,17 @@ static pid_t program_to_spare(const struct keeper *keeper)
     return ancestor == 0 ? 0 : program;
 }
 
-static void rescue(struct keeper *keeper)
-{
-    pid_t program = keeper->rescued ? 0 : program_to_spare(keeper);
-    if (program)
-        irl_rescue(program);
-    keeper->rescued = true;
-}
-
 static void reap(struct keeper *keeper)
 {
     struct signalfd_siginfo info;
     while (read(keeper->child_changed, &info, sizeof info) > 0)
         keeper->dismissed |= info.ssi_signo != SIGCHLD;
     int status;
-    if (keeper->reaped || waitpid(keeper->child, &status, WNOHANG) <= 0)
+    pid_t tracer = keeper->tracer.id;
+    bool ended = irl_tracer_has_ended(&keeper->tracer, &status);
+    if (tracer != keeper->child) // GDB traces the program itself, and LLDB has a server do it
+        ended = !keeper->reaped && waitpid(keeper->child, &status, WNOHANG) > 0;
+    if (!ended)
         return;
     keeper->reaped = true;
     if (keeper->group && kill(-keeper->group, 0) != 0)
@@ -157,17 +154,52 @@ static bool await_exit(struct keeper *keeper, int timeout_ms)
     return keeper->reaped;
 }
 
+// LLDB's server ends by itself when LLDB has gone.
+static void end_tracer(struct keeper *keeper)
+{
+    for (int waits = 0; keeper->tracer.id && waits < REAP_MS / NUDGE_MS; reap(keeper)) {
+        if (poll(&(struct pollfd){.fd = keeper->child_changed, .events = POLLIN}, 1, NUDGE_MS) > 0)
+            continue;
+        kill(keeper->tracer.id, SIGKILL);
+        waits++;
+    }
+}
+
+static void rescue(struct keeper *keeper)
+{
+    if (keeper->rescued)
+        return;
+    keeper->rescued = true;
+    if (!keeper->reaped) // LLDB would not notice that its server has gone
+        kill(keeper->child, SIGKILL);
+    end_tracer(keeper);
+    pid_t program = program_to_spare(keeper);
+    if (program)
+        irl_rescue(program);
+    if (keeper->tracer.has_stopped_program)
+        kill(keeper->tracer.program, SIGCONT);
+}
+
+static void take_message(struct keeper *keeper, cJSON *message)
+{
+    if (irl_json_bool(message, "attached", false)) {
+        irl_tracer_watch(&keeper->tracer, program_to_spare(keeper));
+        cJSON_Delete(message);
+        return;
+    }
+    keeper->released |= irl_json_bool(message, "release", false);
+    cJSON_Delete(keeper->farewell);
+    keeper->farewell = message;
+}
+
 static void serve(struct keeper *keeper)
 {
     struct pollfd fds[] = {{keeper->line, POLLIN, 0}, {keeper->child_changed, POLLIN, 0}};
     for (char byte; poll(fds, IRL_COUNT(fds), -1) >= 0 || errno == EINTR;) {
         reap(keeper);
-        for (cJSON *message; (message = irl_dap_receive(&keeper->reader, keeper->line, 0));) {
-            keeper->released |= irl_json_bool(message, "release", false);
-            cJSON_Delete(keeper->farewell);
-            keeper->farewell = message;
-        }
-        if (keeper->reaped)
+        for (cJSON *message; (message = irl_dap_receive(&keeper->reader, keeper->line, 0));)
+            take_message(keeper, message);
+        if (keeper->reaped || (keeper->tracer.has_stopped_program && !keeper->tracer.id))
             rescue(keeper);
         ssize_t waiting = recv(keeper->line, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
         if (keeper->dismissed || waiting == 0 || (waiting < 0 && errno != EAGAIN))
@@ -225,7 +257,9 @@ static void end_child(struct keeper *keeper)
     if (keeper->group || !keeper->reaped)
         kill(keeper->group ? -keeper->group : keeper->child, SIGKILL);
     await_exit(keeper, REAP_MS);
-    if (!has_left || irl_json_bool(keeper->farewell, "hasFailed", false))
+    end_tracer(keeper);
+    if (!has_left || keeper->tracer.has_stopped_program ||
+        irl_json_bool(keeper->farewell, "hasFailed", false))
         rescue(keeper);
 }
 

@@ -107,14 +107,24 @@ static bool seize_threads(struct rescue *rescue)
     return again;
 }
 
+static bool has_trap_pending(pid_t thread)
+{
+    uint64_t pending = irl_process_status(thread, "\nSigPnd:", 16),
+             blocked = irl_process_status(thread, "\nSigBlk:", 16);
+    return pending & ~blocked & irl_signal_bit(SIGTRAP);
+}
+
 // One that has just run into a breakpoint goes back to the instruction that was there.
 static void await_stop(struct held_thread *thread)
 {
     int status;
     siginfo_t info;
     struct irl_registers registers;
-    if (waitpid(thread->id, &status, __WALL) < 0 || !WIFSTOPPED(status))
-        return;
+    do { // a trap that is pending can be dropped only once the thread has taken it
+        if (waitpid(thread->id, &status, __WALL) < 0 || !WIFSTOPPED(status))
+            return;
+    } while (status >> 16 && has_trap_pending(thread->id) &&
+             ptrace(PTRACE_CONT, thread->id, NULL, NULL) == 0);
     irl_arch_clear_watches(thread->id);
     thread->signal = status >> 16 ? 0 : WSTOPSIG(status);
     if (thread->signal != SIGTRAP || ptrace(PTRACE_GETSIGINFO, thread->id, NULL, &info) != 0 ||
@@ -148,14 +158,14 @@ void irl_rescue(pid_t pid)
     struct rescue rescue = {pid, open_in_proc(pid, "mem", O_RDWR),
                             open_in_proc(pid, "pagemap", O_RDONLY), entry_point(pid)};
     if (rescue.memory >= 0 && rescue.page_map >= 0) {
-        restore_code(&rescue); // at once, since it is running; LLDB's server may still trace it
+        restore_code(&rescue); // at once, since it may be running
         for (uint64_t until = irl_now_ms() + RELEASE_TIMEOUT_MS;
              seize_threads(&rescue) && irl_now_ms() < until;)
             usleep(POLL_US);
     }
     IRL_EACH(thread, &rescue.threads)
         await_stop(thread);
-    IRL_EACH(thread, &rescue.threads)
+    IRL_EACH(thread, &rescue.threads) // this clears the trap flag that a step has left
         ptrace(PTRACE_DETACH, thread->id, NULL, (long)thread->signal);
     free(rescue.threads.at);
     if (rescue.memory >= 0)

@@ -110,6 +110,16 @@ void irl_session_go(struct irl_session *session)
         go_on(session, IRL_RESUME_CONTINUE, engine->thread);
 }
 
+static bool has_stopped(struct irl_engine *engine)
+{
+    engine->ops->poll(engine);
+    IRL_EACH(event, &engine->events)
+        if (event->kind == IRL_EVENT_STOPPED || event->kind == IRL_EVENT_EXITED ||
+            event->kind == IRL_EVENT_LOST)
+            return true;
+    return false;
+}
+
 struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread)
 {
     struct irl_viewer *viewer;
@@ -117,8 +127,11 @@ struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resum
     if (session->launch.engine.core)
         return irl_fail("a core file cannot run");
     thread = thread ? thread : session->halt.thread;
-    if (how != IRL_RESUME_CONTINUE && !irl_stack_frame(session->stop, thread, 0))
-        return irl_stack_failure(session->stop, thread);
+    if (how != IRL_RESUME_CONTINUE && !irl_stack_frame(session->stop, thread, 0)) {
+        if (!has_stopped(session->engine))
+            return irl_stack_failure(session->stop, thread);
+        how = IRL_RESUME_CONTINUE; // it has been killed, and its exit comes next
+    }
     if (how == IRL_RESUME_STEP_OUT && !irl_stack_frame(session->stop, thread, 1))
         how = IRL_RESUME_CONTINUE; // out of main
     how = irl_step_begin(session, how, thread);
@@ -135,16 +148,6 @@ static struct irl_error *interrupt(struct irl_session *session)
 {
     session->interrupts++;
     return session->engine->ops->interrupt(session->engine);
-}
-
-static bool has_stopped(struct irl_engine *engine)
-{
-    engine->ops->poll(engine);
-    IRL_EACH(event, &engine->events)
-        if (event->kind == IRL_EVENT_STOPPED || event->kind == IRL_EVENT_EXITED ||
-            event->kind == IRL_EVENT_LOST)
-            return true;
-    return false;
 }
 
 struct irl_error *irl_session_pause(struct irl_session *session, int thread)

@@ -69,6 +69,18 @@ EngineTest(calls, that_are_abandoned_say_why_and_warn_of_damage)
     expect_end(dap, "*9 turns, 0 signals*");
 }
 
+EngineTest(calls, may_start_a_process)
+{
+    AUTO_DAP *dap = dap_run_to(engine, program, source, "ready");
+    dap_break_at(dap, source, "turn");
+    expect_text("vfork", console(dap, "run_shell()"), "3");
+    expect_text("fork, past a breakpoint", console(dap, "take_turn_in_child()"), "0");
+    if (irl_equal(engine, "lldb"))
+        expect_match("in a command", console(dap, "`p run_shell()"), "*3*");
+    expect_stop(dap, dap_step(dap, "continue"), "breakpoint", source, "turn");
+    expect_end(dap, "*9 turns, 0 signals*");
+}
+
 EngineTest(calls, that_are_cancelled_warn_too)
 {
     AUTO_DAP *dap = dap_run_to(engine, program, source, "ready");

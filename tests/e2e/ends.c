@@ -51,7 +51,10 @@ EngineTest(ends, trace_of_a_killed_compiler_exits_as_it_did)
 static void kill_and_resume(struct dap *dap, pid_t pid, const char *command)
 {
     kill(pid, SIGKILL);
-    dap_try(dap, command, "{'threadId': %d}", dap->thread); // the exit may have come first
+    cr_assert(process_ends(pid, HANG_MS));
+    const cJSON *reply = dap_try(dap, command, "{'threadId': %d}", dap->thread);
+    if (!cJSON_IsTrue(json_at(reply, "success"))) // the exit has come first
+        expect_match(command, json_text(reply), "*there is no program*");
     expect_int(command, dap_exited(dap), 128 + SIGKILL);
     expect_match("notes", dap_output(dap, "console"), "*ended by SIGKILL*");
 }

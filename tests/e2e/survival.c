@@ -95,16 +95,46 @@ TestVariant(survival, killed_at_a_stop, gdb, "gdb", ENGINE);
 TestVariant(survival, killed_at_a_stop, lldb, "lldb", ENGINE);
 TestVariant(survival, killed_at_a_stop, lldb_server, "lldb", SERVER);
 
+static void watch(struct dap *dap, const char *name)
+{
+    const cJSON *info =
+        dap_ask(dap, "dataBreakpointInfo", "{'name': '%s', 'frameId': %d}", name, dap->frame);
+    const cJSON *set = dap_ask(dap, "setDataBreakpoints", "{'breakpoints': [{'dataId': %s}]}",
+                               json_quote(json_string_at(info, "dataId")));
+    cr_assert(cJSON_IsTrue(json_at(set, "breakpoints.0.verified")));
+}
+
+// It would trap within an instruction or two of being let go.
+static void survival_killed_on_the_brink(const char *engine, enum helper which, bool watching)
+{
+    struct scene scene = {dap_open(), process_start(ARGV(program_path("called"), "tick", "spin"))};
+    struct dap *dap = scene.dap;
+    process_await(scene.program, ".");
+    dap_attach(dap, engine, NULL, "{'pid': %d}", scene.program.pid);
+    dap_break_at(dap, source, "turn");
+    dap_configured(dap);
+    dap_stopped(dap);
+    if (watching) {
+        watch(dap, "turns_taken");
+        dap_step(dap, "continue");
+    } else {
+        dap_step(dap, "next");
+    }
+    if (irl_equal(engine, "lldb")) // after which its breakpoints stay in the program
+        dap_evaluate(dap, "repl", "`version");
+    expect_unharmed(scene, kill_helper(scene, which));
+}
+TestVariant(survival, killed_on_the_brink, gdb_step, "gdb", ENGINE, false);
+TestVariant(survival, killed_on_the_brink, gdb_watch, "gdb", ENGINE, true);
+TestVariant(survival, killed_on_the_brink, lldb_step, "lldb", ENGINE, false);
+TestVariant(survival, killed_on_the_brink, lldb_server_watch, "lldb", SERVER, true);
+
 static void survival_killed_while_it_runs(const char *engine, enum helper which)
 {
     struct scene scene = stop_at_tick(engine);
     struct dap *dap = scene.dap;
     dap_break_at(dap, source, "seldom");
-    const cJSON *info =
-        dap_ask(dap, "dataBreakpointInfo", "{'name': 'signals_caught', 'frameId': %d}", dap->frame);
-    const cJSON *set = dap_ask(dap, "setDataBreakpoints", "{'breakpoints': [{'dataId': %s}]}",
-                               json_quote(json_string_at(info, "dataId")));
-    cr_assert(cJSON_IsTrue(json_at(set, "breakpoints.0.verified")));
+    watch(dap, "signals_caught");
     dap_resume(dap, "continue");
     await_ticks(scene);
     expect_unharmed(scene, kill_helper(scene, which));

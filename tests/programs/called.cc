@@ -1,7 +1,10 @@
-// Functions to call while other threads have work to do. With an argument it ticks for ever.
+// Functions to call while other threads have work to do. With an argument it ticks for ever,
+// and with two, another thread takes turns all the while.
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { WORKERS = 3, TURNS = 3 };
@@ -45,6 +48,23 @@ static void take_turn()
     __sync_fetch_and_add(&turns_taken, 1); // STOP turn
 }
 
+int run_shell()
+{
+    return WEXITSTATUS(system("exit 3"));
+}
+
+// Gives the child's wait status.
+int take_turn_in_child()
+{
+    int status = -1;
+    if (fork() == 0) {
+        take_turn();
+        _exit(0);
+    }
+    wait(&status);
+    return status;
+}
+
 static void *work(void *)
 {
     pthread_barrier_wait(&start);
@@ -64,6 +84,13 @@ static void now_and_then()
     ticks++; // STOP seldom
 }
 
+static void *spin(void *)
+{
+    for (;;)
+        take_turn();
+    return nullptr;
+}
+
 static void count_signal(int)
 {
     signals_caught++;
@@ -77,6 +104,9 @@ int main(int argc, char **)
     pthread_sigmask(SIG_BLOCK, &interrupt, nullptr);
     signal(SIGUSR1, count_signal);
     pthread_mutex_lock(&taken);
+    pthread_t spinner;
+    if (argc > 2)
+        pthread_create(&spinner, nullptr, spin, nullptr);
     while (argc > 1) {
         tick();
         if (signals_caught)

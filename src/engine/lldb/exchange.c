@@ -1,6 +1,7 @@
 // Requests to lldb-dap, its replies, and its events.
 #include "lldb.h"
 
+#include <errno.h>
 #include <signal.h>
 
 enum { REPLY_LIMIT = 256 << 20 };
@@ -100,8 +101,24 @@ struct irl_error *irl_lldb_send(struct irl_lldb *lldb, const char *command, cJSO
     return irl_debugger_send(&lldb->debugger, &bytes);
 }
 
+// LLDB does not notice that a stopped program has been killed, and may crash if asked about it.
+static bool was_killed(const struct irl_lldb *lldb)
+{
+    const struct irl_engine *engine = &lldb->debugger.engine;
+    if (!engine->local || !lldb->connected || lldb->state != IRL_LLDB_STOPPED)
+        return false;
+    if (kill(engine->pid, 0) != 0 && errno == ESRCH)
+        return !lldb->may_have_left;
+    return irl_process_was_killed(engine->pid);
+}
+
 struct irl_error *irl_lldb_request(struct irl_lldb *lldb, const char *command, cJSON *arguments)
 {
+    if (was_killed(lldb)) {
+        cJSON_Delete(arguments);
+        irl_debugger_end(&lldb->debugger, (struct irl_event){IRL_EVENT_EXITED, .signal = SIGKILL});
+        return irl_error_create(IRL_ERROR_ENGINE_LOST, "the program has been killed");
+    }
     IRL_TRY(irl_lldb_send(lldb, command, arguments));
     if (lldb->calling)
         IRL_TRY(irl_debugger_await_call(&lldb->debugger, &lldb->answered, 0));

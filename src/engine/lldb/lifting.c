@@ -1,6 +1,4 @@
-// LLDB leaves its breakpoints in a program that is stopped, which stands on one of them. Should
-// LLDB then die, so would the program, at once. So while an attached program waits for the user,
-// its breakpoints are switched off.
+// What is switched off while the program is stopped, and on again before it resumes.
 #include "lldb.h"
 
 static void switch_sites(struct irl_lldb *lldb, bool lifted)
@@ -20,6 +18,19 @@ static void switch_sites(struct irl_lldb *lldb, bool lifted)
         irl_error_destroy(irl_lldb_console(lldb, NULL, "watchpoint %s%s", verb, watchpoints.data));
 }
 
+// The server's features are those that were last asked for.
+static void switch_forks(struct irl_lldb *lldb, bool hidden)
+{
+    if (lldb->forks_hidden == hidden)
+        return;
+    lldb->forks_hidden = hidden;
+    irl_error_destroy(irl_lldb_console(lldb, NULL,
+                                       "process plugin packet send qSupported:multiprocess+%s",
+                                       hidden ? "" : ";fork-events+;vfork-events+"));
+}
+
+// LLDB leaves its breakpoints in a program that is stopped, which stands on one of them. Should
+// LLDB die together with its keeper, so would an attached program, at once.
 void irl_lldb_lift_sites(struct irl_lldb *lldb)
 {
     const struct irl_engine *engine = &lldb->debugger.engine;
@@ -27,7 +38,17 @@ void irl_lldb_lift_sites(struct irl_lldb *lldb)
         switch_sites(lldb, true);
 }
 
-void irl_lldb_restore_sites(struct irl_lldb *lldb)
+// LLDB abandons a call that forks, never lets the child go, and after a vfork waits for ever. A
+// server that is not to report forks lets the child go by itself, with any breakpoints still in it.
+void irl_lldb_prepare_call(struct irl_lldb *lldb)
 {
+    switch_forks(lldb, true);
+    if (!lldb->user_switches_sites)
+        switch_sites(lldb, true);
+}
+
+void irl_lldb_prepare_run(struct irl_lldb *lldb)
+{
+    switch_forks(lldb, false);
     switch_sites(lldb, false);
 }

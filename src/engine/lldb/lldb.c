@@ -62,9 +62,11 @@ static struct irl_error *lldb_resume(struct irl_engine *engine, enum irl_resume 
     // It would wait 5 s for a server that has gone. One that has only just reported a stop has not.
     if (how != IRL_RESUME_CONTINUE || irl_now_ms() - lldb->stopped_ms >= FRESH_STOP_MS)
         irl_lldb_check_connection(lldb);
+    if (lldb->debugger.ended && !lldb->debugger.has_failed) // its exit is the next event
+        return NULL;
     if (lldb->debugger.ended)
         return irl_error_create(IRL_ERROR_ENGINE_LOST, "LLDB no longer has the process");
-    irl_lldb_restore_sites(lldb);
+    irl_lldb_prepare_run(lldb);
     if (steps[how])
         IRL_TRY(irl_lldb_select(lldb, thread));
     lldb->state = IRL_LLDB_RESUMING;

@@ -40,6 +40,8 @@ struct irl_lldb {
     irl_lldb_tids threads;                // at the last stop
     IRL_VEC(struct irl_lldb_site) sites;
     bool user_switches_sites; // a command of the user's may have done so, or may resume
+    bool forks_hidden;        // the server does not tell LLDB of them
+    bool may_have_left;       // since the last stop, a command or a call may have let it end
 };
 
 static inline struct irl_lldb *irl_lldb_of(struct irl_engine *engine)
@@ -75,7 +77,9 @@ struct irl_error *irl_lldb_plant(struct irl_engine *, const struct irl_site_spec
 struct irl_error *irl_lldb_place_library(struct irl_engine *, const struct irl_library *);
 void irl_lldb_unplant(struct irl_engine *, int);
 void irl_lldb_lift_sites(struct irl_lldb *lldb);
-void irl_lldb_restore_sites(struct irl_lldb *lldb);
+void irl_lldb_prepare_call(struct irl_lldb *lldb);
+/** Undoes both of those, before the program may resume. */
+void irl_lldb_prepare_run(struct irl_lldb *lldb);
 void irl_lldb_site_changed(struct irl_lldb *lldb, const cJSON *breakpoint);
 
 struct irl_error *irl_lldb_image(struct irl_engine *, struct irl_arena *, struct irl_image *);

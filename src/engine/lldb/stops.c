@@ -101,6 +101,7 @@ void irl_lldb_poll(struct irl_engine *engine)
     lldb->state = IRL_LLDB_STOPPED;
     lldb->selected_thread = 0;
     lldb->stopped_ms = irl_now_ms();
+    lldb->may_have_left = false;
     engine->libraries++; // version 19 does not say when it loads one
     collect_stops(lldb);
     if (!lldb->held_stops.count)

@@ -120,12 +120,14 @@ static struct irl_error *run_expression(struct irl_lldb *lldb, struct irl_engine
     IRL_AUTO_FREE char *command =
         irl_format("expression -l c++ -D 0 --all-threads false --timeout %d -- %s",
                    IRL_CALL_TIMEOUT_MS * 1000, expression);
+    irl_lldb_prepare_call(lldb);
     uint64_t until = irl_now_ms() + IRL_CALL_TIMEOUT_MS;
     struct irl_engine *engine = &lldb->debugger.engine;
     uint64_t waiting = engine->local ? irl_process_pending(engine->pid) : 0;
     lldb->calling = true;
     struct irl_error *error = run_in_frame(lldb, place, command, output);
     lldb->calling = false;
+    lldb->may_have_left |= error != NULL;
     if (waiting) // LLDB makes calls of its own first, and says nothing of a signal that ends one
         irl_engine_hold_signals(engine, waiting & ~irl_process_pending(engine->pid));
     const char *said =
@@ -167,9 +169,20 @@ struct irl_error *irl_lldb_evaluate(struct irl_engine *engine, struct irl_arena 
 // The user may have changed the list of threads, or detached, of which lldb-dap says nothing.
 static void recover_from_command(struct irl_lldb *lldb)
 {
+    lldb->may_have_left = true;
     irl_lldb_leave_selection(lldb);
     irl_error_destroy(irl_lldb_console(lldb, NULL, "%s", irl_lldb_thread_format));
     lldb->stopped_ms = 0; // so that the next resume checks the connection
+}
+
+static bool is_expression(const char *command)
+{
+    static const char *const verbs[] = {"p ", "po ",   "print ",     "call ",
+                                        "e ", "expr ", "expression "};
+    for (size_t i = 0; i < IRL_COUNT(verbs); i++)
+        if (irl_starts_with(command, verbs[i]))
+            return !strstr(command, "--"); // an option may ask for it to stop at breakpoints
+    return false;
 }
 
 struct irl_error *irl_lldb_command(struct irl_engine *engine, struct irl_engine_place place,
@@ -178,8 +191,12 @@ struct irl_error *irl_lldb_command(struct irl_engine *engine, struct irl_engine_
     struct irl_lldb *lldb = irl_lldb_of(engine);
     if (!command[strspn(command, " \t\r\n")]) // version 21 would repeat irlens's own last one
         return NULL;
-    irl_lldb_restore_sites(lldb);
-    lldb->user_switches_sites = true;
+    if (is_expression(command)) {
+        irl_lldb_prepare_call(lldb);
+    } else {
+        irl_lldb_prepare_run(lldb);
+        lldb->user_switches_sites = true;
+    }
     struct irl_error *error = run_in_frame(lldb, place, command, output);
     recover_from_command(lldb);
     return error;
