@@ -84,7 +84,10 @@ libirlens_a_SOURCES = \
 	src/debuginfo/skim.c \
 	src/debuginfo/skim.h \
 	src/debuginfo/slots.c \
+	src/debuginfo/source_definitions.c \
 	src/debuginfo/source_facts.c \
+	src/debuginfo/source_text.c \
+	src/debuginfo/source_text.h \
 	src/debuginfo/spelling.c \
 	src/debuginfo/stand_in.c \
 	src/debuginfo/stand_in.h \
@@ -238,6 +241,7 @@ libirlens_a_SOURCES = \
 	src/value/meanings.c \
 	src/value/members.c \
 	src/value/namespaces.c \
+	src/value/parameters.c \
 	src/value/reals.c \
 	src/value/relations.c \
 	src/value/returned.c \

@@ -55,11 +55,18 @@ enum irl_answer irl_enum_is_fixed(struct irl_type *type);
 /** Whether the block that declares @p die is known to end before @p line of the same file. */
 bool irl_block_ends_before(struct irl_module *module, Dwarf_Die *die, int line);
 
-/** A using-declaration or a using-directive in the body of a function. */
+/** A statement that gives a name to what is defined elsewhere. */
 struct irl_using {
-    const char *path; // as it is written
+    enum {
+        IRL_USING_DECLARATION, // using path;
+        IRL_USING_DIRECTIVE,   // using namespace path;
+        IRL_USING_ENUM,        // using enum path;
+        IRL_USING_ALIAS,       // using name = path; or a typedef
+        IRL_USING_EXTERN,      // extern int name;
+    } kind;
+    const char *path, *name; // as they are written; the name is otherwise the end of the path
     int line;
-    bool is_directive, is_in_scope;
+    bool is_in_scope;
 };
 
 typedef IRL_VEC(struct irl_using) irl_usings;
@@ -69,3 +76,33 @@ typedef IRL_VEC(struct irl_using) irl_usings;
  * leaves out the declarations in a template.
  */
 const irl_usings *irl_function_usings(struct irl_module *module, Dwarf_Die *function, int line);
+
+/** The definition of a class or a function, as it is written. */
+struct irl_definition {
+    const char *file, *start, *name, *body; // in the text of the file; `body` is at its brace
+    irl_strings parameters;                 // the names in all its `template <...>`; "" for none
+    size_t own_parameters;                  // where those of the last `template` start
+    bool is_template, is_friend;
+};
+
+/** NULL if the source is missing, or does not have it at that line. */
+const struct irl_definition *irl_definition_of(struct irl_module *module, Dwarf_Die *die);
+/** The arguments that the head of a definition writes after the class template @p name. */
+bool irl_written_arguments(struct irl_arena *arena, const struct irl_definition *definition,
+                           const char *name, irl_strings *ret);
+/** The items of the list that starts with the `<` at @p open. Returns its `>`, or NULL. */
+const char *irl_split_arguments(struct irl_arena *arena, const char *open, irl_strings *ret);
+/** Whether the direct base number @p index of @p count depends on a template parameter. */
+enum irl_answer irl_base_is_dependent(struct irl_type *class, struct irl_type *base, size_t index,
+                                      size_t count);
+/** The name of the class that a friend is defined in, and the brace that opens its body. */
+const char *irl_class_around(struct irl_arena *arena, const struct irl_definition *definition,
+                             const char **body);
+
+/** What a class declares that compilers may leave out. */
+struct irl_class_text {
+    irl_usings usings; // declarations, and `using enum`
+    irl_strings names; // of its statics, types and enumerators
+};
+
+const struct irl_class_text *irl_class_text(struct irl_type *class);

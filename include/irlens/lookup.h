@@ -18,6 +18,7 @@ struct irl_meaning {
         IRL_MEANS_NAMESPACE, // `space`
         IRL_MEANS_AMBIGUOUS,
         IRL_MEANS_UNREACHABLE, // a variable of the function around a lambda or a local class
+        IRL_MEANS_UNKNOWN, // debug info does not tell; `why` is the message
     } kind;
     const struct irl_declaration *local;
     struct irl_found found;
@@ -26,6 +27,7 @@ struct irl_meaning {
     struct irl_type *type;
     struct irl_type *named_in; // the class in which a member was looked up
     struct irl_namespace *space;
+    const char *why;
 };
 
 enum irl_wanted {

@@ -1,95 +1,21 @@
 // What an expression's meaning depends on, and DWARF does not record, from the source.
 #include "internal.h"
-#include "irlens/declarations.h"
+#include "source_text.h"
 
-#include <ctype.h>
-#include <sys/stat.h>
-
-enum { SOURCE_LIMIT = 64 << 20, HEAD_LINES = 3 };
-
-static void blank(char *from, const char *to)
-{
-    for (; from < to; from++)
-        *from = *from == '\n' ? '\n' : ' ';
-}
-
-static char *past(char *text, const char *end)
-{
-    char *found = strstr(text, end);
-    return found ? found + strlen(end) : text + strlen(text);
-}
-
-static char *past_quoted(char *text, const char *start)
-{
-    char quote = *text;
-    if (quote == '"' && text > start && text[-1] == 'R') {
-        IRL_AUTO_FREE char *end = irl_format(")%.*s\"", (int)strcspn(text + 1, "(\n"), text + 1);
-        return past(text, end);
-    }
-    for (text++; *text && *text != quote && *text != '\n'; text++)
-        text += *text == '\\' && text[1];
-    return text + (*text == quote);
-}
-
-// Leaves only what can be punctuation or a name.
-static void blank_comments_and_literals(char *start)
-{
-    for (char *at = start, *end; *at; at = end) {
-        bool separates_digits =
-            at > start && isxdigit((unsigned char)at[-1]) && at[1] && at[2] != '\'';
-        if (irl_starts_with(at, "//"))
-            end = past(at, "\n");
-        else if (irl_starts_with(at, "/*"))
-            end = past(at + 2, "*/");
-        else if (*at == '"' || (*at == '\'' && !separates_digits))
-            end = past_quoted(at, start);
-        else
-            end = ++at;
-        blank(at, end);
-    }
-}
-
-// The file that declares @p die; "" if it cannot be read.
-static const char *source_of(struct irl_module *module, Dwarf_Die *die)
-{
-    struct irl_modules *modules = module->owner;
-    const char *path = irl_die_file(module, die, DW_AT_decl_file);
-    if (!path)
-        return "";
-    char *text = irl_table_get(&modules->lookups, irl_hash_text(path));
-    if (!text) {
-        IRL_AUTO_BUF contents = {0};
-        struct stat status;
-        bool read = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                    irl_succeeded(irl_read_file(path, SOURCE_LIMIT, &contents));
-        text = irl_arena_strdup(&modules->arena, read ? irl_buf_text(&contents) : "");
-        blank_comments_and_literals(text);
-        irl_table_put(&modules->lookups, irl_hash_text(path), text);
-    }
-    return text;
-}
-
-static const char *find_word(const char *from, const char *to, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = from; (at = memmem(at, to - at, word, length)); at++)
-        if ((at == from || !irl_is_word_char(at[-1])) && !irl_is_word_char(at[length]))
-            return at;
-    return NULL;
-}
+enum { HEAD_LINES = 3 };
 
 // Reads the head of the enum, which is known by its first enumerator: the file may have changed,
 // and a line may declare several.
 static enum irl_answer read_enum_head(struct irl_type *type, const char *first)
 {
-    const char *source = source_of(type->module, &type->die);
+    const char *source = irl_source_of(type->module, &type->die);
     int line = (int)irl_die_number(&type->die, DW_AT_decl_line, 0);
     const char *at = irl_line_start(source, IRL_MAX(line - HEAD_LINES, 1));
     const char *end = irl_line_start(source, line + 1), *name = dwarf_diename(&type->die);
-    for (; (at = find_word(at, end, "enum")); at++) {
+    for (; (at = irl_find_word(at, end, "enum")); at++) {
         const char *brace = at + strcspn(at, "{;");
-        bool is_it = name ? find_word(at, brace, name) != NULL
-                          : find_word(brace, brace + strcspn(brace, "}"), first) != NULL;
+        bool is_it = name ? irl_find_word(at, brace, name) != NULL
+                          : irl_find_word(brace, brace + strcspn(brace, "}"), first) != NULL;
         if (!is_it)
             continue;
         for (const char *c = at; c < brace; c++)
@@ -136,9 +62,9 @@ bool irl_block_ends_before(struct irl_module *module, Dwarf_Die *die, int line)
     int first = (int)irl_die_number(die, DW_AT_decl_line, 0);
     if (first < 1 || first >= line)
         return false;
-    const char *start = irl_line_start(source_of(module, die), first);
+    const char *start = irl_line_start(irl_source_of(module, die), first);
     const char *name = irl_declared_name(module, die), *end = start + strcspn(start, "\n");
-    const char *at = find_word(start, end, name ? name : "enum");
+    const char *at = irl_find_word(start, end, name ? name : "enum");
     end = irl_line_start(start, line - first + 1);
     for (int depth = 0; at && at < end; at++) {
         depth += (*at == '{') - (*at == '}');
@@ -148,16 +74,51 @@ bool irl_block_ends_before(struct irl_module *module, Dwarf_Die *die, int line)
     return false;
 }
 
-static void add_using(struct irl_arena *arena, const char *text, int line, irl_usings *into)
+static const char *after_keyword(const char *text, const char *keyword)
 {
-    const char *end = text + strcspn(text, ";={"), *directive = find_word(text, end, "namespace");
-    if (*end != ';' || find_word(text, end, "enum") || find_word(text, end, "typename"))
-        return;
-    IRL_AUTO_BUF path = {0};
-    for (text = directive ? directive + strlen("namespace") : text; text < end; text++)
-        if (!isspace((unsigned char)*text))
-            irl_buf_putc(&path, *text);
-    IRL_PUSH(arena, into, {irl_arena_strdup(arena, irl_buf_text(&path)), line, directive != NULL});
+    size_t length = strlen(keyword);
+    bool is_there = irl_starts_with(text, keyword) && !irl_is_word_char(text[length]);
+    return is_there ? irl_skip_blanks(text + length) : NULL;
+}
+
+static bool read_using(struct irl_arena *arena, const char *text, struct irl_using *ret)
+{
+    const char *end = text + strcspn(text, ";={");
+    const char *space = after_keyword(text, "namespace"), *of_enum = after_keyword(text, "enum");
+    if (*end == '=') {
+        ret->kind = IRL_USING_ALIAS;
+        ret->name = irl_last_word(arena, text, end);
+        ret->path = irl_compact_text(arena, end + 1, strchrnul(end, ';'));
+        return true;
+    }
+    ret->kind = IRL_USING_DECLARATION;
+    if (space || of_enum) {
+        ret->kind = space ? IRL_USING_DIRECTIVE : IRL_USING_ENUM;
+        text = space ? space : of_enum;
+    }
+    ret->path = irl_compact_text(arena, text, end);
+    const char *colon = strrchr(ret->path, ':');
+    ret->name = colon ? colon + 1 : ret->path;
+    return *end == ';' && !after_keyword(text, "typename");
+}
+
+bool irl_read_using(struct irl_arena *arena, const char *text, struct irl_using *ret)
+{
+    if (irl_is_word_char(text[-1]))
+        return false;
+    const char *rest = after_keyword(text, "using");
+    if (rest)
+        return read_using(arena, rest, ret);
+    const char *type = after_keyword(text, "typedef");
+    if (!type && !after_keyword(text, "extern"))
+        return false;
+    const char *end = text + strcspn(text, ";([{"); // so only the simplest are read
+    ret->kind = type ? IRL_USING_ALIAS : IRL_USING_EXTERN;
+    ret->name = irl_last_word(arena, text, end);
+    ret->path = "";
+    if (type && *end == ';')
+        ret->path = irl_compact_text(arena, type, irl_find_word(text, end, ret->name));
+    return *end == ';' || *end == '[';
 }
 
 // From the function's name to the brace that ends its body, which is the first to close past @p
@@ -176,12 +137,9 @@ static void read_usings(struct irl_arena *arena, const char *at, int line, int s
             if (!blocks.count && line >= stop)
                 break;
         }
-        size_t before = into->count;
-        if (blocks.count && irl_starts_with(at, "using") && !irl_is_word_char(at[-1]) &&
-            !irl_is_word_char(at[strlen("using")]))
-            add_using(arena, at + strlen("using"), line, into);
-        if (into->count > before)
-            into->at[before].is_in_scope = line <= stop;
+        struct irl_using using = {.line = line, .is_in_scope = line <= stop};
+        if (blocks.count && irl_read_using(arena, at, &using))
+            IRL_PUSH(arena, into, using);
     }
     free(blocks.at);
 }
@@ -199,7 +157,7 @@ const irl_usings *irl_function_usings(struct irl_module *module, Dwarf_Die *func
     const char *name = dwarf_diename(function);
     if (!name || first < 1 || first > line)
         return usings;
-    const char *start = irl_line_start(source_of(module, function), first);
+    const char *start = irl_line_start(irl_source_of(module, function), first);
     const char *at = memmem(start, strcspn(start, "\n"), name, strcspn(name, "<[ "));
     if (at)
         read_usings(&modules->arena, at, first, line, usings);

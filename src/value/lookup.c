@@ -21,6 +21,12 @@ static bool is_in_frames_file(const struct irl_frame *frame, Dwarf_Die *die)
            irl_equal(irl_basename(file), irl_basename(frame->source.file));
 }
 
+static struct irl_namespace *frames_namespace(struct irl_frame *frame)
+{
+    return irl_namespace_around(irl_global_namespace(irl_frame_unit(frame)), frame->module,
+                                &frame->function);
+}
+
 static bool is_in_scope(struct irl_frame *frame, Dwarf_Die *die)
 {
     if (!is_in_frames_file(frame, die))
@@ -48,10 +54,11 @@ static int import_line(const struct block_search *blocks, Dwarf_Die *import)
     const char *name = irl_die_follow(import, DW_AT_import, &target)
                            ? irl_declared_name(blocks->search->frame->module, &target)
                            : NULL;
+    bool is_directive = dwarf_tag(import) == DW_TAG_imported_module;
     int line = 0;
     IRL_EACH(each, blocks->usings) {
-        if (each->is_directive != (dwarf_tag(import) == DW_TAG_imported_module) ||
-            !irl_equal(irl_last_component(each->path), name))
+        if (each->kind != (is_directive ? IRL_USING_DIRECTIVE : IRL_USING_DECLARATION) ||
+            !irl_equal(each->name, name))
             continue;
         if (each->is_in_scope)
             return each->line;
@@ -87,17 +94,14 @@ static void offer(struct block_search *blocks, Dwarf_Die *die, Dwarf_Die *placed
     blocks->line = line;
 }
 
-typedef IRL_VEC(Dwarf_Die) dies;
-
-// The children of a function, a block or a class that may declare something. They are kept, since
-// libdw gets past an inlined call only by reading all that is inside it.
-static dies *declarations_in(struct irl_modules *modules, Dwarf_Die *scope)
+// They are kept, since libdw gets past an inlined call only by reading all that is inside it.
+irl_dies *irl_declarations_in(struct irl_modules *modules, Dwarf_Die *scope)
 {
     uint64_t key = irl_hash((uintptr_t)scope->addr, "children", strlen("children"));
-    dies *found = irl_table_get(&modules->lookups, key);
+    irl_dies *found = irl_table_get(&modules->lookups, key);
     if (found)
         return found;
-    found = IRL_NEW(&modules->arena, dies);
+    found = IRL_NEW(&modules->arena, irl_dies);
     IRL_DIE_EACH(child, scope) {
         int tag = dwarf_tag(&child);
         if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_subprogram &&
@@ -113,7 +117,7 @@ static void search_block(struct block_search *blocks, Dwarf_Die *block, bool aro
 {
     const struct irl_search *search = blocks->search;
     struct irl_frame *frame = search->frame;
-    const dies *children = declarations_in(search->stop->modules, block);
+    const irl_dies *children = irl_declarations_in(search->stop->modules, block);
     IRL_EACH(each, children) {
         Dwarf_Die child = *each;
         int tag = dwarf_tag(&child);
@@ -170,34 +174,57 @@ static void search_variables(struct block_search *blocks)
     }
 }
 
-static struct irl_meaning template_parameter(const struct irl_search *search, Dwarf_Die die)
+// A local typedef that the debug info lacks.
+static struct irl_meaning omitted_alias(const struct irl_search *search,
+                                        const struct irl_using *alias)
 {
+    struct irl_type *type = irl_type_predefined(search->stop->modules, alias->path);
+    if (type)
+        return (struct irl_meaning){IRL_MEANS_TYPE, .type = type};
+    return irl_unknown_meaning(irl_arena_format(
+        &search->stop->arena,
+        "`%s` is the type of line %d, which the compiler left out of the debug info", alias->name,
+        alias->line));
+}
+
+static struct irl_meaning meaning_of_using(const struct block_search *blocks,
+                                           const struct irl_using *using)
+{
+    const struct irl_search *search = blocks->search;
+    struct irl_frame *frame = search->frame;
     struct irl_meaning meaning = {0};
-    const dies *children = declarations_in(search->stop->modules, &die);
-    IRL_EACH(each, children) {
-        Dwarf_Die child = *each;
-        int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter) &&
-            irl_equal(dwarf_diename(&child), search->name))
-            irl_search_add(search, search->frame->module, child, &meaning);
-    }
-    return meaning;
+    if (using->kind == IRL_USING_ENUM)
+        return irl_search_used_enum(search, using->path);
+    if (!irl_equal(using->name, search->bare))
+        return meaning;
+    if (using->kind == IRL_USING_ALIAS &&
+        !(blocks->meaning.kind == IRL_MEANS_TYPE && blocks->line >= using->line))
+        return omitted_alias(search, using);
+    // A qualifier is not looked for below, so this cannot lead back to itself.
+    if (search->wanted == IRL_WANT_SCOPE)
+        return meaning;
+    if (using->kind == IRL_USING_DECLARATION && strstr(using->path, "::"))
+        return irl_lookup(search->stop, frame, using->path, search->wanted);
+    if (using->kind != IRL_USING_EXTERN || (blocks->meaning.kind == IRL_MEANS_STATIC && blocks->line == using->line))
+        return meaning;
+    struct irl_search anywhere = *search; // its definition may be further down
+    anywhere.frame = NULL;
+    irl_search_namespace(&anywhere, frames_namespace(frame), &meaning);
+    if (meaning.kind)
+        return meaning;
+    return irl_unknown_meaning(IRL_JOIN(&search->stop->arena, "`", using->name,
+                                        "` is an extern variable that no debug info describes"));
 }
 
 static void search_source_usings(struct block_search *blocks)
 {
-    const struct irl_search *search = blocks->search;
     IRL_EACH(each, blocks->usings) {
-        // A qualifier is not looked for here, so this cannot lead back to itself.
-        if (each->is_directive || !each->is_in_scope || each->line < blocks->line ||
-            search->wanted == IRL_WANT_SCOPE || !strstr(each->path, "::") ||
-            !irl_equal(irl_last_component(each->path), search->bare))
+        if (!each->is_in_scope || each->line < blocks->line)
             continue;
-        struct irl_meaning meaning =
-            irl_lookup(search->stop, search->frame, each->path, search->wanted);
+        struct irl_meaning meaning = meaning_of_using(blocks, each);
         if (meaning.kind == IRL_MEANS_FUNCTIONS)
             IRL_EACH(function, &blocks->meaning.functions)
-                IRL_PUSH(&search->stop->arena, &meaning.functions, *function);
+                IRL_PUSH(&blocks->search->stop->arena, &meaning.functions, *function);
         if (meaning.kind) {
             blocks->meaning = meaning;
             blocks->line = each->line;
@@ -228,14 +255,93 @@ static void search_own_function(struct block_search *blocks)
         if (irl_die_follow(&scopes[i], DW_AT_abstract_origin, &origin))
             search_block(blocks, &origin, false, 0);
     }
-    if (search->wanted == IRL_WANT_SCOPE)
-        return;
+    bool wants_values = search->wanted != IRL_WANT_SCOPE;
     struct irl_value closure;
-    search_variables(blocks);
+    if (wants_values)
+        search_variables(blocks);
     if (!irl_frame_closure(search->frame, &closure))
         search_source_usings(blocks);
-    else if (!blocks->meaning.kind && irl_type_field(closure.type, search->name))
+    else if (wants_values && !blocks->meaning.kind && irl_type_field(closure.type, search->name))
         blocks->meaning.kind = IRL_MEANS_CAPTURE;
+}
+
+static bool has_body(struct irl_type *class, const char *body)
+{
+    const struct irl_definition *definition =
+        class->module && class->kind == IRL_TYPE_STRUCT ? irl_definition_of(class->module, &class->die) : NULL;
+    return definition && definition->body == body;
+}
+
+// The class in which a friend is defined. Only a parameter tells which instance of a template it is.
+static struct irl_type *class_of_friend(const struct irl_search *search, Dwarf_Die *function,
+                                        const struct irl_definition *definition)
+{
+    struct irl_frame *frame = search->frame;
+    const char *body, *name = irl_class_around(&search->stop->arena, definition, &body);
+    IRL_DIE_EACH(child, function) {
+        if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+            continue;
+        struct irl_type *type = irl_type_strip(irl_type_of_die(frame->module, &child));
+        type = irl_type_real(type->target ? type->target : type);
+        if (has_body(type, body))
+            return type;
+    }
+    struct irl_search by_name = irl_search_for(search->stop, frame, name, IRL_WANT_SCOPE);
+    struct irl_meaning meaning = irl_search_qualified(&by_name, frames_namespace(frame));
+    bool is_it = meaning.kind == IRL_MEANS_TYPE && has_body(irl_type_real(meaning.type), body);
+    return is_it ? irl_type_real(meaning.type) : NULL;
+}
+
+// The way from the frame's function out to its namespace.
+struct outward_search {
+    struct block_search blocks;
+    irl_definitions passed;
+    struct irl_meaning inherited; // from a base that C++ may not look in
+    bool past_classes;
+};
+
+static void search_class_scope(struct outward_search *outward, struct irl_type *class)
+{
+    struct block_search *blocks = &outward->blocks;
+    bool in_doubt = false;
+    if (!outward->past_classes && !irl_type_is_closure(class))
+        blocks->meaning = irl_search_own_class(blocks->search, class, &in_doubt);
+    if (in_doubt && !outward->inherited.kind) {
+        outward->inherited = blocks->meaning;
+        blocks->meaning = (struct irl_meaning){0};
+    }
+    if (!blocks->meaning.kind)
+        blocks->meaning = irl_search_class_parameters(blocks->search, class, &outward->passed);
+}
+
+static void search_enclosing_scopes(struct outward_search *outward)
+{
+    struct block_search *blocks = &outward->blocks;
+    const struct irl_search *search = blocks->search;
+    struct irl_module *module = search->frame->module;
+    Dwarf_Die scope = search->frame->function;
+    for (int i = 0; i < NESTING_LIMIT && !blocks->meaning.kind; i++) {
+        if (dwarf_tag(&scope) == DW_TAG_namespace)
+            break;
+        struct irl_type *type = irl_type_from_die(module, &scope);
+        if (i && type->kind == IRL_TYPE_FUNCTION) {
+            search_block(blocks, &scope, true, 0);
+            search_source_usings(blocks);
+        }
+        if (type->kind == IRL_TYPE_STRUCT)
+            search_class_scope(outward, irl_type_real(type));
+        else if (!blocks->meaning.kind)
+            blocks->meaning = irl_search_parameters(search, irl_die_declaration(&scope));
+        const struct irl_definition *definition = irl_definition_of(module, &scope);
+        if (definition)
+            IRL_PUSH(&search->stop->arena, &outward->passed, definition);
+        struct irl_type *class =
+            definition && definition->is_friend ? class_of_friend(search, &scope, definition) : NULL;
+        if (class && class->module == module)
+            scope = class->die;
+        else if (!irl_die_parent(module, &scope, &scope))
+            break;
+    }
 }
 
 struct irl_meaning irl_search_unqualified(const struct irl_search *search, bool past_classes)
@@ -243,32 +349,26 @@ struct irl_meaning irl_search_unqualified(const struct irl_search *search, bool 
     struct irl_frame *frame = search->frame;
     if (!frame || !frame->has_debug || !irl_frame_unit(frame))
         return (struct irl_meaning){0};
-    struct block_search blocks = {search, .usings = usings_at(frame)};
-    search_own_function(&blocks);
-    Dwarf_Die scope = frame->function;
-    for (int i = 0; i < NESTING_LIMIT && !blocks.meaning.kind; i++) {
-        if (dwarf_tag(&scope) == DW_TAG_namespace)
-            break;
-        struct irl_type *type = irl_type_from_die(frame->module, &scope);
-        if (i && type->kind == IRL_TYPE_FUNCTION) {
-            search_block(&blocks, &scope, true, 0);
-            search_source_usings(&blocks);
-        }
-        if (type->kind == IRL_TYPE_STRUCT && !past_classes && !irl_type_is_closure(type))
-            blocks.meaning = irl_search_own_class(search, type);
-        if (!blocks.meaning.kind && type->kind == IRL_TYPE_STRUCT &&
-            irl_type_real(type)->module == frame->module)
-            blocks.meaning = template_parameter(search, irl_type_real(type)->die);
-        else if (!blocks.meaning.kind)
-            blocks.meaning = template_parameter(search, irl_die_declaration(&scope));
-        if (!irl_die_parent(frame->module, &scope, &scope))
-            break;
-    }
-    if (blocks.meaning.kind)
-        return blocks.meaning;
-    struct irl_namespace *global = irl_global_namespace(irl_frame_unit(frame));
-    return irl_search_outwards(
-        search, irl_namespace_around(global, frame->module, &frame->function), blocks.used);
+    struct outward_search outward = {{search, .usings = usings_at(frame)},
+                                     .past_classes = past_classes};
+    search_own_function(&outward.blocks);
+    search_enclosing_scopes(&outward);
+    struct irl_meaning meaning = outward.blocks.meaning;
+    if (!meaning.kind)
+        meaning = irl_search_outwards(search, frames_namespace(frame), outward.blocks.used);
+    if (!outward.inherited.kind)
+        return meaning;
+    bool are_same_type = meaning.kind == IRL_MEANS_TYPE && outward.inherited.kind == meaning.kind &&
+                         irl_type_same(meaning.type, outward.inherited.type);
+    if (!meaning.kind || are_same_type)
+        return outward.inherited;
+    const char *outer = search->name;
+    if (meaning.found.module)
+        outer = irl_die_name(meaning.found.module, &meaning.found.die);
+    return irl_unknown_meaning(irl_arena_format(
+        &search->stop->arena,
+        "debug info does not tell whether `%s` is `this->%s` or `::%s` here: write one of those",
+        search->name, search->name, outer));
 }
 
 const char *irl_last_component(const char *name)
@@ -302,7 +402,7 @@ static struct irl_meaning lookup(struct irl_stop *stop, struct irl_frame *frame,
         return irl_search_qualified(&search, scope.space);
     if (scope.kind == IRL_MEANS_TYPE)
         return irl_lookup_member(stop, scope.type, last, wanted);
-    return (struct irl_meaning){0};
+    return scope.kind == IRL_MEANS_UNKNOWN ? scope : (struct irl_meaning){0};
 }
 
 struct irl_meaning irl_lookup(struct irl_stop *stop, struct irl_frame *frame, const char *name,

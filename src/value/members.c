@@ -1,7 +1,7 @@
 // Looking a name up in a class and its bases.
 #include "scopes.h"
 
-enum { DEPTH_LIMIT = 64, ARGUMENT_LIMIT = 32 };
+enum { DEPTH_LIMIT = 64 };
 
 static bool is_called(struct irl_type *class, const char *name)
 {
@@ -38,64 +38,142 @@ static bool dominates(const struct irl_meaning *a, const struct irl_meaning *b)
            base.hop;
 }
 
-// DWARF does not say which bases depend on a template's parameters. One that is an argument, or
-// has one in its own, is taken to.
-static bool is_dependent(struct irl_type *class, struct irl_type *base)
+static struct irl_meaning search_class(const struct irl_search *search, struct irl_type *class,
+                                       int depth);
+
+// Adds what one base gives to what the others have.
+static void merge(struct irl_meaning *into, const struct irl_meaning *other)
 {
-    struct irl_type *argument;
-    if (!irl_type_argument(class, 0))
-        return false;
-    const char *of_base = strchr(irl_type_canonical(base), '<');
-    const char *own = strchr(irl_last_component(irl_type_canonical(class)), '<');
-    for (size_t i = 0; i < ARGUMENT_LIMIT && (argument = irl_type_argument(class, i)); i++)
-        if (irl_type_same(argument, base))
-            return true;
-    while (of_base && own && *own && *own != '>') {
-        const char *start = own + 1;
-        own = irl_argument_end(start);
-        size_t length = own - start;
-        for (const char *at = of_base; length && (at = memmem(at, strlen(at), start, length)); at++)
-            if (!irl_is_word_char(at[-1]) && !irl_is_word_char(at[length]))
-                return true;
+    if (!other->kind || (into->kind && dominates(into, other)))
+        return;
+    if (!into->kind || dominates(other, into))
+        *into = *other;
+    else if (!irl_type_same(into->named_in, other->named_in))
+        into->kind = IRL_MEANS_AMBIGUOUS;
+}
+
+static struct irl_meaning search_bases(const struct irl_search *search, struct irl_type *class,
+                                       int depth)
+{
+    struct irl_meaning meaning = {0};
+    IRL_EACH(base, &irl_type_layout(class)->bases) {
+        if (base->owner != class || depth > DEPTH_LIMIT)
+            continue;
+        struct irl_meaning other = search_class(search, base->type, depth + 1);
+        merge(&meaning, &other);
     }
-    return false;
+    return meaning;
+}
+
+// What `using path;` names: in the base of that name, or in any if the path has another for it.
+static struct irl_meaning search_used_base(const struct irl_search *search, struct irl_type *class,
+                                           const char *path, int depth)
+{
+    struct irl_arena *arena = &search->stop->arena;
+    size_t length = irl_last_component(path) - path;
+    if (length <= strlen("::") || depth > DEPTH_LIMIT)
+        return (struct irl_meaning){0};
+    const char *name = irl_simple_name(arena, irl_arena_strndup(arena, path, length - strlen("::")));
+    struct irl_meaning meaning = {0};
+    IRL_EACH(base, &irl_type_layout(class)->bases) {
+        if (!is_called(irl_type_real(base->type), name))
+            continue;
+        struct irl_meaning other = search_class(search, base->type, depth + 1);
+        merge(&meaning, &other);
+    }
+    return meaning.kind ? meaning : search_bases(search, class, depth);
+}
+
+struct irl_meaning irl_search_used_enum(const struct irl_search *search, const char *path)
+{
+    // An enumerator is no scope, so the search for the enum does not come back here.
+    if (search->wanted == IRL_WANT_SCOPE)
+        return (struct irl_meaning){0};
+    struct irl_meaning used = irl_lookup(search->stop, search->frame, path, IRL_WANT_SCOPE);
+    if (used.kind != IRL_MEANS_TYPE || irl_type_strip(used.type)->kind != IRL_TYPE_ENUM)
+        return (struct irl_meaning){0};
+    struct irl_meaning meaning = own_member(search, irl_type_real(used.type));
+    return meaning.kind == IRL_MEANS_STATIC ? meaning : (struct irl_meaning){0};
+}
+
+// With the using-declarations, which clang does not describe. `named_in` is @p class.
+static struct irl_meaning declared_member(const struct irl_search *search, struct irl_type *class,
+                                          int depth)
+{
+    struct irl_meaning meaning = own_member(search, class);
+    IRL_EACH(using, &irl_class_text(class)->usings) {
+        struct irl_meaning used = {0};
+        if (using->kind == IRL_USING_ENUM && !meaning.kind)
+            used = irl_search_used_enum(search, using->path);
+        else if (irl_equal(using->name, search->bare))
+            used = search_used_base(search, class, using->path, depth);
+        if (!meaning.kind)
+            meaning = used;
+        else if (meaning.kind == IRL_MEANS_FUNCTIONS)
+            IRL_EACH(function, &used.functions)
+                IRL_PUSH(&search->stop->arena, &meaning.functions, *function);
+    }
+    meaning.named_in = class;
+    return meaning;
+}
+
+// A constant or a type that only the source has still hides others of its name.
+static struct irl_meaning omitted_member(const struct irl_search *search, struct irl_type *class)
+{
+    struct irl_meaning meaning = {0};
+    IRL_EACH(name, &irl_class_text(class)->names)
+        if (irl_equal(*name, search->bare) && !irl_type_declares(class, search->bare))
+            meaning = irl_unknown_meaning(irl_arena_format(
+                &search->stop->arena,
+                "`%s` is a member of %s that the compiler left out of the debug info; for "
+                "another `%s`, write its class or namespace, as in `::%s`",
+                *name, irl_type_name(class), *name, *name));
+    meaning.named_in = class;
+    return meaning;
 }
 
 // `named_in` of the result is the class that declares the name.
 static struct irl_meaning search_class(const struct irl_search *search, struct irl_type *class,
-                                       bool in_dependent_bases, int depth)
+                                       int depth)
 {
     class = irl_type_real(class);
-    struct irl_meaning meaning = own_member(search, class);
-    meaning.named_in = class;
-    if (meaning.kind || depth > DEPTH_LIMIT)
-        return meaning;
-    IRL_EACH(base, &irl_type_layout(class)->bases) {
-        if (base->owner != class || (!in_dependent_bases && is_dependent(class, base->type)))
-            continue;
-        struct irl_meaning other = search_class(search, base->type, true, depth + 1);
-        if (!other.kind || (meaning.kind && dominates(&meaning, &other)))
-            continue;
-        if (!meaning.kind || dominates(&other, &meaning))
-            meaning = other;
-        else if (!irl_type_same(meaning.named_in, other.named_in))
-            meaning.kind = IRL_MEANS_AMBIGUOUS;
-    }
-    return meaning;
+    struct irl_meaning meaning = declared_member(search, class, depth);
+    if (!meaning.kind)
+        meaning = omitted_member(search, class);
+    return meaning.kind ? meaning : search_bases(search, class, depth);
 }
 
 struct irl_meaning irl_lookup_member(struct irl_stop *stop, struct irl_type *class,
                                      const char *name, enum irl_wanted wanted)
 {
     struct irl_search search = irl_search_for(stop, NULL, name, wanted);
-    struct irl_meaning meaning = search_class(&search, class, true, 0);
+    struct irl_meaning meaning = search_class(&search, class, 0);
     meaning.named_in = class;
     return meaning;
 }
 
-struct irl_meaning irl_search_own_class(const struct irl_search *search, struct irl_type *class)
+struct irl_meaning irl_search_own_class(const struct irl_search *search, struct irl_type *class,
+                                        bool *in_doubt)
 {
-    struct irl_meaning meaning = search_class(search, class, false, 0);
+    class = irl_type_real(class);
+    struct irl_meaning meaning = declared_member(search, class, 0);
+    if (!meaning.kind)
+        meaning = omitted_member(search, class);
+    if (meaning.kind)
+        return meaning;
+    size_t index = 0, count = 0;
+    IRL_EACH(base, &irl_type_layout(class)->bases)
+        count += base->owner == class;
+    IRL_EACH(base, &irl_type_layout(class)->bases) {
+        if (base->owner != class)
+            continue;
+        enum irl_answer depends = irl_base_is_dependent(class, base->type, index++, count);
+        if (depends == IRL_YES)
+            continue;
+        struct irl_meaning other = search_class(search, base->type, 1);
+        *in_doubt |= other.kind && depends == IRL_CANNOT_TELL;
+        merge(&meaning, &other);
+    }
     meaning.named_in = class;
     return meaning;
 }

@@ -13,6 +13,11 @@ struct irl_search {
     const irl_strings *mentioned; // if set, a function of another unit must name one of these
 };
 
+static inline struct irl_meaning irl_unknown_meaning(const char *why)
+{
+    return (struct irl_meaning){IRL_MEANS_UNKNOWN, .why = why};
+}
+
 struct irl_search irl_search_for(struct irl_stop *stop, struct irl_frame *frame, const char *name,
                                  enum irl_wanted wanted);
 /** Adds one declaration to those that the same scope has given so far. */
@@ -39,7 +44,24 @@ struct irl_namespace *irl_namespace_named_by(struct irl_namespace *global,
 /** Adds the functions and variables of a namespace that symbols show other units to have. */
 void irl_search_symbols(const struct irl_search *search, struct irl_namespace *space,
                         struct irl_meaning *into);
-/** As irl_lookup_member(), but for the bases that depend on the class's template parameters. */
-struct irl_meaning irl_search_own_class(const struct irl_search *search, struct irl_type *class);
+/**
+ * As irl_lookup_member(), but for the bases that depend on template parameters.
+ * @param[out] in_doubt The result is from a base that may be one of those.
+ */
+struct irl_meaning irl_search_own_class(const struct irl_search *search, struct irl_type *class,
+                                        bool *in_doubt);
+/** The enumerator that a `using enum` brings in. */
+struct irl_meaning irl_search_used_enum(const struct irl_search *search, const char *path);
+
+typedef IRL_VEC(Dwarf_Die) irl_dies;
+typedef IRL_VEC(const struct irl_definition *) irl_definitions;
+
+/** The children of a function, a block or a class that may declare something. */
+irl_dies *irl_declarations_in(struct irl_modules *modules, Dwarf_Die *scope);
+/** The template parameters of a function or a class, by the names that DWARF gives them. */
+struct irl_meaning irl_search_parameters(const struct irl_search *search, Dwarf_Die scope);
+/** Those of a class, by the names that they have within the definitions @p inner. */
+struct irl_meaning irl_search_class_parameters(const struct irl_search *search,
+                                               struct irl_type *class, const irl_definitions *inner);
 /** A name with no `::`, from the frame. @p past_classes leaves out members, as operators do. */
 struct irl_meaning irl_search_unqualified(const struct irl_search *search, bool past_classes);

@@ -44,6 +44,8 @@ static struct irl_type *find_type(struct irl_stop *stop, struct irl_frame *frame
     if (meaning.kind == IRL_MEANS_TYPE)
         return irl_type_strip(meaning.type) == meaning.type ? irl_type_real(meaning.type)
                                                             : meaning.type;
+    if (meaning.kind == IRL_MEANS_UNKNOWN)
+        return NULL;
     struct irl_found found;
     return irl_find_anywhere(stop, frame, IRL_NAME_TYPE, name, &found)
                ? irl_type_from_die(found.module, &found.die)
