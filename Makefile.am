@@ -234,6 +234,7 @@ libirlens_a_SOURCES = \
 	src/target/target.c \
 	src/target/unwind.c \
 	src/target/variables.c \
+	src/value/constants.c \
 	src/value/dynamic.c \
 	src/value/format.c \
 	src/value/linkage.c \

@@ -133,6 +133,8 @@ struct irl_type *irl_type_strip(struct irl_type *type);
 struct irl_type *irl_type_real(struct irl_type *type);
 uint64_t irl_type_size(struct irl_type *type);
 uint64_t irl_type_alignment(struct irl_type *type);
+/** False for a packed class whose layout suits several alignments: g++ does not state it. */
+bool irl_type_alignment_is_known(struct irl_type *type);
 const char *irl_type_name(struct irl_type *type);
 /** The stripped type's name, in the spelling of irl_canonical_name(). */
 const char *irl_type_canonical(struct irl_type *type);

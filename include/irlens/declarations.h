@@ -50,6 +50,15 @@ uint64_t irl_function_in_unit(struct irl_module *module, Dwarf_Die *declaration)
 
 enum irl_answer { IRL_NO, IRL_YES, IRL_CANNOT_TELL };
 
+/** Whether the file that declares @p die is no newer than its module. */
+bool irl_source_is_current(struct irl_module *module, Dwarf_Die *die);
+/** What follows the `=` in the definition of a variable, or NULL. */
+const char *irl_initialiser_of(struct irl_arena *arena, struct irl_module *module,
+                               Dwarf_Die *variable);
+/** Whether a header, or its own file before @p line, declares a function as its definition does. */
+bool irl_has_prototype(struct irl_module *module, Dwarf_Die *function, int line);
+/** Whether a class is known to be defined under a `#pragma pack`. */
+bool irl_is_written_packed(struct irl_type *class);
 /** Whether an enum states its underlying type, as in `enum Flags : unsigned`. */
 enum irl_answer irl_enum_is_fixed(struct irl_type *type);
 /** Whether the block that declares @p die is known to end before @p line of the same file. */
@@ -99,10 +108,16 @@ enum irl_answer irl_base_is_dependent(struct irl_type *class, struct irl_type *b
 const char *irl_class_around(struct irl_arena *arena, const struct irl_definition *definition,
                              const char **body);
 
+/** A static, a type or an enumerator in a class. */
+struct irl_written_member {
+    const char *name;
+    const char *type, *initialiser; // of a constant; either may be NULL
+};
+
 /** What a class declares that compilers may leave out. */
 struct irl_class_text {
     irl_usings usings; // declarations, and `using enum`
-    irl_strings names; // of its statics, types and enumerators
+    IRL_VEC(struct irl_written_member) members;
 };
 
 const struct irl_class_text *irl_class_text(struct irl_type *class);

@@ -18,7 +18,8 @@ struct irl_meaning {
         IRL_MEANS_NAMESPACE, // `space`
         IRL_MEANS_AMBIGUOUS,
         IRL_MEANS_UNREACHABLE, // a variable of the function around a lambda or a local class
-        IRL_MEANS_UNKNOWN, // debug info does not tell; `why` is the message
+        IRL_MEANS_CONSTANT,    // that only the source has; `text` is an expression for its value
+        IRL_MEANS_UNKNOWN,     // debug info does not tell; `text` is the message
     } kind;
     const struct irl_declaration *local;
     struct irl_found found;
@@ -27,7 +28,7 @@ struct irl_meaning {
     struct irl_type *type;
     struct irl_type *named_in; // the class in which a member was looked up
     struct irl_namespace *space;
-    const char *why;
+    const char *text;
 };
 
 enum irl_wanted {
@@ -52,6 +53,11 @@ void irl_lookup_by_arguments(struct irl_stop *stop, struct irl_frame *frame, con
 /** Where C++ finds nothing: the nearest that the program has of that name, in any scope or unit. */
 bool irl_find_anywhere(struct irl_stop *stop, struct irl_frame *frame, enum irl_name_kind kind,
                        const char *name, struct irl_found *ret);
+/**
+ * Whether a function outside classes is defined further down than the frame stands, and no earlier
+ * declaration of it can be found.
+ */
+bool irl_may_be_undeclared(struct irl_frame *frame, struct irl_found function);
 /** The template arguments in @p text, up to its end or a `>`, with typedefs and constants resolved.
  */
 const char *irl_spell_arguments(struct irl_stop *stop, struct irl_frame *frame, const char *text);

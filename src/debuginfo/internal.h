@@ -99,6 +99,8 @@ void irl_release_pages(Elf *elf, struct irl_bytes bytes);
 
 /** Walks the unit once, for its containers, its functions and all its names. */
 void irl_unit_outline(struct irl_unit *unit);
+/** Adds the paths in the line table of @p unit. */
+void irl_unit_files(struct irl_unit *unit, struct irl_arena *arena, irl_strings *into);
 void irl_unit_deinit(struct irl_unit *unit);
 
 // ---- The name index ----

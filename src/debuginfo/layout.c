@@ -1,5 +1,6 @@
 // The members of a class, with those of its bases and anonymous unions in one list.
 #include "internal.h"
+#include "irlens/declarations.h"
 
 enum { DEPTH_LIMIT = 64 };
 
@@ -222,6 +223,23 @@ static uint64_t alignment_of(struct irl_type *type, int depth)
     }
     return packed || type->size % IRL_MAX(alignment, 1) ? stated_alignment(type)
                                                         : IRL_MAX(alignment, 1);
+}
+
+bool irl_type_alignment_is_known(struct irl_type *type)
+{
+    type = irl_type_real(type);
+    while (type->kind == IRL_TYPE_ARRAY)
+        type = irl_type_real(type->target);
+    if (type->kind != IRL_TYPE_STRUCT || type->size % 2 || stated_alignment(type) > 1)
+        return true;
+    uint64_t widest = 1;
+    IRL_EACH(field, &irl_type_layout(type)->fields) {
+        uint64_t member = irl_type_alignment(field->type);
+        if (!field->bit_size && member > 1 && field->offset % 2) // packed to single bytes
+            return true;
+        widest = IRL_MAX(widest, member);
+    }
+    return widest == 1 || (irl_type_alignment(type) >= widest && !irl_is_written_packed(type));
 }
 
 uint64_t irl_type_alignment(struct irl_type *type)

@@ -41,6 +41,13 @@ static const char *file_numbered(struct irl_unit *unit, size_t number)
     return join_directory(unit, dwarf_filesrc(files, number, NULL, NULL));
 }
 
+void irl_unit_files(struct irl_unit *unit, struct irl_arena *arena, irl_strings *into)
+{
+    const char *path;
+    for (size_t number = 1; (path = file_numbered(unit, number)); number++)
+        IRL_PUSH(arena, into, path);
+}
+
 // Optimised code has several rows at one address. Engines show the last that starts a statement.
 static size_t choose_row(const struct irl_line_row *rows, size_t last, int prefer)
 {

@@ -210,7 +210,8 @@ enum irl_answer irl_base_is_dependent(struct irl_type *class, struct irl_type *b
     const struct irl_definition *definition = irl_definition_of(class->module, &class->die);
     if (!definition)
         return IRL_CANNOT_TELL;
-    uint64_t key = irl_hash(irl_hash((uintptr_t) class, "base", strlen("base")), &index, sizeof index);
+    uint64_t key =
+        irl_hash(irl_hash((uintptr_t)class, "base", strlen("base")), &index, sizeof index);
     enum irl_answer *known = irl_table_get(&modules->lookups, key);
     if (!known) {
         const char *name = irl_simple_name(&modules->arena, irl_type_name(irl_type_strip(base)));
@@ -224,7 +225,7 @@ enum irl_answer irl_base_is_dependent(struct irl_type *class, struct irl_type *b
 
 // The names in a list such as `a = 1, b[2], c`, up to @p end.
 static void read_declarators(struct irl_arena *arena, const char *at, const char *end,
-                             irl_strings *into)
+                             const char *type, struct irl_class_text *into)
 {
     while (at < end) {
         const char *stop = at;
@@ -232,11 +233,33 @@ static void read_declarators(struct irl_arena *arena, const char *at, const char
             stop = *stop == '<' ? strchrnul(irl_argument_end(stop + 1), '>') : stop + 1;
         if (stop > end || *stop == '(')
             return;
-        IRL_PUSH(arena, into, irl_last_word(arena, at, stop));
+        IRL_PUSH(arena, &into->members,
+                 {irl_last_word(arena, at, stop), type, irl_read_initialiser(arena, stop)});
+        type = NULL;
         at = irl_argument_end(stop);
         if (*at++ != ',')
             return;
     }
+}
+
+// The `int` of `static constexpr int limit = 3`, or NULL.
+static const char *constant_type(struct irl_arena *arena, const char *start, const char *end)
+{
+    const char *at = irl_find_word(start, end, "constexpr"),
+               *equals = memchr(start, '=', end - start);
+    at = at ? at : irl_find_word(start, end, "const");
+    if (!at || !equals || at > equals || irl_find_word(start, end, "template"))
+        return NULL;
+    const char *text = irl_compact_text(arena, irl_next_of(at, " \t\n"), equals);
+    size_t name = strlen(irl_last_word(arena, text, text + strlen(text)));
+    if (irl_starts_with(text, "static "))
+        text += strlen("static ");
+    // The words of a type may also come before `const`, as in `unsigned const int`.
+    const char *before = irl_last_word(arena, start, at);
+    if (strlen(text) <= name ||
+        (*before && !irl_among(before, "static inline public protected private")))
+        return NULL;
+    return irl_arena_strndup(arena, text, strlen(text) - name);
 }
 
 // @p end is at the `;` of a member, or at its first brace.
@@ -249,21 +272,21 @@ static void read_member(struct irl_arena *arena, const char *start, const char *
         return;
     if (keyword && irl_read_using(arena, keyword, &using)) {
         if (using.kind == IRL_USING_ALIAS)
-            IRL_PUSH(arena, &into->names, using.name);
+            IRL_PUSH(arena, &into->members, {using.name});
         else
             IRL_PUSH(arena, &into->usings, using);
     } else if (irl_find_word(start, end, "static") || irl_find_word(start, end, "typedef")) {
-        read_declarators(arena, start, end, &into->names);
+        read_declarators(arena, start, end, constant_type(arena, start, end), into);
     } else if (*end == '{' && irl_find_word(start, end, "enum") && !class_key(start, end) &&
                !memchr(start, '(', end - start)) {
-        read_declarators(arena, end + 1, irl_past_group(end) - 1, &into->names);
+        read_declarators(arena, end + 1, irl_past_group(end) - 1, NULL, into);
     }
 }
 
 const struct irl_class_text *irl_class_text(struct irl_type *class)
 {
     struct irl_modules *modules = class->modules;
-    uint64_t key = irl_hash((uintptr_t) class, "text", strlen("text"));
+    uint64_t key = irl_hash((uintptr_t)class, "text", strlen("text"));
     struct irl_class_text *text = irl_table_get(&modules->lookups, key);
     if (text)
         return text;

@@ -163,3 +163,85 @@ const irl_usings *irl_function_usings(struct irl_module *module, Dwarf_Die *func
         read_usings(&modules->arena, at, first, line, usings);
     return usings;
 }
+
+const char *irl_read_initialiser(struct irl_arena *arena, const char *text)
+{
+    const char *end = irl_next_of(text, ",;{\n");
+    if (*text != '=' || (*end != ',' && *end != ';') || memchr(text, '\n', end - text))
+        return NULL;
+    return irl_arena_strndup(arena, text + 1, end - text - 1);
+}
+
+const char *irl_initialiser_of(struct irl_arena *arena, struct irl_module *module,
+                               Dwarf_Die *variable)
+{
+    int line = (int)irl_die_number(variable, DW_AT_decl_line, 0);
+    const char *name = dwarf_diename(variable), *found = NULL;
+    const char *at = irl_line_start(irl_source_of(module, variable), line);
+    for (const char *end = strchrnul(at, '\n'); name && (at = irl_find_word(at, end, name)); at++) {
+        const char *next = irl_skip_blanks(at + strlen(name));
+        if (*next != '=' || next[1] == '=')
+            continue;
+        if (found)
+            return NULL;
+        found = next;
+    }
+    return found ? irl_read_initialiser(arena, found) : NULL;
+}
+
+// With its parameters, and with no spaces.
+static const char *signature_at(struct irl_arena *arena, const char *name, const char **end)
+{
+    *end = irl_past_group(strchrnul(name, '('));
+    return irl_compact_text(arena, name, *end);
+}
+
+static bool declares(struct irl_arena *arena, const char *at, const char *end, const char *name,
+                     const char *signature)
+{
+    for (const char *past; (at = irl_find_word(at, end, name)); at++)
+        if (*irl_skip_blanks(at + strlen(name)) == '(' &&
+            irl_equal(signature_at(arena, at, &past), signature) && *irl_next_of(past, ";{") == ';')
+            return true;
+    return false;
+}
+
+bool irl_has_prototype(struct irl_module *module, Dwarf_Die *function, int line)
+{
+    struct irl_arena *arena = &module->owner->arena;
+    const struct irl_definition *definition = irl_definition_of(module, function);
+    if (!definition)
+        return false;
+    const char *end, *signature = signature_at(arena, definition->name, &end);
+    const char *name = irl_arena_strndup(arena, signature, strcspn(signature, "("));
+    if (declares(arena, definition->file, irl_line_start(definition->file, line), name, signature))
+        return true;
+    // A header that has only prototypes is not among the unit's files.
+    const char *own = irl_die_file(module, function, DW_AT_decl_file), *dot = strrchr(own, '.');
+    irl_strings paths = {0};
+    IRL_PUSH(arena, &paths, irl_arena_format(arena, "%.*s.h", dot ? (int)(dot - own) : 0, own));
+    irl_unit_files(irl_unit_of(module, function), arena, &paths);
+    IRL_EACH(path, &paths) {
+        const char *text = irl_source_text(module->owner, *path);
+        if (!irl_equal(irl_basename(*path), irl_basename(own)) &&
+            declares(arena, text, text + strlen(text), name, signature))
+            return true;
+    }
+    return false;
+}
+
+bool irl_is_written_packed(struct irl_type *class)
+{
+    const struct irl_definition *definition =
+        class->module ? irl_definition_of(class->module, &class->die) : NULL;
+    if (!definition)
+        return false;
+    bool is_packed = false;
+    for (const char *at = definition->file; (at = irl_find_word(at, definition->name, "pragma"));
+         at++) {
+        const char *list = after_keyword(irl_skip_blanks(at + strlen("pragma")), "pack");
+        if (list && !irl_starts_with(list, "(push)"))
+            is_packed = strcspn(list, "123456789") < strcspn(list, ")");
+    }
+    return is_packed;
+}

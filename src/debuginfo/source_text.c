@@ -81,6 +81,14 @@ const char *irl_source_of(struct irl_module *module, Dwarf_Die *die)
     return path ? irl_source_text(module->owner, path) : "";
 }
 
+bool irl_source_is_current(struct irl_module *module, Dwarf_Die *die)
+{
+    const char *path = irl_die_file(module, die, DW_AT_decl_file);
+    struct stat source, built;
+    return path && module->file && stat(path, &source) == 0 && stat(module->file, &built) == 0 &&
+           source.st_mtime <= built.st_mtime;
+}
+
 const char *irl_find_word(const char *from, const char *to, const char *word)
 {
     size_t length = strlen(word);

@@ -21,5 +21,7 @@ const char *irl_next_of(const char *text, const char *stops);
 const char *irl_last_word(struct irl_arena *arena, const char *from, const char *to);
 /** The text between @p from and @p to, with no space but between two words. */
 const char *irl_compact_text(struct irl_arena *arena, const char *from, const char *to);
+/** The initialiser that starts with the `=` at @p text, if it is all on that line; or NULL. */
+const char *irl_read_initialiser(struct irl_arena *arena, const char *text);
 /** Reads the statement at @p text, if it is one of those that struct irl_using describes. */
 bool irl_read_using(struct irl_arena *arena, const char *text, struct irl_using *ret);

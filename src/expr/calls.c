@@ -46,6 +46,9 @@ static struct irl_choice choose_overload(struct irl_expr_host *host, const struc
     if (meaning->functions.count && call->type)
         overloads.template_arguments = irl_spell_arguments(host->stop, host->frame, call->type);
     struct irl_choice choice = irl_resolve(host->stop, &overloads);
+    if (choice.callee && irl_has_earlier_rival(host, &overloads, choice.callee))
+        choice.problem =
+            "the overload that fits best is defined further down, and may not be declared here";
     choice.is_qualified = strstr(call->name, "::");
     for (size_t i = 0; choice.callee && meaning->has_undescribed && i < call->count; i++)
         if (i >= choice.callee->parameters.count ||

@@ -93,6 +93,9 @@ static struct irl_error *evaluate_size(struct irl_expr_host *host, const struct 
         is_text(&value) && value.is_literal ? value.place.size + 1 : irl_type_size(type);
     if (!size)
         return irl_unknown("the size of %s is not known", irl_type_name(type));
+    if (!irl_equal(expr->text, "sizeof") && !irl_type_alignment_is_known(type))
+        return irl_fail("%s is packed, and the debug info does not give its alignment",
+                        irl_type_name(type));
     *ret = irl_value_from_bits(host->stop, builtin(host, IRL_U64),
                                irl_equal(expr->text, "sizeof") ? size : irl_type_alignment(type));
     return NULL;

@@ -161,6 +161,9 @@ struct irl_overloads {
 /** Of a function's declaration, or of a function type. */
 const struct irl_callee *irl_callee_of(struct irl_found function);
 struct irl_choice irl_resolve(struct irl_stop *stop, const struct irl_overloads *overloads);
+/** Whether another overload would be called if @p chosen is not declared yet, as it may not be. */
+bool irl_has_earlier_rival(struct irl_expr_host *host, const struct irl_overloads *overloads,
+                           const struct irl_callee *chosen);
 /** The conversion function of @p value for @p type; for any scalar if that is NULL. */
 struct irl_choice irl_find_conversion(struct irl_stop *stop, const struct irl_value *value,
                                       struct irl_type *type, bool is_explicit);

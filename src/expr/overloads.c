@@ -98,6 +98,30 @@ static bool is_deduced(const struct irl_callee *callee, struct irl_type *paramet
     return false;
 }
 
+// How many of the template arguments of @p callee are the type of @p parameter itself.
+static size_t times_among_arguments(const struct irl_callee *callee, struct irl_type *parameter)
+{
+    size_t count = 0;
+    IRL_EACH(type, &callee->template_types)
+        count += irl_type_same(without_reference(parameter), without_reference(*type));
+    return count;
+}
+
+// In `operator+(T, T)`, operands of two types give no `T`. Either parameter may only happen to have
+// the type of `T`, so neither may take its operand as it is.
+static bool deduces_two_types(struct irl_stop *stop, const struct irl_callee *callee,
+                              const struct irl_value *left, const struct irl_value *right)
+{
+    if (callee->parameters.count != 2 || callee->object)
+        return false;
+    struct irl_type *first = callee->parameters.at[0], *second = callee->parameters.at[1];
+    return times_among_arguments(callee, first) == 1 &&
+           irl_type_same(without_reference(first), without_reference(second)) &&
+           !irl_type_same(irl_decayed_type(left), irl_decayed_type(right)) &&
+           irl_implicit_conversion(stop, left, first, true).rank == IRL_RANK_NONE &&
+           irl_implicit_conversion(stop, right, second, true).rank == IRL_RANK_NONE;
+}
+
 // Whether @p written are the first template arguments of @p callee. @p are_all: and the last.
 static bool has_arguments(struct irl_stop *stop, const struct irl_callee *callee,
                           const char *written, bool *are_all)
@@ -160,6 +184,11 @@ static bool fit(struct irl_stop *stop, const struct irl_overloads *overloads,
         if (sequences[i].rank == IRL_RANK_NONE)
             return false;
     }
+    if (candidate->lacks_instance && count == 2) {
+        const struct irl_value *left = first ? overloads->arguments : overloads->object;
+        if (deduces_two_types(stop, callee, left, &overloads->arguments[overloads->count - 1]))
+            return false;
+    }
     return sequences[0].rank != IRL_RANK_NONE;
 }
 
@@ -174,6 +203,24 @@ static bool is_same_function(const struct irl_callee *a, const struct irl_callee
         if (!irl_type_same(a->parameters.at[i], b->parameters.at[i]))
             return false;
     return irl_equal(irl_die_name(a->found.module, &of_a), irl_die_name(b->found.module, &of_b));
+}
+
+// As `f(T *)` is than `f(T)`.
+static bool is_more_specialised(const struct irl_callee *a, const struct irl_callee *b)
+{
+    size_t in_a = 0, in_b = 0;
+    if (!a->template_types.count || a->parameters.count != b->parameters.count)
+        return false;
+    for (size_t i = 0; i < a->parameters.count; i++) {
+        bool a_takes_any = times_among_arguments(a, a->parameters.at[i]) > 0;
+        bool b_takes_any = times_among_arguments(b, b->parameters.at[i]) > 0;
+        if (a_takes_any && !b_takes_any)
+            return false;
+        in_a += a_takes_any;
+        in_b += b_takes_any;
+    }
+    // With more of those than it has template parameters, one may only happen to have such a type.
+    return in_a < in_b && in_b <= b->template_types.count;
 }
 
 static bool is_better(const struct candidate *a, const struct candidate *b, size_t count)
@@ -195,6 +242,10 @@ static bool is_better(const struct candidate *a, const struct candidate *b, size
         return a->callee->parameters.count < b->callee->parameters.count;
     if (a->callee->is_template != b->callee->is_template)
         return b->callee->is_template;
+    if (is_more_specialised(a->callee, b->callee))
+        return true;
+    if (is_more_specialised(b->callee, a->callee))
+        return false;
     if (a->lacks_instance != b->lacks_instance)
         return b->lacks_instance;
     return a->callee->object && b->callee->object &&
@@ -241,6 +292,21 @@ struct irl_choice irl_resolve(struct irl_stop *stop, const struct irl_overloads 
             IRL_PUSH(&stop->arena, &viable, candidate);
     }
     return choose(&viable, overloads->count);
+}
+
+bool irl_has_earlier_rival(struct irl_expr_host *host, const struct irl_overloads *overloads,
+                           const struct irl_callee *chosen)
+{
+    if (overloads->functions->count < 2 || !irl_may_be_undeclared(host->frame, chosen->found))
+        return false;
+    irl_founds earlier = {0};
+    IRL_EACH(function, overloads->functions)
+        if (!irl_may_be_undeclared(host->frame, *function))
+            IRL_PUSH(&host->stop->arena, &earlier, *function);
+    struct irl_overloads rivals = *overloads;
+    rivals.functions = &earlier;
+    const struct irl_callee *rival = irl_resolve(host->stop, &rivals).callee;
+    return rival && !is_same_function(rival, chosen);
 }
 
 // A conversion function hides only those of its bases that give the same type.

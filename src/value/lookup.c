@@ -89,7 +89,7 @@ static void offer(struct block_search *blocks, Dwarf_Die *die, Dwarf_Die *placed
                         !dwarf_hasattr(die, DW_AT_declaration) &&
                         !dwarf_hasattr(die, DW_AT_const_value);
     if (is_automatic)
-        meaning.kind = IRL_MEANS_UNREACHABLE;
+        meaning = irl_uncaptured_meaning(search, die);
     blocks->meaning = meaning;
     blocks->line = line;
 }
@@ -205,7 +205,8 @@ static struct irl_meaning meaning_of_using(const struct block_search *blocks,
         return meaning;
     if (using->kind == IRL_USING_DECLARATION && strstr(using->path, "::"))
         return irl_lookup(search->stop, frame, using->path, search->wanted);
-    if (using->kind != IRL_USING_EXTERN || (blocks->meaning.kind == IRL_MEANS_STATIC && blocks->line == using->line))
+    if (using->kind != IRL_USING_EXTERN ||
+        (blocks->meaning.kind == IRL_MEANS_STATIC && blocks->line == using->line))
         return meaning;
     struct irl_search anywhere = *search; // its definition may be further down
     anywhere.frame = NULL;
@@ -267,12 +268,14 @@ static void search_own_function(struct block_search *blocks)
 
 static bool has_body(struct irl_type *class, const char *body)
 {
-    const struct irl_definition *definition =
-        class->module && class->kind == IRL_TYPE_STRUCT ? irl_definition_of(class->module, &class->die) : NULL;
+    const struct irl_definition *definition = class->module && class->kind == IRL_TYPE_STRUCT
+                                                  ? irl_definition_of(class->module, &class->die)
+                                                  : NULL;
     return definition && definition->body == body;
 }
 
-// The class in which a friend is defined. Only a parameter tells which instance of a template it is.
+// The class in which a friend is defined. Only a parameter tells which instance of a template it
+// is.
 static struct irl_type *class_of_friend(const struct irl_search *search, Dwarf_Die *function,
                                         const struct irl_definition *definition)
 {
@@ -331,12 +334,13 @@ static void search_enclosing_scopes(struct outward_search *outward)
         if (type->kind == IRL_TYPE_STRUCT)
             search_class_scope(outward, irl_type_real(type));
         else if (!blocks->meaning.kind)
-            blocks->meaning = irl_search_parameters(search, irl_die_declaration(&scope));
+            blocks->meaning = irl_search_parameters(search, module, irl_die_declaration(&scope));
         const struct irl_definition *definition = irl_definition_of(module, &scope);
         if (definition)
             IRL_PUSH(&search->stop->arena, &outward->passed, definition);
-        struct irl_type *class =
-            definition && definition->is_friend ? class_of_friend(search, &scope, definition) : NULL;
+        struct irl_type *class = definition && definition->is_friend
+                                     ? class_of_friend(search, &scope, definition)
+                                     : NULL;
         if (class && class->module == module)
             scope = class->die;
         else if (!irl_die_parent(module, &scope, &scope))

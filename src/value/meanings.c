@@ -26,6 +26,16 @@ bool irl_is_declared_later(const struct irl_frame *frame, struct irl_module *mod
     return file && irl_equal(irl_basename(file), irl_basename(frame->source.file));
 }
 
+bool irl_may_be_undeclared(struct irl_frame *frame, struct irl_found function)
+{
+    Dwarf_Die declaration = irl_die_declaration(&function.die), parent;
+    if (!irl_is_declared_later(frame, function.module, &declaration) ||
+        (irl_die_parent(function.module, &declaration, &parent) &&
+         dwarf_tag(&parent) != DW_TAG_namespace))
+        return false;
+    return !irl_has_prototype(function.module, &declaration, frame->source.line);
+}
+
 // The instances of a template share its name. `Box<int>` picks one, and `Box` alone none.
 static bool is_instance_named(const struct irl_search *search, struct irl_module *module,
                               Dwarf_Die *die)

@@ -73,7 +73,8 @@ static struct irl_meaning search_used_base(const struct irl_search *search, stru
     size_t length = irl_last_component(path) - path;
     if (length <= strlen("::") || depth > DEPTH_LIMIT)
         return (struct irl_meaning){0};
-    const char *name = irl_simple_name(arena, irl_arena_strndup(arena, path, length - strlen("::")));
+    const char *name =
+        irl_simple_name(arena, irl_arena_strndup(arena, path, length - strlen("::")));
     struct irl_meaning meaning = {0};
     IRL_EACH(base, &irl_type_layout(class)->bases) {
         if (!is_called(irl_type_real(base->type), name))
@@ -117,21 +118,6 @@ static struct irl_meaning declared_member(const struct irl_search *search, struc
     return meaning;
 }
 
-// A constant or a type that only the source has still hides others of its name.
-static struct irl_meaning omitted_member(const struct irl_search *search, struct irl_type *class)
-{
-    struct irl_meaning meaning = {0};
-    IRL_EACH(name, &irl_class_text(class)->names)
-        if (irl_equal(*name, search->bare) && !irl_type_declares(class, search->bare))
-            meaning = irl_unknown_meaning(irl_arena_format(
-                &search->stop->arena,
-                "`%s` is a member of %s that the compiler left out of the debug info; for "
-                "another `%s`, write its class or namespace, as in `::%s`",
-                *name, irl_type_name(class), *name, *name));
-    meaning.named_in = class;
-    return meaning;
-}
-
 // `named_in` of the result is the class that declares the name.
 static struct irl_meaning search_class(const struct irl_search *search, struct irl_type *class,
                                        int depth)
@@ -139,7 +125,7 @@ static struct irl_meaning search_class(const struct irl_search *search, struct i
     class = irl_type_real(class);
     struct irl_meaning meaning = declared_member(search, class, depth);
     if (!meaning.kind)
-        meaning = omitted_member(search, class);
+        meaning = irl_search_omitted_member(search, class);
     return meaning.kind ? meaning : search_bases(search, class, depth);
 }
 
@@ -158,7 +144,7 @@ struct irl_meaning irl_search_own_class(const struct irl_search *search, struct 
     class = irl_type_real(class);
     struct irl_meaning meaning = declared_member(search, class, 0);
     if (!meaning.kind)
-        meaning = omitted_member(search, class);
+        meaning = irl_search_omitted_member(search, class);
     if (meaning.kind)
         return meaning;
     size_t index = 0, count = 0;

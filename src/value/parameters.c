@@ -10,13 +10,14 @@ static bool is_parameter(Dwarf_Die *die)
            dwarf_tag(die) == DW_TAG_template_value_parameter;
 }
 
-struct irl_meaning irl_search_parameters(const struct irl_search *search, Dwarf_Die scope)
+struct irl_meaning irl_search_parameters(const struct irl_search *search, struct irl_module *module,
+                                         Dwarf_Die scope)
 {
     struct irl_meaning meaning = {0};
     const irl_dies *children = irl_declarations_in(search->stop->modules, &scope);
     IRL_EACH(each, children)
         if (is_parameter(each) && irl_equal(dwarf_diename(each), search->name))
-            irl_search_add(search, search->frame->module, *each, &meaning);
+            irl_search_add(search, module, *each, &meaning);
     return meaning;
 }
 
@@ -109,8 +110,7 @@ static bool is_mentioned(const irl_strings *patterns, const char *name)
 }
 
 struct irl_meaning irl_search_class_parameters(const struct irl_search *search,
-                                               struct irl_type *class,
-                                               const irl_definitions *inner)
+                                               struct irl_type *class, const irl_definitions *inner)
 {
     struct irl_arena *arena = &search->stop->arena;
     if (!class->module || !strchr(irl_last_component(irl_type_name(class)), '<'))
@@ -125,8 +125,8 @@ struct irl_meaning irl_search_class_parameters(const struct irl_search *search,
     if (!head && (head = irl_definition_of(class->module, &class->die)))
         is_primary = !irl_written_arguments(arena, head, name, &patterns);
     struct irl_meaning meaning = {0};
-    if (class->module == search->frame->module && (is_primary || !head || !head->is_template))
-        meaning = irl_search_parameters(search, class->die);
+    if (is_primary || !head || !head->is_template)
+        meaning = irl_search_parameters(search, class->module, class->die);
     if (!head || !head->is_template)
         return meaning;
     for (size_t i = head->own_parameters; is_primary && i < head->parameters.count; i++)

@@ -15,7 +15,7 @@ struct irl_search {
 
 static inline struct irl_meaning irl_unknown_meaning(const char *why)
 {
-    return (struct irl_meaning){IRL_MEANS_UNKNOWN, .why = why};
+    return (struct irl_meaning){IRL_MEANS_UNKNOWN, .text = why};
 }
 
 struct irl_search irl_search_for(struct irl_stop *stop, struct irl_frame *frame, const char *name,
@@ -50,6 +50,11 @@ void irl_search_symbols(const struct irl_search *search, struct irl_namespace *s
  */
 struct irl_meaning irl_search_own_class(const struct irl_search *search, struct irl_type *class,
                                         bool *in_doubt);
+/** A constant or a type that only the source of @p class has. It still hides others. */
+struct irl_meaning irl_search_omitted_member(const struct irl_search *search,
+                                             struct irl_type *class);
+/** A variable of the function around the frame's. Only a constant needs no capture. */
+struct irl_meaning irl_uncaptured_meaning(const struct irl_search *search, Dwarf_Die *variable);
 /** The enumerator that a `using enum` brings in. */
 struct irl_meaning irl_search_used_enum(const struct irl_search *search, const char *path);
 
@@ -59,9 +64,11 @@ typedef IRL_VEC(const struct irl_definition *) irl_definitions;
 /** The children of a function, a block or a class that may declare something. */
 irl_dies *irl_declarations_in(struct irl_modules *modules, Dwarf_Die *scope);
 /** The template parameters of a function or a class, by the names that DWARF gives them. */
-struct irl_meaning irl_search_parameters(const struct irl_search *search, Dwarf_Die scope);
+struct irl_meaning irl_search_parameters(const struct irl_search *search, struct irl_module *module,
+                                         Dwarf_Die scope);
 /** Those of a class, by the names that they have within the definitions @p inner. */
 struct irl_meaning irl_search_class_parameters(const struct irl_search *search,
-                                               struct irl_type *class, const irl_definitions *inner);
+                                               struct irl_type *class,
+                                               const irl_definitions *inner);
 /** A name with no `::`, from the frame. @p past_classes leaves out members, as operators do. */
 struct irl_meaning irl_search_unqualified(const struct irl_search *search, bool past_classes);

@@ -44,7 +44,7 @@ static struct irl_type *find_type(struct irl_stop *stop, struct irl_frame *frame
     if (meaning.kind == IRL_MEANS_TYPE)
         return irl_type_strip(meaning.type) == meaning.type ? irl_type_real(meaning.type)
                                                             : meaning.type;
-    if (meaning.kind == IRL_MEANS_UNKNOWN)
+    if (meaning.kind == IRL_MEANS_UNKNOWN && !strstr(name, "::")) // any other would be unrelated
         return NULL;
     struct irl_found found;
     return irl_find_anywhere(stop, frame, IRL_NAME_TYPE, name, &found)

@@ -343,8 +343,12 @@ struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *
         return function_value(stop, name, &meaning, ret);
     case IRL_MEANS_AMBIGUOUS:
         return irl_fail("`%s` is ambiguous here: write it with its class or namespace", name);
-    case IRL_MEANS_UNKNOWN:
-        return irl_fail("%s", meaning.why);
+    case IRL_MEANS_CONSTANT:
+        return irl_expr_evaluate_text(irl_viewer_host(viewer, NULL), meaning.text, ret);
+    case IRL_MEANS_UNKNOWN: // another unit may describe the member that a qualified name means
+        if (strstr(name, "::") && find_out_of_scope(viewer, frame, name, ret))
+            return NULL;
+        return irl_fail("%s", meaning.text);
     case IRL_MEANS_UNREACHABLE:
         return irl_fail("`%s` is a variable of the enclosing function, and is not captured", name);
     default:

@@ -13,6 +13,10 @@ static void expect_printed_values(struct dap *dap, const char *marker, size_t *d
     for (; *done < lines.count - 1; ++*done) {
         irl_strings parts = split(lines.at[*done], '\t');
         const char *got = dap_value(dap, FORMAT("(double)(%s)", parts.at[0]));
+        if (irl_equal(parts.at[1], "error")) {
+            expect_text(parts.at[0], got, "error: ...");
+            continue;
+        }
         double wanted = strtod(parts.at[1], NULL);
         cr_expect(!irl_starts_with(got, "error") && fabs(strtod(got, NULL) - wanted) < 1e-6,
                   "%s is %s, not %s", parts.at[0], got, parts.at[1]);
@@ -78,6 +82,22 @@ static void meanings_are_the_compilers(const char *engine, const char *program)
 TestVariant(meanings, are_the_compilers, gcc_gdb, "gdb", "meanings_gcc");
 TestVariant(meanings, are_the_compilers, gcc_lldb, "lldb", "meanings_gcc");
 TestVariant(meanings, are_the_compilers, clang_gdb, "gdb", "meanings_clang");
+
+static void scopes_are_the_sources(const char *engine, const char *program)
+{
+    static const char *const markers[] = {"constants", "pointer", "nested", "renamed", "fixed", "open", "explicit", "aliased", "friend", "block", "lambda", "main"};
+    size_t done = 0;
+    AUTO_DAP *dap = dap_run_to(engine, program, "scopes.cc", markers[0]);
+    for (size_t i = 0; i < IRL_COUNT(markers); i++) {
+        if (i)
+            dap_continue_to(dap, "scopes.cc", markers[i]);
+        expect_printed_values(dap, markers[i], &done);
+    }
+    cr_expect_gt(done, 2 * IRL_COUNT(markers));
+}
+
+TestVariant(meanings, of_scopes_are_the_sources, gcc_gdb, "gdb", "scopes_gcc");
+TestVariant(meanings, of_scopes_are_the_sources, clang_lldb, "lldb", "scopes_clang");
 
 Test(meanings, a_condition_takes_the_truth_that_its_class_gives)
 {
