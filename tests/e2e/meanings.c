@@ -83,9 +83,11 @@ TestVariant(meanings, are_the_compilers, gcc_gdb, "gdb", "meanings_gcc");
 TestVariant(meanings, are_the_compilers, gcc_lldb, "lldb", "meanings_gcc");
 TestVariant(meanings, are_the_compilers, clang_gdb, "gdb", "meanings_clang");
 
-static void scopes_are_the_sources(const char *engine, const char *program)
+static void meanings_of_scopes_are_the_sources(const char *engine, const char *program)
 {
-    static const char *const markers[] = {"constants", "pointer", "nested", "renamed", "fixed", "open", "explicit", "aliased", "friend", "block", "lambda", "main"};
+    static const char *const markers[] = {"constants", "pointer", "nested",   "renamed",
+                                          "fixed",     "open",    "explicit", "aliased",
+                                          "friend",    "block",   "lambda",   "main"};
     size_t done = 0;
     AUTO_DAP *dap = dap_run_to(engine, program, "scopes.cc", markers[0]);
     for (size_t i = 0; i < IRL_COUNT(markers); i++) {
