@@ -114,10 +114,13 @@ struct irl_written_member {
     const char *type, *initialiser; // of a constant; either may be NULL
 };
 
-/** What a class declares that compilers may leave out. */
-struct irl_class_text {
+/** What a class or a namespace declares that compilers may leave out. */
+struct irl_scope_text {
     irl_usings usings; // declarations, and `using enum`
     IRL_VEC(struct irl_written_member) members;
 };
 
-const struct irl_class_text *irl_class_text(struct irl_type *class);
+const struct irl_scope_text *irl_class_text(struct irl_type *class);
+/** What the braces of a named namespace that are around a definition declare before it. */
+const struct irl_scope_text *irl_namespace_text(struct irl_namespace *space,
+                                                const struct irl_definition *inside);

@@ -204,6 +204,8 @@ static uint64_t alignment_of(struct irl_type *type, int depth)
         return 1;
     const struct irl_layout *layout = irl_type_layout(type);
     uint64_t alignment = stated_alignment(type);
+    if (type->module && dwarf_hasattr(&type->die, DW_AT_alignment) && irl_is_written_packed(type))
+        return IRL_MAX(alignment, 1);
     if (layout->polymorphic || layout->missing_base || type->declared_only ||
         type->kind == IRL_TYPE_MEMBER_POINTER)
         alignment = IRL_MAX(alignment, sizeof(uint64_t));

@@ -99,7 +99,10 @@ static bool find_definition(struct irl_module *module, Dwarf_Die *die, struct ir
         length++;
     name = irl_arena_strndup(arena, name, length);
     const char *file = irl_source_of(module, die), *at = irl_line_start(file, line);
-    for (const char *end = strchrnul(at, '\n'); (at = irl_find_word(at, end, name)); at++) {
+    const char *end = strchrnul(at, '\n');
+    if (end > at && end[-1] == ':') // g++ gives the line of the qualifier
+        end = strchrnul(irl_skip_blanks(end), '\n');
+    for (; (at = irl_find_word(at, end, name)); at++) {
         *ret = (struct irl_definition){file, statement_start(file, at), at, irl_next_of(at, ";{")};
         ret->is_friend = irl_find_word(ret->start, at, "friend");
         if (is_defined_here(ret, name, irl_tag_is_class(dwarf_tag(die))))
@@ -225,7 +228,7 @@ enum irl_answer irl_base_is_dependent(struct irl_type *class, struct irl_type *b
 
 // The names in a list such as `a = 1, b[2], c`, up to @p end.
 static void read_declarators(struct irl_arena *arena, const char *at, const char *end,
-                             const char *type, struct irl_class_text *into)
+                             const char *type, struct irl_scope_text *into)
 {
     while (at < end) {
         const char *stop = at;
@@ -233,8 +236,10 @@ static void read_declarators(struct irl_arena *arena, const char *at, const char
             stop = *stop == '<' ? strchrnul(irl_argument_end(stop + 1), '>') : stop + 1;
         if (stop > end || *stop == '(')
             return;
-        IRL_PUSH(arena, &into->members,
-                 {irl_last_word(arena, at, stop), type, irl_read_initialiser(arena, stop)});
+        const char *name = irl_last_word(arena, at, stop);
+        if (irl_ends_with(irl_compact_text(arena, at, stop), IRL_JOIN(arena, "::", name)))
+            return; // it defines a member of another scope
+        IRL_PUSH(arena, &into->members, {name, type, irl_read_initialiser(arena, stop)});
         type = NULL;
         at = irl_argument_end(stop);
         if (*at++ != ',')
@@ -264,7 +269,7 @@ static const char *constant_type(struct irl_arena *arena, const char *start, con
 
 // @p end is at the `;` of a member, or at its first brace.
 static void read_member(struct irl_arena *arena, const char *start, const char *end,
-                        struct irl_class_text *into)
+                        bool in_namespace, struct irl_scope_text *into)
 {
     struct irl_using using = {0};
     const char *keyword = irl_find_word(start, end, "using");
@@ -275,7 +280,9 @@ static void read_member(struct irl_arena *arena, const char *start, const char *
             IRL_PUSH(arena, &into->members, {using.name});
         else
             IRL_PUSH(arena, &into->usings, using);
-    } else if (irl_find_word(start, end, "static") || irl_find_word(start, end, "typedef")) {
+    } else if (irl_find_word(start, end, "static") || irl_find_word(start, end, "constexpr") ||
+               irl_find_word(start, end, "typedef") ||
+               (in_namespace && irl_starts_with(irl_skip_blanks(start), "const "))) {
         read_declarators(arena, start, end, constant_type(arena, start, end), into);
     } else if (*end == '{' && irl_find_word(start, end, "enum") && !class_key(start, end) &&
                !memchr(start, '(', end - start)) {
@@ -283,24 +290,54 @@ static void read_member(struct irl_arena *arena, const char *start, const char *
     }
 }
 
-const struct irl_class_text *irl_class_text(struct irl_type *class)
+// From the brace at @p body up to its end, or up to @p limit if that is not NULL.
+static void read_members(struct irl_arena *arena, const char *body, const char *limit,
+                         struct irl_scope_text *into)
+{
+    for (const char *at = body + 1; *at;) {
+        const char *end = irl_next_of(at, ";{}");
+        if (!*end || *end == '}' || (limit && end >= limit))
+            break;
+        read_member(arena, at, end, limit != NULL, into);
+        at = *end == '{' ? irl_past_group(end) : end + 1;
+    }
+}
+
+const struct irl_scope_text *irl_namespace_text(struct irl_namespace *space,
+                                                const struct irl_definition *inside)
+{
+    struct irl_modules *modules = space->module->owner;
+    uint64_t key =
+        irl_hash((uintptr_t)space, (const void *)&inside, sizeof(struct irl_definition *));
+    struct irl_scope_text *text = irl_table_get(&modules->lookups, key);
+    if (text)
+        return text;
+    text = IRL_NEW(&modules->arena, struct irl_scope_text);
+    irl_table_put(&modules->lookups, key, text);
+    for (const char *brace = inside->start; (brace = open_brace(inside->file, brace));) {
+        const char *start = statement_start(inside->file, brace);
+        if (irl_find_word(start, brace, "namespace") &&
+            irl_equal(irl_last_word(&modules->arena, start, brace), space->name)) {
+            read_members(&modules->arena, brace, inside->start, text);
+            break;
+        }
+    }
+    return text;
+}
+
+const struct irl_scope_text *irl_class_text(struct irl_type *class)
 {
     struct irl_modules *modules = class->modules;
     uint64_t key = irl_hash((uintptr_t)class, "text", strlen("text"));
-    struct irl_class_text *text = irl_table_get(&modules->lookups, key);
+    struct irl_scope_text *text = irl_table_get(&modules->lookups, key);
     if (text)
         return text;
-    text = IRL_NEW(&modules->arena, struct irl_class_text);
+    text = IRL_NEW(&modules->arena, struct irl_scope_text);
     irl_table_put(&modules->lookups, key, text);
     const struct irl_definition *definition = NULL;
     if (class->module && class->kind == IRL_TYPE_STRUCT)
         definition = irl_definition_of(class->module, &class->die);
-    for (const char *at = definition ? definition->body + 1 : ""; *at;) {
-        const char *end = irl_next_of(at, ";{}");
-        if (!*end || *end == '}')
-            break;
-        read_member(&modules->arena, at, end, text);
-        at = *end == '{' ? irl_past_group(end) : end + 1;
-    }
+    if (definition)
+        read_members(&modules->arena, definition->body, NULL, text);
     return text;
 }

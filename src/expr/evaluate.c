@@ -92,7 +92,7 @@ static struct irl_error *evaluate_size(struct irl_expr_host *host, const struct 
     uint64_t size =
         is_text(&value) && value.is_literal ? value.place.size + 1 : irl_type_size(type);
     if (!size)
-        return irl_unknown("the size of %s is not known", irl_type_name(type));
+        return irl_fail("the size of %s is not known", irl_type_name(type));
     if (!irl_equal(expr->text, "sizeof") && !irl_type_alignment_is_known(type))
         return irl_fail("%s is packed, and the debug info does not give its alignment",
                         irl_type_name(type));

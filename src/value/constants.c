@@ -73,40 +73,85 @@ static const char *constant_text(const struct irl_search *search, struct irl_typ
     return irl_arena_format(arena, "((%s)(%s))", builtin_name(type), irl_buf_text(&text));
 }
 
-static const char *member_text(const struct irl_search *search, struct irl_type *class, int depth)
+static bool is_written(const struct irl_scope_text *scope, const char *name)
+{
+    IRL_EACH(member, &scope->members)
+        if (irl_equal(member->name, name))
+            return true;
+    return false;
+}
+
+static const char *written_text(const struct irl_search *search, const struct irl_scope_text *scope,
+                                struct irl_type *class, int depth)
 {
     const struct irl_written_member *found = NULL;
-    IRL_EACH(member, &irl_class_text(class)->members) {
+    IRL_EACH(member, &scope->members) {
         if (!irl_equal(member->name, search->bare))
             continue;
         if (found) // only the preprocessor knew which
             return NULL;
         found = member;
     }
-    if (!found || !found->type || !irl_source_is_current(class->module, &class->die))
+    if (!found || !found->type)
         return NULL;
-    struct irl_type *type = irl_type_predefined(class->modules, found->type);
+    struct irl_type *type = irl_type_predefined(search->stop->modules, found->type);
     return constant_text(search, class, type, found->initialiser, depth);
+}
+
+static const char *member_text(const struct irl_search *search, struct irl_type *class, int depth)
+{
+    return irl_source_is_current(class->module, &class->die)
+               ? written_text(search, irl_class_text(class), class, depth)
+               : NULL;
+}
+
+// @p text is the value of the member of @p scope, or NULL.
+static struct irl_meaning omitted_meaning(const struct irl_search *search, const char *scope,
+                                          const char *text)
+{
+    if (text && search->wanted == IRL_WANT_SCOPE)
+        return (struct irl_meaning){0};
+    if (text)
+        return (struct irl_meaning){IRL_MEANS_CONSTANT, .text = text};
+    return irl_unknown_meaning(
+        irl_arena_format(&search->stop->arena,
+                         "`%s` is a member of %s that the compiler left out of the debug info; "
+                         "for another, write its class or namespace, as in `::%s`",
+                         search->bare, scope, search->bare));
 }
 
 struct irl_meaning irl_search_omitted_member(const struct irl_search *search,
                                              struct irl_type *class)
 {
-    bool is_written = false;
-    IRL_EACH(member, &irl_class_text(class)->members)
-        is_written |= irl_equal(member->name, search->bare);
-    if (!is_written || irl_type_declares(class, search->bare))
+    if (!is_written(irl_class_text(class), search->bare) || irl_type_declares(class, search->bare))
         return (struct irl_meaning){0};
-    const char *text = member_text(search, class, 0);
-    if (text && search->wanted == IRL_WANT_SCOPE)
+    struct irl_meaning meaning =
+        omitted_meaning(search, irl_type_name(class), member_text(search, class, 0));
+    meaning.named_in = class;
+    return meaning;
+}
+
+struct irl_meaning irl_search_omitted_in(const struct irl_search *search,
+                                         struct irl_namespace *space)
+{
+    struct irl_frame *frame = search->frame;
+    const struct irl_definition *function =
+        frame && space->name ? irl_definition_of(frame->module, &frame->function) : NULL;
+    if (!function)
         return (struct irl_meaning){0};
-    if (text)
-        return (struct irl_meaning){IRL_MEANS_CONSTANT, .text = text, .named_in = class};
-    text = irl_arena_format(&search->stop->arena,
-                            "`%s` is a member of %s that the compiler left out of the debug info; "
-                            "for another, write its class or namespace, as in `::%s`",
-                            search->bare, irl_type_name(class), search->bare);
-    return (struct irl_meaning){IRL_MEANS_UNKNOWN, .text = text, .named_in = class};
+    const struct irl_scope_text *scope = irl_namespace_text(space, function);
+    IRL_EACH(using, &scope->usings) {
+        struct irl_meaning used = {0};
+        if (using->kind == IRL_USING_ENUM)
+            used = irl_search_used_enum(search, using->path);
+        if (used.kind)
+            return used;
+    }
+    if (!is_written(scope, search->bare) || irl_namespace_declares(space, search->bare))
+        return (struct irl_meaning){0};
+    bool is_current = irl_source_is_current(frame->module, &frame->function);
+    return omitted_meaning(search, space->name,
+                           is_current ? written_text(search, scope, NULL, 0) : NULL);
 }
 
 struct irl_meaning irl_uncaptured_meaning(const struct irl_search *search, Dwarf_Die *variable)

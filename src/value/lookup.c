@@ -121,6 +121,8 @@ static void search_block(struct block_search *blocks, Dwarf_Die *block, bool aro
     IRL_EACH(each, children) {
         Dwarf_Die child = *each;
         int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter)
+            continue;
         if (tag == DW_TAG_lexical_block) {
             bool has_code =
                 dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
@@ -252,7 +254,7 @@ static void search_own_function(struct block_search *blocks)
     Dwarf_Die *scopes = irl_frame_scopes(search->frame, &count), origin;
     for (size_t i = 0; i < count; i++) {
         search_block(blocks, &scopes[i], false, 0);
-        // The abstract function has the types, the imports and the template parameters.
+        // The abstract function has the types and the imports.
         if (irl_die_follow(&scopes[i], DW_AT_abstract_origin, &origin))
             search_block(blocks, &origin, false, 0);
     }
@@ -334,7 +336,7 @@ static void search_enclosing_scopes(struct outward_search *outward)
         if (type->kind == IRL_TYPE_STRUCT)
             search_class_scope(outward, irl_type_real(type));
         else if (!blocks->meaning.kind)
-            blocks->meaning = irl_search_parameters(search, module, irl_die_declaration(&scope));
+            blocks->meaning = irl_search_function_parameters(search, &scope);
         const struct irl_definition *definition = irl_definition_of(module, &scope);
         if (definition)
             IRL_PUSH(&search->stop->arena, &outward->passed, definition);

@@ -93,6 +93,8 @@ struct irl_meaning irl_search_outwards(const struct irl_search *search, struct i
         IRL_EACH(each, &used)
             if (encloses(space, *each))
                 irl_search_namespace(search, *each, &meaning);
+        if (!meaning.kind)
+            meaning = irl_search_omitted_in(search, space);
     }
     return meaning;
 }

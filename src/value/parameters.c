@@ -10,14 +10,39 @@ static bool is_parameter(Dwarf_Die *die)
            dwarf_tag(die) == DW_TAG_template_value_parameter;
 }
 
-struct irl_meaning irl_search_parameters(const struct irl_search *search, struct irl_module *module,
-                                         Dwarf_Die scope)
+static struct irl_meaning described_parameter(const struct irl_search *search,
+                                              struct irl_module *module, Dwarf_Die scope)
 {
     struct irl_meaning meaning = {0};
     const irl_dies *children = irl_declarations_in(search->stop->modules, &scope);
     IRL_EACH(each, children)
         if (is_parameter(each) && irl_equal(dwarf_diename(each), search->name))
             irl_search_add(search, module, *each, &meaning);
+    return meaning;
+}
+
+struct irl_meaning irl_search_function_parameters(const struct irl_search *search,
+                                                  Dwarf_Die *function)
+{
+    struct irl_module *module = search->frame->module;
+    // They may be in the function's code, in its abstract form or in its declaration.
+    Dwarf_Die forms[] = {*function, *function, irl_die_declaration(function)}, owner = *function;
+    irl_die_follow(function, DW_AT_abstract_origin, &forms[1]);
+    irl_dies parameters = {0};
+    for (size_t i = 0; i < IRL_COUNT(forms) && !parameters.count; i++) {
+        owner = forms[i];
+        const irl_dies *children = irl_declarations_in(search->stop->modules, &owner);
+        IRL_EACH(each, children)
+            if (is_parameter(each))
+                IRL_PUSH(&search->stop->arena, &parameters, *each);
+    }
+    const struct irl_definition *head = irl_definition_of(module, function);
+    if (!head || head->parameters.count - head->own_parameters != parameters.count)
+        return described_parameter(search, module, owner);
+    struct irl_meaning meaning = {0};
+    for (size_t i = 0; i < parameters.count; i++)
+        if (irl_equal(head->parameters.at[head->own_parameters + i], search->name))
+            irl_search_add(search, module, parameters.at[i], &meaning);
     return meaning;
 }
 
@@ -126,7 +151,7 @@ struct irl_meaning irl_search_class_parameters(const struct irl_search *search,
         is_primary = !irl_written_arguments(arena, head, name, &patterns);
     struct irl_meaning meaning = {0};
     if (is_primary || !head || !head->is_template)
-        meaning = irl_search_parameters(search, class->module, class->die);
+        meaning = described_parameter(search, class->module, class->die);
     if (!head || !head->is_template)
         return meaning;
     for (size_t i = head->own_parameters; is_primary && i < head->parameters.count; i++)

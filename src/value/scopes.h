@@ -53,6 +53,9 @@ struct irl_meaning irl_search_own_class(const struct irl_search *search, struct 
 /** A constant or a type that only the source of @p class has. It still hides others. */
 struct irl_meaning irl_search_omitted_member(const struct irl_search *search,
                                              struct irl_type *class);
+/** The same in a namespace whose braces are around the frame's function. */
+struct irl_meaning irl_search_omitted_in(const struct irl_search *search,
+                                         struct irl_namespace *space);
 /** A variable of the function around the frame's. Only a constant needs no capture. */
 struct irl_meaning irl_uncaptured_meaning(const struct irl_search *search, Dwarf_Die *variable);
 /** The enumerator that a `using enum` brings in. */
@@ -63,9 +66,9 @@ typedef IRL_VEC(const struct irl_definition *) irl_definitions;
 
 /** The children of a function, a block or a class that may declare something. */
 irl_dies *irl_declarations_in(struct irl_modules *modules, Dwarf_Die *scope);
-/** The template parameters of a function or a class, by the names that DWARF gives them. */
-struct irl_meaning irl_search_parameters(const struct irl_search *search, struct irl_module *module,
-                                         Dwarf_Die scope);
+/** The template parameters of a function, by the names that its definition gives them. */
+struct irl_meaning irl_search_function_parameters(const struct irl_search *search,
+                                                  Dwarf_Die *function);
 /** Those of a class, by the names that they have within the definitions @p inner. */
 struct irl_meaning irl_search_class_parameters(const struct irl_search *search,
                                                struct irl_type *class,

@@ -14,7 +14,7 @@ static void expect_printed_values(struct dap *dap, const char *marker, size_t *d
         irl_strings parts = split(lines.at[*done], '\t');
         const char *got = dap_value(dap, FORMAT("(double)(%s)", parts.at[0]));
         if (irl_equal(parts.at[1], "error")) {
-            expect_text(parts.at[0], got, "error: ...");
+            cr_expect(irl_starts_with(got, "error"), "%s is %s", parts.at[0], got);
             continue;
         }
         double wanted = strtod(parts.at[1], NULL);
@@ -85,9 +85,9 @@ TestVariant(meanings, are_the_compilers, clang_gdb, "gdb", "meanings_clang");
 
 static void meanings_of_scopes_are_the_sources(const char *engine, const char *program)
 {
-    static const char *const markers[] = {"constants", "pointer", "nested",   "renamed",
-                                          "fixed",     "open",    "explicit", "aliased",
-                                          "friend",    "block",   "lambda",   "main"};
+    static const char *const markers[] = {
+        "constants", "pointer", "nested",    "renamed", "fixed",  "open", "explicit",
+        "aliased",   "friend",  "namespace", "block",   "lambda", "main"};
     size_t done = 0;
     AUTO_DAP *dap = dap_run_to(engine, program, "scopes.cc", markers[0]);
     for (size_t i = 0; i < IRL_COUNT(markers); i++) {

@@ -45,11 +45,12 @@ template <class Element, int Count> struct Table<Tile<Count>, Element> {
 };
 
 template <int Size> struct Ring {
-    void look();
+    template <int width> void look();
 };
-template <int depth> void Ring<depth>::look()
+template <int depth> template <int rank> void Ring<depth>::look()
 {
     EXPECT(Size * 10 + depth);
+    EXPECT(width * 10 + rank);
     finish("renamed");
     live += 0; // STOP renamed
 }
@@ -122,6 +123,19 @@ struct Both : Left, Right {
 
 enum class Colour { Green = 40 };
 
+namespace inner
+{
+constexpr int rank = 60;
+using enum Colour;
+void look()
+{
+    std::printf("rank\t60\n"); // clang describes only the constants that are used
+    EXPECT((int)Green);
+    finish("namespace");
+    live += 0; // STOP namespace
+}
+} // namespace inner
+
 void blocks()
 {
     int width = 50;
@@ -179,17 +193,19 @@ int main()
 {
     Tile<2>::Row().look();
     Table<char, short *>().look();
-    Table<Tile<3>, int>().look();
-    Ring<9>().look();
+    Table<Tile<2>, int>().look();
+    Ring<9>().look<8>();
     Fixed<int>().look();
     Open<int>().look();
     Open<char>().look();
     Aliased<int>::Inner().look();
     Both both;
     befriended(both);
+    inner::look();
     blocks();
     Count count;
     Packed packed = {};
+    EXPECT(Tile<2>::rank);
     EXPECT(both.side * 100 + both.pick(1) * 10 + both.pick(1.0));
     EXPECT(shape(&live) * 10 + shape<int *>(&live));
     EXPECT((count + 1) * 10 + (Colour::Green + Colour::Green));
