@@ -216,7 +216,8 @@ static void enter(struct irl_session *session, struct irl_hook_site site)
     struct irl_hooked_call call = {site.hook, site.symbol, stop->thread};
     for (size_t i = 0; i < IRL_COUNT(call.arguments); i++)
         call.arguments[i] = registers.values[irl_arch.arguments[i]];
-    irl_read_word(stop, irl_arch_leave_entry(&registers), &call.return_address);
+    if (!irl_read_word(stop, irl_arch_leave_entry(&registers), &call.return_address))
+        return; // the process has been killed
     call.cfa = registers.values[irl_arch.sp];
     irl_calls_prune(session, &call);
     site.hook->enter(session, &call);

@@ -88,13 +88,19 @@ static void tell(struct irl_session *session, enum irl_pass_event event,
                                event == IRL_PASS_WAS_LEFT ? NULL : &session->viewer);
 }
 
-// A pass that an exception has left must not pass for the parent of the next.
+// A pass that an exception has left must not pass for the parent of the next. This frees records,
+// and all of them if the stack has gone with the process, so the caller must hold none.
+static void forget_left_passes(struct irl_session *session)
+{
+    if (session->listener.pass)
+        irl_calls_check(session, irl_stack_frame(session->stop, session->stop->thread, 0));
+}
+
 static void tell_of(struct irl_session *session, enum irl_pass_event event, struct irl_pass *pass)
 {
     if (!session->listener.pass)
         return;
     const struct irl_frame *top = irl_stack_frame(session->stop, session->stop->thread, 0);
-    irl_calls_check(session, top);
     if (event == IRL_PASS_BEGINS)
         for (const struct irl_hooked_call *call = NULL;
              (call = irl_call_around(session, top, NULL, call));)
@@ -132,6 +138,7 @@ static void count_cost(struct irl_session *session)
 struct irl_hooked_call *irl_pass_begin(struct irl_session *session,
                                        const struct irl_hooked_call *call, struct irl_pass pass)
 {
+    forget_left_passes(session);
     struct irl_hooked_call *kept = irl_call_keep(session, call);
     struct irl_pass *running = kept->data = irl_alloc(sizeof pass);
     *running = pass;
@@ -146,11 +153,12 @@ struct irl_hooked_call *irl_pass_begin(struct irl_session *session,
 void irl_pass_end(struct irl_session *session, struct irl_pass *pass)
 {
     pass->phase = IRL_PASS_AFTER;
-    tell_of(session, IRL_PASS_ENDS, pass);
     // The record may go before the stop does.
     struct irl_pass *copy = irl_arena_copy(&session->stop->arena, pass, sizeof *pass);
     copy->before = irl_arena_strdup(&session->stop->arena, pass->before);
     copy->functions = (irl_addresses){0};
+    forget_left_passes(session);
+    tell_of(session, IRL_PASS_ENDS, copy);
     offer(session, &irl_after_pass, copy);
 }
 

@@ -48,6 +48,22 @@ EngineTest(ends, trace_of_a_killed_compiler_exits_as_it_did)
     cr_expect_null(strstr(irl_buf_text(&rest), " changed"), "a false verdict: %s", rest.data);
 }
 
+// Just after one pass has ended, the next is about to begin, and its stack may go at any moment.
+Test(ends, trace_of_a_compiler_killed_between_passes_exits_as_it_did)
+{
+    const char *input = many_functions(2000);
+    for (int i = 0; i < 3; i++) {
+        struct process trace = process_start(ARGV(irlens_path(), "trace", "--engine", "lldb", "--",
+                                                  mlir_opt(), PIPELINE, input, "-o=/dev/null"));
+        char chunk[SMALLEST_PIPE];
+        cr_assert_gt(read(trace.output, chunk, sizeof chunk), 0);
+        kill(descendant_named(trace.pid, "mlir-opt"), SIGKILL);
+        while (read(trace.output, chunk, sizeof chunk) > 0)
+            continue;
+        expect_int("status", wait_for_exit(trace.pid), 128 + SIGKILL);
+    }
+}
+
 static void kill_and_resume(struct dap *dap, pid_t pid, const char *command)
 {
     kill(pid, SIGKILL);
