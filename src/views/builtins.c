@@ -155,15 +155,28 @@ static struct irl_error *graph_of(const struct irl_builtin_call *call, struct ir
                      ret);
 }
 
+// A pointer to an object is a handle too, so `Operation **` is a pointer to a handle.
+static struct irl_value without_outer_pointer(const struct irl_builtin_call *call)
+{
+    struct irl_value given = irl_value_referent(call->stop, call->subject);
+    if (call->node->key || call->node->trouble || irl_value_kind(&given) != IRL_TYPE_POINTER)
+        return *call->subject;
+    struct irl_value target = irl_value_target(call->stop, &given);
+    return irl_value_kind(&target) == IRL_TYPE_POINTER ? target : *call->subject;
+}
+
 static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     const struct irl_runner *runner = call->host->runner;
-    if (!call->node->key)
-        return irl_builtin_needs(call, "an IR node");
+    struct irl_value subject = without_outer_pointer(call);
+    struct irl_builtin_call inner = *call;
+    inner.node = irl_open(call->viewer, &subject);
+    if (!inner.node->key)
+        return irl_builtin_needs(&inner, "an IR node");
     if (!runner)
         return irl_fail("%s runs code, which a hover or a core file cannot; $ir reads memory alone",
                         call->call->name);
-    return runner->dump(runner, call->subject, ret);
+    return runner->dump(runner, &subject, ret);
 }
 
 // Classic TVM's helpers for debuggers are $dump by other names.

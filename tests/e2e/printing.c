@@ -20,6 +20,7 @@ EngineTest(printing, follows_pointers_to_handles_of_mlirs)
     static const struct expected_row rows[] = {
         {"$dump(&type)", "i48"},      {"$dump(this)", PROBE},
         {"$dump(plain)", PROBE},      {"$dump(&name)", "\"test.probe\""},
+        {"$dump(&plain)", PROBE},     {"$dump(&to_number)", REFUSED},
         {"$dump(none)", REFUSED},     {"$dump(&none)", REFUSED},
         {"$dump(number)", REFUSED},   {"$dump(to_number)", REFUSED},
         {"$dump(anything)", REFUSED}, {"$dump((mlir::Operation *)to_number)", REFUSED},
