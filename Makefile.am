@@ -107,6 +107,7 @@ libirlens_a_SOURCES = \
 	src/engine/gdb/follow.c \
 	src/engine/gdb/gdb.c \
 	src/engine/gdb/gdb.h \
+	src/engine/gdb/lone_thread.c \
 	src/engine/gdb/machine.c \
 	src/engine/gdb/mi.c \
 	src/engine/gdb/mi.h \

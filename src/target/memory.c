@@ -1,6 +1,7 @@
 // The program's memory. Whole pages are read and kept until the program runs or is changed.
 #include "internal.h"
 
+#include <errno.h>
 #include <sys/uio.h>
 
 enum { READ_AHEAD_LIMIT = 16 * IRL_PAGE_SIZE, EFFORT_OF_READ = 40, EFFORT_OF_FETCH = 1000 };
@@ -29,8 +30,13 @@ static struct irl_engine *reader_of(const struct irl_target *target)
 static size_t read_pages(struct irl_target *target, uint64_t address, size_t size, uint8_t *into)
 {
     struct irl_engine *engine = reader_of(target);
-    return target->direct ? read_directly(engine->pid, address, into, size)
-                          : engine->ops->read(engine, address, size, into);
+    if (target->direct) {
+        size_t got = read_directly(engine->pid, address, into, size);
+        // The process's id names no memory once its main thread has ended, though others live.
+        if (got || errno != ESRCH || irl_process_was_killed(engine->pid))
+            return got;
+    }
+    return engine->ops->read(engine, address, size, into);
 }
 
 bool irl_read_live(struct irl_target *target, uint64_t address, void *into, size_t size)

@@ -103,3 +103,26 @@ EngineTest(calls, keep_a_signal_that_comes_for_the_program)
     expect_match("the stop", json_text(dap_step(dap, "continue")), "*SIGUSR1*");
     expect_end(dap, "*9 turns, 1 signals*");
 }
+
+// Whether GDB sees the exit by itself depends on which thread it hears of first.
+Test(calls, that_end_the_program_give_its_exit)
+{
+    for (int i = 0; i < 3; i++) {
+        AUTO_DAP *dap = dap_run_to("gdb", program, source, "ready");
+        expect_match("the call", console(dap, "end_program()"), "error: *ended during the call*");
+        expect_int("status", dap_exited(dap), 4);
+    }
+}
+
+Test(calls, that_end_their_thread_leave_the_others)
+{
+    AUTO_DAP *dap = dap_run_to("gdb", program, source, "ready");
+    int main_thread = dap->thread;
+    expect_match("the call", console(dap, "end_thread()"), "error: *ended its thread*damaged*");
+    dap_stopped(dap);
+    cr_expect_neq(dap->thread, main_thread);
+    expect_text("memory", console(dap, "turns_taken"), "0");
+    dap_resume(dap, "continue");
+    kill(json_int_at(dap_event(dap, "process"), "systemProcessId"), SIGKILL);
+    expect_int("status", dap_exited(dap), 128 + SIGKILL);
+}

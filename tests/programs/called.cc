@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,6 +42,17 @@ int crash()
 int raise_error()
 {
     throw 1;
+}
+
+int end_thread()
+{
+    syscall(SYS_exit, 0);
+    return 0;
+}
+
+int end_program()
+{
+    exit(4);
 }
 
 static void take_turn()

@@ -18,8 +18,13 @@ static void on_stopped(struct irl_gdb *gdb, const struct irl_mi_value *results)
     gdb->stops++;
     gdb->in_foreground = false;
     const char *reason = irl_mi_text(results, "reason");
-    if (gdb->running && !irl_mi_get(results, "thread-id") && !irl_starts_with(reason, "exited")) {
+    bool lost_thread = !irl_mi_get(results, "thread-id") && !irl_starts_with(reason, "exited");
+    if (lost_thread && gdb->running) {
         gdb->may_be_idle = true;
+        return;
+    }
+    if (lost_thread && gdb->quiet && gdb->connected) {
+        gdb->stopped_in_no_thread = true;
         return;
     }
     event.signal = irl_signal_number(irl_mi_text(results, "signal-name"));
@@ -204,17 +209,31 @@ static bool read_abandoned_call(const struct irl_gdb *gdb, struct irl_abandoned_
     return !gdb->debugger.ended && (ret->threw || strstr(ret->words, "function called from GDB"));
 }
 
+// The stop at an exception that leaves a call names no thread either, but has other words.
+static bool has_lost_thread(const struct irl_gdb *gdb)
+{
+    if (gdb->debugger.ended)
+        return !gdb->debugger.has_failed;
+    return gdb->stopped_in_no_thread &&
+           strstr(reason_given(&gdb->reply), "stopped while in a function called from GDB");
+}
+
 struct irl_error *irl_gdb_run_calling(struct irl_gdb *gdb, const char *command)
 {
     IRL_TRY(send_command(gdb, command));
     gdb->quiet = true;
     gdb->last_signal = 0;
+    gdb->stopped_in_no_thread = false;
     uint64_t until = irl_now_ms() + IRL_CALL_TIMEOUT_MS; // GDB 13 has no timeout for calls
     struct irl_error *error = irl_debugger_await_call(&gdb->debugger, &gdb->answered, until);
     gdb->quiet = false;
     struct irl_abandoned_call call = {.timed_out = irl_now_ms() >= until};
     if (!gdb->answered || !irl_equal(gdb->reply.name, "error"))
         return outcome(gdb, error);
+    if (has_lost_thread(gdb)) {
+        irl_error_destroy(error);
+        return irl_gdb_call_lost_thread(gdb);
+    }
     if (read_abandoned_call(gdb, &call)) {
         irl_error_destroy(error);
         return irl_call_abandoned(&gdb->debugger.engine, &call);

@@ -35,35 +35,13 @@ static void gdb_destroy(struct irl_engine *engine)
     free(gdb->sites.at);
 }
 
-// When the only thread that was let run ends, GDB stops waiting. It sends no record of that, or
-// one that names no thread.
-static void stop_if_idle(struct irl_gdb *gdb)
-{
-    struct irl_engine *engine = &gdb->debugger.engine;
-    gdb->may_be_idle = false;
-    if (!gdb->running || gdb->in_foreground || !irl_succeeded(irl_gdb_run(gdb, "-thread-info")))
-        return;
-    const struct irl_mi_value *threads = irl_gdb_result(gdb, "threads");
-    IRL_MI_EACH(thread, threads)
-        if (!irl_equal(irl_mi_text(thread, "state"), "stopped"))
-            return;
-    if (!gdb->running || !irl_mi_first(threads))
-        return;
-    gdb->running = false;
-    engine->thread = (int)irl_mi_number(irl_mi_first(threads), "id");
-    irl_error_destroy(irl_gdb_run(gdb, "-thread-select %d", engine->thread));
-    irl_engine_note(engine, "the only thread that was running has ended");
-    irl_engine_post(engine, (struct irl_event){IRL_EVENT_STOPPED, .thread = engine->thread});
-}
-
 static void gdb_poll(struct irl_engine *engine)
 {
     struct irl_gdb *gdb = irl_gdb_of(engine);
     irl_debugger_poll(&gdb->debugger);
     if (gdb->follow)
         irl_gdb_follow_poll(gdb);
-    if (gdb->may_be_idle)
-        stop_if_idle(gdb);
+    irl_gdb_lone_thread_poll(gdb);
     if (!gdb->vanished || gdb->debugger.ended)
         return;
     // An exit is reported just after the process has gone. One more answer shows if it will be.
@@ -90,6 +68,7 @@ static struct irl_error *gdb_resume(struct irl_engine *engine, enum irl_resume h
                                            [IRL_RESUME_STEP_INSTRUCTION] = "step-instruction"};
     struct irl_gdb *gdb = irl_gdb_of(engine);
     irl_gdb_drop_variables(gdb);
+    gdb->owes_stop = false; // the call was a log message's, whose stop is hidden
     if (how == IRL_RESUME_CONTINUE)
         return irl_gdb_resume(gdb, "-exec-continue");
     if (gdb->enters_anything != (how == IRL_RESUME_ENTER))

@@ -33,6 +33,8 @@ struct irl_gdb {
     bool in_foreground;            // a command of the user's runs the program: GDB reads no other
     bool all_resumed;              // not so under scheduler-locking
     bool may_be_idle;              // the only thread that ran may have ended
+    bool stopped_in_no_thread;     // the call in flight has
+    bool owes_stop;                // in a thread that lives, after a call has ended its own
     bool remote, piped, fetching;
     bool enters_anything; // its step-mode
     struct irl_event hit; // collects the breakpoints of the coming stop
@@ -65,6 +67,10 @@ const struct irl_mi_value *irl_gdb_result(const struct irl_gdb *gdb, const char 
 bool irl_gdb_receive(struct irl_debugger *debugger);
 
 struct irl_event irl_gdb_read_exit(const struct irl_mi_value *stop);
+/** The error for a call that has ended its thread or the program. Selects a thread that lives. */
+struct irl_error *irl_gdb_call_lost_thread(struct irl_gdb *gdb);
+/** Reports a stop or the exit, if the only thread that was let run has ended. */
+void irl_gdb_lone_thread_poll(struct irl_gdb *gdb);
 
 struct irl_error *irl_gdb_plant(struct irl_engine *, const struct irl_site_spec *,
                                 struct irl_site *);
