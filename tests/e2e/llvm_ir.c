@@ -71,13 +71,18 @@ static const char *string_in(struct dap *dap, const char *expression)
     return text;
 }
 
+static const char *without_bundles(const char *text)
+{
+    return replace_all(text, "\\[ \"deopt\"[^\n]*", "[ … ]");
+}
+
 static void expect_printed(struct dap *dap, const char *list, long at_least)
 {
     long count = strtol(dap_value(dap, FORMAT("$len(%s)", list)), NULL, 10);
     cr_expect_geq(count, at_least, "%s", list);
     for (long i = 0; i < count; i++)
         expect_text(FORMAT("%s[%ld]", list, i), text_of(dap, FORMAT("$ir(%s[%ld].it)", list, i)),
-                    string_in(dap, FORMAT("%s[%ld].text", list, i)));
+                    without_bundles(string_in(dap, FORMAT("%s[%ld].text", list, i))));
 }
 
 static const char *without_comments(const char *text)
@@ -92,7 +97,7 @@ static void expect_ir(struct dap *dap)
     expect_printed(dap, "values", 200);
     expect_printed(dap, "types", 7);
     expect_lines("$ir(module)", text_of(dap, "$ir(module)"),
-                 without_comments(string_in(dap, "module_text")));
+                 without_bundles(without_comments(string_in(dap, "module_text"))));
 }
 
 static void expect_dumps(struct dap *dap)

@@ -83,6 +83,7 @@ define void @memory(ptr %p, i64 %n) {
   %field = getelementptr %pair, ptr %one, i64 0, i32 1
   %next = va_arg ptr %p, i32
   tail call void @memory(ptr %field, i64 0)
+  %bundled = call i32 (...) @personality(i32 1, ptr %p) [ "deopt"(i32 2, i32 3), "none"(), "more"(ptr %p) ]
   call void asm sideeffect "nop", "~{memory}"()
   ret void
 }

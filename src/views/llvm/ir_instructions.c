@@ -174,6 +174,30 @@ static void write_phi(struct instruction *it)
                      irl_ll_word(it->ll, blocks + i * WORD));
 }
 
+/**
+ * Where the operands of a call's bundles begin, given that they stop at @p end. Before the operands
+ * lies the size of a table, and before that the table, whose ranges must follow one another.
+ */
+static uint64_t first_bundle_operand(struct instruction *it, uint64_t end)
+{
+    struct {
+        uint64_t tag;
+        uint32_t begin, end;
+    } bundle; // CallBase::BundleOpInfo
+    uint64_t at = irl_ll_use(it->ll, it->at, 0) - WORD, size = irl_ll_word(it->ll, at);
+    bool is_sound = size && size % sizeof bundle == 0;
+    for (; is_sound && size; size -= sizeof bundle) {
+        at -= sizeof bundle;
+        is_sound = irl_read(it->ll->stop, at, &bundle, sizeof bundle) &&
+                   irl_is_readable(it->ll->stop, bundle.tag) && bundle.end == end &&
+                   bundle.begin <= end;
+        end = is_sound ? bundle.begin : end;
+    }
+    if (!is_sound)
+        irl_ll_doubt(it->ll, LL_USE_MEMBERS);
+    return end;
+}
+
 /** The operands are the arguments, those of bundles, and @p last more that end with the callee. */
 static void write_callee(struct instruction *it, uint64_t last)
 {
@@ -181,12 +205,15 @@ static void write_callee(struct instruction *it, uint64_t last)
     uint64_t type = irl_ll_get(ll, it->at, LL_CALLED_TYPE);
     uint64_t end = it->count - IRL_MIN(last, it->count), arguments = end;
     bool variadic = irl_ll_get(ll, type, LL_TYPE_DATA);
+    bool has_bundles = irl_ll_get(ll, it->at, LL_HAS_BUNDLES);
     it->data = 0; // the rest is the calling convention
     if (!variadic)
         arguments = IRL_MIN(end, irl_ll_get(ll, type, LL_PART_COUNT) - 1);
+    else if (has_bundles)
+        arguments = first_bundle_operand(it, end);
     irl_ll_write(it->out, " %T %V(", variadic ? type : it->type, operand(it, it->count - 1));
     irl_ll_write_operands(it->out, it->at, 0, arguments);
-    irl_ll_write(it->out, irl_ll_get(ll, it->at, LL_HAS_BUNDLES) ? ") [ … ]" : ")");
+    irl_ll_write(it->out, has_bundles ? ") [ … ]" : ")");
 }
 
 static void write_call(struct instruction *it)
