@@ -89,6 +89,10 @@ static inline uint64_t irl_stop_allowance(const struct irl_stop *stop)
 size_t irl_read_some(struct irl_stop *stop, uint64_t address, void *into, size_t size);
 bool irl_read(struct irl_stop *stop, uint64_t address, void *into, size_t size);
 bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret);
+/** A hash of @p size bytes. It keeps no pages of a large block. False if they cannot be read. */
+bool irl_hash_memory(struct irl_stop *stop, uint64_t address, uint64_t size, uint64_t *ret);
+/** Whether memory comes through the engine, which is slow for large blocks. */
+bool irl_reads_slowly(const struct irl_stop *stop);
 bool irl_is_readable(struct irl_stop *stop, uint64_t address);
 /** Why memory that the program had cannot be read, or NULL. It lasts until the next read. */
 const char *irl_why_unreadable(struct irl_stop *stop, uint64_t address);

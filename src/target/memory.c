@@ -115,6 +115,30 @@ bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret)
     return irl_read(stop, address, ret, sizeof *ret);
 }
 
+bool irl_hash_memory(struct irl_stop *stop, uint64_t address, uint64_t size, uint64_t *ret)
+{
+    enum { CHUNK = READ_AHEAD_LIMIT };
+    uint8_t block[CHUNK + IRL_PAGE_SIZE];
+    size_t offset = address % IRL_PAGE_SIZE;
+    *ret = 0;
+    for (uint64_t done = 0; done < size; done += CHUNK) {
+        size_t part = IRL_MIN(size - done, CHUNK);
+        size_t span = (offset + part + IRL_PAGE_SIZE - 1) / IRL_PAGE_SIZE * IRL_PAGE_SIZE;
+        bool fetched =
+            size > CHUNK && read_pages(stop->target, address + done - offset, span, block) == span;
+        // What a core omits may be in a module's file, where the cache finds it.
+        if (irl_interrupted() || !(fetched || irl_read(stop, address + done, block + offset, part)))
+            return false;
+        *ret = irl_hash(*ret, block + offset, part);
+    }
+    return true;
+}
+
+bool irl_reads_slowly(const struct irl_stop *stop)
+{
+    return !stop->target->direct && !stop->target->engine->core;
+}
+
 bool irl_is_readable(struct irl_stop *stop, uint64_t address)
 {
     return page_at(stop, address) != NULL;

@@ -29,7 +29,8 @@ struct irl_printer {
     struct irl_arena arena; // of pieces and their texts
     struct irl_arena names_arena;
     struct irl_table names;
-    bool in_order; // pieces are expanded as they are read, and not breadth first
+    bool in_order;     // pieces are expanded as they are read, and not breadth first
+    uint64_t digested; // bytes of the program that digests in the text stand for
 
     // The expansion in progress.
     const struct irl_style *style;

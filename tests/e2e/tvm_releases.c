@@ -19,6 +19,19 @@ Test(tvm_releases, verdicts_agree_with_its_own_printer)
     expect_lines("verdicts", ours, FORMAT("Look unchanged\n%s", theirs));
 }
 
+Test(tvm_releases, weights_and_the_details_of_a_buffer_count_as_changes)
+{
+    struct outcome run =
+        RUN(irlens_path(), "trace", "--", python_with_tvm(), "-B", source_path("wheel_details.py"));
+    expect_int("status", run.status, 0);
+    irl_strings lines = split(run.out, '\n');
+    cr_expect_geq(lines.count, 8);
+    IRL_EACH(line, &lines)
+        if (**line)
+            expect_text(*line, replace_all(*line, ".* nodes  ([^:]*).*", "\\1"),
+                        strstr(*line, " unchanged_") ? "unchanged" : "changed");
+}
+
 Test(tvm_releases, a_module_has_its_nodes_and_containers)
 {
     static const struct expected_row rows[] = {

@@ -1,7 +1,11 @@
 // Tensors at run time: a DLTensor, alone or after an object's header.
+#include "../printer.h"
 #include "tvm.h"
 
 enum { RANK_LIMIT = 64, NESTED_ELEMENT_LIMIT = 64 };
+
+// The bytes of all the tensors in one text.
+enum { DIGEST_LIMIT = 1 << 30, SLOW_DIGEST_LIMIT = 4 << 20 };
 
 // From dlpack.h.
 enum { CPU = 1, CUDA_HOST = 3, ROCM_HOST = 11 };
@@ -21,6 +25,7 @@ struct tensor {
     struct irl_type *element; // NULL if the elements cannot be shown
     int rank;                 // the lanes of a vector dtype are one more dimension
     uint64_t total;
+    bool is_compact; // in row-major order, with no gaps
     struct dimension {
         int64_t extent, stride; // in bytes
     } dimensions[];
@@ -113,6 +118,43 @@ static void tensor_fields(struct irl_viewer *viewer, struct irl_node *node, irl_
         IRL_PUSH(viewer->arena, into, {"elements", .value = elements_of(viewer, tensor)});
 }
 
+static bool is_on_host(const struct dl_tensor *dl)
+{
+    return dl->device_type == CPU || dl->device_type == CUDA_HOST || dl->device_type == ROCM_HOST;
+}
+
+// Elements below a byte are packed, except in classic TVM, and for a bool of one bit.
+static __uint128_t size_in_bytes(const struct irl_tvm *tvm, const struct tensor *tensor)
+{
+    unsigned bits = tensor->dl.bits * tensor->dl.lanes;
+    if (tvm->classic || (bits == 1 && tensor->dl.code == UINT))
+        bits = (bits + 7) / 8 * 8;
+    return ((__uint128_t)tensor->total * bits + 7) / 8;
+}
+
+// Stands for elements that a whole text leaves out, so that the text changes when they do.
+static void print_digest(struct irl_printer *printer, const struct tensor *tensor)
+{
+    struct irl_stop *stop = printer->viewer->stop;
+    __uint128_t size = size_in_bytes(printer->viewer->views->tvm, tensor);
+    uint64_t limit = irl_reads_slowly(stop) ? SLOW_DIGEST_LIMIT : DIGEST_LIMIT, digest;
+    const char *obstacle = NULL;
+    if (!is_on_host(&tensor->dl))
+        obstacle = "in a device's memory";
+    else if (!tensor->is_compact)
+        obstacle = "that are not side by side";
+    else if (size > limit - printer->digested)
+        obstacle = irl_arena_format(&printer->arena, "beyond %" PRIu64 " MB in all", limit >> 20);
+    else if (!irl_hash_memory(stop, tensor->dl.data + tensor->dl.byte_offset, size, &digest))
+        obstacle = "in unreadable memory";
+    if (obstacle) {
+        irl_printf(printer, " = <not read: a tensor's elements %s>", obstacle);
+        return;
+    }
+    printer->digested += size;
+    irl_printf(printer, " = <digest %016" PRIx64 ">", digest);
+}
+
 // Inside IR, a model's weights would bury the rest.
 static void print_tensor(struct irl_printer *printer, struct irl_node *node)
 {
@@ -129,6 +171,8 @@ static void print_tensor(struct irl_printer *printer, struct irl_node *node)
     if (tensor->element && (alone || tensor->total <= NESTED_ELEMENT_LIMIT)) {
         irl_print(printer, " = ");
         irl_print_value(printer, &fields->at[fields->count - 1].value, (struct irl_style){0});
+    } else if (printer->in_order && tensor->total) {
+        print_digest(printer, tensor);
     }
 }
 
@@ -140,12 +184,15 @@ static bool read_dimensions(struct irl_stop *stop, struct tensor *tensor)
     tensor->rank = dl->rank + (dl->lanes > 1);
     tensor->dimensions[dl->rank] = (struct dimension){dl->lanes, (int64_t)size};
     tensor->total = 1;
+    tensor->is_compact = true;
     for (int i = dl->rank; i-- > 0;) {
-        uint64_t extent, stride = tensor->total;
+        uint64_t extent, compact_stride = tensor->total, stride = compact_stride;
         if (!irl_read_word(stop, dl->shape + i * sizeof extent, &extent) || extent > INT64_MAX ||
             (dl->strides && !irl_read_word(stop, dl->strides + i * sizeof stride, &stride)) ||
             __builtin_mul_overflow(tensor->total, extent, &tensor->total))
             return false;
+        if (extent > 1 && stride != compact_stride)
+            tensor->is_compact = false;
         tensor->dimensions[i] =
             (struct dimension){(int64_t)extent, (int64_t)(stride * size * dl->lanes)};
     }
@@ -176,7 +223,7 @@ void irl_tvm_open_tensor(struct irl_viewer *viewer, struct irl_node *node, uint6
     *tensor = (struct tensor){dl, address, element_type(viewer, &dl)};
     if (!read_dimensions(stop, tensor))
         node->trouble = irl_invalid(stop, "a tensor with no sound shape");
-    if (dl.device_type != CPU && dl.device_type != CUDA_HOST && dl.device_type != ROCM_HOST)
+    if (!is_on_host(&dl))
         node->note = "its elements are in the device's memory";
     else if (!tensor->element)
         node->note = "irlens cannot decode elements of this dtype";
