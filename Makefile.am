@@ -253,6 +253,7 @@ libirlens_a_SOURCES = \
 	src/views/accessors.c \
 	src/views/builtins.c \
 	src/views/builtins.h \
+	src/views/completions.c \
 	src/views/describe.c \
 	src/views/diff.c \
 	src/views/document.c \
@@ -379,6 +380,7 @@ libirlens_a_SOURCES = \
 	src/views/std/bitsets.c \
 	src/views/std/classes.c \
 	src/views/std/compare.c \
+	src/views/std/constants.c \
 	src/views/std/durations.c \
 	src/views/std/ends.c \
 	src/views/std/function.c \

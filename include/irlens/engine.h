@@ -202,8 +202,9 @@ struct irl_engine_ops {
      */
     struct irl_error *(*evaluate)(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
                                   const char *expression, struct irl_engine_value *ret);
-    /** Around an expression, these make one that runs nothing, and fails if that is ill-formed. */
-    const char *dry_run[2];
+    /** @p text with the macros of the place expanded, or NULL. May be NULL itself. */
+    const char *(*expand)(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
+                          const char *text);
     /** A type of two words that its calls return as the ABI says, or NULL. */
     const char *double_word;
     /** @param place Has thread 0 if there is no frame. */

@@ -10,7 +10,7 @@ enum { IRL_EXPR_LENGTH_LIMIT = 64 << 10, IRL_EXPR_NESTING_LIMIT = 256 };
 struct irl_expr;
 
 /**
- * A syntax error is IRL_ERROR_UNKNOWN, since it may be C++ that an engine understands.
+ * A syntax error is IRL_ERROR_UNKNOWN, since it may be an engine's own syntax.
  * @param[out] end Where the expression stopped; if NULL, it must take all of @p text.
  */
 struct irl_error *irl_expr_parse(struct irl_arena *arena, const char *text, const char **end,
@@ -28,6 +28,7 @@ struct irl_call {
     size_t count;
     const char *first_text; // the first argument as it was written
     bool arrow;             // the method was named after `->`
+    const char *cast;       // the type that the result is cast to, or NULL
 };
 
 /** The error for a call that cannot be answered from memory. */
@@ -57,6 +58,15 @@ struct irl_runner {
                                 struct irl_value *ret);
     /** Memory in the program for a temporary. It is never freed, since a row may show it. */
     struct irl_error *(*allocate)(const struct irl_runner *, uint64_t size, uint64_t *ret);
+    /** Calls @p destructor for the temporary at @p object, once nothing shows that any more. */
+    void (*destroy_later)(const struct irl_runner *, uint64_t destructor, uint64_t object);
+};
+
+/** Lent to a host by whoever allows an expression to use the names that only the engine knows. */
+struct irl_namer {
+    /** The value of @p name with @p before it, which is "", "&", a cast or "sizeof". */
+    bool (*find)(const struct irl_namer *, const char *before, const char *name,
+                 struct irl_value *ret);
 };
 
 /** An operator or a conversion of which an operand is a class, or a value that a view made. */
@@ -111,6 +121,7 @@ struct irl_expr_host {
     struct irl_stop *stop;
     struct irl_frame *frame;         // for the names of types; may be NULL
     const struct irl_runner *runner; // NULL in a hover and in a rule
+    const struct irl_namer *namer;   // the same, but a core file has one
     bool in_view;     // a view's expression, whose members and operators are always the views'
     bool unevaluated; // only the type of the result counts, as under `sizeof`
 };
@@ -128,6 +139,9 @@ struct irl_error *irl_expr_integer(struct irl_expr_host *host, const struct irl_
 struct irl_error *irl_expr_binary(struct irl_expr_host *host, const char *token,
                                   const struct irl_value *left, const struct irl_value *right,
                                   struct irl_value *ret);
+/** As `target = value`. */
+struct irl_error *irl_expr_assign(struct irl_expr_host *host, const struct irl_value *target,
+                                  const struct irl_value *value);
 /** As `==`, but what cannot be compared is unequal. */
 bool irl_expr_equal(struct irl_expr_host *host, const struct irl_value *a,
                     const struct irl_value *b);

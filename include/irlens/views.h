@@ -126,7 +126,12 @@ struct irl_row irl_scope_row(struct irl_viewer *viewer, const struct irl_frame *
 struct irl_expr_host *irl_viewer_host(struct irl_viewer *viewer, struct irl_frame *frame);
 /** The names that may come next: members of @p subject or, if it is NULL, locals and built-ins. */
 irl_strings irl_completions(struct irl_viewer *viewer, struct irl_frame *frame,
-                            const struct irl_value *subject);
+                            const struct irl_value *subject, bool arrow);
+/** The names that may follow `scope::`. */
+irl_strings irl_scope_completions(struct irl_viewer *viewer, struct irl_frame *frame,
+                                  const char *scope);
+/** Whether irlens cannot read the frame's variables, and shows the engine's values. */
+bool irl_frame_needs_engine(const struct irl_frame *frame);
 /** An engine's result as a value of irlens's where that can be, and otherwise in the engine's
  * words. */
 struct irl_value irl_adopt_engine_value(struct irl_viewer *viewer, struct irl_frame *frame,

@@ -265,6 +265,51 @@ struct irl_error *irl_builtin_index(struct irl_expr_host *host,
     return NULL;
 }
 
+// Whether @p die, a member of @p class, is a copy or move assignment that the compiler did not
+// write.
+static bool is_own_assignment(struct irl_type *class, Dwarf_Die *die)
+{
+    if (dwarf_tag(die) != DW_TAG_subprogram || !irl_equal(dwarf_diename(die), "operator=") ||
+        irl_die_flag(die, DW_AT_artificial))
+        return false;
+    Dwarf_Attribute attribute;
+    Dwarf_Word defaulted;
+    if (dwarf_formudata(dwarf_attr(die, DW_AT_defaulted, &attribute), &defaulted) == 0 &&
+        defaulted == DW_DEFAULTED_in_class)
+        return false;
+    const struct irl_callee *callee = irl_callee_of((struct irl_found){class->module, *die});
+    struct irl_type *from =
+        callee->parameters.count ? irl_type_strip(callee->parameters.at[0]) : class;
+    return irl_type_same(from->kind == IRL_TYPE_REFERENCE ? from->target : from, class);
+}
+
+// Whether neither a class, nor a base or a member of it, has an assignment operator of its own.
+static bool has_plain_assignment(struct irl_type *type, int depth)
+{
+    enum { DEPTH_LIMIT = 64 };
+    type = irl_type_real(type);
+    if (depth > DEPTH_LIMIT || type->declared_only)
+        return false;
+    if (type->kind == IRL_TYPE_ARRAY)
+        return has_plain_assignment(type->target, depth + 1);
+    if (type->kind != IRL_TYPE_STRUCT || !type->module)
+        return true;
+    IRL_DIE_EACH(child, &type->die) {
+        bool is_part =
+            dwarf_tag(&child) == DW_TAG_inheritance ||
+            (dwarf_tag(&child) == DW_TAG_member && !irl_die_flag(&child, DW_AT_declaration));
+        if (is_own_assignment(type, &child) ||
+            (is_part && !has_plain_assignment(irl_type_of_die(type->module, &child), depth + 1)))
+            return false;
+    }
+    return true;
+}
+
+bool irl_assigns_trivially(struct irl_stop *stop, struct irl_type *class)
+{
+    return irl_type_copies_trivially(&stop->arena, class) && has_plain_assignment(class, 0);
+}
+
 static struct irl_error *copy_object(struct irl_expr_host *host,
                                      const struct irl_value operands[static 2])
 {
@@ -272,15 +317,12 @@ static struct irl_error *copy_object(struct irl_expr_host *host,
     const struct irl_layout *layout = irl_type_layout(operands[0].type);
     struct irl_value from;
     if (!is_class(&operands[1]) || !irl_base_value(stop, &operands[1], operands[0].type, &from) ||
-        !irl_type_copies_trivially(&stop->arena, operands[0].type) ||
-        !irl_value_in_memory(&operands[0]))
+        !irl_assigns_trivially(stop, operands[0].type) || !irl_value_in_memory(&operands[0]))
         return irl_unknown("cannot assign %s to %s", irl_type_name(operands[1].type),
                            irl_type_name(operands[0].type));
     // The padding at its end may hold a member of a derived class.
     uint64_t size = 0;
     IRL_EACH(field, &layout->fields) {
-        if (irl_type_declares(field->type, "operator="))
-            return irl_unknown("`%s` has an assignment operator of its own", field->name);
         uint64_t own = field->bit_size ? (field->bit_offset + field->bit_size + 7U) / 8
                                        : irl_type_size(field->type);
         size = IRL_MAX(size, field->offset + own);

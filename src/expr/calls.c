@@ -185,8 +185,16 @@ static struct irl_error *call_named(struct irl_expr_host *host, const struct irl
     return call_function(host, expr, call, ret);
 }
 
+// A view answers `weak.lock()` with a plain pointer, whose object must not answer for a shared_ptr.
+static bool is_method_of_locked(const struct irl_expr *call, const struct irl_value *receiver)
+{
+    return call->text && !call->arrow && call->a->kind == IRL_EXPR_CALL &&
+           irl_equal(call->a->text, "lock") && is_pointer(receiver) &&
+           irl_among(call->text, "get use_count unique reset swap owner_before");
+}
+
 struct irl_error *irl_evaluate_call(struct irl_expr_host *host, const struct irl_expr *expr,
-                                    struct irl_value *ret)
+                                    const char *cast, struct irl_value *ret)
 {
     struct irl_value receiver, argument;
     if (irl_equal(expr->text, "$has") && expr->b && !expr->b->next) {
@@ -196,6 +204,13 @@ struct irl_error *irl_evaluate_call(struct irl_expr_host *host, const struct irl
     }
     if (expr->a)
         IRL_TRY(irl_expr_evaluate(host, expr->a, &receiver));
+    if (expr->a && is_method_of_locked(expr, &receiver)) {
+        *ret = receiver;
+        return irl_equal(expr->text, "get") ? NULL
+                                            : irl_fail("lock() makes no shared_ptr here, only its "
+                                                       "pointer: ask the weak_ptr for %s()",
+                                                       expr->text);
+    }
     // A built-in such as `$type` tells a reference from what it refers to.
     bool is_builtin = irl_starts_with(expr->text, "$");
     IRL_VEC(struct irl_value) arguments = {0};
@@ -203,9 +218,14 @@ struct irl_error *irl_evaluate_call(struct irl_expr_host *host, const struct irl
         IRL_TRY((is_builtin ? irl_expr_evaluate : irl_evaluate_operand)(host, each, &argument));
         IRL_PUSH(&host->stop->arena, &arguments, argument);
     }
-    struct irl_call call = {expr->text,   expr->type,      expr->a ? &receiver : NULL,
-                            arguments.at, arguments.count, expr->first_text,
-                            expr->arrow};
+    struct irl_call call = {expr->text,
+                            expr->type,
+                            expr->a ? &receiver : NULL,
+                            arguments.at,
+                            arguments.count,
+                            expr->first_text,
+                            expr->arrow,
+                            cast};
     return expr->text ? call_named(host, expr, &call, ret)
                       : call_value(host, &receiver, &call, ret);
 }

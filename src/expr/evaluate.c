@@ -28,6 +28,18 @@ static struct irl_error *evaluate_integer(struct irl_expr_host *host, const stru
     return irl_expr_integer(host, &value, ret);
 }
 
+// The engine may know a name that irlens does not. It is given no operator: GDB and LLDB get those
+// wrong on enums and classes. @p error says why irlens has no value.
+static struct irl_error *ask_for_name(struct irl_expr_host *host, struct irl_error *error,
+                                      const char *before, const char *name, struct irl_value *ret)
+{
+    if (!error || error->code != IRL_ERROR_UNKNOWN || !host->namer || host->in_view ||
+        !host->namer->find(host->namer, before, name, ret))
+        return error;
+    irl_error_destroy(error);
+    return NULL;
+}
+
 // A released compiler has no debug info, but the views know LLVM's and MLIR's classes by name.
 static struct irl_type *pointer_to_undescribed(struct irl_stop *stop, const char *text)
 {
@@ -85,6 +97,8 @@ static struct irl_error *evaluate_size(struct irl_expr_host *host, const struct 
     if (error && expr->a && expr->a->kind == IRL_EXPR_NAME &&
         irl_succeeded(find_type(host, expr->a->text, &value.type)))
         irl_error_destroy(error);
+    else if (error && !expr->a && !expr->b)
+        return ask_for_name(host, error, expr->text, expr->type, ret);
     else if (error)
         return error;
     struct irl_type *type =
@@ -142,10 +156,8 @@ static struct irl_error *evaluate_choice(struct irl_expr_host *host, const struc
         ret->is_const |= qualifiers_of(&other) & IRL_CONST;
         ret->is_rvalue = !irl_is_lvalue(&chosen) || !irl_is_lvalue(&other);
         ret->is_literal &= is_text(ret);
-        // A bit-field keeps its width only beside another of the same.
-        if (!chosen.bit_size || chosen.bit_size == other.bit_size)
-            return NULL;
-        return irl_cast(host, IRL_STATIC_CAST, &chosen, chosen.type, ret);
+        // A bit-field loses its width, which a promotion would look at.
+        return chosen.bit_size ? irl_cast(host, IRL_STATIC_CAST, &chosen, chosen.type, ret) : NULL;
     }
     struct irl_type *type = common_type(host, &chosen, &other);
     return type ? irl_cast(host, IRL_STATIC_CAST, &chosen, type, ret) : NULL;
@@ -184,10 +196,27 @@ static struct irl_error *evaluate_sequenced(struct irl_expr_host *host, const st
 static bool names_member_pointer(struct irl_expr_host *host, const struct irl_expr *expr)
 {
     const struct irl_expr *name = expr->a;
-    return expr->kind == IRL_EXPR_UNARY && irl_equal(expr->text, "&") &&
-           name->kind == IRL_EXPR_NAME && !name->parenthesised && strstr(name->text, "::") &&
-           !host->in_view &&
+    return !name->parenthesised && strstr(name->text, "::") && !host->in_view &&
            irl_lookup(host->stop, host->frame, name->text, IRL_WANT_ANY).kind == IRL_MEANS_FIELD;
+}
+
+// Only the engine can convert a number or a pointer to a type that it alone knows.
+static struct irl_error *evaluate_cast(struct irl_expr_host *host, const struct irl_expr *expr,
+                                       const struct irl_value *value, struct irl_value *ret)
+{
+    struct irl_type *type;
+    struct irl_error *error = written_type(host, expr, &type);
+    if (!error)
+        return irl_cast(host, expr->cast, value, type, ret);
+    if (error->code != IRL_ERROR_UNKNOWN || expr->b || expr->cast != IRL_C_CAST || !host->runner ||
+        host->unevaluated || !(is_number(value) || is_pointer(value)))
+        return error;
+    struct irl_call cast = {IRL_JOIN(&host->stop->arena, "(", expr->type, ")"), .arguments = value,
+                            .count = 1};
+    if (!irl_succeeded(host->runner->call(host->runner, &cast, ret)))
+        return error;
+    irl_error_destroy(error);
+    return NULL;
 }
 
 // The forms that start by evaluating `a`. A chain of them is as deep as it is long, so this frame
@@ -196,7 +225,6 @@ __attribute__((noinline)) static struct irl_error *
 evaluate_on(struct irl_expr_host *host, const struct irl_expr *expr, struct irl_value *ret)
 {
     struct irl_value operands[2] = {*ret};
-    struct irl_type *type;
     uint64_t first = 0, last = 0;
     switch (expr->kind) {
     case IRL_EXPR_MEMBER:
@@ -209,8 +237,7 @@ evaluate_on(struct irl_expr_host *host, const struct irl_expr *expr, struct irl_
         IRL_TRY(evaluate_integer(host, expr->c, &last));
         return host->ops->slice(host, operands, first, last, ret);
     case IRL_EXPR_CAST:
-        IRL_TRY(written_type(host, expr, &type));
-        return irl_cast(host, expr->cast, operands, type, ret);
+        return evaluate_cast(host, expr, operands, ret);
     case IRL_EXPR_CHOICE:
         return evaluate_choice(host, expr, operands, ret);
     default:
@@ -223,10 +250,20 @@ evaluate_on(struct irl_expr_host *host, const struct irl_expr *expr, struct irl_
     return irl_apply(host, expr, operands, ret);
 }
 
+static struct irl_value wide_string(struct irl_expr_host *host, const struct irl_expr *expr)
+{
+    struct irl_type *unit = builtin(host, expr->literal);
+    return (struct irl_value){
+        irl_type_array_of(&host->stop->arena, unit, expr->integer / irl_type_size(unit)),
+        {.bytes = (const uint8_t *)expr->text, .size = expr->integer}};
+}
+
 static void evaluate_literal(struct irl_expr_host *host, const struct irl_expr *expr,
                              struct irl_value *ret)
 {
-    if (expr->kind == IRL_EXPR_STRING)
+    if (expr->kind == IRL_EXPR_STRING && expr->literal != IRL_CHAR)
+        *ret = wide_string(host, expr);
+    else if (expr->kind == IRL_EXPR_STRING)
         *ret = irl_value_bytes(host->stop, expr->text, expr->integer);
     else if (expr->kind == IRL_EXPR_REAL)
         *ret = irl_value_from_real(host->stop, builtin(host, expr->literal), expr->real);
@@ -234,6 +271,60 @@ static void evaluate_literal(struct irl_expr_host *host, const struct irl_expr *
         *ret = irl_value_from_bits(host->stop, builtin(host, expr->literal), expr->integer);
     // In a view's expression an empty text is false, however it was come by.
     ret->is_literal = !host->in_view;
+}
+
+static bool is_zero(const struct irl_expr *expr)
+{
+    return expr->kind == IRL_EXPR_INTEGER && !expr->integer;
+}
+
+static bool is_three_way(const struct irl_expr *expr)
+{
+    return expr->kind == IRL_EXPR_BINARY && expr->op == IRL_OP_THREE_WAY;
+}
+
+// `(a <=> b) < 0` needs no `std::strong_ordering`, which the program may not have.
+static bool compares_three_way(const struct irl_expr *expr)
+{
+    return expr->kind == IRL_EXPR_BINARY && is_comparison(expr->op) &&
+           ((is_three_way(expr->a) && is_zero(expr->b)) ||
+            (is_zero(expr->a) && is_three_way(expr->b)));
+}
+
+__attribute__((noinline)) static struct irl_error *
+evaluate_three_way(struct irl_expr_host *host, const struct irl_expr *expr, struct irl_value *ret)
+{
+    bool is_first = is_three_way(expr->a);
+    const struct irl_expr *inner = is_first ? expr->a : expr->b;
+    struct irl_value operands[2];
+    IRL_TRY(irl_evaluate_operand(host, inner->a, &operands[0]));
+    IRL_TRY(irl_evaluate_operand(host, inner->b, &operands[1]));
+    return irl_compare_three_way(host, is_first ? expr->op : mirrored(expr->op), operands, ret);
+}
+
+// A symbol with no debug info has no type, so the engine must see the cast that gives it one.
+static struct irl_error *evaluate_first(struct irl_expr_host *host, const struct irl_expr *expr,
+                                        struct irl_value *ret)
+{
+    const struct irl_expr *first = expr->a;
+    bool is_cast = expr->kind == IRL_EXPR_CAST && expr->cast == IRL_C_CAST && !expr->b;
+    if (is_cast && first->kind == IRL_EXPR_CALL)
+        return irl_evaluate_call(host, first, expr->type, ret);
+    if (!is_cast || first->kind != IRL_EXPR_NAME)
+        return irl_expr_evaluate(host, first, ret);
+    return ask_for_name(host, host->ops->name(host, first->text, ret),
+                        IRL_JOIN(&host->stop->arena, "(", expr->type, ")"), first->text, ret);
+}
+
+// `&name`, which needs no type either.
+static struct irl_error *evaluate_address(struct irl_expr_host *host, const struct irl_expr *expr,
+                                          struct irl_value *ret)
+{
+    struct irl_error *error = names_member_pointer(host, expr)
+                                  ? irl_unknown("irlens does not make pointers to members")
+                                  : host->ops->name(host, expr->a->text, ret);
+    return error ? ask_for_name(host, error, "&", expr->a->text, ret)
+                 : evaluate_on(host, expr, ret);
 }
 
 struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl_expr *expr,
@@ -246,9 +337,9 @@ struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl
         evaluate_literal(host, expr, ret);
         return NULL;
     case IRL_EXPR_NAME:
-        return host->ops->name(host, expr->text, ret);
+        return ask_for_name(host, host->ops->name(host, expr->text, ret), "", expr->text, ret);
     case IRL_EXPR_CALL:
-        return irl_evaluate_call(host, expr, ret);
+        return irl_evaluate_call(host, expr, NULL, ret);
     case IRL_EXPR_SIZE:
         return evaluate_size(host, expr, ret);
     case IRL_EXPR_GUESSED:
@@ -257,9 +348,12 @@ struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl
     default:
         break;
     }
-    if (names_member_pointer(host, expr))
-        return irl_unknown("irlens does not make pointers to members");
-    struct irl_error *error = irl_expr_evaluate(host, expr->a, ret);
+    if (expr->kind == IRL_EXPR_UNARY && irl_equal(expr->text, "&") &&
+        expr->a->kind == IRL_EXPR_NAME)
+        return evaluate_address(host, expr, ret);
+    if (compares_three_way(expr))
+        return evaluate_three_way(host, expr, ret);
+    struct irl_error *error = evaluate_first(host, expr, ret);
     if (expr->kind == IRL_EXPR_BINARY && expr->op == IRL_OP_ELSE)
         return irl_succeeded(error) ? NULL : irl_expr_evaluate(host, expr->b, ret);
     return error ? error : evaluate_on(host, expr, ret);

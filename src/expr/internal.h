@@ -98,6 +98,14 @@ static inline bool is_comparison(enum irl_operator op)
     return op >= IRL_OP_EQ && op <= IRL_OP_GE;
 }
 
+/** The comparison that says the same of the operands the other way round. */
+static inline enum irl_operator mirrored(enum irl_operator op)
+{
+    static const enum irl_operator mirrors[] = {IRL_OP_EQ, IRL_OP_NE, IRL_OP_GT,
+                                                IRL_OP_GE, IRL_OP_LT, IRL_OP_LE};
+    return mirrors[op - IRL_OP_EQ];
+}
+
 // ---- builtin.c: the built-in operators on all else ----
 
 struct irl_error *irl_builtin_binary(struct irl_expr_host *host, enum irl_operator op,
@@ -112,6 +120,8 @@ struct irl_error *irl_builtin_index(struct irl_expr_host *host,
 struct irl_error *irl_builtin_assign(struct irl_expr_host *host, enum irl_operator op,
                                      const struct irl_value operands[static 2],
                                      struct irl_value *ret);
+/** Whether assigning a @p class to another copies its bytes, and does no more. */
+bool irl_assigns_trivially(struct irl_stop *stop, struct irl_type *class);
 /** The type to which C++ converts two pointers or null constants; NULL if there is none. */
 struct irl_type *irl_common_pointer(struct irl_stop *stop, const struct irl_value *a,
                                     const struct irl_value *b);
@@ -121,6 +131,11 @@ struct irl_type *irl_common_pointer(struct irl_stop *stop, const struct irl_valu
 /** @param expr Of the operator, with `kind`, `op` and `text` set. */
 struct irl_error *irl_apply(struct irl_expr_host *host, const struct irl_expr *expr,
                             const struct irl_value *operands, struct irl_value *ret);
+
+/** `(a <=> b) op 0`, where @p operands are `a` and `b`. */
+struct irl_error *irl_compare_three_way(struct irl_expr_host *host, enum irl_operator op,
+                                        const struct irl_value operands[static 2],
+                                        struct irl_value *ret);
 
 // ---- casts.c ----
 
@@ -241,8 +256,9 @@ struct irl_meaning irl_member_meaning(struct irl_expr_host *host, const struct i
                                       const char *name, enum irl_wanted wanted);
 struct irl_error *irl_evaluate_member(struct irl_expr_host *host, const struct irl_expr *expr,
                                       const struct irl_value *subject, struct irl_value *ret);
+/** @param cast As in `struct irl_call`. */
 struct irl_error *irl_evaluate_call(struct irl_expr_host *host, const struct irl_expr *expr,
-                                    struct irl_value *ret);
+                                    const char *cast, struct irl_value *ret);
 /** The operator that a class or an enum among @p operands has of its own. */
 struct irl_choice irl_find_operator(struct irl_expr_host *host, const char *token,
                                     const struct irl_value *operands, size_t count);

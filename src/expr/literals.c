@@ -86,8 +86,9 @@ const char *irl_read_number(struct irl_arena *arena, const char **at, struct irl
 static const struct {
     const char *start;
     enum irl_builtin type;
-} quotes[] = {{"\"", IRL_CHAR},  {"'", IRL_CHAR},    {"u8\"", IRL_CHAR}, {"u8'", IRL_CHAR8},
-              {"L'", IRL_WCHAR}, {"u'", IRL_CHAR16}, {"U'", IRL_CHAR32}};
+} quotes[] = {{"\"", IRL_CHAR},    {"'", IRL_CHAR},    {"u8\"", IRL_CHAR}, {"u8'", IRL_CHAR8},
+              {"L'", IRL_WCHAR},   {"u'", IRL_CHAR16}, {"U'", IRL_CHAR32}, {"L\"", IRL_WCHAR},
+              {"u\"", IRL_CHAR16}, {"U\"", IRL_CHAR32}};
 
 bool irl_starts_quoted(const char *text)
 {
@@ -127,6 +128,18 @@ static uint32_t read_character(const char **at, bool is_wide, bool *is_code_poin
     return code;
 }
 
+// A character of a wide string, in UTF-16 or UTF-32.
+static void add_wide(struct irl_buf *text, enum irl_builtin type, uint32_t code)
+{
+    enum { PLANE = 0x10000, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, HALF_BITS = 10 };
+    if (type == IRL_CHAR16 && code >= PLANE) {
+        add_wide(text, type, HIGH_SURROGATE + (((code - PLANE) >> HALF_BITS) % (1 << HALF_BITS)));
+        code = LOW_SURROGATE + code % (1 << HALF_BITS);
+    }
+    for (int shift = 0; shift < (type == IRL_CHAR16 ? 16 : 32); shift += 8)
+        irl_buf_putc(text, (char)(code >> shift));
+}
+
 const char *irl_read_quoted(struct irl_arena *arena, const char **at, struct irl_expr *ret)
 {
     size_t which = 0;
@@ -141,17 +154,21 @@ const char *irl_read_quoted(struct irl_arena *arena, const char **at, struct irl
         code = read_character(at, is_wide, &is_code_point);
         if (is_code_point && !is_wide)
             irl_buf_add_codepoint(&text, code);
+        else if (is_wide && quote == '"')
+            add_wide(&text, quotes[which].type, code);
         else
             irl_buf_putc(&text, (char)code);
     }
     if (!**at || (quote == '\'' && text.length != 1))
         return quote == '"' ? "a closing quote" : "one character between single quotes";
     ++*at;
+    if (is_wide && quote == '"')
+        add_wide(&text, quotes[which].type, 0);
     if (quote == '\'')
         *ret = (struct irl_expr){IRL_EXPR_INTEGER, .literal = quotes[which].type, .integer = code};
     else
-        *ret =
-            (struct irl_expr){IRL_EXPR_STRING, .integer = text.length,
-                              .text = irl_arena_strndup(arena, irl_buf_text(&text), text.length)};
+        *ret = (struct irl_expr){
+            IRL_EXPR_STRING, .literal = quotes[which].type, .integer = text.length,
+            .text = irl_arena_copy(arena, irl_buf_text(&text), text.length + 1)};
     return NULL;
 }

@@ -12,7 +12,8 @@ static const char *arguments_end(const char *text)
 {
     int angles = 0, parentheses = 0;
     for (const char *c = text; *c && c < text + ARGUMENTS_LIMIT; c++) {
-        bool is_logical = irl_starts_with(c, "&&") && !strchr(",>)", *skip_space(c + 2));
+        bool is_logical = (irl_starts_with(c, "&&") && !strchr(",>)", *skip_space(c + 2))) ||
+                          irl_starts_with(c, " and ") || irl_starts_with(c, " or ");
         if (is_logical || strchr("|=?.+/%^!\"#;", *c) || irl_starts_with(c, "->") ||
             irl_starts_with(c, "<<"))
             return NULL;
@@ -120,6 +121,9 @@ static bool is_type_name(struct irl_parser *parser, const char *name, const char
     bool is_operand = irl_is_word_char(*next) || (*next && strchr("(~\"'", *next)) ||
                       irl_starts_with(next, "::") || (*next == '!' && next[1] != '=') ||
                       (*next == '.' && isdigit((unsigned char)next[1]));
+    if (irl_among(irl_arena_strndup(parser->arena, next, irl_name_length(next)),
+                  "and or xor bitand bitor not_eq and_eq or_eq xor_eq"))
+        is_operand = false;
     if (before_operand && !is_operand && !may_be_operand)
         return false;
     struct irl_meaning meaning = meaning_of(parser, name);

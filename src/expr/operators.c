@@ -66,7 +66,9 @@ struct use {
     struct irl_value operands[2];
     size_t count;
     struct irl_choice own;
-    bool negated; // `own` is the `==` that stands for a `!=`
+    bool negated;            // `own` is the `==` that stands for a `!=`
+    enum irl_operator order; // with which the result of `own`, a `<=>`, is compared with 0
+    bool has_order, swapped; // the latter: `own` takes the operands the other way round
 };
 
 static void swap_operands(struct use *use)
@@ -76,7 +78,8 @@ static void swap_operands(struct use *use)
     use->operands[1] = first;
 }
 
-// Since C++20, `==` gives `!=`, and either may take its operands the other way round.
+// Since C++20, `==` gives `!=`, `<=>` gives `<` and the like, and each may take its operands the
+// other way round.
 static void find_own(struct irl_expr_host *host, struct use *use)
 {
     use->own = irl_find_operator(host, use->token, use->operands, use->count);
@@ -87,25 +90,43 @@ static void find_own(struct irl_expr_host *host, struct use *use)
     for (int turn = 0; turn < 2; turn++, swap_operands(&other)) {
         other.own = irl_find_operator(host, equality ? "==" : "<=>", other.operands, 2);
         other.negated = use->expr->op == IRL_OP_NE;
-        if (other.own.callee && !equality) {
-            use->own = other.own;
-            use->own.problem = "compare its result with 0";
-            return;
-        }
+        other.has_order = !equality;
+        other.order = turn ? mirrored(use->expr->op) : use->expr->op;
+        other.swapped = turn;
         if (other.own.callee) {
+            if (turn) // the views and the built-in operator take them as they were written
+                swap_operands(&other);
             *use = other;
             return;
         }
     }
 }
 
+// In libstdc++ and libc++ an ordering is a byte: -1, 0, 1, or another for "unordered".
+static struct irl_error *compare_with_zero(struct irl_expr_host *host, enum irl_operator op,
+                                           const struct irl_value *result, struct irl_value *ret)
+{
+    struct irl_value zero = irl_value_from_bits(host->stop, builtin(host, IRL_I32), 0);
+    zero.is_literal = true;
+    if (!irl_matches("std::*_ordering", irl_type_canonical(result->type)) ||
+        irl_type_size(result->type) != 1)
+        return irl_expr_binary(host, irl_operators[op].token, result, &zero, ret);
+    int8_t order = 0;
+    if (!host->unevaluated)
+        IRL_TRY(unusable(irl_value_read(host->stop, result, &order, sizeof order)));
+    *ret = irl_ordering(host->stop, op, order == -1, order == 0, order == 1);
+    return NULL;
+}
+
 static struct irl_error *run_own(struct irl_expr_host *host, const struct use *use,
                                  struct irl_value *ret)
 {
     size_t objects = use->own.callee->object ? 1 : 0;
-    IRL_TRY(irl_run(host, &use->own, use->operands, use->operands + objects, use->count - objects,
-                    ret));
+    struct irl_value operands[] = {use->operands[use->swapped], use->operands[!use->swapped]};
+    IRL_TRY(irl_run(host, &use->own, operands, operands + objects, use->count - objects, ret));
     struct irl_value result = *ret;
+    if (use->has_order)
+        return compare_with_zero(host, use->order, &result, ret);
     return use->negated ? irl_builtin_unary(host, '!', &result, ret) : NULL;
 }
 
@@ -167,9 +188,14 @@ struct irl_error *irl_apply(struct irl_expr_host *host, const struct irl_expr *e
     struct use use = use_of(host, expr, operands);
     find_own(host, &use);
     const struct irl_callee *own = use.own.callee;
+    if (irl_equal(use.token, "<=>"))
+        return own ? run_own(host, &use, ret)
+                   : irl_fail("compare the result of <=> with 0, as in `(a <=> b) < 0`");
     Dwarf_Die declaration = own ? own->found.die : (Dwarf_Die){0};
-    if (own && irl_equal(use.token, "=") && irl_die_flag(&declaration, DW_AT_artificial) &&
-        irl_type_copies_trivially(&host->stop->arena, use.operands[0].type))
+    if (irl_equal(use.token, "=") && is_class(use.operands) &&
+        (irl_type_same(use.operands[0].type, use.operands[1].type) ||
+         (own && irl_die_flag(&declaration, DW_AT_artificial))) &&
+        irl_assigns_trivially(host->stop, use.operands[0].type))
         return apply_builtin(host, &use, ret);
     if (own && !irl_is_standard(own) && irl_must_run(host, &use.own, use.operands, use.count))
         return run_own(host, &use, ret);
@@ -187,6 +213,28 @@ struct irl_error *irl_apply(struct irl_expr_host *host, const struct irl_expr *e
         return error;
     irl_error_destroy(error);
     return run_own(host, &use, ret);
+}
+
+struct irl_error *irl_compare_three_way(struct irl_expr_host *host, enum irl_operator op,
+                                        const struct irl_value operands[static 2],
+                                        struct irl_value *ret)
+{
+    struct use use = {.operands = {operands[0], operands[1]},
+                      .count = 2,
+                      .own = irl_find_operator(host, "<=>", operands, 2),
+                      .order = op,
+                      .has_order = true};
+    if (use.own.callee && !irl_is_standard(use.own.callee))
+        return run_own(host, &use, ret);
+    return irl_expr_binary(host, irl_operators[op].token, &operands[0], &operands[1], ret);
+}
+
+struct irl_error *irl_expr_assign(struct irl_expr_host *host, const struct irl_value *target,
+                                  const struct irl_value *value)
+{
+    struct irl_value ignored;
+    return irl_apply(host, &(struct irl_expr){IRL_EXPR_ASSIGN, .text = "=", .op = IRL_OP_COUNT},
+                     (struct irl_value[]){*target, *value}, &ignored);
 }
 
 struct irl_error *irl_expr_binary(struct irl_expr_host *host, const char *token,

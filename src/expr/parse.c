@@ -4,27 +4,17 @@
 #include <ctype.h>
 
 const struct irl_operator_syntax irl_operators[IRL_OP_COUNT] = {
-    [IRL_OP_ELSE] = {"??", NULL, 1},
-    [IRL_OP_OR] = {"||", NULL, 2},
-    [IRL_OP_AND] = {"&&", NULL, 3},
-    [IRL_OP_BIT_OR] = {"|", "|=", 4},
-    [IRL_OP_BIT_XOR] = {"^", "^=", 5},
-    [IRL_OP_BIT_AND] = {"&", "&=", 6},
-    [IRL_OP_EQ] = {"==", NULL, 7},
-    [IRL_OP_NE] = {"!=", NULL, 7},
-    [IRL_OP_LT] = {"<", NULL, 8},
-    [IRL_OP_LE] = {"<=", NULL, 8},
-    [IRL_OP_GT] = {">", NULL, 8},
-    [IRL_OP_GE] = {">=", NULL, 8},
-    [IRL_OP_SHL] = {"<<", "<<=", 9},
-    [IRL_OP_SHR] = {">>", ">>=", 9},
-    [IRL_OP_ADD] = {"+", "+=", 10},
-    [IRL_OP_SUB] = {"-", "-=", 10},
-    [IRL_OP_MUL] = {"*", "*=", 11},
-    [IRL_OP_DIV] = {"/", "/=", 11},
-    [IRL_OP_MOD] = {"%", "%=", 11},
-    [IRL_OP_MEMBER_OF] = {".*", NULL, 12},
-    [IRL_OP_MEMBER_THROUGH] = {"->*", NULL, 12},
+    [IRL_OP_ELSE] = {"??", NULL, 1},       [IRL_OP_OR] = {"||", NULL, 2},
+    [IRL_OP_AND] = {"&&", NULL, 3},        [IRL_OP_BIT_OR] = {"|", "|=", 4},
+    [IRL_OP_BIT_XOR] = {"^", "^=", 5},     [IRL_OP_BIT_AND] = {"&", "&=", 6},
+    [IRL_OP_EQ] = {"==", NULL, 7},         [IRL_OP_NE] = {"!=", NULL, 7},
+    [IRL_OP_LT] = {"<", NULL, 8},          [IRL_OP_LE] = {"<=", NULL, 8},
+    [IRL_OP_GT] = {">", NULL, 8},          [IRL_OP_GE] = {">=", NULL, 8},
+    [IRL_OP_THREE_WAY] = {"<=>", NULL, 9}, [IRL_OP_SHL] = {"<<", "<<=", 10},
+    [IRL_OP_SHR] = {">>", ">>=", 10},      [IRL_OP_ADD] = {"+", "+=", 11},
+    [IRL_OP_SUB] = {"-", "-=", 11},        [IRL_OP_MUL] = {"*", "*=", 12},
+    [IRL_OP_DIV] = {"/", "/=", 12},        [IRL_OP_MOD] = {"%", "%=", 12},
+    [IRL_OP_MEMBER_OF] = {".*", NULL, 13}, [IRL_OP_MEMBER_THROUGH] = {"->*", NULL, 13},
     [IRL_OP_COMMA] = {",", NULL, 0},
 };
 
@@ -46,19 +36,50 @@ static struct irl_expr *expected(struct irl_parser *parser, const char *what)
     return make(parser, (struct irl_expr){IRL_EXPR_INTEGER});
 }
 
+static size_t spelled_length(const char *at, const char *token)
+{
+    bool is_there = irl_starts_with(at, token) &&
+                    !(irl_is_word_char(token[0]) && irl_is_word_char(at[strlen(token)]));
+    return is_there ? strlen(token) : 0;
+}
+
+// The length of @p token, or of the word that C++ has for it, if that comes next. Otherwise 0.
+static size_t token_length(const struct irl_parser *parser, const char *token)
+{
+    static const char *const words[][2] = {{"&&", "and"},   {"||", "or"},     {"!", "not"},
+                                           {"~", "compl"},  {"&", "bitand"},  {"|", "bitor"},
+                                           {"^", "xor"},    {"!=", "not_eq"}, {"&=", "and_eq"},
+                                           {"|=", "or_eq"}, {"^=", "xor_eq"}};
+    const char *at = skip_space(parser->at);
+    if (parser->error || !token)
+        return 0;
+    for (size_t i = 0; i < IRL_COUNT(words) && islower((unsigned char)*at); i++)
+        if (irl_equal(token, words[i][0]) && spelled_length(at, words[i][1]))
+            return strlen(words[i][1]);
+    return spelled_length(at, token);
+}
+
 static bool sees(const struct irl_parser *parser, const char *token)
 {
-    const char *at = skip_space(parser->at);
-    return !parser->error && token && irl_starts_with(at, token) &&
-           !(irl_is_word_char(token[0]) && irl_is_word_char(at[strlen(token)]));
+    return token_length(parser, token) > 0;
 }
 
 static bool accept(struct irl_parser *parser, const char *token)
 {
-    if (!sees(parser, token))
-        return false;
-    parser->at = skip_space(parser->at) + strlen(token);
-    return true;
+    size_t length = token_length(parser, token);
+    if (length)
+        parser->at = skip_space(parser->at) + length;
+    return length > 0;
+}
+
+// In C, and in a view, `not` and `compl` may be names. Then no operand follows them.
+static bool sees_lone_word(const struct irl_parser *parser)
+{
+    const char *at = skip_space(parser->at);
+    size_t length = irl_name_length(at);
+    const char *next = skip_space(at + length);
+    return length && (strchr(")],?=<>|/%[", *next) || irl_starts_with(next, "->") ||
+                      (*next == '.' && !isdigit((unsigned char)next[1])));
 }
 
 static void expect(struct irl_parser *parser, const char *token)
@@ -158,7 +179,7 @@ static struct irl_expr *parse_primary(struct irl_parser *parser)
         inner->parenthesised = true;
         return inner;
     }
-    if (accept(parser, "nullptr") || accept(parser, "NULL"))
+    if (accept(parser, "nullptr") || accept(parser, "NULL") || accept(parser, "__null"))
         return make(parser, (struct irl_expr){IRL_EXPR_INTEGER, .literal = IRL_NULLPTR});
     if (accept(parser, "true") || accept(parser, "false"))
         return make(parser, (struct irl_expr){IRL_EXPR_INTEGER, .literal = IRL_BOOL,
@@ -234,8 +255,9 @@ static struct irl_expr *parse_prefixed(struct irl_parser *parser)
 {
     static const char *const prefixes[] = {"++", "--", "-", "+", "!", "~", "*", "&"};
     static const char *const measures[] = {"sizeof", "alignof"};
+    bool is_name = sees_lone_word(parser);
     for (size_t i = 0; i < IRL_COUNT(prefixes); i++)
-        if (accept(parser, prefixes[i]))
+        if (!is_name && accept(parser, prefixes[i]))
             return make(parser, (struct irl_expr){IRL_EXPR_UNARY, .text = prefixes[i],
                                                   .a = parse_unary(parser)});
     struct irl_expr expr = {IRL_EXPR_CAST};

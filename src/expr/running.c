@@ -109,10 +109,9 @@ static struct irl_error *convert_argument(struct irl_expr_host *host, struct irl
     return NULL;
 }
 
-// The copies that a call's arguments needed, to be destroyed after it.
 struct passing {
     struct irl_expr_host *host;
-    values words, copies;
+    values words;
 };
 
 static struct irl_error *pass_object(struct passing *passing, struct irl_value *object)
@@ -126,7 +125,6 @@ static struct irl_error *pass_object(struct passing *passing, struct irl_value *
             return irl_unknown("the program has no code to copy a %s", irl_type_name(object->type));
         struct irl_value original = *object;
         IRL_TRY(irl_construct(passing->host, &copier, &original, 1, object));
-        IRL_PUSH(&stop->arena, &passing->copies, *object);
     }
     *object = pointer_to(stop, object);
     return NULL;
@@ -163,22 +161,21 @@ static struct irl_type *variadic_type(struct irl_expr_host *host, const struct i
     return is_integer(value) ? irl_promoted_type(value) : irl_decayed_type(value);
 }
 
-static void destroy(struct irl_expr_host *host, const struct irl_value *object)
+static void destroy_later(struct irl_expr_host *host, const struct irl_value *temporary)
 {
     struct irl_arena *arena = &host->stop->arena;
-    struct irl_type *class = irl_type_real(object->type);
+    if (!is_class(temporary) || irl_type_copies_trivially(arena, temporary->type))
+        return;
+    struct irl_type *class = irl_type_real(temporary->type);
     const struct irl_declared *destructor = irl_type_declares(
         class, IRL_JOIN(arena, "~", irl_simple_name(arena, irl_type_name(class))));
     if (!destructor)
         return;
     bool is_resolver;
-    struct irl_value self = pointer_to(host->stop, object), ignored;
-    struct irl_invocation invocation = {
-        irl_function_address(host->stop, (struct irl_found){class->module, destructor->die},
-                             &is_resolver),
-        &self, 1, builtin(host, IRL_VOID)};
-    if (invocation.address)
-        irl_error_destroy(host->runner->invoke(host->runner, &invocation, &ignored));
+    uint64_t address = irl_function_address(
+        host->stop, (struct irl_found){class->module, destructor->die}, &is_resolver);
+    if (address)
+        host->runner->destroy_later(host->runner, address, temporary->place.address);
 }
 
 static struct irl_error *invoke(struct passing *passing, const struct irl_callee *callee,
@@ -201,8 +198,8 @@ static struct irl_error *invoke(struct passing *passing, const struct irl_callee
     IRL_TRY(host->runner->invoke(host->runner, &invocation, &given));
     *ret = is_reference ? irl_value_target(host->stop, &given) : given;
     ret->is_rvalue = !is_reference || irl_equal(result->qualifier, "&&");
-    IRL_EACH(copy, &passing->copies)
-        destroy(host, copy);
+    if (!is_reference)
+        destroy_later(host, ret);
     return NULL;
 }
 
@@ -297,6 +294,7 @@ struct irl_error *irl_construct(struct irl_expr_host *host, const struct irl_cho
     if (!host->unevaluated) {
         IRL_TRY(make_temporary(host, class, irl_type_size(class), &object));
         IRL_TRY(irl_run(host, choice, &object, arguments, count, &ignored));
+        destroy_later(host, &object);
     }
     *ret = object;
     return NULL;

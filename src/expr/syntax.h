@@ -16,6 +16,7 @@ enum irl_operator {
     IRL_OP_LE,
     IRL_OP_GT,
     IRL_OP_GE,
+    IRL_OP_THREE_WAY,
     IRL_OP_SHL,
     IRL_OP_SHR,
     IRL_OP_ADD,
@@ -71,7 +72,7 @@ struct irl_expr {
     enum irl_cast cast;
     bool arrow, parenthesised;
     enum irl_builtin literal;
-    uint64_t integer; // or the length of a string
+    uint64_t integer; // or the bytes of a string; a wide one has its terminator among them
     irl_quad real;
 };
 

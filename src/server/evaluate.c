@@ -106,6 +106,34 @@ static const char *path_start(const char *text, const char *end)
     return end;
 }
 
+// The `.`, `->` or `::` before `word`, or "".
+static const char *joint_before(const char *text, const char *word)
+{
+    static const char *const joints[] = {".", "->", "::"};
+    for (size_t i = 0; i < IRL_COUNT(joints); i++)
+        if ((size_t)(word - text) >= strlen(joints[i]) &&
+            irl_starts_with(word - strlen(joints[i]), joints[i]))
+            return joints[i];
+    return "";
+}
+
+// What may follow the path that ends at `end`, and the joint after it.
+static irl_strings names_after(struct irl_exchange *exchange, struct irl_frame *frame,
+                               const char *text, const char *end, const char *joint)
+{
+    struct irl_viewer *viewer = exchange->viewer;
+    const char *start = path_start(text, end),
+               *path = irl_arena_strndup(viewer->arena, start, end - start);
+    struct irl_value subject;
+    if (!*joint)
+        return irl_completions(viewer, frame, NULL, false);
+    if (irl_equal(joint, "::"))
+        return irl_scope_completions(viewer, frame, path);
+    if (!irl_succeeded(irl_session_evaluate(exchange->session, frame, path, false, &subject)))
+        return (irl_strings){0};
+    return irl_completions(viewer, frame, &subject, irl_equal(joint, "->"));
+}
+
 struct irl_error *irl_on_completions(struct irl_exchange *exchange)
 {
     cJSON *targets = cJSON_AddArrayToObject(exchange->body, "targets");
@@ -116,26 +144,15 @@ struct irl_error *irl_on_completions(struct irl_exchange *exchange)
     IRL_TRY(irl_requested_scope(exchange, &frame));
     while (word > text && irl_is_word_char(word[-1]))
         word--;
-    size_t dot = word > text && word[-1] == '.'                        ? 1
-                 : word - text >= 2 && irl_starts_with(word - 2, "->") ? 2
-                                                                       : 0;
-    const char *start = path_start(text, word - dot);
-    struct irl_value subject;
-    if (dot && !irl_succeeded(irl_session_evaluate(
-                   exchange->session, frame,
-                   irl_arena_strndup(exchange->viewer->arena, start, word - dot - start), false,
-                   &subject)))
-        return NULL;
-    irl_strings names = irl_completions(exchange->viewer, frame, dot ? &subject : NULL);
+    const char *joint = joint_before(text, word);
+    irl_strings names = names_after(exchange, frame, text, word - strlen(joint), joint);
     IRL_EACH(name, &names) {
         if (!irl_starts_with(*name, word))
             continue;
         cJSON *target = irl_json_append(targets);
         irl_json_put_string(target, "label", *name);
-        irl_json_put_string(target, "type",
-                            dot             ? "field"
-                            : **name == '$' ? "function"
-                                            : "variable");
+        const char *kind = **name == '$' ? "function" : "variable";
+        irl_json_put_string(target, "type", *joint ? "field" : kind);
         irl_json_put_int(target, "start", column_of(exchange, text, word));
         irl_json_put_int(target, "length", (int64_t)irl_utf16_count(word, strlen(word)));
     }

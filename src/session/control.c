@@ -9,6 +9,7 @@ static struct irl_error *move(struct irl_session *session, enum irl_resume how, 
 {
     struct irl_engine *engine = session->engine;
     struct irl_target *target = session->target;
+    irl_session_destroy_temporaries(session, 0);
     target->loader_watched =
         session->loader_site && (target->loader_watched || session->stop->listed);
     irl_passes_resume(session);

@@ -90,6 +90,10 @@ struct irl_stream {
     struct irl_buf pending; // a character that has not come whole yet
 };
 
+struct irl_temporary {
+    uint64_t destructor, object;
+};
+
 struct irl_session {
     struct irl_loop *loop;
     struct irl_listener listener;
@@ -129,12 +133,16 @@ struct irl_session {
     struct irl_stop *stop;
     struct irl_viewer viewer;
     struct irl_halt halt;
+    IRL_VEC(struct irl_temporary) temporaries; // that expressions have made, in the stop's arena
 };
 
 void irl_session_say(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
 /** Starts a stop, with new modules if the process has run another executable. */
 struct irl_error *irl_session_open_stop(struct irl_session *session, int thread);
 void irl_session_close_stop(struct irl_session *session);
+/** Runs the destructors of all but the first @p kept of the stop's temporaries, the latest first.
+ */
+void irl_session_destroy_temporaries(struct irl_session *session, size_t kept);
 /** Ends the session after a failure that it cannot go on from. Takes @p error. */
 void irl_session_abort(struct irl_session *session, struct irl_error *error);
 void irl_session_on_stop(struct irl_session *session, const struct irl_event *event);

@@ -192,3 +192,16 @@ struct irl_error *irl_session_allocate(struct irl_session *session, struct irl_f
     IRL_TRY(call_for_word(&call, calloc_at, ret));
     return *ret ? NULL : irl_fail("the program has no memory left for a temporary");
 }
+
+void irl_session_destroy_temporaries(struct irl_session *session, size_t kept)
+{
+    struct irl_stop *stop = session->stop;
+    while (session->temporaries.count > kept) {
+        struct irl_temporary last = session->temporaries.at[--session->temporaries.count];
+        struct call call = {session, irl_stack_frame(stop, stop->thread, 0)};
+        uint64_t ignored;
+        IRL_PUSH(&stop->arena, &call.integers, last.object);
+        if (call.frame)
+            irl_error_destroy(call_for_word(&call, last.destructor, &ignored));
+    }
+}

@@ -131,6 +131,7 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
 void irl_session_close_stop(struct irl_session *session)
 {
     irl_viewer_deinit(&session->viewer);
+    memset(&session->temporaries, 0, sizeof session->temporaries);
     irl_stop_destroy(session->stop);
     session->stop = NULL;
     session->halt = (struct irl_halt){0};
@@ -210,6 +211,8 @@ void irl_session_end(struct irl_session *session, const bool *kill)
     if (spare && session->state == IRL_SESSION_RUNNING && session->launch.engine.remote)
         irl_error_destroy(
             irl_session_hold(session)); // a server takes no packet while its program runs
+    if (spare && session->state == IRL_SESSION_STOPPED)
+        irl_session_destroy_temporaries(session, 0);
     if (session->program)
         (spare ? irl_keeper_release : irl_keeper_dismiss)(session->program);
     irl_hooks_reset(session, false);

@@ -26,12 +26,22 @@ static struct irl_error *find_member(struct irl_viewer *viewer, struct irl_node 
     return NULL;
 }
 
+static struct irl_error *find_name(struct irl_viewer *viewer, struct irl_frame *frame,
+                                   const char *name, struct irl_value *ret)
+{
+    struct irl_error *error = irl_frame_lookup(viewer, frame, name, ret);
+    if (!error || error->code != IRL_ERROR_UNKNOWN || !irl_std_constant(viewer, frame, name, ret))
+        return error;
+    irl_error_destroy(error);
+    return NULL;
+}
+
 static struct irl_error *host_name(struct irl_expr_host *host, const char *name,
                                    struct irl_value *ret)
 {
     struct irl_node *subject = ((struct irl_view_host *)host)->subject;
     if (!subject)
-        return irl_frame_lookup(viewer_of(host), host->frame, name, ret);
+        return find_name(viewer_of(host), host->frame, name, ret);
     if (!irl_equal(name, "this"))
         return find_member(viewer_of(host), subject, name, ret);
     *ret = (struct irl_value){.type = subject->value.type, .node = subject};
@@ -39,9 +49,10 @@ static struct irl_error *host_name(struct irl_expr_host *host, const char *name,
 }
 
 // A static member of the real class is no row, but may be named all the same.
-static bool find_static(struct irl_stop *stop, struct irl_node *node, const char *name,
+static bool find_static(struct irl_viewer *viewer, struct irl_node *node, const char *name,
                         struct irl_value *ret)
 {
+    struct irl_stop *stop = viewer->stop;
     const struct irl_node *target = irl_node_object(node);
     struct irl_type *classes[] = {target->object.type, target->real.type, node->value.type};
     for (size_t i = 0; i < IRL_COUNT(classes); i++) {
@@ -52,6 +63,8 @@ static bool find_static(struct irl_stop *stop, struct irl_node *node, const char
             *ret = irl_static_value(stop, stop->thread, meaning.found);
             return true;
         }
+        if (classes[i] && irl_std_static(viewer, classes[i], name, ret))
+            return true;
     }
     return false;
 }
@@ -63,7 +76,7 @@ static struct irl_error *host_member(struct irl_expr_host *host, const struct ir
     struct irl_error *error = find_member(viewer_of(host), node, name, ret);
     // A view asks for absent members as a matter of course, and must not pay for this search.
     if (!error || ((struct irl_view_host *)host)->subject ||
-        !find_static(host->stop, node, name, ret))
+        !find_static(viewer_of(host), node, name, ret))
         return error;
     irl_error_destroy(error);
     return NULL;
@@ -167,7 +180,9 @@ static struct irl_error *host_index(struct irl_expr_host *host, const struct irl
                         node->ops->element ? node->count
                         : node->units      ? node->units
                                            : node->length);
-    else
+    else if (!value->node ||
+             !irl_node_member(viewer, node, irl_arena_format(viewer->arena, "[%" PRIu64 "]", index),
+                              ret)) // a row in the engine's words
         return irl_unknown("%s has no elements", name_of(node));
     return NULL;
 }
@@ -254,26 +269,4 @@ struct irl_expr_host *irl_viewer_host(struct irl_viewer *viewer, struct irl_fram
 {
     struct irl_view_host host = irl_host_for(viewer, frame, NULL);
     return irl_arena_copy(viewer->arena, &host, sizeof host);
-}
-
-irl_strings irl_completions(struct irl_viewer *viewer, struct irl_frame *frame,
-                            const struct irl_value *subject)
-{
-    irl_strings names = {0};
-    struct irl_value holders[2] = {0};
-    if (subject) {
-        holders[0] = *subject;
-    } else {
-        irl_builtin_names(viewer->arena, &names);
-        irl_ir_names(viewer, frame, &names);
-        if (frame)
-            holders[0] = irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS).value;
-        if (holders[0].type && !irl_node_member(viewer, holders[0].node, "this", &holders[1]))
-            holders[1].type = NULL;
-    }
-    for (size_t i = 0; i < IRL_COUNT(holders) && holders[i].type; i++)
-        IRL_EACH(field, irl_node_fields(viewer, irl_open(viewer, &holders[i])))
-            if (irl_expr_is_name(field->name))
-                IRL_PUSH(viewer->arena, &names, field->name);
-    return names;
 }

@@ -178,6 +178,12 @@ struct irl_error *irl_std_operate(struct irl_view_host *host, const struct irl_o
 /** Their accessors. No error and no `type` in @p ret mean that the library has no say. */
 struct irl_error *irl_std_method(struct irl_view_host *host, const struct irl_call *call,
                                  struct irl_value *ret);
+/** `std::nullopt` or `std::string::npos`, where debug info lacks it. */
+bool irl_std_constant(struct irl_viewer *viewer, struct irl_frame *frame, const char *name,
+                      struct irl_value *ret);
+/** The same for a member of @p class. */
+bool irl_std_static(struct irl_viewer *viewer, struct irl_type *class, const char *name,
+                    struct irl_value *ret);
 /** Adds StmtMutator's members to a plain node whose base of that class has no debug info. */
 void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node);
 bool irl_open_tvm(struct irl_viewer *viewer, struct irl_node *node);

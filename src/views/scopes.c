@@ -77,7 +77,7 @@ static bool closure_of(struct irl_viewer *viewer, struct irl_frame *frame,
     return true;
 }
 
-static bool needs_engine(const struct irl_frame *frame)
+bool irl_frame_needs_engine(const struct irl_frame *frame)
 {
     return frame->stop->target->foreign ||
            (!frame->has_debug && frame->module && irl_module_debug_problem(frame->module));
@@ -129,7 +129,7 @@ static void list_locals(struct irl_viewer *viewer, struct irl_node *node, irl_ro
                               ", so the variables of this function cannot be read");
     if (viewer->returned.type && !frame->index && frame->thread == viewer->stop->thread)
         IRL_PUSH(viewer->arena, into, {"(return)", "$return", viewer->returned});
-    if (needs_engine(frame))
+    if (irl_frame_needs_engine(frame))
         irl_engine_locals(viewer, frame, into);
     list_arguments(viewer, frame, into);
     struct irl_value closure;
@@ -207,7 +207,7 @@ static const char *locals_note(struct irl_viewer *viewer, const struct irl_frame
 {
     if (irl_python_calls_in(&(struct irl_python){.arena = viewer->arena}, frame).count)
         return "the interpreter is running Python code here, whose variables are not shown";
-    if (frame->has_debug || needs_engine(frame))
+    if (frame->has_debug || irl_frame_needs_engine(frame))
         return NULL;
     return irl_arena_format(viewer->arena, "no debug info for this function%s%s",
                             frame->module ? " in " : "", frame->module ? frame->module->name : "");
@@ -251,7 +251,7 @@ static bool find_special(struct irl_viewer *viewer, struct irl_frame *frame, con
 static bool find_local(struct irl_viewer *viewer, struct irl_frame *frame, const char *name,
                        struct irl_value *ret)
 {
-    if (needs_engine(frame))
+    if (irl_frame_needs_engine(frame))
         return irl_node_member(viewer, irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS).value.node,
                                name, ret);
     if (irl_ends_with(name, "#1"))

@@ -130,3 +130,57 @@ EngineTest(meanings, setting_a_number_stores_that_number)
     }
     expect_text("a copy", dap_value(dap, "(other = point).y"), "4");
 }
+
+EngineTest(meanings, a_class_is_assigned_as_in_cxx_or_not_at_all)
+{
+    static const char *const rows[][3] = {{"milliseconds", "seconds", "1"},
+                                          {"empty_owner", "owner", "<null>"},
+                                          {"maybe", "maybe_real", "1"}};
+    AUTO_DAP *dap = dap_run_to(engine, "meanings_gcc", source, "main");
+    for (size_t i = 0; i < IRL_COUNT(rows); i++) {
+        dap_refused(dap, "setExpression", "{'expression': '%s', 'value': '%s', 'frameId': %d}",
+                    rows[i][0], rows[i][1], dap->frame);
+        expect_match("a watch", dap_value(dap, FORMAT("%s = %s", rows[i][0], rows[i][1])),
+                     "error: *");
+        expect_text(rows[i][0], dap_value(dap, rows[i][0]), rows[i][2]);
+    }
+    expect_text("its own type", dap_value(dap, "nothing = maybe"), "1");
+}
+
+EngineTest(meanings, temporaries_are_destroyed)
+{
+    AUTO_DAP *dap = dap_run_to(engine, "meanings_gcc", source, "main");
+    expect_text("a number", dap_value(dap, "make(6).value + Counted(7).value"), "13");
+    expect_text("after it", dap_value(dap, "live"), "1");
+    expect_text("an object", dap_value(dap, "make(6)"), "{value = 6}");
+    expect_text("while it is shown", dap_value(dap, "live"), "2");
+    dap_continue_to(dap, source, "early");
+    expect_text("at the next stop", dap_value(dap, "live"), "1");
+}
+
+Test(meanings, the_engine_applies_no_operator_of_cxx)
+{
+    static const struct expected_row rows[] = {
+        {"plain - SUM * 5", "10"},
+        {"plain - (SUM)", "-2"},
+        {"(int)getpid() > plain - 5", "true"},
+        {"large.at[1]@2", "size=2 [2, 3]"},
+        {"$kept = 4", "4"},
+        {"plain - $kept", "-3"},
+    };
+    AUTO_DAP *dap = dap_run_to("gdb", "meanings_gcc", source, "main");
+    EXPECT_RESULTS(dap, "watch", rows);
+}
+
+Test(meanings, completions_offer_what_a_type_declares)
+{
+    static const char *const rows[][2] = {
+        {"Flags::", "A"}, {"text.si", "size"}, {"hidden->ki", "kind"}};
+    AUTO_DAP *dap = dap_run_to("gdb", "meanings_gcc", source, "main");
+    for (size_t i = 0; i < IRL_COUNT(rows); i++) {
+        const cJSON *body =
+            dap_ask(dap, "completions", "{'text': '%s', 'column': %zu, 'frameId': %d}", rows[i][0],
+                    strlen(rows[i][0]) + 1, dap->frame);
+        expect_text(rows[i][0], json_string_at(body, "targets.0.label"), rows[i][1]);
+    }
+}

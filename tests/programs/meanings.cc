@@ -1,8 +1,12 @@
 // Calls, operators and names whose meaning only the rules of C++ give. Each EXPECT prints its
 // expression and the compiler's value for it, for the test to ask irlens the same.
+#include <chrono>
 #include <cmath>
+#include <compare>
 #include <cstdio>
 #include <cstring>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -433,6 +437,16 @@ long double extended;
 __float128 quad;
 __int128 huge;
 
+#define SUM 1 + 2
+
+struct Backwards {
+    int value;
+    std::strong_ordering operator<=>(const Backwards &other) const
+    {
+        return other.value <=> value;
+    }
+};
+
 int main()
 {
     char letter = 'a';
@@ -511,6 +525,22 @@ int main()
     EXPECT(base.side() * 10 + static_cast<Base &&>(base).side() + Base::made(100));
     EXPECT(!dynamic_cast<Secret *>(hidden) + dynamic_cast<Pad &>(base).pad);
     EXPECT((number)-1 + (Small) + 2 + (number<small>(0)));
+
+    Backwards first{1}, second{2};
+    struct {
+        unsigned low : 3;
+    } bits{7};
+    std::chrono::milliseconds milliseconds(1);
+    std::chrono::seconds seconds(2);
+    std::shared_ptr<int> owner = std::make_shared<int>(1), empty_owner;
+    std::optional<int> maybe = 1, nothing;
+    std::optional<double> maybe_real = 2.5;
+    EXPECT((plain - 5 < 0 and not counter) + compl plain + (number bitand 1) + (number xor 1));
+    EXPECT((number not_eq 3 or false) + (number bitor 4) + (counter or_eq 0));
+    EXPECT((first < second) + ((first <=> second) > 0) * 10 + (0 > (number <=> 4.5)) * 100);
+    EXPECT((number ? bits.low : bits.low) - 8);
+    EXPECT(sizeof(L"ab") + sizeof(u"\U0001F600") * 100 + U"ab"[1] * 10000);
+    EXPECT((nothing == std::nullopt) + (text.npos == std::string::npos) * 10 + (text.npos + 2));
     finish("main");
     live += 0; // STOP main
     {

@@ -110,6 +110,8 @@ struct irl_error *irl_gdb_children(struct irl_engine *, struct irl_arena *, cons
                                    irl_engine_values *);
 struct irl_error *irl_gdb_evaluate(struct irl_engine *, struct irl_arena *, struct irl_engine_place,
                                    const char *, struct irl_engine_value *);
+const char *irl_gdb_expand(struct irl_engine *engine, struct irl_arena *arena,
+                           struct irl_engine_place place, const char *text);
 struct irl_error *irl_gdb_command(struct irl_engine *, struct irl_engine_place, const char *,
                                   struct irl_buf *);
 void irl_gdb_drop_variables(struct irl_gdb *gdb);

@@ -129,6 +129,19 @@ struct irl_error *irl_gdb_evaluate(struct irl_engine *engine, struct irl_arena *
     return NULL;
 }
 
+const char *irl_gdb_expand(struct irl_engine *engine, struct irl_arena *arena,
+                           struct irl_engine_place place, const char *text)
+{
+    static const char label[] = "expands to: ";
+    struct irl_gdb *gdb = irl_gdb_of(engine);
+    const char *command = IRL_JOIN(arena, "macro expand ", text);
+    if (!irl_succeeded(irl_gdb_run(gdb, "%s", in_frame(gdb, place, command))) ||
+        !irl_starts_with(irl_buf_text(&gdb->console), label))
+        return NULL;
+    const char *expansion = gdb->console.data + strlen(label);
+    return irl_arena_strndup(arena, expansion, strcspn(expansion, "\n"));
+}
+
 // These read further lines, and would take irlens's own commands for them.
 static bool reads_more_lines(const char *command)
 {

@@ -109,7 +109,6 @@ static const struct irl_engine_ops lldb_ops = {
     .locals = irl_lldb_locals,
     .children = irl_lldb_children,
     .evaluate = irl_lldb_evaluate,
-    .dry_run = {"!$sp && ((", "), 0)"}, // not a constant, so that it is linked too
     .double_word = "__int128",
     .command = irl_lldb_command,
     .disassemble = irl_lldb_disassemble,

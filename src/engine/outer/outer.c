@@ -171,7 +171,6 @@ struct irl_error *irl_outer_create(const struct irl_engine_config *config, struc
                                               .write = outer_write,
                                               .frames = outer_frames,
                                               .evaluate = outer_evaluate,
-                                              .dry_run = {"sizeof(", ")"},
                                               .fetch = outer_fetch};
     struct outer *outer = irl_alloc(sizeof *outer);
     *outer = (struct outer){{.ops = &ops, .spare = true, .thread = 1}, config->outer};
