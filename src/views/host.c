@@ -59,6 +59,9 @@ static bool find_static(struct irl_viewer *viewer, struct irl_node *node, const 
         struct irl_meaning meaning = {0};
         if (classes[i])
             meaning = irl_lookup_member(stop, classes[i], name, IRL_WANT_ANY);
+        if (meaning.kind == IRL_MEANS_CONSTANT)
+            return irl_succeeded(
+                irl_expr_evaluate_text(irl_viewer_host(viewer, NULL), meaning.text, ret));
         if (meaning.kind == IRL_MEANS_STATIC) {
             *ret = irl_static_value(stop, stop->thread, meaning.found);
             return true;

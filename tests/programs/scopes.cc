@@ -205,7 +205,8 @@ int main()
     blocks();
     Count count;
     Packed packed = {};
-    EXPECT(Tile<2>::rank);
+    Tile<2> tile;
+    EXPECT(tile.width * 100 + Tile<2>::rank);
     EXPECT(both.side * 100 + both.pick(1) * 10 + both.pick(1.0));
     EXPECT(shape(&live) * 10 + shape<int *>(&live));
     EXPECT((count + 1) * 10 + (Colour::Green + Colour::Green));
