@@ -346,9 +346,9 @@ struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *
     case IRL_MEANS_CONSTANT:
         return irl_expr_evaluate_text(irl_viewer_host(viewer, NULL), meaning.text, ret);
     case IRL_MEANS_UNKNOWN: // another unit may describe the member that a qualified name means
-        if (strstr(name, "::") && find_out_of_scope(viewer, frame, name, ret))
-            return NULL;
-        return irl_fail("%s", meaning.text);
+        if (!strstr(name, "::"))
+            return irl_fail("%s", meaning.text);
+        return find_out_of_scope(viewer, frame, name, ret) ? NULL : irl_unknown("%s", meaning.text);
     case IRL_MEANS_UNREACHABLE:
         return irl_fail("`%s` is a variable of the enclosing function, and is not captured", name);
     default:
