@@ -117,6 +117,14 @@ static void move_high_to_low(struct irl_cpu *cpu, const struct irl_instruction *
     set_result(cpu, instruction, in.first);
 }
 
+static void duplicate_low(struct irl_cpu *cpu, const struct irl_instruction *instruction)
+{
+    struct vector result = get(cpu, &instruction->operands[1]);
+    for (unsigned at = 0; at < instruction->operands[0].size; at += HALF)
+        set_lane(&result, at + WORD, WORD, lane_of(&result, at, WORD));
+    set_result(cpu, instruction, result);
+}
+
 static void broadcast(struct irl_cpu *cpu, const struct irl_instruction *instruction)
 {
     struct sources in = sources_of(cpu, instruction);
@@ -313,6 +321,7 @@ static const struct family {
     {move_half, HIGH, {[3] = "movhps movhpd"}},
     {move_scalar, LOW, {[2] = "movss", "movsd"}},
     {move_high_to_low, 0, {[3] = "movhlps"}},
+    {duplicate_low, 0, {[3] = "movddup"}},
     {broadcast,
      0,
      {"pbroadcastb", "pbroadcastw", "pbroadcastd broadcastss", "pbroadcastq broadcastsd",

@@ -92,6 +92,9 @@ Test(long_walks, through_a_tree)
 // From here on irlens aborts if it takes more than this much further address space.
 static void leave_room(struct dap *dap, size_t bytes)
 {
+    // A sanitiser holds on to what is freed, so its build runs the same requests with no cap.
+    if (getenv("IRLENS_TEST_BINARY"))
+        return;
     const char *size = strstr(read_file(FORMAT("/proc/%d/status", dap->pid)), "VmSize:");
     rlim_t cap = strtoull(size + strlen("VmSize:"), NULL, 10) * 1024 + bytes;
     cr_assert_eq(prlimit(dap->pid, RLIMIT_AS, &(struct rlimit){cap, cap}, NULL), 0);
