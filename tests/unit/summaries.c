@@ -1,4 +1,5 @@
 #include "../../src/views/node.h"
+#include "../../src/views/rules/rules.h"
 #include "fake.h"
 
 Test(summaries, of_std_string, .timeout = 10)
@@ -100,5 +101,18 @@ Test(summaries, of_any_memory_are_one_short_valid_line, .timeout = 30)
         cr_assert(irl_equal(valid.data, got) && !strchr(got, '\n') &&
                       irl_utf8_count(got, strlen(got)) <= IRL_SUMMARY_LIMIT,
                   "round %" PRIu64 " gave %s", round, got);
+    }
+}
+
+// Two texts with one identity would read as a cycle.
+Test(summaries, objects_at_any_distance_have_texts_of_their_own)
+{
+    static const struct irl_node_ops ops = {irl_print_default};
+    struct irl_node outer = {.ops = &ops, .key = "outer", .identity = 0x1aa0d00};
+    uint64_t whole = irl_text_identity(&outer, &(struct irl_style){.whole = true});
+    for (int bit = 3; bit < 47; bit++) {
+        struct irl_node inner = outer;
+        inner.identity ^= UINT64_C(1) << bit;
+        cr_expect_neq(irl_text_identity(&inner, &(struct irl_style){0}), whole, "bit %d", bit);
     }
 }

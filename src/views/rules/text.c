@@ -329,6 +329,6 @@ uint64_t irl_text_identity(const struct irl_node *node, const struct irl_style *
     bool in_full = (view && view->has_summary && is_in_full(view->text, style)) ||
                    (rule && rule->summary.count && is_in_full(rule, style)) ||
                    (node->ops->print && (style->own_row || style->whole));
-    uintptr_t printer = view ? (uintptr_t)view : (uintptr_t)node->ops;
-    return irl_node_identity(node) ^ (printer | in_full) << 16;
+    uintptr_t how[] = {view ? (uintptr_t)view : (uintptr_t)node->ops, in_full};
+    return irl_hash(irl_node_identity(node), how, sizeof how);
 }
