@@ -144,6 +144,135 @@ libirlens_a_SOURCES = \
 	src/expr/ranks.c \
 	src/expr/running.c \
 	src/expr/syntax.h \
+	src/frameworks/cxx/adaptors.c \
+	src/frameworks/cxx/bitsets.c \
+	src/frameworks/cxx/classes.c \
+	src/frameworks/cxx/compare.c \
+	src/frameworks/cxx/constants.c \
+	src/frameworks/cxx/durations.c \
+	src/frameworks/cxx/ends.c \
+	src/frameworks/cxx/function.c \
+	src/frameworks/cxx/iterators.c \
+	src/frameworks/cxx/keys.c \
+	src/frameworks/cxx/linked.c \
+	src/frameworks/cxx/methods.c \
+	src/frameworks/cxx/operations.h \
+	src/frameworks/cxx/operators.c \
+	src/frameworks/cxx/owners.c \
+	src/frameworks/cxx/parts.c \
+	src/frameworks/cxx/position.h \
+	src/frameworks/cxx/positions.c \
+	src/frameworks/cxx/sequences.c \
+	src/frameworks/cxx/std.h \
+	src/frameworks/cxx/string.c \
+	src/frameworks/cxx/types.c \
+	src/frameworks/cxx/wrappers.c \
+	src/frameworks/llvm/apint_operators.c \
+	src/frameworks/llvm/box.c \
+	src/frameworks/llvm/buckets.c \
+	src/frameworks/llvm/buckets.h \
+	src/frameworks/llvm/escape.c \
+	src/frameworks/llvm/escape.h \
+	src/frameworks/llvm/float_text.c \
+	src/frameworks/llvm/floats.c \
+	src/frameworks/llvm/floats.h \
+	src/frameworks/llvm/integers.c \
+	src/frameworks/llvm/ir.h \
+	src/frameworks/llvm/ir_copies.c \
+	src/frameworks/llvm/ir_derive.c \
+	src/frameworks/llvm/ir_fields.c \
+	src/frameworks/llvm/ir_globals.c \
+	src/frameworks/llvm/ir_instructions.c \
+	src/frameworks/llvm/ir_kinds.c \
+	src/frameworks/llvm/ir_members.c \
+	src/frameworks/llvm/ir_names.c \
+	src/frameworks/llvm/ir_nodes.c \
+	src/frameworks/llvm/ir_numbering.c \
+	src/frameworks/llvm/ir_operands.c \
+	src/frameworks/llvm/ir_text.c \
+	src/frameworks/llvm/ir_values.c \
+	src/frameworks/llvm/iterators.c \
+	src/frameworks/llvm/lists.c \
+	src/frameworks/llvm/llvm.h \
+	src/frameworks/llvm/maps.c \
+	src/frameworks/llvm/markers.c \
+	src/frameworks/llvm/natural.h \
+	src/frameworks/llvm/numbers.h \
+	src/frameworks/llvm/open.c \
+	src/frameworks/llvm/pointers.c \
+	src/frameworks/llvm/results.c \
+	src/frameworks/llvm/scalars.c \
+	src/frameworks/llvm/sequences.c \
+	src/frameworks/llvm/specimens.c \
+	src/frameworks/llvm/specimens.h \
+	src/frameworks/llvm/tables.c \
+	src/frameworks/llvm/twine.c \
+	src/frameworks/llvm/types.c \
+	src/frameworks/mlir/adaptors.c \
+	src/frameworks/mlir/affine.c \
+	src/frameworks/mlir/attributes.c \
+	src/frameworks/mlir/described.c \
+	src/frameworks/mlir/dialects.c \
+	src/frameworks/mlir/facts_affine.c \
+	src/frameworks/mlir/facts_blocks.c \
+	src/frameworks/mlir/facts_names.c \
+	src/frameworks/mlir/facts_ops.c \
+	src/frameworks/mlir/facts_values.c \
+	src/frameworks/mlir/forms.c \
+	src/frameworks/mlir/generic.c \
+	src/frameworks/mlir/getters.c \
+	src/frameworks/mlir/handles.c \
+	src/frameworks/mlir/ir.c \
+	src/frameworks/mlir/iterators.c \
+	src/frameworks/mlir/kinds.c \
+	src/frameworks/mlir/layout.h \
+	src/frameworks/mlir/links.c \
+	src/frameworks/mlir/lists.c \
+	src/frameworks/mlir/locations.c \
+	src/frameworks/mlir/maps.c \
+	src/frameworks/mlir/memory.h \
+	src/frameworks/mlir/methods.c \
+	src/frameworks/mlir/nodes.h \
+	src/frameworks/mlir/numbering.c \
+	src/frameworks/mlir/numbers.c \
+	src/frameworks/mlir/objects.c \
+	src/frameworks/mlir/op_names.c \
+	src/frameworks/mlir/ops.c \
+	src/frameworks/mlir/parts.c \
+	src/frameworks/mlir/printer.c \
+	src/frameworks/mlir/properties.c \
+	src/frameworks/mlir/property_code.c \
+	src/frameworks/mlir/ranges.c \
+	src/frameworks/mlir/settle.c \
+	src/frameworks/mlir/state.c \
+	src/frameworks/mlir/storage.c \
+	src/frameworks/mlir/survey.c \
+	src/frameworks/mlir/text.c \
+	src/frameworks/mlir/text.h \
+	src/frameworks/mlir/types.c \
+	src/frameworks/mlir/values.c \
+	src/frameworks/python/calls.c \
+	src/frameworks/python/code.c \
+	src/frameworks/python/layout.h \
+	src/frameworks/tvm/arguments.c \
+	src/frameworks/tvm/arguments.h \
+	src/frameworks/tvm/containers.c \
+	src/frameworks/tvm/ffi.h \
+	src/frameworks/tvm/fields.c \
+	src/frameworks/tvm/header.c \
+	src/frameworks/tvm/kinds.c \
+	src/frameworks/tvm/layout.c \
+	src/frameworks/tvm/maps.c \
+	src/frameworks/tvm/mutator.c \
+	src/frameworks/tvm/object.c \
+	src/frameworks/tvm/passes.c \
+	src/frameworks/tvm/runtime.c \
+	src/frameworks/tvm/scalars.c \
+	src/frameworks/tvm/shape.c \
+	src/frameworks/tvm/table.c \
+	src/frameworks/tvm/tensor.c \
+	src/frameworks/tvm/tvm.h \
+	src/frameworks/tvm/visitors.c \
 	src/server/breakpoints.c \
 	src/server/documents.c \
 	src/server/evaluate.c \
@@ -227,9 +356,6 @@ libirlens_a_SOURCES = \
 	src/target/models.c \
 	src/target/operand.c \
 	src/target/operand.h \
-	src/target/python/calls.c \
-	src/target/python/code.c \
-	src/target/python/layout.h \
 	src/target/stack.c \
 	src/target/statement.c \
 	src/target/target.c \
@@ -268,90 +394,6 @@ libirlens_a_SOURCES = \
 	src/views/kinds.c \
 	src/views/kinds.h \
 	src/views/lines.c \
-	src/views/llvm/apint_operators.c \
-	src/views/llvm/box.c \
-	src/views/llvm/buckets.c \
-	src/views/llvm/buckets.h \
-	src/views/llvm/escape.c \
-	src/views/llvm/escape.h \
-	src/views/llvm/float_text.c \
-	src/views/llvm/floats.c \
-	src/views/llvm/floats.h \
-	src/views/llvm/integers.c \
-	src/views/llvm/ir.h \
-	src/views/llvm/ir_copies.c \
-	src/views/llvm/ir_derive.c \
-	src/views/llvm/ir_fields.c \
-	src/views/llvm/ir_globals.c \
-	src/views/llvm/ir_instructions.c \
-	src/views/llvm/ir_kinds.c \
-	src/views/llvm/ir_members.c \
-	src/views/llvm/ir_names.c \
-	src/views/llvm/ir_nodes.c \
-	src/views/llvm/ir_numbering.c \
-	src/views/llvm/ir_operands.c \
-	src/views/llvm/ir_text.c \
-	src/views/llvm/ir_values.c \
-	src/views/llvm/iterators.c \
-	src/views/llvm/lists.c \
-	src/views/llvm/llvm.h \
-	src/views/llvm/maps.c \
-	src/views/llvm/markers.c \
-	src/views/llvm/natural.h \
-	src/views/llvm/numbers.h \
-	src/views/llvm/open.c \
-	src/views/llvm/pointers.c \
-	src/views/llvm/results.c \
-	src/views/llvm/scalars.c \
-	src/views/llvm/sequences.c \
-	src/views/llvm/specimens.c \
-	src/views/llvm/specimens.h \
-	src/views/llvm/tables.c \
-	src/views/llvm/twine.c \
-	src/views/llvm/types.c \
-	src/views/mlir/adaptors.c \
-	src/views/mlir/affine.c \
-	src/views/mlir/attributes.c \
-	src/views/mlir/described.c \
-	src/views/mlir/dialects.c \
-	src/views/mlir/facts_affine.c \
-	src/views/mlir/facts_blocks.c \
-	src/views/mlir/facts_names.c \
-	src/views/mlir/facts_ops.c \
-	src/views/mlir/facts_values.c \
-	src/views/mlir/forms.c \
-	src/views/mlir/generic.c \
-	src/views/mlir/getters.c \
-	src/views/mlir/handles.c \
-	src/views/mlir/ir.c \
-	src/views/mlir/iterators.c \
-	src/views/mlir/kinds.c \
-	src/views/mlir/layout.h \
-	src/views/mlir/links.c \
-	src/views/mlir/lists.c \
-	src/views/mlir/locations.c \
-	src/views/mlir/maps.c \
-	src/views/mlir/memory.h \
-	src/views/mlir/methods.c \
-	src/views/mlir/nodes.h \
-	src/views/mlir/numbering.c \
-	src/views/mlir/numbers.c \
-	src/views/mlir/objects.c \
-	src/views/mlir/op_names.c \
-	src/views/mlir/ops.c \
-	src/views/mlir/parts.c \
-	src/views/mlir/printer.c \
-	src/views/mlir/properties.c \
-	src/views/mlir/property_code.c \
-	src/views/mlir/ranges.c \
-	src/views/mlir/settle.c \
-	src/views/mlir/state.c \
-	src/views/mlir/storage.c \
-	src/views/mlir/survey.c \
-	src/views/mlir/text.c \
-	src/views/mlir/text.h \
-	src/views/mlir/types.c \
-	src/views/mlir/values.c \
 	src/views/node.c \
 	src/views/node.h \
 	src/views/numbers.c \
@@ -376,54 +418,12 @@ libirlens_a_SOURCES = \
 	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
-	src/views/std/adaptors.c \
-	src/views/std/bitsets.c \
-	src/views/std/classes.c \
-	src/views/std/compare.c \
-	src/views/std/constants.c \
-	src/views/std/durations.c \
-	src/views/std/ends.c \
-	src/views/std/function.c \
-	src/views/std/iterators.c \
-	src/views/std/keys.c \
-	src/views/std/linked.c \
-	src/views/std/methods.c \
-	src/views/std/operations.h \
-	src/views/std/operators.c \
-	src/views/std/owners.c \
-	src/views/std/parts.c \
-	src/views/std/position.h \
-	src/views/std/positions.c \
-	src/views/std/sequences.c \
-	src/views/std/std.h \
-	src/views/std/string.c \
-	src/views/std/types.c \
-	src/views/std/wrappers.c \
 	src/views/summary.c \
-	src/views/tvm/arguments.c \
-	src/views/tvm/arguments.h \
-	src/views/tvm/containers.c \
-	src/views/tvm/ffi.h \
-	src/views/tvm/fields.c \
-	src/views/tvm/header.c \
-	src/views/tvm/kinds.c \
-	src/views/tvm/layout.c \
-	src/views/tvm/maps.c \
-	src/views/tvm/mutator.c \
-	src/views/tvm/object.c \
-	src/views/tvm/passes.c \
-	src/views/tvm/runtime.c \
-	src/views/tvm/scalars.c \
-	src/views/tvm/shape.c \
-	src/views/tvm/table.c \
-	src/views/tvm/tensor.c \
-	src/views/tvm/tvm.h \
-	src/views/tvm/visitors.c \
 	src/views/walk.c \
 	src/views/walk.h
 
 # The built-in rules become C strings.
-RULES = src/views/rules/std.json src/views/rules/tvm.json
+RULES = src/frameworks/cxx/views.json src/frameworks/tvm/views.json
 BUILT_SOURCES = $(RULES:=.inc)
 MOSTLYCLEANFILES = $(BUILT_SOURCES)
 src/views/rules/load.$(OBJEXT): $(BUILT_SOURCES)

@@ -1,5 +1,5 @@
 // Opening values, and reading nodes.
-#include "mlir/memory.h"
+#include "../frameworks/mlir/memory.h"
 #include "rules/rules.h"
 
 enum { OPEN_DEPTH_LIMIT = 64, EFFORT_OF_OPENING = 100 };

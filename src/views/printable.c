@@ -1,6 +1,6 @@
 // Which of the compiler's own printers takes a value, and the object that it is to be given.
+#include "../frameworks/llvm/ir.h"
 #include "irlens/mlir.h"
-#include "llvm/ir.h"
 
 static const char *llvm_class(struct irl_viewer *viewer, const struct irl_node *node)
 {

@@ -1,8 +1,8 @@
 // A frame's variables and registers, as nodes and by name.
+#include "../frameworks/tvm/arguments.h"
 #include "ir_scope.h"
 #include "irlens/lookup.h"
 #include "irlens/python.h"
-#include "tvm/arguments.h"
 
 #include <dwarf.h>
 

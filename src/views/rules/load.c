@@ -12,11 +12,11 @@ static const struct {
 } built_in[] = {
     {
         "tvm.json",
-#include "src/views/rules/tvm.json.inc"
+#include "src/frameworks/tvm/views.json.inc"
     },
     {
         "std.json",
-#include "src/views/rules/std.json.inc"
+#include "src/frameworks/cxx/views.json.inc"
     },
 };
 

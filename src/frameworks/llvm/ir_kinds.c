@@ -1,5 +1,5 @@
 // The classes of LLVM's IR as kinds: which derives from which, and which a program has.
-#include "../kinds.h"
+#include "../../views/kinds.h"
 #include "ir.h"
 
 // Any other class whose name ends in "Inst" is an Instruction, and in "Type" a Type.

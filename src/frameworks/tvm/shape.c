@@ -1,6 +1,6 @@
 // An object's real class. Its deleter's symbol names the class, and its type index is the check:
 // a deleter can be null, stripped, or shared with another class by identical code folding.
-#include "../rules/rules.h"
+#include "../../views/rules/rules.h"
 #include "tvm.h"
 
 #include <elf.h>

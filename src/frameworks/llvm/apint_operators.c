@@ -2,7 +2,7 @@
 //
 // An APInt is shown as a signed number, and counts as that where C++ has no such operator, as in
 // `width < 64` or between two widths. Its own operators take it for unsigned.
-#include "../node.h"
+#include "../../views/node.h"
 
 enum { WIDEST = 64 };
 

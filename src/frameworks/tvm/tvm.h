@@ -1,7 +1,7 @@
 // TVM's object system, classic and tvm-ffi's, shared by the files that show it.
 #pragma once
 
-#include "../node.h"
+#include "../../views/node.h"
 
 enum { WORD = sizeof(uint64_t), KEY_LIMIT = 512 };
 

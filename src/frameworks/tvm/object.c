@@ -1,5 +1,5 @@
 // TVM's handles, and the objects behind them.
-#include "../rules/rules.h"
+#include "../../views/rules/rules.h"
 #include "tvm.h"
 
 enum { OFTEN_SHARED = 4 };

@@ -2,7 +2,7 @@
 // shows; classes.c matches a type to one of them, once, and reads the members that it lists.
 #pragma once
 
-#include "../node.h"
+#include "../../views/node.h"
 
 enum {
     IRL_STD_MEMBERS = 10,

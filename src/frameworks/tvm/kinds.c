@@ -1,5 +1,5 @@
 // TVM's kinds and their bases, from the program's table of types.
-#include "../kinds.h"
+#include "../../views/kinds.h"
 
 #include "tvm.h"
 

@@ -1,7 +1,7 @@
 // What the views of LLVM's containers and IR share.
 #pragma once
 
-#include "../node.h"
+#include "../../views/node.h"
 
 typedef IRL_VEC(struct irl_ll_copy *) irl_ll_copy_list;
 

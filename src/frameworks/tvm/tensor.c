@@ -1,5 +1,5 @@
 // Tensors at run time: a DLTensor, alone or after an object's header.
-#include "../printer.h"
+#include "../../views/printer.h"
 #include "tvm.h"
 
 enum { RANK_LIMIT = 64, NESTED_ELEMENT_LIMIT = 64 };

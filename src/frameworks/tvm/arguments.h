@@ -1,7 +1,7 @@
 // The TVM objects that a function with no debug info has been given.
 #pragma once
 
-#include "../node.h"
+#include "../../views/node.h"
 
 /**
  * The header of the live object that register @p number leads to, or 0. Only a frame without debug
