@@ -25,7 +25,7 @@ def main(root: Path) -> int:
         for view in WRONG_VIEWS
         if validator.is_valid({"version": 1, "views": [view]})
     ]
-    for pattern in ("src/views/**/*.json", "examples/*/views.json", "tests/programs/own_ir.json"):
+    for pattern in ("src/**/views.json", "examples/*/views.json", "tests/programs/own_ir.json"):
         paths = sorted(root.glob(pattern))
         if not paths:
             problems.append(f"no file is {pattern}")
