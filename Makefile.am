@@ -33,6 +33,7 @@ libirlens_a_SOURCES = \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
 	include/irlens/files.h \
+	include/irlens/framework.h \
 	include/irlens/frameworks.h \
 	include/irlens/lookup.h \
 	include/irlens/mlir.h \
@@ -144,11 +145,13 @@ libirlens_a_SOURCES = \
 	src/expr/ranks.c \
 	src/expr/running.c \
 	src/expr/syntax.h \
+	src/frameworks/all.c \
 	src/frameworks/cxx/adaptors.c \
 	src/frameworks/cxx/bitsets.c \
 	src/frameworks/cxx/classes.c \
 	src/frameworks/cxx/compare.c \
 	src/frameworks/cxx/constants.c \
+	src/frameworks/cxx/cxx.c \
 	src/frameworks/cxx/durations.c \
 	src/frameworks/cxx/ends.c \
 	src/frameworks/cxx/function.c \
@@ -193,6 +196,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/ir_values.c \
 	src/frameworks/llvm/iterators.c \
 	src/frameworks/llvm/lists.c \
+	src/frameworks/llvm/llvm.c \
 	src/frameworks/llvm/llvm.h \
 	src/frameworks/llvm/maps.c \
 	src/frameworks/llvm/markers.c \
@@ -232,6 +236,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/maps.c \
 	src/frameworks/mlir/memory.h \
 	src/frameworks/mlir/methods.c \
+	src/frameworks/mlir/mlir.c \
 	src/frameworks/mlir/nodes.h \
 	src/frameworks/mlir/numbering.c \
 	src/frameworks/mlir/numbers.c \
@@ -254,6 +259,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/python/calls.c \
 	src/frameworks/python/code.c \
 	src/frameworks/python/layout.h \
+	src/frameworks/python/python.c \
 	src/frameworks/tvm/arguments.c \
 	src/frameworks/tvm/arguments.h \
 	src/frameworks/tvm/containers.c \
@@ -271,6 +277,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/shape.c \
 	src/frameworks/tvm/table.c \
 	src/frameworks/tvm/tensor.c \
+	src/frameworks/tvm/tvm.c \
 	src/frameworks/tvm/tvm.h \
 	src/frameworks/tvm/visitors.c \
 	src/server/breakpoints.c \

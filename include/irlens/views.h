@@ -3,13 +3,15 @@
 #pragma once
 
 #include "irlens/expr.h"
+#include "irlens/framework.h"
 
 enum { IRL_SUMMARY_LIMIT = 200, IRL_ROW_LIMIT = 200, IRL_DOCUMENT_LIMIT = 32 << 20 };
 
 /** The rules, and what has been learnt about one target's types. */
 struct irl_views;
 
-struct irl_views *irl_views_create(struct irl_modules *modules);
+struct irl_views *irl_views_create(struct irl_modules *modules,
+                                   const struct irl_frameworks *frameworks);
 void irl_views_destroy(struct irl_views *views);
 size_t irl_views_rule_count(const struct irl_views *views);
 

@@ -83,7 +83,7 @@ static void check_system(void)
 static bool check_views(struct irl_arena *arena, const irl_strings *named)
 {
     struct irl_modules *modules = irl_modules_create(&(irl_strings){0});
-    struct irl_views *views = irl_views_create(modules);
+    struct irl_views *views = irl_views_create(modules, &irl_all_frameworks);
     irl_report("ok", "views: %zu built-in rules, for TVM and the standard library",
                irl_views_rule_count(views));
     irl_strings paths = irl_view_files(arena, named, NULL);

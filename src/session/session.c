@@ -114,7 +114,7 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
         struct irl_target *target;
         IRL_TRY(irl_target_create(session->engine, &session->launch.engine, &target));
         session->target = target;
-        session->views = irl_views_create(target->modules);
+        session->views = irl_views_create(target->modules, &irl_all_frameworks);
         session->views_stamp = 0;
         irl_session_watch_views(session);
     }

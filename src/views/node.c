@@ -6,10 +6,12 @@ enum { OPEN_DEPTH_LIMIT = 64, EFFORT_OF_OPENING = 100 };
 
 static const struct irl_node_ops default_ops;
 
-struct irl_views *irl_views_create(struct irl_modules *modules)
+struct irl_views *irl_views_create(struct irl_modules *modules,
+                                   const struct irl_frameworks *frameworks)
 {
     struct irl_views *views = irl_alloc(sizeof *views);
     views->modules = modules;
+    views->frameworks = frameworks;
     views->rules = irl_rules_create(&views->arena);
     return views;
 }

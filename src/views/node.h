@@ -90,6 +90,7 @@ enum { IRL_STRING_LIMIT = 1 << 16 };
 
 struct irl_views {
     struct irl_modules *modules;
+    const struct irl_frameworks *frameworks;
     struct irl_arena arena;
     struct irl_rules *rules;
     irl_findings_list findings;

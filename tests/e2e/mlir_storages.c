@@ -24,7 +24,7 @@ static struct irl_target *open_core(const char *program, const char *source, con
 
 static const char *text_in_new_session(struct irl_stop *stop, uint64_t storage, bool is_type)
 {
-    struct irl_views *views = irl_views_create(stop->modules);
+    struct irl_views *views = irl_views_create(stop->modules, &irl_all_frameworks);
     struct irl_viewer viewer;
     irl_viewer_init(&viewer, views, stop);
     struct irl_value value = (is_type ? irl_mlir_type : irl_mlir_attribute)(&viewer, storage);

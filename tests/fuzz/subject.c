@@ -24,7 +24,7 @@ static void open_subject(struct subject *subject)
     struct irl_engine *engine;
     require_success(irl_engine_create(NULL, &config, &engine));
     require_success(irl_target_create(engine, &config, &subject->target));
-    subject->learnt = irl_views_create(subject->target->modules);
+    subject->learnt = irl_views_create(subject->target->modules, &irl_all_frameworks);
     irl_strings problems = {0};
     if (subject->views)
         REQUIRE(irl_views_add_file(subject->learnt, FORMAT("%s/%s", SOURCE_DIR, subject->views),

@@ -18,7 +18,8 @@ struct fake *fake_create(void)
     fake->target = (struct irl_target){
         .engine = &fake->engine, .modules = irl_modules_create(&(irl_strings){0}), .remote = true};
     fake->stop = irl_stop_create(&fake->target, 1);
-    irl_viewer_init(&fake->viewer, irl_views_create(fake->target.modules), fake->stop);
+    irl_viewer_init(&fake->viewer, irl_views_create(fake->target.modules, &irl_all_frameworks),
+                    fake->stop);
     return fake;
 }
 

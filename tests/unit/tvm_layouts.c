@@ -48,7 +48,7 @@ static irl_strings rows_from(struct self *self, struct tvm_model *model, size_t 
 {
     struct irl_stop *stop = irl_stop_create(&self->target, 1);
     struct irl_viewer viewer;
-    irl_viewer_init(&viewer, irl_views_create(self->target.modules), stop);
+    irl_viewer_init(&viewer, irl_views_create(self->target.modules, &irl_all_frameworks), stop);
     size_t count = model->samples.count;
     irl_strings rows = {irl_arena_alloc(&model->arena, count * sizeof *rows.at), count};
     for (size_t n = 0, i = first; n < count; n++, i = (i + 1) % count) {

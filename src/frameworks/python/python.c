@@ -1,0 +1,6 @@
+// CPython.
+#include "irlens/framework.h"
+
+const struct irl_framework irl_python_framework = {
+    .name = "Python",
+};
