@@ -35,6 +35,7 @@ libirlens_a_SOURCES = \
 	include/irlens/files.h \
 	include/irlens/framework.h \
 	include/irlens/frameworks.h \
+	include/irlens/linespec.h \
 	include/irlens/lookup.h \
 	include/irlens/mlir.h \
 	include/irlens/outer.h \
@@ -60,6 +61,8 @@ libirlens_a_SOURCES = \
 	src/base/files.c \
 	src/base/loop.c \
 	src/base/memory.c \
+	src/base/parallel.c \
+	src/base/paths.c \
 	src/base/system.c \
 	src/base/table.c \
 	src/base/terminal.c \
@@ -68,18 +71,25 @@ libirlens_a_SOURCES = \
 	src/debuginfo/constants.c \
 	src/debuginfo/declarations.c \
 	src/debuginfo/die.c \
+	src/debuginfo/function_names.c \
 	src/debuginfo/homes.c \
 	src/debuginfo/imports.c \
 	src/debuginfo/index.c \
+	src/debuginfo/inlined.c \
 	src/debuginfo/internal.h \
 	src/debuginfo/layout.c \
 	src/debuginfo/line_program.c \
 	src/debuginfo/line_program.h \
+	src/debuginfo/line_search.c \
 	src/debuginfo/lines.c \
+	src/debuginfo/linespec.h \
+	src/debuginfo/linespec_function.c \
+	src/debuginfo/linespec_line.c \
 	src/debuginfo/listed.c \
 	src/debuginfo/module.c \
 	src/debuginfo/open.c \
 	src/debuginfo/outline.c \
+	src/debuginfo/prologue.c \
 	src/debuginfo/search.c \
 	src/debuginfo/sections.c \
 	src/debuginfo/skim.c \

@@ -96,8 +96,8 @@ struct irl_arch_use irl_arch_use_at(const uint8_t *code, size_t size, uint64_t a
 struct irl_arch_use irl_arch_call_at(const uint8_t *code, size_t size, uint64_t address);
 /** The word through which a stub of the loader's jumps, or 0 if this is no stub. */
 uint64_t irl_arch_stub_slot(const uint8_t *code, size_t size, uint64_t address);
-/** Whether a function starts by setting up a frame pointer, as all unoptimised ones do. */
-bool irl_arch_opens_frame(const uint8_t *code, size_t size);
+/** The bytes with which a function sets up its frame pointer, as all unoptimised ones do; or 0. */
+size_t irl_arch_frame_setup_size(const uint8_t *code, size_t size);
 
 // ---- A thread that irlens has stopped with ptrace ----
 

@@ -238,6 +238,20 @@ bool irl_write_all(int fd, const void *data, size_t size);
 /** The path of program @p name, searched on PATH unless it has a slash; NULL if none. Free it. */
 char *irl_find_program(const char *name);
 
+/** @p path without "." and "..", as editors spell it. Through a symlink that may be another file.
+ */
+const char *irl_clean_path(struct irl_arena *arena, const char *path);
+/** Whether two paths stand for one file. A relative path stands for any that ends in it. */
+bool irl_paths_match(const char *a, const char *b);
+
+// ---- Work on every core ----
+
+enum { IRL_WORKER_LIMIT = 8 };
+/** How many threads irl_parallel_for() uses. */
+size_t irl_worker_count(void);
+/** Calls @p work for each item below @p count, and waits for all. @p worker numbers the thread. */
+void irl_parallel_for(size_t count, void (*work)(void *arg, size_t item, size_t worker), void *arg);
+
 // ---- Time and interruption ----
 
 uint64_t irl_now_ms(void);

@@ -298,14 +298,15 @@ struct irl_line {
     const char *file; // as the compiler spelled it, joined to its directory
     int line, column;
     uint64_t start, end; // run-time addresses of the code around that has this line
+    bool is_statement;   // in lists: the compiler recommends it as a place to stop
 };
 
 typedef IRL_VEC(struct irl_line) irl_lines;
 
 struct irl_line_query {
-    const char *name; // the last part of the file's path
+    const char *file; // a whole path, or its last parts
     int line;
-    bool with_neighbours; // also the nearest line with code on each side
+    bool with_neighbours; // also the nearest line with a statement on each side
 };
 
 struct irl_unit *irl_module_unit_at(struct irl_module *module, uint64_t address);
@@ -322,8 +323,6 @@ void irl_module_statements(struct irl_module *module, uint64_t start, uint64_t e
 /** Likewise the places to stop at on a line. It reads the list of files of every unit. */
 void irl_module_find_line(struct irl_module *module, const struct irl_line_query *query,
                           struct irl_arena *arena, irl_lines *into);
-/** Where the function in [start, end) has stored its arguments; @p start if that is not known. */
-uint64_t irl_module_prologue_end(struct irl_module *module, uint64_t start, uint64_t end);
 size_t irl_module_unit_count(struct irl_module *module);
 /** Adds the main source file of each unit. */
 void irl_module_sources(struct irl_module *module, struct irl_arena *arena, irl_strings *into);
@@ -338,6 +337,18 @@ Dwarf_Die irl_die_declaration(Dwarf_Die *die);
 bool irl_die_parent(struct irl_module *module, Dwarf_Die *die, Dwarf_Die *ret);
 /** The file that an attribute such as DW_AT_call_file names, or NULL. */
 const char *irl_die_file(struct irl_module *module, Dwarf_Die *die, unsigned attribute);
+/** The run-time address at which an inlined call begins, or 0 if it has no code. */
+uint64_t irl_inlined_call_entry(struct irl_module *module, Dwarf_Die *call);
+
+/** Where a run-time address is in its function. DIEs are known by their `addr`. */
+struct irl_nesting {
+    const void *call;  // the innermost inlined call, or else the function; NULL without debug info
+    const void *block; // the innermost block in that which declares something, or else `call`
+    size_t depth;      // how many inlined calls there are around it
+};
+
+/** @param line If not 0, a call that is made on this line is not entered. */
+struct irl_nesting irl_module_nesting_at(struct irl_module *module, uint64_t address, int line);
 // These three follow DW_AT_abstract_origin and DW_AT_specification.
 uint64_t irl_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool irl_die_flag(Dwarf_Die *die, unsigned attribute);

@@ -246,10 +246,10 @@ uint64_t irl_arch_stub_slot(const uint8_t *code, size_t size, uint64_t address)
                : 0;
 }
 
-bool irl_arch_opens_frame(const uint8_t *code, size_t size)
+size_t irl_arch_frame_setup_size(const uint8_t *code, size_t size)
 {
     static const uint8_t push_and_move[] = {0x55, 0x48, 0x89, 0xe5};
     size_t at = landing_pad_size(code, size);
-    return at + sizeof push_and_move <= size &&
-           !memcmp(code + at, push_and_move, sizeof push_and_move);
+    size_t end = at + sizeof push_and_move;
+    return end <= size && !memcmp(code + at, push_and_move, sizeof push_and_move) ? end : 0;
 }

@@ -1,11 +1,8 @@
 // Builds the name index, a batch of units at a time. Within a batch, threads only read it.
 #include "internal.h"
 
-#include <pthread.h>
-#include <uv.h>
-
 // Batches start small, since a name is often found early, and stay short enough to be cancelled.
-enum { FIRST_BATCH = 1 << 19, LARGEST_BATCH = 1 << 23, THREAD_LIMIT = 8 };
+enum { FIRST_BATCH = 1 << 19, LARGEST_BATCH = 1 << 23 };
 
 struct irl_harvested {
     struct irl_index_entry entry;
@@ -21,7 +18,7 @@ struct job {
 
 struct batch {
     IRL_VEC(struct job) jobs;
-    atomic_size_t next;
+    struct irl_skimmer skimmers[IRL_WORKER_LIMIT];
 };
 
 static uint64_t extend(uint64_t scope, const char *name, size_t length)
@@ -119,29 +116,12 @@ void irl_harvest_file(struct irl_harvest *harvest)
     free(harvest->names.at);
 }
 
-static void *work(void *arg)
+static void run_job(void *arg, size_t item, size_t worker)
 {
     struct batch *batch = arg;
-    struct irl_skimmer skimmer = {0};
-    for (size_t next; (next = batch->next++) < batch->jobs.count;) {
-        struct job *job = &batch->jobs.at[next];
-        irl_skimmer_open(&skimmer, &job->bytes);
-        irl_harvest_unit(&job->harvest, &skimmer);
-    }
-    irl_skimmer_deinit(&skimmer);
-    return NULL;
-}
-
-static void run_batch(struct batch *batch, size_t cores)
-{
-    pthread_t helpers[THREAD_LIMIT];
-    size_t started = 0;
-    while (started + 1 < IRL_MIN(cores, batch->jobs.count) &&
-           pthread_create(&helpers[started], NULL, work, batch) == 0)
-        started++;
-    work(batch);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    struct job *job = &batch->jobs.at[item];
+    irl_skimmer_open(&batch->skimmers[worker], &job->bytes);
+    irl_harvest_unit(&job->harvest, &batch->skimmers[worker]);
 }
 
 bool irl_index_more(struct irl_module *module)
@@ -151,7 +131,7 @@ bool irl_index_more(struct irl_module *module)
         return false;
     irl_progress("Indexing the debug info of", module->name, debug->indexed_count,
                  debug->units.count);
-    size_t cores = IRL_MIN(uv_available_parallelism(), THREAD_LIMIT), size = 0;
+    size_t cores = irl_worker_count(), size = 0;
     size_t wanted = IRL_MIN(FIRST_BATCH + debug->indexed_size, LARGEST_BATCH);
     struct batch batch = {0};
     while (debug->indexed_count < debug->units.count &&
@@ -162,13 +142,14 @@ bool irl_index_more(struct irl_module *module)
             size += job.bytes.end - job.bytes.header;
         }
     }
-    run_batch(&batch, cores);
+    irl_parallel_for(batch.jobs.count, run_job, &batch);
+    for (size_t i = 0; i < cores; i++)
+        irl_skimmer_deinit(&batch.skimmers[i]);
     IRL_EACH(job, &batch.jobs)
         irl_harvest_file(&job->harvest);
     free(batch.jobs.at);
     debug->indexed_size += size;
-    static const char *const touched[] = {"info", "types", "str", "str_offsets"};
-    for (size_t i = 0; size >= LARGEST_BATCH && i < IRL_COUNT(touched); i++)
-        irl_release_pages(dwarf_getelf(debug->dwarf), irl_debug_section(debug->dwarf, touched[i]));
+    if (size >= LARGEST_BATCH)
+        irl_release_unit_pages(debug);
     return true;
 }

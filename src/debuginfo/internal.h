@@ -43,7 +43,8 @@ struct irl_unit {
     irl_code_ranges ranges, functions; // ranges: read on first use
     struct irl_skimmer skimmer;        // open once it is outlined
     irl_line_rows lines;
-    bool outlined, functions_opened, lines_read;
+    IRL_VEC(uint32_t) inlined_names; // hashes, of the functions that have copies inlined in it
+    bool outlined, functions_opened, lines_read, inlined_names_read;
 };
 
 typedef IRL_VEC(struct irl_unit *) irl_units;
@@ -96,12 +97,26 @@ struct irl_bytes irl_section_bytes(Elf *elf, const char *name);
 struct irl_bytes irl_debug_section(Dwarf *dwarf, const char *stem);
 /** Gives the pages that a long scan has touched back to the system. They stay readable. */
 void irl_release_pages(Elf *elf, struct irl_bytes bytes);
+/** Likewise those that a walk over the DIEs of many units touches. */
+void irl_release_unit_pages(struct irl_debug *debug);
 
 /** Walks the unit once, for its containers, its functions and all its names. */
 void irl_unit_outline(struct irl_unit *unit);
 /** Adds the paths in the line table of @p unit. */
 void irl_unit_files(struct irl_unit *unit, struct irl_arena *arena, irl_strings *into);
 void irl_unit_deinit(struct irl_unit *unit);
+/** The unit's line table, by address. Empty for NULL. */
+const irl_line_rows *irl_unit_rows(struct irl_unit *unit);
+/** Whether g++ or gcc compiled it. */
+bool irl_unit_is_from_gcc(struct irl_unit *unit);
+
+typedef IRL_VEC(Dwarf_Die) irl_dies;
+
+/** Adds each inlined copy of the functions with this irl_simple_name(). It reads on every core. */
+void irl_module_inlined_calls(struct irl_module *module, const char *simple_name,
+                              struct irl_arena *arena, irl_dies *into);
+/** How many inlined calls there are around @p address, down to and with @p call. */
+size_t irl_inlined_call_depth(struct irl_module *module, Dwarf_Die *call, uint64_t address);
 
 // ---- The name index ----
 
@@ -147,12 +162,18 @@ void irl_listed_units(struct irl_module *module, const char *qualified, const ch
 void irl_home_units(struct irl_module *module, const char *qualified, irl_units *into);
 
 Elf_Scn *irl_elf_section(Elf *elf, const char *name);
+/** As irl_module_symbols(), but with those of a separate debug file. */
+const struct irl_symbol *irl_module_all_symbols(struct irl_module *module, size_t *count);
 void irl_symbols_destroy(struct irl_symbols *symbols);
 /** Whether a symbol is in this outermost scope, spelled as it is mangled: "4mlir". */
 bool irl_symbols_have_scope(struct irl_module *module, const char *scope);
 void irl_builtins_init(struct irl_modules *modules);
 /** Adds @p name, with `long` for g++'s `long int` and so on, as clang and the demangler write. */
 void irl_add_usual_name(struct irl_buf *into, const char *name);
+/** Adds the parts of a function's name that `::` joins. */
+void irl_name_components(struct irl_arena *arena, const char *name, irl_strings *into);
+/** What follows the function's name in @p signature: its parameters and qualifiers, or "". */
+const char *irl_function_parameters(const char *signature);
 bool irl_tag_is_class(int tag);
 bool irl_tag_is_template_parameter(int tag);
 

@@ -21,6 +21,7 @@ bool irl_line_program_open(struct irl_unit *unit, struct irl_line_program *ret)
         offset >= (uint64_t)(end - debug->line_section.start))
         return false;
     *ret = (struct irl_line_program){.module = unit->module, .offset_size = 4};
+    ret->directory = dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
     unsigned char *at = debug->line_section.start + offset;
     uint64_t length = irl_read_fixed(&at, end, 4);
     if (length == UINT32_MAX) { // the mark of 64-bit DWARF
@@ -62,66 +63,93 @@ static const char *read_string(unsigned char **at, const unsigned char *end)
     return (const char *)start;
 }
 
-// "" for a form that holds no string, or that no compiler uses here.
-static const char *read_field(const struct irl_line_program *program, unsigned form,
-                              unsigned char **at)
+struct field {
+    const char *text; // "" for a form that holds no string, or that no compiler uses here
+    uint64_t number;
+};
+
+static struct field read_field(const struct irl_line_program *program, unsigned form,
+                               unsigned char **at)
 {
     if (form == DW_FORM_string)
-        return read_string(at, program->names.end);
+        return (struct field){read_string(at, program->names.end)};
     struct irl_unit_bytes bytes = {.header = program->names.start,
                                    .end = program->names.end,
                                    .offset_size = program->offset_size};
-    uint64_t offset = irl_skim_form(&bytes, form, at);
+    uint64_t number = irl_skim_form(&bytes, form, at);
     struct irl_bytes strings = program->module->debug->line_strings;
-    if (form != DW_FORM_line_strp || offset >= (uint64_t)(strings.end - strings.start))
-        return "";
-    strings.start += offset;
-    return read_string(&strings.start, strings.end);
+    if (form != DW_FORM_line_strp || number >= (uint64_t)(strings.end - strings.start))
+        return (struct field){"", number};
+    strings.start += number;
+    return (struct field){read_string(&strings.start, strings.end)};
+}
+
+// Directory 0 is the compiler's own.
+static const char *directory_numbered(const irl_line_files *directories, uint64_t number)
+{
+    return number > 0 && number < directories->count ? directories->at[number].name : "";
 }
 
 // One of DWARF 5's two tables, of directories and of files. Each says which fields it has.
-static void read_entries(const struct irl_line_program *program, unsigned char **at,
-                         struct irl_arena *arena, irl_strings *paths)
+static irl_line_files read_entries(const struct irl_line_program *program, unsigned char **at,
+                                   const irl_line_files *directories, struct irl_arena *arena)
 {
     const unsigned char *end = program->names.end;
     struct {
         unsigned content, form;
-    } fields[FORMAT_LIMIT];
-    size_t field_count = irl_read_fixed(at, end, 1);
-    for (size_t i = 0; i < field_count; i++) {
-        fields[i].content = irl_read_leb(at, end);
-        fields[i].form = irl_read_leb(at, end);
+    } formats[FORMAT_LIMIT];
+    size_t format_count = irl_read_fixed(at, end, 1);
+    for (size_t i = 0; i < format_count; i++) {
+        formats[i].content = irl_read_leb(at, end);
+        formats[i].form = irl_read_leb(at, end);
     }
+    irl_line_files entries = {0};
     uint64_t count = irl_read_leb(at, end);
     for (count = IRL_MIN(count, (uint64_t)(end - program->names.start)); count; count--) {
-        const char *path = "";
-        for (size_t i = 0; i < field_count; i++) {
-            const char *text = read_field(program, fields[i].form, at);
-            if (fields[i].content == DW_LNCT_path)
-                path = text;
+        struct irl_line_file entry = {"", ""};
+        for (size_t i = 0; i < format_count; i++) {
+            struct field field = read_field(program, formats[i].form, at);
+            if (formats[i].content == DW_LNCT_path)
+                entry.name = field.text;
+            else if (formats[i].content == DW_LNCT_directory_index)
+                entry.directory = directory_numbered(directories, field.number);
         }
-        IRL_PUSH(arena, paths, path);
+        IRL_PUSH(arena, &entries, entry);
     }
+    return entries;
 }
 
-irl_strings irl_line_program_files(const struct irl_line_program *program, struct irl_arena *arena)
+irl_line_files irl_line_program_files(const struct irl_line_program *program,
+                                      struct irl_arena *arena)
 {
     unsigned char *at = program->names.start, *end = program->names.end;
-    irl_strings files = {0};
+    irl_line_files directories = {0}, files = {0};
     if (program->version >= 5) {
-        read_entries(program, &at, arena, &(irl_strings){0});
-        read_entries(program, &at, arena, &files);
-        return files;
+        directories = read_entries(program, &at, &(irl_line_files){0}, arena);
+        return read_entries(program, &at, &directories, arena);
     }
-    while (*read_string(&at, end)) // the directories
-        ;
-    IRL_PUSH(arena, &files, ""); // files count from 1
+    // Before that, both tables count from 1 and end in an empty name.
+    IRL_PUSH(arena, &directories, {"", ""});
+    for (const char *name; *(name = read_string(&at, end));)
+        IRL_PUSH(arena, &directories, {name, ""});
+    IRL_PUSH(arena, &files, {"", ""});
     for (const char *name; *(name = read_string(&at, end));) {
-        IRL_PUSH(arena, &files, name);
-        for (int field = 0; field < 3; field++) // its directory, time and size
-            irl_read_leb(&at, end);
+        IRL_PUSH(arena, &files, {name, directory_numbered(&directories, irl_read_leb(&at, end))});
+        irl_read_leb(&at, end); // its time
+        irl_read_leb(&at, end); // its size
     }
     return files;
+}
+
+const char *irl_line_file_path(const struct irl_line_program *program,
+                               const struct irl_line_file *file, struct irl_arena *arena)
+{
+    const char *path = file->name;
+    if (*path != '/' && *file->directory)
+        path = IRL_JOIN(arena, file->directory, "/", path);
+    if (*path != '/' && program->directory)
+        path = IRL_JOIN(arena, program->directory, "/", path);
+    return path;
 }
 
 // ---- The rows ----

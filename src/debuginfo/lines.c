@@ -1,8 +1,7 @@
 // Line tables and the names of source files.
 #include "line_program.h"
 
-// Empty for NULL.
-static const irl_line_rows *rows_of(struct irl_unit *unit)
+const irl_line_rows *irl_unit_rows(struct irl_unit *unit)
 {
     static const irl_line_rows none;
     struct irl_line_program program;
@@ -63,26 +62,10 @@ static size_t choose_row(const struct irl_line_row *rows, size_t last, int prefe
     return chosen;
 }
 
-// clang marks the place. g++ gives the prologue a row of its own.
-uint64_t irl_module_prologue_end(struct irl_module *module, uint64_t start, uint64_t end)
-{
-    const irl_line_rows *rows = rows_of(irl_module_unit_at(module, start));
-    uint64_t second = start;
-    size_t seen = 0;
-    for (size_t i = IRL_RANK(rows, address, start - module->bias - 1);
-         i < rows->count && rows->at[i].address + module->bias < end; i++) {
-        if (rows->at[i].prologue_end)
-            return rows->at[i].address + module->bias;
-        if (!rows->at[i].end && ++seen == 2)
-            second = rows->at[i].address + module->bias;
-    }
-    return second;
-}
-
 // The last row at or below a run-time address, if its sequence covers that.
 static bool find_row(struct irl_unit *unit, uint64_t address, size_t *ret)
 {
-    const irl_line_rows *rows = rows_of(unit);
+    const irl_line_rows *rows = irl_unit_rows(unit);
     size_t rank = rows->count ? IRL_RANK(rows, address, address - unit->module->bias) : 0;
     *ret = rank - 1;
     return rank && !rows->at[rank - 1].end;
@@ -129,77 +112,19 @@ static struct irl_line place_of(struct irl_unit *unit, const struct irl_line_row
     return (struct irl_line){.file = file_numbered(unit, row->file),
                              .line = (int)row->line,
                              .column = (int)row->column,
-                             .start = row->address + unit->module->bias};
+                             .start = row->address + unit->module->bias,
+                             .is_statement = row->statement};
 }
 
 void irl_module_statements(struct irl_module *module, uint64_t start, uint64_t end,
                            struct irl_arena *arena, irl_lines *into)
 {
     struct irl_unit *unit = irl_module_unit_at(module, start);
-    const irl_line_rows *rows = rows_of(unit);
+    const irl_line_rows *rows = irl_unit_rows(unit);
     for (size_t i = IRL_RANK(rows, address, start - module->bias - 1);
          i < rows->count && rows->at[i].address + module->bias < end; i++)
         if (rows->at[i].statement && rows->at[i].line && !rows->at[i].end)
             IRL_PUSH(arena, into, place_of(unit, &rows->at[i]));
-}
-
-// g++ marks the start of each statement. clang marks only the first row of a line.
-static bool marks_each_statement(struct irl_unit *unit)
-{
-    Dwarf_Die *root = irl_unit_root(unit);
-    Dwarf_Attribute producer;
-    return root &&
-           irl_starts_with(dwarf_formstring(dwarf_attr(root, DW_AT_producer, &producer)), "GNU ");
-}
-
-static bool is_in_file(const struct irl_line_row *row, const irl_strings *files, const char *name)
-{
-    return !row->end && row->line && row->file < files->count &&
-           irl_equal(irl_basename(files->at[row->file]), name);
-}
-
-// A header may be in thousands of units, so their rows are not kept.
-static void search_unit(struct irl_unit *unit, const struct irl_line_query *query,
-                        struct irl_arena *arena, irl_lines *into)
-{
-    IRL_AUTO_ARENA scratch = {0};
-    struct irl_line_program program;
-    if (!irl_line_program_open(unit, &program))
-        return;
-    irl_strings files = irl_line_program_files(&program, &scratch);
-    bool mentioned = false;
-    IRL_EACH(file, &files)
-        mentioned |= irl_equal(irl_basename(*file), query->name);
-    if (!mentioned)
-        return;
-    irl_line_rows rows = unit->lines_read ? unit->lines : irl_line_program_run(&program, &scratch);
-    uint32_t line = query->line, first = query->with_neighbours ? 0 : line;
-    uint32_t last = query->with_neighbours ? UINT32_MAX : line;
-    IRL_EACH(row, &rows) {
-        if (row->line <= first || row->line >= last || !is_in_file(row, &files, query->name))
-            continue;
-        if (row->line < line)
-            first = row->line;
-        else if (row->line > line)
-            last = row->line;
-    }
-    IRL_EACH(row, &rows) {
-        if (row->line < first || row->line > last || !is_in_file(row, &files, query->name))
-            continue;
-        // A linker may point the lines of each copy of an inline function at the one that it keeps.
-        bool is_kept = irl_module_unit_at(unit->module, row->address + unit->module->bias) == unit;
-        if (is_kept && (row->statement || !marks_each_statement(unit)))
-            IRL_PUSH(arena, into, place_of(unit, row));
-    }
-}
-
-void irl_module_find_line(struct irl_module *module, const struct irl_line_query *query,
-                          struct irl_arena *arena, irl_lines *into)
-{
-    struct irl_debug *debug = irl_debug_units(module);
-    for (size_t i = 0; i < debug->units.count && !irl_interrupted(); i++)
-        if (dwarf_tag(&debug->units.at[i]->skeleton) != DW_TAG_type_unit)
-            search_unit(debug->units.at[i], query, arena, into);
 }
 
 const char *irl_die_file(struct irl_module *module, Dwarf_Die *die, unsigned attribute)

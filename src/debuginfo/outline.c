@@ -102,6 +102,7 @@ void irl_unit_deinit(struct irl_unit *unit)
     free(unit->outline.containers.at);
     free(unit->ranges.at);
     free(unit->functions.at);
+    free(unit->inlined_names.at);
     irl_skimmer_deinit(&unit->skimmer);
     *unit = (struct irl_unit){0};
 }

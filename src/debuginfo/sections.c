@@ -110,3 +110,10 @@ void irl_release_pages(Elf *elf, struct irl_bytes bytes)
     if (file % PAGE == 0 && (uintptr_t)bytes.start - file < size && length >= lead + PAGE)
         madvise(bytes.start + lead, (length - lead) / PAGE * PAGE, MADV_DONTNEED);
 }
+
+void irl_release_unit_pages(struct irl_debug *debug)
+{
+    static const char *const stems[] = {"info", "types", "str", "str_offsets"};
+    for (size_t i = 0; i < IRL_COUNT(stems); i++)
+        irl_release_pages(dwarf_getelf(debug->dwarf), irl_debug_section(debug->dwarf, stems[i]));
+}

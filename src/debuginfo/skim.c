@@ -86,6 +86,18 @@ static unsigned trait_of(uint64_t attribute)
     }
 }
 
+// Before DWARF 4, an offset into another section had the form of a constant.
+static bool is_list_form(uint64_t form)
+{
+    return form == DW_FORM_sec_offset || form == DW_FORM_loclistx || form == DW_FORM_data4 ||
+           form == DW_FORM_data8;
+}
+
+static bool is_origin(uint64_t attribute)
+{
+    return attribute == DW_AT_specification || attribute == DW_AT_abstract_origin;
+}
+
 static struct irl_skim_abbreviation read_abbreviation(struct irl_skimmer *skimmer,
                                                       unsigned char **at)
 {
@@ -97,8 +109,12 @@ static struct irl_skim_abbreviation read_abbreviation(struct irl_skimmer *skimme
         if (form == DW_FORM_implicit_const)
             irl_read_leb(at, end);
         result.traits |= trait_of(attribute);
+        if (attribute == DW_AT_location && is_list_form(form))
+            result.traits |= IRL_SKIM_LOCATION_LIST;
         int size = size_of(&skimmer->unit, form);
-        if (size != VARIES && attribute != DW_AT_name && attribute != DW_AT_sibling) {
+        bool is_read =
+            attribute == DW_AT_name || attribute == DW_AT_sibling || is_origin(attribute);
+        if (size != VARIES && !is_read) {
             skip += size;
             continue;
         }
@@ -133,6 +149,14 @@ void irl_skimmer_deinit(struct irl_skimmer *skimmer)
     free(skimmer->abbreviations.at);
     free(skimmer->steps.at);
     *skimmer = (struct irl_skimmer){0};
+}
+
+bool irl_skimmer_may_have(const struct irl_skimmer *skimmer, unsigned tag, unsigned traits)
+{
+    IRL_EACH(each, &skimmer->abbreviations)
+        if ((!tag || each->tag == tag) && (each->traits & traits) == traits)
+            return true;
+    return false;
 }
 
 static inline uint64_t read_form(const struct irl_unit_bytes *unit, unsigned form,
@@ -186,9 +210,12 @@ read_die(const struct irl_skimmer *skimmer, unsigned char *at, struct irl_skimme
                 ret->name_form = form;
             }
             uint64_t value = read_form(unit, form, &at);
-            if (step->attribute == DW_AT_sibling && form != DW_FORM_ref_addr &&
-                value < (uint64_t)(unit->end - unit->header) && unit->header + value >= at)
+            bool refers_within = form >= DW_FORM_ref1 && form <= DW_FORM_ref_udata &&
+                                 value < (uint64_t)(unit->end - unit->header);
+            if (refers_within && step->attribute == DW_AT_sibling && unit->header + value >= at)
                 ret->sibling = unit->header + value;
+            else if (refers_within && is_origin(step->attribute))
+                ret->origin = unit->header + value;
         }
     }
     ret->after = at;

@@ -48,12 +48,14 @@ enum {
     IRL_SKIM_LOCATION = 8,
     IRL_SKIM_CONSTANT = 16,
     IRL_SKIM_CODE = 32,
-    IRL_SKIM_ELSEWHERE = 64, // another DIE declares it, and has its name
+    IRL_SKIM_ELSEWHERE = 64,      // another DIE declares it, and has its name
+    IRL_SKIM_LOCATION_LIST = 128, // as only the variables of optimised code have
 };
 
 struct irl_skimmed {
     unsigned char *start, *after; // after its attributes
     unsigned char *name, *sibling;
+    unsigned char *origin; // the DIE that declares it, if IRL_SKIM_ELSEWHERE is in this unit
     unsigned tag, traits, name_form;
 };
 
@@ -68,6 +70,9 @@ struct irl_skimmer {
 bool irl_unit_bytes(struct irl_unit *unit, struct irl_unit_bytes *ret);
 void irl_skimmer_open(struct irl_skimmer *skimmer, const struct irl_unit_bytes *unit);
 void irl_skimmer_deinit(struct irl_skimmer *skimmer);
+/** Whether the unit has an abbreviation for DIEs with @p tag, or for any tag if that is 0, and with
+ * all @p traits. */
+bool irl_skimmer_may_have(const struct irl_skimmer *skimmer, unsigned tag, unsigned traits);
 /** Reads the DIE at @p at. The zero that ends a list has tag 0. False if the unit is damaged. */
 bool irl_skim(const struct irl_skimmer *skimmer, unsigned char *at, struct irl_skimmed *ret);
 /** Where the DIE's children end; NULL if the unit is damaged. */

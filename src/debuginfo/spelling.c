@@ -187,6 +187,28 @@ const char *irl_function_name(struct irl_arena *arena, const char *signature)
     return irl_arena_strndup(arena, parts.name, parts.parameters - parts.name);
 }
 
+const char *irl_function_parameters(const char *signature)
+{
+    return split(signature).parameters;
+}
+
+void irl_name_components(struct irl_arena *arena, const char *name, irl_strings *into)
+{
+    const char *start = name;
+    int depth = 0;
+    for (const char *p = name; *(p = skip_operator(p)); p++) {
+        if (depth == 0 && irl_starts_with(p, "::")) {
+            IRL_PUSH(arena, into, irl_arena_strndup(arena, start, p - start));
+            start = ++p + 1;
+        } else if (strchr("<({[", *p)) {
+            depth++;
+        } else if (depth > 0 && strchr(">)}]", *p)) {
+            depth--;
+        }
+    }
+    IRL_PUSH(arena, into, start);
+}
+
 const char *irl_simple_name(struct irl_arena *arena, const char *name)
 {
     struct parts parts = split(name);

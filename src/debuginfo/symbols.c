@@ -86,6 +86,12 @@ const struct irl_symbol *irl_module_symbols(struct irl_module *module, size_t *c
     return module->symbols->all.at;
 }
 
+const struct irl_symbol *irl_module_all_symbols(struct irl_module *module, size_t *count)
+{
+    load_separate(module);
+    return irl_module_symbols(module, count);
+}
+
 bool irl_symbols_have_scope(struct irl_module *module, const char *scope)
 {
     static bool answers[] = {false, true};

@@ -159,6 +159,14 @@ Dwarf_Die *irl_unit_root(struct irl_unit *unit)
     return unit->root.addr ? &unit->root : NULL;
 }
 
+bool irl_unit_is_from_gcc(struct irl_unit *unit)
+{
+    Dwarf_Die *root = irl_unit_root(unit);
+    Dwarf_Attribute producer;
+    return root &&
+           irl_starts_with(dwarf_formstring(dwarf_attr(root, DW_AT_producer, &producer)), "GNU ");
+}
+
 struct irl_unit *irl_module_unit_at(struct irl_module *module, uint64_t address)
 {
     if (!module)

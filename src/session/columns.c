@@ -85,16 +85,6 @@ static struct span span_with_code(const irl_lines *places, const char *text, int
     return span_from(text, statements_before(text, last - 1));
 }
 
-// A function on one line has its arguments only after the prologue.
-static uint64_t past_prologue(struct irl_module *module, uint64_t address)
-{
-    const struct irl_symbol *symbol;
-    if (!irl_module_symbols_at(module, address, &symbol, 1) ||
-        symbol->address + module->bias != address)
-        return address;
-    return irl_module_prologue_end(module, address, address + symbol->size);
-}
-
 // Each instance of a template, and each inlined copy, has a place of its own.
 static void choose_places(struct irl_module *module, const irl_lines *places, struct span span,
                           struct irl_arena *arena, irl_lines *into)
@@ -105,7 +95,7 @@ static void choose_places(struct irl_module *module, const irl_lines *places, st
     IRL_EACH(place, places) {
         if (!nearest || place->column < span.first || place->column > span.last)
             continue;
-        uintptr_t call = (uintptr_t)irl_innermost_call(module, place->start, place->line);
+        uintptr_t call = (uintptr_t)irl_module_nesting_at(module, place->start, place->line).call;
         const struct irl_line *first = irl_table_get(&first_of_call, call);
         if (!first || place->start < first->start)
             irl_table_put(&first_of_call, call, place);
@@ -140,7 +130,10 @@ irl_lines irl_column_places(struct irl_session *session, const struct irl_breakp
         int units = INT32_MAX;
         measure(text, &(int){IRL_MIN(place->column, UINT16_MAX) - 1}, &units);
         place->column = units + 1;
-        place->start = past_prologue(module, place->start);
+        // A function on one line has its arguments only after the prologue.
+        uint64_t start = 0;
+        if (irl_modules_symbol_at(module->owner, place->start, &start) && start == place->start)
+            place->start = irl_module_function_body(module, start);
     }
     return chosen;
 }

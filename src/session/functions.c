@@ -4,7 +4,7 @@
 #include <dwarf.h>
 #include <elf.h>
 
-enum { NESTING_LIMIT = 64, SMALL_UNIT_COUNT = 64, PROLOGUE_BYTES = 16 };
+enum { NESTING_LIMIT = 64, SMALL_UNIT_COUNT = 64 };
 
 static const struct irl_symbol *symbol_at(struct irl_module *module, uint64_t address)
 {
@@ -38,71 +38,14 @@ bool irl_function_at(struct irl_session *session, uint64_t address, struct irl_f
     return true;
 }
 
-bool irl_function_opens_frame(struct irl_stop *stop, uint64_t address)
-{
-    struct irl_module *module = irl_modules_at(stop->modules, address);
-    const struct irl_symbol *symbol = symbol_at(module, address);
-    uint8_t code[PROLOGUE_BYTES];
-    return symbol && irl_arch_opens_frame(code, irl_read_some(stop, symbol->address + module->bias,
-                                                              code, sizeof code));
-}
-
-// Optimised code may branch before its prologue, and describes its arguments from the start.
-uint64_t irl_function_body(struct irl_stop *stop, uint64_t address)
-{
-    struct irl_module *module = irl_modules_at(stop->modules, address);
-    const struct irl_symbol *symbol = symbol_at(module, address);
-    if (!symbol)
-        return address;
-    uint64_t start = symbol->address + module->bias;
-    return irl_function_opens_frame(stop, start)
-               ? irl_module_prologue_end(module, start, start + symbol->size)
-               : start;
-}
-
-// Moves @p scope to its block or inlined call that has @p pc.
-static bool enter_scope(Dwarf_Die *scope, uint64_t pc)
-{
-    IRL_DIE_EACH(child, scope) {
-        int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
-            dwarf_haspc(&child, pc) > 0) {
-            *scope = child;
-            return true;
-        }
-    }
-    return false;
-}
-
-const void *irl_innermost_call(struct irl_module *module, uint64_t address, int line)
-{
-    Dwarf_Die scope;
-    if (!irl_module_function_at(module, address, &scope))
-        return NULL;
-    const void *call = scope.addr;
-    while (enter_scope(&scope, address - module->bias)) {
-        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
-            continue;
-        if (line && (int)irl_die_number(&scope, DW_AT_call_line, 0) == line)
-            break;
-        call = scope.addr;
-    }
-    return call;
-}
-
 struct irl_code irl_inlined_code(struct irl_module *module, Dwarf_Die *call)
 {
-    struct irl_code code = {.module = module,
-                            .name = irl_die_name(module, call),
-                            .looked_up = true,
-                            .file = irl_declaring_file(module, call),
-                            .function = *call};
-    Dwarf_Addr entry, base, low, high;
-    if (dwarf_entrypc(call, &entry) == 0 && dwarf_haspc(call, entry) > 0)
-        code.address = entry + module->bias;
-    for (ptrdiff_t at = 0; !code.address && (at = dwarf_ranges(call, at, &base, &low, &high)) > 0;)
-        code.address = low < high ? low + module->bias : 0;
-    return code;
+    return (struct irl_code){.module = module,
+                             .address = irl_inlined_call_entry(module, call),
+                             .name = irl_die_name(module, call),
+                             .looked_up = true,
+                             .file = irl_declaring_file(module, call),
+                             .function = *call};
 }
 
 void irl_inlined_places(struct irl_session *session, struct irl_module *module, Dwarf_Die *scope,
@@ -126,7 +69,7 @@ void irl_function_places(struct irl_session *session, struct irl_function *funct
     struct irl_code *code = &function->code;
     Dwarf_Die die;
     if (function->role == IRL_ROLE_USERS && !strstr(function->symbol, ".cold"))
-        IRL_PUSH(arena, into, irl_function_body(session->stop, code->address));
+        IRL_PUSH(arena, into, irl_module_function_body(code->module, code->address));
     else if (function->role == IRL_ROLE_SKIPPED &&
              irl_module_function_at(code->module, code->address, &die))
         irl_inlined_places(session, code->module, &die, 0, arena, into);

@@ -1,6 +1,7 @@
 // A session's state, shared by its files.
 #pragma once
 
+#include "irlens/linespec.h"
 #include "irlens/session.h"
 #include "step.h"
 

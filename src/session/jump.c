@@ -34,7 +34,7 @@ static bool find_statement(struct irl_session *session, struct irl_frame *frame,
     IRL_EACH(each, &statements)
         if (each->line >= line && (!ret->file || each->line < ret->line) &&
             irl_source_is(session, each->file, path) &&
-            irl_innermost_call(frame->module, each->start, 0) == frame->function.addr)
+            irl_module_nesting_at(frame->module, each->start, 0).call == frame->function.addr)
             *ret = *each;
     return ret->file != NULL;
 }
@@ -51,12 +51,12 @@ struct irl_error *irl_session_jump_target(struct irl_session *session, int threa
     if (!frame->has_debug || !frame->source.file)
         return irl_fail("cannot jump: the thread is in %s, which has no lines", name);
     if (irl_frame_declarations(frame)->optimized ||
-        !irl_function_opens_frame(frame->stop, frame->pc))
+        !irl_module_function_has_frame(frame->module, frame->pc))
         return irl_fail(
             "cannot jump: %s is optimised, so each of its lines relies on what the code "
             "before it has left in registers",
             name);
-    uint64_t body = irl_function_body(frame->stop, frame->pc);
+    uint64_t body = irl_module_function_body(frame->module, frame->pc);
     if (line < (int)irl_die_number(&frame->function, DW_AT_decl_line, 0) ||
         !find_statement(session, frame, body, path, line, ret))
         return irl_fail("cannot jump to %s:%d: it is outside %s, where the thread is",

@@ -3,29 +3,15 @@
 // whose names have ABI tags.
 #include "internal.h"
 
-#include <ctype.h>
-#include <dwarf.h>
-#include <elf.h>
-
-enum { NESTING_LIMIT = 64 };
-
-static void add_site(struct irl_session *session, struct irl_breakpoint *breakpoint,
-                     struct irl_module *module, struct irl_site_spec spec, uint64_t address)
+static void add_address(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                        struct irl_module *module, uint64_t address)
 {
     IRL_EACH(known, &breakpoint->own_sites)
         if (known->address == address)
             return;
-    struct irl_site site;
-    if (irl_succeeded(irl_session_hold(session)) &&
-        irl_succeeded(session->engine->ops->plant(session->engine, &spec, &site)))
-        IRL_PUSH(NULL, &breakpoint->own_sites, {site.id, module, address});
-}
-
-static void add_address(struct irl_session *session, struct irl_breakpoint *breakpoint,
-                        struct irl_module *module, uint64_t address)
-{
-    add_site(session, breakpoint, module,
-             (struct irl_site_spec){IRL_SITE_ADDRESS, .address = address}, address);
+    int site = irl_succeeded(irl_session_hold(session)) ? irl_site_plant_at(session, address) : 0;
+    if (site)
+        IRL_PUSH(NULL, &breakpoint->own_sites, {site, module, address});
 }
 
 static void add_columns(struct irl_session *session, struct irl_breakpoint *breakpoint,
@@ -40,150 +26,35 @@ static void add_columns(struct irl_session *session, struct irl_breakpoint *brea
         breakpoint->status.column = places.at[0].column;
 }
 
-// ---- Lines that the engine has moved ----
-
-static void add_calls_in(struct irl_session *session, struct irl_breakpoint *breakpoint,
-                         struct irl_module *module, Dwarf_Die *scope, int depth)
-{
-    IRL_DIE_EACH(child, scope) {
-        int tag = dwarf_tag(&child);
-        if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block)
-            continue;
-        bool is_on_line =
-            tag == DW_TAG_inlined_subroutine &&
-            (int)irl_die_number(&child, DW_AT_call_line, 0) == breakpoint->spec.line &&
-            irl_source_is(session, irl_die_file(module, &child, DW_AT_call_file),
-                          breakpoint->spec.name);
-        uint64_t address = is_on_line ? irl_inlined_code(module, &child).address : 0;
-        if (address) {
-            add_address(session, breakpoint, module, address);
-            return; // the line's other calls would stop it again
-        }
-        if (depth < NESTING_LIMIT)
-            add_calls_in(session, breakpoint, module, &child, depth + 1);
-    }
-}
-
-// The line table gives the code of an inlined call to the callee's lines alone.
-static void add_inlined_calls(struct irl_session *session, struct irl_breakpoint *breakpoint,
-                              struct irl_module *module, const irl_lines *near)
-{
-    IRL_AUTO_TABLE seen = {0};
-    IRL_EACH(place, near) {
-        Dwarf_Die function;
-        if (!irl_module_function_at(module, place->start, &function) ||
-            irl_table_get(&seen, (uintptr_t)function.addr))
-            continue;
-        irl_table_put(&seen, (uintptr_t)function.addr, module);
-        add_calls_in(session, breakpoint, module, &function, 0);
-    }
-}
-
 // An engine moves a breakpoint off a line that does have code, if that is in the cold part of a
-// function or is shared with the next line. Only the move past a prologue is right.
+// function, is shared with the next line, or is an inlined call. Only the move past a prologue is
+// right.
 static void add_moved_line(struct irl_session *session, struct irl_breakpoint *breakpoint,
                            struct irl_module *module)
 {
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
     IRL_AUTO_ARENA arena = {0};
-    IRL_AUTO_TABLE seen = {0};
-    irl_lines near = {0};
-    irl_addresses starts = {0}; // the line's first in each part of each call
-    irl_module_find_line(module,
-                         &(struct irl_line_query){irl_basename(spec->name), spec->line, true},
-                         &arena, &near);
-    IRL_EACH(place, &near) {
-        if (place->line != spec->line || !irl_source_is(session, place->file, spec->name))
-            continue;
-        uint64_t part = 0;
-        const char *symbol = irl_modules_symbol_at(module->owner, place->start, &part);
-        if (part == place->start && !strstr(symbol, ".cold"))
+    irl_code_locations locations = {0};
+    const char *spelled = irl_source_spelling(session, &arena, spec->name);
+    if (!irl_linespec_line(module, spelled, spec->line, &arena, &locations))
+        irl_linespec_line(module, spec->name, spec->line, &arena, &locations);
+    IRL_EACH(location, &locations)
+        if (location->line != spec->line)
             return;
-        uint64_t key = irl_hash((uintptr_t)irl_innermost_call(module, place->start, spec->line),
-                                &part, sizeof part);
-        if (!irl_table_get(&seen, key))
-            IRL_PUSH(&arena, &starts, place->start);
-        irl_table_put(&seen, key, module);
-    }
-    IRL_EACH(start, &starts)
-        add_address(session, breakpoint, module, *start);
-    if (!starts.count)
-        add_inlined_calls(session, breakpoint, module, &near);
+    IRL_EACH(location, &locations)
+        add_address(session, breakpoint, module, location->address);
 }
 
-// ---- ABI tags ----
-
-// A tag is mangled as B and a name, which starts with its length.
-static bool may_have_tag(const char *symbol)
-{
-    for (const char *at = symbol; (at = strchr(at, 'B')); at++)
-        if (isdigit((unsigned char)at[1]))
-            return true;
-    return false;
-}
-
-// Without tags, and in one spelling. With @p bare, without template arguments too.
-static const char *plain_name(struct irl_arena *arena, const char *name, bool bare)
-{
-    IRL_AUTO_BUF canonical = {0};
-    IRL_AUTO_BUF outer = {0};
-    irl_canonical_name(&canonical, name);
-    if (!bare)
-        return irl_arena_strdup(arena, irl_buf_text(&canonical));
-    irl_add_outer_name(&outer, irl_buf_text(&canonical), 0);
-    static const char elided[] = "<" IRL_ELLIPSIS ">";
-    char *text = irl_arena_strdup(arena, irl_buf_text(&outer));
-    for (char *at; (at = strstr(text, elided));)
-        memmove(at, at + strlen(elided), strlen(at + strlen(elided)) + 1);
-    return text;
-}
-
-// Leading namespaces and classes may be left out.
-static bool ends_with_name(const char *qualified, const char *name)
-{
-    size_t lead = strlen(qualified) - strlen(name);
-    return irl_ends_with(qualified, name) && (!lead || qualified[lead - 1] == ':');
-}
-
-// What follows the function's name in @p signature: its parameters and qualifiers.
-static const char *parameters_of(struct irl_arena *arena, const char *signature, const char *name)
-{
-    return plain_name(arena, strstr(signature, name) + strlen(name), false);
-}
-
-static bool is_named(const char *symbol, const char *wanted)
-{
-    IRL_AUTO_ARENA arena = {0};
-    const char *signature = irl_demangle(&arena, symbol);
-    const char *name = irl_function_name(&arena, signature);
-    const char *wanted_name = irl_function_name(&arena, wanted);
-    bool bare = !strchr(wanted_name, '<');
-    return strstr(signature, "[abi:") &&
-           ends_with_name(plain_name(&arena, name, bare), plain_name(&arena, wanted_name, bare)) &&
-           irl_starts_with(parameters_of(&arena, signature, name),
-                           parameters_of(&arena, wanted, wanted_name));
-}
-
-// The engine is given the symbol, so that it stops where it would for any other function.
+// LLDB finds a function whose name has an ABI tag only if the user writes the tag too.
 static void add_tagged_functions(struct irl_session *session, struct irl_breakpoint *breakpoint,
                                  struct irl_module *module)
 {
     IRL_AUTO_ARENA arena = {0};
-    const char *word = irl_simple_name(&arena, breakpoint->spec.name);
-    word += *word == '~';
-    if (irl_starts_with(word, "operator") && !irl_is_word_char(word[strlen("operator")]))
-        word = ""; // its symbol has a code instead
-    size_t count;
-    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-    for (const struct irl_symbol *each = symbols; each < symbols + count; each++) {
-        if (each->type != STT_FUNC || !strstr(each->name, word) || !may_have_tag(each->name))
-            continue;
-        bool is_entry = !irl_starts_with(each->name, "_ZT") && !strchr(each->name, '.');
-        if (is_entry && is_named(each->name, breakpoint->spec.name))
-            add_site(session, breakpoint, module,
-                     (struct irl_site_spec){IRL_SITE_FUNCTION, each->name},
-                     each->address + module->bias);
-    }
+    irl_code_locations locations = {0};
+    irl_linespec_function(module, breakpoint->spec.name, &arena, &locations);
+    IRL_EACH(location, &locations)
+        if (location->has_abi_tag)
+            add_address(session, breakpoint, module, location->address);
 }
 
 // ---- Keeping up with the modules ----

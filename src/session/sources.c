@@ -8,32 +8,15 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-// Without "." and "..", as editors spell a path. Through a symlink that may be another file.
-static const char *tidy(struct irl_arena *arena, const char *path)
-{
-    IRL_AUTO_BUF clean = {0};
-    for (const char *part = path; *part; part += strspn(part, "/")) {
-        size_t length = strcspn(part, "/");
-        const char *last = clean.length ? irl_basename(clean.data) : "..";
-        if (length == 2 && irl_starts_with(part, "..") && !irl_equal(last, ".."))
-            irl_buf_truncate(&clean, last - clean.data - (last != clean.data));
-        else if (length && (length != 1 || *part != '.'))
-            irl_buf_printf(&clean, "%s%.*s", clean.length || *path == '/' ? "/" : "", (int)length,
-                           part);
-        part += length;
-    }
-    return irl_arena_strdup(arena, irl_buf_text(&clean));
-}
-
 // Replaces the longest prefix that the map knows. An empty one stands for any relative path.
 static const char *translate(const irl_path_map *map, struct irl_arena *arena, const char *path,
                              bool backwards)
 {
-    const char *result = path, *clean = tidy(arena, path);
+    const char *result = path, *clean = irl_clean_path(arena, path);
     ptrdiff_t longest = -1;
     IRL_EACH(pair, map) {
-        const char *from = tidy(arena, backwards ? pair->to : pair->from),
-                   *to = tidy(arena, backwards ? pair->from : pair->to);
+        const char *from = irl_clean_path(arena, backwards ? pair->to : pair->from),
+                   *to = irl_clean_path(arena, backwards ? pair->from : pair->to);
         size_t length = strlen(from);
         if ((ptrdiff_t)length < longest || !irl_starts_with(clean, from) ||
             (length ? clean[length] != '/' : *clean == '/'))
@@ -51,22 +34,12 @@ const char *irl_source_spelling(struct irl_session *session, struct irl_arena *a
     return translate(&session->source_map, arena, local, true);
 }
 
-// A relative path stands for any that ends in it.
-static bool is_tail_of(const char *tail, const char *path)
-{
-    size_t lead = strlen(path) - strlen(tail);
-    return irl_ends_with(path, tail) && (!lead || (*tail != '/' && path[lead - 1] == '/'));
-}
-
 bool irl_source_is(struct irl_session *session, const char *spelled, const char *local)
 {
     if (!spelled)
         return false;
     IRL_AUTO_ARENA arena = {0};
-    const char *path = translate(&session->source_map, &arena, spelled, false);
-    const char *clean = tidy(&arena, path), *clean_local = tidy(&arena, local);
-    return is_tail_of(clean, clean_local) || is_tail_of(clean_local, clean) ||
-           irl_same_file(path, local);
+    return irl_paths_match(translate(&session->source_map, &arena, spelled, false), local);
 }
 
 // The longest tail of `spelled` that is a file under an ancestor of `near`.
@@ -103,7 +76,7 @@ bool irl_source_learn(struct irl_session *session, struct irl_module *module, co
     // The file's own unit tells most. A header has none, so any unit of each directory will do.
     for (int own = 1; own >= 0; own--)
         IRL_EACH(source, &sources) {
-            const char *spelled = tidy(&arena, *source), *name = irl_basename(spelled);
+            const char *spelled = irl_clean_path(&arena, *source), *name = irl_basename(spelled);
             uint64_t directory = irl_hash(0, spelled, name - spelled);
             if (own ? !irl_equal(name, irl_basename(local))
                     : irl_table_get(&directories, directory) != NULL)
@@ -139,10 +112,11 @@ const char *irl_session_source(struct irl_session *session, const char *spelled)
         const char *name = (*breakpoint)->spec.name;
         if ((*breakpoint)->kind == IRL_BREAK_SOURCE && irl_starts_with(name, "/") &&
             irl_equal(irl_basename(name), irl_basename(path)) &&
-            (*path == '/' ? irl_same_file(name, path) : irl_ends_with(name, tidy(arena, path))))
+            (*path == '/' ? irl_same_file(name, path)
+                          : irl_ends_with(name, irl_clean_path(arena, path))))
             return irl_arena_strdup(arena, name);
     }
-    const char *clean = tidy(arena, path);
+    const char *clean = irl_clean_path(arena, path);
     IRL_AUTO_FREE char *real = irl_same_file(clean, path) ? NULL : realpath(path, NULL);
     return real ? irl_arena_strdup(arena, real) : clean;
 }

@@ -155,13 +155,6 @@ struct irl_function {
 
 /** The function that starts at @p address. */
 bool irl_function_at(struct irl_session *session, uint64_t address, struct irl_function *ret);
-/** Where a step into the function around @p address ends: past the storing of its arguments. */
-uint64_t irl_function_body(struct irl_stop *stop, uint64_t address);
-/** Whether the function around @p address sets up a frame pointer, as all unoptimised ones do. */
-bool irl_function_opens_frame(struct irl_stop *stop, uint64_t address);
-/** The DIE of the innermost function or inlined call at @p address, not counting the calls that are
- * made on @p line and those inside them. NULL if there is none. */
-const void *irl_innermost_call(struct irl_module *module, uint64_t address, int line);
 /** Its address is 0 if nothing is left of it. */
 struct irl_code irl_inlined_code(struct irl_module *module, Dwarf_Die *call);
 /** Adds the starts of the user's calls that are inlined in @p scope. @p depth is 0. */

@@ -77,7 +77,7 @@ static bool pass_through(struct irl_session *session, const struct irl_frame *to
 static bool finish_prologue(struct irl_session *session, const struct irl_frame *top,
                             enum irl_resume *how)
 {
-    uint64_t body = top->depth ? 0 : irl_function_body(session->stop, top->pc);
+    uint64_t body = top->depth ? 0 : irl_module_function_body(top->module, top->pc);
     if (top->pc >= body)
         return false;
     set_snare(session, body);
