@@ -291,6 +291,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/tvm.h \
 	src/frameworks/tvm/visitors.c \
 	src/server/breakpoints.c \
+	src/server/commands.c \
 	src/server/documents.c \
 	src/server/evaluate.c \
 	src/server/events.c \
@@ -305,6 +306,7 @@ libirlens_a_SOURCES = \
 	src/server/memory.c \
 	src/server/places.c \
 	src/server/progress.c \
+	src/server/send.c \
 	src/server/server.c \
 	src/server/server.h \
 	src/server/stack.c \

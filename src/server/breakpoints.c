@@ -26,7 +26,7 @@ struct irl_error *irl_on_set_breakpoints(struct irl_exchange *exchange)
 {
     const cJSON *source = irl_json_get(exchange->arguments, "source");
     const char *path = irl_json_string(source, "path");
-    bool in_document = irl_json_int(source, "sourceReference", 0) > 0; // which has no code
+    bool in_document = irl_is_document(source); // which has no code
     if (!in_document && (!path || !*path))
         return irl_fail("setBreakpoints needs source.path");
     path = in_document ? NULL : irl_client_path(&exchange->arena, path);
@@ -36,8 +36,8 @@ struct irl_error *irl_on_set_breakpoints(struct irl_exchange *exchange)
         struct irl_breakpoint_spec spec = with_conditions(json);
         int64_t line = cJSON_IsNumber(json) ? json->valueint : irl_json_int(json, "line", -1);
         spec.name = path;
-        spec.line =
-            line < 0 || line >= INT32_MAX ? 0 : (int)line + 1 - exchange->server->client.line_base;
+        if (line >= 0 && line < INT32_MAX)
+            spec.line = (int)line + 1 - exchange->server->client.line_base;
         int64_t column = irl_json_int(json, "column", -1);
         if (column >= 0 && column < INT32_MAX)
             spec.column = (int)column + 1 - exchange->server->client.column_base;
@@ -77,22 +77,37 @@ struct irl_error *irl_on_set_exception_breakpoints(struct irl_exchange *exchange
     return apply(exchange, IRL_BREAK_EXCEPTION, NULL, &specs);
 }
 
+static enum irl_access access_named(const char *name)
+{
+    if (irl_equal(name, "read"))
+        return IRL_ACCESS_READ;
+    if (irl_equal(name, "readWrite"))
+        return IRL_ACCESS_ANY;
+    return IRL_ACCESS_WRITE;
+}
+
 // A data id is "ADDRESS/SIZE".
 struct irl_error *irl_on_set_data_breakpoints(struct irl_exchange *exchange)
 {
     spec_list specs = {0};
     IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
         struct irl_breakpoint_spec spec = with_conditions(json);
-        const char *id = irl_json_string(json, "dataId"),
-                   *access = irl_json_string(json, "accessType");
+        const char *id = irl_json_string(json, "dataId");
         spec.address = irl_json_address(json, "dataId");
-        spec.size = id && strchr(id, '/') ? strtoull(strchr(id, '/') + 1, NULL, 10) : 0;
-        spec.access = irl_equal(access, "read")        ? IRL_ACCESS_READ
-                      : irl_equal(access, "readWrite") ? IRL_ACCESS_ANY
-                                                       : IRL_ACCESS_WRITE;
+        if (id && strchr(id, '/'))
+            spec.size = strtoull(strchr(id, '/') + 1, NULL, 10);
+        spec.access = access_named(irl_json_string(json, "accessType"));
         IRL_PUSH(&exchange->arena, &specs, spec);
     }
     return apply(exchange, IRL_BREAK_DATA, NULL, &specs);
+}
+
+// In DAP that is a success, with no id.
+static struct irl_error *refuse_watch(struct irl_exchange *exchange, const char *why)
+{
+    cJSON_AddNullToObject(exchange->body, "dataId");
+    irl_json_put_string(exchange->body, "description", why);
+    return NULL;
 }
 
 struct irl_error *irl_on_data_breakpoint_info(struct irl_exchange *exchange)
@@ -112,26 +127,20 @@ struct irl_error *irl_on_data_breakpoint_info(struct irl_exchange *exchange)
         value.place.trouble = NULL;
     uint64_t size =
         value.bit_size ? (value.bit_offset + value.bit_size + 7U) / 8 : irl_type_size(value.type);
-    bool is_core = exchange->server->launch.engine.core;
-    if (is_core || !irl_value_in_memory(&value) || !size) {
-        cJSON_AddNullToObject(exchange->body, "dataId");
-        irl_json_put_string(
-            exchange->body, "description",
-            is_core ? "a core file cannot run"
-                    : irl_arena_format(&exchange->arena,
-                                       "%s is not in memory, so it cannot be watched", row.path));
-        return NULL;
-    }
+    if (exchange->server->launch.engine.core)
+        return refuse_watch(exchange, "a core file cannot run");
+    if (!irl_value_in_memory(&value) || !size)
+        return refuse_watch(exchange, IRL_JOIN(&exchange->arena, row.path ? row.path : "it",
+                                               " is not in memory, so it cannot be watched"));
     uint64_t watched = IRL_MIN(size, IRL_WATCH_SLOTS * (uint64_t)irl_arch.watch_size);
-    const char *accesses[] = {"write", "read", "readWrite"};
+    const char *accesses[] = {"write", "read", "readWrite"}, *description = row.path;
+    if (watched < size)
+        description = irl_arena_format(&exchange->arena, "the first %" PRIu64 " bytes of %s",
+                                       watched, row.path);
     irl_json_put_string(
         exchange->body, "dataId",
         irl_arena_format(&exchange->arena, "0x%" PRIx64 "/%" PRIu64, value.place.address, watched));
-    irl_json_put_string(exchange->body, "description",
-                        watched == size ? row.path
-                                        : irl_arena_format(&exchange->arena,
-                                                           "the first %" PRIu64 " bytes of %s",
-                                                           watched, row.path));
+    irl_json_put_string(exchange->body, "description", description);
     irl_json_put_strings(exchange->body, "accessTypes",
                          &(irl_strings){accesses, IRL_COUNT(accesses)});
     return NULL;

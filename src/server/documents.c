@@ -1,48 +1,101 @@
 // A row's whole IR as a document, which an editor opens in a tab when the value is clicked.
 #include "server.h"
 
-enum { KEPT_DOCUMENTS = IRL_COUNT(((struct irl_server *)NULL)->documents) };
+// The extension's own tabs, which follow the program. editors/vscode/src/documents.ts reads these.
+static const char live_scheme[] = "irlens:/";
+
+// Text in no language of its own looks most like Python, and gets its colours.
+static const char plain_suffix[] = "py", plain_mime_type[] = "text/x-python";
+
+const char *irl_document_suffix(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    const char *language = irl_describe(viewer, value).language;
+    return language ? language : plain_suffix;
+}
+
+// The URI's path is the tab's title, and its query the expression that gives the text.
+static void put_live_source(struct irl_arena *arena, cJSON *source, const char *expression,
+                            const char *suffix)
+{
+    char *title = IRL_JOIN(arena, expression, ".", suffix);
+    for (char *slash = title; (slash = strpbrk(slash, "/\\"));)
+        *slash = '_';
+    IRL_AUTO_BUF uri = {0};
+    irl_buf_puts(&uri, live_scheme);
+    irl_add_percent_encoded(&uri, title);
+    irl_buf_putc(&uri, '?');
+    irl_add_percent_encoded(&uri, IRL_JOIN(arena, "$ir(", expression, ")"));
+    irl_json_put_string(source, "name", title);
+    irl_json_put_string(source, "path", uri.data);
+}
+
+static void put_copied_source(struct irl_exchange *exchange, cJSON *source,
+                              const struct irl_row *row, const char *suffix)
+{
+    struct irl_documents *documents = &exchange->server->documents;
+    struct irl_document *document = &documents->kept[++documents->count % IRL_KEPT_DOCUMENTS];
+    free(document->text);
+    document->text = irl_format("%s\n", irl_document(exchange->viewer, &row->value));
+    document->mime_type = irl_equal(suffix, plain_suffix) ? plain_mime_type : NULL;
+    // Among live tabs, one that is not must say so.
+    const char *mark = exchange->server->client.is_extension ? " (a copy)" : "";
+    irl_json_put_string(source, "name", IRL_JOIN(&exchange->arena, row->name, mark, ".", suffix));
+    irl_json_put_string(source, "origin", "a copy, which does not follow the program");
+    irl_json_put_int(source, "sourceReference", documents->count);
+}
+
+void irl_put_document(struct irl_exchange *exchange, cJSON *json, const struct irl_row *row)
+{
+    struct irl_server *server = exchange->server;
+    const char *suffix = irl_document_suffix(exchange->viewer, &row->value);
+    cJSON *source = cJSON_AddObjectToObject(json, "source");
+    // To follow the result of a call would be to make the call again at each stop.
+    if (server->client.is_extension && !server->call_number)
+        put_live_source(&exchange->arena, source, row->path, suffix);
+    else
+        put_copied_source(exchange, source, row, suffix);
+    irl_json_put_int(json, "line", server->client.line_base);
+    irl_json_put_int(json, "column", server->client.column_base);
+}
+
+bool irl_is_document(const cJSON *source)
+{
+    return irl_json_int(source, "sourceReference", 0) > 0 ||
+           irl_starts_with(irl_json_string(source, "path"), live_scheme);
+}
+
+void irl_documents_deinit(struct irl_documents *documents)
+{
+    for (size_t i = 0; i < IRL_KEPT_DOCUMENTS; i++)
+        free(documents->kept[i].text);
+}
 
 struct irl_error *irl_on_locations(struct irl_exchange *exchange)
 {
-    struct irl_server *server = exchange->server;
     struct irl_row row = {0};
     struct irl_frame *frame = NULL;
     IRL_TRY(irl_reference_row(exchange, irl_json_int(exchange->arguments, "locationReference", 0),
                               &row, &frame));
-    struct irl_description shown = irl_describe(exchange->viewer, &row.value);
-    if (shown.source && irl_put_source(exchange, exchange->body, "source", shown.source))
-        return NULL;
-    // The text is kept, since the tab outlives the stop.
-    char **kept = &server->documents[++server->document_count % KEPT_DOCUMENTS];
-    uint32_t bit = 1U << server->document_count % KEPT_DOCUMENTS;
-    server->python_documents = (server->python_documents & ~bit) | (shown.language ? 0 : bit);
-    free(*kept);
-    *kept = irl_format("%s\n", irl_document(exchange->viewer, &row.value));
-    cJSON *source = cJSON_AddObjectToObject(exchange->body, "source");
-    irl_json_put_string(
-        source, "name",
-        irl_arena_format(&exchange->arena, "%s.%s", row.name,
-                         shown.language ? shown.language : "py")); // for its colours
-    irl_json_put_int(source, "sourceReference", server->document_count);
-    irl_json_put_int(exchange->body, "line", server->client.line_base);
+    const struct irl_line *place = irl_describe(exchange->viewer, &row.value).source;
+    if (!place || !irl_put_source(exchange, exchange->body, "source", place))
+        irl_put_document(exchange, exchange->body, &row);
     return NULL;
 }
 
 struct irl_error *irl_on_source(struct irl_exchange *exchange)
 {
-    struct irl_server *server = exchange->server;
+    const struct irl_documents *documents = &exchange->server->documents;
     const cJSON *source = irl_json_get(exchange->arguments, "source");
     int64_t id = irl_json_int(source, "sourceReference",
                               irl_json_int(exchange->arguments, "sourceReference", 0));
     if (id <= 0 && irl_json_string(source, "path"))
         return irl_fail("%s is not on this machine: set sourceMap",
                         irl_json_string(source, "path"));
-    if (id <= 0 || id > server->document_count || id <= server->document_count - KEPT_DOCUMENTS)
+    if (id <= 0 || id > documents->count || id <= documents->count - IRL_KEPT_DOCUMENTS)
         return irl_fail("there is no text %" PRId64 ": irlens keeps the last %d", id,
-                        KEPT_DOCUMENTS);
-    irl_json_put_string(exchange->body, "content", server->documents[id % KEPT_DOCUMENTS]);
-    if (server->python_documents >> id % KEPT_DOCUMENTS & 1) // otherwise its name tells
-        irl_json_put_string(exchange->body, "mimeType", "text/x-python");
+                        IRL_KEPT_DOCUMENTS);
+    const struct irl_document *document = &documents->kept[id % IRL_KEPT_DOCUMENTS];
+    irl_json_put_string(exchange->body, "content", document->text);
+    irl_json_put_string(exchange->body, "mimeType", document->mime_type);
     return NULL;
 }

@@ -1,6 +1,14 @@
 // Watches, hovers, the console, and completion.
 #include "server.h"
 
+enum { WATCH_ERROR_LIMIT = 150 };
+
+static void put_plain_result(struct irl_exchange *exchange, const char *text)
+{
+    irl_json_put_string(exchange->body, "result", text);
+    irl_json_put_int(exchange->body, "variablesReference", 0);
+}
+
 static struct irl_error *run_command(struct irl_exchange *exchange, const char *command)
 {
     struct irl_frame *frame = NULL;
@@ -9,8 +17,7 @@ static struct irl_error *run_command(struct irl_exchange *exchange, const char *
         IRL_TRY(irl_requested_frame(exchange, &frame));
     IRL_TRY(irl_session_command(exchange->session, frame, command, &output));
     irl_buf_truncate(&output, output.length - irl_ends_with(output.data, "\n"));
-    irl_json_put_string(exchange->body, "result", irl_buf_text(&output));
-    irl_json_put_int(exchange->body, "variablesReference", 0);
+    put_plain_result(exchange, irl_buf_text(&output));
     return NULL;
 }
 
@@ -26,14 +33,17 @@ static struct irl_error *evaluate(struct irl_exchange *exchange, const char *tex
     IRL_TRY(irl_session_evaluate(exchange->session, frame, row.path, !irl_equal(context, "hover"),
                                  &row.value));
     if (exchange->viewer->stop->changes != changes) // it ran code
-        exchange->server->lineage = exchange->request->seq + 1;
+        exchange->server->call_number = exchange->request->seq + 1;
     irl_put_row(exchange, exchange->body, "result", &row, frame);
     bool copying = irl_equal(context, "clipboard");
     const char *whole = copying || irl_equal(context, "repl") ? irl_full_text(&row.value) : NULL;
-    if (whole || copying)
-        cJSON_ReplaceItemInObject(
-            exchange->body, "result",
-            cJSON_CreateString(whole ? whole : irl_copy_text(exchange->viewer, &row.value)));
+    if (!whole && copying)
+        whole = irl_copy_text(exchange->viewer, &row.value);
+    if (whole)
+        cJSON_ReplaceItemInObject(exchange->body, "result", cJSON_CreateString(whole));
+    if (exchange->server->client.is_extension && !copying)
+        irl_json_put_string(exchange->body, "irlensSuffix",
+                            irl_document_suffix(exchange->viewer, &row.value));
     return NULL;
 }
 
@@ -44,24 +54,21 @@ struct irl_error *irl_on_evaluate(struct irl_exchange *exchange)
     if (!text)
         return irl_fail("evaluate needs an expression");
     text += strspn(text, " \t\r\n");
+    if (*text == '`' && context && !irl_equal(context, "repl"))
+        return irl_fail("engine commands work only in the console");
     if (*text == '`')
-        return irl_equal(context, "repl") || !context
-                   ? run_command(exchange, text + 1)
-                   : irl_fail("engine commands work only in the console");
-    struct irl_error *error =
-        *text || !irl_equal(context, "repl") ? evaluate(exchange, text, context) : NULL;
-    if (error && !(exchange->server->client.keeps_stale_watches && irl_equal(context, "watch") &&
-                   error->code <= IRL_ERROR_UNKNOWN))
-        return error;
-    if (!irl_json_get(exchange->body, "result")) {
-        irl_json_put_string(exchange->body, "result",
-                            error
-                                ? irl_arena_format(&exchange->arena, "<not available: %.*s>",
-                                                   (int)IRL_MIN(strcspn(error->message, "\n"), 150),
-                                                   error->message)
-                                : "");
-        irl_json_put_int(exchange->body, "variablesReference", 0);
+        return run_command(exchange, text + 1);
+    if (!*text && irl_equal(context, "repl")) { // a stray Enter
+        put_plain_result(exchange, "");
+        return NULL;
     }
+    struct irl_error *error = evaluate(exchange, text, context);
+    bool would_stay = exchange->server->client.keeps_stale_watches && irl_equal(context, "watch");
+    if (!error || !would_stay || error->code > IRL_ERROR_UNKNOWN)
+        return error;
+    int length = (int)IRL_MIN(strcspn(error->message, "\n"), WATCH_ERROR_LIMIT);
+    put_plain_result(exchange, irl_arena_format(&exchange->arena, "<not available: %.*s>", length,
+                                                error->message));
     irl_error_destroy(error);
     return NULL;
 }

@@ -31,13 +31,7 @@ static void on_resumed(void *arg, bool asked)
 
 static void on_output(void *arg, const char *category, const char *text)
 {
-    struct irl_server *server = arg;
-    cJSON *body = cJSON_CreateObject();
-    irl_json_put_string(body, "category",
-                        server->client.hides_console && irl_equal(category, "console") ? "stdout"
-                                                                                       : category);
-    irl_json_put_string(body, "output", text);
-    irl_server_event(server, "output", body);
+    irl_server_output(arg, category, text);
 }
 
 static void on_ended(void *arg, const int *exit_code)
@@ -109,7 +103,13 @@ static void on_views_changed(void *arg)
 
 struct irl_listener irl_server_listener(struct irl_server *server)
 {
-    return (struct irl_listener){server,        on_stopped,      on_resumed,
-                                 on_output,     on_ended,        on_thread,
-                                 on_breakpoint, run_in_terminal, .views_changed = on_views_changed};
+    return (struct irl_listener){.arg = server,
+                                 .stopped = on_stopped,
+                                 .resumed = on_resumed,
+                                 .output = on_output,
+                                 .ended = on_ended,
+                                 .thread = on_thread,
+                                 .breakpoint = on_breakpoint,
+                                 .terminal = run_in_terminal,
+                                 .views_changed = on_views_changed};
 }

@@ -21,6 +21,11 @@ static struct irl_frame_key key_of(const struct irl_frame *frame)
     return frame ? (struct irl_frame_key){frame->thread, frame->index} : (struct irl_frame_key){0};
 }
 
+static struct irl_frame *frame_of(struct irl_stop *stop, struct irl_frame_key key)
+{
+    return key.thread ? irl_stack_frame(stop, key.thread, key.index) : NULL;
+}
+
 // The position, from 1, that `key` has been given; a new one is `next`.
 static size_t position_for(struct irl_table *table, uint64_t key, size_t next)
 {
@@ -53,6 +58,15 @@ int64_t irl_stand_in_frame_id(struct irl_server *server, const struct irl_frame 
     return frame_id(server, frame, irl_hash(0, &subject, sizeof subject));
 }
 
+struct irl_error *irl_requested_viewer(struct irl_exchange *exchange)
+{
+    IRL_TRY(irl_session_viewer(exchange->session, &exchange->viewer));
+    exchange->viewer->paging = exchange->server->client.paging;
+    exchange->viewer->hex =
+        irl_json_bool(irl_json_get(exchange->arguments, "format"), "hex", false);
+    return NULL;
+}
+
 struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_frame **ret)
 {
     struct irl_server *server = exchange->server;
@@ -63,9 +77,9 @@ struct irl_error *irl_requested_frame(struct irl_exchange *exchange, struct irl_
     }
     int64_t id = irl_json_int(exchange->arguments, "frameId", 0);
     size_t index = id - server->frame_base - 1;
-    *ret = index < server->frames.count ? irl_stack_frame(stop, server->frames.at[index].thread,
-                                                          server->frames.at[index].index)
-                                        : NULL;
+    *ret = NULL;
+    if (index < server->frames.count)
+        *ret = frame_of(stop, server->frames.at[index]);
     return *ret ? NULL : irl_fail("there is no frame %" PRId64 " at this stop", id);
 }
 
@@ -79,12 +93,12 @@ int64_t irl_reference_id(struct irl_server *server, const struct irl_row *row,
                          const struct irl_frame *frame)
 {
     uint64_t key = irl_hash(hash_of(key_of(frame)), row->path, strlen(row->path));
-    key = irl_hash(key, &server->lineage, sizeof server->lineage);
+    key = irl_hash(key, &server->call_number, sizeof server->call_number);
     size_t position = position_for(&server->reference_ids, key, server->references.count + 1);
     if (position > server->references.count)
         IRL_PUSH(NULL, &server->references, {0});
     server->references.at[position - 1] =
-        (struct irl_reference){*row, key_of(frame), server->lineage};
+        (struct irl_reference){*row, key_of(frame), server->call_number};
     return server->reference_base + (int64_t)position;
 }
 
@@ -104,11 +118,8 @@ struct irl_error *irl_reference_row(struct irl_exchange *exchange, int64_t id, s
         return irl_fail("there is no variable reference %" PRId64 " at this stop", id);
     const struct irl_reference *reference = &server->references.at[index];
     *row = reference->row;
-    server->lineage = reference->lineage;
-    *frame = reference->frame.thread
-                 ? irl_stack_frame(exchange->viewer->stop, reference->frame.thread,
-                                   reference->frame.index)
-                 : NULL;
+    server->call_number = reference->call_number;
+    *frame = frame_of(exchange->viewer->stop, reference->frame);
     return NULL;
 }
 

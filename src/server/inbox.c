@@ -4,7 +4,7 @@
 
 enum { OVERTAKE_MS = 250, CLOSE_MS = 1000 };
 
-static void limit(_Atomic uint64_t *deadline, uint64_t time)
+static void bring_forward(_Atomic uint64_t *deadline, uint64_t time)
 {
     if (!*deadline || time < *deadline)
         *deadline = time;
@@ -17,24 +17,25 @@ static bool is_cancelled(const struct irl_request *cancel, const struct irl_requ
            (progress && strtoll(progress, NULL, 10) == request->seq);
 }
 
-static void hurry(struct irl_inbox *inbox, const struct irl_request *newest, unsigned traits)
+static void set_deadlines(struct irl_inbox *inbox, const struct irl_request *newest,
+                          unsigned traits)
 {
     bool cancels = irl_equal(newest->command, "cancel"),
          pauses = irl_equal(newest->command, "pause");
     if (traits & IRL_CLOSES)
-        limit(&inbox->closing, irl_now_ms() + CLOSE_MS);
+        bring_forward(&inbox->closing, irl_now_ms() + CLOSE_MS);
     for (struct irl_request *earlier = inbox->first;
          earlier && (cancels || traits & (IRL_OVERTAKES | IRL_CLOSES)); earlier = earlier->next) {
         const struct irl_command *command = irl_command_named(earlier->command);
         bool only_reads = command && command->traits & IRL_ONLY_READS;
-        bool typed = irl_equal(irl_json_string(earlier->arguments, "context"),
-                               "repl"); // may be meant to change something
+        // What the user has typed may be meant to change something.
+        bool typed = irl_equal(irl_json_string(earlier->arguments, "context"), "repl");
         if (traits & IRL_CLOSES)
-            limit(&earlier->deadline, inbox->closing);
+            bring_forward(&earlier->deadline, inbox->closing);
         else if (only_reads && cancels && is_cancelled(newest, earlier))
-            limit(&earlier->deadline, 1);
+            bring_forward(&earlier->deadline, 1);
         else if (only_reads && !cancels && (pauses || !typed))
-            limit(&earlier->deadline, irl_now_ms() + OVERTAKE_MS);
+            bring_forward(&earlier->deadline, irl_now_ms() + OVERTAKE_MS);
     }
 }
 
@@ -47,8 +48,11 @@ static void add(struct irl_inbox *inbox, cJSON *message, char *malformed)
                                     .arguments = irl_json_get(message, "arguments"),
                                     .seq = irl_json_int(message, "seq", -1)};
     const struct irl_command *command = irl_command_named(request->command);
-    hurry(inbox, request, command && !malformed ? command->traits : 0);
-    *(inbox->first ? &inbox->last->next : &inbox->first) = request;
+    set_deadlines(inbox, request, command && !malformed ? command->traits : 0);
+    if (inbox->first)
+        inbox->last->next = request;
+    else
+        inbox->first = request;
     inbox->last = request;
 }
 
@@ -58,7 +62,7 @@ static void take_response(struct irl_inbox *inbox, cJSON *message)
     if (!irl_json_bool(message, "success", true) && inbox->first && !inbox->terminal_failure) {
         const char *why = irl_json_string(message, "message");
         inbox->terminal_failure = irl_strdup(why ? why : "it gave no reason");
-        limit(&inbox->first->deadline, 1);
+        bring_forward(&inbox->first->deadline, 1);
     }
     cJSON_Delete(message);
 }
@@ -81,7 +85,7 @@ void irl_inbox_receive(void *arg, const char *data, size_t length)
     }
     if (!length) {
         inbox->ended = true;
-        hurry(inbox, &(struct irl_request){0}, IRL_CLOSES);
+        set_deadlines(inbox, &(struct irl_request){0}, IRL_CLOSES);
     }
     pthread_mutex_unlock(&inbox->lock);
 }

@@ -58,6 +58,21 @@ static irl_strings read_paths(struct reader *reader, const char *key)
     return one;
 }
 
+// "NAME=value", or "NAME" to unset it. NULL if @p item is neither.
+static const char *as_setting(struct irl_arena *arena, const cJSON *item)
+{
+    if (!item->string && cJSON_IsString(item))
+        return strchr(item->valuestring, '=') ? as_word(arena, item) : NULL;
+    const char *name = item->string ? item->string : irl_json_string(item, "name");
+    const cJSON *given = item->string ? item : irl_json_get(item, "value");
+    if (!name || !*name || strchr(name, '='))
+        return NULL;
+    if (!given || cJSON_IsNull(given))
+        return irl_arena_strdup(arena, name);
+    const char *value = as_word(arena, given);
+    return value ? IRL_JOIN(arena, name, "=", value) : NULL;
+}
+
 static irl_strings read_environment(struct reader *reader)
 {
     static const char wanted[] = "an object, or an array of \"NAME=value\" or of {name, value}";
@@ -66,16 +81,9 @@ static irl_strings read_environment(struct reader *reader)
     if (env && !cJSON_IsArray(env) && !cJSON_IsObject(env))
         refuse(reader, "env", wanted);
     IRL_JSON_EACH(item, env) {
-        const char *name = item->string ? item->string : irl_json_string(item, "name");
-        const cJSON *given = item->string ? item : irl_json_get(item, "value");
-        const char *value = as_word(reader->arena, given);
-        if (!name && cJSON_IsString(item) && strchr(item->valuestring, '='))
-            IRL_PUSH(reader->arena, &settings, irl_arena_strdup(reader->arena, item->valuestring));
-        else if (name && *name && !strchr(name, '=') &&
-                 (value || !given || cJSON_IsNull(given))) // null unsets
-            IRL_PUSH(reader->arena, &settings,
-                     irl_arena_format(reader->arena, "%s%s%s", name, value ? "=" : "",
-                                      value ? value : ""));
+        const char *setting = as_setting(reader->arena, item);
+        if (setting)
+            IRL_PUSH(reader->arena, &settings, setting);
         else
             refuse(reader, "env", wanted);
     }

@@ -110,6 +110,7 @@ struct irl_error *irl_on_launch(struct irl_exchange *exchange)
     if (irl_session_state(exchange->session) != IRL_SESSION_IDLE)
         return irl_fail("a program is already being debugged");
     server->attached = irl_equal(exchange->request->command, "attach");
+    server->client.is_extension = irl_json_bool(exchange->arguments, "__irlensExtension", false);
     server->has_launch = false;
     IRL_TRY(irl_parse_launch(&server->launch_arena, exchange->arguments, server->attached,
                              &server->launch));
@@ -117,9 +118,8 @@ struct irl_error *irl_on_launch(struct irl_exchange *exchange)
     IRL_TRY(start(server));
     server->reply_later = !server->configured;
     server->launch_reply.seq = exchange->request->seq;
-    server->launch_reply.command = server->configured ? NULL
-                                   : server->attached ? "attach"
-                                                      : "launch";
+    if (server->reply_later)
+        server->launch_reply.command = server->attached ? "attach" : "launch";
     return NULL;
 }
 

@@ -8,9 +8,9 @@ static struct irl_error *requested_address(const struct irl_exchange *exchange, 
     const char *text = irl_json_string(exchange->arguments, "memoryReference");
     char *end = NULL;
     *ret = (text ? strtoull(text, &end, 0) : 0) + irl_json_int(exchange->arguments, "offset", 0);
-    return text && end != text && !*end
-               ? NULL
-               : irl_fail("memoryReference must be an address, such as 0x1000");
+    if (!text || end == text || *end)
+        return irl_fail("memoryReference must be an address, such as 0x1000");
+    return NULL;
 }
 
 // How many of @p size bytes come before the next that can be read.

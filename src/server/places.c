@@ -6,12 +6,20 @@
 
 enum { SOURCE_LIMIT = 16 << 20 };
 
+// NULL if @p text is no URI.
+static const char *path_of_uri(const char *text)
+{
+    if (*text == '/')
+        return NULL;
+    const char *authority = strstr(text, "://");
+    if (authority)
+        return strchr(authority + strlen("://"), '/');
+    return irl_starts_with(text, "file:/") ? strchr(text, '/') : NULL;
+}
+
 const char *irl_client_path(struct irl_arena *arena, const char *path)
 {
-    const char *authority = *path == '/' ? NULL : strstr(path, "://");
-    const char *encoded = authority                         ? strchr(authority + 3, '/')
-                          : irl_starts_with(path, "file:/") ? strchr(path, '/')
-                                                            : NULL;
+    const char *encoded = path_of_uri(path);
     if (!encoded)
         return path;
     char *decoded = irl_arena_strdup(arena, encoded), *out = decoded;
@@ -26,15 +34,24 @@ const char *irl_client_path(struct irl_arena *arena, const char *path)
     return decoded;
 }
 
-// A relative path has no URI.
+void irl_add_percent_encoded(struct irl_buf *into, const char *text)
+{
+    for (const char *c = text; *c; c++)
+        if (isalnum((unsigned char)*c) || strchr("/-_.~", *c))
+            irl_buf_putc(into, *c);
+        else
+            irl_buf_printf(into, "%%%02X", (unsigned char)*c);
+}
+
 void irl_put_path(const struct irl_server *server, cJSON *json, const char *name, const char *path)
 {
     IRL_AUTO_BUF uri = {0};
-    for (const char *c = path; server->client.uris && *path == '/' && *c; c++)
-        irl_buf_printf(&uri,
-                       isalnum((unsigned char)*c) || strchr("/-_.~", *c) ? "%s%c" : "%s%%%02X",
-                       c == path ? "file://" : "", (unsigned char)*c);
-    irl_json_put_string(json, name, uri.data ? uri.data : path);
+    if (server->client.uris && *path == '/') { // a relative path has no URI
+        irl_buf_puts(&uri, "file://");
+        irl_add_percent_encoded(&uri, path);
+        path = uri.data;
+    }
+    irl_json_put_string(json, name, path);
 }
 
 size_t irl_utf16_count(const char *text, size_t length)

@@ -1,4 +1,6 @@
-// One DAP connection, shared by the files that handle its requests.
+// One DAP connection, shared by the files that handle its requests. From the bottom up: send.c,
+// places.c, ids.c, documents.c and events.c; the handlers, by topic; commands.c, which lists them;
+// inbox.c and progress.c; server.c; listen.c.
 #pragma once
 
 #include "irlens/protocol.h"
@@ -34,12 +36,23 @@ struct irl_frame_key {
 struct irl_reference {
     struct irl_row row;
     struct irl_frame_key frame;
-    uint64_t lineage;
+    uint64_t call_number; // as in irl_server
 };
 
 struct irl_jump {
     char *path;
     int line;
+};
+
+enum { IRL_KEPT_DOCUMENTS = 32 };
+
+/** Texts of IR that a client may ask for by `sourceReference`. They outlive their stop. */
+struct irl_documents {
+    struct irl_document {
+        char *text;
+        const char *mime_type;  // or NULL
+    } kept[IRL_KEPT_DOCUMENTS]; // the latest, each at its id modulo their number
+    int64_t count;
 };
 
 struct irl_server {
@@ -54,6 +67,7 @@ struct irl_server {
         bool types, paging, memory, terminal, uris, invalidation, progress;
         bool keeps_stale_watches; // shows a failed watch's old value
         bool hides_console;       // shows no output of that category
+        bool is_extension;        // editors/vscode, which has live tabs and a list of passes
         int line_base, column_base;
     } client;
 
@@ -75,14 +89,12 @@ struct irl_server {
     int64_t frame_base, reference_base;
     // Each call has a result of its own, so rows under it are told apart by this as well as by
     // path.
-    uint64_t lineage; // of the rows of the current request: 0, or 1 + the `seq` of that call
+    uint64_t call_number; // of the rows of the current request: 0, or 1 + the `seq` of that call
 
     IRL_VEC(struct irl_jump) jumps; // that gotoTargets has given, by their ids less 1
     struct irl_table ascii_files;   // by the hashes of their paths
 
-    char *documents[32];       // the latest, each at its id modulo their number
-    uint32_t python_documents; // a bit for each that is TVM's text
-    int64_t document_count;
+    struct irl_documents documents;
 };
 
 /** One request being answered. */
@@ -141,6 +153,10 @@ void irl_server_respond(struct irl_server *server, int64_t seq, const char *comm
                         struct irl_error *error);
 /** Asks a client that can to fetch its variables again. */
 void irl_server_invalidate(struct irl_server *server);
+void irl_server_invalidate_stacks(struct irl_server *server);
+void irl_server_output(struct irl_server *server, const char *category, const char *text);
+/** Tells of something for the user to mend: in the console, and in a notification if possible. */
+void irl_server_warn(struct irl_server *server, const char *text);
 struct irl_listener irl_server_listener(struct irl_server *server);
 void irl_put_breakpoint(const struct irl_server *server, cJSON *json,
                         const struct irl_breakpoint_status *status);
@@ -182,7 +198,16 @@ bool irl_put_source(struct irl_exchange *exchange, cJSON *json, const char *sour
 /** A path as the client wrote it, which may be a URI. */
 const char *irl_client_path(struct irl_arena *arena, const char *path);
 void irl_put_path(const struct irl_server *server, cJSON *json, const char *name, const char *path);
+void irl_add_percent_encoded(struct irl_buf *into, const char *text);
 size_t irl_utf16_count(const char *text, size_t length);
+
+/** What gives the text of @p value its colours in an editor, such as "diff". */
+const char *irl_document_suffix(struct irl_viewer *viewer, const struct irl_value *value);
+/** Adds `source`, and its first line, for the whole text of @p row. */
+void irl_put_document(struct irl_exchange *exchange, cJSON *json, const struct irl_row *row);
+/** Whether a client's @p source is such a text. */
+bool irl_is_document(const cJSON *source);
+void irl_documents_deinit(struct irl_documents *documents);
 
 irl_handler irl_on_initialize, irl_on_launch, irl_on_configuration_done, irl_on_restart,
     irl_on_terminate, irl_on_disconnect;

@@ -10,16 +10,37 @@ static void put_text(cJSON *json, const char *name, const char *text)
         cJSON_AddItemToObjectCS(json, name, cJSON_CreateStringReference(text));
 }
 
+// VS Code cuts whatever has a slash out of a value's link, for a link of its own that has no line.
+// So `loc("/src/a.mlir":3:4)` becomes `loc("a.mlir":3:4)`.
+static const char *without_folders(struct irl_arena *arena, const char *text)
+{
+    char *copy = irl_arena_strdup(arena, text), *out = copy, *path = copy;
+    bool quoted = false;
+    for (const char *in = text; *in; in++) {
+        if (*in == '/') {
+            out = path;
+            continue;
+        }
+        *out++ = *in;
+        quoted ^= *in == '"';
+        if (*in == '"' || (*in == ' ' && !quoted))
+            path = out;
+    }
+    *out = '\0';
+    return copy;
+}
+
 void irl_put_row(struct irl_exchange *exchange, cJSON *json, const char *value_name,
                  const struct irl_row *row, const struct irl_frame *frame)
 {
     struct irl_server *server = exchange->server;
     struct irl_description shown = irl_describe(exchange->viewer, &row->value);
+    if (shown.source && server->client.is_extension)
+        shown.summary = without_folders(exchange->viewer->arena, shown.summary);
     put_text(json, value_name, shown.summary);
     put_text(json, "type", server->client.types ? shown.type : NULL);
-    irl_json_put_int(json, "variablesReference",
-                     shown.element_count || shown.has_named ? irl_reference_id(server, row, frame)
-                                                            : 0);
+    bool opens = shown.element_count || shown.has_named;
+    irl_json_put_int(json, "variablesReference", opens ? irl_reference_id(server, row, frame) : 0);
     if (shown.is_ir || shown.source)
         irl_json_put_int(json, "valueLocationReference", irl_reference_id(server, row, frame));
     if (server->client.memory && shown.address)
@@ -44,9 +65,12 @@ static void select_rows(struct irl_exchange *exchange, const struct irl_row *par
         return;
     }
     count = count ? IRL_MIN(count, PAGE_LIMIT) : PAGE_LIMIT;
-    start += irl_equal(filter, "named") ? irl_element_count(viewer, &parent->value) : 0;
-    (irl_equal(filter, "indexed") ? irl_element_rows : irl_page_rows)(viewer, parent, start, count,
-                                                                      into);
+    if (irl_equal(filter, "named"))
+        start += irl_element_count(viewer, &parent->value);
+    if (irl_equal(filter, "indexed"))
+        irl_element_rows(viewer, parent, start, count, into);
+    else
+        irl_page_rows(viewer, parent, start, count, into);
 }
 
 struct irl_error *irl_on_variables(struct irl_exchange *exchange)
@@ -74,16 +98,6 @@ struct irl_error *irl_on_variables(struct irl_exchange *exchange)
                          irl_reference_id(exchange->server, &rows.at[i], frame));
     }
     return NULL;
-}
-
-void irl_server_invalidate(struct irl_server *server)
-{
-    if (!server->client.invalidation)
-        return;
-    const char *areas[] = {"variables"};
-    cJSON *body = cJSON_CreateObject();
-    irl_json_put_strings(body, "areas", &(irl_strings){areas, IRL_COUNT(areas)});
-    irl_server_event(server, "invalidated", body);
 }
 
 static struct irl_error *assign(struct irl_exchange *exchange, struct irl_frame *frame,
