@@ -44,6 +44,7 @@ libirlens_a_SOURCES = \
 	include/irlens/python.h \
 	include/irlens/server.h \
 	include/irlens/session.h \
+	include/irlens/snapshot.h \
 	include/irlens/target.h \
 	include/irlens/terminal.h \
 	include/irlens/value.h \
@@ -56,7 +57,11 @@ libirlens_a_SOURCES = \
 	src/arch/vectors.c \
 	src/arch/x86_64.c \
 	src/arch/x86_64_ptrace.c \
+	src/base/align.c \
 	src/base/diff.c \
+	src/base/diff_names.c \
+	src/base/diff_text.h \
+	src/base/diff_twins.c \
 	src/base/error.c \
 	src/base/files.c \
 	src/base/loop.c \
@@ -398,6 +403,7 @@ libirlens_a_SOURCES = \
 	src/views/accessors.c \
 	src/views/builtins.c \
 	src/views/builtins.h \
+	src/views/comparison.c \
 	src/views/completions.c \
 	src/views/describe.c \
 	src/views/diff.c \
@@ -437,6 +443,7 @@ libirlens_a_SOURCES = \
 	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
+	src/views/snapshot.c \
 	src/views/summary.c \
 	src/views/walk.c \
 	src/views/walk.h

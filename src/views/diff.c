@@ -91,7 +91,7 @@ static struct irl_error *compare(struct irl_viewer *viewer, struct irl_diff_side
             return irl_fail("the texts are equal, but the parameters that read %s may differ",
                             unread_parameters);
     }
-    return irl_diff(viewer->arena, old, new, ret);
+    return irl_diff(viewer->arena, NULL, old, new, ret);
 }
 
 static struct irl_error *text_of(struct irl_viewer *viewer, const struct irl_value *value,
