@@ -24,6 +24,7 @@ noinst_LIBRARIES = libirlens.a
 libirlens_a_SOURCES = \
 	include/irlens/arch.h \
 	include/irlens/base.h \
+	include/irlens/builtins.h \
 	include/irlens/cpu.h \
 	include/irlens/debuginfo.h \
 	include/irlens/declarations.h \
@@ -35,11 +36,14 @@ libirlens_a_SOURCES = \
 	include/irlens/files.h \
 	include/irlens/framework.h \
 	include/irlens/frameworks.h \
+	include/irlens/kinds.h \
 	include/irlens/linespec.h \
 	include/irlens/lookup.h \
 	include/irlens/mlir.h \
+	include/irlens/node.h \
 	include/irlens/outer.h \
 	include/irlens/passes.h \
+	include/irlens/print.h \
 	include/irlens/protocol.h \
 	include/irlens/python.h \
 	include/irlens/server.h \
@@ -185,7 +189,6 @@ libirlens_a_SOURCES = \
 	src/frameworks/cxx/string.c \
 	src/frameworks/cxx/types.c \
 	src/frameworks/cxx/wrappers.c \
-	src/frameworks/llvm/apint_operators.c \
 	src/frameworks/llvm/box.c \
 	src/frameworks/llvm/buckets.c \
 	src/frameworks/llvm/buckets.h \
@@ -218,12 +221,14 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/natural.h \
 	src/frameworks/llvm/numbers.h \
 	src/frameworks/llvm/open.c \
+	src/frameworks/llvm/operators.c \
 	src/frameworks/llvm/pointers.c \
 	src/frameworks/llvm/results.c \
 	src/frameworks/llvm/scalars.c \
 	src/frameworks/llvm/sequences.c \
 	src/frameworks/llvm/specimens.c \
 	src/frameworks/llvm/specimens.h \
+	src/frameworks/llvm/state.c \
 	src/frameworks/llvm/tables.c \
 	src/frameworks/llvm/twine.c \
 	src/frameworks/llvm/types.c \
@@ -232,6 +237,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/attributes.c \
 	src/frameworks/mlir/described.c \
 	src/frameworks/mlir/dialects.c \
+	src/frameworks/mlir/elements.c \
 	src/frameworks/mlir/facts_affine.c \
 	src/frameworks/mlir/facts_blocks.c \
 	src/frameworks/mlir/facts_names.c \
@@ -275,14 +281,15 @@ libirlens_a_SOURCES = \
 	src/frameworks/python/code.c \
 	src/frameworks/python/layout.h \
 	src/frameworks/python/python.c \
+	src/frameworks/tvm/any.c \
 	src/frameworks/tvm/arguments.c \
-	src/frameworks/tvm/arguments.h \
+	src/frameworks/tvm/classes.c \
 	src/frameworks/tvm/containers.c \
+	src/frameworks/tvm/expressions.c \
 	src/frameworks/tvm/ffi.h \
 	src/frameworks/tvm/fields.c \
 	src/frameworks/tvm/header.c \
 	src/frameworks/tvm/kinds.c \
-	src/frameworks/tvm/layout.c \
 	src/frameworks/tvm/maps.c \
 	src/frameworks/tvm/mutator.c \
 	src/frameworks/tvm/object.c \
@@ -290,6 +297,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/runtime.c \
 	src/frameworks/tvm/scalars.c \
 	src/frameworks/tvm/shape.c \
+	src/frameworks/tvm/state.c \
 	src/frameworks/tvm/table.c \
 	src/frameworks/tvm/tensor.c \
 	src/frameworks/tvm/tvm.c \
@@ -402,35 +410,35 @@ libirlens_a_SOURCES = \
 	src/value/value.c \
 	src/views/accessors.c \
 	src/views/builtins.c \
-	src/views/builtins.h \
 	src/views/comparison.c \
 	src/views/completions.c \
 	src/views/describe.c \
 	src/views/diff.c \
 	src/views/document.c \
 	src/views/engine_values.c \
+	src/views/expand.c \
 	src/views/facts.c \
 	src/views/find.c \
 	src/views/graph.c \
 	src/views/host.c \
 	src/views/identity.c \
+	src/views/internal.h \
 	src/views/ir_scope.c \
 	src/views/ir_scope.h \
+	src/views/kind_query.h \
 	src/views/kinds.c \
-	src/views/kinds.h \
 	src/views/lines.c \
 	src/views/node.c \
-	src/views/node.h \
 	src/views/numbers.c \
 	src/views/numbers.h \
 	src/views/operate.c \
 	src/views/plain.c \
-	src/views/printable.c \
 	src/views/printer.c \
 	src/views/printer.h \
 	src/views/rows.c \
 	src/views/rules/apply.c \
 	src/views/rules/choose.c \
+	src/views/rules/failures.c \
 	src/views/rules/fields.c \
 	src/views/rules/items.c \
 	src/views/rules/json.c \
@@ -443,16 +451,23 @@ libirlens_a_SOURCES = \
 	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
+	src/views/slices.c \
 	src/views/snapshot.c \
+	src/views/strings.c \
 	src/views/summary.c \
+	src/views/viewer.c \
+	src/views/views.c \
 	src/views/walk.c \
 	src/views/walk.h
 
 # The built-in rules become C strings.
-RULES = src/frameworks/cxx/views.json src/frameworks/tvm/views.json
+RULES =
+RULES += src/frameworks/cxx/views.json
+src/frameworks/cxx/cxx.$(OBJEXT): src/frameworks/cxx/views.json.inc
+RULES += src/frameworks/tvm/views.json
+src/frameworks/tvm/tvm.$(OBJEXT): src/frameworks/tvm/views.json.inc
 BUILT_SOURCES = $(RULES:=.inc)
 MOSTLYCLEANFILES = $(BUILT_SOURCES)
-src/views/rules/load.$(OBJEXT): $(BUILT_SOURCES)
 %.json.inc: %.json
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@
 

@@ -64,7 +64,6 @@ struct irl_type {
     struct irl_modules *modules;
     struct irl_module *module; // NULL for a type that irlens made
     Dwarf_Die die, bound;      // bound: the subrange of an array whose length is known at run time
-    void *view;                // for the views, to remember what they found
 
     // Private.
     const char *name, *canonical, *qualifier;

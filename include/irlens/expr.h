@@ -114,6 +114,8 @@ struct irl_expr_ops {
      */
     enum irl_stand_in (*stands_in)(struct irl_expr_host *, const struct irl_value *,
                                    const char *name, const char *library);
+    /** Whether a view knows the class of this name with no debug info. May be NULL. */
+    bool (*knows_class)(struct irl_expr_host *, const char *name);
 };
 
 struct irl_expr_host {

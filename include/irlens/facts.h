@@ -31,7 +31,7 @@ struct irl_candidates {
 
 /** Each is a constant, and its address names it. */
 struct irl_fact {
-    const char *class_name; // whole, as in "mlir::Block"; a template is named without arguments
+    const char *class_name; // whole, as in "ir::Block"; a template is named without arguments
     // At most one of the next two is set. With neither, the fact is the size of the class.
     const char *member; // the fact is its offset. Spaces separate the names that it has had
     const char *topic;  // anything else, as it reads before "of CLASS": "the numbering of opcodes"
@@ -73,7 +73,7 @@ static inline bool irl_finding_has_value(const struct irl_finding *finding)
 
 /** The findings about one copy of a library. They last as long as the views. */
 struct irl_findings {
-    const char *framework; // "MLIR"
+    const char *framework; // its name
     uint64_t copy;
     IRL_VEC(struct irl_finding *) all; // in the order in which they were first asked for
 
@@ -104,9 +104,9 @@ struct irl_finding irl_fact_settle(struct irl_findings *findings, const struct i
 bool irl_finding_read(struct irl_stop *stop, const struct irl_finding *finding, uint64_t object,
                       uint64_t *ret);
 
-/** "the offset of mlir::Block::operations" */
+/** "the offset of ir::Block::operations" */
 const char *irl_fact_name(struct irl_arena *arena, const struct irl_fact *fact);
-/** "<unknown layout: the offset of mlir::Block::operations>", as a trouble or inside a text. */
+/** "<unknown layout: the offset of ir::Block::operations>", as a trouble or inside a text. */
 const char *irl_unknown_layout(struct irl_stop *stop, const struct irl_fact *fact);
 /** Whether @p trouble, which may be NULL, is such a mark. */
 bool irl_is_unknown_layout(const char *trouble);

@@ -3,7 +3,49 @@
 
 #include "irlens/base.h"
 
+struct irl_builtin_entry;
+struct irl_call;
+struct irl_frame;
+struct irl_kind_ops;
 struct irl_module;
+struct irl_node;
+struct irl_operation;
+struct irl_type;
+struct irl_value;
+struct irl_view_host;
+struct irl_viewer;
+struct irl_views;
+
+/** What an object counts as in a condition. */
+enum irl_truth {
+    IRL_TRUTH_BY_DEFAULT, // a handle is true unless it is null
+    IRL_TRUTH_UNKNOWN,    // only the program's own operator can tell
+    IRL_TRUTH_FALSE,
+    IRL_TRUTH_TRUE,
+};
+
+/** What its name tells of a class. Zero means that it does not tell. */
+struct irl_class_traits {
+    uint64_t size;
+    int spare_bits;         // it is a pointer, of which so many low bits are free for a tag
+    bool hashes_as_pointer; // as the key of a table, which has a pointer's marks in unused slots
+    bool compares_identity; // it is a function object that compares the addresses behind handles
+};
+
+/**
+ * What another library's containers need to know of a framework's classes, when debug info only
+ * declares them. Each takes a class's canonical name, and may be NULL.
+ */
+struct irl_element_ops {
+    struct irl_class_traits (*traits)(const char *class_name);
+    /**
+     * How far apart they are in an array, or 0.
+     * @param first The first element; 0 if there is none, and then the size is not to be relied on.
+     */
+    uint64_t (*stride)(struct irl_viewer *viewer, const char *class_name, uint64_t first);
+    /** Where they have the links of an intrusive list, of which @p link is one. */
+    bool (*links)(struct irl_viewer *viewer, const char *class_name, uint64_t link, uint64_t *ret);
+};
 
 /**
  * One library, such as a compiler's IR. Its code is the folder `src/frameworks/NAME`, and its table
@@ -28,7 +70,60 @@ struct irl_framework {
     /** Whether that copy checks its assertions, in words such as "on" or "off". */
     const char *(*assertions)(const struct irl_module *module);
 
-    // ---- 2. Show values ----
+    /** Sets up what it keeps from stop to stop, if first use is too late. See irl_views_state(). */
+    void (*init)(struct irl_views *views);
+    /** Settles, for the report, the facts of its layouts that need no object of the user's. */
+    void (*settle)(struct irl_viewer *viewer);
+
+    // ---- 2. Show values. Start with a view file, and write C for what that cannot say. ----
+
+    /** Rules, as in docs/rules.md. The build makes the folder's `views.json` into a string. */
+    struct {
+        const char *name, *json;
+    } view_file;
+    /**
+     * Given a node whose value is of a class. Fills it in if the class is the library's, and
+     * otherwise leaves it alone and gives false. It is asked about every class, so it must be
+     * quick.
+     */
+    bool (*open)(struct irl_viewer *viewer, struct irl_node *node);
+    /** Adds to the node of a class that nothing has claimed, if it derives from one of its own. */
+    void (*open_derived)(struct irl_viewer *viewer, struct irl_node *node);
+    /** The suffix of its IR's files, if its nodes print themselves in that syntax. */
+    const char *language;
+
+    /** Its outermost namespace. `size()`, `get()` and the like of classes in it mean the usual. */
+    const char *scope;
+    /** Whether a cast may name one of those classes although no debug info describes it. */
+    bool opens_undescribed;
+    const struct irl_element_ops *elements;
+    const struct irl_kind_ops *kinds;
+
+    /** Free functions, such as `$obj`, and methods of any node. See irlens/builtins.h. */
+    const struct irl_builtin_entry *functions, *accessors;
+    /** Answers a method before any node is asked. No error and no `type` in @p ret: it has no say.
+     */
+    struct irl_error *(*method)(struct irl_view_host *host, const struct irl_call *call,
+                                struct irl_value *ret);
+    /**
+     * Answers an operator, as the `operate` of irlens/expr.h does. A framework with a `scope` is
+     * asked only about its own classes, and not by a view file, which is about what is shown.
+     */
+    struct irl_error *(*operate)(struct irl_view_host *host, const struct irl_operation *operation,
+                                 struct irl_value *ret);
+    enum irl_truth (*truth)(struct irl_viewer *viewer, const struct irl_value *value);
+    /** A constant that debug info leaves out: a member of @p class or, if that is NULL, any name.
+     */
+    bool (*constant)(struct irl_viewer *viewer, struct irl_frame *frame, struct irl_type *class,
+                     const char *name, struct irl_value *ret);
+
+    /** The live object that register @p number leads to, in a function with no debug info. */
+    bool (*argument)(struct irl_viewer *viewer, struct irl_frame *frame, unsigned number,
+                     struct irl_value *ret);
+    /** An expression that gives @p node by its address. Needed with `argument`. */
+    const char *(*path_to)(struct irl_viewer *viewer, const struct irl_node *node);
+    /** The class whose printer takes @p node, or NULL unless it is surely a live object. */
+    const char *(*printed_as)(struct irl_viewer *viewer, const struct irl_node *node);
 
     // ---- 3. Step and stop ----
 
@@ -40,6 +135,10 @@ struct irl_frameworks {
     const struct irl_framework *const *at;
     size_t count;
 };
+
+#define IRL_EACH_FRAMEWORK(framework, list)                                                        \
+    for (const struct irl_framework *const *next_ = (list)->at, *framework;                        \
+         next_ < (list)->at + (list)->count && ((framework) = *next_); next_++)
 
 /** Those that irlens is built with. Only the commands name it: they pass it to the layers below. */
 extern const struct irl_frameworks irl_all_frameworks;

@@ -11,9 +11,6 @@ struct irl_value irl_mlir_op(struct irl_viewer *viewer, uint64_t op);
 struct irl_value irl_mlir_type(struct irl_viewer *viewer, uint64_t storage);
 struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage);
 
-/** The class whose print() takes this value, such as "Attribute"; NULL if it is erased. */
-const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_value *value);
-
 // ---- Ops ----
 
 /** Such as "arith.addi". */

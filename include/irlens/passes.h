@@ -56,8 +56,8 @@ bool irl_pass_size(struct irl_viewer *viewer, const struct irl_pass *pass, uint6
 struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass *pass,
                                 struct irl_diff *ret);
 
-/** Tries the facts of TVM that need no object of the user's, if the program has loaded TVM. */
-void irl_tvm_settle_all(struct irl_viewer *viewer);
+/** The TVM object whose header is at @p address. */
+struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address);
 /** Whether the TVM object at @p address, or an ancestor of its class, is of this kind. */
 bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind);
 /** The name in a TVM PassInfo, or NULL. */

@@ -47,9 +47,16 @@ struct irl_stop {
 
     // Private.
     struct irl_table pages, stacks;
+    struct irl_set invalid;      // the addresses of the troubles that irl_invalid() has made
     struct irl_stop *pages_from; // the stop that keeps this one's pages, or NULL
     bool listed;
 };
+
+/** The trouble of memory that does not hold what its type says. It reads "<invalid: ...>". */
+const char *irl_invalid(struct irl_stop *stop, const char *format, ...) IRL_PRINTF(2);
+/** Whether irl_invalid() made @p trouble, which may be NULL, at this stop. Its text does not count.
+ */
+bool irl_is_invalid(const struct irl_stop *stop, const char *trouble);
 
 struct irl_stop *irl_stop_create(struct irl_target *target, int thread);
 /**

@@ -41,8 +41,7 @@ struct irl_value irl_value_bool(struct irl_stop *stop, bool truth);
 struct irl_value irl_value_bytes(struct irl_stop *stop, const char *bytes, size_t length);
 struct irl_value irl_value_text(struct irl_stop *stop, const char *text);
 struct irl_value irl_value_trouble(struct irl_stop *stop, const char *trouble);
-/** "<invalid: ...>" */
-const char *irl_invalid(struct irl_stop *stop, const char *format, ...) IRL_PRINTF(2);
+
 const char *irl_unreadable(struct irl_stop *stop, uint64_t address);
 
 // ---- Reading. These return the trouble, or NULL. ----

@@ -69,8 +69,9 @@ struct irl_description {
     bool has_named;
     bool has_view;
     bool is_settable;
-    bool is_ir;                    // so its document says more than its summary
-    const char *language;          // the suffix of that document, or NULL for TVM's
+    bool is_invalid;      // memory does not hold what its type says
+    bool is_ir;           // so its document says more than its summary
+    const char *language; // the suffix of that document, or NULL if it has no syntax of its own
     const struct irl_line *source; // the place that it stands for, or NULL
 };
 
@@ -89,8 +90,8 @@ const char *irl_full_text(const struct irl_value *value);
 
 /** An object that the compiler's own printer may be given. */
 struct irl_printable {
-    const char *language;   // as in irl_description
-    const char *class_name; // whose printer takes it, such as "Operation"; TVM's type key
+    const struct irl_framework *framework;
+    const char *class_name; // whose printer takes it, such as "Operation"
     uint64_t address;       // of the object, never of a handle
 };
 
@@ -98,8 +99,6 @@ struct irl_printable {
 struct irl_error *irl_printable(struct irl_viewer *viewer, const struct irl_value *value,
                                 struct irl_printable *ret);
 
-/** Settles those facts about LLVM's layouts that need no live object. */
-void irl_llvm_settle_all(struct irl_viewer *viewer);
 /** The text of the llvm::Twine at @p address, or its trouble. It needs no debug info. */
 const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address);
 

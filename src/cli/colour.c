@@ -34,9 +34,10 @@ static size_t label_length(const char *summary)
     return length && summary[length - 1] == ':' ? length : 0;
 }
 
-static const char *colour_of(const char *name, const char *summary)
+static const char *colour_of(const char *name, const struct irl_description *shown)
 {
-    if (irl_starts_with(summary, "<invalid"))
+    const char *summary = shown->summary;
+    if (shown->is_invalid)
         return red;
     if (irl_equal(name, "[raw]") || (summary[0] == '<' && irl_ends_with(summary, ">")))
         return faint;
@@ -51,7 +52,7 @@ void irl_put_row_line(int level, const char *name, struct irl_description shown,
     put(irl_equal(name, "[raw]") ? faint : cyan, name, strlen(name));
     irl_terminal_printf(stdout, " = ");
     put(bold, shown.summary, label);
-    put(colour_of(name, shown.summary), shown.summary + label, strlen(shown.summary + label));
+    put(colour_of(name, &shown), shown.summary + label, strlen(shown.summary + label));
     IRL_AUTO_FREE char *pointer = same_as ? irl_format("  (see %s)", same_as) : NULL;
     if (pointer)
         put(faint, pointer, strlen(pointer));

@@ -39,8 +39,9 @@ static void on_turn(void *arg)
         irl_session_ignore_passes(checkup->session);
     if (irl_session_state(checkup->session) == IRL_SESSION_STOPPED &&
         irl_succeeded(irl_session_viewer(checkup->session, &viewer))) {
-        irl_tvm_settle_all(viewer);
-        irl_llvm_settle_all(viewer);
+        IRL_EACH_FRAMEWORK(framework, &irl_all_frameworks)
+            if (framework->settle)
+                framework->settle(viewer);
     }
 }
 

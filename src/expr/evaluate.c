@@ -40,13 +40,14 @@ static struct irl_error *ask_for_name(struct irl_expr_host *host, struct irl_err
     return NULL;
 }
 
-// A released compiler has no debug info, but the views know LLVM's and MLIR's classes by name.
-static struct irl_type *pointer_to_undescribed(struct irl_stop *stop, const char *text)
+// A released compiler has no debug info, but a view may know its classes by name.
+static struct irl_type *pointer_to_undescribed(struct irl_expr_host *host, const char *text)
 {
+    struct irl_stop *stop = host->stop;
     if (!strncmp(text, "const ", strlen("const ")))
         text += strlen("const ");
     const char *declarator = skip_space(text + irl_name_length(text));
-    if (*declarator != '*' || !(irl_starts_with(text, "llvm::") || irl_starts_with(text, "mlir::")))
+    if (*declarator != '*' || !host->ops->knows_class || !host->ops->knows_class(host, text))
         return NULL;
     const char *name = irl_arena_strndup(&stop->arena, text, irl_name_length(text));
     uint64_t key = irl_hash(irl_hash_text(name), "undescribed", strlen("undescribed"));
@@ -66,7 +67,7 @@ static struct irl_error *find_type(struct irl_expr_host *host, const char *name,
         return host->ops->type(host, name, ret);
     *ret = irl_type_spelled(host->stop, host->frame, name);
     if (!*ret)
-        *ret = pointer_to_undescribed(host->stop, name);
+        *ret = pointer_to_undescribed(host, name);
     return *ret ? NULL : irl_unknown("no type named `%s` is in the debug info", name);
 }
 

@@ -138,11 +138,11 @@ static struct irl_error *run_dumper(struct irl_caller *caller, const struct irl_
     return error;
 }
 
-static const struct irl_dumper *dumper_for(const char *language)
+static const struct irl_dumper *dumper_for(const struct irl_framework *framework)
 {
-    if (!language)
+    if (irl_equal(framework->name, "TVM"))
         return &irl_tvm_dumper;
-    return irl_equal(language, "ll") ? &irl_llvm_dumper : &irl_mlir_dumper;
+    return irl_equal(framework->name, "LLVM") ? &irl_llvm_dumper : &irl_mlir_dumper;
 }
 
 struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
@@ -150,7 +150,7 @@ struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame
 {
     struct irl_printable subject;
     IRL_TRY(irl_printable(&session->viewer, value, &subject));
-    const struct irl_dumper *dumper = dumper_for(subject.language);
+    const struct irl_dumper *dumper = dumper_for(subject.framework);
     if (dumper->takes && !dumper->takes(subject.class_name))
         return irl_fail("%s has no printer for `%s`; $ir reads it from memory", dumper->name,
                         irl_describe(&session->viewer, value).summary);

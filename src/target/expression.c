@@ -58,8 +58,7 @@ static void load(struct machine *machine, struct irl_place place, struct irl_ope
     else if (place.bytes)
         memcpy(&bits, place.bytes, IRL_MIN(size, place.size));
     else if (!irl_read(machine->context->stop, place.address, &bits, size))
-        fail(machine, irl_arena_format(machine->arena, "<invalid: cannot read %#" PRIx64 ">",
-                                       place.address));
+        fail(machine, irl_invalid(machine->context->stop, "cannot read %#" PRIx64, place.address));
     push(machine, irl_operand_like(like, bits));
 }
 

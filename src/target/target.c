@@ -277,6 +277,24 @@ void irl_stop_destroy(struct irl_stop *stop)
     if (!stop)
         return;
     irl_stop_forget(stop);
+    irl_set_deinit(&stop->invalid);
     irl_arena_deinit(&stop->arena);
     free(stop);
+}
+
+const char *irl_invalid(struct irl_stop *stop, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    IRL_AUTO_FREE char *why = irl_vformat(format, args);
+    va_end(args);
+    const char *trouble = IRL_JOIN(&stop->arena, "<invalid: ", why, ">");
+    irl_set_add(&stop->invalid, (uintptr_t)trouble);
+    return trouble;
+}
+
+bool irl_is_invalid(const struct irl_stop *stop, const char *trouble)
+{
+    return trouble &&
+           (trouble == irl_unsupported_location || irl_set_has(&stop->invalid, (uintptr_t)trouble));
 }

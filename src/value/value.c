@@ -47,15 +47,6 @@ struct irl_value irl_value_trouble(struct irl_stop *stop, const char *trouble)
                               .place.trouble = trouble};
 }
 
-const char *irl_invalid(struct irl_stop *stop, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    IRL_AUTO_FREE char *why = irl_vformat(format, args);
-    va_end(args);
-    return irl_arena_format(&stop->arena, "<invalid: %s>", why);
-}
-
 const char *irl_unreadable(struct irl_stop *stop, uint64_t address)
 {
     const char *why = irl_why_unreadable(stop, address);

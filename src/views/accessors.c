@@ -1,23 +1,8 @@
 // The C++ accessors that people type, answered from memory. Most are inline, so an engine could
 // not call them anyway.
-#include "builtins.h"
+#include "internal.h"
 
 #include <dwarf.h>
-
-struct irl_value irl_pointer_to_object(struct irl_viewer *viewer, const struct irl_node *node)
-{
-    struct irl_type *type =
-        node->real.type ? node->real.type : irl_type_builtin(viewer->stop->modules, IRL_VOID);
-    return irl_value_from_bits(viewer->stop, irl_type_pointer_to(type),
-                               node->real.type ? node->real.place.address : node->identity);
-}
-
-bool irl_is_compiler_class(struct irl_type *type)
-{
-    const char *name = irl_type_canonical(type);
-    return irl_starts_with(name, "llvm::") || irl_starts_with(name, "mlir::") ||
-           irl_starts_with(name, "tvm::");
-}
 
 static bool is_handle(const struct irl_node *node)
 {
@@ -30,7 +15,7 @@ static struct irl_error *get(const struct irl_builtin_call *call, struct irl_val
     return is_handle(call->node) ? NULL : irl_builtin_needs(call, "a handle");
 }
 
-static struct irl_error *defined(const struct irl_builtin_call *call, struct irl_value *ret)
+struct irl_error *irl_builtin_has_value(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     *ret = irl_value_bool(call->stop, !call->node->trouble);
     return call->node->trouble == irl_null || (call->node->viewed && !call->node->trouble)
@@ -44,42 +29,6 @@ static struct irl_error *value(const struct irl_builtin_call *call, struct irl_v
     bool is_optional = strcasestr(irl_type_canonical(call->node->value.type), "::optional<") ||
                        is_handle(call->node);
     return is_optional && !call->node->trouble ? NULL : irl_builtin_needs(call, "an optional");
-}
-
-static struct irl_error *same_as(const struct irl_builtin_call *call, struct irl_value *ret)
-{
-    const struct irl_node *other = irl_open(call->viewer, call->operand);
-    *ret = irl_value_bool(call->stop, other->identity == call->node->identity);
-    return is_handle(call->node) && is_handle(other) ? NULL
-                                                     : irl_builtin_needs(call, "two handles");
-}
-
-static struct irl_error *is_of_class(const struct irl_builtin_call *call, bool *ret)
-{
-    struct irl_arena *arena = call->viewer->arena;
-    const struct irl_node *node = call->node;
-    if (!call->call->type || !is_handle(node))
-        return irl_builtin_needs(call, "a handle and a class");
-    const char *stem = irl_tvm_stem(arena, call->call->type);
-    *ret = node->key && (irl_equal(stem, irl_tvm_stem(arena, node->type_name)) ||
-                         irl_tvm_is_instance(call->viewer, node->identity, stem));
-    return NULL;
-}
-
-static struct irl_error *is_instance(const struct irl_builtin_call *call, struct irl_value *ret)
-{
-    bool is = false;
-    IRL_TRY(is_of_class(call, &is));
-    *ret = irl_value_bool(call->stop, is);
-    return NULL;
-}
-
-static struct irl_error *as(const struct irl_builtin_call *call, struct irl_value *ret)
-{
-    bool is = false;
-    IRL_TRY(is_of_class(call, &is));
-    *ret = irl_pointer_to_object(call->viewer, is ? call->node : &(struct irl_node){0});
-    return NULL;
 }
 
 static struct irl_error *empty(const struct irl_builtin_call *call, struct irl_value *ret)
@@ -104,32 +53,29 @@ static struct irl_error *at(const struct irl_builtin_call *call, struct irl_valu
 // It is the program's own pointer, unless the real function would first write the terminator.
 static struct irl_error *c_str(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    const struct irl_node *node = call->node;
-    char after = 1;
-    if (!node->string || node->trouble)
+    const struct irl_string *string = call->node->string;
+    if (!string || call->node->trouble)
         return irl_builtin_needs(call, "a string");
-    if (node->unit_size == 1 && irl_read(call->stop, node->units_at + node->units, &after, 1) &&
-        !after)
+    char after;
+    bool is_terminated = string->unit_size == 1 &&
+                         irl_read(call->stop, string->units_at + string->units, &after, 1) &&
+                         !after;
+    if (is_terminated)
         *ret = irl_value_from_bits(
             call->stop, irl_type_pointer_to(irl_type_builtin(call->stop->modules, IRL_CHAR)),
-            node->units_at);
+            string->units_at);
     else
-        *ret = irl_value_bytes(call->stop, node->string, node->length);
+        *ret = irl_value_bytes(call->stop, string->text, string->length);
     return NULL;
 }
 
 static const struct irl_builtin_entry accessors[] = {
-    {"as", as},
     {"at", at, 1},
     {"c_str", c_str},
-    {"defined", defined},
     {"empty", empty},
     {"get", get},
-    {"GetTypeKey", irl_builtin_key},
-    {"has_value", defined},
-    {"IsInstance", is_instance},
+    {"has_value", irl_builtin_has_value},
     {"length", irl_builtin_length},
-    {"same_as", same_as, 1},
     {"size", irl_builtin_length},
     {"use_count", irl_builtin_references},
     {"value", value},
@@ -168,13 +114,14 @@ struct irl_type *irl_declaring_class(struct irl_type *type, const char *name,
     return NULL;
 }
 
-// The accessors above mean what LLVM, MLIR and TVM mean by those names. Of any other class's own
-// function, a view file can tell only what the elements are.
-static bool has_other_meaning(const struct irl_node *node, struct irl_type *owner, const char *name)
+// The accessors mean what the frameworks mean by those names. Of any other class's own function, a
+// view file can tell only what the elements are.
+static bool has_other_meaning(struct irl_viewer *viewer, const struct irl_node *node,
+                              struct irl_type *owner, const char *name)
 {
-    if (!owner || irl_is_compiler_class(owner))
+    if (!owner || irl_framework_of_name(viewer->views, irl_type_canonical(owner)))
         return false;
-    if (node->key && irl_equal(name, "get")) // TVM's macros declare it in each class of handle
+    if (node->key && irl_equal(name, "get")) // a macro may declare it in each class of handle
         return false;
     return !node->custom || !irl_among(name, "at c_str empty length size");
 }
@@ -200,13 +147,15 @@ static struct irl_error *call_accessor(struct irl_view_host *host, struct irl_no
                                        const struct irl_call *call, struct irl_type *owner,
                                        struct irl_value *ret)
 {
-    const struct irl_builtin_entry *entry = accessors;
-    while (entry->name && !irl_equal(entry->name, call->name))
-        entry++;
-    if (node->pointee && node->pointee->viewed && !node->pointee->is_ir_object)
-        node = node->pointee; // a method of the handle or container that a C pointer leads to
-    if (!entry->name || call->count != entry->operands ||
-        has_other_meaning(node, owner, call->name))
+    const struct irl_builtin_entry *entry = irl_find_builtin(accessors, call->name);
+    IRL_EACH_FRAMEWORK(framework, host->viewer->views->frameworks)
+        if (!entry)
+            entry = irl_find_builtin(framework->accessors, call->name);
+    struct irl_node *pointee = irl_node_pointee(node);
+    if (pointee && pointee->viewed && !pointee->is_ir_object)
+        node = pointee; // a method of the handle or container that a C pointer leads to
+    if (!entry || call->count != entry->operands ||
+        has_other_meaning(host->viewer, node, owner, call->name))
         return irl_call_declined(call);
     return entry->run(&(struct irl_builtin_call){&host->host, host->viewer, host->host.stop, call,
                                                  call->receiver, call->arguments, node},
@@ -237,9 +186,13 @@ struct irl_error *irl_call_method(struct irl_view_host *host, const struct irl_c
         object = irl_value_target(stop, &object);
         on_object.arrow = false;
     }
-    IRL_TRY(irl_std_method(host, &on_object, ret));
-    if (ret->type)
-        return NULL;
+    ret->type = NULL;
+    IRL_EACH_FRAMEWORK(framework, host->viewer->views->frameworks) {
+        if (framework->method)
+            IRL_TRY(framework->method(host, &on_object, ret));
+        if (ret->type)
+            return NULL;
+    }
     struct irl_type *result = NULL, *owner = irl_declaring_class(object.type, call->name, &result);
     IRL_TRY(call_view(host, call, owner, ret));
     give_declared_type(stop, call->name, result, ret);

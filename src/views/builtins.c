@@ -66,17 +66,20 @@ struct irl_error *irl_builtin_references(const struct irl_builtin_call *call, st
 struct irl_error *irl_builtin_length(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     struct irl_node *node = irl_container_of(call->viewer, call->node);
-    bool is_container = irl_node_has_elements(node) &&
-                        (node->via_pointer || irl_value_kind(&node->value) != IRL_TYPE_POINTER);
-    if (!is_container && node->length_beyond && node->units <= IRL_STRING_LIMIT)
+    // A pointer to a number has that as its one element, but is no container.
+    if (irl_node_has_elements(node) &&
+        (node->via_pointer || irl_value_kind(&node->value) != IRL_TYPE_POINTER)) {
+        *ret = irl_value_int(call->stop, (int64_t)node->count);
+        return NULL;
+    }
+    const struct irl_string *string = node->string;
+    if (!string || node->trouble)
+        return irl_builtin_needs(call, "a container or a string");
+    if (string->length_beyond && string->units <= IRL_STRING_LIMIT)
         return irl_fail("%s: the string does not end within the limit of %d characters",
                         call->call->name, IRL_STRING_LIMIT);
-    *ret = irl_value_int(call->stop, (int64_t)(is_container  ? node->count
-                                               : node->units ? node->units
-                                                             : node->length));
-    return is_container || (node->string && !node->trouble)
-               ? NULL
-               : irl_builtin_needs(call, "a container or a string");
+    *ret = irl_value_int(call->stop, (int64_t)irl_string_size(string));
+    return NULL;
 }
 
 static struct irl_error *raw_of(const struct irl_builtin_call *call, struct irl_value *ret)
@@ -105,15 +108,6 @@ static struct irl_error *is_number(const struct irl_builtin_call *call, struct i
 static struct irl_error *document_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     return give_text(call, irl_document(call->viewer, call->subject), NULL, ret);
-}
-
-static struct irl_error *object_at(const struct irl_builtin_call *call, struct irl_value *ret)
-{
-    uint64_t address = call->node->identity;
-    if (!call->node->key)
-        IRL_TRY(irl_expr_integer(call->host, call->subject, &address));
-    *ret = irl_tvm_object(call->viewer, address);
-    return NULL;
 }
 
 static struct irl_entry key_element(struct irl_viewer *viewer, struct irl_node *node,
@@ -165,7 +159,7 @@ static struct irl_value without_outer_pointer(const struct irl_builtin_call *cal
     return irl_value_kind(&target) == IRL_TYPE_POINTER ? target : *call->subject;
 }
 
-static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_value *ret)
+struct irl_error *irl_builtin_dump(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     const struct irl_runner *runner = call->host->runner;
     struct irl_value subject = without_outer_pointer(call);
@@ -179,11 +173,10 @@ static struct irl_error *dump(const struct irl_builtin_call *call, struct irl_va
     return runner->dump(runner, &subject, ret);
 }
 
-// Classic TVM's helpers for debuggers are $dump by other names.
 static const struct irl_builtin_entry functions[] = {
     {"$back", back_to},
     {"$diff", irl_builtin_diff, 1, true, .gives_document = true},
-    {"$dump", dump, .gives_document = true},
+    {"$dump", irl_builtin_dump, .gives_document = true},
     {"$find", find, 1},
     {"$graph", graph_of, 1, true, .gives_document = true},
     {"$has"}, // the evaluator answers it, since its argument may fail
@@ -195,27 +188,32 @@ static const struct irl_builtin_entry functions[] = {
     {"$lines", irl_builtin_lines},
     {"$note", note_of},
     {"$number", is_number},
-    {"$obj", object_at},
     {"$raw", raw_of},
     {"$refs", irl_builtin_references},
     {"$type", type_of},
-    {"tvm::Dump", dump, .gives_document = true},
-    {"tvm::PrettyPrint", dump, .gives_document = true},
-    {"Dump", dump, .gives_document = true},
-    {"PrettyPrint", dump, .gives_document = true},
     {NULL},
 };
 
-static struct irl_error *call_function(struct irl_view_host *host, const struct irl_call *call,
-                                       struct irl_value *ret)
+const struct irl_builtin_entry *irl_find_builtin(const struct irl_builtin_entry *table,
+                                                 const char *name)
 {
-    const struct irl_builtin_entry *entry = functions;
-    while (entry->name && !irl_equal(entry->name, call->name))
-        entry++;
+    for (const struct irl_builtin_entry *entry = table; entry && entry->name; entry++)
+        if (irl_equal(entry->name, name))
+            return entry;
+    return NULL;
+}
+
+struct irl_error *irl_call_function(struct irl_view_host *host, const struct irl_call *call,
+                                    struct irl_value *ret)
+{
+    const struct irl_builtin_entry *entry = irl_find_builtin(functions, call->name);
+    IRL_EACH_FRAMEWORK(framework, host->viewer->views->frameworks)
+        if (!entry)
+            entry = irl_find_builtin(framework->functions, call->name);
     bool ours = call->name[0] == '$' && call->name[1] != '_'; // GDB's own functions start with `$_`
-    size_t operands = entry->optional && call->count == 1 ? 0 : entry->operands;
-    if (!entry->name)
+    if (!entry)
         return ours ? irl_fail("there is no built-in %s", call->name) : irl_call_declined(call);
+    size_t operands = entry->optional && call->count == 1 ? 0 : entry->operands;
     if (call->count != operands + 1 && !ours)
         return irl_call_declined(call);
     if (call->count != operands + 1 && entry->optional)
@@ -231,15 +229,17 @@ static struct irl_error *call_function(struct irl_view_host *host, const struct 
     return NULL;
 }
 
-struct irl_error *irl_call_builtin(struct irl_view_host *host, const struct irl_call *call,
-                                   struct irl_value *ret)
+static void add_names(struct irl_viewer *viewer, const struct irl_builtin_entry *table,
+                      irl_strings *into)
 {
-    return (call->receiver ? irl_call_method : call_function)(host, call, ret);
+    for (const struct irl_builtin_entry *entry = table; entry && entry->name; entry++)
+        if (entry->name[0] == '$')
+            IRL_PUSH(viewer->arena, into, entry->name);
 }
 
-void irl_builtin_names(struct irl_arena *arena, irl_strings *into)
+void irl_builtin_names(struct irl_viewer *viewer, irl_strings *into)
 {
-    for (const struct irl_builtin_entry *entry = functions; entry->name; entry++)
-        if (entry->name[0] == '$')
-            IRL_PUSH(arena, into, entry->name);
+    add_names(viewer, functions, into);
+    IRL_EACH_FRAMEWORK(framework, viewer->views->frameworks)
+        add_names(viewer, framework->functions, into);
 }

@@ -76,7 +76,7 @@ irl_strings irl_completions(struct irl_viewer *viewer, struct irl_frame *frame,
         else
             add_declared(&offer, object.type, false, 0);
     } else {
-        irl_builtin_names(viewer->arena, &offer.names);
+        irl_builtin_names(viewer, &offer.names);
         irl_ir_names(viewer, frame, &offer.names);
     }
     if (!subject && frame) {

@@ -154,7 +154,8 @@ static struct irl_entry change_line(struct irl_viewer *viewer, struct irl_node *
 
 struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *pass)
 {
-    static const struct irl_node_ops ops = {.print = print_changes, .element = change_line};
+    static const struct irl_node_ops ops = {
+        .print = print_changes, .element = change_line, .language = "diff"};
     struct changes *changes = IRL_NEW(viewer->arena, struct changes);
     const char *failure =
         irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &changes->diff));
@@ -163,10 +164,8 @@ struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *p
         return irl_value_trouble(viewer->stop,
                                  irl_arena_format(viewer->arena, "<%s: %s>", verdict, failure));
     changes->lines = irl_line_starts(viewer->arena, changes->diff.text);
-    return irl_node_value(viewer, (struct irl_node){.ops = &ops,
-                                                    .data = changes,
-                                                    .language = "diff",
-                                                    .count = changes->lines.count});
+    return irl_node_value(
+        viewer, (struct irl_node){.ops = &ops, .data = changes, .count = changes->lines.count});
 }
 
 // ---- $diff ----

@@ -1,5 +1,5 @@
 // Values in an engine's own words, for what irlens cannot read by itself.
-#include "node.h"
+#include "internal.h"
 
 #include <ctype.h>
 
@@ -49,12 +49,12 @@ static bool parse_number(struct irl_stop *stop, const char *text, struct irl_val
 static struct irl_value in_engines_words(struct irl_viewer *viewer,
                                          const struct irl_engine_value *theirs)
 {
-    static const struct irl_node_ops with_children = {.fields = list_children};
+    static const struct irl_node_ops with_children = {.fields = list_children, .has_fields = true};
     // Where the engine only says that there are children, they make the text.
     struct irl_node node = {
         .ops = theirs->handle ? &with_children : NULL,
         .data = (void *)theirs->handle,
-        .has_fields = theirs->handle,
+
         .type_name = theirs->type,
         .words = theirs->handle && (strchr("{[", theirs->text[0]) || strstr(theirs->text, " @ 0x"))
                      ? NULL

@@ -1,7 +1,7 @@
 // Settling facts about layouts, and showing a value whose layout is unknown.
 #include "irlens/facts.h"
 
-#include "node.h"
+#include "internal.h"
 
 static const char mark_start[] = "<unknown layout: ";
 
@@ -143,8 +143,7 @@ bool irl_mentions_unknown_layout(const char *text)
 
 void irl_open_unknown_layout(struct irl_viewer *viewer, struct irl_node *node, const char *mark)
 {
-    static const struct irl_node_ops no_view;
-    *node = (struct irl_node){.ops = &no_view, .value = node->value};
+    irl_node_reset(node);
     irl_open_plain(viewer, node);
     node->trouble = NULL; // that its class is only declared
     node->words = mark;

@@ -1,5 +1,6 @@
 // $find: every node of a kind under a value, each with its path.
-#include "kinds.h"
+#include "internal.h"
+#include "kind_query.h"
 #include "walk.h"
 
 // Past PATH_STEP_LIMIT steps a path is longer than an expression may be.
@@ -33,8 +34,8 @@ struct result {
 static const char *direct_path(struct irl_viewer *viewer, struct irl_value *value)
 {
     const struct irl_node *node = irl_open(viewer, value);
-    if (node->key && !node->language)
-        return irl_arena_format(viewer->arena, "$obj(0x%" PRIx64 ")", node->identity);
+    if (node->framework && node->framework->path_to)
+        return node->framework->path_to(viewer, node);
     if (!node->real.type || !irl_value_in_memory(&node->real))
         return NULL;
     *value = node->real;
@@ -142,14 +143,16 @@ static void push_children(struct search *search, uint32_t parent, struct irl_nod
 {
     struct irl_viewer *viewer = search->walk.viewer;
     uint64_t count = irl_node_has_elements(node) ? node->count : 0;
-    if (irl_equal(node->searched, "") && !count)
+    const char *searched =
+        node->ops->searched_field ? node->ops->searched_field(viewer, node) : NULL;
+    if (irl_equal(searched, "") && !count)
         return;
     const irl_rows *fields = irl_node_fields(viewer, node);
     struct irl_entry first = count ? irl_node_element(viewer, node, 0) : (struct irl_entry){0};
     if (count && (count <= LONGEST_TUPLE || may_hold_nodes(&first.value)))
         push_elements(search, parent, (struct rest){node, 0, count, fields->count});
     for (size_t i = fields->count; i-- > 0;)
-        if (node->searched ? irl_equal(node->searched, fields->at[i].name) : !fields->at[i].back)
+        if (searched ? irl_equal(searched, fields->at[i].name) : !fields->at[i].back)
             push(search, parent, i, &fields->at[i].value);
 }
 

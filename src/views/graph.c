@@ -1,7 +1,7 @@
 // Values as Graphviz text. Objects are boxes, found breadth first. What lies inside an object, such
 // as a container or a member struct, adds to the labels of its edges.
+#include "internal.h"
 #include "irlens/terminal.h"
-#include "node.h"
 
 enum {
     LINE_WIDTH = 72,
@@ -156,7 +156,7 @@ static void add_element(struct graph *graph, struct box *box, const struct irl_e
     const char *label = irl_arena_format(
         arena, "%s[%s]", stem, irl_summary(graph->viewer, &entry->key, (struct irl_style){0}));
     struct irl_node *key = irl_open(graph->viewer, &entry->key);
-    if ((irl_node_is_ir(key) || key->pointee) && !key->trouble)
+    if ((irl_node_is_ir(key) || irl_node_pointee(key)) && !key->trouble)
         add_edge(graph, box, irl_node_object(key), irl_arena_format(arena, "key of %s", label));
     add_child(graph, box, &entry->value, label, level);
 }
@@ -173,7 +173,7 @@ static void add_children(struct graph *graph, struct box *box, struct irl_node *
     for (uint64_t i = 0; irl_node_has_elements(node) && i < node->count && may_go_on(graph, box);
          i++) {
         struct irl_entry entry = irl_node_element(graph->viewer, node, i);
-        add_element(graph, box, &entry, stem, node->first_index + i, level);
+        add_element(graph, box, &entry, stem, irl_first_index(node) + i, level);
     }
 }
 

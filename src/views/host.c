@@ -26,11 +26,21 @@ static struct irl_error *find_member(struct irl_viewer *viewer, struct irl_node 
     return NULL;
 }
 
+static bool find_constant(struct irl_viewer *viewer, struct irl_frame *frame,
+                          struct irl_type *class, const char *name, struct irl_value *ret)
+{
+    IRL_EACH_FRAMEWORK(framework, viewer->views->frameworks)
+        if (framework->constant && framework->constant(viewer, frame, class, name, ret))
+            return true;
+    return false;
+}
+
 static struct irl_error *find_name(struct irl_viewer *viewer, struct irl_frame *frame,
                                    const char *name, struct irl_value *ret)
 {
     struct irl_error *error = irl_frame_lookup(viewer, frame, name, ret);
-    if (!error || error->code != IRL_ERROR_UNKNOWN || !irl_std_constant(viewer, frame, name, ret))
+    if (!error || error->code != IRL_ERROR_UNKNOWN ||
+        !find_constant(viewer, frame, NULL, name, ret))
         return error;
     irl_error_destroy(error);
     return NULL;
@@ -66,7 +76,7 @@ static bool find_static(struct irl_viewer *viewer, struct irl_node *node, const 
             *ret = irl_static_value(stop, stop->thread, meaning.found);
             return true;
         }
-        if (classes[i] && irl_std_static(viewer, classes[i], name, ret))
+        if (classes[i] && find_constant(viewer, NULL, classes[i], name, ret))
             return true;
     }
     return false;
@@ -83,20 +93,6 @@ static struct irl_error *host_member(struct irl_expr_host *host, const struct ir
         return error;
     irl_error_destroy(error);
     return NULL;
-}
-
-bool irl_is_same_key(struct irl_expr_host *host, const struct irl_value *a,
-                     const struct irl_value *b)
-{
-    // Opening a value takes memory, so the many keys of a map are opened only for an IR node.
-    const struct irl_node *wanted =
-        irl_value_kind(b) == IRL_TYPE_INT ? NULL : irl_open(viewer_of(host), b);
-    if (wanted && wanted->key && wanted->number.type) {
-        const struct irl_node *own = irl_open(viewer_of(host), a);
-        if (own->key && own->number.type)
-            return own->identity == wanted->identity;
-    }
-    return irl_expr_equal(host, a, b);
 }
 
 static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *map,
@@ -144,12 +140,46 @@ static struct irl_value element_at(struct irl_stop *stop, struct irl_node *point
     return irl_value_part(&first, first.type, index * irl_type_size(first.type));
 }
 
-static struct irl_value unit_at(struct irl_stop *stop, struct irl_node *string, uint64_t index)
+static struct irl_value character_at(struct irl_stop *stop, const struct irl_string *string,
+                                     uint64_t index)
 {
-    return irl_value_at(string->unit_size == 1
-                            ? irl_type_builtin(stop->modules, IRL_CHAR)
-                            : irl_type_integer(stop->modules, string->unit_size, false),
-                        string->units_at + index * string->unit_size);
+    struct irl_type *type = irl_type_builtin(stop->modules, IRL_CHAR);
+    if (!string->units) // so it is not in the program
+        return irl_value_from_bits(stop, type, (unsigned char)string->text[index]);
+    if (string->unit_size > 1)
+        type = irl_type_integer(stop->modules, string->unit_size, false);
+    return irl_value_at(type, string->units_at + index * string->unit_size);
+}
+
+static struct irl_error *out_of_range(uint64_t index, uint64_t size)
+{
+    return irl_fail("index %" PRId64 " is out of range: the size is %" PRIu64, (int64_t)index,
+                    size);
+}
+
+static struct irl_error *find_element(struct irl_viewer *viewer, const struct irl_value *value,
+                                      struct irl_node *node, uint64_t index, struct irl_value *ret)
+{
+    uint64_t position = index - irl_first_index(node);
+    if (irl_node_has_elements(node) &&
+        (position < node->count || irl_type_strip(node->value.type)->unbounded)) {
+        *ret = irl_node_element(viewer, node, position).value;
+        return NULL;
+    }
+    const struct irl_string *string = node->string;
+    if (string && index < irl_string_size(string) && (string->units || !node->ops->element)) {
+        *ret = character_at(viewer->stop, string, index);
+        return NULL;
+    }
+    if (node->ops->element)
+        return out_of_range(index, node->count);
+    if (string)
+        return out_of_range(index, irl_string_size(string));
+    // A value in the engine's words has its elements as fields.
+    const char *name = irl_arena_format(viewer->arena, "[%" PRIu64 "]", index);
+    if (value->node && irl_node_member(viewer, node, name, ret))
+        return NULL;
+    return irl_unknown("%s has no elements", name_of(node));
 }
 
 static struct irl_error *host_index(struct irl_expr_host *host, const struct irl_value *value,
@@ -168,25 +198,9 @@ static struct irl_error *host_index(struct irl_expr_host *host, const struct irl
         return find_member(viewer, node, text, ret);
     uint64_t index = 0;
     IRL_TRY(irl_expr_integer(host, key, &index));
-    bool unbounded = irl_type_strip(node->value.type)->unbounded;
-    if (is_c_pointer(node) && !by_position)
-        *ret = element_at(host->stop, node, index);
-    else if (irl_node_has_elements(node) && (index - node->first_index < node->count || unbounded))
-        *ret = irl_node_element(viewer, node, index - node->first_index).value;
-    else if (index < node->units)
-        *ret = unit_at(host->stop, node, index);
-    else if (node->string && !node->ops->element && !node->units && index < node->length)
-        *ret = irl_value_from_bits(host->stop, irl_type_builtin(host->stop->modules, IRL_CHAR),
-                                   (unsigned char)node->string[index]);
-    else if (node->string || node->ops->element)
-        return irl_fail("index %" PRId64 " is out of range: the size is %" PRIu64, (int64_t)index,
-                        node->ops->element ? node->count
-                        : node->units      ? node->units
-                                           : node->length);
-    else if (!value->node ||
-             !irl_node_member(viewer, node, irl_arena_format(viewer->arena, "[%" PRIu64 "]", index),
-                              ret)) // a row in the engine's words
-        return irl_unknown("%s has no elements", name_of(node));
+    if (by_position || !is_c_pointer(node))
+        return find_element(viewer, value, node, index, ret);
+    *ret = element_at(host->stop, node, index);
     return NULL;
 }
 
@@ -208,7 +222,9 @@ static struct irl_error *host_slice(struct irl_expr_host *host, const struct irl
 static struct irl_error *host_call(struct irl_expr_host *host, const struct irl_call *call,
                                    struct irl_value *ret)
 {
-    return irl_call_builtin((struct irl_view_host *)host, call, ret);
+    if (call->receiver)
+        return irl_call_method((struct irl_view_host *)host, call, ret);
+    return irl_call_function((struct irl_view_host *)host, call, ret);
 }
 
 static struct irl_value host_operand(struct irl_expr_host *host, const struct irl_value *value,
@@ -222,10 +238,18 @@ static struct irl_value host_operand(struct irl_expr_host *host, const struct ir
     if (node->number.type && !(identity && is_object) && node->trouble != irl_null)
         return node->number;
     if (node->string && !(identity && node->labelled))
-        return irl_value_bytes(stop, node->string, node->length);
+        return irl_value_bytes(stop, node->string->text, node->string->length);
     if (is_object)
         return irl_pointer_to_object(viewer_of(host), node);
     return *value;
+}
+
+static bool is_scope_of_framework(struct irl_viewer *viewer, const char *scope)
+{
+    IRL_EACH_FRAMEWORK(framework, viewer->views->frameworks)
+        if (irl_equal(framework->scope, scope))
+            return true;
+    return false;
 }
 
 static enum irl_stand_in host_stands_in(struct irl_expr_host *host, const struct irl_value *value,
@@ -244,7 +268,7 @@ static enum irl_stand_in host_stands_in(struct irl_expr_host *host, const struct
     node = view ? node->custom->under : node;
     bool truth;
     if ((!node->viewed && node->trouble != irl_null) ||
-        !(is_standard || irl_among(library, "llvm mlir tvm")) ||
+        !(is_standard || is_scope_of_framework(viewer_of(host), library)) ||
         (irl_equal(name, "operator bool") && !irl_view_truth(viewer_of(host), value, &truth)))
         return IRL_VIEW_MAY_NOT;
     // A class that is viewed as its standard base may do something else than that does.
@@ -254,22 +278,18 @@ static enum irl_stand_in host_stands_in(struct irl_expr_host *host, const struct
     return adds_to_base ? IRL_VIEW_MAY_NOT : IRL_VIEW_MAY;
 }
 
-struct irl_view_host irl_host_for(struct irl_viewer *viewer, struct irl_frame *frame,
-                                  struct irl_node *subject)
+static bool host_knows_class(struct irl_expr_host *host, const char *name)
 {
-    static const struct irl_expr_ops ops = {host_name,
-                                            host_member,
-                                            host_index,
-                                            host_slice,
-                                            host_call,
-                                            host_operand,
-                                            .operate = irl_view_operate,
-                                            .stands_in = host_stands_in};
-    return (struct irl_view_host){{&ops, viewer->stop, frame}, viewer, subject};
+    const struct irl_framework *framework = irl_framework_of_name(viewer_of(host)->views, name);
+    return framework && framework->opens_undescribed;
 }
 
-struct irl_expr_host *irl_viewer_host(struct irl_viewer *viewer, struct irl_frame *frame)
-{
-    struct irl_view_host host = irl_host_for(viewer, frame, NULL);
-    return irl_arena_copy(viewer->arena, &host, sizeof host);
-}
+const struct irl_expr_ops irl_view_expr_ops = {.name = host_name,
+                                               .member = host_member,
+                                               .index = host_index,
+                                               .slice = host_slice,
+                                               .call = host_call,
+                                               .operand = host_operand,
+                                               .operate = irl_view_operate,
+                                               .stands_in = host_stands_in,
+                                               .knows_class = host_knows_class};

@@ -8,23 +8,6 @@ struct irl_trail {
     const struct irl_trail *above;
 };
 
-uint64_t irl_node_identity(const struct irl_node *node)
-{
-    if (!node->identity || node->key)
-        return node->identity;
-    // A class and its first member share an address. Each unit has its own copy of a class, so
-    // only the name tells.
-    const char *name = irl_type_canonical(node->real.type ? node->real.type : node->value.type);
-    return irl_hash(node->identity, name, strlen(name));
-}
-
-struct irl_node *irl_node_object(struct irl_node *node)
-{
-    while (node->pointee)
-        node = node->pointee;
-    return node;
-}
-
 uint64_t irl_identity(struct irl_viewer *viewer, const struct irl_value *value)
 {
     if (irl_is_bare_number(viewer, value))

@@ -114,7 +114,9 @@ static bool absent_member(struct irl_viewer *viewer, struct irl_node *node, cons
 static struct irl_value pass_value(struct irl_viewer *viewer, struct position position,
                                    const struct irl_ir_context *context)
 {
-    static const struct irl_node_ops ops = {.fields = list_pass, .member = absent_member},
+    static const struct irl_node_ops ops = {.fields = list_pass,
+                                            .member = absent_member,
+                                            .has_fields = true},
                                      of_none = {.member = absent_member};
     const struct irl_pass *pass = context->pass;
     if (!pass && context->unknown)
@@ -125,10 +127,7 @@ static struct irl_value pass_value(struct irl_viewer *viewer, struct position po
                                   .data = irl_arena_copy(viewer->arena, &position, sizeof position),
                                   .words = pass ? NULL : "<no pass is running>",
                                   .type_name = pass ? pass->name->class_name : NULL,
-                                  .string = name,
-                                  .length = strlen(name),
-                                  .unquoted = true,
-                                  .has_fields = pass != NULL});
+                                  .string = irl_word_of(viewer, name)});
 }
 
 // ---- The op and the module ----

@@ -1,7 +1,7 @@
 // What the IR scope and `$diff` share, and what expressions use of them.
 #pragma once
 
-#include "builtins.h"
+#include "internal.h"
 #include "irlens/passes.h"
 
 /** Empty without a source or a frame. */

@@ -1,5 +1,5 @@
 // Kinds of nodes, their bases, and the closest to one that the program does not have.
-#include "kinds.h"
+#include "kind_query.h"
 
 #include "rules/rules.h"
 
@@ -30,17 +30,13 @@ static bool any_fits(const char *pattern, const struct irl_kinds *kinds, size_t 
 
 // ---- Testing nodes ----
 
-static bool is_tvms(const struct irl_node *node)
-{
-    return node->key && !node->language;
-}
-
 static void add_class(struct irl_kinds *into, const struct irl_node *node, struct irl_type *class)
 {
     const char *name = irl_class_name(class);
-    irl_kinds_add(
-        into, is_tvms(node) ? irl_tvm_stem(into->arena, name) : irl_simple_name(into->arena, name),
-        NULL);
+    if (node->framework && node->framework->kinds)
+        irl_kinds_add(into, node->framework->kinds->of_class(into->arena, name), NULL);
+    else
+        irl_kinds_add(into, irl_simple_name(into->arena, name), NULL);
 }
 
 static void add_cxx_bases(struct irl_kinds *into, struct irl_viewer *viewer,
@@ -90,23 +86,14 @@ static struct irl_type *class_of(const struct irl_node *node)
 static void add_bases(struct irl_kind_query *query, struct irl_viewer *viewer,
                       const struct irl_node *node)
 {
-    if (irl_equal(node->language, "mlir")) {
-        if (irl_mlir_add_bases(node, &query->met))
-            query->mlir_op = node->identity;
-        return;
-    }
-    if (irl_equal(node->language, "ll")) {
-        irl_llvm_add_bases(node->kind, &query->met);
-        query->met_llvm = true;
-        return;
-    }
-    if (is_tvms(node))
-        irl_tvm_add_bases(viewer, node->key, &query->met);
-    if (class_of(node))
+    const struct irl_kind_ops *ops = node->framework ? node->framework->kinds : NULL;
+    if (ops && ops->add_bases(viewer, node, &query->met))
+        irl_table_put(&query->met_nodes, (uintptr_t)node->framework,
+                      irl_arena_copy(&query->arena, &node->identity, sizeof node->identity));
+    if (class_of(node) && (!ops || ops->of_class))
         add_cxx_bases(&query->met, viewer, node, class_of(node));
-    query->met_tvm |= is_tvms(node);
-    query->met_own_ir |= !is_tvms(node) && node->custom;
-    query->met_class |= !is_tvms(node) && class_of(node);
+    query->met_own_ir |= !ops && node->custom;
+    query->met_class |= !ops && class_of(node);
 }
 
 // "*Stmt" means SeqStmt and AttrStmt, and not all that derives from Stmt; "tir*.Stmt" means that.
@@ -152,6 +139,7 @@ bool irl_kind_query_test(struct irl_kind_query *query, struct irl_viewer *viewer
 void irl_kind_query_deinit(struct irl_kind_query *query)
 {
     irl_table_deinit(&query->verdicts);
+    irl_table_deinit(&query->met_nodes);
     irl_arena_deinit(&query->arena);
 }
 
@@ -223,21 +211,32 @@ static bool may_be_class(struct irl_viewer *viewer, const char *pattern)
     return strchr(pattern, '*') || irl_modules_find(viewer->stop->modules, &query, &found);
 }
 
+// Adds the frameworks' kinds. False if one that the search has met may have the kind all the same.
+static bool list_kinds(struct irl_kind_query *query, struct irl_viewer *viewer)
+{
+    IRL_EACH_FRAMEWORK(framework, viewer->views->frameworks) {
+        const struct irl_kind_ops *ops = framework->kinds;
+        if (!ops)
+            continue;
+        const uint64_t *met = irl_table_get(&query->met_nodes, (uintptr_t)framework);
+        bool are_all = ops->add_all(viewer, met ? *met : 0, &query->met);
+        if (!met || any_fits(query->pattern, &query->met, 0))
+            continue;
+        if (!are_all || (ops->may_load && ops->may_load(viewer, query->pattern)))
+            return false;
+    }
+    return true;
+}
+
 // What cannot be listed may have the kind, and then an empty result is the true one.
 struct irl_error *irl_kind_query_check(struct irl_kind_query *query, struct irl_viewer *viewer)
 {
-    struct irl_kinds *known = &query->met;
-    bool met_framework = query->met_tvm || query->met_llvm || query->mlir_op;
+    bool met_framework = query->met_nodes.count;
     bool met_own = query->met_own_ir || (query->met_class && !met_framework);
-    if ((!met_framework && !met_own) || query->met_free_text || any_fits(query->pattern, known, 0))
+    if ((!met_framework && !met_own) || query->met_free_text ||
+        any_fits(query->pattern, &query->met, 0))
         return NULL;
-    bool all_listed = irl_tvm_add_kinds(viewer, known) || !query->met_tvm;
-    if (query->met_llvm)
-        all_listed &= irl_llvm_add_kinds(viewer, known);
-    if (query->mlir_op)
-        all_listed &= irl_mlir_add_kinds(viewer, query->mlir_op, known);
-    if (!all_listed || any_fits(query->pattern, known, 0) ||
-        (query->mlir_op && irl_mlir_may_load_op(viewer, query->pattern)) ||
+    if (!list_kinds(query, viewer) || any_fits(query->pattern, &query->met, 0) ||
         (met_own && may_be_class(viewer, query->pattern)) || irl_interrupted())
         return NULL;
     return refuse(query);

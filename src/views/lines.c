@@ -1,5 +1,5 @@
 // A text as a row for each line, for editors that show one line of a value and have no tabs.
-#include "builtins.h"
+#include "internal.h"
 
 irl_strings irl_line_starts(struct irl_arena *arena, const char *text)
 {
@@ -30,7 +30,7 @@ static void print_count(struct irl_printer *printer, struct irl_node *node)
 struct irl_error *irl_builtin_lines(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     static const struct irl_node_ops ops = {.print = print_count, .element = line_at};
-    const char *text = call->node->string;
+    const char *text = irl_node_text(call->node);
     if (call->node->trouble)
         return irl_fail("$lines: the value is %s", call->node->trouble);
     if (!text || call->node->labelled)

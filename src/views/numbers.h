@@ -1,7 +1,7 @@
 // Most values on screen are numbers. Unless a view claims one, it is shown without a node.
 #pragma once
 
-#include "node.h"
+#include "internal.h"
 
 bool irl_is_bare_number(struct irl_viewer *viewer, const struct irl_value *value);
 /** Adds the text of such a number. False for any other value, and for one that cannot be read. */

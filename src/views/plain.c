@@ -48,98 +48,12 @@ void irl_node_set_array(struct irl_viewer *viewer, struct irl_node *node,
         node->trouble = irl_invalid(stop, "%" PRIu64 " elements reach past readable memory", count);
 }
 
-static void set_characters(struct irl_viewer *viewer, struct irl_node *node, const char *bytes,
-                           uint64_t count, unsigned width)
-{
-    IRL_AUTO_BUF text = {0};
-    for (uint64_t i = 0; width > 1 && i < count; i++) {
-        uint32_t unit = 0, next = 0;
-        memcpy(&unit, bytes + i * width, width);
-        if (width == 2 && (unit & 0xfc00) == 0xd800 && i + 1 < count) { // a surrogate pair
-            memcpy(&next, bytes + ++i * width, width);
-            unit = 0x10000 + ((unit & 0x3ff) << 10 | (next & 0x3ff));
-        }
-        irl_buf_add_codepoint(&text, unit);
-    }
-    node->length = width > 1 ? text.length : count;
-    node->string =
-        irl_arena_strndup(viewer->arena, width > 1 ? irl_buf_text(&text) : bytes, node->length);
-}
-
-// Keeps the first `kept` characters.
-static void set_counted(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
-                        uint64_t length, unsigned width, uint64_t kept)
-{
-    struct irl_stop *stop = viewer->stop;
-    uint64_t taken = IRL_MIN(length, kept);
-    const char *bytes =
-        length > ELEMENT_LIMIT ? NULL : irl_read_bytes(stop, address, taken * width);
-    if (!bytes || (length && !irl_is_readable(stop, address + length * width - 1))) {
-        node->trouble =
-            irl_invalid(stop, "cannot read %" PRIu64 " characters at 0x%" PRIx64, length, address);
-        return;
-    }
-    set_characters(viewer, node, bytes, taken, width);
-    node->length_beyond = length - taken;
-    node->units = length;
-    node->units_at = address;
-    node->unit_size = width;
-}
-
-void irl_node_set_string(struct irl_viewer *viewer, struct irl_node *node, uint64_t address,
-                         uint64_t length, unsigned width)
-{
-    set_counted(viewer, node, address, length, width, IRL_STRING_LIMIT);
-}
-
 static unsigned character_width(struct irl_type *type)
 {
     // Bytes that are called uint8_t are numbers.
     bool is_text = irl_type_strip(type)->kind == IRL_TYPE_CHAR &&
                    !irl_ends_with(irl_type_name(type), "int8_t");
     return is_text && irl_type_size(type) <= sizeof(uint32_t) ? irl_type_size(type) : 0;
-}
-
-// Reads up to a terminator, or `room` characters, and keeps the first `kept`. One more than that
-// tells whether it goes on.
-static void set_terminated(struct irl_viewer *viewer, struct irl_node *node,
-                           const struct irl_value *first, uint64_t room, uint64_t kept)
-{
-    IRL_AUTO_BUF bytes = {0};
-    unsigned width = irl_type_size(first->type);
-    uint64_t count = 0;
-    for (uint32_t unit = 0; count < IRL_MIN(room, kept + 1); count++) {
-        struct irl_value at = irl_value_part(first, first->type, count * width);
-        const char *trouble = irl_value_read(viewer->stop, &at, &unit, width);
-        if (trouble && !count)
-            node->trouble = trouble;
-        if (trouble || !unit)
-            break;
-        irl_buf_add(&bytes, &unit, width);
-    }
-    set_characters(viewer, node, irl_buf_text(&bytes), IRL_MIN(count, kept), width);
-    node->length_beyond = count > kept ? room - kept : 0; // at most
-    if (irl_value_in_memory(first)) {
-        node->units = IRL_MIN(count, kept);
-        node->units_at = first->place.address;
-        node->unit_size = width;
-    }
-}
-
-struct irl_node *irl_whole_string(struct irl_viewer *viewer, struct irl_node *node)
-{
-    if (!node->length_beyond || !node->units)
-        return node;
-    struct irl_node *whole = irl_arena_copy(viewer->arena, node, sizeof *node);
-    struct irl_value first = irl_value_at(
-        irl_type_integer(viewer->stop->modules, node->unit_size, false), node->units_at);
-    if (node->units > IRL_STRING_LIMIT) // so its length is known
-        set_counted(viewer, whole, node->units_at, node->units, node->unit_size,
-                    IRL_DOCUMENT_LIMIT);
-    else
-        set_terminated(viewer, whole, &first, node->units + node->length_beyond,
-                       IRL_DOCUMENT_LIMIT);
-    return whole->trouble ? node : whole;
 }
 
 static void open_array(struct irl_viewer *viewer, struct irl_node *node, struct irl_type *type)
@@ -152,8 +66,7 @@ static void open_array(struct irl_viewer *viewer, struct irl_node *node, struct 
         node->note = "the length of this array is not known";
     }
     if (width && !node->trouble && !type->is_vector)
-        set_terminated(viewer, node, &first, type->unbounded ? UINT64_MAX : type->count,
-                       IRL_STRING_LIMIT);
+        irl_node_set_c_string(viewer, node, &first, type->unbounded ? UINT64_MAX : type->count);
 }
 
 // With no member to show, `Impl {}` would claim that the class is empty.
@@ -208,7 +121,7 @@ static void open_struct(struct irl_viewer *viewer, struct irl_node *node)
 static void print_pointer(struct irl_printer *printer, struct irl_node *node)
 {
     struct irl_viewer *viewer = irl_printer_viewer(printer);
-    struct irl_node *pointee = node->pointee;
+    struct irl_node *pointee = node->data;
     struct irl_value shown = {.type = irl_type_builtin(viewer->stop->modules, IRL_VOID),
                               .node = pointee};
     const struct irl_view *view = pointee->custom ? pointee->custom->view : NULL;
@@ -228,19 +141,19 @@ static void print_pointer(struct irl_printer *printer, struct irl_node *node)
 
 static void pointer_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
-    *into = *irl_node_fields(viewer, node->pointee);
+    *into = *irl_node_fields(viewer, node->data);
 }
 
 static bool pointer_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
                            struct irl_value *ret)
 {
-    return irl_node_member(viewer, node->pointee, name, ret);
+    return irl_node_member(viewer, node->data, name, ret);
 }
 
 static struct irl_entry pointer_element(struct irl_viewer *viewer, struct irl_node *node,
                                         uint64_t index)
 {
-    return irl_node_element(viewer, node->pointee, index);
+    return irl_node_element(viewer, node->data, index);
 }
 
 static struct irl_entry pointer_target(struct irl_viewer *viewer, struct irl_node *node,
@@ -258,10 +171,10 @@ static void print_address(struct irl_printer *printer, struct irl_node *node)
         print_scalar(printer, node);
 }
 
-static const struct irl_node_ops class_pointer_ops = {print_pointer, pointer_fields,
-                                                      pointer_member};
-static const struct irl_node_ops container_pointer_ops = {print_pointer, pointer_fields,
-                                                          pointer_member, pointer_element};
+static const struct irl_node_ops class_pointer_ops = {print_pointer, pointer_fields, pointer_member,
+                                                      .is_pointer = true};
+static const struct irl_node_ops container_pointer_ops = {
+    print_pointer, pointer_fields, pointer_member, pointer_element, .is_pointer = true};
 static const struct irl_node_ops scalar_pointer_ops = {.print = print_address,
                                                        .element = pointer_target};
 
@@ -274,9 +187,9 @@ static void point_at_class(struct irl_viewer *viewer, struct irl_node *node,
         node->via_pointer = true;
         return;
     }
-    node->pointee = pointee;
+    node->data = pointee;
     node->ops = irl_node_has_elements(pointee) ? &container_pointer_ops : &class_pointer_ops;
-    node->trouble = irl_starts_with(pointee->trouble, "<invalid") ? pointee->trouble : NULL;
+    node->trouble = irl_is_invalid(viewer->stop, pointee->trouble) ? pointee->trouble : NULL;
     node->via_pointer = true;
     node->viewed = pointee->viewed;
     node->count = pointee->count;
@@ -308,7 +221,7 @@ static void open_pointer(struct irl_viewer *viewer, struct irl_node *node)
         node->trouble = target.place.trouble;
     } else if (width) {
         node->ops = &string_ops;
-        set_terminated(viewer, node, &target, UINT64_MAX, IRL_STRING_LIMIT);
+        irl_node_set_c_string(viewer, node, &target, UINT64_MAX);
     } else if (kind == IRL_TYPE_STRUCT || kind == IRL_TYPE_ARRAY) {
         point_at_class(viewer, node, &target);
     } else if (kind != IRL_TYPE_VOID && kind != IRL_TYPE_FUNCTION) {
@@ -326,8 +239,8 @@ void irl_open_plain(struct irl_viewer *viewer, struct irl_node *node)
     case IRL_TYPE_ARRAY:
         return open_array(viewer, node, type);
     case IRL_TYPE_TEXT:
-        node->string = (const char *)node->value.place.bytes;
-        node->length = node->value.place.size;
+        node->string =
+            irl_string_of(viewer, (const char *)node->value.place.bytes, node->value.place.size);
         return;
     case IRL_TYPE_VOID:
         node->trouble = "void";

@@ -1,7 +1,7 @@
 // The pieces that views emit, shared by the two ways of laying them out.
 #pragma once
 
-#include "node.h"
+#include "internal.h"
 
 struct irl_piece {
     struct irl_piece *next;
@@ -9,11 +9,12 @@ struct irl_piece {
         IRL_PIECE_TEXT,
         IRL_PIECE_BREAK,  // `text` stands for it in one line
         IRL_PIECE_INDENT, // by `index`
-        IRL_PIECE_STRING, // of `node`: it can be cut anywhere
+        IRL_PIECE_STRING, // `string`, which can be cut anywhere
         IRL_PIECE_VALUE,  // not yet expanded
         IRL_PIECE_REST,   // the elements of `node` from `index` on
     } kind;
     const char *text;
+    const struct irl_string *string;
     struct irl_value value;
     struct irl_node *node;
     int64_t index;
@@ -40,6 +41,9 @@ struct irl_printer {
     unsigned parts; // of templates
 };
 
+struct irl_piece *irl_emit(struct irl_printer *printer, struct irl_piece piece);
+uint64_t irl_list_length(struct irl_printer *printer, struct irl_node *node,
+                         const struct irl_list_style *style);
 /** The pieces that a value or a rest stands for, as a list. */
 struct irl_piece *irl_expand(struct irl_printer *printer, const struct irl_piece *piece);
 /** Adds a string piece, with at most @p room characters in all. */

@@ -6,7 +6,7 @@ enum { PAGING_FIELD_LIMIT = 1000, RANGE = 100, NAME_SEARCH_LIMIT = 100000 };
 // The path to which a child's own step is added.
 static const char *stem_of(struct irl_viewer *viewer, const struct irl_node *node, const char *path)
 {
-    if (node->is_slice && irl_ends_with(path, "]") && strstr(strrchr(path, '['), ".."))
+    if (irl_slice_of(node) && irl_ends_with(path, "]") && strstr(strrchr(path, '['), ".."))
         return irl_arena_strndup(viewer->arena, path, strrchr(path, '[') - path);
     return irl_expr_is_path(path) ? path : irl_arena_format(viewer->arena, "(%s)", path);
 }
@@ -24,8 +24,9 @@ static bool is_literal(struct irl_viewer *viewer, const struct irl_value *value,
         return irl_value_kind(value) == IRL_TYPE_INT && *text != '<';
     const struct irl_node *key = irl_open(viewer, value);
     return !key->trouble && !key->labelled &&
-           (key->string ? !key->unquoted && !strstr(text, IRL_ELLIPSIS) && !strstr(text, "\\x")
-                        : key->number.type && irl_value_kind(&key->number) == IRL_TYPE_INT);
+           (key->string
+                ? !key->string->unquoted && !strstr(text, IRL_ELLIPSIS) && !strstr(text, "\\x")
+                : key->number.type && irl_value_kind(&key->number) == IRL_TYPE_INT);
 }
 
 // A key that is a string or an integer is written out. Any other is named by its text, and found by
@@ -55,12 +56,15 @@ static const char *key_text(struct irl_viewer *viewer, struct irl_node *node, ui
 static void take_earlier_keys(struct irl_viewer *viewer, struct irl_node *node, uint64_t first,
                               struct irl_table *taken)
 {
-    if (node->is_slice) {
-        first += node->first_index;
-        node = node->data;
+    const struct irl_slice *slice = irl_slice_of(node);
+    if (slice) {
+        first += slice->first_index;
+        node = slice->whole;
     }
-    const char *text =
-        node->keys_repeat && first < node->count ? key_text(viewer, node, first) : NULL;
+    if (!node->ops->keys_repeat || !node->ops->keys_repeat(node) || first >= node->count)
+        return;
+    const char *text = key_text(viewer, node, first);
+    // Equal keys are side by side, so steps that double and then halve find the first of them.
     size_t earlier = 0, step = 1;
     while (text && step <= first && irl_equal(text, key_text(viewer, node, first - step)))
         step *= 2;
@@ -91,17 +95,17 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
         struct irl_entry entry = irl_node_element(viewer, node, i);
         const char *name = entry.key.type ? NULL
                                           : irl_arena_format(viewer->arena, "[%" PRIu64 "]",
-                                                             node->first_index + i);
+                                                             irl_first_index(node) + i);
         if (node->ops->row)
             IRL_PUSH(viewer->arena, into, node->ops->row(viewer, node, i));
         else if (entry.key.type)
             IRL_PUSH(viewer->arena, into,
-                     entry_row(viewer, &entry, stem, node->first_index + i, &taken));
+                     entry_row(viewer, &entry, stem, irl_first_index(node) + i, &taken));
         else
             IRL_PUSH(viewer->arena, into, {name, IRL_JOIN(viewer->arena, stem, name), entry.value});
         if (by_position && !node->ops->row)
-            into->at[into->count - 1].path =
-                irl_arena_format(viewer->arena, "%s[#%" PRIu64 "]", stem, node->first_index + i);
+            into->at[into->count - 1].path = irl_arena_format(viewer->arena, "%s[#%" PRIu64 "]",
+                                                              stem, irl_first_index(node) + i);
     }
     irl_link_rows(viewer, parent, into, before);
 }
@@ -173,8 +177,9 @@ static void add_ranges(struct irl_viewer *viewer, struct irl_node *node, const c
     uint64_t step = RANGE;
     while ((total + step - 1) / step > room)
         step *= RANGE;
-    for (uint64_t first = node->first_index; first < node->first_index + total; first += step) {
-        uint64_t last = IRL_MIN(first + step, node->first_index + total) - 1;
+    for (uint64_t first = irl_first_index(node); first < irl_first_index(node) + total;
+         first += step) {
+        uint64_t last = IRL_MIN(first + step, irl_first_index(node) + total) - 1;
         struct irl_row row = {
             .name = irl_arena_format(viewer->arena, "[%" PRIu64 "..%" PRIu64 "]", first, last)};
         row.path = irl_arena_format(viewer->arena, "%s%s", stem, row.name);
@@ -241,7 +246,7 @@ struct irl_error *irl_child_named(struct irl_viewer *viewer, const struct irl_ro
     if (node->keyed || node->ops->row)
         irl_element_rows(viewer, parent, 0, NAME_SEARCH_LIMIT, &rows);
     else if (name[0] == '[')
-        irl_element_rows(viewer, parent, strtoull(name + 1, NULL, 10) - node->first_index, 1,
+        irl_element_rows(viewer, parent, strtoull(name + 1, NULL, 10) - irl_first_index(node), 1,
                          &rows);
     IRL_EACH(row, &rows)
         if (irl_equal(row->name, name)) {
@@ -251,46 +256,8 @@ struct irl_error *irl_child_named(struct irl_viewer *viewer, const struct irl_ro
     return irl_fail("%s has no row called %s", parent->name, name);
 }
 
-static struct irl_entry slice_element(struct irl_viewer *viewer, struct irl_node *node,
-                                      uint64_t index)
+uint64_t irl_element_count(struct irl_viewer *viewer, const struct irl_value *value)
 {
-    struct irl_node *whole = node->data;
-    return irl_node_element(viewer, whole, node->first_index - whole->first_index + index);
-}
-
-static struct irl_row slice_row(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
-{
-    struct irl_node *whole = node->data;
-    return whole->ops->row(viewer, whole, node->first_index - whole->first_index + index);
-}
-
-static void slice_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
-{
-    struct irl_node *whole = node->data;
-    const irl_rows *all = irl_node_fields(viewer, whole);
-    for (uint64_t i = node->first_index - whole->first_index;
-         i < all->count && into->count < node->count; i++)
-        IRL_PUSH(viewer->arena, into, all->at[i]);
-}
-
-struct irl_error *irl_slice(struct irl_viewer *viewer, struct irl_node *whole, uint64_t first,
-                            uint64_t last, struct irl_value *ret)
-{
-    static const struct irl_node_ops of_elements = {.element = slice_element},
-                                     of_rows = {.element = slice_element, .row = slice_row},
-                                     of_fields = {.fields = slice_fields};
-    bool elements = irl_node_has_elements(whole);
-    uint64_t count = elements ? whole->count : irl_node_fields(viewer, whole)->count;
-    if (first > last || first < whole->first_index || last - whole->first_index >= count)
-        return irl_fail("the range %" PRId64 "..%" PRId64 " is not within a size of %" PRIu64,
-                        (int64_t)first, (int64_t)last, count);
-    *ret = irl_node_value(viewer, (struct irl_node){.ops = !elements         ? &of_fields
-                                                           : whole->ops->row ? &of_rows
-                                                                             : &of_elements,
-                                                    .data = whole,
-                                                    .count = last - first + 1,
-                                                    .first_index = first,
-                                                    .keyed = whole->keyed,
-                                                    .is_slice = true});
-    return NULL;
+    const struct irl_node *node = irl_open(viewer, value);
+    return irl_node_has_elements(node) ? node->count : 0;
 }

@@ -1,5 +1,5 @@
 // A frame's variables and registers, as nodes and by name.
-#include "../frameworks/tvm/arguments.h"
+
 #include "ir_scope.h"
 #include "irlens/lookup.h"
 #include "irlens/python.h"
@@ -96,15 +96,26 @@ static const char *register_path(struct irl_viewer *viewer, unsigned number)
     return irl_arena_format(viewer->arena, "$%s", irl_arch.register_names[number]);
 }
 
+// With no debug info, a register may still lead to a framework's object. @return that framework.
+static const struct irl_framework *find_argument(struct irl_viewer *viewer, struct irl_frame *frame,
+                                                 unsigned number, struct irl_value *ret)
+{
+    IRL_EACH_FRAMEWORK(framework, viewer->views->frameworks)
+        if (framework->argument && framework->argument(viewer, frame, number, ret))
+            return framework;
+    return NULL;
+}
+
 static void list_arguments(struct irl_viewer *viewer, struct irl_frame *frame, irl_rows *into)
 {
     for (size_t i = 0; i < IRL_COUNT(irl_arch.arguments); i++) {
-        uint64_t object = irl_tvm_argument(viewer, frame, irl_arch.arguments[i]);
-        if (object)
+        unsigned number = irl_arch.arguments[i];
+        struct irl_value object;
+        const struct irl_framework *framework = find_argument(viewer, frame, number, &object);
+        if (framework)
             IRL_PUSH(viewer->arena, into,
-                     {register_path(viewer, irl_arch.arguments[i]),
-                      irl_arena_format(viewer->arena, "$obj(%#" PRIx64 ")", object),
-                      irl_tvm_object(viewer, object)});
+                     {register_path(viewer, number),
+                      framework->path_to(viewer, irl_open(viewer, &object)), object});
     }
 }
 
@@ -187,11 +198,12 @@ static struct irl_value register_value(struct irl_frame *frame, unsigned number)
 static void list_registers(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     struct irl_frame *frame = frame_of(viewer, node);
+    struct irl_value object; // which has the register's name in expressions
     for (unsigned i = 0; frame && i < IRL_REGISTER_COUNT; i++)
         if (irl_frame_registers(frame)->known >> i & 1)
             IRL_PUSH(viewer->arena, into,
                      {irl_arch.register_names[i],
-                      irl_tvm_argument(viewer, frame, i) ? NULL : register_path(viewer, i),
+                      find_argument(viewer, frame, i, &object) ? NULL : register_path(viewer, i),
                       register_value(frame, i)});
     char name[8];
     struct irl_type *words =
@@ -234,8 +246,8 @@ static bool find_special(struct irl_viewer *viewer, struct irl_frame *frame, con
 {
     int number = irl_arch_register_named(name + 1);
     if (number >= 0 && !viewer->stop->target->foreign) {
-        uint64_t object = irl_tvm_argument(viewer, frame, number); // hides it, as in Locals
-        *ret = object ? irl_tvm_object(viewer, object) : register_value(frame, number);
+        if (!find_argument(viewer, frame, number, ret)) // which hides it, as in Locals
+            *ret = register_value(frame, number);
         return true;
     }
     for (enum irl_scope scope = 0; scope < IRL_COUNT(scope_paths); scope++)

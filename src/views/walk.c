@@ -253,7 +253,7 @@ static bool is_corrupt(const struct irl_walk *walk)
 
 void irl_walk_count(struct irl_walk *walk, const struct irl_node *node)
 {
-    walk->invalid += irl_starts_with(node->trouble, "<invalid");
+    walk->invalid += irl_is_invalid(walk->viewer->stop, node->trouble);
     bool sound = irl_node_is_ir(node) || (node->custom && !node->trouble);
     walk->sound += sound;
     if (sound && !is_corrupt(walk) && !irl_stop_is_full(walk->home->stop))

@@ -11,7 +11,7 @@
 // values plainly outnumber the nodes.
 #pragma once
 
-#include "node.h"
+#include "internal.h"
 
 struct irl_scratch;
 

@@ -1,5 +1,5 @@
-#include "../../src/views/node.h"
 #include "fake.h"
+#include "irlens/print.h"
 
 static const char *evaluate(struct fake *fake, const char *text)
 {

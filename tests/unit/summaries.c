@@ -1,6 +1,6 @@
-#include "../../src/views/node.h"
 #include "../../src/views/rules/rules.h"
 #include "fake.h"
+#include "irlens/print.h"
 
 Test(summaries, of_std_string, .timeout = 10)
 {

@@ -134,20 +134,33 @@ static struct irl_std_class *classify(struct irl_viewer *viewer, struct irl_type
     return class.template ? irl_arena_copy(&viewer->views->arena, &class, sizeof class) : &no_class;
 }
 
+static void deinit(void *state)
+{
+    irl_table_deinit(&((struct irl_std *)state)->classes);
+}
+
+struct irl_std *irl_std_state(struct irl_views *views)
+{
+    static const struct irl_state_type type = {sizeof(struct irl_std), .deinit = deinit};
+    struct irl_std *std = irl_views_state(views, &type);
+    if (std->generation != views->modules->generation) // a new module may define more
+        irl_table_deinit(&std->classes);
+    std->generation = views->modules->generation;
+    return std;
+}
+
 static struct irl_std_class *class_of(struct irl_viewer *viewer, struct irl_type *type)
 {
     struct irl_views *views = viewer->views;
     type = irl_type_strip(type);
     if (type->kind != IRL_TYPE_STRUCT)
         return NULL;
-    if (views->std_generation != views->modules->generation) // a new module may define more
-        irl_table_deinit(&views->std_classes);
-    views->std_generation = views->modules->generation;
-    struct irl_std_class *class = irl_table_get(&views->std_classes, (uintptr_t)type);
+
+    struct irl_std_class *class = irl_table_get(&irl_std_state(views)->classes, (uintptr_t)type);
     if (!class) {
         class = classify(viewer, type);
         if (!irl_interrupted())
-            irl_table_put(&views->std_classes, (uintptr_t)type, class);
+            irl_table_put(&irl_std_state(views)->classes, (uintptr_t)type, class);
     }
     return class->template ? class : NULL;
 }
@@ -236,7 +249,7 @@ static void open_object(struct irl_viewer *viewer, struct irl_node *node,
     node->viewed = true;
 }
 
-bool irl_open_std(struct irl_viewer *viewer, struct irl_node *node)
+bool irl_std_open(struct irl_viewer *viewer, struct irl_node *node)
 {
     struct irl_std_object object;
     if (!irl_std_read(viewer, &node->value, &object) || !object.class->template->open)
@@ -246,15 +259,17 @@ bool irl_open_std(struct irl_viewer *viewer, struct irl_node *node)
 }
 
 const char *irl_std_show(struct irl_viewer *viewer, const struct irl_std_object *object,
-                         struct irl_node *ret)
+                         struct irl_node **ret)
 {
-    static const struct irl_node_ops no_ops;
-    *ret = *irl_open(viewer, &object->value); // which keeps the links that it has followed
-    if (ret->custom || !ret->viewed) {
-        *ret = (struct irl_node){.ops = &no_ops, .value = object->value};
-        open_object(viewer, ret, object);
+    struct irl_node *node =
+        irl_open(viewer, &object->value); // which keeps the links it has followed
+    if (node->custom || !node->viewed) {
+        node = irl_node_copy(viewer, node);
+        irl_node_reset(node);
+        open_object(viewer, node, object);
     }
-    return irl_mentions_unknown_layout(ret->words) ? ret->words : ret->trouble;
+    *ret = node;
+    return irl_mentions_unknown_layout(node->words) ? node->words : node->trouble;
 }
 
 // The members that a class adds to its base of the standard library.
@@ -273,11 +288,16 @@ static struct irl_entry base_element(struct irl_viewer *viewer, struct irl_node 
     return irl_node_element(viewer, node->data, index);
 }
 
-void irl_open_std_heir(struct irl_viewer *viewer, struct irl_node *node)
+static bool base_keys_repeat(const struct irl_node *node)
 {
-    static const struct irl_node_ops ops = {.fields = own_fields, .element = base_element};
-    if (node->trouble || node->viewed || !node->object.type)
-        return;
+    const struct irl_node *base = node->data;
+    return base->ops->keys_repeat && base->ops->keys_repeat(base);
+}
+
+void irl_std_open_derived(struct irl_viewer *viewer, struct irl_node *node)
+{
+    static const struct irl_node_ops ops = {
+        .fields = own_fields, .element = base_element, .keys_repeat = base_keys_repeat};
     IRL_EACH(base, &irl_type_layout(node->object.type)->bases) {
         const struct irl_std_class *class = class_of(viewer, base->type);
         if (!class || !class->template->open)
@@ -293,7 +313,7 @@ void irl_open_std_heir(struct irl_viewer *viewer, struct irl_node *node)
             node->data = inner;
             node->count = inner->count;
             node->keyed = inner->keyed;
-            node->keys_repeat = inner->keys_repeat;
+
             node->viewed = true;
         }
         return;

@@ -54,14 +54,17 @@ static struct irl_error *read_c_string(struct irl_viewer *viewer, const struct i
     struct irl_type *character = irl_type_strip(value->type)->target;
     if (irl_type_strip(character)->kind != IRL_TYPE_CHAR)
         return NULL;
-    const struct irl_node *node = irl_whole_string(viewer, irl_open(viewer, value));
+    const struct irl_node *node = irl_open(viewer, value);
     IRL_TRY(irl_std_unusable(node->trouble));
-    if (node->length_beyond)
+    const struct irl_string *string = irl_whole_string(viewer, node->string);
+    if (!string)
+        return NULL;
+    if (string->length_beyond)
         return irl_fail("the string does not end within the limit");
-    if (node->unit_size)
-        *ret = (struct irl_std_text){irl_value_at(character, node->units_at), node->units};
-    else if (node->string && irl_value_kind(value) == IRL_TYPE_ARRAY) // it is not in memory
-        *ret = (struct irl_std_text){irl_value_part(value, character, 0), node->length};
+    if (string->unit_size)
+        *ret = (struct irl_std_text){irl_value_at(character, string->units_at), string->units};
+    else if (irl_value_kind(value) == IRL_TYPE_ARRAY) // it is not in memory
+        *ret = (struct irl_std_text){irl_value_part(value, character, 0), string->length};
     return NULL;
 }
 
@@ -144,8 +147,8 @@ static struct irl_error *compare_paths(struct irl_viewer *viewer, const char *to
     for (size_t i = 0; i < 2; i++) {
         const struct irl_node *node = irl_open(viewer, &operands[i].value);
         IRL_TRY(irl_std_unusable(node->trouble));
-        texts[i] = node->string;
-        if (!texts[i] || node->length_beyond || strlen(texts[i]) != node->length)
+        texts[i] = irl_node_text(node);
+        if (!texts[i] || node->string->length_beyond || strlen(texts[i]) != node->string->length)
             return irl_unknown("only the program can compare a path with this");
     }
     bool same = irl_equal(texts[0], texts[1]);
@@ -181,7 +184,7 @@ static struct irl_error *order_elements(struct irl_view_host *host, const char *
 
 // A pair or a tuple has no node of the library's view, and `tuple` is set instead.
 struct sequence {
-    struct irl_node node;
+    struct irl_node *node;
     const struct irl_value *tuple;
     uint64_t count;
 };
@@ -198,9 +201,9 @@ static struct irl_error *read_sequence(struct irl_viewer *viewer,
         return NULL;
     }
     IRL_TRY(irl_std_unusable(irl_std_show(viewer, object, &ret->node)));
-    if (ret->node.note)
-        return irl_fail("%s", ret->node.note);
-    ret->count = ret->node.count;
+    if (ret->node->note)
+        return irl_fail("%s", ret->node->note);
+    ret->count = ret->node->count;
     return NULL;
 }
 
@@ -209,9 +212,10 @@ static struct irl_entry entry_of(struct irl_viewer *viewer, struct sequence *seq
 {
     struct irl_entry entry = {0};
     if (!sequence->tuple)
-        return irl_node_element(viewer, &sequence->node, index);
+        return irl_node_element(viewer, sequence->node, index);
     if (!irl_std_tuple_element(viewer, sequence->tuple, index, &entry.value))
-        entry.value = irl_value_trouble(viewer->stop, "<invalid: no debug info describes it>");
+        entry.value = irl_value_trouble(viewer->stop,
+                                        irl_invalid(viewer->stop, "no debug info describes it"));
     return entry;
 }
 

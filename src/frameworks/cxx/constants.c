@@ -1,8 +1,8 @@
 // The constants of the standard library that g++ leaves out of debug info.
 #include "std.h"
 
-bool irl_std_static(struct irl_viewer *viewer, struct irl_type *class, const char *name,
-                    struct irl_value *ret)
+static bool find_member(struct irl_viewer *viewer, struct irl_type *class, const char *name,
+                        struct irl_value *ret)
 {
     struct irl_stop *stop = viewer->stop;
     if (!irl_equal(name, "npos") ||
@@ -12,10 +12,12 @@ bool irl_std_static(struct irl_viewer *viewer, struct irl_type *class, const cha
     return true;
 }
 
-bool irl_std_constant(struct irl_viewer *viewer, struct irl_frame *frame, const char *name,
-                      struct irl_value *ret)
+bool irl_std_constant(struct irl_viewer *viewer, struct irl_frame *frame, struct irl_type *class,
+                      const char *name, struct irl_value *ret)
 {
     struct irl_stop *stop = viewer->stop;
+    if (class)
+        return find_member(viewer, class, name, ret);
     if (irl_among(name, "nullopt std::nullopt")) {
         struct irl_type *type = irl_type_named(stop, frame, "std::nullopt_t");
         if (type)
@@ -24,7 +26,7 @@ bool irl_std_constant(struct irl_viewer *viewer, struct irl_frame *frame, const 
     }
     if (!irl_ends_with(name, "::npos"))
         return false;
-    struct irl_type *class = irl_type_named(
-        stop, frame, irl_arena_strndup(viewer->arena, name, strlen(name) - strlen("::npos")));
-    return class && irl_std_static(viewer, class, "npos", ret);
+    class = irl_type_named(stop, frame,
+                           irl_arena_strndup(viewer->arena, name, strlen(name) - strlen("::npos")));
+    return class && find_member(viewer, class, "npos", ret);
 }

@@ -1,6 +1,25 @@
 // The standard library and the runtime of C++.
 #include "irlens/framework.h"
+#include "std.h"
+
+static const char view_file[] =
+#include "src/frameworks/cxx/views.json.inc"
+    ;
+
+// An optional is shown as what it holds, and is true even if that is a null handle.
+static enum irl_truth truth(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    (void)viewer;
+    return irl_value_is_a(value, "std::optional<*") ? IRL_TRUTH_UNKNOWN : IRL_TRUTH_BY_DEFAULT;
+}
 
 const struct irl_framework irl_cxx_framework = {
     .name = "C++",
+    .view_file = {"std.json", view_file},
+    .open = irl_std_open,
+    .open_derived = irl_std_open_derived,
+    .method = irl_std_method,
+    .operate = irl_std_operate,
+    .truth = truth,
+    .constant = irl_std_constant,
 };

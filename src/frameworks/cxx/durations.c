@@ -53,7 +53,7 @@ static struct irl_type *class_for(struct irl_viewer *viewer, struct irl_type *re
     const char *name = irl_arena_format(
         viewer->arena, "std::chrono::duration<%s, std::ratio<%" PRId64 ", %" PRId64 "> >",
         irl_type_name(representation), unit->numerator, unit->denominator);
-    struct irl_table *made = &viewer->views->std_classes;
+    struct irl_table *made = &irl_std_state(viewer->views)->classes;
     struct irl_type *type = irl_table_get(made, irl_hash_text(name));
     if (!type) {
         type = irl_type_make_struct(viewer->stop->modules, name, irl_type_size(representation));

@@ -147,16 +147,6 @@ static bool class_source(struct irl_viewer *viewer, struct irl_type *type, struc
 
 // ---- Its text ----
 
-static void print_callable(struct irl_printer *printer, struct irl_node *node)
-{
-    irl_print(printer, node->data);
-    if (!irl_node_fields(irl_printer_viewer(printer), node)->count)
-        return;
-    irl_print(printer, " {");
-    irl_print_list(printer, node, (struct irl_list_style){.fields = true});
-    irl_print(printer, "}");
-}
-
 static const char *function_name(struct irl_viewer *viewer, uint64_t address)
 {
     const char *symbol = irl_modules_symbol_at(viewer->stop->modules, address, NULL);
@@ -164,33 +154,65 @@ static const char *function_name(struct irl_viewer *viewer, uint64_t address)
                   : irl_arena_format(viewer->arena, "the function at 0x%" PRIx64, address);
 }
 
+// What a std::function holds, as its row shows it.
+struct held {
+    const char *name;
+    struct irl_line source;
+    bool has_source;
+};
+
+static void print_callable(struct irl_printer *printer, struct irl_node *node)
+{
+    irl_print(printer, ((const struct held *)node->data)->name);
+    if (!irl_node_fields(irl_printer_viewer(printer), node)->count)
+        return;
+    irl_print(printer, " {");
+    irl_print_list(printer, node, (struct irl_list_style){.fields = true});
+    irl_print(printer, "}");
+}
+
+static const struct irl_line *held_source(struct irl_viewer *viewer, const struct irl_node *node)
+{
+    (void)viewer;
+    const struct held *held = node->data;
+    return held->has_source ? &held->source : NULL;
+}
+
+static void name_class(struct irl_viewer *viewer, struct irl_type *type, struct held *held)
+{
+    held->has_source = class_source(viewer, type, &held->source);
+    if (!irl_type_is_closure(type))
+        held->name = irl_simple_name(viewer->arena, irl_type_name(type));
+    else if (held->has_source)
+        held->name = irl_arena_format(viewer->arena, "lambda at %s:%d",
+                                      irl_basename(held->source.file), held->source.line);
+    else
+        held->name = "lambda";
+}
+
 static const char *open_function(struct irl_viewer *viewer, struct irl_node *node,
                                  const struct irl_std_object *object)
 {
-    static const struct irl_node_ops ops = {.print = print_callable};
+    static const struct irl_node_ops ops = {.print = print_callable, .source = held_source};
     struct callable callable = callable_of(viewer, object);
     if (callable.value.place.trouble)
         return callable.value.place.trouble;
     struct irl_type *type = callable.value.type ? irl_type_real(callable.value.type) : NULL;
-    struct irl_line *source = IRL_NEW(viewer->arena, struct irl_line);
-    const char *name = callable.name ? callable.name : function_name(viewer, callable.invoker);
+    struct held *held = IRL_NEW(viewer->arena, struct held);
+    held->name = callable.name ? callable.name : function_name(viewer, callable.invoker);
     uint64_t address = 0;
     if (!type) {
         node->note = "no debug info describes what this function holds";
     } else if (type->kind == IRL_TYPE_STRUCT) {
         node->object = callable.value;
-        node->source = class_source(viewer, type, source) ? source : NULL;
-        name = !irl_type_is_closure(type) ? irl_simple_name(viewer->arena, irl_type_name(type))
-               : node->source             ? irl_arena_format(viewer->arena, "lambda at %s:%d",
-                                                             irl_basename(source->file), source->line)
-                                          : "lambda";
+        name_class(viewer, type, held);
     } else if (!irl_value_read(viewer->stop, &callable.value, &address, sizeof address) &&
                irl_modules_is_code(viewer->stop->modules, address)) {
-        node->source = line_at(viewer, address, source) ? source : NULL;
-        name = function_name(viewer, address);
+        held->has_source = line_at(viewer, address, &held->source);
+        held->name = function_name(viewer, address);
     }
     node->ops = &ops;
-    node->data = (void *)name;
+    node->data = held;
     return NULL;
 }
 

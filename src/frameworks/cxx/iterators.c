@@ -98,13 +98,18 @@ static const char *read_object(struct irl_viewer *viewer, const struct irl_std_o
     return form == IRL_STD_DEQUE ? read_in_deque(viewer, object, ret) : NULL;
 }
 
+bool irl_std_is_made_iterator(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    return value->node && value->type == irl_std_state(viewer->views)->made_iterator;
+}
+
 const char *irl_std_position_of(struct irl_viewer *viewer, const struct irl_value *iterator,
                                 struct irl_std_position *ret)
 {
     struct irl_std_object object;
     *ret = (struct irl_std_position){0};
-    if (iterator->node && iterator->node->position) {
-        *ret = *iterator->node->position;
+    if (irl_std_is_made_iterator(viewer, iterator)) {
+        memcpy(ret, iterator->place.bytes, sizeof *ret);
         return NULL;
     }
     if (irl_value_kind(iterator) == IRL_TYPE_POINTER && !iterator->node) {
@@ -157,15 +162,23 @@ static const char *open_iterator(struct irl_viewer *viewer, struct irl_node *nod
     return NULL;
 }
 
+// Its bytes are its position. No program has its type, so it is void to all but these views.
 struct irl_value irl_std_iterator_at(struct irl_viewer *viewer,
                                      const struct irl_std_position *position)
 {
-    struct irl_node node = {0};
-    const char *trouble = show_position(viewer, &node, position);
-    node.trouble = trouble ? trouble : node.trouble;
-    node.viewed = false;
-    node.position = irl_arena_copy(viewer->arena, position, sizeof *position);
-    return irl_node_value(viewer, node);
+    struct irl_std *std = irl_std_state(viewer->views);
+    if (!std->made_iterator) {
+        std->made_iterator = irl_type_make_struct(viewer->stop->modules, "iterator", 0);
+        std->made_iterator->kind = IRL_TYPE_VOID;
+    }
+    struct irl_value iterator =
+        irl_value_holding(viewer->stop, std->made_iterator, position, sizeof *position);
+    iterator.node = irl_node_value(viewer, (struct irl_node){0}).node;
+    const char *trouble = show_position(viewer, iterator.node, position);
+    if (trouble)
+        iterator.node->trouble = trouble;
+    iterator.node->viewed = false;
+    return iterator;
 }
 
 struct irl_value irl_std_element_at(struct irl_viewer *viewer,

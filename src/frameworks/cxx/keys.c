@@ -36,7 +36,7 @@ static void read_comparator(struct search *search)
     const struct irl_std_class *class = search->chain->class;
     size_t index = 1 + irl_ends_with(class->name, "map") + (search->chain->shape == IRL_STD_HASH);
     const char *name = irl_std_argument_text(viewer, class->arguments, index);
-    if (irl_matches("tvm::*ObjectPtrEqual", name ? name : ""))
+    if (irl_class_traits(viewer->views, name).compares_identity)
         search->comparator = SAME_OBJECT;
     const char *open = name ? strchr(name, '<') : NULL;
     const char *compared = open ? irl_std_argument_text(viewer, open + 1, 0) : NULL;
@@ -98,16 +98,19 @@ static void prepare_class(struct search *search, const struct irl_value *sample)
         search->how = BY_OPERATOR;
     } else if (given->key && key->key && !given->string) { // handles are equal for one object
         search->how = BY_DISPLAY;
-        search->miss_is_sure = search->comparator == SAME_OBJECT ||
-                               (search->miss_is_sure && irl_is_compiler_class(sample->type));
+        search->miss_is_sure =
+            search->comparator == SAME_OBJECT ||
+            (search->miss_is_sure &&
+             irl_framework_of_name(viewer->views, irl_type_canonical(sample->type)));
     } else if (same_type && !given->string) {
         search->how = BY_BYTES;
         search->miss_is_sure = false;
     } else {
         search->how = BY_DISPLAY;
-        // A string of LLVM's or TVM's, or one of wide characters, is equal to its text.
+        // A compiler's own string, or one of wide characters, is equal to its text.
         bool is_string = given->string && key->string &&
-                         (irl_is_compiler_class(sample->type) || (is_library && text.first.type));
+                         (irl_framework_of_name(viewer->views, irl_type_canonical(sample->type)) ||
+                          (is_library && text.first.type));
         search->hit_is_sure = search->miss_is_sure = is_string && is_standard(search);
     }
 }
@@ -152,8 +155,9 @@ static bool is_shown_alike(struct search *search, const struct irl_value *key)
     if (a->key && b->key && !b->string)
         return a->identity == b->identity;
     if (a->string && b->string)
-        return !a->length_beyond && !b->length_beyond && a->length == b->length &&
-               memcmp(a->string, b->string, a->length) == 0;
+        return !a->string->length_beyond && !b->string->length_beyond &&
+               a->string->length == b->string->length &&
+               memcmp(a->string->text, b->string->text, a->string->length) == 0;
     return irl_expr_equal(&search->host.host, a->number.type ? &a->number : key, &search->key);
 }
 
@@ -294,14 +298,14 @@ struct irl_error *irl_std_look_up(struct irl_view_host *host, const struct irl_s
                                   struct irl_value *ret)
 {
     struct irl_viewer *viewer = host->viewer;
-    struct irl_node node;
+    struct irl_node *node;
     IRL_TRY(irl_std_unusable(irl_std_show(viewer, object, &node)));
-    if (!irl_std_chain_of(&node))
+    if (!irl_std_chain_of(node))
         return NULL;
     struct search search;
     struct matches found = {0};
     struct irl_std_position position;
-    IRL_TRY(prepare(host, irl_std_chain_of(&node), key, false, &search));
+    IRL_TRY(prepare(host, irl_std_chain_of(node), key, false, &search));
     IRL_TRY(find_for(&search, name, &found));
     if (irl_equal(name, "count")) {
         *ret = irl_std_size(viewer, found.count);

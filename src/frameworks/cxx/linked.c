@@ -83,14 +83,21 @@ static struct irl_entry chain_element(struct irl_viewer *viewer, struct irl_node
     if (!address)
         return (struct irl_entry){
             .value = irl_value_trouble(
-                viewer->stop, "<invalid: the container has fewer elements than its size>")};
+                viewer->stop,
+                irl_invalid(viewer->stop, "the container has fewer elements than its size"))};
     struct irl_value key = irl_value_at(payload->key, address + payload->key_at);
     return payload->mapped ? (struct irl_entry){key, irl_value_at(payload->mapped,
                                                                   address + payload->mapped_at)}
                            : (struct irl_entry){.value = key};
 }
 
-static const struct irl_node_ops chain_ops = {.element = chain_element, .find = irl_std_find};
+static bool keys_repeat(const struct irl_node *node)
+{
+    return ((const struct irl_std_chain *)node->data)->repeats;
+}
+
+static const struct irl_node_ops chain_ops = {
+    .element = chain_element, .find = irl_std_find, .keys_repeat = keys_repeat};
 
 struct irl_std_chain *irl_std_chain_of(const struct irl_node *node)
 {
@@ -155,7 +162,7 @@ static const char *start_chain(struct irl_viewer *viewer, struct irl_node *node,
     chain->repeats = strstr(class->name, "multi") != NULL;
     node->ops = &chain_ops;
     node->keyed = irl_ends_with(class->name, "map");
-    node->keys_repeat = node->keyed && chain->repeats;
+
     return NULL;
 }
 

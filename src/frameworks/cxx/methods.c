@@ -19,14 +19,14 @@ static struct irl_error *unusable(const struct call *call, const char *trouble)
 static struct irl_error *count_elements(const struct call *call, uint64_t *ret)
 {
     struct irl_std_text text = {0};
-    struct irl_node node;
+    struct irl_node *node;
     if (call->self->family == IRL_STD_STRING) {
         IRL_TRY(unusable(call, irl_std_characters(call->viewer, &call->self->object, &text)));
         *ret = text.length;
         return NULL;
     }
     IRL_TRY(unusable(call, irl_std_show(call->viewer, &call->self->object, &node)));
-    *ret = node.count;
+    *ret = node->count;
     return NULL;
 }
 
@@ -65,9 +65,9 @@ static struct irl_error *outer_element(const struct call *call, struct irl_value
     struct irl_value index = irl_std_size(viewer, is_last ? count - 1 : 0);
     if (call->self->family == IRL_STD_STRING)
         return irl_std_subscript(call->host, call->self, &index, ret);
-    struct irl_node node;
+    struct irl_node *node;
     irl_std_show(viewer, &call->self->object, &node);
-    *ret = irl_node_element(viewer, &node, is_last ? count - 1 : 0).value;
+    *ret = irl_node_element(viewer, node, is_last ? count - 1 : 0).value;
     return NULL;
 }
 

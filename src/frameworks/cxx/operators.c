@@ -22,7 +22,7 @@ struct irl_std_operand irl_std_operand(struct irl_viewer *viewer, const struct i
 {
     struct irl_std_operand operand = {.value = irl_value_referent(viewer->stop, value)};
     value = &operand.value;
-    if (value->node && value->node->position)
+    if (irl_std_is_made_iterator(viewer, value))
         operand.family = IRL_STD_ITERATOR;
     if (value->node || value->raw || irl_value_kind(value) != IRL_TYPE_STRUCT)
         return operand;

@@ -16,7 +16,7 @@ static void show_pointer(struct irl_viewer *viewer, struct irl_node *node,
     irl_node_forward(viewer, node, pointer);
     if (irl_node_is_ir(node) || node->trouble || irl_value_kind(pointer) != IRL_TYPE_POINTER)
         return;
-    node->via_pointer = node->pointee != NULL;
+    node->via_pointer = irl_node_pointee(node) != NULL;
     if (!with_target || node->rule || node->string || !node->real.type ||
         irl_value_kind(&node->real) == IRL_TYPE_VOID)
         return;
@@ -36,7 +36,7 @@ void irl_std_point_at(struct irl_viewer *viewer, struct irl_node *node,
 {
     struct irl_value pointer = pointer_to(viewer, target);
     show_pointer(viewer, node, &pointer, true);
-    if (node->string && !node->labelled && !node->language) { // one character, and no C string
+    if (node->string && !irl_node_is_ir(node)) { // one character, and no C string
         static const struct irl_node_ops ops = {.print = print_with_target};
         node->ops = &ops;
         node->string = NULL;
@@ -186,12 +186,13 @@ static void read_control(struct irl_viewer *viewer, uint64_t vtable, bool libcxx
 static const struct control *control_of(struct irl_viewer *viewer, uint64_t vtable, bool libcxx)
 {
     struct irl_views *views = viewer->views;
-    struct control *control = irl_table_get(&views->std_classes, ~vtable); // no type's address
+    struct control *control =
+        irl_table_get(&irl_std_state(views)->classes, ~vtable); // no type's address
     if (!control) {
         control = IRL_NEW(&views->arena, struct control);
         read_control(viewer, vtable, libcxx, control);
         if (!irl_interrupted())
-            irl_table_put(&views->std_classes, ~vtable, control);
+            irl_table_put(&irl_std_state(views)->classes, ~vtable, control);
     }
     return control;
 }

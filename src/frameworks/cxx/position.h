@@ -46,6 +46,7 @@ const char *irl_std_position_of(struct irl_viewer *viewer, const struct irl_valu
 /** An iterator that exists only in irlens. */
 struct irl_value irl_std_iterator_at(struct irl_viewer *viewer,
                                      const struct irl_std_position *position);
+bool irl_std_is_made_iterator(struct irl_viewer *viewer, const struct irl_value *value);
 /** `*it`. Its trouble is "<end>" if there is no element. */
 struct irl_value irl_std_element_at(struct irl_viewer *viewer,
                                     const struct irl_std_position *position);

@@ -43,16 +43,16 @@ static void bound_run(const struct irl_value *first, uint64_t count, struct irl_
 static void bound_container(struct irl_viewer *viewer, const struct irl_std_object *container,
                             struct irl_std_position *ret)
 {
-    struct irl_node node;
+    struct irl_node *node;
     if (irl_std_show(viewer, container, &node))
         return;
-    if (irl_std_chain_of(&node)) {
-        bound_chain(viewer, irl_std_chain_of(&node), ret);
-    } else if (irl_std_deque_of(&node)) {
-        bound_deque(irl_std_deque_of(&node), node.count, ret);
+    if (irl_std_chain_of(node)) {
+        bound_chain(viewer, irl_std_chain_of(node), ret);
+    } else if (irl_std_deque_of(node)) {
+        bound_deque(irl_std_deque_of(node), node->count, ret);
     } else { // these views only work out an address, so an empty one can give it too
-        struct irl_value first = node.ops->element(viewer, &node, 0).value;
-        bound_run(&first, node.count, ret);
+        struct irl_value first = node->ops->element(viewer, node, 0).value;
+        bound_run(&first, node->count, ret);
     }
 }
 

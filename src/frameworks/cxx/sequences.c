@@ -82,9 +82,7 @@ static const char *open_bitset(struct irl_viewer *viewer, struct irl_node *node,
     char *text = irl_arena_alloc(viewer->arena, count + 1);
     for (uint64_t i = 0; i < count && !trouble; i++)
         text[count - 1 - i] = bytes[i / 8] >> i % 8 & 1 ? '1' : '0';
-    node->string = text;
-    node->length = count;
-    node->unquoted = true;
+    node->string = irl_word_of(viewer, text);
     return trouble;
 }
 

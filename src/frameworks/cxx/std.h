@@ -2,7 +2,8 @@
 // shows; classes.c matches a type to one of them, once, and reads the members that it lists.
 #pragma once
 
-#include "../../views/node.h"
+#include "irlens/builtins.h"
+#include "irlens/print.h"
 
 enum {
     IRL_STD_MEMBERS = 10,
@@ -88,12 +89,20 @@ struct irl_std_object {
     const char *trouble; // in reading a member that is not optional
 };
 
+/** What lasts from stop to stop. */
+struct irl_std {
+    struct irl_table classes; // by type; and what single views have found out, by other keys
+    unsigned generation;      // of the modules, for which those hold
+    struct irl_type *made_iterator;
+};
+
+struct irl_std *irl_std_state(struct irl_views *views);
 /** False unless @p value is of a template that has a view. */
 bool irl_std_read(struct irl_viewer *viewer, const struct irl_value *value,
                   struct irl_std_object *ret);
-/** Fills @p ret as the library's view does, whatever a view file says. Gives the trouble. */
+/** Gives the node of the library's own view, whatever a view file says. Returns the trouble. */
 const char *irl_std_show(struct irl_viewer *viewer, const struct irl_std_object *object,
-                         struct irl_node *ret);
+                         struct irl_node **ret);
 /** Whether a qualified name is in one of the library's namespaces. */
 bool irl_std_is_library_name(const char *name);
 /** Whether @p name is that of an instance of one of the library's templates @p among. */
@@ -254,3 +263,16 @@ struct irl_type *irl_std_entry_type(struct irl_viewer *viewer, struct irl_std_pa
 /** The `find` operation of a map, in keys.c. */
 struct irl_error *irl_std_find(struct irl_view_host *host, struct irl_node *node,
                                const struct irl_value *key, struct irl_value *ret);
+
+// ---- For the framework's table ----
+
+bool irl_std_open(struct irl_viewer *viewer, struct irl_node *node);
+/** Gives a plain node the view of its base, if that is from the standard library. */
+void irl_std_open_derived(struct irl_viewer *viewer, struct irl_node *node);
+struct irl_error *irl_std_operate(struct irl_view_host *host, const struct irl_operation *operation,
+                                  struct irl_value *ret);
+struct irl_error *irl_std_method(struct irl_view_host *host, const struct irl_call *call,
+                                 struct irl_value *ret);
+/** `std::nullopt` or `std::string::npos`. */
+bool irl_std_constant(struct irl_viewer *viewer, struct irl_frame *frame, struct irl_type *class,
+                      const char *name, struct irl_value *ret);

@@ -38,7 +38,8 @@ static struct irl_entry tuple_element(struct irl_viewer *viewer, struct irl_node
 {
     struct irl_entry entry = {0};
     if (!irl_std_tuple_element(viewer, node->data, index, &entry.value))
-        entry.value = irl_value_trouble(viewer->stop, "<invalid: no debug info describes it>");
+        entry.value = irl_value_trouble(viewer->stop,
+                                        irl_invalid(viewer->stop, "no debug info describes it"));
     return entry;
 }
 

@@ -42,8 +42,9 @@ static struct irl_entry bucket_element(struct irl_viewer *viewer, struct irl_nod
     scan(viewer, buckets, buckets->count, index + 1);
     if (index >= buckets->live.count)
         return (struct irl_entry){
-            .value = irl_value_trouble(viewer->stop,
-                                       "<invalid: the table has fewer entries than its size>")};
+            .value = irl_value_trouble(
+                viewer->stop,
+                irl_invalid(viewer->stop, "the table has fewer entries than its size"))};
     uint64_t bucket = buckets->live.at[index];
     return buckets->entry ? buckets->entry(viewer, buckets, bucket)
                           : irl_llvm_pair_at(&buckets->pair, bucket);

@@ -1,4 +1,4 @@
-// Strings as .ll and .mlir text have them.
+// Strings with the escapes of .ll text.
 #pragma once
 
 #include "irlens/base.h"

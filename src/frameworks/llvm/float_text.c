@@ -101,7 +101,7 @@ void irl_apfloat_text(struct irl_buf *into, struct irl_apfloat number)
         irl_buf_printf(into, "0.%.*s%s", -whole, "000", text.digits);
 }
 
-bool irl_apfloat_mlir_text(struct irl_buf *into, struct irl_apfloat number)
+bool irl_apfloat_exact_text(struct irl_buf *into, struct irl_apfloat number)
 {
     if (irl_apfloat_short_text(into, number))
         return false;

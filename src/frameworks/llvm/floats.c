@@ -192,7 +192,7 @@ static const char *read_pair(struct irl_stop *stop, uint64_t pair, struct irl_ap
             return NULL;
         }
     }
-    return "<invalid: not a pair of doubles>";
+    return irl_invalid(stop, "not a pair of doubles");
 }
 
 const char *irl_apfloat_read(struct irl_stop *stop, uint64_t address, struct irl_apfloat *ret)
@@ -202,7 +202,7 @@ const char *irl_apfloat_read(struct irl_stop *stop, uint64_t address, struct irl
         return irl_unreadable(stop, address);
     ret->format = format_at(stop, stored.semantics);
     if (!ret->format)
-        return "<invalid: no known float format; moved from, or not constructed>";
+        return irl_invalid(stop, "no known float format; moved from, or not constructed");
     return ret->format == double_double ? read_pair(stop, stored.significand, ret)
                                         : read_single(stop, &stored, ret);
 }

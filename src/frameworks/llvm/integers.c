@@ -97,7 +97,7 @@ const char *irl_apint_read(struct irl_stop *stop, uint64_t address, struct irl_a
         return irl_invalid(stop, "an integer of %" PRIu32 " bits", width);
     if (width < 64 && word >> width)
         return width ? irl_invalid(stop, "more bits than its width of %" PRIu32, width)
-                     : "<invalid: moved from, or not constructed>";
+                     : irl_invalid(stop, "moved from, or not constructed");
     uint64_t data = width <= 64 ? address : word;
     const char *bytes = irl_read_bytes(stop, data, (width + 7) / 8);
     *ret = (struct irl_apint){width, (const uint8_t *)bytes};

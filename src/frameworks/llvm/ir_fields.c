@@ -82,7 +82,9 @@ static struct irl_entry operand_element(struct irl_viewer *viewer, struct irl_no
 
 static struct irl_value string_value(struct irl_ll *ll, const struct irl_node *string)
 {
-    return irl_node_value(ll->viewer, string ? *string : (struct irl_node){.string = ""});
+    return irl_node_value(ll->viewer,
+                          string ? *string
+                                 : (struct irl_node){.string = irl_string_of(ll->viewer, "", 0)});
 }
 
 static struct irl_value name_of(struct irl_ll *ll, uint64_t value)
@@ -216,7 +218,7 @@ static struct irl_error *apply(struct irl_view_host *host, const struct irl_call
         return host->host.ops->index(&host->host, &whole, call->arguments, true, value);
     if (use != ITSELF)
         *value = use == COUNT ? irl_value_int(stop, (int64_t)row->count)
-                              : irl_value_bool(stop, row->length);
+                              : irl_value_bool(stop, row->string && row->string->length);
     return NULL;
 }
 

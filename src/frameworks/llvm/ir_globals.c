@@ -138,7 +138,8 @@ static void write_header(struct irl_ll_writer *out, uint64_t module)
 {
     const struct irl_node *triple = irl_ll_string(out->ll, module, LL_TRIPLE);
     irl_ll_write(out, "source_filename = %Q", irl_ll_string(out->ll, module, LL_SOURCE_NAME));
-    irl_ll_write(out, triple->length ? "\ntarget triple = %Q" : "", triple);
+    if (triple->string && triple->string->length)
+        irl_ll_write(out, "\ntarget triple = %Q", triple);
 }
 
 static void write_struct_definition(struct irl_ll_writer *out, uint64_t type)

@@ -1,6 +1,6 @@
 // The classes of LLVM's IR as kinds: which derives from which, and which a program has.
-#include "../../views/kinds.h"
 #include "ir.h"
+#include "irlens/kinds.h"
 
 // Any other class whose name ends in "Inst" is an Instruction, and in "Type" a Type.
 static const struct {
@@ -41,16 +41,24 @@ static const char *base_of(const char *class)
     return irl_ends_with(class, "Type") && !irl_equal(class, "Type") ? "Type" : NULL;
 }
 
-void irl_llvm_add_bases(const char *kind, struct irl_kinds *into)
+static void add_bases_of(const char *kind, struct irl_kinds *into)
 {
     while ((kind = base_of(kind)))
         irl_kinds_add(into, kind, NULL);
 }
 
+static bool add_bases(struct irl_viewer *viewer, const struct irl_node *node,
+                      struct irl_kinds *into)
+{
+    (void)viewer;
+    add_bases_of(node->kind, into);
+    return true;
+}
+
 static void add_with_bases(struct irl_kinds *into, const char *kind, const char *key)
 {
     irl_kinds_add(into, kind, key);
-    irl_llvm_add_bases(kind, into);
+    add_bases_of(kind, into);
 }
 
 static void add_kinds_of(const struct irl_ll_study *study, struct irl_kinds *into)
@@ -67,8 +75,10 @@ static void add_kinds_of(const struct irl_ll_study *study, struct irl_kinds *int
     }
 }
 
-bool irl_llvm_add_kinds(struct irl_viewer *viewer, struct irl_kinds *into)
+static bool add_all(struct irl_viewer *viewer, uint64_t met, struct irl_kinds *into)
 {
+    if (!met)
+        return false;
     bool has_opcodes = true;
     irl_kinds_add(into, "Module", NULL);
     IRL_EACH(copy, irl_ll_copies(viewer)) {
@@ -78,3 +88,5 @@ bool irl_llvm_add_kinds(struct irl_viewer *viewer, struct irl_kinds *into)
     }
     return has_opcodes;
 }
+
+const struct irl_kind_ops irl_llvm_kinds = {add_bases, add_all};

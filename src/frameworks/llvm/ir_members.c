@@ -257,15 +257,16 @@ static bool is_string(struct irl_ll *ll, uint64_t address)
 {
     struct irl_value value = irl_llvm_std_string(ll->viewer, address);
     const struct irl_node *string = irl_open(ll->viewer, &value);
-    if (string->trouble || !string->string || strlen(string->string) != string->length)
+    if (string->trouble || !string->string ||
+        strlen(string->string->text) != string->string->length)
         return false;
     // One that does not hold its characters itself has been longer than that would allow.
     uint64_t data = irl_ll_word(ll, address), room = irl_ll_word(ll, address + 2 * WORD);
-    bool is_inline = string->units_at - address < string_size(ll);
+    bool is_inline = string->string->units_at - address < string_size(ll);
     uint8_t end = 1;
-    irl_read(ll->stop, string->units_at + string->units, &end, 1);
-    return !end &&
-           (is_inline || data != string->units_at || (room >= string->units && room < INT32_MAX));
+    irl_read(ll->stop, string->string->units_at + string->string->units, &end, 1);
+    return !end && (is_inline || data != string->string->units_at ||
+                    (room >= string->string->units && room < INT32_MAX));
 }
 
 /** Whether the member is number @p index of exactly @p count strings in a row. */

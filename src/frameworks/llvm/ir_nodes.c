@@ -188,8 +188,16 @@ static bool is_erased(struct irl_ll *ll, uint64_t instruction)
 
 static void open_value(const struct irl_box *box, struct irl_ll *ll, uint64_t value)
 {
-    static const struct irl_node_ops ops = {
-        .print = print_value, .fields = irl_ll_value_fields, .method = irl_ll_method};
+    static const struct irl_node_ops ops = {.print = print_value,
+                                            .fields = irl_ll_value_fields,
+                                            .method = irl_ll_method,
+                                            .has_fields = true};
+    // The operands of an instruction or a variable lead all over the module.
+    static const struct irl_node_ops leaf_ops = {.print = print_value,
+                                                 .fields = irl_ll_value_fields,
+                                                 .method = irl_ll_method,
+                                                 .searched_field = irl_no_searched_field,
+                                                 .has_fields = true};
     struct irl_node *node = box->node;
     node->ops = &ops;
     node->key = node->kind = irl_ll_kind(ll, value);
@@ -199,18 +207,20 @@ static void open_value(const struct irl_box *box, struct irl_ll *ll, uint64_t va
         const char *opcode = irl_ll_opcode(ll, value);
         node->kind = irl_ll_instruction_class(box->viewer->arena, opcode);
         node->key = irl_ll_mnemonic(box->viewer->arena, opcode);
-        node->searched = "";
+        node->ops = &leaf_ops;
         if (is_erased(ll, value))
             irl_box_reject(box, "an erased %s instruction", node->key);
     } else if (irl_ll_is_global(ll, value) && !irl_equal(node->kind, "Function")) {
-        node->searched = "";
+        node->ops = &leaf_ops;
     }
 }
 
 static void open_type(const struct irl_box *box, struct irl_ll *ll, uint64_t type)
 {
-    static const struct irl_node_ops ops = {
-        .print = print_type, .fields = irl_ll_type_fields, .method = irl_ll_method};
+    static const struct irl_node_ops ops = {.print = print_type,
+                                            .fields = irl_ll_type_fields,
+                                            .method = irl_ll_method,
+                                            .has_fields = true};
     const char *kind = irl_ll_type_kind(ll, type);
     if (!kind) {
         irl_box_reject(box, "no llvm::Type is at 0x%" PRIx64, type);
@@ -224,8 +234,10 @@ static void open_type(const struct irl_box *box, struct irl_ll *ll, uint64_t typ
 
 static void open_module(const struct irl_box *box, struct irl_ll *ll, uint64_t module)
 {
-    static const struct irl_node_ops ops = {
-        .print = print_module, .fields = irl_ll_module_fields, .method = irl_ll_method};
+    static const struct irl_node_ops ops = {.print = print_module,
+                                            .fields = irl_ll_module_fields,
+                                            .method = irl_ll_method,
+                                            .has_fields = true};
     box->node->ops = &ops;
     box->node->key = box->node->kind = "Module";
     irl_ll_need(ll, LL_VALUE_IDS);
@@ -263,6 +275,16 @@ void irl_box_open_ir(const struct irl_box *box)
     node->object = class->declared_only ? box->value : node->real;
     node->type_name = irl_type_name(class);
     node->identity = address;
-    node->language = "ll";
-    node->is_ir_object = node->has_fields = true;
+    node->is_ir_object = true;
+}
+
+const char *irl_llvm_printed_as(struct irl_viewer *viewer, const struct irl_node *node)
+{
+    if (irl_equal(node->key, "Module"))
+        return "Module";
+    if (irl_ends_with(node->key, "Type"))
+        return "Type";
+    struct irl_ll ll = irl_ll_reader_for(viewer, node->identity, irl_ll_is_value);
+    const char *kind = irl_ll_kind(&ll, node->identity);
+    return irl_equal(kind, node->kind) || irl_equal(kind, "Instruction") ? "Value" : NULL;
 }

@@ -13,18 +13,20 @@ static void write_quoted(struct irl_ll_writer *out, const struct irl_node *strin
         return;
     }
     irl_buf_putc(&out->text, '"');
-    irl_llvm_escape(&out->text, string->string, string->length);
-    irl_buf_puts(&out->text, string->length_beyond ? IRL_ELLIPSIS "\"" : "\"");
+    if (string->string)
+        irl_llvm_escape(&out->text, string->string->text, string->string->length);
+    bool is_cut = string->string && string->string->length_beyond;
+    irl_buf_puts(&out->text, is_cut ? IRL_ELLIPSIS "\"" : "\"");
 }
 
 static void write_name(struct irl_ll_writer *out, const struct irl_node *name)
 {
-    bool plain = !name->trouble && !isdigit((unsigned char)name->string[0]);
-    for (uint64_t i = 0; plain && i < name->length; i++)
-        plain = isalnum((unsigned char)name->string[i]) ||
-                (name->string[i] && strchr("-._", name->string[i]));
+    const char *text = irl_node_text(name);
+    bool plain = !name->trouble && !isdigit((unsigned char)text[0]);
+    for (uint64_t i = 0; plain && i < name->string->length; i++)
+        plain = isalnum((unsigned char)text[i]) || (text[i] && strchr("-._", text[i]));
     if (plain)
-        irl_buf_puts(&out->text, name->string);
+        irl_buf_puts(&out->text, text);
     else
         write_quoted(out, name);
 }

@@ -60,8 +60,9 @@ static bool find_links(struct irl_viewer *viewer, struct irl_type *element, uint
                        uint64_t *ret)
 {
     const char *name = irl_type_canonical(element);
-    if (irl_starts_with(name, "mlir::"))
-        return irl_mlir_links(viewer, name, link, ret);
+    const struct irl_element_ops *theirs = irl_llvm_element_ops(viewer, name);
+    if (theirs->links)
+        return theirs->links(viewer, name, link, ret);
     uint64_t value = 0;
     if (irl_starts_with(name, "llvm::") && irl_ll_is_class(name))
         value = irl_ll_value_at_link(viewer, link, name + strlen("llvm::"));

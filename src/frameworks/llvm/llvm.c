@@ -1,6 +1,16 @@
 // LLVM: its containers, its numbers and its IR.
+#include "llvm.h"
 #include "irlens/framework.h"
 
 const struct irl_framework irl_llvm_framework = {
     .name = "LLVM",
+    .settle = irl_llvm_settle_all,
+    .open = irl_llvm_open,
+    .language = "ll",
+    .scope = "llvm",
+    .opens_undescribed = true,
+    .kinds = &irl_llvm_kinds,
+    .operate = irl_llvm_operate,
+    .truth = irl_llvm_truth,
+    .printed_as = irl_llvm_printed_as,
 };

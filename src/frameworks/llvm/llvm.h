@@ -1,7 +1,8 @@
 // What the views of LLVM's containers and IR share.
 #pragma once
 
-#include "../../views/node.h"
+#include "irlens/builtins.h"
+#include "irlens/print.h"
 
 typedef IRL_VEC(struct irl_ll_copy *) irl_ll_copy_list;
 
@@ -36,6 +37,10 @@ struct irl_llvm *irl_llvm_state(struct irl_viewer *viewer);
 struct irl_llvm_build *irl_llvm_build(struct irl_viewer *viewer);
 /** The sizes that the epoch may have, a counter which assertions put at the front of a table. */
 struct irl_candidates irl_llvm_epochs(struct irl_viewer *viewer);
+
+/** What the framework of an element's class knows of it. Never NULL, though its members may be. */
+const struct irl_element_ops *irl_llvm_element_ops(struct irl_viewer *viewer,
+                                                   const char *class_name);
 
 // ---- Types that the debug info may only declare, or only name in a template's arguments ----
 
@@ -128,6 +133,14 @@ extern const struct irl_llvm_view irl_llvm_sequences[], irl_llvm_maps[], irl_llv
 bool irl_box_vector(const struct irl_box *box, uint64_t size, uint64_t *data, uint64_t *count);
 void irl_box_open_twine(const struct irl_box *box);
 
+struct irl_llvm_integer {
+    unsigned width;
+    bool has_sign; // it is an APSInt
+};
+
+/** The APInt that @p node shows. Its width is 0 if it shows none. */
+struct irl_llvm_integer irl_llvm_integer_of(const struct irl_node *node);
+
 // ---- Intrusive lists ----
 
 /** Where an element has its links. One that is in several lists has a base for each @p tag. */
@@ -146,3 +159,13 @@ bool irl_ll_is_class(const char *name);
 /** A class in namespace llvm: its definition, or a stand-in. */
 struct irl_type *irl_ll_class(struct irl_viewer *viewer, const char *name);
 void irl_box_open_ir(const struct irl_box *box);
+
+// ---- For the framework's table ----
+
+bool irl_llvm_open(struct irl_viewer *viewer, struct irl_node *node);
+void irl_llvm_settle_all(struct irl_viewer *viewer);
+const char *irl_llvm_printed_as(struct irl_viewer *viewer, const struct irl_node *node);
+enum irl_truth irl_llvm_truth(struct irl_viewer *viewer, const struct irl_value *value);
+struct irl_error *irl_llvm_operate(struct irl_view_host *host,
+                                   const struct irl_operation *operation, struct irl_value *ret);
+extern const struct irl_kind_ops irl_llvm_kinds;

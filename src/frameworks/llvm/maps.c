@@ -3,16 +3,15 @@
 
 enum { WORD = 8, USED_WORD_BITS = 32 };
 
-/** Pointers and integers, and LLVM's and MLIR's classes that start with a pointer. */
-static bool has_usual_markers(struct irl_type *key, const char *info)
+/** Pointers and integers, and the classes that are known to start with a pointer. */
+static bool has_usual_markers(struct irl_viewer *viewer, struct irl_type *key, const char *info)
 {
     const char *name = irl_type_canonical(key);
     enum irl_type_kind kind = irl_type_strip(key)->kind;
     return irl_llvm_is(info, "DenseMapInfo") &&
            (kind == IRL_TYPE_POINTER || kind == IRL_TYPE_INT || kind == IRL_TYPE_CHAR ||
-            irl_llvm_is(name, "StringRef") || irl_equal(name, "mlir::Value") ||
-            irl_equal(name, "mlir::Type") || irl_equal(name, "mlir::Attribute") ||
-            irl_equal(name, "mlir::StringAttr"));
+            irl_llvm_is(name, "StringRef") ||
+            irl_class_traits(viewer->views, name).hashes_as_pointer);
 }
 
 /** All that the arguments of a DenseMap or a SmallDenseMap tell. */
@@ -25,8 +24,8 @@ static struct irl_buckets by_arguments(const struct irl_box *box)
     return (struct irl_buckets){
         .pair = irl_llvm_pair(irl_box_argument(box, 3 + is_small), key, is_set ? NULL : value),
         .count = strtoull(irl_llvm_argument_text(viewer, box->value.type, 2), NULL, 10),
-        .usual_markers =
-            has_usual_markers(key, irl_llvm_argument_text(viewer, box->value.type, 2 + is_small))};
+        .usual_markers = has_usual_markers(
+            box->viewer, key, irl_llvm_argument_text(viewer, box->value.type, 2 + is_small))};
 }
 
 // ---- With debug info ----

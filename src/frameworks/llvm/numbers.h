@@ -27,7 +27,7 @@ enum irl_float_specials {
 };
 
 struct irl_float_format {
-    const char *name; // MLIR's: "f32", "bf16", "f8E4M3FN"
+    const char *name; // "f32", "bf16", "f8E4M3FN"
     unsigned width, precision;
     int min_exponent, max_exponent;
     enum irl_float_specials specials;
@@ -54,5 +54,6 @@ long double irl_apfloat_real(struct irl_apfloat number);
 void irl_apfloat_text(struct irl_buf *into, struct irl_apfloat number);
 /** Adds "1.500000e+00" if that reads back as the same number; otherwise adds nothing. */
 bool irl_apfloat_short_text(struct irl_buf *into, struct irl_apfloat number);
-/** As MLIR prints it: "1.500000e+00", "0.333333343", "0x7FC00000". True if that was in hex. */
-bool irl_apfloat_mlir_text(struct irl_buf *into, struct irl_apfloat number);
+/** A text that reads back as the same number: "1.500000e+00", "0.333333343", "0x7FC00000". True if
+ * that was in hex. */
+bool irl_apfloat_exact_text(struct irl_buf *into, struct irl_apfloat number);

@@ -1,8 +1,6 @@
 // Choosing the view of one of LLVM's classes.
 #include "llvm.h"
 
-#include "irlens/emulator.h"
-
 /** Where a type has a class that there is a view for. */
 struct class
 {
@@ -10,69 +8,6 @@ struct class
     struct irl_field base;
     bool adds_members;
 };
-
-struct irl_llvm *irl_llvm_state(struct irl_viewer *viewer)
-{
-    struct irl_views *views = viewer->views;
-    return views->llvm = views->llvm ? views->llvm : IRL_NEW(&views->arena, struct irl_llvm);
-}
-
-void irl_llvm_destroy(struct irl_llvm *llvm)
-{
-    if (!llvm)
-        return;
-    irl_table_deinit(&llvm->classes);
-    irl_table_deinit(&llvm->stand_ins);
-    irl_table_deinit(&llvm->ir_classes);
-    irl_table_deinit(&llvm->slots.numbers);
-    irl_table_deinit(&llvm->slots.done);
-    irl_table_deinit(&llvm->slots.names);
-    irl_table_deinit(&llvm->copy_in_module);
-}
-
-enum { EPOCH_SIZE = 8 };
-
-/** Inserts into a zeroed SmallPtrSet, in the emulator. An epoch at its front counts that. */
-static struct irl_candidates epochs_by_code(struct irl_stop *stop)
-{
-    enum { SET_SIZE = 64, SOME_POINTER = 4096 };
-    uint64_t insert =
-        irl_modules_function(stop->modules, "_ZN4llvm19SmallPtrSetImplBase14insert_imp_bigEPKv");
-    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
-    uint64_t set = irl_emulator_allocate(emulator, SET_SIZE);
-    if (irl_emulator_call(emulator, &(struct irl_emulated_call){insert, {set, SOME_POINTER}}))
-        return (struct irl_candidates){0, EPOCH_SIZE, EPOCH_SIZE};
-    uint64_t front = irl_emulator_word(emulator, set);
-    uint32_t size = front && front < SOME_POINTER ? EPOCH_SIZE : 0;
-    return (struct irl_candidates){size, size, EPOCH_SIZE};
-}
-
-// A linker may drop either symbol, so the lack of one proves nothing. Both are there where the
-// process has two copies of LLVM.
-static struct irl_candidates find_epochs(struct irl_stop *stop)
-{
-    bool enabled = irl_modules_object(stop->modules, "_ZN4llvm23EnableABIBreakingChecksE");
-    bool disabled = irl_modules_object(stop->modules, "_ZN4llvm24DisableABIBreakingChecksE");
-    if (!enabled && !disabled)
-        return epochs_by_code(stop);
-    return (struct irl_candidates){disabled ? 0 : EPOCH_SIZE, enabled ? EPOCH_SIZE : 0, EPOCH_SIZE};
-}
-
-struct irl_llvm_build *irl_llvm_build(struct irl_viewer *viewer)
-{
-    struct irl_llvm_build *build = &irl_llvm_state(viewer)->build;
-    unsigned generation = viewer->stop->modules->generation + 1;
-    if (build->generation != generation) {
-        *build = (struct irl_llvm_build){.epochs = find_epochs(viewer->stop)};
-        build->generation = irl_interrupted() ? 0 : generation;
-    }
-    return build;
-}
-
-struct irl_candidates irl_llvm_epochs(struct irl_viewer *viewer)
-{
-    return irl_llvm_build(viewer)->epochs;
-}
 
 struct irl_value irl_llvm_std_string(struct irl_viewer *viewer, uint64_t address)
 {
@@ -141,7 +76,7 @@ static void derived_fields(struct irl_viewer *viewer, struct irl_node *node, irl
                 {.name = field->name, .value = irl_value_field(viewer->stop, &node->value, field)});
 }
 
-bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node)
+bool irl_llvm_open(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const struct irl_node_ops derived_ops = {.fields = derived_fields};
     const struct class *class = class_of(viewer, irl_type_strip(node->value.type));
@@ -167,7 +102,6 @@ bool irl_open_llvm(struct irl_viewer *viewer, struct irl_node *node)
     if (!irl_is_unknown_layout(node->trouble))
         return node->viewed; // a view clears it to decline
     irl_open_unknown_layout(viewer, node, node->trouble);
-    node->trouble = NULL;                                // that its type is incomplete says less
     node->is_ir_object = class->open == irl_box_open_ir; // so a pointer to it reads as the mark too
     return true;
 }

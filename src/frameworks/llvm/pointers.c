@@ -68,12 +68,11 @@ static int spare_bits(struct irl_viewer *viewer, struct irl_type *type, int dept
         int least = union_bits(viewer, base.type, depth, &bits);
         return IRL_MAX(least - bits, 0);
     }
-    if (irl_matches("mlir::*OperationName", name)) // as for void *
-        return 2;
+    bits = irl_class_traits(viewer->views, name).spare_bits;
+    if (bits)
+        return bits;
     const char *traits = irl_arena_format(viewer->arena, "llvm::PointerLikeTypeTraits<%s>", name);
-    // MLIR's other handles leave the most.
-    return !irl_starts_with(name, "mlir::") &&
-                   bits_in_traits(irl_modules_find_type(viewer->stop->modules, traits, NULL), &bits)
+    return bits_in_traits(irl_modules_find_type(viewer->stop->modules, traits, NULL), &bits)
                ? bits
                : MOST_BITS;
 }

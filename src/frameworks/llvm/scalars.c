@@ -4,6 +4,7 @@
 
 struct number_text {
     const char *type, *digits, *hex, *aside;
+    struct irl_llvm_integer integer; // zero for a float
 };
 
 static void print_number(struct irl_printer *printer, struct irl_node *node)
@@ -18,11 +19,19 @@ static void print_number(struct irl_printer *printer, struct irl_node *node)
         irl_printf(printer, " (%s)", text->aside);
 }
 
+static const struct irl_node_ops number_ops = {.print = print_number};
+
 static void set_number(const struct irl_box *box, struct number_text text)
 {
-    static const struct irl_node_ops ops = {.print = print_number};
-    box->node->ops = &ops;
+    box->node->ops = &number_ops;
     box->node->data = irl_arena_copy(box->viewer->arena, &text, sizeof text);
+}
+
+struct irl_llvm_integer irl_llvm_integer_of(const struct irl_node *node)
+{
+    if (node->ops != &number_ops)
+        return (struct irl_llvm_integer){0};
+    return ((const struct number_text *)node->data)->integer;
 }
 
 static const char *integer_text(struct irl_arena *arena, struct irl_apint number, char format)
@@ -59,7 +68,8 @@ static void open_integer(const struct irl_box *box)
     struct number_text text = {
         .type = irl_arena_format(arena, "%c%u", has_sign && is_unsigned ? 'u' : 'i', number.width),
         .digits = integer_text(arena, number, is_unsigned ? 'u' : 'd'),
-        .hex = integer_text(arena, number, 'x')};
+        .hex = integer_text(arena, number, 'x'),
+        .integer = {number.width, has_sign}};
     if (!has_sign && text.digits[0] == '-')
         text.aside = integer_text(arena, number, 'u');
     set_number(box, text);
@@ -68,8 +78,6 @@ static void open_integer(const struct irl_box *box)
     box->node->number =
         irl_value_from_bits(box->stop, irl_type_integer(box->stop->modules, 8, !is_unsigned),
                             strtoull(text.digits, NULL, 10));
-    box->node->bit_width = number.width;
-    box->node->has_sign = has_sign;
 }
 
 static void open_float(const struct irl_box *box)

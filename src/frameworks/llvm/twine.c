@@ -21,7 +21,7 @@ static bool add_string(struct rope *rope, struct irl_value string)
     const struct irl_node *node = irl_open(rope->box->viewer, &string);
     if (node->trouble || !node->string)
         return false;
-    irl_buf_add(&rope->text, node->string, node->length);
+    irl_buf_add(&rope->text, node->string->text, node->string->length);
     return true;
 }
 
@@ -149,9 +149,9 @@ void irl_box_open_twine(const struct irl_box *box)
     struct rope rope = {.box = box};
     if (!add_twine(&rope, &box->value))
         irl_box_reject(box, "not constructed, or a temporary that it refers to is gone");
-    box->node->length = rope.text.length;
-    box->node->string =
+    const char *text =
         irl_arena_strndup(box->viewer->arena, irl_buf_text(&rope.text), rope.text.length);
+    box->node->string = irl_string_of(box->viewer, text, rope.text.length);
     irl_buf_deinit(&rope.text);
 }
 
@@ -160,5 +160,5 @@ const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address)
     struct irl_node node = {0};
     struct irl_type *type = irl_llvm_stand_in(viewer, "llvm::Twine", TWINE_SIZE);
     irl_box_open_twine(&(struct irl_box){viewer, viewer->stop, &node, irl_value_at(type, address)});
-    return node.trouble ? node.trouble : node.string;
+    return node.trouble ? node.trouble : irl_node_text(&node);
 }

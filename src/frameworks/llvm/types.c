@@ -182,22 +182,21 @@ static uint64_t known_size(struct irl_viewer *viewer, struct irl_type *type)
 {
     static const struct {
         uint64_t size;
-        const char *patterns[20];
+        const char *patterns[8];
     } sizes[] = {
         {8,
-         {"mlir::Value", "mlir::BlockArgument", "mlir::OpResult", "mlir::detail::TypedValue<*>",
-          "mlir::Type", "mlir::Attribute", "mlir::StringAttr", "mlir::Location", "mlir::AffineExpr",
-          "mlir::AffineMap", "mlir::OpFoldResult", "mlir::OperationName", "llvm::PointerUnion<*>",
-          "llvm::PointerIntPair<*>", "llvm::TinyPtrVector<*>", "llvm::IntrusiveRefCntPtr<*>"}},
+         {"llvm::PointerUnion<*>", "llvm::PointerIntPair<*>", "llvm::TinyPtrVector<*>",
+          "llvm::IntrusiveRefCntPtr<*>"}},
         {16,
          {"llvm::StringRef", "llvm::StringLiteral", "llvm::ArrayRef<*>", "llvm::MutableArrayRef<*>",
-          "llvm::APInt", "llvm::APSInt", "mlir::NamedAttribute", "mlir::ValueRange",
-          "mlir::TypeRange", "mlir::OperandRange", "mlir::ResultRange"}},
+          "llvm::APInt", "llvm::APSInt"}},
         {24, {"std::__1::basic_string<*>"}},
-        {32,
-         {"llvm::Use", "mlir::OpOperand", "mlir::BlockOperand", "std::__cxx11::basic_string<*>"}},
+        {32, {"llvm::Use", "std::__cxx11::basic_string<*>"}},
     };
     const char *name = irl_type_canonical(type);
+    uint64_t size = irl_class_traits(viewer->views, name).size;
+    if (size)
+        return size;
     for (size_t i = 0; i < IRL_COUNT(sizes); i++)
         for (const char *const *pattern = sizes[i].patterns; *pattern; pattern++)
             if (irl_matches(*pattern, name))
@@ -233,7 +232,11 @@ struct irl_type *irl_llvm_sized_at(struct irl_viewer *viewer, struct irl_type *t
     if (irl_type_strip(type)->kind != IRL_TYPE_STRUCT || irl_type_size(type))
         return type;
     const char *name = irl_type_canonical(type);
-    uint64_t size = irl_llvm_is(name, "Argument") ? argument_size(viewer, first, end)
-                                                  : irl_mlir_class_size(viewer, name, first);
+    const struct irl_element_ops *theirs = irl_llvm_element_ops(viewer, name);
+    uint64_t size = 0;
+    if (irl_llvm_is(name, "Argument"))
+        size = argument_size(viewer, first, end);
+    else if (theirs->stride)
+        size = theirs->stride(viewer, name, first);
     return size ? irl_llvm_stand_in(viewer, irl_type_name(irl_type_strip(type)), size) : type;
 }

@@ -67,8 +67,7 @@ static void print_adaptor(struct irl_printer *printer, struct irl_node *node)
 void irl_mlir_open_adaptor(struct irl_node *node)
 {
     static const struct irl_node_ops ops = {print_adaptor, adaptor_fields,
-                                            .method = irl_mlir_method};
+                                            .method = irl_mlir_method, .has_fields = true};
     node->ops = &ops;
     node->real = node->value;
-    node->has_fields = true;
 }

@@ -110,11 +110,17 @@ static bool place_group(struct irl_viewer *viewer, const group_list *groups,
     return ret->start <= total && ret->count <= total - ret->start;
 }
 
+// The parts that one getter gives.
+struct group_parts {
+    struct irl_node *all;
+    uint64_t first;
+};
+
 static struct irl_entry group_element(struct irl_viewer *viewer, struct irl_node *node,
                                       uint64_t index)
 {
-    const struct irl_node *slice = node->data;
-    return irl_node_element(viewer, slice->data, slice->first_index + index);
+    const struct group_parts *parts = node->data;
+    return irl_node_element(viewer, parts->all, parts->first + index);
 }
 
 static struct irl_value group_value(struct irl_mlir *mlir, const struct group *group,
@@ -124,10 +130,10 @@ static struct irl_value group_value(struct irl_mlir *mlir, const struct group *g
     if (!group->is_range)
         return span.count ? irl_node_element(mlir->viewer, all, span.start).value
                           : irl_value_trouble(mlir->stop, irl_null);
-    struct irl_value slice =
-        irl_node_value(mlir->viewer, (struct irl_node){.data = all, .first_index = span.start});
+    struct group_parts *parts = IRL_NEW(mlir->arena, struct group_parts);
+    *parts = (struct group_parts){all, span.start};
     return irl_node_value(mlir->viewer,
-                          (struct irl_node){.ops = &ops, .data = slice.node, .count = span.count});
+                          (struct irl_node){.ops = &ops, .data = parts, .count = span.count});
 }
 
 bool irl_mlir_declared_part(struct irl_mlir *mlir, struct irl_node *node, const char *getter,

@@ -97,11 +97,11 @@ static enum irl_mlir_what named(struct irl_type *type)
     return irl_mlir_is_range(type, name) ? WHAT_RANGE : WHAT_NOTHING;
 }
 
-static bool is_of_another_library(struct irl_type *type)
+static bool is_of_another_library(struct irl_mlir *mlir, struct irl_type *type)
 {
     const char *name = irl_type_canonical(type);
-    return irl_starts_with(name, "std::") || irl_starts_with(name, "llvm::") ||
-           irl_starts_with(name, "tvm::");
+    return irl_starts_with(name, "std::") ||
+           (!irl_starts_with(name, "mlir::") && irl_framework_of_name(mlir->viewer->views, name));
 }
 
 // A handle is nothing but its pointer, unless debug info says otherwise.
@@ -118,7 +118,7 @@ static struct verdict judge(struct irl_mlir *mlir, struct irl_type *type)
     if (named(type))
         return (struct verdict){named(type), pointer_offset(type, named(type))};
     if (type->declared_only &&
-        is_of_another_library(type)) // so spare the search for its definition
+        is_of_another_library(mlir, type)) // so spare the search for its definition
         return (struct verdict){WHAT_NOTHING};
     const struct irl_layout *layout = irl_type_layout(type);
     IRL_EACH(base, &layout->bases)
@@ -223,66 +223,41 @@ struct irl_value irl_mlir_make(struct irl_mlir *mlir, enum irl_mlir_what what, u
 
 static bool open_known(struct irl_mlir *mlir, struct irl_node *node, const struct verdict *verdict)
 {
-    struct irl_node opened = *node;
     struct irl_value base = irl_value_part(&node->value, node->value.type, verdict->offset);
-    uint64_t address = base.place.address;
     if (is_object(verdict->what) && !irl_value_in_memory(&base))
         return false;
-    const char *trouble = is_object(verdict->what)
-                              ? NULL
-                              : irl_value_read(mlir->stop, &base, &address, sizeof address);
-    opened.identity = address;
-    opened.trouble = trouble ? trouble : handles[verdict->what].open(mlir, &opened, address);
-    if (opened.trouble && verdict->suggested &&
-        !irl_starts_with(irl_type_canonical(node->value.type), "mlir::"))
+    uint64_t address = base.place.address;
+    const char *trouble = NULL;
+    if (!is_object(verdict->what))
+        trouble = irl_value_read(mlir->stop, &base, &address, sizeof address);
+    node->identity = address;
+    if (!trouble)
+        trouble = handles[verdict->what].open(mlir, node, address);
+    // The user's own class may merely be named like a handle.
+    if (trouble && verdict->suggested &&
+        !irl_starts_with(irl_type_canonical(node->value.type), "mlir::")) {
+        irl_node_reset(node);
         return false;
-    if (irl_is_unknown_layout(opened.trouble)) {
-        irl_open_unknown_layout(mlir->viewer, node, opened.trouble);
-        node->is_ir_object = is_object(verdict->what);
-        return true;
     }
-    *node = opened;
-    node->identity = node->trouble ? 0 : node->identity;
-    node->viewed = node->trouble != irl_null;
+    if (irl_is_unknown_layout(trouble)) {
+        irl_open_unknown_layout(mlir->viewer, node, trouble);
+    } else {
+        node->trouble = trouble;
+        node->viewed = trouble != irl_null;
+        if (trouble)
+            node->identity = 0;
+    }
     node->is_ir_object = is_object(verdict->what);
-    node->language = node->key ? "mlir" : NULL;
     return true;
 }
 
-bool irl_open_mlir(struct irl_viewer *viewer, struct irl_node *node)
+bool irl_mlir_open(struct irl_viewer *viewer, struct irl_node *node)
 {
     struct irl_mlir *mlir = irl_mlir_of(viewer);
     const struct verdict *verdict = verdict_on(mlir, node->value.type);
     if (verdict->what == WHAT_RANGE)
         return irl_mlir_open_range(mlir, node);
     return verdict->what && open_known(mlir, node, verdict);
-}
-
-uint64_t irl_mlir_class_size(struct irl_viewer *viewer, const char *class_name, uint64_t first)
-{
-    bool is_region = irl_equal(class_name, "mlir::Region");
-    if (!is_region && !irl_among(class_name, "mlir::OpOperand mlir::BlockOperand"))
-        return 0;
-    struct irl_mlir *mlir = irl_mlir_of(viewer);
-    enum irl_mlir_field size = is_region ? REGION_SIZE : USE_SIZE;
-    if (irl_mlir_is_settled(mlir, size))
-        return irl_mlir_offset(mlir, size);
-    // An op with two of them settles the size. Any other has one at most, so that any size will do.
-    struct irl_mlir_op owner;
-    if (first && (is_region ? irl_mlir_check_region : irl_mlir_check_use)(mlir, first))
-        return 0;
-    uint64_t op = irl_mlir_get(mlir, first, is_region ? REGION_OP : USE_OWNER);
-    return first && irl_mlir_read_op(mlir, op, &owner) ? 0 : irl_mlir_offset(mlir, size);
-}
-
-bool irl_mlir_links(struct irl_viewer *viewer, const char *class_name, uint64_t link, uint64_t *ret)
-{
-    if (!irl_among(class_name, "mlir::Operation mlir::Block"))
-        return false;
-    struct irl_mlir *mlir = irl_mlir_of(viewer);
-    irl_mlir_survey(mlir, link);
-    *ret = irl_mlir_link_offset(mlir, irl_equal(class_name, "mlir::Block") ? BLOCK_NEXT : OP_NEXT);
-    return true;
 }
 
 struct irl_value irl_mlir_op(struct irl_viewer *viewer, uint64_t op)
@@ -300,20 +275,17 @@ struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage)
     return irl_mlir_make(irl_mlir_of(viewer), WHAT_ATTRIBUTE, storage);
 }
 
-const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_value *value)
+const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_node *node)
 {
     struct irl_mlir *mlir = irl_mlir_of(viewer);
-    const struct irl_node *node = irl_open(viewer, value);
     struct irl_mlir_object object = irl_mlir_object_of(node);
-    struct irl_mlir_op op;
     if (object.kind)
         return object.kind->is_type ? "Type" : "Attribute";
     if (!irl_mlir_is_op_node(node))
-        return irl_equal(node->key, "OpResult") || irl_equal(node->key, "BlockArgument")
-                   ? "Value"
-                   : node->key;
-    return irl_mlir_read_op(mlir, node->identity, &op) ||
-                   irl_mlir_op_state(mlir, &op) == irl_mlir_erased
-               ? NULL
-               : "Operation";
+        return irl_among(node->key, "OpResult BlockArgument") ? "Value" : node->key;
+    struct irl_mlir_op op;
+    if (irl_mlir_read_op(mlir, node->identity, &op) ||
+        irl_mlir_op_state(mlir, &op) == irl_mlir_erased)
+        return NULL;
+    return "Operation";
 }

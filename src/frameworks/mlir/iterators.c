@@ -131,7 +131,7 @@ static bool is_builder(struct irl_mlir *mlir, const struct builder *builder)
 void irl_mlir_open_builder(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
     static const struct irl_node_ops ops = {print_builder, builder_fields,
-                                            .method = irl_mlir_method};
+                                            .method = irl_mlir_method, .has_fields = true};
     bool is_rewriter = strstr(irl_type_canonical(node->value.type), "Rewriter");
     struct builder *builder = irl_arena_copy(mlir->arena, words + is_rewriter, sizeof *builder);
     irl_value_member_word(mlir->stop, &node->value, "context", &builder->context);
@@ -140,5 +140,4 @@ void irl_mlir_open_builder(struct irl_mlir *mlir, struct irl_node *node, const u
     node->viewed = is_builder(mlir, builder);
     node->ops = &ops;
     node->data = builder;
-    node->has_fields = true;
 }

@@ -5,7 +5,8 @@
 // is used only where the object bears it out, or has no need of it.
 #pragma once
 
-#include "../../views/node.h"
+#include "irlens/builtins.h"
+#include "irlens/print.h"
 
 enum { IRL_MLIR_WORD = 8, IRL_MLIR_PAIR = 16, IRL_MLIR_COUNT_LIMIT = 1 << 24 };
 

@@ -2,7 +2,10 @@
 // value.
 #include "memory.h"
 
-static const char broken[] = "<invalid: the list is broken here>";
+static const char *broken(struct irl_mlir *mlir)
+{
+    return irl_invalid(mlir->stop, "the list is broken here");
+}
 
 static void follow(struct irl_mlir *mlir, uint64_t sentinel, enum irl_mlir_field next_field,
                    struct irl_mlir_list *list)
@@ -14,7 +17,7 @@ static void follow(struct irl_mlir *mlir, uint64_t sentinel, enum irl_mlir_field
         IRL_PUSH(mlir->arena, &list->items, link - link_offset);
         link = irl_mlir_link_after(mlir, link);
     }
-    list->trouble = link == sentinel ? NULL : broken;
+    list->trouble = link == sentinel ? NULL : broken(mlir);
 }
 
 // Nothing is kept of a reading that was cut short, or that was made before all was settled.
@@ -72,7 +75,7 @@ struct irl_mlir_list irl_mlir_uses_from(struct irl_mlir *mlir, uint64_t first)
             irl_mlir_get(mlir, next, USE_BACK) == use + irl_mlir_offset(mlir, USE_NEXT);
         if (next && (next == first || !points_back || uses.items.count == IRL_MLIR_COUNT_LIMIT ||
                      irl_interrupted()))
-            uses.trouble = broken;
+            uses.trouble = broken(mlir);
         use = next;
     }
     return uses;

@@ -94,11 +94,10 @@ static struct irl_value value_of(struct irl_mlir *mlir, const struct irl_mlir_en
         return irl_mlir_make(mlir, WHAT_ATTRIBUTE, entry->attribute);
     if (!entry->native.type)
         return irl_words(mlir->viewer, entry->text);
-    struct irl_node node = *irl_open(mlir->viewer, &entry->native);
-    node.words = entry->text;
-    node.summary = NULL;
-    node.viewed = false;
-    return irl_node_value(mlir->viewer, node);
+    struct irl_value value = irl_node_value(mlir->viewer, *irl_open(mlir->viewer, &entry->native));
+    value.node->words = entry->text;
+    value.node->viewed = false;
+    return value;
 }
 
 struct irl_entry irl_mlir_entry_at(struct irl_mlir *mlir, const irl_mlir_entries *entries,

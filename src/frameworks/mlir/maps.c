@@ -70,7 +70,6 @@ static const char *open_affine(struct irl_mlir *mlir, struct irl_node *node, uin
     node->ops = &affine->ops;
     node->type_name = affine->class_name;
     node->key = node->kind = affine->kind;
-    node->has_fields = true;
     return NULL;
 }
 
@@ -78,7 +77,7 @@ static const char *open_affine(struct irl_mlir *mlir, struct irl_node *node, uin
     {                                                                                              \
         kind, "mlir::" kind, check, put,                                                           \
         {                                                                                          \
-            print_affine, fields, .method = irl_mlir_method                                        \
+            print_affine, fields, .method = irl_mlir_method, .has_fields = true                    \
         }                                                                                          \
     }
 

@@ -13,6 +13,7 @@ struct irl_mlir {
     IRL_VEC(struct irl_mlir_copy *) copies;
     struct irl_mlir_copy *copy; // that of the last builtin type or attribute that was read
     struct irl_table types, handles, classes, op_classes, functions, plans, member_facts;
+    struct irl_table loadable_ops; // the patterns that an op of some dialect has fitted
     unsigned generation;
     signed char own_debug; // whether MLIR's own code has debug info: 1, -1, or 0 until asked
 

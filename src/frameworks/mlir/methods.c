@@ -87,7 +87,7 @@ static struct irl_error *by_name(const struct asked *asked, struct irl_node *map
                                  struct irl_value *ret)
 {
     struct irl_viewer *viewer = asked->mlir->viewer;
-    const char *name = irl_open(viewer, asked->call->arguments)->string;
+    const char *name = irl_node_text(irl_open(viewer, asked->call->arguments));
     if (!name || !map->keyed || !map->ops->member)
         return irl_unknown("%s takes a name", asked->call->name);
     bool has = map->ops->member(viewer, map, name, ret);
@@ -118,15 +118,6 @@ static struct irl_error *apply(const struct asked *asked, enum use use, struct i
     return NULL;
 }
 
-// Without the C++ members of a handle, which an accessor does not mean.
-static bool shown_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
-                         struct irl_value *ret)
-{
-    struct irl_node shown = *node;
-    shown.value.type = irl_type_builtin(viewer->stop->modules, IRL_VOID);
-    return irl_node_member(viewer, &shown, name, ret);
-}
-
 // `SymName` is `symName` or `sym_name`.
 static bool member_like(struct irl_viewer *viewer, struct irl_node *node, const char *words,
                         size_t length, struct irl_value *ret)
@@ -138,8 +129,8 @@ static bool member_like(struct irl_viewer *viewer, struct irl_node *node, const 
         irl_buf_add(&camel, i ? &words[i] : &lower, 1);
         irl_buf_printf(&snake, "%s%c", i && lower != words[i] ? "_" : "", lower);
     }
-    return length && (shown_member(viewer, node, camel.data, ret) ||
-                      shown_member(viewer, node, snake.data, ret));
+    return length && (irl_node_shown_member(viewer, node, camel.data, ret) ||
+                      irl_node_shown_member(viewer, node, snake.data, ret));
 }
 
 static bool attribute_like(struct irl_viewer *viewer, struct irl_node *node, const char *words,
@@ -147,31 +138,31 @@ static bool attribute_like(struct irl_viewer *viewer, struct irl_node *node, con
 {
     struct irl_value attributes;
     size_t length = strlen(words) - (irl_ends_with(words, "Attr") ? strlen("Attr") : 0);
-    if (!shown_member(viewer, node, "attributes", &attributes) ||
+    if (!irl_node_shown_member(viewer, node, "attributes", &attributes) ||
         !member_like(viewer, irl_open(viewer, &attributes), words, length, ret))
         return false;
     struct irl_node *attribute = irl_open(viewer, ret);
     // A type's own accessors may follow: getFunctionType().getInput(0).
     bool holds_type = !words[length] && irl_mlir_is(irl_mlir_object_of(attribute), "type");
-    return !holds_type || shown_member(viewer, attribute, "value", ret);
+    return !holds_type || irl_node_shown_member(viewer, attribute, "value", ret);
 }
 
 static bool only_result_type(struct irl_viewer *viewer, struct irl_node *node,
                              struct irl_value *ret)
 {
     struct irl_value results;
-    if (!irl_mlir_is_op_node(node) || !shown_member(viewer, node, "results", &results) ||
+    if (!irl_mlir_is_op_node(node) || !irl_node_shown_member(viewer, node, "results", &results) ||
         irl_open(viewer, &results)->count != 1)
         return false;
     struct irl_value result = irl_node_element(viewer, irl_open(viewer, &results), 0).value;
-    return shown_member(viewer, irl_open(viewer, &result), "type", ret);
+    return irl_node_shown_member(viewer, irl_open(viewer, &result), "type", ret);
 }
 
 // The body of a module or a loop is its only block. That of a function is a region.
 static bool only_block(struct irl_viewer *viewer, struct irl_node *node, struct irl_value *ret)
 {
     struct irl_value ignored;
-    if (!irl_mlir_is_op_node(node) || !shown_member(viewer, node, "regions", ret) ||
+    if (!irl_mlir_is_op_node(node) || !irl_node_shown_member(viewer, node, "regions", ret) ||
         irl_open(viewer, ret)->count != 1)
         return false;
     *ret = irl_node_element(viewer, irl_open(viewer, ret), 0).value;
@@ -213,10 +204,36 @@ struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *n
         *ret = *call->receiver;
         if (irl_equal(each->name, call->name) &&
             call->count == (each->use == AT || each->use >= NAMED) &&
-            (!each->member || shown_member(viewer, node, each->member, ret)))
+            (!each->member || irl_node_shown_member(viewer, node, each->member, ret)))
             return each->use == ITSELF ? NULL
                                        : apply(&asked, each->use, irl_open(viewer, ret), ret);
     }
     return !call->count && getter(asked.mlir, node, call->name, ret) ? NULL
                                                                      : irl_call_declined(call);
+}
+
+// ---- Operators ----
+
+static bool compares_by_address(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    return irl_is_handle(viewer, value) &&
+           (irl_starts_with(irl_type_canonical(value->type), "mlir::") ||
+            irl_value_is_a(value, "mlir::Attribute"));
+}
+
+struct irl_error *irl_mlir_operate(struct irl_view_host *host,
+                                   const struct irl_operation *operation, struct irl_value *ret)
+{
+    const struct irl_value *a = &operation->operands[0], *b = &operation->operands[1];
+    if (!irl_among(operation->token, "== !="))
+        return NULL;
+    // Two fold results compare as the unions that they are, tags and all.
+    if (irl_value_is_a(a, "llvm::PointerUnion<*") && irl_type_same(a->type, b->type))
+        return NULL;
+    if (compares_by_address(host->viewer, a) && compares_by_address(host->viewer, b))
+        return irl_compare_handles(host, operation, ret);
+    if ((irl_value_is_a(a, "mlir::AffineExpr") && irl_value_kind(b) == IRL_TYPE_INT) ||
+        (irl_value_is_a(b, "mlir::AffineExpr") && irl_value_kind(a) == IRL_TYPE_INT))
+        return irl_unknown("only the program can compare an affine expression with a number");
+    return NULL;
 }

@@ -110,3 +110,14 @@ const char *irl_mlir_own_name(struct irl_type *type);
 /** The `element` op of a node whose data is a run. */
 struct irl_entry irl_mlir_run_entry(struct irl_viewer *viewer, struct irl_node *node,
                                     uint64_t index);
+
+// ---- For the framework's table ----
+
+bool irl_mlir_open(struct irl_viewer *viewer, struct irl_node *node);
+const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_node *node);
+struct irl_error *irl_mlir_operate(struct irl_view_host *host,
+                                   const struct irl_operation *operation, struct irl_value *ret);
+/** How far apart regions or operands are in an array. 0 for any other class, or if unknown. */
+uint64_t irl_mlir_class_size(struct irl_viewer *viewer, const char *class_name, uint64_t first);
+extern const struct irl_element_ops irl_mlir_elements;
+extern const struct irl_kind_ops irl_mlir_kinds;

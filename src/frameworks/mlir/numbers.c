@@ -86,7 +86,7 @@ void irl_mlir_print_float(struct irl_mlir_text *text, struct irl_mlir_object att
         return;
     if (trouble)
         return irl_mlir_put(text, trouble);
-    if (irl_apfloat_mlir_text(&text->buf, number) || !terse ||
+    if (irl_apfloat_exact_text(&text->buf, number) || !terse ||
         !irl_equal(number.format->name, "f64"))
         irl_mlir_put_template(text, attribute, " : $0");
 }
@@ -192,7 +192,7 @@ static void put_scalar(struct irl_mlir_text *text, const struct irl_mlir_dense *
     struct irl_mlir_scalar scalar = elements->scalar;
     read_scalar(text->mlir, elements, index, bytes);
     if (scalar.format)
-        irl_apfloat_mlir_text(&text->buf, irl_apfloat_from_bytes(scalar.format, bytes));
+        irl_apfloat_exact_text(&text->buf, irl_apfloat_from_bytes(scalar.format, bytes));
     else if (scalar.width == 1)
         irl_mlir_put(text, bytes[0] & 1 ? "true" : "false");
     else

@@ -155,9 +155,21 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
     return true;
 }
 
+static const struct irl_line *object_source(struct irl_viewer *viewer, const struct irl_node *node)
+{
+    struct irl_mlir_object object = ((struct shown *)node->data)->object;
+    if (!irl_mlir_is_location(object))
+        return NULL;
+    irl_mlir_places places = irl_mlir_location_places(viewer, object.storage);
+    if (!places.count)
+        return NULL;
+    struct irl_line line = {places.at->file, (int)places.at->line, (int)places.at->column};
+    return irl_arena_copy(viewer->arena, &line, sizeof line);
+}
+
 static const struct irl_node_ops object_ops = {print_object, object_fields, object_member,
-                                               .method = irl_mlir_method},
-                                 container_ops = {print_object, object_fields, object_member,
+                                               .method = irl_mlir_method, .source = object_source};
+static const struct irl_node_ops container_ops = {print_object, object_fields, object_member,
                                                   object_element, .method = irl_mlir_method};
 
 struct irl_mlir_object irl_mlir_object_of(const struct irl_node *node)
@@ -193,19 +205,9 @@ static void find_operand(struct irl_mlir *mlir, struct irl_node *node,
     node->number = irl_mlir_number_of(mlir, object);
     const char *string = object.kind->is_type ? NULL : irl_mlir_string(mlir, object.storage);
     if (string && strlen(string) <= COMPARED_STRING_LIMIT) {
-        node->string = string;
-        node->length = strlen(string);
+        node->string = irl_string_of(mlir->viewer, string, strlen(string));
         node->words = irl_mlir_line(mlir, write_object, object.storage, object.kind);
     }
-}
-
-static void find_source(struct irl_mlir *mlir, struct irl_node *node, struct irl_mlir_object object)
-{
-    irl_mlir_places places = irl_mlir_location_places(mlir->viewer, object.storage);
-    if (!places.count)
-        return;
-    struct irl_line line = {places.at->file, (int)places.at->line, (int)places.at->column};
-    node->source = irl_arena_copy(mlir->arena, &line, sizeof line);
 }
 
 static const char *note_on(struct irl_mlir *mlir, struct irl_mlir_object object)
@@ -244,8 +246,7 @@ static const char *open_object(struct irl_mlir *mlir, struct irl_node *node, uin
     node->note = note_on(mlir, object);
     find_elements(mlir, node, shown);
     find_operand(mlir, node, object);
-    if (irl_mlir_is_location(object))
-        find_source(mlir, node, object);
+
     return NULL;
 }
 

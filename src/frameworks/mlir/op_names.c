@@ -1,6 +1,6 @@
 // The names of the ops that a program has: those that its context knows, and those of the dialects
 // that it may yet load. No layout is relied on: a table counts only if it has a live op's name.
-#include "../../views/kinds.h"
+#include "irlens/kinds.h"
 #include "irlens/mlir.h"
 #include "nodes.h"
 
@@ -21,8 +21,10 @@ struct string_map {
     uint32_t bucket_count, entry_count;
 };
 
-bool irl_mlir_add_bases(const struct irl_node *node, struct irl_kinds *into)
+static bool add_bases(struct irl_viewer *viewer, const struct irl_node *node,
+                      struct irl_kinds *into)
 {
+    (void)viewer;
     if (irl_mlir_is_op_node(node))
         irl_kinds_add(into, "Operation", NULL);
     else if (irl_among(node->kind, "OpResult BlockArgument"))
@@ -62,10 +64,12 @@ static bool add_keys_if_has(struct irl_stop *stop, uint64_t address, const char 
 
 // An attribute's first word leads to its class, and that one's to its dialect. A context's first
 // word leads to its tables, among which is one of all op names that it has seen, registered or not.
-bool irl_mlir_add_kinds(struct irl_viewer *viewer, uint64_t op, struct irl_kinds *into)
+static bool add_all(struct irl_viewer *viewer, uint64_t op, struct irl_kinds *into)
 {
     static const char *const parts[] = {"Region",    "Block", "BlockArgument", "OpResult",
                                         "OpOperand", "Value", "BlockOperand"};
+    if (!op)
+        return false;
     for (size_t i = 0; i < IRL_COUNT(parts); i++)
         irl_kinds_add(into, parts[i], NULL);
     struct irl_stop *stop = viewer->stop;
@@ -122,19 +126,21 @@ static bool has_op_name(const char *constants, size_t size, const char *pattern)
 }
 
 // The name of each op that is defined in C++ is a string constant, whatever has been stripped.
-bool irl_mlir_may_load_op(struct irl_viewer *viewer, const char *pattern)
+static bool may_load(struct irl_viewer *viewer, const char *pattern)
 {
-    struct irl_views *views = viewer->views;
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
     uint64_t key = irl_hash_text(pattern);
-    if (irl_table_get(&views->loadable_ops, key))
+    if (irl_table_get(&mlir->loadable_ops, key))
         return true;
     IRL_EACH(module, &viewer->stop->modules->loaded) {
         size_t size;
         const char *constants = irl_module_constants(*module, &size);
         if (constants && has_op_name(constants, size, pattern)) {
-            irl_table_put(&views->loadable_ops, key, *module);
+            irl_table_put(&mlir->loadable_ops, key, *module);
             return true;
         }
     }
     return false;
 }
+
+const struct irl_kind_ops irl_mlir_kinds = {add_bases, add_all, may_load};

@@ -134,8 +134,18 @@ static bool op_member(struct irl_viewer *viewer, struct irl_node *node, const ch
     return true;
 }
 
-static const struct irl_node_ops op_ops = {print_op, op_fields, op_member,
-                                           .method = irl_mlir_method};
+// Most ops have no regions, and are then spared the listing of their fields.
+static const char *searched_field(struct irl_viewer *viewer, const struct irl_node *node)
+{
+    return irl_mlir_get(irl_mlir_of(viewer), node->identity, OP_REGIONS) ? "regions" : "";
+}
+
+static const struct irl_node_ops op_ops = {print_op,
+                                           op_fields,
+                                           op_member,
+                                           .method = irl_mlir_method,
+                                           .searched_field = searched_field,
+                                           .has_fields = true};
 
 bool irl_mlir_is_op_node(const struct irl_node *node)
 {
@@ -154,7 +164,6 @@ const char *irl_mlir_open_op(struct irl_mlir *mlir, struct irl_node *node, uint6
     node->type_name = class_name ? class_name : "mlir::Operation";
     node->key = op.name->text;
     node->kind = dot ? dot + 1 : node->key;
-    node->searched = op.regions.count ? "regions" : "";
-    node->has_fields = true;
+
     return NULL;
 }

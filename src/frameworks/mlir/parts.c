@@ -43,7 +43,8 @@ static const char *open_use(struct irl_mlir *mlir, struct irl_node *node, uint64
                             enum irl_mlir_what what)
 {
     static const struct irl_node_ops ops = {print_operand, operand_fields,
-                                            .method = irl_mlir_method};
+                                            .method = irl_mlir_method,
+                                            .searched_field = irl_no_searched_field};
     struct irl_mlir_op owner;
     const char *trouble = irl_mlir_check_use(mlir, use);
     if (!trouble)
@@ -58,7 +59,6 @@ static const char *open_use(struct irl_mlir *mlir, struct irl_node *node, uint64
     node->ops = &ops;
     node->data = irl_arena_copy(mlir->arena, &owner, sizeof owner);
     node->key = node->kind = what == WHAT_OPERAND ? "OpOperand" : "BlockOperand";
-    node->searched = "";
     return NULL;
 }
 
@@ -88,9 +88,7 @@ const char *irl_mlir_open_op_name(struct irl_mlir *mlir, struct irl_node *node, 
     if (!name)
         return irl_mlir_no_name(mlir, address);
     node->ops = &ops;
-    node->string = name->text;
-    node->length = strlen(name->text);
-    node->unquoted = true;
+    node->string = irl_word_of(mlir->viewer, name->text);
     return NULL;
 }
 

@@ -331,16 +331,16 @@ static const char *read_words(struct irl_mlir *mlir, const struct range *range,
 bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node)
 {
     const struct range *range = range_named(name_of(node));
-    struct irl_node opened = *node;
+    node->viewed = true;
+    if (!range) {
+        irl_mlir_open_adaptor(node);
+        return true;
+    }
     uint64_t words[WORD_LIMIT];
-    opened.viewed = true;
-    if (range)
-        opened.trouble = read_words(mlir, range, &node->value, words);
-    if (!range)
-        irl_mlir_open_adaptor(&opened);
-    else if (!opened.trouble)
-        range->open(mlir, &opened, words);
-    if (opened.viewed)
-        *node = opened;
-    return opened.viewed;
+    node->trouble = read_words(mlir, range, &node->value, words);
+    if (!node->trouble)
+        range->open(mlir, node, words);
+    if (!node->viewed)
+        irl_node_reset(node);
+    return node->viewed;
 }

@@ -38,23 +38,28 @@ static void forget_modules(struct irl_mlir *mlir)
     mlir->own_debug = 0;
 }
 
-void irl_mlir_destroy(struct irl_mlir *mlir)
+static void deinit(void *state)
 {
-    if (!mlir)
-        return;
+    struct irl_mlir *mlir = state;
     forget_stop(mlir);
     forget_modules(mlir);
     irl_table_deinit(&mlir->handles);
     irl_table_deinit(&mlir->member_facts);
-    free(mlir);
+    irl_table_deinit(&mlir->loadable_ops);
 }
+
+static void return_to(struct irl_viewer *viewer)
+{
+    irl_mlir_of(viewer);
+}
+
+static const struct irl_state_type state_type = {sizeof(struct irl_mlir), .deinit = deinit,
+                                                 .return_to = return_to};
 
 struct irl_mlir *irl_mlir_of(struct irl_viewer *viewer)
 {
     struct irl_stop *stop = viewer->stop;
-    if (!viewer->views->mlir)
-        viewer->views->mlir = irl_alloc(sizeof(struct irl_mlir));
-    struct irl_mlir *mlir = viewer->views->mlir;
+    struct irl_mlir *mlir = irl_views_state(viewer->views, &state_type);
     if (mlir->stop != stop || mlir->serial != stop->serial || mlir->changes != stop->changes)
         forget_stop(mlir);
     if (mlir->generation != stop->modules->generation) {

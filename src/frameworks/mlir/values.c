@@ -66,8 +66,12 @@ static bool value_member(struct irl_viewer *viewer, struct irl_node *node, const
 
 const char *irl_mlir_open_value(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
 {
-    static const struct irl_node_ops ops = {print_value, value_fields, value_member,
-                                            .method = irl_mlir_method};
+    static const struct irl_node_ops ops = {print_value,
+                                            value_fields,
+                                            value_member,
+                                            .method = irl_mlir_method,
+                                            .searched_field = irl_no_searched_field,
+                                            .has_fields = true};
     struct irl_mlir_value value;
     const char *trouble = irl_mlir_read_value(mlir, address, &value);
     if (trouble)
@@ -79,8 +83,6 @@ const char *irl_mlir_open_value(struct irl_mlir *mlir, struct irl_node *node, ui
     node->data = irl_arena_copy(mlir->arena, &value, sizeof value);
     node->type_name = value.is_argument ? "mlir::BlockArgument" : "mlir::OpResult";
     node->key = node->kind = value.is_argument ? "BlockArgument" : "OpResult";
-    node->searched = "";
-    node->has_fields = true;
     return NULL;
 }
 
@@ -164,14 +166,17 @@ static void set_list(struct irl_mlir *mlir, struct irl_node *node, struct irl_ml
 {
     irl_mlir_set_run(mlir, node, run);
     node->ops = ops;
-    node->searched = "";
-    node->has_fields = true;
 }
 
 const char *irl_mlir_open_block(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
 {
-    static const struct irl_node_ops ops = {print_block, block_fields, block_member,
-                                            irl_mlir_run_entry, .method = irl_mlir_method};
+    static const struct irl_node_ops ops = {print_block,
+                                            block_fields,
+                                            block_member,
+                                            irl_mlir_run_entry,
+                                            .method = irl_mlir_method,
+                                            .searched_field = irl_no_searched_field,
+                                            .has_fields = true};
     const char *trouble = irl_mlir_check_block(mlir, address);
     if (trouble)
         return trouble;
@@ -249,8 +254,13 @@ static bool region_member(struct irl_viewer *viewer, struct irl_node *node, cons
 
 const char *irl_mlir_open_region(struct irl_mlir *mlir, struct irl_node *node, uint64_t address)
 {
-    static const struct irl_node_ops ops = {print_region, region_fields, region_member,
-                                            irl_mlir_run_entry, .method = irl_mlir_method};
+    static const struct irl_node_ops ops = {print_region,
+                                            region_fields,
+                                            region_member,
+                                            irl_mlir_run_entry,
+                                            .method = irl_mlir_method,
+                                            .searched_field = irl_no_searched_field,
+                                            .has_fields = true};
     const char *trouble = irl_mlir_check_region(mlir, address);
     if (trouble)
         return trouble;

@@ -1,5 +1,4 @@
-#include "arguments.h"
-
+// The TVM objects that a function with no debug info has been given.
 #include "tvm.h"
 
 // Any two small numbers look like a header, so the table and the deleter must both vouch for it.
@@ -29,13 +28,17 @@ static uint64_t object_behind(struct irl_viewer *viewer, uint64_t address)
     return after_vtable ? address + WORD : 0;
 }
 
-uint64_t irl_tvm_argument(struct irl_viewer *viewer, struct irl_frame *frame, unsigned number)
+bool irl_tvm_argument(struct irl_viewer *viewer, struct irl_frame *frame, unsigned number,
+                      struct irl_value *ret)
 {
     const struct irl_registers *registers = irl_frame_registers(frame);
     if (frame->has_debug || !(registers->known >> number & 1))
-        return 0;
+        return false;
+    uint64_t object = 0;
     for (size_t i = 0; i < IRL_COUNT(irl_arch.arguments); i++)
         if (irl_arch.arguments[i] == number)
-            return object_behind(viewer, registers->values[number]);
-    return 0;
+            object = object_behind(viewer, registers->values[number]);
+    if (object)
+        *ret = irl_tvm_object(viewer, object);
+    return object != 0;
 }

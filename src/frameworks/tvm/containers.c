@@ -4,36 +4,13 @@
 enum { SIZE_LIMIT = INT32_MAX };
 enum { DATA, SIZE, CAPACITY }; // of all that start with a pointer to their elements
 
-struct irl_type *irl_tvm_element_type(const struct irl_tvm *tvm)
-{
-    return tvm->classic ? tvm->handle : tvm->any;
-}
-
-bool irl_tvm_is_element(struct irl_viewer *viewer, uint64_t address)
-{
-    uint64_t object;
-    if (!viewer->views->tvm->classic)
-        return irl_tvm_is_any(viewer, address);
-    return irl_read_word(viewer->stop, address, &object) &&
-           (!object || irl_tvm_is_live(viewer, object, NULL));
-}
-
 // ---- Strings and shapes: a pointer and a size ----
-
-bool irl_tvm_is_text(struct irl_viewer *viewer, uint64_t address)
-{
-    uint64_t words[2];
-    char terminator;
-    return irl_read(viewer->stop, address, words, sizeof words) && words[SIZE] <= UINT32_MAX &&
-           irl_is_readable(viewer->stop, words[DATA]) &&
-           irl_read(viewer->stop, words[DATA] + words[SIZE], &terminator, 1) && !terminator;
-}
 
 // The characters follow, or else the std::string that owns them does.
 static bool string_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
     uint64_t data = irl_tvm_word(viewer, start), end = start + 2 * WORD;
-    bool is_first = start == object + viewer->views->tvm->header.size;
+    bool is_first = start == object + irl_tvm_state(viewer)->header.size;
     if (!irl_tvm_is_text(viewer, start))
         return false;
     // A std::string starts in the same way, so only the place of its first member tells it apart.
@@ -63,7 +40,7 @@ static bool shape_fits(struct irl_viewer *viewer, uint64_t object, uint64_t star
         uint64_t data, size, owned_begin, owned_end;
     } shape = {0};
     irl_read_some(viewer->stop, start, &shape, sizeof shape);
-    if (!shape.data && start != object + viewer->views->tvm->header.size)
+    if (!shape.data && start != object + irl_tvm_state(viewer)->header.size)
         return false; // the vector of an empty one is all zeros too
     return shape.size <= SIZE_LIMIT &&
            (shape.data == start + 2 * WORD ||
@@ -87,7 +64,7 @@ static void open_shape(struct irl_viewer *viewer, struct irl_node *node)
 static void set_elements(struct irl_viewer *viewer, struct irl_node *node, uint64_t elements,
                          uint64_t size, uint64_t capacity)
 {
-    struct irl_value first = irl_value_at(irl_tvm_element_type(viewer->views->tvm), elements);
+    struct irl_value first = irl_value_at(irl_tvm_element_type(irl_tvm_state(viewer)), elements);
     if (size > capacity)
         node->trouble =
             irl_invalid(viewer->stop, "the size %" PRId64 " is above the capacity", (int64_t)size);
@@ -103,7 +80,7 @@ static bool ffi_array_fits(struct irl_viewer *viewer, uint64_t object, uint64_t 
         uint64_t data, size, capacity, free_data;
     } array = {0};
     irl_read_some(viewer->stop, start, &array, sizeof array);
-    bool is_first = start == object + viewer->views->tvm->header.size;
+    bool is_first = start == object + irl_tvm_state(viewer)->header.size;
     bool is_owned = irl_modules_is_code(viewer->stop->modules, array.free_data) &&
                     irl_is_readable(viewer->stop, array.data);
     bool follows =
@@ -143,7 +120,7 @@ static bool classic_array_fits(struct irl_viewer *viewer, uint64_t object, uint6
 {
     uint64_t size = irl_tvm_word(viewer, start), capacity = irl_tvm_word(viewer, start + WORD);
     uint64_t first = start + 2 * WORD;
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     bool is_usual = start == object + tvm->header.size;
     if (size > capacity || capacity > SIZE_LIMIT)
         return false;
@@ -175,7 +152,7 @@ static void open_classic_array(struct irl_viewer *viewer, struct irl_node *node)
 
 static void open_array(struct irl_viewer *viewer, struct irl_node *node)
 {
-    if (viewer->views->tvm->classic)
+    if (irl_tvm_state(viewer)->classic)
         open_classic_array(viewer, node);
     else
         open_ffi_array(viewer, node);
@@ -190,7 +167,7 @@ static bool adt_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
     uint64_t later_size = irl_tvm_word(viewer, start + WORD) >> 32;
     bool starts_later = later_size && holds_handle(viewer, start + 2 * WORD) &&
                         holds_handle(viewer, start + WORD + later_size * WORD);
-    return start == object + viewer->views->tvm->header.size && !starts_later;
+    return start == object + irl_tvm_state(viewer)->header.size && !starts_later;
 }
 
 static void open_adt(struct irl_viewer *viewer, struct irl_node *node)

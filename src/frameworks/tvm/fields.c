@@ -5,18 +5,6 @@
 
 enum { METADATA_LIMIT = 1 << 16, BYTES_LIMIT = 1024, DEPTH_LIMIT = 64, OBJECT_LIMIT = 1 << 20 };
 
-struct irl_type *irl_tvm_std_string(struct irl_modules *modules, uint64_t size)
-{
-    const char *space = size == 32 ? "__cxx11::" : size == 24 ? "__1::" : "";
-    IRL_AUTO_FREE char *name = irl_format(
-        "std::%sbasic_string<char, std::char_traits<char>, std::allocator<char> >", space);
-    struct irl_type *type = irl_type_make_struct(modules, name, size);
-    irl_type_add_field(
-        type, "words",
-        irl_type_array_of(&modules->arena, irl_type_builtin(modules, IRL_REGISTER), size / 8), 0);
-    return type;
-}
-
 // NULL for what is held as an object or an Any.
 static struct irl_type *plain_type(struct irl_tvm *tvm, const char *name, uint64_t size)
 {
@@ -184,7 +172,7 @@ static bool gather_evidence(struct irl_stop *stop, const struct ffi_type_info *i
 static bool fields_are_sound(const struct irl_probe *probe, uint64_t entry_size)
 {
     enum { SAMPLE = 8 };
-    struct irl_tvm *tvm = probe->viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(probe->viewer);
     uint64_t count = irl_tvm_class_count(tvm, probe->stop);
     struct evidence evidence = {.class_count = (int64_t)count};
     for (uint64_t index = FFI_OBJECT; index < count && evidence.fields < SAMPLE; index++) {
@@ -205,7 +193,7 @@ static const struct irl_fact field_entry_size = {
 
 const struct irl_fact *irl_tvm_reflection_doubt(struct irl_viewer *viewer)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     if (!tvm->has_table)
         return tvm->table_doubt;
     if (tvm->classic)
@@ -219,7 +207,7 @@ const struct irl_fact *irl_tvm_reflection_doubt(struct irl_viewer *viewer)
 static bool add_fields(struct irl_viewer *viewer, struct irl_tvm_class *class,
                        struct irl_type *into, int depth)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     struct irl_stop *stop = viewer->stop;
     struct irl_tvm_class *parent = irl_tvm_parent(tvm, stop, class);
     struct ffi_type_info info;
@@ -249,7 +237,7 @@ static bool add_fields(struct irl_viewer *viewer, struct irl_tvm_class *class,
 struct irl_type *irl_tvm_reflected(struct irl_viewer *viewer, struct irl_tvm_class *class,
                                    uint64_t object)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     if (class->reflected)
         return class->reflected;
     if (!tvm->has_table || irl_tvm_reflection_doubt(viewer))

@@ -26,7 +26,7 @@ static uint64_t distance_to_key(struct irl_stop *stop, uint64_t address, struct 
 static struct specimen key_of_root(struct irl_viewer *viewer)
 {
     enum { ENTRY_LIMIT = 16 * WORD };
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     const struct irl_tvm_class *root = irl_tvm_class(tvm, viewer->stop, FFI_OBJECT);
     const struct irl_tvm_class *string = irl_tvm_class_with_key(tvm, viewer->stop, "*.String");
     struct ffi_type_info info;
@@ -48,7 +48,7 @@ static struct specimen key_of_root(struct irl_viewer *viewer)
 // Classic TVM makes a variable for infinity as it loads.
 static struct specimen infinity(struct irl_viewer *viewer)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     const struct irl_tvm_class *variable = irl_tvm_class_with_key(tvm, viewer->stop, "tir.Var");
     uint64_t handle = irl_module_object(tvm->library, "_ZN3tvm5arith14SymbolicLimits8pos_inf_E");
     if (!variable || !handle)
@@ -99,7 +99,7 @@ static bool read_head(struct irl_stop *stop, const struct irl_tvm_header *header
 
 static const struct irl_tvm_class *class_of_objects(struct irl_viewer *viewer, uint32_t index)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     bool is_scalar = !tvm->classic && index < FFI_OBJECT; // the table lists those too
     return is_scalar ? NULL : irl_tvm_class(tvm, viewer->stop, index);
 }
@@ -116,7 +116,7 @@ static bool has_header(struct irl_viewer *viewer, uint64_t address,
 static bool work_out_header(const struct irl_probe *probe, struct irl_tvm_header *ret)
 {
     struct irl_viewer *viewer = probe->viewer;
-    bool classic = viewer->views->tvm->classic;
+    bool classic = irl_tvm_state(viewer)->classic;
     struct specimen specimen = classic ? infinity(viewer) : key_of_root(viewer);
     if (specimen.address)
         return examine(viewer, specimen, ret);
@@ -142,35 +142,16 @@ static const struct irl_fact facts[FACT_COUNT] = {
 static bool derive_member(const struct irl_probe *probe, uint64_t *ret)
 {
     struct irl_tvm_header header;
-    if (!probe->viewer->views->tvm->has_table || !work_out_header(probe, &header))
+    if (!irl_tvm_state(probe->viewer)->has_table || !work_out_header(probe, &header))
         return false;
     const unsigned offsets[FACT_COUNT] = {header.index_at, header.count_at, header.deleter_at};
     *ret = offsets[probe->fact - facts];
     return true;
 }
 
-void irl_tvm_make_handle_types(struct irl_tvm *tvm)
-{
-    struct irl_modules *modules = tvm->views->modules;
-    const struct irl_tvm_header *header = &tvm->header;
-    struct irl_type *number = irl_type_builtin(modules, IRL_I32);
-    tvm->object = irl_type_make_struct(
-        modules, tvm->classic ? "tvm::runtime::Object" : "tvm::ffi::Object", header->size);
-    if (tvm->has_header) {
-        irl_type_add_field(tvm->object, "type_index_", number, header->index_at);
-        irl_type_add_field(tvm->object, "ref_counter_", number, header->count_at);
-        irl_type_add_field(tvm->object, "deleter_",
-                           irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID)),
-                           header->deleter_at);
-    }
-    tvm->handle = irl_type_make_struct(
-        modules, tvm->classic ? "tvm::runtime::ObjectRef" : "tvm::ffi::ObjectRef", WORD);
-    irl_type_add_field(tvm->handle, "data_", irl_type_pointer_to(tvm->object), 0);
-}
-
 static void settle_header(struct irl_viewer *viewer, uint64_t witness, struct irl_type *class)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     uint64_t offsets[FACT_COUNT];
     for (size_t i = 0; i < FACT_COUNT; i++)
         if (!irl_tvm_settle(viewer, &facts[i], witness, class, &offsets[i])) {
@@ -189,6 +170,20 @@ void irl_tvm_find_header(struct irl_viewer *viewer, uint64_t witness)
     settle_header(viewer, witness, NULL);
 }
 
+struct irl_tvm *irl_tvm_of(struct irl_viewer *viewer)
+{
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
+    if ((tvm->has_table && tvm->has_header) || tvm->tried_at == viewer->stop->serial)
+        return tvm;
+    if (!tvm->has_table)
+        irl_tvm_find_table(viewer);
+    if (tvm->has_table && !tvm->has_header)
+        irl_tvm_find_header(viewer, 0);
+    if (!irl_interrupted())
+        tvm->tried_at = viewer->stop->serial;
+    return tvm;
+}
+
 void irl_tvm_learn_header(struct irl_viewer *viewer, struct irl_type *object)
 {
     struct irl_tvm *tvm = irl_tvm_of(viewer);
@@ -205,7 +200,7 @@ void irl_tvm_learn_header(struct irl_viewer *viewer, struct irl_type *object)
 // Where tvm-ffi has a word for the counts, its upper half is the weak one.
 static bool weak_count_is_sound(struct irl_viewer *viewer, uint64_t address)
 {
-    const struct irl_tvm *tvm = viewer->views->tvm;
+    const struct irl_tvm *tvm = irl_tvm_state(viewer);
     const struct irl_tvm_header *header = &tvm->header;
     bool has_word = !tvm->classic && header->count_at % WORD == 0 &&
                     header->index_at / WORD != header->count_at / WORD;
@@ -215,7 +210,7 @@ static bool weak_count_is_sound(struct irl_viewer *viewer, uint64_t address)
 bool irl_tvm_is_live(struct irl_viewer *viewer, uint64_t address, struct irl_tvm_head *ret)
 {
     struct irl_stop *stop = viewer->stop;
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     struct irl_tvm_head head;
     if (!tvm->has_header || !read_head(stop, &tvm->header, address, &head) ||
         (tvm->has_table && !class_of_objects(viewer, head.index)))
@@ -229,4 +224,9 @@ bool irl_tvm_is_live(struct irl_viewer *viewer, uint64_t address, struct irl_tvm
     return head.count < COUNT_LIMIT && weak_count_is_sound(viewer, address) &&
            (!head.deleter || irl_modules_is_code(stop->modules, head.deleter) ||
             (tvm->has_table && !tvm->classic && irl_is_readable(stop, head.deleter)));
+}
+
+struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address)
+{
+    return irl_value_from_bits(viewer->stop, irl_tvm_of(viewer)->handle, address);
 }

@@ -1,26 +1,30 @@
 // TVM's kinds and their bases, from the program's table of types.
-#include "../../views/kinds.h"
+#include "irlens/kinds.h"
 
 #include "tvm.h"
 
-void irl_tvm_add_bases(struct irl_viewer *viewer, const char *key, struct irl_kinds *into)
+static bool add_bases(struct irl_viewer *viewer, const struct irl_node *node,
+                      struct irl_kinds *into)
 {
     struct irl_tvm *tvm = irl_tvm_of(viewer);
     struct irl_stop *stop = viewer->stop;
     for (uint64_t index = irl_tvm_class_count(tvm, stop); index-- > 0;) {
         struct irl_tvm_class *class = irl_tvm_class(tvm, stop, index);
-        if (!class || !irl_equal(class->key, key))
+        if (!class || !irl_equal(class->key, node->key))
             continue;
         while ((class = irl_tvm_parent(tvm, stop, class)))
             irl_kinds_add(into, class->kind, class->key);
-        return;
+        break;
     }
+    return true;
 }
 
-bool irl_tvm_add_kinds(struct irl_viewer *viewer, struct irl_kinds *into)
+// A container of the user's may hold no node now, so they are listed even if none was met.
+static bool add_all(struct irl_viewer *viewer, uint64_t met, struct irl_kinds *into)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
-    uint64_t count = tvm ? irl_tvm_class_count(tvm, viewer->stop) : 0;
+    (void)met;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
+    uint64_t count = irl_tvm_class_count(tvm, viewer->stop);
     for (uint64_t index = 0; index < count; index++) {
         const struct irl_tvm_class *class = irl_tvm_class(tvm, viewer->stop, index);
         if (class)
@@ -28,3 +32,5 @@ bool irl_tvm_add_kinds(struct irl_viewer *viewer, struct irl_kinds *into)
     }
     return count > 0;
 }
+
+const struct irl_kind_ops irl_tvm_kinds = {add_bases, add_all, .of_class = irl_tvm_stem};

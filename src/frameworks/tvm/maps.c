@@ -56,8 +56,9 @@ static struct irl_entry map_element(struct irl_viewer *viewer, struct irl_node *
         uint64_t item = next_item(viewer, map);
         if (!item)
             return (struct irl_entry){
-                .value = irl_value_trouble(viewer->stop,
-                                           "<invalid: the map has fewer entries than its size>")};
+                .value = irl_value_trouble(
+                    viewer->stop,
+                    irl_invalid(viewer->stop, "the map has fewer entries than its size"))};
         IRL_PUSH(viewer->arena, &map->found, item);
     }
     uint64_t item = map->dense ? map->found.at[index] : map->data + index * item_size(map);
@@ -70,7 +71,8 @@ static struct irl_error *find_key(struct irl_view_host *host, struct irl_node *n
                                   const struct irl_value *key, struct irl_value *ret)
 {
     struct irl_viewer *viewer = host->viewer;
-    const char *name = irl_full_text(key) ? irl_full_text(key) : irl_open(viewer, key)->string;
+    const char *name =
+        irl_full_text(key) ? irl_full_text(key) : irl_node_text(irl_open(viewer, key));
     for (uint64_t i = 0; i < node->count && !irl_interrupted(); i++) {
         struct irl_entry entry = map_element(viewer, node, i);
         if (!entry.key.type)
@@ -80,7 +82,7 @@ static struct irl_error *find_key(struct irl_view_host *host, struct irl_node *n
         struct irl_value hint;
         if (name && irl_among(candidate->kind, "GlobalVar GlobalTypeVar") &&
             irl_node_member(viewer, candidate, "name_hint", &hint) &&
-            irl_equal(irl_open(viewer, &hint)->string, name))
+            irl_equal(irl_node_text(irl_open(viewer, &hint)), name))
             return NULL;
         if (irl_is_same_key(&host->host, &entry.key, key))
             return NULL;
@@ -108,7 +110,7 @@ static bool starts_with_key(struct irl_viewer *viewer, struct map map)
 {
     uint64_t item = map.dense ? next_item(viewer, &map) : map.data;
     return irl_tvm_is_element(viewer, item) &&
-           (irl_tvm_word(viewer, item) || !viewer->views->tvm->classic);
+           (irl_tvm_word(viewer, item) || !irl_tvm_state(viewer)->classic);
 }
 
 enum { CLASSIC_SLOTS, CLASSIC_SIZE, CLASSIC_SHIFT, CLASSIC_BLOCKS, CLASSIC_PAIRS = CLASSIC_SHIFT };
@@ -116,7 +118,7 @@ enum { CLASSIC_SLOTS, CLASSIC_SIZE, CLASSIC_SHIFT, CLASSIC_BLOCKS, CLASSIC_PAIRS
 // A dense map keeps its count of slots less one.
 static struct map read_classic(struct irl_viewer *viewer, const uint64_t *at)
 {
-    struct map map = {.element = viewer->views->tvm->handle,
+    struct map map = {.element = irl_tvm_state(viewer)->handle,
                       .data = at[CLASSIC_PAIRS],
                       .size = irl_tvm_word(viewer, at[CLASSIC_SIZE]),
                       .slots = irl_tvm_word(viewer, at[CLASSIC_SLOTS])};
@@ -141,7 +143,7 @@ static bool has_classic_entries(struct irl_viewer *viewer, uint64_t start)
 static bool classic_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
     uint64_t slots = irl_tvm_word(viewer, start), size = irl_tvm_word(viewer, start + WORD);
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     bool is_usual = start == object + tvm->header.size;
     uint64_t pairs = start + CLASSIC_PAIRS * WORD;
     if (has_classic_entries(viewer, start)) {
@@ -166,7 +168,7 @@ enum { DATA, SIZE, SLOTS, FREE_DATA, SHIFT, FIRST_SLOT, PAIRS = SHIFT };
 static struct map read_ffi(struct irl_viewer *viewer, const uint64_t *at)
 {
     uint64_t slots = irl_tvm_word(viewer, at[SLOTS]);
-    struct map map = {.element = viewer->views->tvm->any,
+    struct map map = {.element = irl_tvm_state(viewer)->any,
                       .data = irl_tvm_word(viewer, at[DATA]),
                       .size = irl_tvm_word(viewer, at[SIZE]),
                       .slots = slots & ~SMALL_BIT};
@@ -221,7 +223,7 @@ static const struct irl_tvm_layout ffi_any = {
 void irl_tvm_open_map(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const struct irl_node_ops ops = {.element = map_element, .find = find_key};
-    bool classic = viewer->views->tvm->classic;
+    bool classic = irl_tvm_state(viewer)->classic;
     bool is_small = node->real.type->module && strstr(irl_type_name(node->real.type), "Small");
     const struct irl_tvm_layout *small = classic ? &classic_small : &ffi_small;
     const struct irl_tvm_layout *any = classic ? &classic_any : &ffi_any;

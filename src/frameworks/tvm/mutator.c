@@ -26,16 +26,21 @@ static void list_fields(struct irl_viewer *viewer, struct irl_node *node, irl_ro
     irl_add_member_rows(viewer, &node->object, into);
 }
 
+static bool find_undescribed_base(struct irl_type *type, struct irl_field *ret)
+{
+    if (!irl_type_layout(type)->missing_base)
+        return false;
+    for (size_t i = 0; i < IRL_COUNT(bases); i++)
+        if (irl_type_base(type, bases[i], ret) && irl_type_real(ret->type)->declared_only)
+            return true;
+    return false;
+}
+
 void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const struct irl_node_ops ops = {.fields = list_fields};
     struct irl_field base;
-    size_t i =
-        irl_type_layout(node->object.type)->missing_base && !node->trouble ? 0 : IRL_COUNT(bases);
-    while (i < IRL_COUNT(bases) && !(irl_type_base(node->object.type, bases[i], &base) &&
-                                     irl_type_real(base.type)->declared_only))
-        i++;
-    if (i == IRL_COUNT(bases))
+    if (!find_undescribed_base(node->object.type, &base))
         return;
     // After the vtable pointer: the table, where there is one, and the flag.
     bool remaps = has_remap_table(viewer);

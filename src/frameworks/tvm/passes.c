@@ -24,7 +24,7 @@ static struct irl_node *field_of(struct irl_viewer *viewer, uint64_t object, con
 static bool is_first_string(const struct irl_probe *probe, uint64_t candidate)
 {
     struct irl_viewer *viewer = probe->viewer;
-    uint64_t at = viewer->views->tvm->header.size;
+    uint64_t at = irl_tvm_state(viewer)->header.size;
     while (at <= candidate &&
            !irl_tvm_is_instance(viewer, irl_tvm_word(viewer, probe->witness + at), "String"))
         at += WORD;
@@ -42,7 +42,7 @@ const char *irl_tvm_pass_name(struct irl_viewer *viewer, uint64_t info)
     if (!name && irl_tvm_is_instance(viewer, info, "PassInfo") &&
         irl_tvm_settle(viewer, &name_fact, info, NULL, &offset))
         name = open_object(viewer, irl_tvm_word(viewer, info + offset));
-    return name && !name->trouble ? name->string : NULL;
+    return name && !name->trouble ? irl_node_text(name) : NULL;
 }
 
 bool irl_tvm_may_be_instrumented(struct irl_viewer *viewer, uint64_t context)

@@ -51,7 +51,7 @@ void irl_tvm_open_error(struct irl_viewer *viewer, struct irl_node *node)
 // The first pointer to code after the header.
 static bool function_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
-    uint64_t at = object + viewer->views->tvm->header.size;
+    uint64_t at = object + irl_tvm_state(viewer)->header.size;
     while (at <= start && !irl_modules_is_code(viewer->stop->modules, irl_tvm_word(viewer, at)))
         at += WORD;
     return at == start;
@@ -68,7 +68,7 @@ void irl_tvm_open_function(struct irl_viewer *viewer, struct irl_node *node)
     if (!irl_tvm_place(viewer, node, &layout, at))
         return;
     uint64_t code = irl_tvm_word(viewer, at[0]), wrapped = irl_tvm_word(viewer, at[0] + WORD);
-    if (!viewer->views->tvm->classic && irl_modules_is_code(stop->modules, wrapped))
+    if (!irl_tvm_state(viewer)->classic && irl_modules_is_code(stop->modules, wrapped))
         code = wrapped;
     const char *symbol = irl_modules_symbol_at(stop->modules, code, &start);
     const struct irl_module *module = irl_modules_at(stop->modules, code);
@@ -112,7 +112,7 @@ static const char *decimal(struct irl_arena *arena, uint64_t *words, size_t coun
 static bool big_int_fits(struct irl_viewer *viewer, uint64_t object, uint64_t start)
 {
     uint64_t count = irl_tvm_word(viewer, start);
-    if (start != object + viewer->views->tvm->header.size || count < 2 || count > UINT16_MAX)
+    if (start != object + irl_tvm_state(viewer)->header.size || count < 2 || count > UINT16_MAX)
         return false;
     uint64_t last = irl_tvm_word(viewer, start + count * WORD);
     bool rest_is_negative = irl_tvm_word(viewer, start + (count - 1) * WORD) >> 63;

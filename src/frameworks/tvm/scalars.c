@@ -1,4 +1,4 @@
-// TVM's values that are no objects: Any, dtypes and devices.
+// TVM's values that are no objects: the facts about Any, dtypes and devices.
 #include "ffi.h"
 #include "irlens/emulator.h"
 
@@ -23,7 +23,7 @@ static bool scalars_are_numbered(const struct irl_probe *probe, uint64_t candida
     (void)candidate;
     for (uint32_t index = 0; index < IRL_COUNT(keys); index++) {
         const struct irl_tvm_class *class =
-            irl_tvm_class(probe->viewer->views->tvm, probe->stop, index);
+            irl_tvm_class(irl_tvm_state(probe->viewer), probe->stop, index);
         // Early releases lack or do not list some of the later ones.
         if (class ? !irl_equal(class->key, keys[index]) : index <= FFI_DEVICE)
             return false;
@@ -51,7 +51,7 @@ bool irl_tvm_is_any(struct irl_viewer *viewer, uint64_t address)
 
 static bool is_key_and_index(struct irl_viewer *viewer, const struct ffi_any pair[static 2])
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     // Anything but a string could need this very fact to be opened.
     if (!holds_object(viewer, &pair[0]) || pair[1].index != FFI_INT ||
         !irl_equal(irl_tvm_class(tvm, viewer->stop, pair[0].index)->kind, "String"))
@@ -59,7 +59,7 @@ static bool is_key_and_index(struct irl_viewer *viewer, const struct ffi_any pai
     const struct irl_tvm_class *class = irl_tvm_class(tvm, viewer->stop, pair[1].word);
     struct irl_value key = irl_tvm_object(viewer, pair[0].word);
     return class && class->index >= FFI_OBJECT &&
-           irl_equal(irl_open(viewer, &key)->string, class->key);
+           irl_equal(irl_node_text(irl_open(viewer, &key)), class->key);
 }
 
 // The table has a map from keys to indices, so there are such pairs of Any near to it.
@@ -98,7 +98,7 @@ static bool copies_an_int(struct irl_stop *stop, struct irl_module *library)
 static bool any_is_as_known(const struct irl_probe *probe, uint64_t candidate)
 {
     enum { MAP_AND_ITS_BLOCKS = 2 };
-    const struct irl_tvm *tvm = probe->viewer->views->tvm;
+    const struct irl_tvm *tvm = irl_tvm_state(probe->viewer);
     (void)candidate;
     return copies_an_int(probe->stop, tvm->library) ||
            leads_to_pair(probe->viewer, tvm->entries, MAP_AND_ITS_BLOCKS);
@@ -121,85 +121,29 @@ const struct irl_fact *irl_tvm_any_doubt(struct irl_viewer *viewer)
     return tvm->has_any ? NULL : &layout;
 }
 
-// ---- Any ----
+// ---- What containers hold ----
 
-// The type of a payload that reads as an ordinary value, or NULL.
-static struct irl_type *payload_type(struct irl_tvm *tvm, int32_t index)
+struct irl_type *irl_tvm_element_type(const struct irl_tvm *tvm)
 {
-    struct irl_modules *modules = tvm->views->modules;
-    switch (index) {
-    case FFI_INT:
-        return irl_type_builtin(modules, IRL_I64);
-    case FFI_BOOL:
-        return irl_type_builtin(modules, IRL_BOOL);
-    case FFI_FLOAT:
-        return irl_type_builtin(modules, IRL_F64);
-    case FFI_DTYPE:
-        return tvm->dtype;
-    case FFI_DEVICE:
-        return tvm->device;
-    case FFI_C_STRING:
-        return irl_type_pointer_to(irl_type_builtin(modules, IRL_CHAR));
-    case FFI_POINTER:
-        return irl_type_pointer_to(irl_type_builtin(modules, IRL_VOID));
-    default:
-        return NULL;
-    }
+    return tvm->classic ? tvm->handle : tvm->any;
 }
 
-void irl_tvm_open_any(struct irl_viewer *viewer, struct irl_node *node)
+bool irl_tvm_is_element(struct irl_viewer *viewer, uint64_t address)
 {
-    struct irl_stop *stop = viewer->stop;
-    struct ffi_any any;
-    uint64_t words[2];
-    node->trouble = irl_value_read(stop, &node->value, &any, sizeof any);
-    if (node->trouble)
-        return;
-    const struct irl_fact *doubt = irl_tvm_any_doubt(viewer);
-    if (doubt)
-        return irl_open_unknown_layout(viewer, node, irl_unknown_layout(stop, doubt));
-    struct irl_type *type = payload_type(viewer->views->tvm, any.index);
-    node->viewed = true;
-    if (type) {
-        struct irl_value payload =
-            irl_value_part(&node->value, type, offsetof(struct ffi_any, word));
-        if (any.index == FFI_INT) { // the commonest, so it is spared a second node
-            struct irl_value own = node->value;
-            node->value = payload;
-            irl_open_plain(viewer, node);
-            node->value = own;
-        } else {
-            irl_node_forward(viewer, node, &payload);
-        }
-        node->viewed =
-            irl_type_strip(node->value.type)->module != NULL; // an element has no C++ form to show
-        node->type_name = irl_type_name(type);
-    } else if (any.index == FFI_NONE) {
-        bool holds_anything = irl_ends_with(irl_type_canonical(node->value.type), "Any") ||
-                              irl_ends_with(irl_type_canonical(node->value.type), "AnyView");
-        node->trouble = irl_null;
-        node->words = holds_anything ? "None" : NULL;
-    } else if ((any.index == FFI_SMALL_STRING || any.index == FFI_SMALL_BYTES) &&
-               any.length < sizeof any.bytes) {
-        node->string = irl_arena_strndup(viewer->arena, any.bytes, node->length = any.length);
-        if (irl_value_in_memory(&node->value)) // so that c_str() has an address to give
-            irl_node_set_string(viewer, node,
-                                node->value.place.address + offsetof(struct ffi_any, bytes),
-                                any.length, 1);
-        node->kind = any.index == FFI_SMALL_STRING ? "String" : "Bytes";
-        node->type_name = any.index == FFI_SMALL_STRING ? "tvm::ffi::String" : "tvm::ffi::Bytes";
-    } else if (any.index == FFI_BYTES_POINTER && irl_read(stop, any.word, words, sizeof words)) {
-        irl_node_set_string(viewer, node, words[0], words[1], 1);
-    } else if (any.index == FFI_TENSOR_POINTER) {
-        node->kind = "DLTensor";
-        irl_tvm_open_tensor(viewer, node, any.word);
-    } else if (any.index == FFI_RVALUE_REFERENCE && irl_read_word(stop, any.word, words)) {
-        irl_tvm_open_object(viewer, node, words[0]);
-    } else if (any.index >= FFI_OBJECT && any.word) {
-        irl_tvm_open_object(viewer, node, any.word);
-    } else {
-        node->trouble = irl_invalid(stop, "an Any with type index %d", any.index);
-    }
+    uint64_t object;
+    if (!irl_tvm_state(viewer)->classic)
+        return irl_tvm_is_any(viewer, address);
+    return irl_read_word(viewer->stop, address, &object) &&
+           (!object || irl_tvm_is_live(viewer, object, NULL));
+}
+
+bool irl_tvm_is_text(struct irl_viewer *viewer, uint64_t address)
+{
+    struct ffi_bytes text;
+    char terminator;
+    return irl_read(viewer->stop, address, &text, sizeof text) && text.size <= UINT32_MAX &&
+           irl_is_readable(viewer->stop, text.data) &&
+           irl_read(viewer->stop, text.data + text.size, &terminator, 1) && !terminator;
 }
 
 // ---- Dtypes and devices, whose layouts and numbers are DLPack's ----
@@ -235,11 +179,10 @@ bool irl_tvm_is_bool(struct irl_viewer *viewer, unsigned code, unsigned bits)
     return classic || (irl_tvm_settle(viewer, &code_of_bool, 0, NULL, &used) && used == UINT);
 }
 
-static void set_word(struct irl_node *node, const char *word)
+static void set_word(struct irl_viewer *viewer, struct irl_node *node, const char *word)
 {
-    node->string = word;
-    node->length = strlen(word);
-    node->unquoted = node->viewed = true;
+    node->string = irl_word_of(viewer, word);
+    node->viewed = true;
 }
 
 // As TVM writes them. Codes from 6 differ between classic TVM and DLPack 1.1.
@@ -280,7 +223,7 @@ void irl_tvm_open_dtype(struct irl_viewer *viewer, struct irl_node *node)
     if (dtype.lanes > 1 || dtype.lanes < -1)
         irl_buf_printf(&text, dtype.lanes > 1 ? "x%d" : "xvscalex%d", abs(dtype.lanes));
     node->object = irl_value_part(&node->value, tvm->dtype, 0);
-    set_word(node, irl_arena_strdup(viewer->arena, text.data));
+    set_word(viewer, node, irl_arena_strdup(viewer->arena, text.data));
 }
 
 void irl_tvm_open_device(struct irl_viewer *viewer, struct irl_node *node)
@@ -294,6 +237,7 @@ void irl_tvm_open_device(struct irl_viewer *viewer, struct irl_node *node)
         return;
     const char *name = device[0] < IRL_COUNT(names) ? names[device[0]] : NULL;
     node->object = irl_value_part(&node->value, irl_tvm_of(viewer)->device, 0);
-    set_word(node, name ? irl_arena_format(viewer->arena, "%s:%u", name, device[1])
-                        : irl_arena_format(viewer->arena, "device%u:%u", device[0], device[1]));
+    set_word(viewer, node,
+             name ? irl_arena_format(viewer->arena, "%s:%u", name, device[1])
+                  : irl_arena_format(viewer->arena, "device%u:%u", device[0], device[1]));
 }

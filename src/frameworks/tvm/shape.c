@@ -1,6 +1,5 @@
 // An object's real class. Its deleter's symbol names the class, and its type index is the check:
 // a deleter can be null, stripped, or shared with another class by identical code folding.
-#include "../../views/rules/rules.h"
 #include "tvm.h"
 
 #include <elf.h>
@@ -139,7 +138,7 @@ static bool take_debug_info(struct irl_stop *stop, struct irl_tvm_shape *shape, 
 static void list_fields(struct irl_viewer *viewer, struct irl_tvm_shape *shape, uint64_t object)
 {
     struct irl_modules *modules = viewer->stop->modules;
-    uint64_t header_size = viewer->views->tvm->header.size;
+    uint64_t header_size = irl_tvm_state(viewer)->header.size;
     shape->shown = irl_type_make_struct(modules, shape->type_name, header_size);
     IRL_EACH(field, &irl_type_layout(shape->real)->fields) {
         struct irl_field shown = *field;
@@ -161,7 +160,7 @@ static void list_fields(struct irl_viewer *viewer, struct irl_tvm_shape *shape, 
 static void describe_in_part(struct irl_viewer *viewer, struct irl_tvm_shape *shape,
                              uint64_t object)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     struct irl_stop *stop = viewer->stop;
     struct irl_tvm_class *base = shape->class;
     bool has_fields = irl_type_layout(shape->shown)->fields.count;
@@ -204,11 +203,10 @@ static const struct irl_rule *rule_for(struct irl_tvm *tvm, struct irl_stop *sto
     // Text from only some of the fields could leave out what matters.
     if (shape->gap && !shape->real)
         return NULL;
-    const struct irl_rule *rule =
-        shape->real ? irl_rules_for_type(tvm->views->rules, shape->real) : NULL;
+    const struct irl_rule *rule = shape->real ? irl_rule_for_type(tvm->views, shape->real) : NULL;
     struct irl_tvm_class *class = shape->class;
     while (class && !rule) {
-        rule = irl_rules_for_key(tvm->views->rules, class->key);
+        rule = irl_rule_for_key(tvm->views, class->key);
         class = shape->shown ? irl_tvm_parent(tvm, stop, class) : NULL;
     }
     return rule;
@@ -217,7 +215,7 @@ static const struct irl_rule *rule_for(struct irl_tvm *tvm, struct irl_stop *sto
 const struct irl_tvm_shape *irl_tvm_shape(struct irl_viewer *viewer, uint64_t object,
                                           const struct irl_tvm_head *head)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     struct irl_stop *stop = viewer->stop;
     uint64_t key = head->deleter ^ (uint64_t)head->index << 47;
     const struct irl_tvm_shape *known = irl_table_get(&tvm->shapes, key);

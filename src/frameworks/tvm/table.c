@@ -68,7 +68,7 @@ static bool search_statics(const struct irl_tvm *tvm, struct irl_stop *stop, uin
 
 static bool find_vector(const struct irl_probe *probe, uint64_t *ret)
 {
-    const struct irl_tvm *tvm = probe->viewer->views->tvm;
+    const struct irl_tvm *tvm = irl_tvm_state(probe->viewer);
     struct irl_module *library = tvm->library;
     uint64_t named =
         irl_module_object(library, tvm->classic ? "_ZZN3tvm7runtime11TypeContext6GlobalEvE4inst"
@@ -243,7 +243,7 @@ static const struct irl_fact *settle_table(struct irl_viewer *viewer, struct irl
 
 void irl_tvm_find_table(struct irl_viewer *viewer)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     find_library(tvm, viewer->stop->modules);
     if (!tvm->library)
         return;

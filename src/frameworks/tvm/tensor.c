@@ -1,5 +1,4 @@
 // Tensors at run time: a DLTensor, alone or after an object's header.
-#include "../../views/printer.h"
 #include "tvm.h"
 
 enum { RANK_LIMIT = 64, NESTED_ELEMENT_LIMIT = 64 };
@@ -98,7 +97,7 @@ static struct irl_value extents_at(struct irl_viewer *viewer, uint64_t address, 
 static void tensor_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     const struct tensor *tensor = node->data;
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     struct irl_modules *modules = viewer->stop->modules;
 #define AT(member, type) irl_value_at(type, tensor->address + offsetof(struct dl_tensor, member))
     const struct irl_row rows[] = {
@@ -135,23 +134,23 @@ static __uint128_t size_in_bytes(const struct irl_tvm *tvm, const struct tensor 
 // Stands for elements that a whole text leaves out, so that the text changes when they do.
 static void print_digest(struct irl_printer *printer, const struct tensor *tensor)
 {
-    struct irl_stop *stop = printer->viewer->stop;
-    __uint128_t size = size_in_bytes(printer->viewer->views->tvm, tensor);
+    struct irl_stop *stop = irl_printer_viewer(printer)->stop;
+    __uint128_t size = size_in_bytes(irl_tvm_state(irl_printer_viewer(printer)), tensor);
     uint64_t limit = irl_reads_slowly(stop) ? SLOW_DIGEST_LIMIT : DIGEST_LIMIT, digest;
     const char *obstacle = NULL;
     if (!is_on_host(&tensor->dl))
         obstacle = "in a device's memory";
     else if (!tensor->is_compact)
         obstacle = "that are not side by side";
-    else if (size > limit - printer->digested)
-        obstacle = irl_arena_format(&printer->arena, "beyond %" PRIu64 " MB in all", limit >> 20);
+    else if (size > limit - *irl_printer_digested(printer))
+        obstacle = irl_arena_format(&stop->arena, "beyond %" PRIu64 " MB in all", limit >> 20);
     else if (!irl_hash_memory(stop, tensor->dl.data + tensor->dl.byte_offset, size, &digest))
         obstacle = "in unreadable memory";
     if (obstacle) {
         irl_printf(printer, " = <not read: a tensor's elements %s>", obstacle);
         return;
     }
-    printer->digested += size;
+    *irl_printer_digested(printer) += size;
     irl_printf(printer, " = <digest %016" PRIx64 ">", digest);
 }
 
@@ -171,7 +170,7 @@ static void print_tensor(struct irl_printer *printer, struct irl_node *node)
     if (tensor->element && (alone || tensor->total <= NESTED_ELEMENT_LIMIT)) {
         irl_print(printer, " = ");
         irl_print_value(printer, &fields->at[fields->count - 1].value, (struct irl_style){0});
-    } else if (printer->in_order && tensor->total) {
+    } else if (irl_printer_is_document(printer) && tensor->total) {
         print_digest(printer, tensor);
     }
 }

@@ -1,7 +1,8 @@
 // TVM's object system, classic and tvm-ffi's, shared by the files that show it.
 #pragma once
 
-#include "../../views/node.h"
+#include "irlens/builtins.h"
+#include "irlens/print.h"
 
 enum { WORD = sizeof(uint64_t), KEY_LIMIT = 512 };
 
@@ -59,6 +60,7 @@ struct irl_tvm {
 
     bool mutators_remap;       // they have a table of buffers
     unsigned mutators_seen_in; // 1 + the generation of modules in which that was seen
+    struct irl_table roles;    // by C++ type
     struct irl_table classes, shapes, named_indices;
     unsigned named_at; // the last stop at which `named_indices` was read
     struct irl_type *handle, *any, *dtype, *device, *object,
@@ -66,8 +68,8 @@ struct irl_tvm {
     struct irl_type *halves[2]; // float16 and bfloat16
 };
 
-/** Looks for the table of types and the layout of the header, once in a stop until they are found.
- */
+struct irl_tvm *irl_tvm_state(struct irl_viewer *viewer);
+/** The same, after a look for the table and the header: once in a stop, until they are found. */
 struct irl_tvm *irl_tvm_of(struct irl_viewer *viewer);
 
 // ---- Facts ----
@@ -158,6 +160,13 @@ bool irl_tvm_is_live(struct irl_viewer *viewer, uint64_t address, struct irl_tvm
 const struct irl_tvm_shape *irl_tvm_shape(struct irl_viewer *viewer, uint64_t object,
                                           const struct irl_tvm_head *head);
 
+/** The object whose header is at @p address. */
+struct irl_value irl_tvm_object(struct irl_viewer *viewer, uint64_t address);
+/** Whether the object at @p address, or an ancestor of its class, is of this kind. */
+bool irl_tvm_is_instance(struct irl_viewer *viewer, uint64_t address, const char *kind);
+/** `tvm::tir::AddNode` gives "Add". */
+const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name);
+
 // ---- Values ----
 
 void irl_tvm_open_object(struct irl_viewer *viewer, struct irl_node *node, uint64_t address);
@@ -183,3 +192,18 @@ void irl_tvm_open_dtype(struct irl_viewer *viewer, struct irl_node *node);
 void irl_tvm_open_device(struct irl_viewer *viewer, struct irl_node *node);
 /** Whether TVM calls the dtype with this code and width "bool". */
 bool irl_tvm_is_bool(struct irl_viewer *viewer, unsigned code, unsigned bits);
+
+// ---- For the framework's table ----
+
+bool irl_tvm_open(struct irl_viewer *viewer, struct irl_node *node);
+/** Adds StmtMutator's members to a plain node whose base of that class has no debug info. */
+void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node);
+/** Only a frame without debug info has any, and only in the registers that carry arguments. */
+bool irl_tvm_argument(struct irl_viewer *viewer, struct irl_frame *frame, unsigned number,
+                      struct irl_value *ret);
+const char *irl_tvm_path_to(struct irl_viewer *viewer, const struct irl_node *node);
+enum irl_truth irl_tvm_truth(struct irl_viewer *viewer, const struct irl_value *value);
+struct irl_error *irl_tvm_operate(struct irl_view_host *host, const struct irl_operation *operation,
+                                  struct irl_value *ret);
+extern const struct irl_builtin_entry irl_tvm_builtins[], irl_tvm_accessors[];
+extern const struct irl_kind_ops irl_tvm_kinds;

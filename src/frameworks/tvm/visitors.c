@@ -85,7 +85,7 @@ static bool visits_as(const struct irl_probe *probe, const char *key, const char
                       enum visit visit)
 {
     const struct irl_tvm_class *class =
-        irl_tvm_class_with_key(probe->viewer->views->tvm, probe->stop, key);
+        irl_tvm_class_with_key(irl_tvm_state(probe->viewer), probe->stop, key);
     struct listing listing;
     if (!class || !list_fields(probe->viewer, probe->witness, class->index, 0, &listing))
         return false;
@@ -129,14 +129,14 @@ const struct irl_fact *irl_tvm_visitor_doubt(struct irl_viewer *viewer)
 // In the C++11 ABI a string has its size after its pointer. In the older one it is only a pointer.
 static uint64_t string_size(struct irl_viewer *viewer, const struct irl_tvm_class *class)
 {
-    uint64_t after_pointer = class->entry + viewer->views->tvm->key_at + WORD;
+    uint64_t after_pointer = class->entry + irl_tvm_state(viewer)->key_at + WORD;
     return irl_tvm_word(viewer, after_pointer) == strlen(class->key) ? 4 * WORD : WORD;
 }
 
 static struct irl_type *type_of(struct irl_viewer *viewer, const struct irl_tvm_class *class,
                                 enum visit visit)
 {
-    struct irl_tvm *tvm = viewer->views->tvm;
+    struct irl_tvm *tvm = irl_tvm_state(viewer);
     struct irl_modules *modules = viewer->stop->modules;
     static const enum irl_builtin numbers[] = {[VISIT_DOUBLE] = IRL_F64,
                                                [VISIT_INT64] = IRL_I64,

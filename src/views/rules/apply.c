@@ -3,42 +3,6 @@
 
 enum { SUBCLASS_LIMIT = 8 };
 
-void irl_rule_misfit(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule,
-                     struct irl_error *error)
-{
-    const char **note = node->custom ? &node->custom->note : &node->note;
-    if (!*note && !irl_interrupted())
-        *note =
-            irl_arena_format(viewer->arena, "%s does not fit: %s", rule->origin, error->message);
-    irl_error_destroy(error);
-}
-
-struct irl_value irl_rule_failure(struct irl_viewer *viewer, struct irl_error *error)
-{
-    const char *why = irl_error_take(viewer->arena, error), *inner = strstr(why, " is <invalid: ");
-    return irl_value_trouble(viewer->stop, irl_ends_with(why, irl_null) ? irl_null
-                                           : inner                      ? inner + strlen(" is ")
-                                                   : irl_invalid(viewer->stop, "%s", why));
-}
-
-const char *irl_class_name(struct irl_type *type)
-{
-    while (type->kind == IRL_TYPE_ALIAS && type->qualifier)
-        type = type->target;
-    bool is_unnamed = irl_starts_with(irl_type_canonical(type), "(unnamed");
-    return irl_type_name(is_unnamed ? type : irl_type_strip(type));
-}
-
-struct irl_error *irl_rule_fill(struct irl_rule_scope *scope, struct irl_node *node)
-{
-    struct irl_value value;
-    if (!scope->rule->as)
-        return irl_rule_items(scope, node);
-    IRL_TRY(irl_rule_evaluate(scope, scope->rule->as, &value));
-    irl_node_forward(scope->view.viewer, node, &value);
-    return NULL;
-}
-
 static struct irl_error *set_kind(struct irl_viewer *viewer, struct irl_node *node,
                                   const struct irl_rule *rule)
 {
@@ -48,7 +12,7 @@ static struct irl_error *set_kind(struct irl_viewer *viewer, struct irl_node *no
     const char *text = irl_full_text(&value);
     if (!text && irl_value_kind(&value) == IRL_TYPE_ENUM)
         text = irl_summary(viewer, &value, (struct irl_style){0});
-    text = text ? text : irl_open(viewer, &value)->string;
+    text = text ? text : irl_node_text(irl_open(viewer, &value));
     if (!text)
         return irl_fail("`kind` is neither a string nor an enum");
     node->kind = text;
@@ -64,11 +28,8 @@ static struct irl_error *set_value(struct irl_viewer *viewer, struct irl_node *n
     const struct irl_node *inner = irl_open(viewer, &value);
     node->number = inner->number;
     node->string = inner->string;
-    node->length = inner->length;
-    node->length_beyond = inner->length_beyond;
-    node->units = inner->units;
-    node->units_at = inner->units_at;
-    node->unit_size = inner->unit_size;
+    if (inner->string && inner->string->unquoted) // a word is one only on its own node
+        node->string = irl_string_of(viewer, inner->string->text, inner->string->length);
     return NULL;
 }
 
@@ -78,22 +39,14 @@ static struct irl_error *set_value(struct irl_viewer *viewer, struct irl_node *n
 static struct irl_error *replace_content(struct irl_viewer *viewer, struct irl_node *node,
                                          const struct irl_view *view, const struct irl_node *shown)
 {
-    static const struct irl_node_ops no_ops;
-    struct irl_node *subject = irl_arena_copy(viewer->arena, shown, sizeof *shown);
+    struct irl_node *subject = irl_node_copy(viewer, shown);
     if (view->edits_rows || view->subclass)
         irl_custom_attach(viewer, subject, view);
     struct irl_rule_scope scope = irl_rule_scope(viewer, view->content, subject, NULL);
-    struct irl_node filled = *node;
-    filled.ops = &no_ops;
-    filled.rule = NULL;
-    filled.pointee = NULL;
-    filled.fields = NULL;
-    filled.words = filled.string = NULL;
-    filled.length = filled.length_beyond = filled.units = 0;
-    filled.number.type = NULL;
-    filled.keyed = filled.via_pointer = false;
-    IRL_TRY(irl_rule_fill(&scope, &filled));
-    *node = filled;
+    struct irl_node *filled = irl_node_copy(viewer, node); // so that a failure changes nothing
+    irl_node_clear_content(filled);
+    IRL_TRY(irl_rule_fill(&scope, filled));
+    irl_node_become(node, filled);
     return NULL;
 }
 
@@ -102,7 +55,7 @@ static void label(struct irl_viewer *viewer, struct irl_node *node, const struct
     struct irl_error *error = view->kind ? set_kind(viewer, node, view->kind) : NULL;
     if (error)
         irl_rule_misfit(viewer, node, view->kind, error);
-    if (!view->node || node->language)
+    if (!view->node || irl_node_language(node))
         return;
     struct irl_type *type = node->object.type ? node->object.type : node->value.type;
     node->kind = node->kind ? node->kind : irl_simple_name(viewer->arena, irl_class_name(type));
@@ -149,22 +102,24 @@ static const struct irl_view *descend(struct irl_viewer *viewer, struct irl_node
 
 static void apply_to_own_type(struct irl_viewer *viewer, struct irl_node *node)
 {
-    static const struct irl_node_ops no_ops;
+
     const char *name;
     struct irl_value whole = irl_value_whole(viewer->stop, &node->value, &name);
     const struct irl_view *view = irl_view_for(viewer->views->rules, whole.type, NULL);
     if (!view)
         return;
-    struct irl_node shown = *node;
+    const struct irl_node *shown = node;
     bool afresh = view->alone || view->subclass;
     if (afresh || (view->content && (node->viewed || node->trouble))) {
-        *node = (struct irl_node){.ops = &no_ops, .value = shown.value};
+        if (!afresh)
+            shown = irl_node_copy(viewer, node);
+        irl_node_reset(node);
         irl_open_plain(viewer, node);
     }
     if (!node->trouble)
         view = descend(viewer, node, view);
     if (!node->trouble)
-        apply_view(viewer, node, view, afresh ? node : &shown);
+        apply_view(viewer, node, view, shown);
 }
 
 void irl_view_files_apply(struct irl_viewer *viewer, struct irl_node *node)
@@ -173,7 +128,7 @@ void irl_view_files_apply(struct irl_viewer *viewer, struct irl_node *node)
     if (!rules->own.count)
         return;
     // A handle of the built-in views takes the view of its object, and then one of its own.
-    bool is_object = node->key && !node->custom && !node->pointee && !node->trouble;
+    bool is_object = node->key && !node->custom && !irl_node_pointee(node) && !node->trouble;
     const struct irl_view *view =
         is_object ? irl_view_for(rules, node->real.type, node->key) : NULL;
     if (view)
@@ -195,7 +150,7 @@ static struct irl_error *shape(struct irl_viewer *viewer, struct irl_node *node,
     if (rule->value)
         IRL_TRY(set_value(viewer, node, rule));
     if (rule->items.count)
-        IRL_TRY(irl_rule_items(&scope, node));
+        IRL_TRY(irl_rule_fill(&scope, node));
     node->rule = rule;
     node->viewed = true;
     return NULL;

@@ -26,14 +26,15 @@ static const struct irl_rule *find(const struct irl_rules *rules, const char *na
     return NULL;
 }
 
-const struct irl_rule *irl_rules_for_key(const struct irl_rules *rules, const char *key)
+const struct irl_rule *irl_rule_for_key(const struct irl_views *views, const char *key)
 {
-    return find(rules, key, true);
+    return find(views->rules, key, true);
 }
 
-const struct irl_rule *irl_rules_for_type(struct irl_rules *rules, struct irl_type *type)
+const struct irl_rule *irl_rule_for_type(struct irl_views *views, struct irl_type *type)
 {
     static struct irl_rule none;
+    struct irl_rules *rules = views->rules;
     const struct irl_rule *rule = irl_table_get(&rules->by_type, (uintptr_t)type);
     if (rule)
         return rule == &none ? NULL : rule;
@@ -92,7 +93,7 @@ static bool is_for(const struct irl_rule *rule, struct irl_type *type)
     return false;
 }
 
-// C has no bases, so being among the cases of a view is what makes a struct its heir.
+// C has no bases, so being among the cases of a view is what makes a struct derive from it.
 static bool has_case_for(const struct irl_rule *rule, struct irl_type *type)
 {
     if (!rule->subclass || rule->subclass->of || irl_type_layout(type)->bases.count)
@@ -258,4 +259,12 @@ const struct irl_view *irl_view_of_rule(struct irl_rules *rules, const struct ir
     gather_fields(rules->arena, view);
     irl_table_put(&rules->views, (uintptr_t)rule, view);
     return view;
+}
+
+const char *irl_class_name(struct irl_type *type)
+{
+    while (type->kind == IRL_TYPE_ALIAS && type->qualifier)
+        type = type->target;
+    bool is_unnamed = irl_starts_with(irl_type_canonical(type), "(unnamed");
+    return irl_type_name(is_unnamed ? type : irl_type_strip(type));
 }

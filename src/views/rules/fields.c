@@ -7,16 +7,6 @@ struct irl_known_field {
     struct irl_value value;
 };
 
-void irl_custom_attach(struct irl_viewer *viewer, struct irl_node *node,
-                       const struct irl_view *view)
-{
-    struct irl_custom *custom = IRL_NEW(viewer->arena, struct irl_custom);
-    *custom = (struct irl_custom){view, node, irl_arena_copy(viewer->arena, node, sizeof *node)};
-    node->custom = custom;
-    node->fields = NULL;
-    node->summary = NULL;
-}
-
 static void print_misfit(struct irl_printer *printer, struct irl_node *node)
 {
     irl_print(printer, irl_node_note(node) ? "<invalid: its view does not fit>" : "");
@@ -75,9 +65,10 @@ static const struct irl_known_field *field_at(struct irl_viewer *viewer, struct 
     return known;
 }
 
-bool irl_custom_member(struct irl_viewer *viewer, struct irl_custom *custom, const char *name,
-                       struct irl_value *ret)
+static bool custom_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,
+                          struct irl_value *ret)
 {
+    struct irl_custom *custom = node->custom;
     const struct irl_view *view = custom->view;
     for (size_t i = 0; i < view->fields.count; i++) {
         const struct irl_known_field *known =
@@ -116,8 +107,9 @@ static bool has_row(const irl_rows *rows, const char *name)
 }
 
 // Where a field does not fit, no member is hidden.
-void irl_custom_fields(struct irl_viewer *viewer, struct irl_custom *custom, irl_rows *into)
+static void custom_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
+    struct irl_custom *custom = node->custom;
     const struct irl_view *view = custom->view;
     if (!view->edits_rows) {
         *into = *irl_node_fields(viewer, custom->under);
@@ -143,10 +135,22 @@ void irl_custom_fields(struct irl_viewer *viewer, struct irl_custom *custom, irl
     }
 }
 
+void irl_custom_attach(struct irl_viewer *viewer, struct irl_node *node,
+                       const struct irl_view *view)
+{
+    static const struct irl_node_ops ops = {.fields = custom_fields, .member = custom_member};
+    struct irl_custom *custom = IRL_NEW(viewer->arena, struct irl_custom);
+    *custom =
+        (struct irl_custom){&ops, view, .subject = node, .under = irl_node_copy(viewer, node)};
+    node->custom = custom;
+    node->cache = NULL;
+}
+
 void irl_custom_raw(struct irl_viewer *viewer, struct irl_node *raw, const struct irl_node *shown)
 {
     const struct irl_node *own = irl_node_object(raw);
-    shown = shown->pointee ? shown->pointee : shown;
+    if (irl_node_pointee(shown))
+        shown = irl_node_pointee(shown);
     if (!shown->custom || shown->key || raw->trouble || !shown->real.type ||
         !irl_value_in_memory(&shown->real))
         return;
@@ -155,20 +159,12 @@ void irl_custom_raw(struct irl_viewer *viewer, struct irl_node *raw, const struc
         return;
     raw->real = shown->real;
     raw->real.raw = true;
-    if (raw->pointee)
-        raw->pointee = irl_open(viewer, &raw->real);
+    if (irl_node_pointee(raw))
+        raw->data = irl_open(viewer, &raw->real);
     else
         raw->object = raw->real;
     raw->identity = shown->identity;
     if (shown->labelled)
         raw->words = irl_arena_format(viewer->arena, "%s @0x%" PRIx64,
                                       irl_class_name(shown->real.type), shown->identity);
-}
-
-const char *irl_node_note(const struct irl_node *node)
-{
-    for (const struct irl_custom *custom = node->custom; custom; custom = custom->under->custom)
-        if (custom->note)
-            return custom->note;
-    return node->note || !node->pointee ? node->note : irl_node_note(node->pointee);
 }

@@ -99,7 +99,7 @@ static struct irl_error *container_at(struct irl_viewer *viewer, const struct ir
                                       const char *key, struct irl_node **ret)
 {
     *ret = irl_node_object(irl_open(viewer, value));
-    if ((*ret)->trouble || irl_starts_with((*ret)->words, "<invalid"))
+    if ((*ret)->trouble || irl_is_invalid(viewer->stop, (*ret)->words))
         return irl_fail("a container is %s", (*ret)->trouble ? (*ret)->trouble : (*ret)->words);
     return irl_node_has_elements(*ret) ? NULL : irl_unknown("%s needs a container", key);
 }
@@ -238,7 +238,7 @@ static struct irl_error *fill_from_array(struct irl_rule_scope *scope,
     else if (count)
         irl_node_set_string(scope->view.viewer, node, first.place.address, count, width);
     else
-        node->string = "";
+        node->string = irl_string_of(scope->view.viewer, "", 0);
     return NULL;
 }
 
@@ -305,7 +305,7 @@ static struct irl_error *open_walk(struct irl_rule_scope *scope, struct irl_node
     return NULL;
 }
 
-struct irl_error *irl_rule_items(struct irl_rule_scope *scope, struct irl_node *node)
+static struct irl_error *fill_with_items(struct irl_rule_scope *scope, struct irl_node *node)
 {
     const struct irl_items *items = scope->rule->items.at;
     bool is_plain = (items->kind == IRL_ITEMS_ARRAY || items->kind == IRL_ITEMS_STRING) &&
@@ -316,5 +316,15 @@ struct irl_error *irl_rule_items(struct irl_rule_scope *scope, struct irl_node *
     if (!error || error->code == IRL_ERROR_UNKNOWN)
         return error;
     node->trouble = irl_rule_failure(scope->view.viewer, error).place.trouble;
+    return NULL;
+}
+
+struct irl_error *irl_rule_fill(struct irl_rule_scope *scope, struct irl_node *node)
+{
+    struct irl_value value;
+    if (!scope->rule->as)
+        return fill_with_items(scope, node);
+    IRL_TRY(irl_rule_evaluate(scope, scope->rule->as, &value));
+    irl_node_forward(scope->view.viewer, node, &value);
     return NULL;
 }

@@ -6,20 +6,6 @@
 
 enum { FORMAT_VERSION = 1, FORM_LIMIT = 500, PROBLEM_LIMIT = 50 };
 
-// Each is a JSON file beside this one, made into a string by the build.
-static const struct {
-    const char *name, *json;
-} built_in[] = {
-    {
-        "tvm.json",
-#include "src/frameworks/tvm/views.json.inc"
-    },
-    {
-        "std.json",
-#include "src/frameworks/cxx/views.json.inc"
-    },
-};
-
 struct loader {
     struct irl_rule_reader reader;
     const char *file;
@@ -120,14 +106,17 @@ static void parse_file(struct irl_arena *arena, const char *file, const char *te
     free(lines.at);
 }
 
-struct irl_rules *irl_rules_create(struct irl_arena *arena)
+struct irl_rules *irl_rules_create(struct irl_arena *arena, const struct irl_frameworks *frameworks)
 {
     struct irl_rules *rules = IRL_NEW(arena, struct irl_rules);
     rules->arena = arena;
     irl_strings problems = {0};
-    for (size_t i = 0; i < IRL_COUNT(built_in); i++)
-        parse_file(arena, built_in[i].name, built_in[i].json, strlen(built_in[i].json),
-                   &rules->built_in, &problems);
+    IRL_EACH_FRAMEWORK(framework, frameworks) {
+        const char *json = framework->view_file.json;
+        if (json)
+            parse_file(arena, framework->view_file.name, json, strlen(json), &rules->built_in,
+                       &problems);
+    }
     if (problems.count) { // a bug of ours, which any test meets
         irl_complain("%s", problems.at[0]);
         abort();

@@ -1,7 +1,7 @@
 // The rule language of the built-in views and of view files. docs/rules.md describes it.
 #pragma once
 
-#include "../node.h"
+#include "../internal.h"
 
 enum irl_format {
     IRL_FORMAT_LEFT = 1 << 0,
@@ -101,6 +101,7 @@ struct irl_view {
 
 /** A view at work on one node. Copies of the node share it. */
 struct irl_custom {
+    const struct irl_node_ops *ops; // `fields` and `member`, in place of the node's own
     const struct irl_view *view;
     struct irl_node *subject; // whose members the view's names mean
     struct irl_node *under;   // the node without the view's text and rows
@@ -119,14 +120,12 @@ struct irl_rules {
 // ---- Reading ----
 
 /** The built-in rules. */
-struct irl_rules *irl_rules_create(struct irl_arena *arena);
+struct irl_rules *irl_rules_create(struct irl_arena *arena,
+                                   const struct irl_frameworks *frameworks);
 void irl_rules_deinit(struct irl_rules *rules);
 
 // ---- Choosing ----
 
-/** The built-in rule for a class or, failing that, for its nearest base; or NULL. */
-const struct irl_rule *irl_rules_for_type(struct irl_rules *rules, struct irl_type *type);
-const struct irl_rule *irl_rules_for_key(const struct irl_rules *rules, const char *key);
 /** What the view files say of @p type and @p key, either of which may be NULL; NULL if nothing. */
 const struct irl_view *irl_view_for(struct irl_rules *rules, struct irl_type *type,
                                     const char *key);
@@ -170,13 +169,10 @@ struct irl_error *irl_rule_type(struct irl_rule_scope *scope, const char *name,
 
 // ---- Applying ----
 
-/** Lets a built-in @p rule, which may be NULL, shape a node. A misfit leaves a note. */
-void irl_rule_apply(struct irl_viewer *viewer, struct irl_node *node, const struct irl_rule *rule);
 /** Lets the view files reshape a node that the built-in views have opened. */
 void irl_view_files_apply(struct irl_viewer *viewer, struct irl_node *node);
 /** Gives @p node the `as`, `array`, `list`, `elements` or `string` of the scope's rule. */
 struct irl_error *irl_rule_fill(struct irl_rule_scope *scope, struct irl_node *node);
-struct irl_error *irl_rule_items(struct irl_rule_scope *scope, struct irl_node *node);
 /** Moves a plain node to its real class, or makes it show what `of` points to. */
 struct irl_error *irl_rule_subclass(struct irl_viewer *viewer, struct irl_node *node,
                                     const struct irl_rule *rule);
@@ -192,11 +188,8 @@ const char *irl_class_name(struct irl_type *type);
 /** From now on @p view gives the text and the rows of @p node. */
 void irl_custom_attach(struct irl_viewer *viewer, struct irl_node *node,
                        const struct irl_view *view);
-void irl_custom_fields(struct irl_viewer *viewer, struct irl_custom *custom, irl_rows *into);
 /** Makes @p raw, the plain node of a value, hold all the members that @p shown may hide. */
 void irl_custom_raw(struct irl_viewer *viewer, struct irl_node *raw, const struct irl_node *shown);
-bool irl_custom_member(struct irl_viewer *viewer, struct irl_custom *custom, const char *name,
-                       struct irl_value *ret);
 
 /** False if the node's rules have no text for it. */
 bool irl_rule_print(struct irl_printer *printer, struct irl_node *node);

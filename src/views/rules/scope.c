@@ -5,7 +5,7 @@ enum { POSITION_LIMIT = 1 << 20, NESTING_LIMIT = 100 };
 
 static const struct irl_expr_ops *console_ops(struct irl_viewer *viewer)
 {
-    return irl_host_for(viewer, NULL, NULL).host.ops;
+    return viewer->views->expr_ops;
 }
 
 // An item's own members come before those of what it is shown as, and need no node.
@@ -70,7 +70,8 @@ static struct irl_error *scope_name(struct irl_expr_host *host, const char *name
     if (!error || !(in_base || strstr(name, "::")))
         return error;
     irl_error_destroy(error);
-    return in_base ? NULL : irl_frame_lookup(viewer, NULL, name, ret);
+    struct irl_view_host global = irl_host_for(viewer, NULL, NULL);
+    return in_base ? NULL : console_ops(viewer)->name(&global.host, name, ret);
 }
 
 // `$T1`, with any stars after it.
@@ -114,7 +115,7 @@ static struct irl_error *scope_type(struct irl_expr_host *host, const char *name
 // `$matches(text, pattern, ...)`
 static struct irl_value matches(struct irl_viewer *viewer, const struct irl_call *call)
 {
-    const char *text = irl_open(viewer, call->arguments)->string;
+    const char *text = irl_node_text(irl_open(viewer, call->arguments));
     bool found = false;
     for (size_t i = 1; text && !found && i < call->count; i++)
         found = irl_full_text(&call->arguments[i]) &&

@@ -19,7 +19,7 @@ static struct irl_error *read_tag(struct irl_rule_scope *scope, const struct irl
     // Opening a pointer would open what it points to, which may be this very object.
     bool is_address = kind == IRL_TYPE_POINTER &&
                       irl_type_strip(irl_type_strip(value.type)->target)->kind != IRL_TYPE_CHAR;
-    ret->name = is_address ? NULL : irl_open(viewer, &value)->string;
+    ret->name = is_address ? NULL : irl_node_text(irl_open(viewer, &value));
     if (ret->name)
         return NULL;
     IRL_TRY(irl_expr_integer(&scope->view.host, &value, &ret->number));
@@ -144,6 +144,6 @@ struct irl_error *irl_rule_subclass(struct irl_viewer *viewer, struct irl_node *
     node->identity = irl_value_in_memory(&node->real) ? node->real.place.address : 0;
     node->type_name = irl_type_name(class);
     node->kind = irl_simple_name(viewer->arena, irl_class_name(class));
-    node->fields = NULL;
+    node->cache = NULL;
     return NULL;
 }

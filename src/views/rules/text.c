@@ -126,7 +126,7 @@ static struct irl_error *print_list(struct irl_printer *printer, struct irl_rule
     struct irl_list_style style = {each, .lines = part->formats & IRL_FORMAT_LINES,
                                    .fields = part->formats & IRL_FORMAT_FIELDS,
                                    .separator = part->text};
-    if (irl_starts_with(list->words, "<invalid")) {
+    if (irl_is_invalid(viewer->stop, list->words)) {
         irl_print(printer, list->words);
         return NULL;
     }
@@ -150,8 +150,8 @@ static struct irl_error *print_word(struct irl_printer *printer, const struct ir
     IRL_AUTO_BUF text = {0};
     if (!node->string)
         return irl_fail("the formats `name` and `last` need a string");
-    const char *dot = formats & IRL_FORMAT_LAST ? strchr(node->string, '.') : NULL;
-    const char *word = dot ? dot + 1 : node->string;
+    const char *dot = formats & IRL_FORMAT_LAST ? strchr(node->string->text, '.') : NULL;
+    const char *word = dot ? dot + 1 : node->string->text;
     irl_buf_add_escaped(&text, word, strlen(word));
     if (formats & IRL_FORMAT_NAME)
         irl_print_name(printer, text.length ? text.data : "v", owner->identity);
@@ -321,7 +321,7 @@ bool irl_rule_print(struct irl_printer *printer, struct irl_node *node)
 
 uint64_t irl_text_identity(const struct irl_node *node, const struct irl_style *style)
 {
-    if (!node->identity || (node->string && !node->custom) || (node->pointee && !node->custom))
+    if (!node->identity || (!node->custom && (node->string || irl_node_pointee(node))))
         return 0;
     const struct irl_view *view = node->custom ? node->custom->view : NULL;
     const struct irl_rule *rule = node->rule;
