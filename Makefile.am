@@ -235,11 +235,15 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/adaptors.c \
 	src/frameworks/mlir/affine.c \
 	src/frameworks/mlir/attributes.c \
+	src/frameworks/mlir/checks.c \
+	src/frameworks/mlir/classes.c \
 	src/frameworks/mlir/described.c \
 	src/frameworks/mlir/dialects.c \
 	src/frameworks/mlir/elements.c \
+	src/frameworks/mlir/erased.c \
 	src/frameworks/mlir/facts_affine.c \
 	src/frameworks/mlir/facts_blocks.c \
+	src/frameworks/mlir/facts_kinds.c \
 	src/frameworks/mlir/facts_names.c \
 	src/frameworks/mlir/facts_ops.c \
 	src/frameworks/mlir/facts_values.c \
@@ -269,14 +273,18 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/properties.c \
 	src/frameworks/mlir/property_code.c \
 	src/frameworks/mlir/ranges.c \
+	src/frameworks/mlir/readers.c \
 	src/frameworks/mlir/settle.c \
 	src/frameworks/mlir/state.c \
 	src/frameworks/mlir/storage.c \
 	src/frameworks/mlir/survey.c \
+	src/frameworks/mlir/symbols.c \
+	src/frameworks/mlir/tables.c \
 	src/frameworks/mlir/text.c \
 	src/frameworks/mlir/text.h \
 	src/frameworks/mlir/types.c \
 	src/frameworks/mlir/values.c \
+	src/frameworks/mlir/writer.c \
 	src/frameworks/python/calls.c \
 	src/frameworks/python/code.c \
 	src/frameworks/python/layout.h \

@@ -100,6 +100,9 @@ struct irl_finding irl_fact_described(const struct irl_fact *fact, struct irl_ty
 struct irl_finding irl_fact_settle(struct irl_findings *findings, const struct irl_probe *probe,
                                    struct irl_type *class);
 
+/** Reads a bit field of up to 64 bits. False if it cannot be read. */
+bool irl_read_bits(struct irl_stop *stop, uint64_t address, unsigned first_bit, unsigned bits,
+                   uint64_t *ret);
 /** Reads the member of @p object that @p finding places. False if it cannot be read. */
 bool irl_finding_read(struct irl_stop *stop, const struct irl_finding *finding, uint64_t object,
                       uint64_t *ret);

@@ -107,15 +107,21 @@ struct irl_finding irl_fact_settle(struct irl_findings *findings, const struct i
     return *kept;
 }
 
+bool irl_read_bits(struct irl_stop *stop, uint64_t address, unsigned first_bit, unsigned bits,
+                   uint64_t *ret)
+{
+    __uint128_t bytes = 0;
+    if (!irl_read(stop, address, &bytes, (first_bit + bits + 7U) / 8))
+        return false;
+    *ret = bytes >> first_bit & (((__uint128_t)1 << bits) - 1);
+    return true;
+}
+
 bool irl_finding_read(struct irl_stop *stop, const struct irl_finding *finding, uint64_t object,
                       uint64_t *ret)
 {
-    __uint128_t bytes = 0;
-    if (!irl_finding_has_value(finding) || !irl_read(stop, object + finding->value, &bytes,
-                                                     (finding->first_bit + finding->bits + 7U) / 8))
-        return false;
-    *ret = bytes >> finding->first_bit & (((__uint128_t)1 << finding->bits) - 1);
-    return true;
+    return irl_finding_has_value(finding) &&
+           irl_read_bits(stop, object + finding->value, finding->first_bit, finding->bits, ret);
 }
 
 const char *irl_fact_name(struct irl_arena *arena, const struct irl_fact *fact)

@@ -21,9 +21,9 @@ static uint64_t word_at(struct irl_mlir *mlir, struct irl_node *node, uint64_t o
 static const struct irl_mlir_name *op_name(struct irl_mlir *mlir, struct irl_node *node)
 {
     uint64_t offset = offset_of(node, "odsOpName", NAME_AT);
-    return (uint8_t)word_at(mlir, node, offset + IRL_MLIR_WORD)
-               ? irl_mlir_read_name(mlir, word_at(mlir, node, offset))
-               : NULL;
+    if ((uint8_t)word_at(mlir, node, offset + IRL_MLIR_WORD))
+        return irl_mlir_read_name(mlir, word_at(mlir, node, offset));
+    return NULL;
 }
 
 static irl_mlir_entries attributes_of(struct irl_mlir *mlir, struct irl_node *node)

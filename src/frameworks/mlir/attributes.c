@@ -16,10 +16,9 @@ static void print_dictionary(struct irl_mlir_text *text, struct irl_mlir_object 
 static void put_symbol(struct irl_mlir_text *text, struct irl_mlir_object reference)
 {
     struct irl_mlir *mlir = text->mlir;
-    const char *name =
-        irl_mlir_is(reference, "symbol_ref")
-            ? irl_mlir_string(mlir, irl_mlir_word(mlir, irl_mlir_member(reference, 0)))
-            : NULL;
+    const char *name = NULL;
+    if (irl_mlir_is(reference, "symbol_ref"))
+        name = irl_mlir_string(mlir, irl_mlir_word(mlir, irl_mlir_member(reference, 0)));
     irl_mlir_put(text, "@");
     if (irl_equal(name, ""))
         irl_mlir_put(text, "<<INVALID EMPTY SYMBOL>>");

@@ -3,18 +3,6 @@
 #include "irlens/facts.h"
 #include "nodes.h"
 
-void irl_mlir_add_storage_rows(struct irl_mlir *mlir, struct irl_mlir_object object, irl_rows *into)
-{
-    struct irl_type *type = object.kind->class->storage;
-    if (!type)
-        return;
-    struct irl_value storage = irl_value_at(type, object.storage);
-    IRL_EACH(field, &irl_type_layout(type)->fields)
-        if (field->offset) // the first word is the abstract type
-            IRL_PUSH(mlir->arena, into,
-                     {.name = field->name, .value = irl_value_field(mlir->stop, &storage, field)});
-}
-
 bool irl_mlir_is_inside_itself(const struct irl_mlir_text *text)
 {
     for (int i = 0; i < text->depth - 1; i++)

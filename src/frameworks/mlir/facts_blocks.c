@@ -5,27 +5,13 @@ enum { BLOCK_REACH = 96, REGION_REACH = 32, MALLOC_ALIGNMENT = 16 };
 
 // ---- Blocks ----
 
-// The list is empty, or its first op names this block as its own.
-static bool holds_ops(struct irl_mlir *mlir, uint64_t block, uint64_t offset)
-{
-    uint64_t first = irl_mlir_link_after(mlir, block + offset);
-    uint64_t op = first - irl_mlir_link_offset(mlir, OP_NEXT);
-    return first && (first == block + offset ||
-                     (irl_mlir_get(mlir, op, OP_BLOCK) == block && irl_mlir_is_op(mlir, op)));
-}
-
-bool irl_mlir_is_block(struct irl_mlir *mlir, uint64_t address)
-{
-    return address && holds_ops(mlir, address, irl_mlir_offset(mlir, BLOCK_OPS));
-}
-
 // An empty list in the next allocation would hold too, so only the first that does counts.
 static bool holds_first_ops(struct irl_mlir *mlir, uint64_t block, uint64_t offset)
 {
-    if (!holds_ops(mlir, block, offset))
+    if (!irl_mlir_has_ops_at(mlir, block, offset))
         return false;
     for (uint64_t before = 0; before < offset; before += IRL_MLIR_WORD)
-        if (holds_ops(mlir, block, before))
+        if (irl_mlir_has_ops_at(mlir, block, before))
             return false;
     return true;
 }
@@ -59,7 +45,7 @@ static bool holds_region(struct irl_mlir *mlir, uint64_t block, uint64_t offset)
 static bool is_live_block(struct irl_mlir *mlir, uint64_t block)
 {
     for (uint64_t offset = 0; offset <= BLOCK_REACH; offset += IRL_MLIR_WORD) {
-        if (!holds_ops(mlir, block, offset))
+        if (!irl_mlir_has_ops_at(mlir, block, offset))
             continue;
         if (irl_mlir_link_after(mlir, block + offset) != block + offset)
             return true;
@@ -128,25 +114,10 @@ const struct irl_mlir_facts irl_mlir_block_facts = {"block", is_live_block, bloc
 
 // ---- Regions ----
 
-// The list is empty, or its first block names this region as its own.
-static bool holds_blocks(struct irl_mlir *mlir, uint64_t region, uint64_t offset)
-{
-    uint64_t first = irl_mlir_link_after(mlir, region + offset);
-    if (!first || first == region + offset)
-        return first && offset == irl_mlir_offset(mlir, REGION_BLOCKS);
-    return irl_mlir_region_of(mlir, first - irl_mlir_link_offset(mlir, BLOCK_NEXT)) == region;
-}
-
-bool irl_mlir_is_region_of(struct irl_mlir *mlir, uint64_t region, uint64_t op)
-{
-    return irl_mlir_get(mlir, region, REGION_OP) == op &&
-           holds_blocks(mlir, region, irl_mlir_offset(mlir, REGION_BLOCKS));
-}
-
 static bool has_blocks(struct irl_mlir *mlir, uint64_t region)
 {
     for (uint64_t offset = 0; offset <= REGION_REACH; offset += IRL_MLIR_WORD)
-        if (holds_blocks(mlir, region, offset) &&
+        if (irl_mlir_has_blocks_at(mlir, region, offset) &&
             irl_mlir_link_after(mlir, region + offset) != region + offset)
             return true;
     return false;
@@ -164,7 +135,7 @@ static bool holds_op(struct irl_mlir *mlir, uint64_t region, uint64_t offset)
 }
 
 static const struct irl_mlir_fact region_facts[] = {
-    {REGION_BLOCKS, IRL_MLIR_U64("Region", "blocks", REGION_REACH), 0, holds_blocks},
+    {REGION_BLOCKS, IRL_MLIR_U64("Region", "blocks", REGION_REACH), 0, irl_mlir_has_blocks_at},
     {REGION_OP, IRL_MLIR_U64("Region", "container", REGION_REACH), 16, holds_op, irl_mlir_is_zero,
      .after = REGION_BLOCKS},
 };

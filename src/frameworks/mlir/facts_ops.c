@@ -13,49 +13,10 @@ enum {
     REGION_COUNT_BITS = 23,
 };
 
-uint64_t irl_mlir_link_after(struct irl_mlir *mlir, uint64_t link)
-{
-    // A link is the pair of pointers Prev and Next. With assertions on, Prev carries a flag.
-    uint64_t next = irl_mlir_word(mlir, link + IRL_MLIR_WORD);
-    return next && irl_mlir_untagged(irl_mlir_word(mlir, next)) == link ? next : 0;
-}
-
-uint64_t irl_mlir_link_offset(struct irl_mlir *mlir, enum irl_mlir_field next_field)
-{
-    return irl_mlir_offset(mlir, next_field) - IRL_MLIR_WORD;
-}
-
 static bool is_in_list(struct irl_mlir *mlir, uint64_t link)
 {
     uint64_t next = irl_mlir_link_after(mlir, link);
     return next && next != link;
-}
-
-static bool has_name_at(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
-{
-    return op && irl_mlir_read_name(mlir, irl_mlir_word(mlir, op + offset));
-}
-
-static struct irl_mlir_object attribute_at(struct irl_mlir *mlir, uint64_t address)
-{
-    uint64_t storage = irl_mlir_word(mlir, address);
-    return (struct irl_mlir_object){storage, irl_mlir_kind_at(mlir, storage, false)};
-}
-
-static bool holds_attributes(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
-{
-    return irl_mlir_is(attribute_at(mlir, op + offset), "dictionary");
-}
-
-// A name alone is often found by chance, in whatever comes after a smaller object. That matters
-// where the layout is learnt from what passes for an op.
-bool irl_mlir_is_op(struct irl_mlir *mlir, uint64_t address)
-{
-    if (!has_name_at(mlir, address, irl_mlir_offset(mlir, OP_NAME)))
-        return false;
-    const struct irl_mlir_slot *attributes = irl_mlir_slot(mlir, OP_ATTRIBUTES);
-    return !attributes->settled || attributes->described ||
-           holds_attributes(mlir, address, attributes->offset);
 }
 
 // A region with blocks and an operand with a value both start with a link, and then name their op.
@@ -74,7 +35,7 @@ static bool owns_a_link(struct irl_mlir *mlir, uint64_t op)
 // A result is just before its op, so it looks like an op with a few more members. Its type tells.
 static bool holds_name(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
 {
-    if (!has_name_at(mlir, op, offset))
+    if (!irl_mlir_has_name_at(mlir, op, offset))
         return false;
     for (uint64_t before = 0; before < offset; before += IRL_MLIR_WORD)
         if (irl_mlir_has_type_at(mlir, op + before))
@@ -97,15 +58,6 @@ static bool is_witness(struct irl_mlir *mlir, uint64_t op)
         if (is_in_list(mlir, link))
             return true;
     return owns_a_link(mlir, op);
-}
-
-// A dialect may have locations of its own, which only the usual place vouches for.
-bool irl_mlir_has_location_at(struct irl_mlir *mlir, uint64_t address, bool is_usual_place)
-{
-    struct irl_mlir_object location = attribute_at(mlir, address);
-    if (is_usual_place)
-        return location.kind && !irl_mlir_is(location, "dictionary");
-    return irl_mlir_is_location(location);
 }
 
 static bool holds_location(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
@@ -231,16 +183,11 @@ static bool lacks_properties(struct irl_mlir *mlir, uint64_t op, const struct ir
     return !irl_mlir_get(mlir, op, fact->field) && !attribute_name_count(mlir, op);
 }
 
-static uint64_t properties_size(struct irl_mlir *mlir, uint64_t op)
-{
-    return irl_mlir_get(mlir, op, OP_PROPERTIES) * IRL_MLIR_WORD;
-}
-
 // With operands, a larger op could not be told from a larger header of its operands.
 static bool holds_size(struct irl_mlir *mlir, uint64_t op, uint64_t size)
 {
     return size >= header_size(mlir) && !irl_mlir_get(mlir, op, OP_HAS_OPERANDS) &&
-           irl_mlir_is_region_of(mlir, op + size + properties_size(mlir, op), op);
+           irl_mlir_is_region_of(mlir, op + size + irl_mlir_properties_size(mlir, op), op);
 }
 
 static bool lacks_leading_region(struct irl_mlir *mlir, uint64_t op,
@@ -249,18 +196,6 @@ static bool lacks_leading_region(struct irl_mlir *mlir, uint64_t op,
     (void)fact;
     return !irl_mlir_get(mlir, op, OP_REGIONS) || irl_mlir_get(mlir, op, OP_HAS_OPERANDS) ||
            irl_mlir_get(mlir, op, OP_SUCCESSORS);
-}
-
-// 0 if it has none.
-static uint64_t operand_storage(struct irl_mlir *mlir, uint64_t op)
-{
-    return irl_mlir_get(mlir, op, OP_HAS_OPERANDS) ? op + irl_mlir_offset(mlir, OP_SIZE) : 0;
-}
-
-static uint64_t first_successor(struct irl_mlir *mlir, uint64_t op)
-{
-    uint64_t storage_size = operand_storage(mlir, op) ? irl_mlir_offset(mlir, OPERANDS_SIZE) : 0;
-    return op + irl_mlir_offset(mlir, OP_SIZE) + storage_size + properties_size(mlir, op);
 }
 
 static bool is_successor_of(struct irl_mlir *mlir, uint64_t use, uint64_t op)
@@ -274,26 +209,26 @@ static bool holds_successor_count(struct irl_mlir *mlir, uint64_t op, uint64_t o
     uint64_t count = count_at(mlir, op, offset), size = irl_mlir_offset(mlir, USE_SIZE);
     if (!count)
         return false;
-    uint64_t end = first_successor(mlir, op) + count * size;
+    uint64_t end = irl_mlir_first_successor(mlir, op) + count * size;
     return is_successor_of(mlir, end - size, op) && !is_successor_of(mlir, end, op);
 }
 
 static bool lacks_successors(struct irl_mlir *mlir, uint64_t op, const struct irl_mlir_fact *fact)
 {
     return !irl_mlir_get(mlir, op, fact->field) &&
-           !is_successor_of(mlir, first_successor(mlir, op), op);
+           !is_successor_of(mlir, irl_mlir_first_successor(mlir, op), op);
 }
 
 static bool holds_operand_array(struct irl_mlir *mlir, uint64_t op, uint64_t offset)
 {
-    uint64_t storage = operand_storage(mlir, op);
+    uint64_t storage = irl_mlir_operand_storage(mlir, op);
     return storage && is_operand_array(mlir, op, storage + offset);
 }
 
 static bool lacks_storage(struct irl_mlir *mlir, uint64_t op, const struct irl_mlir_fact *fact)
 {
     (void)fact;
-    return !operand_storage(mlir, op);
+    return !irl_mlir_operand_storage(mlir, op);
 }
 
 // By any layout of uses: one that is on a list has a pointer to the word that points to it.
@@ -305,12 +240,12 @@ static bool is_live_use_of(struct irl_mlir *mlir, uint64_t use, uint64_t op)
 
 static uint64_t operand_array(struct irl_mlir *mlir, uint64_t op)
 {
-    return irl_mlir_get(mlir, operand_storage(mlir, op), OPERANDS_ARRAY);
+    return irl_mlir_get(mlir, irl_mlir_operand_storage(mlir, op), OPERANDS_ARRAY);
 }
 
 static uint64_t operand_count(struct irl_mlir *mlir, uint64_t op)
 {
-    return irl_mlir_get(mlir, operand_storage(mlir, op), OPERANDS_COUNT);
+    return irl_mlir_get(mlir, irl_mlir_operand_storage(mlir, op), OPERANDS_COUNT);
 }
 
 static bool operand_count_fits(struct irl_mlir *mlir, uint64_t op)
@@ -336,7 +271,8 @@ static bool has_few_operands(struct irl_mlir *mlir, uint64_t op, const struct ir
 
 static bool holds_storage_size(struct irl_mlir *mlir, uint64_t op, uint64_t size)
 {
-    uint64_t storage = operand_storage(mlir, op), next = storage + size + properties_size(mlir, op);
+    uint64_t storage = irl_mlir_operand_storage(mlir, op),
+             next = storage + size + irl_mlir_properties_size(mlir, op);
     if (!storage)
         return false;
     if (irl_mlir_get(mlir, op, OP_SUCCESSORS))
@@ -349,8 +285,8 @@ static bool holds_storage_size(struct irl_mlir *mlir, uint64_t op, uint64_t size
 static bool lacks_later_parts(struct irl_mlir *mlir, uint64_t op, const struct irl_mlir_fact *fact)
 {
     (void)fact;
-    return !operand_storage(mlir, op) ||
-           !(properties_size(mlir, op) || irl_mlir_get(mlir, op, OP_SUCCESSORS) ||
+    return !irl_mlir_operand_storage(mlir, op) ||
+           !(irl_mlir_properties_size(mlir, op) || irl_mlir_get(mlir, op, OP_SUCCESSORS) ||
              irl_mlir_get(mlir, op, OP_REGIONS));
 }
 
@@ -359,7 +295,7 @@ static uint64_t pair_of_uses(struct irl_mlir *mlir, uint64_t op)
 {
     if (operand_count(mlir, op) > 1)
         return operand_array(mlir, op);
-    return irl_mlir_get(mlir, op, OP_SUCCESSORS) > 1 ? first_successor(mlir, op) : 0;
+    return irl_mlir_get(mlir, op, OP_SUCCESSORS) > 1 ? irl_mlir_first_successor(mlir, op) : 0;
 }
 
 static bool holds_use_size(struct irl_mlir *mlir, uint64_t op, uint64_t size)
@@ -373,12 +309,6 @@ static bool lacks_two_uses(struct irl_mlir *mlir, uint64_t op, const struct irl_
 {
     (void)fact;
     return !pair_of_uses(mlir, op);
-}
-
-uint64_t irl_mlir_first_region(struct irl_mlir *mlir, uint64_t op)
-{
-    return first_successor(mlir, op) +
-           irl_mlir_get(mlir, op, OP_SUCCESSORS) * irl_mlir_offset(mlir, USE_SIZE);
 }
 
 static bool holds_region_size(struct irl_mlir *mlir, uint64_t op, uint64_t size)
@@ -398,8 +328,8 @@ static bool lacks_two_regions(struct irl_mlir *mlir, uint64_t op, const struct i
 static const struct irl_mlir_fact facts[] = {
     {OP_NAME, IRL_MLIR_U64("Operation", "name", HEADER_REACH), 48, holds_name},
     {OP_LOCATION, IRL_MLIR_U64("Operation", "location", HEADER_REACH), 24, holds_location},
-    {OP_ATTRIBUTES, IRL_MLIR_U64("Operation", "attrs", HEADER_REACH), 56, holds_attributes,
-     .after = OP_NAME},
+    {OP_ATTRIBUTES, IRL_MLIR_U64("Operation", "attrs", HEADER_REACH), 56,
+     irl_mlir_has_attributes_at, .after = OP_NAME},
     {OP_NEXT, IRL_MLIR_U64("Operation", "Next", HEADER_REACH), 8, holds_next, irl_mlir_is_zero},
     {OP_BLOCK, IRL_MLIR_U64("Operation", "block", HEADER_REACH), 16, holds_block, irl_mlir_is_zero,
      .after = OP_NEXT},

@@ -78,34 +78,9 @@ const struct irl_mlir_facts irl_mlir_use_facts = {"operand", is_use_witness, use
 
 // ---- Values ----
 
-bool irl_mlir_has_type_at(struct irl_mlir *mlir, uint64_t address)
-{
-    return irl_mlir_kind_at(mlir, irl_mlir_untagged(irl_mlir_word(mlir, address)), true);
-}
-
-static uint64_t kind_of(struct irl_mlir *mlir, uint64_t value)
-{
-    return irl_mlir_get(mlir, value, VALUE_TYPE) % IRL_MLIR_WORD;
-}
-
-bool irl_mlir_has_result(struct irl_mlir *mlir, uint64_t op, uint64_t index)
-{
-    uint64_t result = irl_mlir_result(mlir, op, index);
-    return kind_of(mlir, result) == IRL_MIN(index, IRL_MLIR_FAR_RESULT) &&
-           irl_mlir_has_type_at(mlir, result + irl_mlir_offset(mlir, VALUE_TYPE));
-}
-
 static bool holds_type(struct irl_mlir *mlir, uint64_t value, uint64_t offset)
 {
     return irl_mlir_has_type_at(mlir, value + offset);
-}
-
-bool irl_mlir_heads_uses(struct irl_mlir *mlir, uint64_t used, uint64_t offset)
-{
-    uint64_t use = irl_mlir_word(mlir, used + offset);
-    return use && irl_mlir_get(mlir, use, USE_BACK) == used + offset &&
-           irl_mlir_get(mlir, use, USE_VALUE) == used &&
-           irl_mlir_is_op(mlir, irl_mlir_get(mlir, use, USE_OWNER));
 }
 
 static bool is_used(struct irl_mlir *mlir, uint64_t value)
@@ -133,17 +108,17 @@ const struct irl_mlir_facts irl_mlir_value_facts = {"value", is_used, value_fact
 
 static bool holds_near_size(struct irl_mlir *mlir, uint64_t result, uint64_t size)
 {
-    uint64_t index = kind_of(mlir, result), op = result + (index + 1) * size;
+    uint64_t index = irl_mlir_value_kind(mlir, result), op = result + (index + 1) * size;
     return index < IRL_MLIR_FAR_RESULT && irl_mlir_is_op(mlir, op) &&
            !irl_mlir_has_type_at(mlir, op + irl_mlir_offset(mlir, VALUE_TYPE)) &&
-           !kind_of(mlir, op - size) &&
+           !irl_mlir_value_kind(mlir, op - size) &&
            holds_type(mlir, op - size, irl_mlir_offset(mlir, VALUE_TYPE));
 }
 
 static bool is_far(struct irl_mlir *mlir, uint64_t result, const struct irl_mlir_fact *fact)
 {
     (void)fact;
-    return kind_of(mlir, result) == IRL_MLIR_FAR_RESULT;
+    return irl_mlir_value_kind(mlir, result) == IRL_MLIR_FAR_RESULT;
 }
 
 static bool is_near(struct irl_mlir *mlir, uint64_t result, const struct irl_mlir_fact *fact)
@@ -155,7 +130,7 @@ static bool leads_to_op(struct irl_mlir *mlir, uint64_t result, uint64_t offset)
 {
     (void)offset;
     uint64_t index = IRL_MLIR_FAR_RESULT + irl_mlir_get(mlir, result, FAR_RESULT_INDEX);
-    return kind_of(mlir, result) == IRL_MLIR_FAR_RESULT &&
+    return irl_mlir_value_kind(mlir, result) == IRL_MLIR_FAR_RESULT &&
            irl_mlir_is_op(mlir, result - irl_mlir_result(mlir, 0, index));
 }
 
@@ -186,13 +161,6 @@ const struct irl_mlir_facts irl_mlir_result_facts = {"value", is_used, result_fa
                                                      IRL_COUNT(result_facts)};
 
 // ---- A block's arguments ----
-
-bool irl_mlir_is_argument(struct irl_mlir *mlir, uint64_t value, uint64_t block, uint64_t index)
-{
-    struct irl_mlir_span arguments = irl_mlir_arguments(mlir, block);
-    return index < arguments.count &&
-           irl_mlir_word(mlir, arguments.start + index * IRL_MLIR_WORD) == value;
-}
 
 static bool holds_block(struct irl_mlir *mlir, uint64_t value, uint64_t offset)
 {

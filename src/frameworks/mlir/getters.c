@@ -79,32 +79,53 @@ static struct irl_node *stored_sizes(struct irl_viewer *viewer, struct irl_node 
         part <= RESULT && irl_node_member(viewer, node, "attributes", &attributes) &&
         irl_node_member(viewer, irl_open(viewer, &attributes),
                         part == OPERAND ? "operandSegmentSizes" : "resultSegmentSizes", &sizes);
-    return stored && irl_node_has_elements(irl_open(viewer, &sizes)) ? irl_open(viewer, &sizes)
-                                                                     : NULL;
+    if (!stored || !irl_node_has_elements(irl_open(viewer, &sizes)))
+        return NULL;
+    return irl_open(viewer, &sizes);
 }
 
-// Where a group lies among `total` parts. Unless their sizes are stored, ranges share equally what
-// the single ones leave.
+// Without stored sizes, the ranges share equally what the single ones leave. False if they cannot.
+static bool range_length(const group_list *groups, enum part part, uint64_t total, uint64_t *ret)
+{
+    uint64_t singles = 0, ranges = 0;
+    IRL_EACH(group, groups) {
+        singles += group->part == part && !group->is_range;
+        ranges += group->part == part && group->is_range;
+    }
+    if (total < singles)
+        return false;
+    *ret = ranges ? (total - singles) / ranges : 0;
+    return singles + ranges * *ret == total;
+}
+
+static uint64_t group_count(const group_list *groups, enum part part)
+{
+    uint64_t count = 0;
+    IRL_EACH(group, groups)
+        count += group->part == part;
+    return count;
+}
+
+// Where a group lies among @p total parts. @param sizes Those of the groups, or NULL.
 static bool place_group(struct irl_viewer *viewer, const group_list *groups,
                         const struct group *wanted, struct irl_node *sizes, uint64_t total,
                         struct irl_mlir_span *ret)
 {
-    uint64_t singles = 0, ranges = 0, index = 0;
-    IRL_EACH(group, groups)
-        *(group->is_range ? &ranges : &singles) += group->part == wanted->part;
-    if (sizes ? sizes->count != singles + ranges
-              : total < singles || (ranges ? (total - singles) % ranges : total != singles))
+    uint64_t length = 0, index = 0;
+    if (sizes && sizes->count != group_count(groups, wanted->part))
+        return false;
+    if (!sizes && !range_length(groups, wanted->part, total, &length))
         return false;
     *ret = (struct irl_mlir_span){0};
     for (const struct group *group = groups->at; group <= wanted; group++) {
         if (group->part != wanted->part)
             continue;
         ret->start += ret->count;
-        ret->count = group->is_range && ranges && !sizes ? (total - singles) / ranges : 1;
-        struct irl_entry size =
-            sizes ? irl_node_element(viewer, sizes, index++) : (struct irl_entry){0};
-        if (sizes &&
-            irl_value_word(viewer->stop, &irl_open(viewer, &size.value)->number, &ret->count))
+        ret->count = group->is_range ? length : 1;
+        if (!sizes)
+            continue;
+        struct irl_entry size = irl_node_element(viewer, sizes, index++);
+        if (irl_value_word(viewer->stop, &irl_open(viewer, &size.value)->number, &ret->count))
             return false;
     }
     return ret->start <= total && ret->count <= total - ret->start;

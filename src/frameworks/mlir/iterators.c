@@ -71,10 +71,12 @@ static bool is_of_class(struct irl_mlir *mlir, uint64_t op, const char *iterator
 void irl_mlir_open_op_range(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
     const char *name = irl_type_canonical(node->value.type), *filter = strstr(name, "op_iterator<");
-    bool of_region = strstr(name, "Region::OpIterator");
-    bool is_over = of_region && words[1] == words[0] + irl_mlir_offset(mlir, REGION_BLOCKS);
-    struct irl_mlir_list ops =
-        ops_from(mlir, is_over ? 0 : words[of_region ? 2 : 0], of_region ? words[0] : 0);
+    enum { REGION, BLOCK_LINK, OP_LINK };
+    struct irl_mlir_list ops = {0};
+    if (!strstr(name, "Region::OpIterator"))
+        ops = ops_from(mlir, words[0], 0);
+    else if (words[BLOCK_LINK] != words[REGION] + irl_mlir_offset(mlir, REGION_BLOCKS))
+        ops = ops_from(mlir, words[OP_LINK], words[REGION]);
     if (filter && ops.items.count && !is_of_class(mlir, ops.items.at[0], filter)) {
         node->viewed = false; // only code can tell which ops have an interface
         return;

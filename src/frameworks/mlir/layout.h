@@ -25,8 +25,9 @@ enum irl_mlir_field {
     // facts_blocks.c
     BLOCK_OPS, BLOCK_NEXT, BLOCK_REGION, BLOCK_ARGUMENTS, BLOCK_FIRST_USE,
     REGION_BLOCKS, REGION_OP,
-    // facts_names.c
+    // facts_kinds.c
     TYPE_DIALECT, TYPE_NAME, TYPE_ID, ATTRIBUTE_DIALECT, ATTRIBUTE_NAME, ATTRIBUTE_ID, DIALECT_NAME,
+    // facts_names.c
     NAME_TEXT, NAME_ATTRIBUTES,
     // facts_affine.c
     EXPR_CONTEXT, EXPR_KIND, EXPR_KINDS, EXPR_POSITION, EXPR_CONSTANT, EXPR_LEFT, EXPR_RIGHT,
@@ -148,6 +149,11 @@ const char *irl_mlir_refusal(struct irl_mlir *mlir, const struct irl_mlir_facts 
 
 /** Reads an object into @p ret. @return the member that rules it out, or NO_FIELD. */
 typedef enum irl_mlir_field irl_mlir_reader(struct irl_mlir *, uint64_t object, void *ret);
+/** The first two fill in a struct irl_mlir_op and a struct irl_mlir_value. The rest only check. */
+irl_mlir_reader irl_mlir_op_reader, irl_mlir_value_reader, irl_mlir_use_reader,
+    irl_mlir_block_reader, irl_mlir_region_reader;
+/** The op around @p op, or 0. */
+uint64_t irl_mlir_parent_of(struct irl_mlir *mlir, uint64_t op);
 /** Runs @p reader, with all that the ops nearby can settle. @return the trouble, or NULL. */
 const char *irl_mlir_read(struct irl_mlir *mlir, const struct irl_mlir_facts *facts,
                           irl_mlir_reader *reader, uint64_t object, void *ret);
@@ -162,11 +168,24 @@ void irl_mlir_survey_stack(struct irl_mlir *mlir);
 // argument.
 enum { IRL_MLIR_FAR_RESULT = 6, IRL_MLIR_ARGUMENT = 7 };
 
+// How far into an object the checks look for a pointer to a dialect or a name.
+enum { DIALECT_REACH = 48 };
+
 /** The link after @p link in a circular list, or 0 unless that one points back. */
 uint64_t irl_mlir_link_after(struct irl_mlir *mlir, uint64_t link);
 /** Where an op or a block has its link, given the field of the link's second word. */
 uint64_t irl_mlir_link_offset(struct irl_mlir *mlir, enum irl_mlir_field next_field);
+bool irl_mlir_has_name_at(struct irl_mlir *mlir, uint64_t op, uint64_t offset);
+bool irl_mlir_has_attributes_at(struct irl_mlir *mlir, uint64_t op, uint64_t offset);
 bool irl_mlir_is_op(struct irl_mlir *mlir, uint64_t address);
+/** In bytes. */
+uint64_t irl_mlir_properties_size(struct irl_mlir *mlir, uint64_t op);
+/** The header of its operands, or 0 if it has none. */
+uint64_t irl_mlir_operand_storage(struct irl_mlir *mlir, uint64_t op);
+uint64_t irl_mlir_first_successor(struct irl_mlir *mlir, uint64_t op);
+uint64_t irl_mlir_value_kind(struct irl_mlir *mlir, uint64_t value);
+bool irl_mlir_has_ops_at(struct irl_mlir *mlir, uint64_t block, uint64_t offset);
+bool irl_mlir_has_blocks_at(struct irl_mlir *mlir, uint64_t region, uint64_t offset);
 /** Whether some layout would make it an op with a region or an operand in use. */
 bool irl_mlir_may_be_owner(struct irl_mlir *mlir, uint64_t address);
 bool irl_mlir_is_block(struct irl_mlir *mlir, uint64_t address);
@@ -184,5 +203,7 @@ bool irl_mlir_has_result(struct irl_mlir *mlir, uint64_t op, uint64_t index);
 bool irl_mlir_has_vtable(struct irl_mlir *mlir, uint64_t object);
 /** The name of a kind or a dialect in the StringRef at @p address, or NULL. */
 const char *irl_mlir_identifier_at(struct irl_mlir *mlir, uint64_t address);
+/** Whether @p name, which may be NULL, is of the form DIALECT.REST. */
+bool irl_mlir_belongs_to(struct irl_mlir *mlir, const char *name, uint64_t dialect);
 /** The dialect that an AbstractType or AbstractAttribute points to in any place, or 0. */
 uint64_t irl_mlir_find_dialect(struct irl_mlir *mlir, uint64_t abstract);

@@ -35,7 +35,11 @@ const struct irl_mlir_list *irl_mlir_ops_in(struct irl_mlir *mlir, uint64_t bloc
     if (list)
         return list;
     list = IRL_NEW(mlir->arena, struct irl_mlir_list);
-    list->trouble = irl_mlir_check_block(mlir, block);
+    struct irl_mlir_copy *copy = irl_table_get(&mlir->checked_blocks, block);
+    if (copy)
+        mlir->copy = copy;
+    else
+        list->trouble = irl_mlir_check_block(mlir, block);
     if (!list->trouble)
         follow(mlir, block + irl_mlir_offset(mlir, BLOCK_OPS), OP_NEXT, list);
     return keep(mlir, block, list);
@@ -57,6 +61,8 @@ const struct irl_mlir_list *irl_mlir_blocks_in(struct irl_mlir *mlir, uint64_t r
         if (trouble) {
             list->items.count = i;
             list->trouble = trouble;
+        } else if (!mlir->surveying) {
+            irl_table_put(&mlir->checked_blocks, list->items.at[i], mlir->copy);
         }
     }
     return keep(mlir, key, list);

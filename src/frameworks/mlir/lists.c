@@ -1,6 +1,12 @@
 // Lists of MLIR's objects, and of named attributes.
 #include "nodes.h"
 
+struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *node,
+                                  const struct irl_call *call, struct irl_value *ret)
+{
+    return irl_mlir_of(host->viewer)->tables->method(host, node, call, ret);
+}
+
 struct irl_mlir_run irl_mlir_pointers(enum irl_mlir_what what, struct irl_mlir_span span)
 {
     return (struct irl_mlir_run){what, span.count, span.start, IRL_MLIR_WORD, .indirect = true};
@@ -28,18 +34,20 @@ struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, struct irl_mlir_list u
 struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_mlir_run *run,
                                       uint64_t index)
 {
-    uint64_t address = run->known ? run->known[index]
-                       : run->results_of
-                           ? irl_mlir_result(mlir, run->results_of, run->start + index)
-                           : run->start + index * run->stride;
+    uint64_t address = run->start + index * run->stride;
+    if (run->known)
+        address = run->known[index];
+    else if (run->results_of)
+        address = irl_mlir_result(mlir, run->results_of, run->start + index);
     if (run->indirect)
         address = irl_mlir_word(mlir, address);
     if (!run->as_types || run->what != WHAT_VALUE)
         return irl_mlir_make(mlir, run->what, address);
     struct irl_mlir_value value;
     const char *trouble = irl_mlir_read_value(mlir, address, &value);
-    return trouble ? irl_value_trouble(mlir->stop, trouble)
-                   : irl_mlir_make(mlir, WHAT_TYPE, value.type);
+    if (trouble)
+        return irl_value_trouble(mlir->stop, trouble);
+    return irl_mlir_make(mlir, WHAT_TYPE, value.type);
 }
 
 struct irl_entry irl_mlir_run_entry(struct irl_viewer *viewer, struct irl_node *node,
@@ -168,9 +176,9 @@ struct irl_value irl_mlir_entries_value(struct irl_mlir *mlir, irl_mlir_entries 
 struct irl_value irl_mlir_dim(struct irl_mlir *mlir, uint64_t address)
 {
     struct irl_value number = irl_value_at(irl_type_builtin(mlir->stop->modules, IRL_I64), address);
-    return (int64_t)irl_mlir_word(mlir, address) == INT64_MIN
-               ? irl_node_value(mlir->viewer, (struct irl_node){.number = number, .words = "?"})
-               : number;
+    if ((int64_t)irl_mlir_word(mlir, address) == INT64_MIN)
+        return irl_node_value(mlir->viewer, (struct irl_node){.number = number, .words = "?"});
+    return number;
 }
 
 static struct irl_entry dim_element(struct irl_viewer *viewer, struct irl_node *node,

@@ -3,6 +3,11 @@
 
 enum { VISIT_LIMIT = 4096 };
 
+// The members of the forms below.
+enum { FILE_NAME, START_LINE, START_COLUMN, END_LINE, END_COLUMN, RANGE_MEMBERS };
+enum { NAMED_NAME, NAMED_CHILD };
+enum { CALLEE, CALLER };
+
 struct range {
     uint64_t file; // a StringAttr
     unsigned line, column, end_line, end_column;
@@ -17,8 +22,8 @@ static unsigned number_at(struct irl_mlir *mlir, uint64_t address)
 // column and the end line.
 static struct range unpack_range(struct irl_mlir *mlir, struct irl_mlir_object location)
 {
-    uint64_t file = irl_mlir_word(mlir, irl_mlir_member(location, 0));
-    uint64_t line_at = irl_mlir_member(location, 1), more_at = line_at + IRL_MLIR_WORD;
+    uint64_t file = irl_mlir_word(mlir, irl_mlir_member(location, FILE_NAME));
+    uint64_t line_at = irl_mlir_member(location, START_LINE), more_at = line_at + IRL_MLIR_WORD;
     unsigned more = file >> 1 & 3;
     struct range range = {irl_mlir_untagged(file), number_at(mlir, line_at),
                           more ? number_at(mlir, more_at) : 0};
@@ -30,17 +35,18 @@ static struct range unpack_range(struct irl_mlir *mlir, struct irl_mlir_object l
 static struct range read_range(struct irl_mlir *mlir, struct irl_mlir_object location)
 {
     if (irl_mlir_is(location, "file_line_loc")) {
-        unsigned line = number_at(mlir, irl_mlir_member(location, 1));
-        unsigned column = number_at(mlir, irl_mlir_member(location, 2));
-        return (struct range){irl_mlir_word(mlir, irl_mlir_member(location, 0)), line, column, line,
-                              column};
+        unsigned line = number_at(mlir, irl_mlir_member(location, START_LINE));
+        unsigned column = number_at(mlir, irl_mlir_member(location, START_COLUMN));
+        return (struct range){irl_mlir_word(mlir, irl_mlir_member(location, FILE_NAME)), line,
+                              column, line, column};
     }
-    struct irl_mlir_span parts[5];
+    struct irl_mlir_span parts[RANGE_MEMBERS];
     for (size_t i = 0; i < IRL_COUNT(parts); i++)
         if (!irl_mlir_asked(mlir, location, i, &parts[i]))
             return unpack_range(mlir, location);
-    return (struct range){parts[0].start, parts[1].start, parts[2].start, parts[3].start,
-                          parts[4].start};
+    return (struct range){parts[FILE_NAME].start, parts[START_LINE].start,
+                          parts[START_COLUMN].start, parts[END_LINE].start,
+                          parts[END_COLUMN].start};
 }
 
 static bool is_range(struct irl_mlir_object location)
@@ -102,11 +108,11 @@ static void put_inside(struct irl_mlir_text *text, struct irl_mlir_object locati
         text->depth_limit = depth_limit;
     } else if (irl_mlir_is(location, "name_loc")) {
         irl_mlir_put_template(text, location, "$0");
-        if (!irl_mlir_is(irl_mlir_inner(mlir, location, 1, false), "unknown_loc"))
-            put_nested(text, "(", irl_mlir_member(location, 1), ")");
+        if (!irl_mlir_is(irl_mlir_inner(mlir, location, NAMED_CHILD, false), "unknown_loc"))
+            put_nested(text, "(", irl_mlir_member(location, NAMED_CHILD), ")");
     } else if (irl_mlir_is(location, "call_site_loc")) {
-        put_nested(text, "callsite(", irl_mlir_member(location, 0), "");
-        put_nested(text, " at ", irl_mlir_member(location, 1), ")");
+        put_nested(text, "callsite(", irl_mlir_member(location, CALLEE), "");
+        put_nested(text, " at ", irl_mlir_member(location, CALLER), ")");
     } else if (irl_mlir_is(location, "fused_loc")) {
         put_fused(text, location);
     } else if (irl_mlir_is(location, "opaque_loc")) {
@@ -127,12 +133,13 @@ static void print_location(struct irl_mlir_text *text, struct irl_mlir_object lo
 }
 
 const struct irl_mlir_form irl_mlir_locations[] = {
-    {"builtin.unknown_loc", "mlir::UnknownLoc", .print = print_location},
+    {"builtin.unknown_loc", "mlir::UnknownLoc", .print = print_location, .is_location = true},
     {"builtin.file_line_loc",
      "mlir::FileLineColLoc",
      NULL,
      {{"filename", SHAPE_OWN, 8}, {"line", SHAPE_OWN_U32, 16}, {"column", SHAPE_OWN_U32, 20}},
-     print_location},
+     print_location,
+     .is_location = true},
     {"builtin.file_line_range",
      "mlir::FileLineColRange",
      NULL,
@@ -141,34 +148,34 @@ const struct irl_mlir_form irl_mlir_locations[] = {
       {"startColumn", SHAPE_ASKED},
       {"endLine", SHAPE_ASKED},
       {"endColumn", SHAPE_ASKED}},
-     print_location},
+     print_location,
+     .is_location = true},
     {"builtin.name_loc",
      "mlir::NameLoc",
      NULL,
      {{"name", SHAPE_ATTRIBUTE, 8}, {"childLoc", SHAPE_ATTRIBUTE, 16}},
-     print_location},
+     print_location,
+     .is_location = true},
     {"builtin.call_site_loc",
      "mlir::CallSiteLoc",
      NULL,
      {{"callee", SHAPE_ATTRIBUTE, 8}, {"caller", SHAPE_ATTRIBUTE, 16}},
-     print_location},
+     print_location,
+     .is_location = true},
     {"builtin.fused_loc",
      "mlir::FusedLoc",
      NULL,
      {{"locations", SHAPE_ATTRIBUTES, 8}, {"metadata", SHAPE_ATTRIBUTE, 24}},
-     print_location},
+     print_location,
+     .is_location = true},
     {"builtin.opaque_loc",
      "mlir::OpaqueLoc",
      NULL,
      {{"fallbackLocation", SHAPE_ATTRIBUTE, 24}},
-     print_location},
+     print_location,
+     .is_location = true},
     {NULL},
 };
-
-bool irl_mlir_is_location(struct irl_mlir_object object)
-{
-    return object.kind && object.kind->form && object.kind->form->print == print_location;
-}
 
 bool irl_mlir_place_of(struct irl_mlir *mlir, struct irl_mlir_object location,
                        struct irl_mlir_place *ret)

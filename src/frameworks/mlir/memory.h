@@ -4,7 +4,33 @@
 #include "irlens/mlir.h"
 #include "layout.h"
 
+struct irl_mlir_form;
+struct irl_mlir_object;
+struct irl_mlir_text;
+
+/**
+ * What the lower files of this folder need of the upper ones. Reading a type needs its form, whose
+ * printer reads types; so those are reached through here. tables.c fills it in.
+ */
+struct irl_mlir_tables {
+    // Each ends with a NULL.
+    const struct irl_mlir_facts *const *facts;
+    const struct irl_mlir_form *const *type_forms, *const *attribute_forms;
+
+    /** The whole text that the object's form gives. */
+    const char *(*text_by_form)(struct irl_mlir *, struct irl_mlir_object);
+    /** `!dialect.name` or `#dialect.name`, and the members that debug info describes, or `<…>`. */
+    void (*put_described)(struct irl_mlir_text *, struct irl_mlir_object);
+    /** @param name Without its namespace. */
+    bool (*is_range)(struct irl_type *type, const char *name);
+    /** 0 unless all classes of that name have one size. */
+    uint64_t (*range_size)(const char *name);
+    struct irl_error *(*method)(struct irl_view_host *, struct irl_node *, const struct irl_call *,
+                                struct irl_value *ret);
+};
+
 struct irl_mlir {
+    const struct irl_mlir_tables *tables;
     struct irl_viewer *viewer;
     struct irl_stop *stop;
     struct irl_arena *arena; // the stop's
@@ -20,11 +46,13 @@ struct irl_mlir {
     // What lasts for one stop.
     unsigned serial, changes;
     struct irl_table kinds, names, lists, numbers, answers;
+    struct irl_table checked_blocks; // the copy that each is from
     int nesting, trials;
     unsigned retries;
     bool surveying, surveyed, surveyed_stack;
 };
 
+void irl_mlir_set_tables(struct irl_views *views, const struct irl_mlir_tables *tables);
 /** The state for this viewer's stop. */
 struct irl_mlir *irl_mlir_of(struct irl_viewer *viewer);
 /** Makes the layouts take account of the unit that @p type is from. */
@@ -86,6 +114,9 @@ struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storag
 const char *irl_mlir_no_object(struct irl_mlir *mlir, uint64_t storage, bool is_type);
 /** Whether it is of the builtin kind that @p name ends: "tensor". */
 bool irl_mlir_is(struct irl_mlir_object object, const char *name);
+/** Argument @p index of the first instance of @p template in @p text, or NULL. */
+const char *irl_mlir_argument_in(struct irl_arena *arena, const char *text, const char *template,
+                                 size_t index);
 /** The class whose TypeID is @p id, where a symbol tells. */
 const char *irl_mlir_class_of_id(struct irl_mlir *mlir, uint64_t id);
 

@@ -191,8 +191,8 @@ static bool getter(struct irl_mlir *mlir, struct irl_node *node, const char *nam
            attribute_like(viewer, node, words, ret);
 }
 
-struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *node,
-                                  const struct irl_call *call, struct irl_value *ret)
+struct irl_error *irl_mlir_call_accessor(struct irl_view_host *host, struct irl_node *node,
+                                         const struct irl_call *call, struct irl_value *ret)
 {
     struct irl_viewer *viewer = host->viewer;
     struct asked asked = {host, irl_mlir_of(viewer), call};
@@ -208,8 +208,9 @@ struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *n
             return each->use == ITSELF ? NULL
                                        : apply(&asked, each->use, irl_open(viewer, ret), ret);
     }
-    return !call->count && getter(asked.mlir, node, call->name, ret) ? NULL
-                                                                     : irl_call_declined(call);
+    if (call->count || !getter(asked.mlir, node, call->name, ret))
+        return irl_call_declined(call);
+    return NULL;
 }
 
 // ---- Operators ----

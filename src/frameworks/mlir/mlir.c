@@ -4,6 +4,7 @@
 
 const struct irl_framework irl_mlir_framework = {
     .name = "MLIR",
+    .init = irl_mlir_init,
     .open = irl_mlir_open,
     .language = "mlir",
     .scope = "mlir",

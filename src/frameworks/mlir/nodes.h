@@ -31,6 +31,19 @@ enum irl_mlir_what {
     WHAT_COUNT
 };
 
+static inline bool irl_mlir_is_object(enum irl_mlir_what what)
+{
+    return what < WHAT_OP_HANDLE;
+}
+
+struct irl_mlir_verdict {
+    enum irl_mlir_what what;
+    uint64_t offset; // of the pointer inside a handle
+    bool suggested;  // only by the name of the class
+};
+
+/** What a class is to MLIR. It is worked out once. */
+const struct irl_mlir_verdict *irl_mlir_verdict_on(struct irl_mlir *mlir, struct irl_type *type);
 /** The object at @p address, or a handle that holds it. */
 struct irl_value irl_mlir_make(struct irl_mlir *mlir, enum irl_mlir_what what, uint64_t address);
 bool irl_mlir_is_attribute_handle(struct irl_mlir *mlir, struct irl_type *type);
@@ -43,9 +56,7 @@ irl_mlir_opener irl_mlir_open_op, irl_mlir_open_value, irl_mlir_open_block, irl_
     irl_mlir_open_fold_result, irl_mlir_open_op_name, irl_mlir_open_type_id, irl_mlir_open_context,
     irl_mlir_open_dialect;
 
-/** @param name Without its namespace. */
 bool irl_mlir_is_range(struct irl_type *type, const char *name);
-/** 0 unless all classes of that name have one size. */
 uint64_t irl_mlir_range_size(const char *name);
 bool irl_mlir_open_range(struct irl_mlir *mlir, struct irl_node *node);
 /** Given the value's first words, which may be in registers. It declines by clearing `viewed`. */
@@ -100,6 +111,9 @@ struct irl_value irl_mlir_dims(struct irl_mlir *mlir, struct irl_mlir_span dims)
 
 // ---- Accessors ----
 
+struct irl_error *irl_mlir_call_accessor(struct irl_view_host *host, struct irl_node *node,
+                                         const struct irl_call *call, struct irl_value *ret);
+/** The `method` of every node here. It leads to that, by way of the tables. */
 struct irl_error *irl_mlir_method(struct irl_view_host *host, struct irl_node *node,
                                   const struct irl_call *call, struct irl_value *ret);
 /** An operand, result, region or successor, by the getter that TableGen declared for it. */
@@ -113,6 +127,7 @@ struct irl_entry irl_mlir_run_entry(struct irl_viewer *viewer, struct irl_node *
 
 // ---- For the framework's table ----
 
+void irl_mlir_init(struct irl_views *views);
 bool irl_mlir_open(struct irl_viewer *viewer, struct irl_node *node);
 const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_node *node);
 struct irl_error *irl_mlir_operate(struct irl_view_host *host,

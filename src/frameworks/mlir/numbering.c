@@ -128,7 +128,9 @@ static void number_around(struct irl_mlir *mlir, uint64_t op, uint64_t block)
             break;
         region = 0;
     }
-    uint64_t root = op ? op : region ? region : block;
+    uint64_t root = block;
+    if (op || region)
+        root = op ? op : region;
     const char *state = root ? irl_table_get(&mlir->numbers, root_key(root)) : &numbered;
     if (state == &numbered || (state == &too_large && mlir->viewer->logging))
         return;
@@ -165,17 +167,4 @@ const char *irl_mlir_op_alone(struct irl_viewer *viewer, uint64_t op)
     irl_table_deinit(&mlir->numbers);
     mlir->numbers = shared;
     return text;
-}
-
-const char *irl_mlir_op_symbol(struct irl_viewer *viewer, uint64_t op)
-{
-    struct irl_mlir *mlir = irl_mlir_of(viewer);
-    struct irl_mlir_op read;
-    if (irl_mlir_read_op(mlir, op, &read))
-        return NULL;
-    irl_mlir_entries attributes = irl_mlir_all_attributes(mlir, &read);
-    IRL_EACH(entry, &attributes)
-        if (irl_equal(entry->name, "sym_name"))
-            return irl_mlir_string(mlir, entry->attribute);
-    return NULL;
 }

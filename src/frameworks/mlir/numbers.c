@@ -5,6 +5,11 @@
 // MLIR writes more elements than HEX_LIMIT as their bytes.
 enum { HEX_LIMIT = 100, SCALAR_BYTES = 1024 };
 
+// The members of the forms, as attributes.c lists them.
+enum { ARRAY_ELEMENT_TYPE, ARRAY_SIZE, ARRAY_DATA };
+enum { DENSE_TYPE, DENSE_DATA };
+enum { SPARSE_TYPE, SPARSE_INDICES, SPARSE_VALUES };
+
 static bool is_bool(struct irl_mlir_scalar scalar)
 {
     return scalar.width == 1 && !scalar.is_signed && !scalar.is_unsigned;
@@ -20,10 +25,10 @@ static struct irl_value c_integer(struct irl_mlir *mlir, struct irl_apint number
     unsigned spare = 64 - number.width;
     if (is_bool(scalar))
         return irl_value_bool(mlir->stop, bits & 1);
-    return scalar.is_unsigned
-               ? irl_value_from_bits(mlir->stop, irl_type_builtin(mlir->stop->modules, IRL_U64),
-                                     bits << spare >> spare)
-               : irl_value_int(mlir->stop, (int64_t)(bits << spare) >> spare);
+    if (scalar.is_unsigned)
+        return irl_value_from_bits(mlir->stop, irl_type_builtin(mlir->stop->modules, IRL_U64),
+                                   bits << spare >> spare);
+    return irl_value_int(mlir->stop, (int64_t)(bits << spare) >> spare);
 }
 
 static struct irl_value c_real(struct irl_mlir *mlir, struct irl_apfloat number)
@@ -36,8 +41,9 @@ static const char *read_float(struct irl_mlir *mlir, struct irl_mlir_object attr
                               struct irl_apfloat *ret)
 {
     struct irl_mlir_scalar scalar =
-        irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, 0, true));
-    return irl_apfloat_read_padded(mlir->stop, irl_mlir_member(attribute, 1), scalar.format, ret);
+        irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, NUMBER_TYPE, true));
+    return irl_apfloat_read_padded(mlir->stop, irl_mlir_member(attribute, NUMBER_VALUE),
+                                   scalar.format, ret);
 }
 
 struct irl_value irl_mlir_number_of(struct irl_mlir *mlir, struct irl_mlir_object attribute)
@@ -48,12 +54,12 @@ struct irl_value irl_mlir_number_of(struct irl_mlir *mlir, struct irl_mlir_objec
         !(irl_mlir_is(attribute, "integer") || irl_mlir_is(attribute, "float")))
         return (struct irl_value){0};
     struct irl_mlir_scalar scalar =
-        irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, 0, true));
+        irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, attribute, NUMBER_TYPE, true));
     if (!scalar.width)
         return (struct irl_value){0};
     if (scalar.format)
         return read_float(mlir, attribute, &real) ? (struct irl_value){0} : c_real(mlir, real);
-    return irl_apint_read(mlir->stop, irl_mlir_member(attribute, 1), &integer)
+    return irl_apint_read(mlir->stop, irl_mlir_member(attribute, NUMBER_VALUE), &integer)
                ? (struct irl_value){0}
                : c_integer(mlir, integer, scalar);
 }
@@ -62,16 +68,19 @@ void irl_mlir_print_integer(struct irl_mlir_text *text, struct irl_mlir_object a
                             bool terse)
 {
     struct irl_mlir *mlir = text->mlir;
-    struct irl_mlir_object type = irl_mlir_inner(mlir, attribute, 0, true);
+    struct irl_mlir_object type = irl_mlir_inner(mlir, attribute, NUMBER_TYPE, true);
     struct irl_mlir_scalar scalar = irl_mlir_scalar_of(mlir, type);
     struct irl_apint number;
-    const char *trouble = irl_apint_read(mlir->stop, irl_mlir_member(attribute, 1), &number);
+    const char *trouble =
+        irl_apint_read(mlir->stop, irl_mlir_member(attribute, NUMBER_VALUE), &number);
     if ((trouble || !type.kind || !type.kind->form) && irl_mlir_put_printed(text, attribute))
         return;
     if (!trouble && (!type.kind || !type.kind->form)) // its sign is not known
         return irl_mlir_put_template(text, attribute, IRL_ELLIPSIS " : $0");
-    if (trouble || is_bool(scalar))
-        return irl_mlir_put(text, trouble ? trouble : number.bytes[0] & 1 ? "true" : "false");
+    if (trouble)
+        return irl_mlir_put(text, trouble);
+    if (is_bool(scalar))
+        return irl_mlir_put(text, number.bytes[0] & 1 ? "true" : "false");
     irl_apint_decimal(&text->buf, number, !scalar.is_unsigned);
     if (!terse || !irl_mlir_is(type, "integer") || scalar.width != 64 || scalar.is_signed ||
         scalar.is_unsigned)
@@ -102,9 +111,9 @@ static bool read_array(struct irl_mlir *mlir, struct irl_mlir_object array,
                        struct irl_mlir_dense *ret)
 {
     *ret = (struct irl_mlir_dense){
-        .data = irl_mlir_span_at(mlir, irl_mlir_member(array, 2)),
-        .scalar = irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, array, 0, true)),
-        .count = irl_mlir_word(mlir, irl_mlir_member(array, 1))};
+        .data = irl_mlir_span_at(mlir, irl_mlir_member(array, ARRAY_DATA)),
+        .scalar = irl_mlir_scalar_of(mlir, irl_mlir_inner(mlir, array, ARRAY_ELEMENT_TYPE, true)),
+        .count = irl_mlir_word(mlir, irl_mlir_member(array, ARRAY_SIZE))};
     ret->stride = ret->count ? ret->data.count / ret->count : 1;
     return ret->scalar.width && ret->stride && ret->stride <= SCALAR_BYTES &&
            irl_mlir_span_is_readable(mlir, ret->data, 1);
@@ -151,15 +160,16 @@ static bool read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense,
     bool is_string = irl_mlir_is(dense, "dense_string_elements");
     if (!dense.kind || !dense.kind->form || dense.kind->form->print != irl_mlir_print_dense)
         return false;
-    struct irl_mlir_object type = irl_mlir_inner(mlir, dense, 0, true);
+    struct irl_mlir_object type = irl_mlir_inner(mlir, dense, DENSE_TYPE, true);
     if (!irl_mlir_is(type, "tensor") && !irl_mlir_is(type, "vector") &&
         !irl_mlir_is(type, "memref"))
         return false;
-    struct irl_mlir_object element = irl_mlir_inner(mlir, type, 1, true);
-    *ret = (struct irl_mlir_dense){.shape = irl_mlir_span_at(mlir, irl_mlir_member(type, 0)),
-                                   .data = irl_mlir_span_at(mlir, irl_mlir_member(dense, 1)),
-                                   .is_complex = irl_mlir_is(element, "complex"),
-                                   .is_string = is_string};
+    struct irl_mlir_object element = irl_mlir_inner(mlir, type, SHAPED_ELEMENT_TYPE, true);
+    *ret = (struct irl_mlir_dense){
+        .shape = irl_mlir_span_at(mlir, irl_mlir_member(type, SHAPED_SHAPE)),
+        .data = irl_mlir_span_at(mlir, irl_mlir_member(dense, DENSE_DATA)),
+        .is_complex = irl_mlir_is(element, "complex"),
+        .is_string = is_string};
     ret->scalar = irl_mlir_scalar_of(mlir, ret->is_complex ? irl_mlir_inner(mlir, element, 0, true)
                                                            : element);
     if (!(is_string || ret->scalar.width) || !count_elements(mlir, ret) ||
@@ -170,8 +180,11 @@ static bool read_dense(struct irl_mlir *mlir, struct irl_mlir_object dense,
         return ret->data.count == stored &&
                irl_mlir_span_is_readable(mlir, ret->data, IRL_MLIR_PAIR);
     ret->stride = stored ? ret->data.count / stored >> ret->is_complex : 0;
-    bool fits = ret->stride ? 8 * ret->stride >= ret->scalar.width
-                            : !stored || (ret->scalar.width == 1 && 8 * ret->data.count >= stored);
+    bool fits;
+    if (ret->stride)
+        fits = 8 * ret->stride >= ret->scalar.width;
+    else
+        fits = !stored || (ret->scalar.width == 1 && 8 * ret->data.count >= stored);
     return fits && ret->stride <= SCALAR_BYTES && irl_mlir_span_is_readable(mlir, ret->data, 1);
 }
 
@@ -274,18 +287,18 @@ void irl_mlir_print_dense(struct irl_mlir_text *text, struct irl_mlir_object den
 void irl_mlir_print_sparse(struct irl_mlir_text *text, struct irl_mlir_object sparse, bool terse)
 {
     (void)terse;
-    struct irl_mlir_object indices = irl_mlir_inner(text->mlir, sparse, 1, false);
+    struct irl_mlir_object indices = irl_mlir_inner(text->mlir, sparse, SPARSE_INDICES, false);
     struct irl_mlir_dense elements;
-    bool is_read =
-        read_dense(text->mlir, irl_mlir_inner(text->mlir, sparse, 2, false), &elements) &&
-        read_dense(text->mlir, indices, &elements);
+    bool is_read = read_dense(text->mlir, irl_mlir_inner(text->mlir, sparse, SPARSE_VALUES, false),
+                              &elements) &&
+                   read_dense(text->mlir, indices, &elements);
     if (!is_read && irl_mlir_put_printed(text, sparse))
         return;
     irl_mlir_put(text, "sparse<");
     if (!is_read || elements.count) {
         put_dense(text, indices, false);
         irl_mlir_put(text, ", ");
-        put_dense(text, irl_mlir_inner(text->mlir, sparse, 2, false), true);
+        put_dense(text, irl_mlir_inner(text->mlir, sparse, SPARSE_VALUES, false), true);
     }
     irl_mlir_put_template(text, sparse, "> : $0");
 }
@@ -324,9 +337,10 @@ struct irl_value irl_mlir_dense_element(struct irl_mlir *mlir,
     if (!elements->is_string && !elements->is_complex) {
         uint8_t bytes[SCALAR_BYTES] = {0};
         read_scalar(mlir, elements, elements->is_splat ? 0 : index, bytes);
-        node.number = scalar.format
-                          ? c_real(mlir, irl_apfloat_from_bytes(scalar.format, bytes))
-                          : c_integer(mlir, (struct irl_apint){scalar.width, bytes}, scalar);
+        if (scalar.format)
+            node.number = c_real(mlir, irl_apfloat_from_bytes(scalar.format, bytes));
+        else
+            node.number = c_integer(mlir, (struct irl_apint){scalar.width, bytes}, scalar);
     }
     return irl_node_value(mlir->viewer, node);
 }

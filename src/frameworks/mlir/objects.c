@@ -112,6 +112,18 @@ static void add_own_rows(struct irl_mlir *mlir, struct irl_mlir_object object, i
     }
 }
 
+void irl_mlir_add_storage_rows(struct irl_mlir *mlir, struct irl_mlir_object object, irl_rows *into)
+{
+    struct irl_type *type = object.kind->class->storage;
+    if (!type)
+        return;
+    struct irl_value storage = irl_value_at(type, object.storage);
+    IRL_EACH(field, &irl_type_layout(type)->fields)
+        if (field->offset) // the first word is the abstract type
+            IRL_PUSH(mlir->arena, into,
+                     {.name = field->name, .value = irl_value_field(mlir->stop, &storage, field)});
+}
+
 static void object_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     struct irl_mlir *mlir = irl_mlir_of(viewer);
@@ -174,9 +186,9 @@ static const struct irl_node_ops container_ops = {print_object, object_fields, o
 
 struct irl_mlir_object irl_mlir_object_of(const struct irl_node *node)
 {
-    return (node->ops == &object_ops || node->ops == &container_ops) && !node->trouble
-               ? ((struct shown *)node->data)->object
-               : (struct irl_mlir_object){0};
+    if ((node->ops == &object_ops || node->ops == &container_ops) && !node->trouble)
+        return ((struct shown *)node->data)->object;
+    return (struct irl_mlir_object){0};
 }
 
 static void find_elements(struct irl_mlir *mlir, struct irl_node *node, struct shown *shown)

@@ -4,9 +4,9 @@
 static void put_symbol_name(struct irl_mlir_text *text, const irl_mlir_entries *attributes)
 {
     IRL_EACH(entry, attributes) {
-        const char *name = irl_equal(entry->name, "sym_name")
-                               ? irl_mlir_string(text->mlir, entry->attribute)
-                               : NULL;
+        const char *name = NULL;
+        if (irl_equal(entry->name, "sym_name"))
+            name = irl_mlir_string(text->mlir, entry->attribute);
         if (name) {
             irl_mlir_put(text, " @");
             irl_mlir_put_keyword(text, name);
@@ -106,8 +106,9 @@ static uint64_t neighbour(struct irl_mlir *mlir, const struct irl_mlir_op *op, b
     uint64_t link_offset = irl_mlir_link_offset(mlir, OP_NEXT);
     uint64_t link = irl_mlir_untagged(
         irl_mlir_word(mlir, op->address + link_offset + (next ? IRL_MLIR_WORD : 0)));
-    return op->block && link != op->block + irl_mlir_offset(mlir, BLOCK_OPS) ? link - link_offset
-                                                                             : 0;
+    if (!op->block || link == op->block + irl_mlir_offset(mlir, BLOCK_OPS))
+        return 0;
+    return link - link_offset;
 }
 
 static bool op_member(struct irl_viewer *viewer, struct irl_node *node, const char *name,

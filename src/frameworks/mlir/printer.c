@@ -128,8 +128,9 @@ static uint64_t make_state(struct irl_mlir *mlir, struct irl_mlir_printer *print
     struct irl_emulated_call calls[] = {
         {irl_mlir_function(mlir, "_ZN4mlir15OpPrintingFlagsC2Ev"), {flags}},
         {state_constructor(mlir, get_context), {state, context.start, flags}}};
-    return irl_emulator_call(emulator, &calls[0]) || irl_emulator_call(emulator, &calls[1]) ? 0
-                                                                                            : state;
+    if (irl_emulator_call(emulator, &calls[0]) || irl_emulator_call(emulator, &calls[1]))
+        return 0;
+    return state;
 }
 
 static uint64_t print_function(struct irl_mlir *mlir, const struct irl_mlir_printer *printer,
@@ -203,4 +204,23 @@ const char *irl_mlir_why_not_printed(struct irl_mlir *mlir, struct irl_mlir_obje
     struct irl_mlir_printer printer = {0};
     const char *text;
     return irl_mlir_print_in(mlir, &printer, object.storage, object.kind->is_type, &text);
+}
+
+// It is the last thing between the brackets: `#arith.overflow<nsw, nuw>`, `#gpu<dim x>`.
+const char *irl_mlir_case_of(struct irl_mlir *mlir, struct irl_mlir_object attribute)
+{
+    const struct irl_mlir_form *form = attribute.kind ? attribute.kind->form : NULL;
+    if (!form || form->members[0].shape != SHAPE_ENUM)
+        return NULL;
+    const char *text = irl_mlir_printed(mlir, NULL, attribute);
+    if (!text || !irl_matches("#*<*>", text))
+        return NULL;
+    const char *start = text + strcspn(text, ".<");
+    start += *start == '.' ? strcspn(start, "<") : strcspn(start, " >");
+    return start[1] ? irl_arena_strndup(mlir->arena, start + 1, strlen(start) - 2) : NULL;
+}
+
+bool irl_mlir_is_default(struct irl_mlir *mlir, struct irl_mlir_object attribute)
+{
+    return irl_among(irl_mlir_case_of(mlir, attribute), "none ccc");
 }

@@ -201,3 +201,16 @@ irl_mlir_entries irl_mlir_all_attributes(struct irl_mlir *mlir, const struct irl
     irl_mlir_add_dictionary(mlir, op->attributes, mlir->arena, &entries);
     return entries;
 }
+
+const char *irl_mlir_op_symbol(struct irl_viewer *viewer, uint64_t op)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    struct irl_mlir_op read;
+    if (irl_mlir_read_op(mlir, op, &read))
+        return NULL;
+    irl_mlir_entries attributes = irl_mlir_all_attributes(mlir, &read);
+    IRL_EACH(entry, &attributes)
+        if (irl_equal(entry->name, "sym_name"))
+            return irl_mlir_string(mlir, entry->attribute);
+    return NULL;
+}

@@ -186,8 +186,9 @@ static struct irl_value value_in(struct irl_mlir *mlir, const char *text)
     char *end;
     errno = 0;
     int64_t number = strtoll(text, &end, 10);
-    return !errno && irl_starts_with(end, " : ") ? irl_value_int(mlir->stop, number)
-                                                 : (struct irl_value){0};
+    if (errno || !irl_starts_with(end, " : "))
+        return (struct irl_value){0};
+    return irl_value_int(mlir->stop, number);
 }
 
 static struct irl_mlir_entry native_entry(struct irl_mlir *mlir, const struct irl_mlir_op *op,

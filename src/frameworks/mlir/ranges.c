@@ -3,6 +3,10 @@
 
 enum { WORD_LIMIT = 8, NULL_LIMIT = 1024 };
 
+// The words of a range, and of a pair of its iterators, each of which is a base and an index.
+enum { BASE, COUNT };
+enum { FIRST_BASE, FIRST_INDEX, END_BASE, END_INDEX };
+
 // A range is a base and a count. Where the base may point to one of several things it has a tag,
 // but those tags change between versions, so what is found at the base tells instead.
 
@@ -159,23 +163,27 @@ static void open_tagged(struct irl_mlir *mlir, struct irl_node *node, const uint
 {
     const char *name = name_of(node);
     irl_mlir_set_run(mlir, node,
-                     tagged_run(mlir, tagged_named(name, strlen(name)), words[0], words[1]));
+                     tagged_run(mlir, tagged_named(name, strlen(name)), words[BASE], words[COUNT]));
 }
 
-// Two iterators, each a base and an index.
+// Two iterators into the range that is its template's argument, or two pointers into an array.
 static void open_types(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
     const char *name = name_of(node), *end = strchr(name, '>'), *inner = end;
     while (inner > name && irl_is_word_char(inner[-1]))
         inner--;
     const struct tagged *range = tagged_named(inner, end - inner);
-    struct irl_mlir_run run =
-        range ? tagged_run(mlir, range, words[0], words[3])
-              : irl_mlir_pointers(WHAT_VALUE, (struct irl_mlir_span){
-                                                  words[0], (words[1] - words[0]) / IRL_MLIR_WORD});
-    uint64_t skipped = range ? IRL_MIN(words[1], run.count) : 0;
-    run.start += skipped * (run.results_of ? 1 : run.stride);
-    run.count -= skipped;
+    struct irl_mlir_run run;
+    if (range) {
+        run = tagged_run(mlir, range, words[FIRST_BASE], words[END_INDEX]);
+        uint64_t skipped = IRL_MIN(words[FIRST_INDEX], run.count);
+        run.start += skipped * (run.results_of ? 1 : run.stride);
+        run.count -= skipped;
+    } else {
+        enum { BEGIN, END };
+        uint64_t count = (words[END] - words[BEGIN]) / IRL_MLIR_WORD;
+        run = irl_mlir_pointers(WHAT_VALUE, (struct irl_mlir_span){words[BEGIN], count});
+    }
     run.as_types = true;
     irl_mlir_set_run(mlir, node, run);
 }
@@ -183,11 +191,12 @@ static void open_types(struct irl_mlir *mlir, struct irl_node *node, const uint6
 // An op, and then the first operand and the count, which have 32 bits each.
 static void open_mutable(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
+    enum { OWNER, FIRST_AND_COUNT };
     struct irl_mlir_op op;
-    uint64_t first = (uint32_t)words[1], count = words[1] >> 32;
+    uint64_t first = (uint32_t)words[FIRST_AND_COUNT], count = words[FIRST_AND_COUNT] >> 32;
     irl_value_member_word(mlir->stop, &node->value, "start", &first);
     irl_value_member_word(mlir->stop, &node->value, "length", &count);
-    const char *trouble = irl_mlir_read_op(mlir, words[0], &op);
+    const char *trouble = irl_mlir_read_op(mlir, words[OWNER], &op);
     struct irl_mlir_span operands = {op.operands.start + first * irl_mlir_offset(mlir, USE_SIZE),
                                      count};
     irl_mlir_set_run(mlir, node, irl_mlir_uses(mlir, WHAT_VALUE, operands));
@@ -210,13 +219,17 @@ static void open_uses(struct irl_mlir *mlir, struct irl_node *node, const uint64
 // The results that are left, each with its use list; the first list is under way.
 static void open_result_users(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
-    struct irl_mlir_span span = {words[0], words[3]};
+    enum { USE = END_INDEX + 1 };
+    struct irl_mlir_span span = {words[FIRST_BASE], words[END_INDEX]};
     struct irl_mlir_run results = span.count ? results_run(mlir, span) : (struct irl_mlir_run){0};
     struct irl_mlir_list all = {.trouble = results.trouble};
-    for (uint64_t i = words[1]; i < results.count && !all.trouble; i++) {
+    for (uint64_t i = words[FIRST_INDEX]; i < results.count && !all.trouble; i++) {
         uint64_t result = irl_mlir_result(mlir, results.results_of, results.start + i);
-        struct irl_mlir_list uses =
-            i == words[1] ? irl_mlir_uses_from(mlir, words[4]) : irl_mlir_uses_of(mlir, result);
+        struct irl_mlir_list uses;
+        if (i == words[FIRST_INDEX])
+            uses = irl_mlir_uses_from(mlir, words[USE]);
+        else
+            uses = irl_mlir_uses_of(mlir, result);
         irl_mlir_append(mlir, &all, &uses);
     }
     if (strstr(name_of(node), "ValueUserIterator"))
@@ -228,20 +241,24 @@ static void open_result_users(struct irl_mlir *mlir, struct irl_node *node, cons
 // It starts with a SmallVector.
 static void open_attribute_list(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
 {
-    struct irl_mlir_span pairs = {words[0], (uint32_t)words[1]};
+    enum { DATA, SIZE_AND_CAPACITY };
+    struct irl_mlir_span pairs = {words[DATA], (uint32_t)words[SIZE_AND_CAPACITY]};
+    uint64_t capacity = words[SIZE_AND_CAPACITY] >> 32;
     irl_mlir_entries entries = {0};
-    if (pairs.count <= words[1] >> 32 && irl_mlir_span_is_readable(mlir, pairs, IRL_MLIR_PAIR))
+    if (pairs.count <= capacity && irl_mlir_span_is_readable(mlir, pairs, IRL_MLIR_PAIR))
         irl_mlir_add_named(mlir, pairs, mlir->arena, &entries);
     else
         node->trouble = irl_mlir_none_at(mlir, "attributes", pairs.start);
     irl_mlir_set_entries(mlir, node, entries);
 }
 
+enum { NAME, VALUE }; // the words of a NamedAttribute
+
 static void write_named(struct irl_mlir_text *text, uint64_t address, const void *data)
 {
     (void)address;
     const uint64_t *words = data;
-    struct irl_mlir_entry entry = {irl_mlir_string(text->mlir, words[0]), words[1]};
+    struct irl_mlir_entry entry = {irl_mlir_string(text->mlir, words[NAME]), words[VALUE]};
     irl_mlir_put_entries(text, &(irl_mlir_entries){&entry, 1});
 }
 
@@ -254,8 +271,8 @@ static void named_fields(struct irl_viewer *viewer, struct irl_node *node, irl_r
 {
     struct irl_mlir *mlir = irl_mlir_of(viewer);
     const uint64_t *words = node->data;
-    IRL_MLIR_ROW(mlir, into, "name", irl_mlir_make(mlir, WHAT_ATTRIBUTE, words[0]));
-    IRL_MLIR_ROW(mlir, into, "value", irl_mlir_make(mlir, WHAT_ATTRIBUTE, words[1]));
+    IRL_MLIR_ROW(mlir, into, "name", irl_mlir_make(mlir, WHAT_ATTRIBUTE, words[NAME]));
+    IRL_MLIR_ROW(mlir, into, "value", irl_mlir_make(mlir, WHAT_ATTRIBUTE, words[VALUE]));
 }
 
 static void open_named(struct irl_mlir *mlir, struct irl_node *node, const uint64_t *words)
@@ -263,8 +280,8 @@ static void open_named(struct irl_mlir *mlir, struct irl_node *node, const uint6
     static const struct irl_node_ops ops = {print_named, named_fields, .method = irl_mlir_method};
     node->ops = &ops;
     node->data = irl_arena_copy(mlir->arena, words, IRL_MLIR_PAIR);
-    if (!irl_mlir_string(mlir, words[0]))
-        node->trouble = irl_mlir_none_at(mlir, "name", words[0]);
+    if (!irl_mlir_string(mlir, words[NAME]))
+        node->trouble = irl_mlir_none_at(mlir, "name", words[NAME]);
 }
 
 static const struct range {
@@ -306,15 +323,17 @@ static const struct range *range_named(const char *name)
 
 uint64_t irl_mlir_range_size(const char *name)
 {
-    return tagged_named(name, strlen(name)) || irl_equal(name, "NamedAttribute") ? IRL_MLIR_PAIR
-                                                                                 : 0;
+    if (!tagged_named(name, strlen(name)) && !irl_equal(name, "NamedAttribute"))
+        return 0;
+    return IRL_MLIR_PAIR;
 }
 
 bool irl_mlir_is_range(struct irl_type *type, const char *name)
 {
     const struct range *range = range_named(name);
-    return range ? irl_starts_with(irl_type_canonical(type), range->scope)
-                 : strstr(name, "Adaptor") && irl_type_field(type, "odsOperands");
+    if (range)
+        return irl_starts_with(irl_type_canonical(type), range->scope);
+    return strstr(name, "Adaptor") && irl_type_field(type, "odsOperands");
 }
 
 static const char *read_words(struct irl_mlir *mlir, const struct range *range,

@@ -1,41 +1,6 @@
 // Settling where the members of MLIR's classes are, for each copy of MLIR in the process.
 #include "memory.h"
 
-static const struct irl_mlir_facts *const all_facts[] = {
-    &irl_mlir_op_facts,      &irl_mlir_use_facts,      &irl_mlir_value_facts,
-    &irl_mlir_result_facts,  &irl_mlir_argument_facts, &irl_mlir_block_facts,
-    &irl_mlir_region_facts,  &irl_mlir_type_facts,     &irl_mlir_attribute_facts,
-    &irl_mlir_dialect_facts, &irl_mlir_name_facts,     &irl_mlir_expr_facts,
-    &irl_mlir_map_facts,     &irl_mlir_set_facts,
-};
-
-static struct irl_mlir_copy *new_copy(struct irl_views *views, struct irl_module *module)
-{
-    struct irl_mlir_copy *copy = IRL_NEW(&views->arena, struct irl_mlir_copy);
-    copy->module = module;
-    for (size_t i = 0; i < IRL_COUNT(all_facts); i++)
-        for (size_t j = 0; j < all_facts[i]->count; j++) {
-            const struct irl_mlir_fact *fact = &all_facts[i]->facts[j];
-            copy->slots[fact->field] =
-                (struct irl_mlir_slot){fact, fact->usual, fact->fact.first_bit, fact->fact.bits};
-        }
-    return copy;
-}
-
-void irl_mlir_use_copy(struct irl_mlir *mlir, struct irl_module *module)
-{
-    if (mlir->copy && mlir->copy->module == module)
-        return;
-    IRL_EACH(copy, &mlir->copies)
-        if ((*copy)->module == module) {
-            mlir->copy = *copy;
-            return;
-        }
-    struct irl_views *views = mlir->viewer->views;
-    mlir->copy = new_copy(views, module);
-    IRL_PUSH(&views->arena, &mlir->copies, mlir->copy);
-}
-
 // What is still unsettled keeps its usual distance from the member that it comes after.
 static void move_followers(struct irl_mlir_copy *copy, const struct irl_mlir_slot *moved)
 {
@@ -194,20 +159,13 @@ const char *irl_mlir_refusal(struct irl_mlir *mlir, const struct irl_mlir_facts 
                        object, irl_fact_name(mlir->arena, &slot->fact->fact));
 }
 
-uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size)
-{
-    uint64_t number = 0;
-    return irl_read(mlir->stop, address, &number, IRL_MIN(size, sizeof number)) ? number : 0;
-}
-
 uint64_t irl_mlir_get(struct irl_mlir *mlir, uint64_t object, enum irl_mlir_field field)
 {
     const struct irl_mlir_slot *slot = irl_mlir_slot(mlir, field);
-    if (!object || !slot->bits)
-        return 0;
-    uint64_t number =
-        irl_mlir_number(mlir, object + slot->offset, (slot->first_bit + slot->bits + 7U) / 8);
-    return number >> slot->first_bit & UINT64_MAX >> (64 - slot->bits);
+    uint64_t number = 0;
+    if (object && slot->bits)
+        irl_read_bits(mlir->stop, object + slot->offset, slot->first_bit, slot->bits, &number);
+    return number;
 }
 
 unsigned irl_mlir_occurrences(struct irl_mlir *mlir, uint64_t word, uint64_t object, uint64_t size)

@@ -15,6 +15,7 @@ static void forget_stop(struct irl_mlir *mlir)
     irl_table_deinit(&mlir->kinds);
     irl_table_deinit(&mlir->names);
     irl_table_deinit(&mlir->lists);
+    irl_table_deinit(&mlir->checked_blocks);
     irl_table_deinit(&mlir->numbers);
     irl_table_deinit(&mlir->answers);
     mlir->retries = 0;
@@ -55,6 +56,40 @@ static void return_to(struct irl_viewer *viewer)
 
 static const struct irl_state_type state_type = {sizeof(struct irl_mlir), .deinit = deinit,
                                                  .return_to = return_to};
+
+void irl_mlir_set_tables(struct irl_views *views, const struct irl_mlir_tables *tables)
+{
+    struct irl_mlir *mlir = irl_views_state(views, &state_type);
+    mlir->tables = tables;
+}
+
+// Until a fact is settled, it has its usual value.
+static struct irl_mlir_copy *new_copy(struct irl_mlir *mlir, struct irl_module *module)
+{
+    struct irl_mlir_copy *copy = IRL_NEW(&mlir->viewer->views->arena, struct irl_mlir_copy);
+    copy->module = module;
+    for (const struct irl_mlir_facts *const *group = mlir->tables->facts; *group; group++)
+        for (size_t i = 0; i < (*group)->count; i++) {
+            const struct irl_mlir_fact *fact = &(*group)->facts[i];
+            copy->slots[fact->field] =
+                (struct irl_mlir_slot){fact, fact->usual, fact->fact.first_bit, fact->fact.bits};
+        }
+    return copy;
+}
+
+void irl_mlir_use_copy(struct irl_mlir *mlir, struct irl_module *module)
+{
+    if (mlir->copy && mlir->copy->module == module)
+        return;
+    IRL_EACH(copy, &mlir->copies)
+        if ((*copy)->module == module) {
+            mlir->copy = *copy;
+            return;
+        }
+    struct irl_views *views = mlir->viewer->views;
+    mlir->copy = new_copy(mlir, module);
+    IRL_PUSH(&views->arena, &mlir->copies, mlir->copy);
+}
 
 struct irl_mlir *irl_mlir_of(struct irl_viewer *viewer)
 {
@@ -109,9 +144,9 @@ static struct irl_type *find_at_hand(struct irl_mlir *mlir, const char *name, st
     struct irl_found found;
     struct irl_name_query query = {
         .kind = IRL_NAME_TYPE, .name = name, .indexed_only = true, .near = near};
-    struct irl_type *type = irl_modules_find(mlir->stop->modules, &query, &found)
-                                ? irl_type_strip(irl_type_from_die(found.module, &found.die))
-                                : NULL;
+    struct irl_type *type = NULL;
+    if (irl_modules_find(mlir->stop->modules, &query, &found))
+        type = irl_type_strip(irl_type_from_die(found.module, &found.die));
     return type && !type->declared_only ? type : NULL;
 }
 
@@ -129,6 +164,14 @@ struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, str
     for (size_t i = 0; !type && mlir->own_debug > 0 && i < IRL_COUNT(landmarks); i++)
         type = find_at_hand(mlir, name, landmark_unit(mlir, i));
     return type;
+}
+
+// ---- Reading memory ----
+
+uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size)
+{
+    uint64_t number = 0;
+    return irl_read(mlir->stop, address, &number, IRL_MIN(size, sizeof number)) ? number : 0;
 }
 
 struct irl_mlir_span irl_mlir_span_at(struct irl_mlir *mlir, uint64_t address)
@@ -149,4 +192,13 @@ const char *irl_mlir_name_at(struct irl_mlir *mlir, uint64_t address)
     const char *text =
         span.count <= NAME_LIMIT ? irl_read_bytes(mlir->stop, span.start, span.count) : NULL;
     return text && strlen(text) == span.count ? text : NULL;
+}
+
+const char *irl_mlir_none_at(struct irl_mlir *mlir, const char *what, uint64_t address)
+{
+    if (!address)
+        return irl_null;
+    if (!irl_is_readable(mlir->stop, address))
+        return irl_unreadable(mlir->stop, address);
+    return irl_invalid(mlir->stop, "no %s at 0x%" PRIx64, what, address);
 }

@@ -187,8 +187,8 @@ static bool usual_layout_holds(struct irl_mlir *mlir, struct irl_mlir_object obj
     if (!theirs)
         return !settle_members(mlir, object, true);
     mlir->trials++;
-    bool agrees =
-        (form->template || form->print) && irl_equal(theirs, irl_mlir_text_by_form(mlir, object));
+    bool agrees = (form->template || form->print) &&
+                  irl_equal(theirs, mlir->tables->text_by_form(mlir, object));
     mlir->trials--;
     return agrees;
 }
@@ -217,6 +217,18 @@ const struct irl_mlir_kind *irl_mlir_checked_kind(struct irl_mlir *mlir,
     return verdict;
 }
 
+struct irl_mlir_object irl_mlir_object_at(struct irl_mlir *mlir, uint64_t storage, bool is_type)
+{
+    struct irl_mlir_object object = {storage, irl_mlir_kind_at(mlir, storage, is_type)};
+    return (struct irl_mlir_object){storage, irl_mlir_checked_kind(mlir, object)};
+}
+
+struct irl_mlir_object irl_mlir_inner(struct irl_mlir *mlir, struct irl_mlir_object object,
+                                      size_t index, bool is_type)
+{
+    return irl_mlir_object_at(mlir, irl_mlir_word(mlir, irl_mlir_member(object, index)), is_type);
+}
+
 bool irl_mlir_asked(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index,
                     struct irl_mlir_span *ret)
 {
@@ -227,7 +239,7 @@ bool irl_mlir_asked(struct irl_mlir *mlir, struct irl_mlir_object object, size_t
 const char *irl_mlir_string(struct irl_mlir *mlir, uint64_t storage)
 {
     struct irl_mlir_object string = {storage, irl_mlir_kind_at(mlir, storage, false)};
-    return irl_mlir_is(string, "string") && settle_member(mlir, string, 0, true)
-               ? irl_mlir_name_at(mlir, irl_mlir_member(string, 0))
-               : NULL;
+    if (!irl_mlir_is(string, "string") || !settle_member(mlir, string, 0, true))
+        return NULL;
+    return irl_mlir_name_at(mlir, irl_mlir_member(string, 0));
 }

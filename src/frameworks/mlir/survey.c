@@ -14,14 +14,15 @@ enum {
 static void learn_from_value(struct irl_mlir *mlir, uint64_t value)
 {
     struct irl_mlir_value unused;
-    irl_mlir_read_value(mlir, value, &unused);
+    if (irl_is_readable(mlir->stop, value))
+        irl_mlir_value_reader(mlir, value, &unused);
 }
 
 // Each part is tried even if the op does not fit, since it may be a part that has changed.
 static void learn_from_op(struct irl_mlir *mlir, uint64_t op)
 {
     struct irl_mlir_op read;
-    irl_mlir_read_op(mlir, op, &read);
+    irl_mlir_op_reader(mlir, op, &read);
     uint64_t block = irl_mlir_get(mlir, op, OP_BLOCK);
     if (block) {
         irl_mlir_misfit(mlir, &irl_mlir_block_facts, block);
@@ -44,7 +45,7 @@ static void learn_from_ops(struct irl_mlir *mlir, const irl_addresses *ops)
             uint64_t op = *first;
             for (int depth = 0; op && depth < ANCESTOR_LIMIT; depth++) {
                 learn_from_op(mlir, op);
-                op = irl_mlir_op_parent(mlir->viewer, op);
+                op = irl_mlir_parent_of(mlir, op);
             }
         }
 }
@@ -67,7 +68,7 @@ static uint64_t op_around(struct irl_mlir *mlir, uint64_t pointer)
 struct search {
     struct irl_mlir *mlir;
     irl_addresses pointers;
-    struct irl_table seen;
+    struct irl_set seen;
 };
 
 // MLIR's objects are on the heap.
@@ -75,9 +76,8 @@ static void add_pointer(struct search *search, uint64_t word)
 {
     struct irl_stop *stop = search->mlir->stop;
     uint64_t pointer = irl_mlir_untagged(word);
-    if (pointer < IRL_PAGE_SIZE || irl_table_get(&search->seen, pointer))
+    if (pointer < IRL_PAGE_SIZE || !irl_set_add(&search->seen, pointer))
         return;
-    irl_table_put(&search->seen, pointer, search);
     if (!irl_modules_at(stop->modules, pointer) && irl_is_readable(stop, pointer))
         IRL_PUSH(NULL, &search->pointers, pointer);
 }
@@ -113,7 +113,7 @@ static void learn_from_search(struct search *search)
     mlir->surveying = false;
     free(ops.at);
     free(search->pointers.at);
-    irl_table_deinit(&search->seen);
+    irl_set_deinit(&search->seen);
 }
 
 static void survey_around(struct irl_mlir *mlir, uint64_t address)
@@ -173,4 +173,29 @@ const char *irl_mlir_read(struct irl_mlir *mlir, const struct irl_mlir_facts *fa
 void irl_mlir_settle_all(struct irl_viewer *viewer, uint64_t op)
 {
     survey_around(irl_mlir_of(viewer), op);
+}
+
+// ---- Why something is not there. That is said only after a last look for a witness. ----
+
+const char *irl_mlir_no_name(struct irl_mlir *mlir, uint64_t address)
+{
+    if (irl_is_readable(mlir->stop, address) && !irl_mlir_is_settled(mlir, NAME_TEXT))
+        irl_mlir_survey_stack(mlir);
+    return irl_mlir_refusal(mlir, &irl_mlir_name_facts, address, NAME_TEXT);
+}
+
+const char *irl_mlir_no_object(struct irl_mlir *mlir, uint64_t storage, bool is_type)
+{
+    const struct irl_mlir_facts *facts = is_type ? &irl_mlir_type_facts : &irl_mlir_attribute_facts;
+    uint64_t abstract = irl_mlir_word(mlir, storage);
+    if (facts->is_witness(mlir, abstract)) {
+        enum irl_mlir_field misfit = irl_mlir_misfit(mlir, facts, abstract);
+        return irl_mlir_refusal(mlir, facts, storage, misfit ? misfit : facts->facts[0].field);
+    }
+    // That it is no such object can be said once some type or attribute has been read.
+    if (irl_is_readable(mlir->stop, storage) && !irl_mlir_reads_kinds(mlir))
+        irl_mlir_survey_stack(mlir);
+    if (irl_is_readable(mlir->stop, storage) && !irl_mlir_reads_kinds(mlir))
+        return irl_unknown_layout(mlir->stop, &facts->facts[0].fact);
+    return irl_mlir_none_at(mlir, facts->noun, storage);
 }

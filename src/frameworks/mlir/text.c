@@ -1,151 +1,81 @@
-// The text of types and attributes, and how it is shortened to a line.
+// The text of types and attributes, by their forms or from the program's own printer.
 #include "text.h"
 
-#include "../llvm/escape.h"
+// ---- Templates ----
 
-#include <ctype.h>
-
-enum { NESTING_LIMIT = 4, CHUNK = 256, BYTES_PER_ITEM = 10 };
-
-bool irl_mlir_is_full(const struct irl_mlir_text *text)
+static void put_dim(struct irl_mlir_text *text, uint64_t address)
 {
-    return text->buf.length > text->room || irl_interrupted();
+    int64_t size = (int64_t)irl_mlir_word(text->mlir, address);
+    if (size == INT64_MIN)
+        irl_mlir_put(text, "?");
+    else
+        IRL_MLIR_PUTF(text, "%" PRId64, size);
 }
 
-bool irl_mlir_item(struct irl_mlir_text *text, uint64_t index, uint64_t count)
+static void put_list(struct irl_mlir_text *text, enum irl_mlir_shape shape, uint64_t address,
+                     bool terse)
 {
-    if (index >= count || irl_mlir_is_full(text))
-        return false;
-    irl_mlir_put(text, index ? ", " : "");
-    irl_mlir_put(text, index < text->list_limit ? "" : IRL_ELLIPSIS);
-    return index < text->list_limit;
-}
-
-bool irl_mlir_enter(struct irl_mlir_text *text, uint64_t address)
-{
-    if (text->depth >= text->depth_limit || irl_mlir_is_full(text)) {
-        irl_mlir_put(text, IRL_ELLIPSIS);
-        return false;
-    }
-    text->open[text->depth++] = address;
-    return true;
-}
-
-bool irl_mlir_check_span(struct irl_mlir_text *text, struct irl_mlir_span span, uint64_t stride)
-{
-    bool readable = irl_mlir_span_is_readable(text->mlir, span, stride);
-    if (!readable)
-        IRL_MLIR_PUTF(text, "<invalid: %" PRIu64 " elements at 0x%" PRIx64 ">", span.count,
-                      span.start);
-    return readable;
-}
-
-static const char *written(struct irl_mlir_text *text, irl_mlir_writer *write, uint64_t address,
-                           const void *data)
-{
-    text->mlir->nesting++;
-    write(text, address, data);
-    text->mlir->nesting--;
-    if (text->whole && text->buf.length > text->room)
-        IRL_MLIR_PUTF(text, "\n<the rest is left out, at the limit of %d MB>",
-                      IRL_DOCUMENT_LIMIT >> 20);
-    const char *result = irl_arena_strdup(text->mlir->arena, irl_buf_text(&text->buf));
-    irl_buf_deinit(&text->buf);
-    irl_table_deinit(&text->distinct);
-    irl_mlir_printer_deinit(&text->printer);
-    irl_mlir_printer_deinit(&text->numbering);
-    return result;
-}
-
-static const char *fitted(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
-                          const void *data, bool own_row)
-{
-    static const struct {
-        int depth;
-        uint64_t items;
-    } limits[] = {{IRL_MLIR_DEPTH_LIMIT, UINT64_MAX},
-                  {6, 16},
-                  {5, 8},
-                  {4, 6},
-                  {3, 4},
-                  {2, 3},
-                  {1, 3},
-                  {1, 1}};
-    // A dialect's storage may lead back here through other views.
-    const char *line = IRL_ELLIPSIS;
-    for (size_t i = 0; i < IRL_COUNT(limits) && mlir->nesting < NESTING_LIMIT; i++) {
-        struct irl_mlir_text text = {.mlir = mlir,
-                                     .room = 2 * (size_t)IRL_SUMMARY_LIMIT,
-                                     .depth_limit = limits[i].depth,
-                                     .list_limit = limits[i].items,
-                                     .own_row = own_row};
-        line = written(&text, write, address, data);
-        if (irl_utf8_count(line, strlen(line)) <= IRL_SUMMARY_LIMIT)
-            break;
-    }
-    return line;
-}
-
-const char *irl_mlir_line(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
-                          const void *data)
-{
-    return fitted(mlir, write, address, data, false);
-}
-
-static const char *document(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
-                            const void *data)
-{
-    struct irl_mlir_text text = {.mlir = mlir,
-                                 .room = IRL_DOCUMENT_LIMIT,
-                                 .depth_limit = IRL_MLIR_DEPTH_LIMIT,
-                                 .list_limit = UINT64_MAX,
-                                 .whole = true,
-                                 .own_row = true};
-    return written(&text, write, address, data);
-}
-
-void irl_mlir_print(struct irl_printer *printer, irl_mlir_writer *write, uint64_t address,
-                    const void *data)
-{
-    struct irl_mlir *mlir = irl_mlir_of(irl_printer_viewer(printer));
-    const struct irl_style *style = irl_printer_style(printer);
-    irl_print(printer, style->whole ? document(mlir, write, address, data)
-                                    : fitted(mlir, write, address, data, style->own_row));
-}
-
-void irl_mlir_put_string(struct irl_mlir_text *text, struct irl_mlir_span bytes)
-{
-    if (!irl_mlir_check_span(text, bytes, 1))
+    struct irl_mlir_span span = irl_mlir_span_at(text->mlir, address);
+    if (!irl_mlir_check_span(text, span, IRL_MLIR_WORD))
         return;
-    uint64_t count = bytes.count / BYTES_PER_ITEM > text->list_limit
-                         ? text->list_limit * BYTES_PER_ITEM
-                         : bytes.count;
-    irl_mlir_put(text, "\"");
-    for (uint64_t done = 0; done < count && !irl_mlir_is_full(text); done += CHUNK) {
-        char chunk[CHUNK];
-        irl_llvm_escape(&text->buf, chunk,
-                        irl_read_some(text->mlir->stop, bytes.start + done, chunk,
-                                      IRL_MIN(count - done, sizeof chunk)));
+    for (uint64_t i = 0; irl_mlir_item(text, i, span.count); i++) {
+        uint64_t item = span.start + i * IRL_MLIR_WORD;
+        if (shape == SHAPE_DIMS)
+            put_dim(text, item);
+        else
+            irl_mlir_put_attribute(text, irl_mlir_word(text->mlir, item), terse);
     }
-    irl_mlir_put(text, count < bytes.count ? IRL_ELLIPSIS "\"" : "\"");
 }
 
-void irl_mlir_put_quoted(struct irl_mlir_text *text, const char *name)
+static void put_member(struct irl_mlir_text *text, struct irl_mlir_object object, size_t index,
+                       bool terse)
 {
-    irl_mlir_put(text, "\"");
-    irl_llvm_escape(&text->buf, name, strlen(name));
-    irl_mlir_put(text, "\"");
+    struct irl_mlir *mlir = text->mlir;
+    const struct irl_mlir_member *member = &object.kind->form->members[index];
+    uint64_t address = irl_mlir_member(object, index), word = irl_mlir_word(mlir, address);
+    switch (member->shape) {
+    case SHAPE_TYPE:
+        return irl_mlir_put_type(text, word);
+    case SHAPE_ATTRIBUTE:
+        return irl_mlir_put_attribute(text, word, terse);
+    case SHAPE_ATTRIBUTES:
+    case SHAPE_DIMS:
+        return put_list(text, member->shape, address, terse);
+    case SHAPE_DIM:
+        return put_dim(text, address);
+    case SHAPE_STRING:
+        return irl_mlir_put_string(text, irl_mlir_span_at(mlir, address));
+    case SHAPE_MAP:
+        return irl_mlir_put_affine_map(text, word);
+    case SHAPE_SET:
+        return irl_mlir_put_integer_set(text, word);
+    default:
+        return;
+    }
 }
 
-void irl_mlir_put_keyword(struct irl_mlir_text *text, const char *name)
+static bool is_present(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index)
 {
-    if (!name)
-        return irl_mlir_put(text, "<invalid: a name that cannot be read>");
-    bool bare = isalpha((unsigned char)*name) || *name == '_';
-    for (const char *c = name; bare && *c; c++)
-        bare = isalnum((unsigned char)*c) || strchr("_$.", *c);
-    (bare ? irl_mlir_put : irl_mlir_put_quoted)(text, name);
+    bool is_type = object.kind->form->members[index].shape == SHAPE_TYPE;
+    return irl_mlir_word(mlir, irl_mlir_member(object, index)) &&
+           !(is_type && irl_mlir_is(irl_mlir_inner(mlir, object, index, true), "none"));
 }
+
+void irl_mlir_put_template(struct irl_mlir_text *text, struct irl_mlir_object object,
+                           const char *template)
+{
+    for (const char *c = template; *c; c++) {
+        if (*c == '{' && !is_present(text->mlir, object, strpbrk(c, "$~")[1] - '0'))
+            c = strchr(c, '}');
+        else if (*c == '$' || *c == '~')
+            put_member(text, object, c[1] - '0', *c == '~');
+        else if (!strchr("{}", *c))
+            irl_buf_putc(&text->buf, *c);
+        c += strchr("$~", *c) != NULL;
+    }
+}
+
+// ---- Objects ----
 
 // A name or a number takes no more room than the ellipsis that would stand for it.
 static bool is_leaf(struct irl_mlir_object object)
@@ -166,9 +96,10 @@ bool irl_mlir_put_printed(struct irl_mlir_text *text, struct irl_mlir_object obj
         return false;
     // In a line that has to be cut, the name stays whole.
     size_t length = strlen(printed), name = strcspn(printed, "<") + 1;
-    bool fits = name >= length || (length - name) / BYTES_PER_ITEM <= text->list_limit;
+    bool fits = name >= length || (length - name) / IRL_MLIR_BYTES_PER_ITEM <= text->list_limit;
     irl_buf_add(&text->buf, printed,
-                fits ? length : irl_utf8_whole(printed, name + text->list_limit * BYTES_PER_ITEM));
+                fits ? length
+                     : irl_utf8_whole(printed, name + text->list_limit * IRL_MLIR_BYTES_PER_ITEM));
     irl_mlir_put(text, fits ? "" : IRL_ELLIPSIS ">");
     return true;
 }
@@ -181,7 +112,7 @@ static void put_by_form(struct irl_mlir_text *text, struct irl_mlir_object objec
     else if (form && form->template)
         irl_mlir_put_template(text, object, form->template);
     else if (!irl_mlir_put_printed(text, object))
-        irl_mlir_put_described(text, object);
+        text->mlir->tables->put_described(text, object);
 }
 
 static void write_by_form(struct irl_mlir_text *text, uint64_t storage, const void *kind)
@@ -192,7 +123,7 @@ static void write_by_form(struct irl_mlir_text *text, uint64_t storage, const vo
 
 const char *irl_mlir_text_by_form(struct irl_mlir *mlir, struct irl_mlir_object object)
 {
-    return document(mlir, write_by_form, object.storage, object.kind);
+    return irl_mlir_document(mlir, write_by_form, object.storage, object.kind);
 }
 
 static void put_object(struct irl_mlir_text *text, uint64_t storage, bool is_type, bool terse)

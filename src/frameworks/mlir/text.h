@@ -4,7 +4,10 @@
 #include "irlens/emulator.h"
 #include "memory.h"
 
-enum { IRL_MLIR_DEPTH_LIMIT = 200 };
+enum {
+    IRL_MLIR_DEPTH_LIMIT = 200,
+    IRL_MLIR_BYTES_PER_ITEM = 10, // of a string, where a line has room for so many items
+};
 
 /** The program's own printer, in an emulator. */
 struct irl_mlir_printer {
@@ -40,6 +43,10 @@ void irl_mlir_print(struct irl_printer *printer, irl_mlir_writer *write, uint64_
 /** The same as one line, in the stop's arena. */
 const char *irl_mlir_line(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
                           const void *data);
+
+/** All of it, likewise. */
+const char *irl_mlir_document(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
+                              const void *data);
 
 static inline void irl_mlir_put(struct irl_mlir_text *text, const char *words)
 {
@@ -133,26 +140,35 @@ struct irl_mlir_form {
     const char *name, *class_name, *template;
     struct irl_mlir_member members[IRL_MLIR_MEMBER_LIMIT];
     irl_mlir_form_printer *print; // in place of the template
+    bool is_location;
 };
+
+// Where some of the builtin forms have their members.
+enum {
+    SHAPED_SHAPE,
+    SHAPED_ELEMENT_TYPE,
+    VECTOR_SCALABLE_DIMS,
+    MEMREF_LAYOUT = VECTOR_SCALABLE_DIMS
+};
+enum { NUMBER_TYPE, NUMBER_VALUE };
 
 // Each ends with a form that has no name.
 extern const struct irl_mlir_form irl_mlir_builtin_types[], irl_mlir_builtin_attributes[],
     irl_mlir_locations[], irl_mlir_dialect_types[], irl_mlir_dialect_attributes[];
 
-const struct irl_mlir_form *irl_mlir_form_named(const char *name, bool is_type);
-const struct irl_mlir_form *irl_mlir_form_of_class(const char *class_name);
+const struct irl_mlir_form *irl_mlir_form_named(struct irl_mlir *mlir, const char *name,
+                                                bool is_type);
+const struct irl_mlir_form *irl_mlir_form_of_class(struct irl_mlir *mlir, const char *class_name);
 size_t irl_mlir_member_count(const struct irl_mlir_form *form);
 void irl_mlir_put_template(struct irl_mlir_text *text, struct irl_mlir_object object,
                            const char *template);
 /** An enum's case, or flags, from the text of the attribute that holds nothing else; or NULL. */
 const char *irl_mlir_case_of(struct irl_mlir *mlir, struct irl_mlir_object attribute);
-/** The whole text that the object's form gives. */
 const char *irl_mlir_text_by_form(struct irl_mlir *mlir, struct irl_mlir_object object);
 /** Puts the program's own text for @p object. False if there is none. */
 bool irl_mlir_put_printed(struct irl_mlir_text *text, struct irl_mlir_object object);
 /** An array of types, with commas between. */
 void irl_mlir_put_types(struct irl_mlir_text *text, struct irl_mlir_span types);
-/** `!dialect.name` or `#dialect.name`, and the members that debug info describes, or `<…>`. */
 void irl_mlir_put_described(struct irl_mlir_text *text, struct irl_mlir_object object);
 /** Adds those members. */
 void irl_mlir_add_storage_rows(struct irl_mlir *mlir, struct irl_mlir_object object,

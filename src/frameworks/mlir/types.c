@@ -6,12 +6,19 @@
 
 enum { WIDTH_BITS = 30, SIGNED = 1, UNSIGNED = 2, INDEX_WIDTH = 64 };
 
+// The members of the forms below.
+enum { INTEGER_WIDTH, INTEGER_SIGNEDNESS };
+enum { FUNCTION_INPUTS, FUNCTION_RESULTS };
+enum { OPAQUE_DIALECT, OPAQUE_DATA };
+
 // The width and the signedness share a word.
 static struct irl_mlir_scalar integer_of(struct irl_mlir *mlir, struct irl_mlir_object type)
 {
     struct irl_mlir_span width, signedness;
-    if (!irl_mlir_asked(mlir, type, 0, &width) || !irl_mlir_asked(mlir, type, 1, &signedness)) {
-        uint32_t packed = irl_mlir_number(mlir, irl_mlir_member(type, 0), sizeof packed);
+    if (!irl_mlir_asked(mlir, type, INTEGER_WIDTH, &width) ||
+        !irl_mlir_asked(mlir, type, INTEGER_SIGNEDNESS, &signedness)) {
+        uint32_t packed =
+            irl_mlir_number(mlir, irl_mlir_member(type, INTEGER_WIDTH), sizeof packed);
         width.start = packed % (1U << WIDTH_BITS);
         signedness.start = packed >> WIDTH_BITS;
     }
@@ -25,10 +32,9 @@ struct irl_mlir_scalar irl_mlir_scalar_of(struct irl_mlir *mlir, struct irl_mlir
         return (struct irl_mlir_scalar){INDEX_WIDTH};
     if (irl_mlir_is(type, "integer") && type.kind->is_type)
         return integer_of(mlir, type);
-    const struct irl_float_format *format =
-        type.kind && type.kind->form && irl_equal(type.kind->dialect, "builtin")
-            ? irl_float_format_named(strchr(type.kind->name, '.') + 1)
-            : NULL;
+    const struct irl_float_format *format = NULL;
+    if (type.kind && type.kind->form && irl_equal(type.kind->dialect, "builtin"))
+        format = irl_float_format_named(strchr(type.kind->name, '.') + 1);
     return (struct irl_mlir_scalar){.width = format ? format->width : 0, .format = format};
 }
 
@@ -36,24 +42,22 @@ static void print_integer(struct irl_mlir_text *text, struct irl_mlir_object typ
 {
     (void)terse;
     struct irl_mlir_scalar scalar = irl_mlir_scalar_of(text->mlir, type);
-    IRL_MLIR_PUTF(text, "%si%u",
-                  scalar.is_signed     ? "s"
-                  : scalar.is_unsigned ? "u"
-                                       : "",
-                  scalar.width);
+    if (scalar.is_signed || scalar.is_unsigned)
+        irl_mlir_put(text, scalar.is_signed ? "s" : "u");
+    IRL_MLIR_PUTF(text, "i%u", scalar.width);
 }
 
 struct irl_mlir_span irl_mlir_inputs(struct irl_mlir *mlir, struct irl_mlir_object type)
 {
     struct irl_mlir_span inputs;
-    irl_mlir_asked(mlir, type, 0, &inputs);
+    irl_mlir_asked(mlir, type, FUNCTION_INPUTS, &inputs);
     return inputs;
 }
 
 struct irl_mlir_span irl_mlir_outputs(struct irl_mlir *mlir, struct irl_mlir_object type)
 {
     struct irl_mlir_span results;
-    irl_mlir_asked(mlir, type, 1, &results);
+    irl_mlir_asked(mlir, type, FUNCTION_RESULTS, &results);
     return results;
 }
 
@@ -85,7 +89,7 @@ static void put_shape(struct irl_mlir_text *text, struct irl_mlir_object type,
                       struct irl_mlir_span scalable)
 {
     struct irl_mlir *mlir = text->mlir;
-    struct irl_mlir_span shape = irl_mlir_span_at(mlir, irl_mlir_member(type, 0));
+    struct irl_mlir_span shape = irl_mlir_span_at(mlir, irl_mlir_member(type, SHAPED_SHAPE));
     IRL_MLIR_PUTF(text, "%s<", strchr(type.kind->name, '.') + 1);
     if (!irl_mlir_check_span(text, shape, IRL_MLIR_WORD))
         return;
@@ -110,7 +114,8 @@ static void print_tensor(struct irl_mlir_text *text, struct irl_mlir_object type
 static void print_vector(struct irl_mlir_text *text, struct irl_mlir_object type, bool terse)
 {
     (void)terse;
-    put_shape(text, type, irl_mlir_span_at(text->mlir, irl_mlir_member(type, 2)));
+    put_shape(text, type,
+              irl_mlir_span_at(text->mlir, irl_mlir_member(type, VECTOR_SCALABLE_DIMS)));
     irl_mlir_put_template(text, type, "$1>");
 }
 
@@ -134,10 +139,11 @@ static void print_memref(struct irl_mlir_text *text, struct irl_mlir_object type
 {
     (void)terse;
     put_shape(text, type, (struct irl_mlir_span){0});
-    irl_mlir_put_template(text, type,
-                          is_identity(text->mlir, irl_mlir_inner(text->mlir, type, 2, false))
-                              ? "$1{, ~3}>"
-                              : "$1{, ~2}{, ~3}>");
+    irl_mlir_put_template(
+        text, type,
+        is_identity(text->mlir, irl_mlir_inner(text->mlir, type, MEMREF_LAYOUT, false))
+            ? "$1{, ~3}>"
+            : "$1{, ~2}{, ~3}>");
 }
 
 // What a dialect that is not loaded wrote: `!dialect.word<...>` if it can be, or `!dialect<...>`.
@@ -145,8 +151,9 @@ void irl_mlir_print_opaque(struct irl_mlir_text *text, struct irl_mlir_object ob
 {
     (void)terse;
     struct irl_mlir *mlir = text->mlir;
-    const char *dialect = irl_mlir_string(mlir, irl_mlir_word(mlir, irl_mlir_member(object, 0)));
-    const char *data = irl_mlir_name_at(mlir, irl_mlir_member(object, 1)), *rest = data;
+    const char *dialect =
+        irl_mlir_string(mlir, irl_mlir_word(mlir, irl_mlir_member(object, OPAQUE_DIALECT)));
+    const char *data = irl_mlir_name_at(mlir, irl_mlir_member(object, OPAQUE_DATA)), *rest = data;
     if (!dialect || !data)
         return irl_mlir_put(text, "<invalid: opaque text that cannot be read>");
     while (irl_is_word_char(*rest) || *rest == '.')

@@ -4,9 +4,9 @@
 static const char *state_of(struct irl_mlir *mlir, const struct irl_mlir_value *value)
 {
     struct irl_mlir_op op;
-    return value->is_argument || irl_mlir_read_op(mlir, value->owner, &op)
-               ? NULL
-               : irl_mlir_op_state(mlir, &op);
+    if (value->is_argument || irl_mlir_read_op(mlir, value->owner, &op))
+        return NULL;
+    return irl_mlir_op_state(mlir, &op);
 }
 
 static void write_value(struct irl_mlir_text *text, uint64_t address, const void *data)

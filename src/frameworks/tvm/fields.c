@@ -11,10 +11,10 @@ static struct irl_type *plain_type(struct irl_tvm *tvm, const char *name, uint64
     struct irl_modules *modules = tvm->views->modules;
     if (irl_equal(name, "int"))
         return irl_type_integer(modules, size, true);
-    if (irl_equal(name, "bool") || irl_equal(name, "float"))
-        return irl_type_builtin(modules, name[0] == 'b'          ? IRL_BOOL
-                                         : size == sizeof(float) ? IRL_F32
-                                                                 : IRL_F64);
+    if (irl_equal(name, "bool"))
+        return irl_type_builtin(modules, IRL_BOOL);
+    if (irl_equal(name, "float"))
+        return irl_type_builtin(modules, size == sizeof(float) ? IRL_F32 : IRL_F64);
     if (irl_equal(name, "DataType") || irl_equal(name, "dtype"))
         return tvm->dtype;
     if (irl_equal(name, "Device"))
@@ -66,16 +66,17 @@ static cJSON *read_schema(struct irl_stop *stop, const struct ffi_field_info *fi
 {
     IRL_AUTO_JSON *metadata = cJSON_Parse(ffi_text(stop, field->metadata, METADATA_LIMIT));
     *from_python = cJSON_IsObject(irl_json_get(metadata, "type_schema"));
-    return *from_python ? cJSON_DetachItemFromObject(metadata, "type_schema")
-                        : cJSON_Parse(irl_json_string(metadata, "type_schema"));
+    if (*from_python)
+        return cJSON_DetachItemFromObject(metadata, "type_schema");
+    return cJSON_Parse(irl_json_string(metadata, "type_schema"));
 }
 
 // What an Optional holds; NULL for any other schema.
 static const char *optional_of(const cJSON *schema)
 {
-    return irl_equal(irl_json_string(schema, "type"), "Optional")
-               ? irl_json_string(irl_json_first(irl_json_get(schema, "args")), "type")
-               : NULL;
+    if (!irl_equal(irl_json_string(schema, "type"), "Optional"))
+        return NULL;
+    return irl_json_string(irl_json_first(irl_json_get(schema, "args")), "type");
 }
 
 // The type index of what the field's getter makes of two words, or -1.
@@ -244,8 +245,10 @@ struct irl_type *irl_tvm_reflected(struct irl_viewer *viewer, struct irl_tvm_cla
         return tvm->no_fields;
     struct irl_type *type =
         irl_type_make_struct(viewer->stop->modules, class->key, tvm->header.size);
-    class->is_whole = tvm->classic ? irl_tvm_add_visited_fields(viewer, class, object, type)
-                                   : add_fields(viewer, class, type, 0);
+    if (tvm->classic)
+        class->is_whole = irl_tvm_add_visited_fields(viewer, class, object, type);
+    else
+        class->is_whole = add_fields(viewer, class, type, 0);
     if (!irl_interrupted())
         class->reflected = type;
     return type;

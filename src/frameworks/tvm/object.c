@@ -7,11 +7,15 @@ enum { OFTEN_SHARED = 4 };
 static bool attribute_named(struct irl_viewer *viewer, struct irl_node *node, const char *name,
                             struct irl_value *ret)
 {
-    const irl_rows *fields =
-        irl_equal(node->kind, "DictAttrs") ? irl_node_fields(viewer, node) : NULL;
-    struct irl_node *map =
-        fields && fields->count == 1 ? irl_open(viewer, &fields->at->value) : NULL;
-    for (uint64_t i = 0; map && map->keyed && irl_node_has_elements(map) && i < map->count; i++) {
+    if (!irl_equal(node->kind, "DictAttrs"))
+        return false;
+    const irl_rows *fields = irl_node_fields(viewer, node);
+    if (fields->count != 1)
+        return false;
+    struct irl_node *map = irl_open(viewer, &fields->at->value);
+    if (!map->keyed || !irl_node_has_elements(map))
+        return false;
+    for (uint64_t i = 0; i < map->count; i++) {
         struct irl_entry entry = irl_node_element(viewer, map, i);
         if (!entry.key.type || irl_interrupted())
             break;

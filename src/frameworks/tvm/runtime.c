@@ -3,6 +3,7 @@
 
 enum { BIG_INT_WORD_LIMIT = 256 };
 
+enum { ERROR_KIND, ERROR_MESSAGE };
 static const char *const error_parts[] = {"kind", "message", "backtrace"};
 
 // Each part is a pointer and a size.
@@ -30,9 +31,9 @@ static void error_fields(struct irl_viewer *viewer, struct irl_node *node, irl_r
 static void print_error(struct irl_printer *printer, struct irl_node *node)
 {
     const irl_rows *fields = irl_node_fields(irl_printer_viewer(printer), node);
-    irl_print_value(printer, &fields->at[0].value, (struct irl_style){.bare = true});
+    irl_print_value(printer, &fields->at[ERROR_KIND].value, (struct irl_style){.bare = true});
     irl_print(printer, "(");
-    irl_print_value(printer, &fields->at[1].value, (struct irl_style){0});
+    irl_print_value(printer, &fields->at[ERROR_MESSAGE].value, (struct irl_style){0});
     irl_print(printer, ")");
 }
 
@@ -73,10 +74,11 @@ void irl_tvm_open_function(struct irl_viewer *viewer, struct irl_node *node)
     const char *symbol = irl_modules_symbol_at(stop->modules, code, &start);
     const struct irl_module *module = irl_modules_at(stop->modules, code);
     node->labelled = true;
-    node->words = symbol && start == code
-                      ? irl_demangle(viewer->arena, symbol)
-                      : irl_arena_format(viewer->arena, "<function at 0x%" PRIx64 "%s%s>", code,
-                                         module ? " in " : "", module ? module->name : "");
+    if (symbol && start == code)
+        node->words = irl_demangle(viewer->arena, symbol);
+    else
+        node->words = irl_arena_format(viewer->arena, "<function at 0x%" PRIx64 "%s%s>", code,
+                                       module ? " in " : "", module ? module->name : "");
 }
 
 // Divides a magnitude in place, and gives the remainder.

@@ -16,9 +16,11 @@ static const char *const deleter_templates[] = {
 const char *irl_tvm_stem(struct irl_arena *arena, const char *class_name)
 {
     const char *simple = irl_simple_name(arena, class_name);
-    size_t length = strlen(simple) - (irl_ends_with(simple, "Node")  ? 4
-                                      : irl_ends_with(simple, "Obj") ? 3
-                                                                     : 0);
+    size_t length = strlen(simple);
+    if (irl_ends_with(simple, "Node"))
+        length -= strlen("Node");
+    else if (irl_ends_with(simple, "Obj"))
+        length -= strlen("Obj");
     return length ? irl_arena_strndup(arena, simple, length) : simple;
 }
 
@@ -169,8 +171,10 @@ static void describe_in_part(struct irl_viewer *viewer, struct irl_tvm_shape *sh
     if (shape->real)
         list_fields(viewer, shape, object);
     const struct irl_fact *doubt = irl_tvm_reflection_doubt(viewer);
-    shape->gap = doubt ? irl_arena_strdup(tvm->arena, irl_unknown_layout(stop, doubt))
-                       : IRL_JOIN(tvm->arena, "<no debug info for ", shape->class->kind, ">");
+    if (doubt)
+        shape->gap = irl_arena_strdup(tvm->arena, irl_unknown_layout(stop, doubt));
+    else
+        shape->gap = IRL_JOIN(tvm->arena, "<no debug info for ", shape->class->kind, ">");
     if (!shape->note)
         shape->note = IRL_JOIN(
             tvm->arena, "fields are missing: no debug info describes ", shape->type_name, ", and ",

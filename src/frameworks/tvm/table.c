@@ -8,13 +8,17 @@ enum { HEAD_LIMIT = 8 * WORD }; // how far into the table its vector is, or into
 
 static const char classic_root[] = "runtime.Object";
 
-static uint64_t vector_size(struct irl_stop *stop, uint64_t vector, uint64_t *first)
+// In bytes; 0 if there is no std::vector.
+static uint64_t vector_size(struct irl_stop *stop, uint64_t address, uint64_t *first)
 {
-    uint64_t ends[3]; // of the elements, and of their room
-    if (!irl_read(stop, vector, ends, sizeof ends) || ends[0] > ends[1] || ends[1] > ends[2])
+    struct {
+        uint64_t begin, end, room_end;
+    } vector;
+    if (!irl_read(stop, address, &vector, sizeof vector) || vector.begin > vector.end ||
+        vector.end > vector.room_end)
         return 0;
-    *first = ends[0];
-    return ends[1] - ends[0];
+    *first = vector.begin;
+    return vector.end - vector.begin;
 }
 
 // ---- Finding the vector. It is known by the key of the root class. ----

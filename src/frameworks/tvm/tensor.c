@@ -94,6 +94,8 @@ static struct irl_value extents_at(struct irl_viewer *viewer, uint64_t address, 
     return list;
 }
 
+enum { DTYPE_ROW, SHAPE_ROW, DEVICE_ROW };
+
 static void tensor_fields(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     const struct tensor *tensor = node->data;
@@ -161,11 +163,11 @@ static void print_tensor(struct irl_printer *printer, struct irl_node *node)
     const struct tensor *tensor = node->data;
     const irl_rows *fields = irl_node_fields(viewer, node);
     bool alone = irl_printer_style(printer)->own_row || irl_printer_style(printer)->whole;
-    irl_print_value(printer, &fields->at[0].value, (struct irl_style){0});
-    irl_print_value(printer, &fields->at[1].value, (struct irl_style){0});
+    irl_print_value(printer, &fields->at[DTYPE_ROW].value, (struct irl_style){0});
+    irl_print_value(printer, &fields->at[SHAPE_ROW].value, (struct irl_style){0});
     if (alone || tensor->dl.device_type != CPU) {
         irl_print(printer, " on ");
-        irl_print_value(printer, &fields->at[2].value, (struct irl_style){0});
+        irl_print_value(printer, &fields->at[DEVICE_ROW].value, (struct irl_style){0});
     }
     if (tensor->element && (alone || tensor->total <= NESTED_ELEMENT_LIMIT)) {
         irl_print(printer, " = ");

@@ -154,9 +154,9 @@ static struct irl_type *type_of(struct irl_viewer *viewer, const struct irl_tvm_
     case VISIT_OBJECT:
         return tvm->handle;
     default:
-        return visit >= VISIT_DOUBLE && visit <= VISIT_BOOL
-                   ? irl_type_builtin(modules, numbers[visit])
-                   : NULL;
+        if (visit >= VISIT_DOUBLE && visit <= VISIT_BOOL)
+            return irl_type_builtin(modules, numbers[visit]);
+        return NULL;
     }
 }
 
