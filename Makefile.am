@@ -10,14 +10,21 @@ irlens_SOURCES = \
 	src/cli/doctor.c \
 	src/cli/doctor.h \
 	src/cli/doctor_files.c \
+	src/cli/doctor_report.c \
 	src/cli/doctor_run.c \
 	src/cli/help.c \
 	src/cli/main.c \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/run.c \
+	src/cli/run.h \
 	src/cli/show.c \
 	src/cli/trace.c \
+	src/cli/trace.h \
+	src/cli/trace_listing.c \
+	src/cli/trace_main.c \
 	src/cli/tree.c \
-	src/cli/under_gdb.c \
-	src/cli/whole_run.c
+	src/cli/under_gdb.c
 
 # Every layer but the command line, for the program and its tests alike.
 noinst_LIBRARIES = libirlens.a
@@ -25,29 +32,34 @@ libirlens_a_SOURCES = \
 	include/irlens/arch.h \
 	include/irlens/base.h \
 	include/irlens/builtins.h \
+	include/irlens/copies.h \
 	include/irlens/cpu.h \
 	include/irlens/debuginfo.h \
 	include/irlens/declarations.h \
 	include/irlens/diff.h \
+	include/irlens/dump.h \
 	include/irlens/emulator.h \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
 	include/irlens/files.h \
 	include/irlens/framework.h \
-	include/irlens/frameworks.h \
+	include/irlens/history.h \
+	include/irlens/hooks.h \
+	include/irlens/ir_source.h \
 	include/irlens/kinds.h \
 	include/irlens/linespec.h \
 	include/irlens/lookup.h \
 	include/irlens/mlir.h \
 	include/irlens/node.h \
 	include/irlens/outer.h \
-	include/irlens/passes.h \
 	include/irlens/print.h \
 	include/irlens/protocol.h \
 	include/irlens/python.h \
+	include/irlens/script_frames.h \
 	include/irlens/server.h \
 	include/irlens/session.h \
+	include/irlens/skips.h \
 	include/irlens/snapshot.h \
 	include/irlens/target.h \
 	include/irlens/terminal.h \
@@ -173,6 +185,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/cxx/cxx.c \
 	src/frameworks/cxx/durations.c \
 	src/frameworks/cxx/ends.c \
+	src/frameworks/cxx/exceptions.c \
 	src/frameworks/cxx/function.c \
 	src/frameworks/cxx/iterators.c \
 	src/frameworks/cxx/keys.c \
@@ -185,13 +198,17 @@ libirlens_a_SOURCES = \
 	src/frameworks/cxx/position.h \
 	src/frameworks/cxx/positions.c \
 	src/frameworks/cxx/sequences.c \
+	src/frameworks/cxx/skips.c \
 	src/frameworks/cxx/std.h \
+	src/frameworks/cxx/stops.h \
 	src/frameworks/cxx/string.c \
 	src/frameworks/cxx/types.c \
 	src/frameworks/cxx/wrappers.c \
 	src/frameworks/llvm/box.c \
 	src/frameworks/llvm/buckets.c \
 	src/frameworks/llvm/buckets.h \
+	src/frameworks/llvm/dump.c \
+	src/frameworks/llvm/errors.c \
 	src/frameworks/llvm/escape.c \
 	src/frameworks/llvm/escape.h \
 	src/frameworks/llvm/float_text.c \
@@ -226,19 +243,26 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/results.c \
 	src/frameworks/llvm/scalars.c \
 	src/frameworks/llvm/sequences.c \
+	src/frameworks/llvm/skips.c \
 	src/frameworks/llvm/specimens.c \
 	src/frameworks/llvm/specimens.h \
 	src/frameworks/llvm/state.c \
+	src/frameworks/llvm/stops.h \
+	src/frameworks/llvm/streams.c \
+	src/frameworks/llvm/streams.h \
 	src/frameworks/llvm/tables.c \
 	src/frameworks/llvm/twine.c \
 	src/frameworks/llvm/types.c \
+	src/frameworks/llvm/version.c \
 	src/frameworks/mlir/adaptors.c \
 	src/frameworks/mlir/affine.c \
 	src/frameworks/mlir/attributes.c \
 	src/frameworks/mlir/checks.c \
 	src/frameworks/mlir/classes.c \
 	src/frameworks/mlir/described.c \
+	src/frameworks/mlir/diagnostics.c \
 	src/frameworks/mlir/dialects.c \
+	src/frameworks/mlir/dump.c \
 	src/frameworks/mlir/elements.c \
 	src/frameworks/mlir/erased.c \
 	src/frameworks/mlir/facts_affine.c \
@@ -269,14 +293,21 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/op_names.c \
 	src/frameworks/mlir/ops.c \
 	src/frameworks/mlir/parts.c \
+	src/frameworks/mlir/pass_hooks.c \
+	src/frameworks/mlir/patterns.c \
 	src/frameworks/mlir/printer.c \
 	src/frameworks/mlir/properties.c \
 	src/frameworks/mlir/property_code.c \
 	src/frameworks/mlir/ranges.c \
 	src/frameworks/mlir/readers.c \
+	src/frameworks/mlir/rewrites.c \
 	src/frameworks/mlir/settle.c \
+	src/frameworks/mlir/skips.c \
+	src/frameworks/mlir/source_lines.c \
 	src/frameworks/mlir/state.c \
+	src/frameworks/mlir/stops.h \
 	src/frameworks/mlir/storage.c \
+	src/frameworks/mlir/subjects.c \
 	src/frameworks/mlir/survey.c \
 	src/frameworks/mlir/symbols.c \
 	src/frameworks/mlir/tables.c \
@@ -287,12 +318,16 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/writer.c \
 	src/frameworks/python/calls.c \
 	src/frameworks/python/code.c \
+	src/frameworks/python/framework.c \
 	src/frameworks/python/layout.h \
 	src/frameworks/python/python.c \
+	src/frameworks/python/stops.h \
 	src/frameworks/tvm/any.c \
 	src/frameworks/tvm/arguments.c \
 	src/frameworks/tvm/classes.c \
 	src/frameworks/tvm/containers.c \
+	src/frameworks/tvm/dump.c \
+	src/frameworks/tvm/errors.c \
 	src/frameworks/tvm/expressions.c \
 	src/frameworks/tvm/ffi.h \
 	src/frameworks/tvm/fields.c \
@@ -301,23 +336,31 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/maps.c \
 	src/frameworks/tvm/mutator.c \
 	src/frameworks/tvm/object.c \
+	src/frameworks/tvm/pass_hooks.c \
 	src/frameworks/tvm/passes.c \
 	src/frameworks/tvm/runtime.c \
 	src/frameworks/tvm/scalars.c \
 	src/frameworks/tvm/shape.c \
+	src/frameworks/tvm/skips.c \
 	src/frameworks/tvm/state.c \
+	src/frameworks/tvm/stops.h \
 	src/frameworks/tvm/table.c \
 	src/frameworks/tvm/tensor.c \
 	src/frameworks/tvm/tvm.c \
 	src/frameworks/tvm/tvm.h \
+	src/frameworks/tvm/version.c \
 	src/frameworks/tvm/visitors.c \
+	src/history/changes.c \
+	src/history/history.c \
+	src/history/internal.h \
+	src/history/names.c \
+	src/history/pass.c \
+	src/history/scope.c \
 	src/server/breakpoints.c \
 	src/server/commands.c \
 	src/server/documents.c \
 	src/server/evaluate.c \
 	src/server/events.c \
-	src/server/frame_style.c \
-	src/server/frame_style.h \
 	src/server/ids.c \
 	src/server/inbox.c \
 	src/server/jump.c \
@@ -333,55 +376,46 @@ libirlens_a_SOURCES = \
 	src/server/stack.c \
 	src/server/step_targets.c \
 	src/server/variables.c \
+	src/session/ask_engine.c \
 	src/session/breakpoints.c \
-	src/session/calls.h \
+	src/session/catalog.c \
 	src/session/changed_files.c \
 	src/session/children.c \
 	src/session/columns.c \
 	src/session/control.c \
-	src/session/diagnostics.c \
+	src/session/copies.c \
 	src/session/disassembly.c \
 	src/session/dump.c \
-	src/session/dump.h \
-	src/session/dump_llvm.c \
-	src/session/dump_mlir.c \
-	src/session/dump_tvm.c \
+	src/session/end.c \
 	src/session/evaluate.c \
-	src/session/exceptions.c \
-	src/session/frameworks.c \
 	src/session/functions.c \
+	src/session/hold.c \
+	src/session/hook_sites.c \
 	src/session/hooked_calls.c \
 	src/session/hooks.c \
 	src/session/hooks.h \
 	src/session/internal.h \
 	src/session/invoke.c \
-	src/session/ir_lines.c \
 	src/session/jump.c \
 	src/session/libraries.c \
 	src/session/own_sites.c \
 	src/session/pass_context.c \
-	src/session/pass_hooks.c \
-	src/session/pass_spelling.c \
-	src/session/pass_tvm.c \
 	src/session/passes.c \
-	src/session/passes.h \
-	src/session/patterns.c \
 	src/session/program.c \
-	src/session/raised.c \
-	src/session/raised.h \
 	src/session/reach.c \
-	src/session/rewrites.c \
-	src/session/rewrites.h \
 	src/session/services.c \
 	src/session/session.c \
 	src/session/sites.c \
 	src/session/skip.c \
 	src/session/sources.c \
+	src/session/state.c \
 	src/session/step.c \
 	src/session/step.h \
 	src/session/step_exits.c \
 	src/session/step_in.c \
+	src/session/step_state.c \
 	src/session/step_targets.c \
+	src/session/stop.c \
 	src/session/threads.c \
 	src/session/triggers.c \
 	src/session/view_files.c \
@@ -431,8 +465,6 @@ libirlens_a_SOURCES = \
 	src/views/host.c \
 	src/views/identity.c \
 	src/views/internal.h \
-	src/views/ir_scope.c \
-	src/views/ir_scope.h \
 	src/views/kind_query.h \
 	src/views/kinds.c \
 	src/views/lines.c \
@@ -459,6 +491,7 @@ libirlens_a_SOURCES = \
 	src/views/rules/templates.c \
 	src/views/rules/text.c \
 	src/views/scopes.c \
+	src/views/script_frames.c \
 	src/views/slices.c \
 	src/views/snapshot.c \
 	src/views/strings.c \

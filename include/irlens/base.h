@@ -222,6 +222,8 @@ bool irl_matches(const char *pattern, const char *text);
 bool irl_among(const char *word, const char *words);
 /** How many letters to add, drop, change or swap, ignoring case, among the first 64. */
 size_t irl_edit_distance(const char *a, const char *b);
+/** Whether all of @p text is a version of three parts or more, as in 24.0.0git or 0.21.dev0. */
+bool irl_is_version(const char *text);
 bool irl_is_word_char(char c);
 const char *irl_basename(const char *path);
 /** Where @p line, counted from 1, starts; the end of @p text if it has no such line. */

@@ -5,11 +5,19 @@
 
 struct irl_builtin_entry;
 struct irl_call;
+struct irl_dumper;
+struct irl_exception_filter;
 struct irl_frame;
+struct irl_interpreter;
 struct irl_kind_ops;
 struct irl_module;
 struct irl_node;
 struct irl_operation;
+struct irl_pass_manager;
+struct irl_service;
+struct irl_skips;
+struct irl_stop;
+struct irl_thrown;
 struct irl_type;
 struct irl_value;
 struct irl_view_host;
@@ -69,6 +77,13 @@ struct irl_framework {
     const char *(*version)(const struct irl_module *module);
     /** Whether that copy checks its assertions, in words such as "on" or "off". */
     const char *(*assertions)(const struct irl_module *module);
+    /**
+     * A pattern that many of its symbols fit. With no breakpoint that needs a hook, only a module
+     * in which a sample of the symbols fits some framework's is searched for hooks.
+     */
+    const char *symbol_mark;
+    /** Part of its library's path. The user is told of a child process that has loaded that. */
+    const char *library_mark;
 
     /** Sets up what it keeps from stop to stop, if first use is too late. See irl_views_state(). */
     void (*init)(struct irl_views *views);
@@ -127,7 +142,20 @@ struct irl_framework {
 
     // ---- 3. Step and stop ----
 
+    const struct irl_skips *skips;              // see skips.h
+    const struct irl_exception_filter *filters; // up to one with no name; see hooks.h
+    /** Fills in @p into if @p class_name, the class of an exception or a base, is one of its own.
+     */
+    void (*read_exception)(struct irl_stop *, const char *class_name, uint64_t object,
+                           struct irl_thrown *into);
+    const struct irl_interpreter *interpreter; // see script_frames.h
+    const struct irl_dumper *dumper;           // for `$dump`; see dump.h
+
     // ---- 4. Follow its work ----
+
+    /** Its hooks begin and end passes, each of which names a `struct irl_ir`; see hooks.h. */
+    const struct irl_pass_manager *pass_manager;
+    const struct irl_service *const *services; // IRL_SERVICES(): its own kinds of breakpoint
 };
 
 /** A list of frameworks, in the order in which they are asked. */

@@ -2,7 +2,8 @@
 // so they can be set before a program starts and outlast a restart.
 #pragma once
 
-#include "irlens/passes.h"
+#include "irlens/framework.h"
+#include "irlens/history.h"
 
 struct irl_launch {
     struct irl_engine_config engine;
@@ -27,9 +28,10 @@ struct irl_halt {
     const char *exception, *description; // may be NULL
     bool is_stuck;                       // the engine failed to resume it
     IRL_VEC(int) breakpoints;
-    uint64_t op;         // the MLIR op that the stop is about, or 0
-    const char *op_text; // if that op is to be shown as the top frame; else NULL
-    struct irl_line op_source;
+    struct irl_pass *pass;       // that begins or ends at this stop, or NULL
+    struct irl_ir_object object; // that the stop is about
+    const char *top_text;        // of a top frame that stands for a place in the IR, or NULL
+    struct irl_line top_source;
 };
 
 enum irl_breakpoint_kind {
@@ -54,15 +56,6 @@ struct irl_breakpoint_status {
     const char *message; // why it is not verified; valid until the session's next call
 };
 
-struct irl_exception_filter {
-    const char *name, *label;
-    const char *symbol; // NULL if hooks serve it
-};
-
-extern const struct irl_exception_filter irl_exception_filters[6];
-
-enum irl_pass_event { IRL_PASS_BEGINS, IRL_PASS_ENDS, IRL_PASS_WAS_LEFT };
-
 /** Called on the inspector thread. Any but `output` may be NULL. */
 struct irl_listener {
     void *arg;
@@ -75,9 +68,6 @@ struct irl_listener {
     void (*thread)(void *arg, int thread, bool started);
     void (*breakpoint)(void *arg, const struct irl_breakpoint_status *status);
     irl_terminal_fn *terminal;
-    /** Asks for every pass, with its text. @param viewer NULL for one that was left unfinished. */
-    void (*pass)(void *arg, enum irl_pass_event, const struct irl_pass *,
-                 struct irl_viewer *viewer);
     /** The process ends or runs another executable. Its memory is gone, but its files are open. */
     void (*leaving)(void *arg, struct irl_modules *modules, struct irl_views *views);
     /** A view file was saved while the program stands still. */
@@ -93,17 +83,29 @@ enum irl_session_state {
 
 struct irl_session;
 
-struct irl_session *irl_session_create(struct irl_loop *loop, const struct irl_listener *listener);
+struct irl_session *irl_session_create(struct irl_loop *loop,
+                                       const struct irl_frameworks *frameworks,
+                                       const struct irl_listener *listener);
 void irl_session_destroy(struct irl_session *session);
 enum irl_session_state irl_session_state(const struct irl_session *session);
+const struct irl_frameworks *irl_session_frameworks(const struct irl_session *session);
+/** That of the current run. */
+const struct irl_launch *irl_session_launch(const struct irl_session *session);
+struct irl_history *irl_session_history(const struct irl_session *session);
+/** The exception filter at @p index, or NULL past the last. */
+const struct irl_exception_filter *irl_session_filter(const struct irl_session *session,
+                                                      size_t index);
+/** A line for the user's console. */
+void irl_session_say(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
 
 /** Launches, attaches, connects or opens a core. What @p launch points to must last until the end.
  */
 struct irl_error *irl_session_start(struct irl_session *session, const struct irl_launch *launch);
 /** Lets a ready program run, or reports its first stop. */
 void irl_session_go(struct irl_session *session);
-/** The listener hears of no more passes, and from the next stop on they cost the program nothing.
- */
+/** Adds an observer to the history, or heeds a change in its `kinds`, from the next stop on. */
+void irl_session_observe(struct irl_session *session, struct irl_observer *observer);
+/** From the next stop on, the IR scope costs no hidden stops, as with `no_pass_hooks`. */
 void irl_session_ignore_passes(struct irl_session *session);
 /** Handles what the program and the engine have done. True if there may be more at once. */
 bool irl_session_pump(struct irl_session *session);
@@ -178,6 +180,11 @@ enum irl_role {
 };
 
 enum irl_role irl_session_role(const struct irl_session *session, struct irl_frame *frame);
+/** Whether a stack dims @p frame, which has this role. */
+bool irl_session_dims(const struct irl_session *session, struct irl_frame *frame,
+                      enum irl_role role);
+/** The role of a script: the user's, a library's (unseen), or one that only passes calls on. */
+enum irl_role irl_session_script_role(const struct irl_session *session, const char *path);
 
 struct irl_step_target {
     uint64_t address;

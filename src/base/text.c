@@ -251,6 +251,16 @@ bool irl_among(const char *word, const char *words)
     return false;
 }
 
+bool irl_is_version(const char *text)
+{
+    unsigned dots = 0;
+    if (!isdigit((unsigned char)*text))
+        return false;
+    for (; isalnum((unsigned char)*text) || (*text && strchr(".+-", *text)); text++)
+        dots += *text == '.';
+    return !*text && dots >= 2;
+}
+
 bool irl_is_word_char(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80);

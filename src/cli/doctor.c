@@ -2,42 +2,7 @@
 #include "doctor.h"
 
 #include <elfutils/libdwfl.h>
-#include <fcntl.h>
-#include <getopt.h>
-#include <poll.h>
 #include <unistd.h>
-
-enum { TIMEOUT_MS = 10000, OUTPUT_LIMIT = 1 << 16 };
-
-void irl_report(const char *verdict, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    IRL_AUTO_FREE char *text = irl_vformat(format, args);
-    va_end(args);
-    irl_terminal_printf(stdout, "%-8s %s\n", verdict, text);
-}
-
-char *irl_output_of(struct irl_arena *arena, const char *path, const char *argument)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return NULL;
-    const char *words[] = {path, argument};
-    struct irl_keeper *keeper = NULL;
-    struct irl_keeper_spec spec = {
-        .path = path, .argv = {words, IRL_COUNT(words)}, .stdio = {0, ends[1], ends[1]}};
-    irl_error_destroy(irl_keeper_start(&spec, NULL, NULL, &keeper));
-    close(ends[1]);
-    int status = -1;
-    char *text = irl_arena_alloc(arena, OUTPUT_LIMIT + 1);
-    if (keeper && irl_keeper_status(keeper, TIMEOUT_MS, &status) &&
-        poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, 0) > 0)
-        status |= read(ends[0], text, OUTPUT_LIMIT) < 0;
-    irl_keeper_destroy(keeper);
-    close(ends[0]);
-    return status ? NULL : text;
-}
 
 // The first line that mentions a version, in what the program says to --version.
 static const char *version_of(struct irl_arena *arena, const char *path)
@@ -84,8 +49,7 @@ static bool check_views(struct irl_arena *arena, const irl_strings *named)
 {
     struct irl_modules *modules = irl_modules_create(&(irl_strings){0});
     struct irl_views *views = irl_views_create(modules, &irl_all_frameworks);
-    irl_report("ok", "views: %zu built-in rules, for TVM and the standard library",
-               irl_views_rule_count(views));
+    irl_report("ok", "views: %zu built-in rules", irl_views_rule_count(views));
     irl_strings paths = irl_view_files(arena, named, NULL);
     if (!paths.count)
         irl_report("note",
@@ -107,20 +71,21 @@ static bool check_views(struct irl_arena *arena, const irl_strings *named)
 
 int irl_doctor_main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"views", required_argument, NULL, 'v'}, {0}};
     IRL_AUTO_ARENA arena = {0};
     irl_strings views = {0};
     // What follows `--` is a command, whose own options are left as they are.
-    int end = 1, option;
+    int end = 1;
     while (end < argc && !irl_equal(argv[end], "--"))
         end++;
-    while ((option = getopt_long(end, argv, ":h", options, NULL)) == 'v')
-        IRL_PUSH(&arena, &views, optarg);
-    if (option == 'h')
-        return irl_usage();
+    struct irl_options options = {&arena};
+    IRL_OPTION(&options, "views", .list = &views);
+    char **rest;
+    int status = irl_parse_options(&options, end, argv, &rest);
+    if (status != IRL_GO_ON)
+        return status;
     bool has_command = end < argc;
-    if (option != -1 || end > optind + !has_command || end == argc - 1)
+    ptrdiff_t programs = argv + end - rest;
+    if (programs + has_command > 1 || end == argc - 1)
         return irl_misuse("doctor takes --views FILE, and then a program, or -- and a command");
     bool healthy = check_engine(&arena, "gdb", "gdb", "gdb");
     healthy |= check_engine(&arena, "lldb", "lldb-dap", "lldb-19");
@@ -129,8 +94,8 @@ int irl_doctor_main(int argc, char **argv)
     check_system();
     healthy &= check_views(&arena, &views);
     if (has_command)
-        healthy &= irl_check_command(&arena, argv + end + 1);
-    else if (optind < argc)
-        healthy &= irl_check_program(&arena, argv[optind]);
+        healthy &= irl_check_command(argv + end + 1);
+    else if (programs)
+        healthy &= irl_check_program(&arena, *rest);
     return healthy ? 0 : IRL_EXIT_FAILURE;
 }

@@ -11,7 +11,7 @@ char *irl_output_of(struct irl_arena *arena, const char *path, const char *argum
 /** Looks at a file and at the libraries that it links, and runs none of them. */
 bool irl_check_program(struct irl_arena *arena, const char *program);
 /** Runs a command, whose @p words end with NULL, and looks at what it loads. */
-bool irl_check_command(struct irl_arena *arena, char **words);
+bool irl_check_command(char **words);
 
 /** Says what each copy is, and which hooks can be placed in it. */
 bool irl_check_frameworks(struct irl_arena *arena, const irl_framework_copies *copies);

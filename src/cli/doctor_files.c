@@ -18,14 +18,15 @@ bool irl_check_frameworks(struct irl_arena *arena, const irl_framework_copies *c
 {
     bool sound = true;
     IRL_EACH(copy, copies) {
-        irl_report("ok", "%s: version %s, assertions %s, %s debug info, in %s", copy->name,
-                   copy->version ? copy->version : "unknown", copy->assertions,
-                   irl_module_has_debug(copy->module) ? "with" : "without", copy->module->path);
+        irl_report("ok", "%s: version %s, assertions %s, %s debug info, in %s",
+                   copy->framework->name, copy->version ? copy->version : "unknown",
+                   copy->assertions, irl_module_has_debug(copy->module) ? "with" : "without",
+                   copy->module->path);
         if (copy->hooked.count)
-            irl_report("ok", "%s: hooks can be placed for %s", copy->name,
+            irl_report("ok", "%s: hooks can be placed for %s", copy->framework->name,
                        joined(arena, &copy->hooked));
         if (copy->unhooked.count)
-            irl_report("note", "%s: no symbol to place hooks for %s", copy->name,
+            irl_report("note", "%s: no symbol to place hooks for %s", copy->framework->name,
                        joined(arena, &copy->unhooked));
         if (copy->hides_passes)
             irl_report("problem", "%s", irl_hidden_passes(arena, copy));
@@ -55,7 +56,7 @@ static bool is_from_a_wheel(struct irl_arena *arena, const char *file)
 static bool check_lack_of_debug_info(struct irl_arena *arena, const struct irl_module *module,
                                      bool has_framework)
 {
-    if (irl_starts_with(module->name, "python")) {
+    if (irl_is_interpreter(&irl_all_frameworks, module)) {
         irl_report("note", "%s loads a compiler only as it runs: try `irlens doctor -- %s SCRIPT`",
                    module->name, module->path);
         return true;
@@ -141,7 +142,7 @@ static bool check_files(struct irl_arena *arena, struct irl_module *program)
 {
     load(program->owner, program);
     load_libraries(arena, program);
-    irl_framework_copies copies = irl_find_frameworks(arena, program->owner);
+    irl_framework_copies copies = irl_find_frameworks(arena, &irl_all_frameworks, program->owner);
     bool sound = check_debug_info(arena, program, copies.count);
     sound &= irl_check_frameworks(arena, &copies);
     if (copies.count)

@@ -1,48 +1,54 @@
 // `irlens doctor -- COMMAND`: the frameworks that a run loads, and their layouts on its own IR.
 #include "doctor.h"
 #include "irlens/facts.h"
-#include "irlens/mlir.h"
+#include "run.h"
 
 // Each pass is a slow stop, and the first few have nearly every kind of object.
 enum { PASSES_TO_READ = 24 };
 
 struct checkup {
-    struct irl_arena *arena;
-    struct irl_launch launch;
-    struct irl_session *session;
+    struct irl_run run;
+    struct irl_observer observer;
     size_t passes;
     const char *unread; // what was missing from the IR of the first pass that lacked something
     bool has_framework, is_sound;
-    int exit_code;
 };
 
-static void on_pass(void *arg, enum irl_pass_event event, const struct irl_pass *pass,
-                    struct irl_viewer *viewer)
+static struct checkup *checkup_of(struct irl_run *run)
 {
-    struct checkup *checkup = arg;
-    if (event == IRL_PASS_BEGINS && pass->mlir)
-        irl_mlir_settle_all(viewer, pass->subject);
-    if (event != IRL_PASS_ENDS)
+    return IRL_CONTAINER(run, struct checkup, run);
+}
+
+static void on_pass(struct irl_observer *observer, const struct irl_history_event *event)
+{
+    struct checkup *checkup = IRL_CONTAINER(observer, struct checkup, observer);
+    struct irl_viewer *viewer = event->viewer;
+    struct irl_pass *pass = event->pass;
+    if (event->kind == IRL_PASS_BEGINS) {
+        if (pass->ir->settle)
+            pass->ir->settle(viewer, pass->subject);
+        irl_pass_keep_ir(viewer, pass);
         return;
-    checkup->passes++;
+    }
     struct irl_diff diff;
     const char *failure = irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &diff));
     if (failure && !checkup->unread)
-        checkup->unread = IRL_JOIN(checkup->arena, pass->name->shown, ", since ", failure);
+        checkup->unread = IRL_JOIN(&checkup->run.arena, pass->name->shown, ", since ", failure);
+    if (++checkup->passes == PASSES_TO_READ) {
+        observer->kinds = 0;
+        irl_session_ignore_passes(checkup->run.session);
+    }
 }
 
-static void on_turn(void *arg)
+static bool on_stopped(struct irl_run *run)
 {
-    struct checkup *checkup = arg;
     struct irl_viewer *viewer;
-    if (checkup->passes >= PASSES_TO_READ)
-        irl_session_ignore_passes(checkup->session);
-    if (irl_session_state(checkup->session) == IRL_SESSION_STOPPED &&
-        irl_succeeded(irl_session_viewer(checkup->session, &viewer))) {
-        IRL_EACH_FRAMEWORK(framework, &irl_all_frameworks)
-            if (framework->settle)
-                framework->settle(viewer);
-    }
+    if (!irl_succeeded(irl_session_viewer(run->session, &viewer)))
+        return true;
+    IRL_EACH_FRAMEWORK(framework, &irl_all_frameworks)
+        if (framework->settle)
+            framework->settle(viewer);
+    return true;
 }
 
 static void report_facts(struct irl_arena *arena, const struct irl_views *views,
@@ -69,80 +75,59 @@ static void report_facts(struct irl_arena *arena, const struct irl_views *views,
                    framework);
 }
 
-static void on_leaving(void *arg, struct irl_modules *modules, struct irl_views *views)
+static void on_leaving(struct irl_run *run, struct irl_modules *modules, struct irl_views *views)
 {
-    struct checkup *checkup = arg;
-    irl_framework_copies all = irl_find_frameworks(checkup->arena, modules);
+    struct checkup *checkup = checkup_of(run);
+    irl_framework_copies all = irl_find_frameworks(&run->arena, &irl_all_frameworks, modules);
     checkup->has_framework |= all.count > 0;
     // The copies of one framework follow one another.
     for (size_t first = 0, end = 0; first < all.count; first = end) {
-        while (end < all.count && irl_equal(all.at[end].name, all.at[first].name))
+        while (end < all.count && all.at[end].framework == all.at[first].framework)
             end++;
         irl_framework_copies same = {all.at + first, end - first};
-        checkup->is_sound &= irl_check_frameworks(checkup->arena, &same);
-        report_facts(checkup->arena, views, all.at[first].name);
+        checkup->is_sound &= irl_check_frameworks(&run->arena, &same);
+        report_facts(&run->arena, views, all.at[first].framework->name);
     }
 }
 
-// Standard output is for the report alone.
-static void on_output(void *arg, const char *category, const char *text)
-{
-    (void)arg;
-    irl_terminal_output(category, text);
-}
-
-static void on_ended(void *arg, const int *exit_code)
-{
-    ((struct checkup *)arg)->exit_code = exit_code ? *exit_code : IRL_EXIT_FAILURE;
-}
-
 // It is stopped at its end too, for the libraries that come late and the runs that have no pass.
-static struct irl_error *run_to_end(struct checkup *checkup, struct irl_loop *loop)
+static struct irl_error *prepare(struct irl_run *run)
 {
     struct irl_breakpoint_status status;
-    IRL_TRY(irl_session_start(checkup->session, &checkup->launch));
-    irl_session_set_breakpoints(checkup->session, IRL_BREAK_FUNCTION, NULL,
+    irl_session_observe(run->session, &checkup_of(run)->observer);
+    irl_session_set_breakpoints(run->session, IRL_BREAK_FUNCTION, NULL,
                                 &(struct irl_breakpoint_spec){.name = "_exit"}, 1, &status);
-    return irl_run_to_end(checkup->session, loop, on_turn, checkup);
+    return NULL;
 }
 
-static void report_run(const struct checkup *checkup)
+static struct irl_error *report_run(struct irl_run *run)
 {
-    const char *program = checkup->launch.engine.program;
+    const struct checkup *checkup = checkup_of(run);
+    const char *program = run->launch.engine.program;
     if (!checkup->has_framework)
-        irl_report("note", "%s loaded no TVM, MLIR or LLVM. Its child processes were not followed",
-                   program);
+        irl_report("note", "%s loaded no %s. Its child processes were not followed", program,
+                   irl_findable_names(&run->arena, &irl_all_frameworks));
     if (checkup->unread)
         irl_report("note", "passes: one was not compared: %s", checkup->unread);
     else if (checkup->passes)
         irl_report("ok", "passes: %zu checked, and their IR was read in full", checkup->passes);
-    if (checkup->exit_code)
+    if (run->exit_code)
         irl_report("note", "%s exited with code %d, so it may not have loaded everything", program,
-                   checkup->exit_code);
+                   run->exit_code < 0 ? IRL_EXIT_FAILURE : run->exit_code);
+    return NULL;
 }
 
-static int run(struct irl_loop *loop, void *arg)
+bool irl_check_command(char **words)
 {
-    struct checkup *checkup = arg;
-    struct irl_listener listener = {.arg = checkup,
-                                    .output = on_output,
-                                    .ended = on_ended,
-                                    .pass = on_pass,
-                                    .leaving = on_leaving};
-    checkup->session = irl_session_create(loop, &listener);
-    struct irl_error *error = run_to_end(checkup, loop);
-    irl_session_destroy(checkup->session);
+    static const struct irl_run_ops ops = {
+        .prepare = prepare, .stopped = on_stopped, .leaving = on_leaving, .finish = report_run};
+    struct checkup checkup = {{&ops}, {IRL_PASS_BEGINS | IRL_PASS_ENDS, on_pass}, .is_sound = true};
+    irl_run_set_command(&checkup.run, words);
+    irl_run_set_unattended(&checkup.run);
+    fflush(stdout);
+    struct irl_error *error = irl_run_program(&checkup.run);
     if (error)
         irl_report("problem", "%s", error->message);
-    else
-        report_run(checkup);
-    return irl_succeeded(error) && checkup->is_sound ? 0 : IRL_EXIT_FAILURE;
-}
-
-bool irl_check_command(struct irl_arena *arena, char **words)
-{
-    struct checkup checkup = {arena, .is_sound = true};
-    irl_take_command(arena, words, &checkup.launch);
-    fflush(stdout);
-    return irl_loop_run(run, &checkup) == 0;
+    irl_arena_deinit(&checkup.run.arena);
+    return irl_succeeded(error) && checkup.is_sound;
 }

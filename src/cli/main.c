@@ -1,4 +1,4 @@
-// Choosing the command, and what all commands share.
+// Choosing the command.
 #include "cli.h"
 #include "irlens/server.h"
 
@@ -18,52 +18,9 @@ static const struct command commands[] = {
     {"doctor", irl_doctor_help, irl_doctor_main},
 };
 
-static const struct command *running; // or NULL
-
-static int print_and_finish(const char *text)
-{
-    irl_terminal_lines(stdout, text);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return 0;
-    irl_complain("cannot write the output: %m");
-    return IRL_EXIT_FAILURE;
-}
-
-int irl_usage(void)
-{
-    return print_and_finish(running ? running->help : irl_main_help);
-}
-
 static int print_version(void)
 {
-    return print_and_finish("irlens " PACKAGE_VERSION "\n");
-}
-
-int irl_misuse(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    IRL_AUTO_FREE char *why = irl_vformat(format, args);
-    va_end(args);
-    irl_complain("%s", why);
-    irl_terminal_printf(stderr, "Try `irlens %s%s--help`.\n", running ? running->name : "",
-                        running ? " " : "");
-    return IRL_EXIT_USAGE;
-}
-
-int irl_bad_option(int option, const char *word)
-{
-    return irl_misuse(option == ':' ? "`%s` needs a value"
-                                    : "unknown option `%s`; a program's own arguments go after --",
-                      word);
-}
-
-bool irl_parse_int(const char *text, long least, long most, int *ret)
-{
-    char *end;
-    long number = strtol(text, &end, 10);
-    *ret = (int)number;
-    return end != text && !*end && number >= least && number <= most;
+    return irl_print_and_finish("irlens " PACKAGE_VERSION "\n");
 }
 
 static int serve_stdio(void)
@@ -89,12 +46,14 @@ static int serve_tcp(int argc, char **argv)
     return irl_listen(port);
 }
 
-static bool choose_command(const char *name)
+static const struct command *choose_command(const char *name)
 {
     for (size_t i = 0; i < IRL_COUNT(commands); i++)
-        if (irl_equal(name, commands[i].name))
-            running = &commands[i];
-    return running;
+        if (irl_equal(name, commands[i].name)) {
+            irl_set_command(name, commands[i].help);
+            return &commands[i];
+        }
+    return NULL;
 }
 
 // The next file to be opened would take the number of a closed stream, and be read or written in
@@ -117,9 +76,12 @@ int main(int argc, char **argv)
         return irl_keeper_main(argv[2]);
     if (irl_equal(first, "--under-gdb"))
         return irl_under_gdb_main();
-    if (choose_command(first))
-        return irl_equal(argv[2], "--version") ? print_version()
-                                               : running->main(argc - 1, argv + 1);
+    irl_set_command(NULL, irl_main_help);
+    const struct command *command = choose_command(first);
+    if (command && irl_equal(argv[2], "--version"))
+        return print_version();
+    if (command)
+        return command->main(argc - 1, argv + 1);
     if (irl_equal(first, "help") && argc > 2 && !choose_command(argv[2]))
         return irl_misuse("unknown command `%s`", argv[2]);
     if (irl_equal(first, "help") || irl_equal(first, "--help") || irl_equal(first, "-h"))

@@ -1,99 +1,66 @@
 // `irlens show` and `irlens graph`: one stop, printed.
-#include "cli.h"
+#include "run.h"
 
-#include <getopt.h>
 #include <unistd.h>
 
-enum { DEPTH_LIMIT = 100, WAIT_MS = 1000 };
+enum { DEPTH_LIMIT = 100 };
 
 struct show {
-    struct irl_arena arena;
-    struct irl_launch launch;
+    struct irl_run run;
     const char *at;
     irl_strings expressions;
     int depth, frame, limit;
-    bool graph, json, ended, verified;
-    int exit_code;
+    bool graph, json, verified;
+    int status;
     int line, moved_line; // that --at names, and that the breakpoint is on; or 0
 };
 
-static void on_stopped(void *arg, const struct irl_halt *halt)
+static struct show *show_of(struct irl_run *run)
 {
-    (void)arg;
+    return IRL_CONTAINER(run, struct show, run);
+}
+
+static bool on_stopped(struct irl_run *run)
+{
+    const struct irl_halt *halt = irl_session_halt(run->session);
     if (halt->description)
         irl_complain("stopped: %s", halt->description);
+    return false;
 }
 
-// Standard output is for the tree alone.
-static void on_output(void *arg, const char *category, const char *text)
+static void on_breakpoint(struct irl_run *run, const struct irl_breakpoint_status *status)
 {
-    (void)arg;
-    irl_terminal_output(category, text);
-}
-
-static void on_ended(void *arg, const int *exit_code)
-{
-    struct show *show = arg;
-    show->ended = true;
-    show->exit_code = exit_code ? *exit_code : -1;
-}
-
-static void on_breakpoint(void *arg, const struct irl_breakpoint_status *status)
-{
-    struct show *show = arg;
+    struct show *show = show_of(run);
     show->verified |= status->verified;
     if (status->verified)
         show->moved_line = status->line;
 }
 
-static struct irl_error *set_breakpoint(struct show *show, struct irl_session *session)
+static struct irl_error *set_breakpoint(struct irl_run *run)
 {
+    struct show *show = show_of(run);
+    if (!show->at)
+        return NULL;
     const char *colon = strrchr(show->at, ':');
     struct irl_breakpoint_spec spec = {.name = show->at};
     bool is_line = colon && irl_parse_int(colon + 1, 0, INT32_MAX, &spec.line);
     if (is_line) {
-        spec.name = irl_arena_strndup(&show->arena, show->at, colon - show->at);
+        spec.name = irl_arena_strndup(&run->arena, show->at, colon - show->at);
         IRL_AUTO_FREE char *absolute = strchr(spec.name, '/') ? realpath(spec.name, NULL) : NULL;
-        spec.name = absolute ? irl_arena_strdup(&show->arena, absolute) : spec.name;
+        spec.name = absolute ? irl_arena_strdup(&run->arena, absolute) : spec.name;
     }
     struct irl_breakpoint_status status;
-    irl_session_set_breakpoints(session, is_line ? IRL_BREAK_SOURCE : IRL_BREAK_FUNCTION, spec.name,
-                                &spec, 1, &status);
+    irl_session_set_breakpoints(run->session, is_line ? IRL_BREAK_SOURCE : IRL_BREAK_FUNCTION,
+                                spec.name, &spec, 1, &status);
     show->line = spec.line;
-    on_breakpoint(show, &status);
-    return status.verified || irl_starts_with(status.message, "pending")
-               ? NULL
-               : irl_fail("cannot stop at %s: %s", show->at, status.message);
-}
-
-static struct irl_error *run_to_stop(struct show *show, struct irl_loop *loop,
-                                     struct irl_session *session)
-{
-    IRL_TRY(irl_session_start(session, &show->launch));
-    if (show->at)
-        IRL_TRY(set_breakpoint(show, session));
-    while (irl_session_pump(session))
-        ;
-    irl_session_go(session);
-    while (irl_session_state(session) == IRL_SESSION_RUNNING) {
-        uint64_t ticket = irl_loop_ticket(loop);
-        if (!irl_session_pump(session))
-            irl_loop_wait(loop, ticket, WAIT_MS);
-    }
-    if (!show->ended && show->line && show->moved_line != show->line &&
-        irl_session_halt(session)->breakpoints.count)
-        irl_complain("%s has no code to stop at, so the stop was moved to line %d", show->at,
-                     show->moved_line);
-    if (!show->ended)
+    on_breakpoint(run, &status);
+    if (status.verified || irl_starts_with(status.message, "pending"))
         return NULL;
-    if (show->exit_code < 0 || !show->at)
-        return irl_fail("the session ended before there was anything to show");
-    return irl_fail("the program exited with code %d and never reached %s%s", show->exit_code,
-                    show->at, show->verified ? "" : ", which is in no code that it loaded");
+    return irl_fail("cannot stop at %s: %s", show->at, status.message);
 }
 
 // An expression that fails is reported, and the others are still printed.
-static struct irl_error *print_stop(struct show *show, struct irl_session *session, int *status)
+static struct irl_error *print_stop(struct show *show, struct irl_session *session)
 {
     struct irl_viewer *viewer;
     IRL_TRY(irl_session_viewer(session, &viewer));
@@ -109,11 +76,12 @@ static struct irl_error *print_stop(struct show *show, struct irl_session *sessi
         struct irl_row row = {*text, *text};
         const char *failure = irl_error_take(
             viewer->arena, irl_session_evaluate(session, frame, *text, true, &row.value));
-        *status = failure ? IRL_EXIT_FAILURE : *status;
-        if (failure)
+        if (failure) {
             irl_complain("%s: %s", *text, failure);
-        else
+            show->status = IRL_EXIT_FAILURE;
+        } else {
             IRL_PUSH(viewer->arena, &rows, row);
+        }
     }
     if (!show->graph)
         irl_print_rows(viewer, &rows, show->depth, show->json);
@@ -125,96 +93,76 @@ static struct irl_error *print_stop(struct show *show, struct irl_session *sessi
     return fflush(stdout) == 0 ? NULL : irl_fail("cannot write the output: %m");
 }
 
-static int run(struct irl_loop *loop, void *arg)
+static struct irl_error *finish(struct irl_run *run)
 {
-    struct show *show = arg;
-    struct irl_session *session =
-        irl_session_create(loop, &(struct irl_listener){.arg = show,
-                                                        .stopped = on_stopped,
-                                                        .output = on_output,
-                                                        .ended = on_ended,
-                                                        .breakpoint = on_breakpoint});
-    int status = 0;
-    struct irl_error *error = run_to_stop(show, loop, session);
-    error = error ? error : print_stop(show, session, &status);
-    if (error)
-        irl_complain("%s", error->message);
-    irl_session_destroy(session);
-    return irl_succeeded(error) ? status : IRL_EXIT_FAILURE;
+    struct show *show = show_of(run);
+    if (run->has_ended && (run->exit_code < 0 || !show->at))
+        return irl_fail("the session ended before there was anything to show");
+    if (run->has_ended)
+        return irl_fail("the program exited with code %d and never reached %s%s", run->exit_code,
+                        show->at, show->verified ? "" : ", which is in no code that it loaded");
+    if (show->line && show->moved_line != show->line &&
+        irl_session_halt(run->session)->breakpoints.count)
+        irl_complain("%s has no code to stop at, so the stop was moved to line %d", show->at,
+                     show->moved_line);
+    return print_stop(show, run->session);
 }
 
-// Returns an exit status, or -1 to go on.
+static void add_options(struct show *show, struct irl_options *options)
+{
+    struct irl_engine_config *engine = &show->run.launch.engine;
+    IRL_OPTION(options, "at", .text = &show->at);
+    IRL_OPTION(options, "core", .text = &engine->core);
+    IRL_OPTION(options, "pid", .number = &engine->pid, 1, INT32_MAX);
+    IRL_OPTION(options, "frame", .number = &show->frame, 0, INT32_MAX);
+    IRL_OPTION(options, "expr", 'e', .list = &show->expressions);
+    IRL_OPTION(options, "depth", .number = &show->depth, 0, DEPTH_LIMIT);
+    IRL_OPTION(options, "limit", .number = &show->limit, 1, IRL_GRAPH_LIMIT);
+    IRL_OPTION(options, "json", .flag = &show->json);
+    irl_run_add_options(&show->run, options);
+}
+
 static int parse_options(struct show *show, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"at", required_argument, NULL, 'a'},    {"core", required_argument, NULL, 'c'},
-        {"depth", required_argument, NULL, 'd'}, {"engine", required_argument, NULL, 'E'},
-        {"expr", required_argument, NULL, 'e'},  {"frame", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},        {"json", no_argument, NULL, 'j'},
-        {"limit", required_argument, NULL, 'l'}, {"pid", required_argument, NULL, 'p'},
-        {"views", required_argument, NULL, 'v'}, {0}};
-    struct irl_engine_config *engine = &show->launch.engine;
-    for (int option; (option = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;)
-        switch (option) {
-        case 'a':
-            show->at = optarg;
-            break;
-        case 'c':
-            engine->core = optarg;
-            break;
-        case 'E':
-            engine->name = optarg;
-            break;
-        case 'e':
-            IRL_PUSH(&show->arena, &show->expressions, optarg);
-            break;
-        case 'v':
-            if (access(optarg, R_OK) != 0)
-                return irl_misuse("cannot open the view file %s: %m", optarg);
-            IRL_PUSH(&show->arena, &show->launch.views, optarg);
-            break;
-        case 'j':
-            show->json = true;
-            break;
-        case 'h':
-            return irl_usage();
-        case 'd':
-            if (!irl_parse_int(optarg, 0, DEPTH_LIMIT, &show->depth))
-                return irl_misuse("--depth takes a number from 0 to %d", DEPTH_LIMIT);
-            break;
-        case 'l':
-            if (!show->graph || !irl_parse_int(optarg, 1, IRL_GRAPH_LIMIT, &show->limit))
-                return irl_misuse("--limit is for graph, and takes a number from 1 to %d",
-                                  IRL_GRAPH_LIMIT);
-            break;
-        case 'f':
-        case 'p':
-            if (!irl_parse_int(optarg, option == 'p', INT32_MAX,
-                               option == 'p' ? &engine->pid : &show->frame))
-                return irl_misuse("%s takes a number, not `%s`",
-                                  option == 'p' ? "--pid" : "--frame", optarg);
-            break;
-        default:
-            return irl_bad_option(option, argv[optind - 1]);
-        }
-    engine->program = optind < argc ? argv[optind++] : NULL;
-    while (optind < argc)
-        IRL_PUSH(&show->arena, &show->launch.args, argv[optind++]);
-    if (!engine->core && !engine->pid && (!show->at || !engine->program))
+    struct irl_launch *launch = &show->run.launch;
+    struct irl_options options = {&show->run.arena};
+    add_options(show, &options);
+    char **command;
+    int status = irl_parse_options(&options, argc, argv, &command);
+    if (status != IRL_GO_ON)
+        return status;
+    irl_run_set_command(&show->run, command);
+    IRL_EACH(path, &launch->views)
+        if (access(*path, R_OK) != 0)
+            return irl_misuse("cannot open the view file %s: %m", *path);
+    if (show->limit && !show->graph)
+        return irl_misuse("--limit is for graph");
+    if (!launch->engine.core && !launch->engine.pid && (!show->at || !launch->engine.program))
         return irl_misuse("%s needs --at and a program, or --core, or --pid", argv[0]);
     if (show->graph && show->json)
         return irl_misuse("--json is for show; `dot -Tjson` converts a graph");
-    engine->spare = engine->pid != 0;
-    show->launch.stop_on_entry = !show->at;
-    return -1;
+    if (!show->limit)
+        show->limit = IRL_GRAPH_DEFAULT;
+    launch->engine.spare = launch->engine.pid != 0;
+    launch->stop_on_entry = !show->at;
+    return IRL_GO_ON;
 }
 
 int irl_show_main(int argc, char **argv)
 {
+    static const struct irl_run_ops ops = {.started = set_breakpoint,
+                                           .stopped = on_stopped,
+                                           .breakpoint = on_breakpoint,
+                                           .finish = finish};
     bool graph = irl_equal(argv[0], "graph");
-    struct show show = {.graph = graph, .depth = graph ? INT32_MAX : 1, .limit = IRL_GRAPH_DEFAULT};
+    struct show show = {{&ops}, .graph = graph, .depth = graph ? INT32_MAX : 1};
     int status = parse_options(&show, argc, argv);
-    status = status < 0 ? irl_loop_run(run, &show) : status;
-    irl_arena_deinit(&show.arena);
+    if (status == IRL_GO_ON) {
+        struct irl_error *error = irl_run_program(&show.run);
+        if (error)
+            irl_complain("%s", error->message);
+        status = irl_succeeded(error) ? show.status : IRL_EXIT_FAILURE;
+    }
+    irl_arena_deinit(&show.run.arena);
     return status;
 }

@@ -116,7 +116,7 @@ static struct irl_type *class_in_frame(struct irl_frame *frame, const char *name
     return NULL;
 }
 
-// A class that nothing defines may still have a view, as TVM's and LLVM's nodes do.
+// A class that nothing defines may still have a view, as the nodes of some IRs do.
 static struct irl_type *class_named(struct guest *guest, const char *name)
 {
     struct irl_stop *stop = guest->viewer->stop;
@@ -301,8 +301,8 @@ static bool answer(struct guest *guest, const cJSON *request)
 static int serve(struct irl_loop *loop, void *arg)
 {
     struct guest *guest = arg;
-    guest->session =
-        irl_session_create(loop, &(struct irl_listener){.arg = guest, .output = on_output});
+    guest->session = irl_session_create(loop, &irl_all_frameworks,
+                                        &(struct irl_listener){.arg = guest, .output = on_output});
     for (bool open = true; open;) {
         IRL_AUTO_JSON *request = irl_dap_receive(&guest->line.reader, guest->line.input, -1);
         open = request && answer(guest, request);

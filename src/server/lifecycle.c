@@ -1,4 +1,5 @@
 // Requests that start, move and end the program.
+#include "irlens/hooks.h"
 #include "server.h"
 
 static void send_initialized(struct irl_server *server)
@@ -54,10 +55,11 @@ struct irl_error *irl_on_initialize(struct irl_exchange *exchange)
     irl_json_put_strings(exchange->body, "completionTriggerCharacters",
                          &(irl_strings){triggers, IRL_COUNT(triggers)});
     cJSON *filters = cJSON_AddArrayToObject(exchange->body, "exceptionBreakpointFilters");
-    for (size_t i = 0; i < IRL_COUNT(irl_exception_filters); i++) {
+    const struct irl_exception_filter *offered;
+    for (size_t i = 0; (offered = irl_session_filter(server->session, i)); i++) {
         cJSON *filter = irl_json_append(filters);
-        irl_json_put_string(filter, "filter", irl_exception_filters[i].name);
-        irl_json_put_string(filter, "label", irl_exception_filters[i].label);
+        irl_json_put_string(filter, "filter", offered->name);
+        irl_json_put_string(filter, "label", offered->label);
         irl_json_put_bool(filter, "default", false);
     }
     server->afterwards = send_initialized; // the session takes breakpoints before it has a program

@@ -101,7 +101,7 @@ static int serve(struct irl_loop *loop, void *arg)
 {
     struct irl_server *server = arg;
     struct irl_listener listener = irl_server_listener(server);
-    server->session = irl_session_create(loop, &listener);
+    server->session = irl_session_create(loop, &irl_all_frameworks, &listener);
     struct irl_channel *input =
         irl_channel_create(loop, server->input, irl_inbox_receive, &server->inbox);
     irl_set_deadline(&server->inbox.closing);

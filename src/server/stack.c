@@ -1,9 +1,10 @@
 // Requests about threads, frames and modules.
-#include "frame_style.h"
+#include "irlens/script_frames.h"
 #include "server.h"
 
 // A client that asks for a whole stack gets this much of an endless recursion, with its outermost.
 enum { UNPAGED_FRAME_LIMIT = 10000, OUTERMOST_SHOWN = 100, FOCUS_DEPTH_LIMIT = 1000 };
+enum { LABEL_LIMIT = 100, DEEPEST_KEPT = 4 };
 
 struct irl_error *irl_on_threads(struct irl_exchange *exchange)
 {
@@ -20,7 +21,7 @@ struct irl_error *irl_on_threads(struct irl_exchange *exchange)
 
 struct stack_row {
     struct irl_frame *frame;
-    uint64_t subject; // names a Python call or a line of IR that stands for the frame; or 0
+    uint64_t subject; // names a call of a script or a line of IR that stands for the frame; or 0
     const char *name; // NULL for the frame's own
     struct irl_line source;
     bool is_dim, is_users;
@@ -60,6 +61,18 @@ static void add_parameters(struct irl_viewer *viewer, struct irl_frame *frame, c
     irl_buf_putc(into, ')');
 }
 
+// The frame's name, with its innermost template arguments left out while it is too long.
+static const char *frame_label(struct irl_arena *arena, struct irl_frame *frame)
+{
+    const char *name = irl_frame_name(frame), *label = name;
+    for (int kept = DEEPEST_KEPT; kept >= 0 && strlen(label) > LABEL_LIMIT; kept--) {
+        IRL_AUTO_BUF shorter = {0};
+        irl_add_outer_name(&shorter, name, kept);
+        label = irl_arena_strdup(arena, irl_buf_text(&shorter));
+    }
+    return label;
+}
+
 static const char *formatted_name(struct irl_exchange *exchange, const struct stack_row *row)
 {
     const cJSON *format = irl_json_get(exchange->arguments, "format");
@@ -67,7 +80,7 @@ static const char *formatted_name(struct irl_exchange *exchange, const struct st
     IRL_AUTO_BUF name = {0};
     if (irl_json_bool(format, "module", false) && !row->name && frame->module)
         irl_buf_printf(&name, "%s!", frame->module->name);
-    irl_buf_puts(&name, row->name ? row->name : irl_frame_label(&exchange->arena, frame));
+    irl_buf_puts(&name, row->name ? row->name : frame_label(&exchange->arena, frame));
     if (!row->name && frame->has_debug)
         add_parameters(exchange->viewer, frame, format, &name);
     if (irl_json_bool(format, "line", false) && row->source.file)
@@ -109,12 +122,16 @@ static void add_row(struct listing *listing, struct stack_row row)
         put_row(listing->exchange, irl_json_append(listing->list), &row, listing->above_focus);
 }
 
-static void add_python_call(struct listing *listing, struct irl_frame *frame,
-                            const struct irl_python_call *call)
+static void add_script_frame(struct listing *listing, struct irl_frame *frame,
+                             const struct irl_script_frame *call)
 {
-    struct stack_row row = {frame, call->address, call->name, call->source,
-                            irl_python_call_is_dim(call)};
-    row.is_users = listing->above_focus && irl_python_call_is_users(call);
+    enum irl_role role = irl_session_script_role(listing->exchange->session, call->source.file);
+    struct stack_row row = {frame,
+                            call->address,
+                            call->name,
+                            call->source,
+                            .is_dim = role == IRL_ROLE_SKIPPED,
+                            .is_users = role == IRL_ROLE_USERS};
     if (row.source.file[0] == '<') { // code that came from no file
         row.name = irl_arena_format(&listing->exchange->arena, "%s (%s:%d)", row.name,
                                     row.source.file, row.source.line);
@@ -128,22 +145,24 @@ static void add_native_frame(struct listing *listing, struct irl_frame *frame)
     bool matters = listing->above_focus || listing->row >= listing->first;
     enum irl_role role =
         matters ? irl_session_role(listing->exchange->session, frame) : IRL_ROLE_USERS;
-    add_row(listing, (struct stack_row){frame, .source = frame->source,
-                                        .is_dim = matters && irl_frame_is_dim(frame, role),
-                                        .is_users = role == IRL_ROLE_USERS});
+    add_row(listing,
+            (struct stack_row){frame, .source = frame->source,
+                               .is_dim = matters &&
+                                         irl_session_dims(listing->exchange->session, frame, role),
+                               .is_users = role == IRL_ROLE_USERS});
 }
 
 // Without a frame of the user's, dimming everything would help nobody.
 static bool has_focus(struct irl_exchange *exchange, int thread)
 {
-    struct irl_python python = {.arena = &exchange->arena};
+    struct irl_script_reader scripts = {exchange->viewer, &exchange->arena};
     struct irl_frame *frame;
     for (size_t i = 0;
          i < FOCUS_DEPTH_LIMIT && (frame = irl_stack_frame(exchange->viewer->stop, thread, i));
          i++) {
-        irl_python_calls calls = irl_python_calls_in(&python, frame);
+        irl_script_frames calls = irl_script_frames_in(&scripts, frame);
         IRL_EACH(call, &calls)
-            if (irl_python_call_is_users(call))
+            if (irl_session_script_role(exchange->session, call->source.file) == IRL_ROLE_USERS)
                 return true;
         if (!calls.count && irl_session_role(exchange->session, frame) == IRL_ROLE_USERS)
             return true;
@@ -171,17 +190,17 @@ static int64_t list_rows(struct listing listing, int thread, int64_t first, int6
     listing.first = first;
     listing.end = end;
     struct irl_frame *frame, *last = irl_stack_frame(stop, thread, 0);
-    if (halt->op_text && halt->thread == thread && !listing.above_focus)
+    if (halt->top_text && halt->thread == thread && !listing.above_focus)
         add_row(&listing,
-                (struct stack_row){last, (uintptr_t)halt, halt->op_text, halt->op_source});
-    struct irl_python python = {.arena = &exchange->arena};
+                (struct stack_row){last, (uintptr_t)halt, halt->top_text, halt->top_source});
+    struct irl_script_reader scripts = {exchange->viewer, &exchange->arena};
     for (size_t index = 0; listing.row < end && (frame = irl_stack_frame(stop, thread, index));
          index++) {
         if (frame->skipped)
             add_row(&listing, gap_row(&exchange->arena, frame, frame->skipped));
-        irl_python_calls calls = irl_python_calls_in(&python, frame);
+        irl_script_frames calls = irl_script_frames_in(&scripts, frame);
         IRL_EACH(call, &calls)
-            add_python_call(&listing, frame, call);
+            add_script_frame(&listing, frame, call);
         if (!calls.count)
             add_native_frame(&listing, frame);
         last = frame;
@@ -248,7 +267,8 @@ static void put_scope(struct irl_exchange *exchange, cJSON *list, const struct i
 static bool is_frame_of_op(struct irl_exchange *exchange, const struct irl_frame *frame)
 {
     const struct irl_halt *halt = irl_session_halt(exchange->session);
-    return halt->op && halt->op_text && frame->thread == halt->thread && !frame->index &&
+    return halt->object.address && halt->top_text && frame->thread == halt->thread &&
+           !frame->index &&
            irl_json_int(exchange->arguments, "frameId", 0) ==
                irl_stand_in_frame_id(exchange->server, frame, (uintptr_t)halt);
 }

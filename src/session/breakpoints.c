@@ -3,9 +3,12 @@
 
 void irl_breakpoints_exited(struct irl_session *session)
 {
-    IRL_EACH(each, &session->breakpoints)
-        if ((*each)->service && (*each)->service->exited && !(*each)->refusal)
-            (*each)->service->exited(session, *each);
+    IRL_EACH(each, &session->breakpoints) {
+        const struct irl_breakpoint *breakpoint = *each;
+        const struct irl_service *service = breakpoint->service;
+        if (service && service->report_unreached && !breakpoint->refusal && !breakpoint->reached)
+            service->report_unreached(session, service, breakpoint->pattern);
+    }
 }
 
 void irl_breakpoints_reset(struct irl_session *session)
@@ -14,10 +17,8 @@ void irl_breakpoints_reset(struct irl_session *session)
         struct irl_breakpoint *breakpoint = *each;
         breakpoint->site_count = breakpoint->modules_searched = breakpoint->hits = 0;
         breakpoint->status.verified = breakpoint->reached = false;
-        breakpoint->has_code = breakpoint->met_driver = false;
-        breakpoint->file_kind = IRL_FILE_UNKNOWN;
+        breakpoint->has_code = breakpoint->line_offered = false;
         breakpoint->library = NULL;
-        irl_table_deinit(&breakpoint->patterns);
         irl_own_sites_forget(breakpoint);
         if (breakpoint->kind == IRL_BREAK_DATA)
             breakpoint->status.message = breakpoint->refusal =
@@ -27,7 +28,6 @@ void irl_breakpoints_reset(struct irl_session *session)
 
 void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint)
 {
-    irl_table_deinit(&breakpoint->patterns);
     irl_table_deinit(&breakpoint->own_modules);
     free(breakpoint->own_sites.at);
     irl_arena_deinit(&breakpoint->arena);
@@ -39,7 +39,22 @@ static const char *keep_text(struct irl_arena *arena, const char *text)
     return text && text[strspn(text, " \t\r\n")] ? irl_arena_strdup(arena, text) : NULL;
 }
 
-static struct irl_breakpoint *create(enum irl_breakpoint_kind kind,
+static bool names_a_place(enum irl_breakpoint_kind kind, const struct irl_breakpoint_spec *spec)
+{
+    switch (kind) {
+    case IRL_BREAK_DATA:
+        return spec->address && spec->size;
+    case IRL_BREAK_INSTRUCTION:
+        return spec->address;
+    case IRL_BREAK_SOURCE:
+        return spec->name && spec->line >= 1;
+    default:
+        return spec->name;
+    }
+}
+
+static struct irl_breakpoint *create(const struct irl_session *session,
+                                     enum irl_breakpoint_kind kind,
                                      const struct irl_breakpoint_spec *spec)
 {
     struct irl_breakpoint *breakpoint = irl_alloc(sizeof *breakpoint);
@@ -51,14 +66,12 @@ static struct irl_breakpoint *create(enum irl_breakpoint_kind kind,
     breakpoint->spec.hit_condition = keep_text(arena, spec->hit_condition);
     breakpoint->spec.log_message =
         spec->log_message && *spec->log_message ? irl_arena_strdup(arena, spec->log_message) : NULL;
-    bool by_address = kind == IRL_BREAK_DATA || kind == IRL_BREAK_INSTRUCTION;
-    if (by_address ? !spec->address || (kind == IRL_BREAK_DATA && !spec->size)
-                   : !breakpoint->spec.name || (kind == IRL_BREAK_SOURCE && spec->line < 1))
+    if (!names_a_place(kind, &breakpoint->spec))
         breakpoint->refusal = "it names no place to stop at";
     else
         breakpoint->refusal = irl_error_take(arena, irl_breakpoint_parse_hits(breakpoint));
     if (!breakpoint->refusal)
-        breakpoint->refusal = irl_error_take(arena, irl_service_assign(breakpoint));
+        breakpoint->refusal = irl_error_take(arena, irl_service_assign(session, breakpoint));
     if (breakpoint->spec.condition &&
         !irl_succeeded(
             irl_expr_parse(arena, breakpoint->spec.condition, NULL, &breakpoint->condition)))
@@ -76,27 +89,27 @@ static bool same_text(const char *a, const char *b)
 }
 
 // One that stays in its place keeps its id, its sites and, if it counts the same way, its count.
-static void inherit(struct irl_breakpoint *heir, struct irl_breakpoint *old)
+static void inherit(struct irl_breakpoint *new, struct irl_breakpoint *old)
 {
-    const struct irl_breakpoint_spec *a = &heir->spec, *b = &old->spec;
-    if (heir->status.id || heir->refusal ||
+    const struct irl_breakpoint_spec *a = &new->spec, *b = &old->spec;
+    if (new->status.id || new->refusal ||
         !(old->site_count || (old->service && old->status.verified)) ||
         !same_text(a->name, b->name) || a->line != b->line || a->column != b->column ||
         a->address != b->address || a->size != b->size || a->access != b->access)
         return;
-    heir->status = old->status;
-    heir->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
-    heir->reached = old->reached;
-    heir->has_code = old->has_code;
-    heir->done_column = old->done_column;
-    heir->engines_line = old->engines_line;
-    heir->modules_searched = old->modules_searched;
-    heir->site_count = old->site_count;
-    memcpy(heir->sites, old->sites, sizeof heir->sites);
-    heir->library = irl_arena_strdup(&heir->arena, old->library);
+    new->status = old->status;
+    new->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
+    new->reached = old->reached;
+    new->has_code = old->has_code;
+    new->done_column = old->done_column;
+    new->engines_line = old->engines_line;
+    new->modules_searched = old->modules_searched;
+    new->site_count = old->site_count;
+    memcpy(new->sites, old->sites, sizeof new->sites);
+    new->library = irl_arena_strdup(&new->arena, old->library);
     IRL_EACH(site, &old->own_sites)
-        IRL_PUSH(NULL, &heir->own_sites, *site);
-    heir->own_modules = old->own_modules;
+        IRL_PUSH(NULL, &new->own_sites, *site);
+    new->own_modules = old->own_modules;
     old->own_modules = (struct irl_table){0};
     old->site_count = old->own_sites.count = 0;
     old->service = NULL;
@@ -110,7 +123,7 @@ void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoin
         irl_breakpoints_follow_modules(session);
     size_t old_count = session->breakpoints.count;
     for (size_t i = 0; i < count; i++)
-        IRL_PUSH(NULL, &session->breakpoints, create(kind, &specs[i]));
+        IRL_PUSH(NULL, &session->breakpoints, create(session, kind, &specs[i]));
     for (size_t i = old_count; i-- > 0;) {
         struct irl_breakpoint *old = session->breakpoints.at[i];
         if (old->kind != kind || (kind == IRL_BREAK_SOURCE && !same_text(old->spec.name, file)))
@@ -130,8 +143,8 @@ void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoin
             session->breakpoints.at[session->breakpoints.count - count + i];
         if (!breakpoint->status.id && session->engine && !breakpoint->refusal)
             irl_breakpoint_place(session, breakpoint);
-        breakpoint->status.id =
-            breakpoint->status.id ? breakpoint->status.id : ++session->last_breakpoint_id;
+        if (!breakpoint->status.id)
+            breakpoint->status.id = ++session->last_breakpoint_id;
         ret[i] = breakpoint->status;
     }
     if (session->engine)

@@ -1,5 +1,5 @@
-// Children are not debugged, so a breakpoint in TVM would be missed without a word if the compiler
-// ran in one. No engine reports all descendants, so /proc is looked at from time to time.
+// Children are not debugged, so a breakpoint in a compiler would be missed without a word if
+// that ran in one. No engine reports all descendants, so /proc is looked at from time to time.
 #include "internal.h"
 
 #include <dirent.h>
@@ -8,7 +8,8 @@
 enum { PERIOD_NS = 150 * 1000 * 1000, PROC_FILE_LIMIT = 1 << 24, NOTE_LIMIT = 8 };
 
 struct process {
-    bool in_family, has_tvm, settled; // settled: there is no more to say of it
+    bool in_family, settled;               // settled: there is no more to say of it
+    const struct irl_framework *framework; // that it had loaded at the last look, or NULL
 };
 
 struct irl_children {
@@ -44,22 +45,33 @@ static struct process *process_for(struct irl_session *session, pid_t pid)
     return process;
 }
 
+static const struct irl_framework *loaded_framework(const struct irl_frameworks *frameworks,
+                                                    pid_t pid)
+{
+    IRL_AUTO_BUF maps = {0};
+    if (!read_proc(pid, "maps", &maps))
+        return NULL;
+    IRL_EACH_FRAMEWORK(framework, frameworks)
+        if (framework->library_mark && strstr(maps.data, framework->library_mark))
+            return framework;
+    return NULL;
+}
+
 // It takes two sightings: between fork and exec, any child has its parent's libraries.
 static void look_at(struct irl_session *session, pid_t pid, struct process *process)
 {
-    IRL_AUTO_BUF maps = {0};
-    bool had_tvm = process->has_tvm;
-    process->has_tvm = read_proc(pid, "maps", &maps) && strstr(maps.data, "/libtvm");
-    if (!had_tvm || !process->has_tvm)
+    const struct irl_framework *before = process->framework;
+    process->framework = loaded_framework(session->catalog->frameworks, pid);
+    if (!before || !process->framework)
         return;
     process->settled = true;
     session->children->notes++;
     IRL_AUTO_FREE char *command = irl_process_command(pid);
     irl_session_say(session,
-                    "irlens: child process %d has loaded TVM, and breakpoints do not apply to it: "
+                    "irlens: child process %d has loaded %s, and breakpoints do not apply to it: "
                     "%.*s\nTo debug it, set followChild to a part of that command line (GDB only), "
                     "or attach with \"pid\": %d.",
-                    pid, IRL_COMMAND_SHOWN, command, pid);
+                    pid, process->framework->name, IRL_COMMAND_SHOWN, command, pid);
 }
 
 static void look(struct irl_session *session)

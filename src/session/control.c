@@ -1,9 +1,7 @@
 // Running and stopping: which stops the user sees, and what follows those that stay hidden.
-#include "passes.h"
+#include "hooks.h"
 
 #include <signal.h>
-
-enum { HOLD_TIMEOUT_MS = 10000, POLL_MS = 20 };
 
 static struct irl_error *move(struct irl_session *session, enum irl_resume how, int thread)
 {
@@ -111,16 +109,6 @@ void irl_session_go(struct irl_session *session)
         go_on(session, IRL_RESUME_CONTINUE, engine->thread);
 }
 
-static bool has_stopped(struct irl_engine *engine)
-{
-    engine->ops->poll(engine);
-    IRL_EACH(event, &engine->events)
-        if (event->kind == IRL_EVENT_STOPPED || event->kind == IRL_EVENT_EXITED ||
-            event->kind == IRL_EVENT_LOST)
-            return true;
-    return false;
-}
-
 struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resume how, int thread)
 {
     struct irl_viewer *viewer;
@@ -129,7 +117,7 @@ struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resum
         return irl_fail("a core file cannot run");
     thread = thread ? thread : session->halt.thread;
     if (how != IRL_RESUME_CONTINUE && !irl_stack_frame(session->stop, thread, 0)) {
-        if (!has_stopped(session->engine))
+        if (!irl_engine_has_stopped(session->engine))
             return irl_stack_failure(session->stop, thread);
         how = IRL_RESUME_CONTINUE; // it has been killed, and its exit comes next
     }
@@ -145,10 +133,12 @@ struct irl_error *irl_session_resume(struct irl_session *session, enum irl_resum
     return error;
 }
 
-static struct irl_error *interrupt(struct irl_session *session)
+struct irl_error *irl_session_step_into(struct irl_session *session, int thread, uint64_t target)
 {
-    session->interrupts++;
-    return session->engine->ops->interrupt(session->engine);
+    session->steps.chosen_target = target;
+    struct irl_error *error = irl_session_resume(session, IRL_RESUME_STEP_IN, thread);
+    session->steps.chosen_target = 0;
+    return error;
 }
 
 struct irl_error *irl_session_pause(struct irl_session *session, int thread)
@@ -159,22 +149,7 @@ struct irl_error *irl_session_pause(struct irl_session *session, int thread)
         return NULL;
     session->pause_wanted = true;
     session->pause_thread = thread;
-    return has_stopped(session->engine) ? NULL : interrupt(session);
-}
-
-struct irl_error *irl_session_hold(struct irl_session *session)
-{
-    if (session->state != IRL_SESSION_RUNNING || session->stop || has_stopped(session->engine))
-        return NULL;
-    IRL_TRY(interrupt(session));
-    for (uint64_t until = irl_now_ms() + HOLD_TIMEOUT_MS;
-         irl_now_ms() < until && !irl_interrupted();) {
-        uint64_t ticket = irl_loop_ticket(session->loop);
-        if (has_stopped(session->engine))
-            return NULL;
-        irl_loop_wait(session->loop, ticket, POLL_MS);
-    }
-    return irl_fail("the program did not stop");
+    return irl_engine_has_stopped(session->engine) ? NULL : irl_session_interrupt(session);
 }
 
 static bool was_hit(const struct irl_event *event, int site)
@@ -205,7 +180,7 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         irl_site_remove(session, &session->entry_site);
     if (at_loader || (event->cause == IRL_CAUSE_BREAKPOINT && !event->hit_count)) // a new process
         irl_stop_list_modules(session->stop);
-    if (session->hooks.pid != session->engine->pid ||
+    if (session->hooks.are_stale || session->hooks.pid != session->engine->pid ||
         session->hooks.generation != session->target->modules->generation)
         irl_breakpoints_retry(session);
 

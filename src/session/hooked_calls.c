@@ -4,8 +4,10 @@
 
 static void destroy(struct irl_session *session, struct irl_hooked_call *call)
 {
-    if (call->hook->forget)
-        call->hook->forget(session, call);
+    if (call->pass && call->pass->phase != IRL_PASS_AFTER)
+        irl_history_tell(session->history,
+                         &(struct irl_history_event){IRL_PASS_WAS_LEFT, .pass = call->pass});
+    irl_pass_unref(call->pass);
     free(call->data);
     free(call);
 }
@@ -28,7 +30,19 @@ struct irl_hooked_call *irl_call_keep(struct irl_session *session,
 void irl_call_await(struct irl_session *session, struct irl_hooked_call *kept)
 {
     kept->awaited = true;
-    irl_hooks_guard(session, kept->return_address);
+    struct irl_module *module = irl_modules_at(session->target->modules, kept->return_address);
+    irl_hook_site_add(session,
+                      (struct irl_hook_site){.module = module, .address = kept->return_address});
+}
+
+struct irl_hooked_call *irl_call_at(struct irl_session *session, const struct irl_hook *hook,
+                                    uint64_t cfa)
+{
+    IRL_EACH(call, &session->hooks.calls)
+        if ((*call)->hook == hook && (*call)->thread == session->stop->thread &&
+            (*call)->cfa == cfa)
+            return *call;
+    return NULL;
 }
 
 // A tail call takes over the frame of its caller, which then lasts as long as it does.

@@ -1,9 +1,11 @@
 // A session's state, shared by its files.
 #pragma once
 
+#include "irlens/hooks.h"
 #include "irlens/linespec.h"
-#include "irlens/session.h"
 #include "step.h"
+
+typedef IRL_VEC(const struct irl_service *) irl_service_list;
 
 /** See own_sites.c. */
 struct irl_own_site {
@@ -25,9 +27,8 @@ struct irl_breakpoint {
     bool has_code;                     // the engine has placed it
     int engines_line;                  // where it has, or 0
     uint64_t line_address;             // see irl_site; 0 once the line has been checked
-    enum { IRL_FILE_UNKNOWN, IRL_FILE_OF_PROGRAM, IRL_FILE_OF_IR } file_kind;
-    bool met_driver;           // for `pattern:`, in this run
-    struct irl_table patterns; // that it has been compared with
+    bool line_offered;                 // to the services, in this run
+    irl_service_list line_services;    // that have taken it then
     int sites[IRL_WATCH_SLOTS];
     size_t site_count;
     IRL_VEC(struct irl_own_site) own_sites; // on the heap
@@ -62,22 +63,22 @@ struct irl_hooks {
     struct irl_table finds;                  // by hook and module
     unsigned generation;                     // of the modules at the last sync
     pid_t pid;                               // of the process then
+    bool are_stale;                          // what is wanted may have changed since
+    IRL_VEC(struct irl_kept_state {
+        const struct irl_hook_state *kind;
+        void *state;
+    })
+    states;
 };
 
-/** An op that has been stopped at as it was replaced, and is not yet erased. */
-struct irl_retired_op {
-    uint64_t op, location, pattern;
-};
-
-/** See passes.h. */
-struct irl_passes {
-    struct irl_ir_source source;
-    IRL_VEC(const struct irl_pass_name *) names; // of those that have begun
-    struct irl_table names_by_key;
-    const struct irl_pass *at_hook; // that began or ended at the stop numbered `at_stop`
-    unsigned at_stop;
-    int at_thread;
-    uint64_t unasked; // passes that began while no breakpoint was on any
+/** What the frameworks offer, gathered once. */
+struct irl_catalog {
+    struct irl_arena arena;
+    const struct irl_frameworks *frameworks;
+    irl_service_list services;
+    IRL_VEC(const struct irl_exception_filter *) filters;
+    irl_strings symbol_marks; // ends with NULL
+    struct irl_service before_pass, after_pass;
 };
 
 /** What irl_libraries_sync() has seen. */
@@ -98,6 +99,8 @@ struct irl_temporary {
 struct irl_session {
     struct irl_loop *loop;
     struct irl_listener listener;
+    struct irl_catalog *catalog;
+    struct irl_history *history;
     enum irl_session_state state;
     IRL_VEC(struct irl_breakpoint *) breakpoints;
     int last_breakpoint_id;
@@ -118,10 +121,7 @@ struct irl_session {
     struct irl_step_memory steps;
     struct irl_libraries libraries;
     struct irl_hooks hooks;
-    struct irl_passes passes;
-    IRL_VEC(struct irl_retired_op) retired_ops;
-    uint64_t pattern_slot; // of matchAndRewrite() in a vtable, once it is known
-    uint64_t last_error;   // a hash of TVM's error that was last stopped at
+    uint64_t unasked_passes; // that began while nothing asked for any
     int entry_site, loader_site;
     int removed_sites[IRL_HIT_LIMIT]; // the latest, whose hits may still be on their way
     size_t removed_count;
@@ -137,78 +137,39 @@ struct irl_session {
     IRL_VEC(struct irl_temporary) temporaries; // that expressions have made, in the stop's arena
 };
 
-void irl_session_say(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
-/** Starts a stop, with new modules if the process has run another executable. */
-struct irl_error *irl_session_open_stop(struct irl_session *session, int thread);
-void irl_session_close_stop(struct irl_session *session);
-/** Runs the destructors of all but the first @p kept of the stop's temporaries, the latest first.
- */
-void irl_session_destroy_temporaries(struct irl_session *session, size_t kept);
-/** Ends the session after a failure that it cannot go on from. Takes @p error. */
-void irl_session_abort(struct irl_session *session, struct irl_error *error);
-void irl_session_on_stop(struct irl_session *session, const struct irl_event *event);
-/** Brings a running program to a hidden stop, from which the next pump resumes it. */
-struct irl_error *irl_session_hold(struct irl_session *session);
+// The files, from the bottom up: each calls only those before it. step.h has those of steps, and
+// hooks.h those of hooks.
 
-void irl_threads_on_event(struct irl_session *session, int thread, bool started);
+// ---- state.c ----
+
+/** Passes on text that may not be valid UTF-8. */
+void irl_session_output(struct irl_session *session, const char *category, const char *text);
+
+// ---- program.c ----
 
 struct irl_error *irl_program_launch(struct irl_session *session);
 /** Passes on the program's output. With @p last, all that it has written. */
 bool irl_program_pump(struct irl_session *session, bool last);
 void irl_program_close(struct irl_session *session);
 
-/** From now on, the pump names each descendant of the program that loads TVM. */
+// ---- children.c ----
+
+/** From now on, the pump names each descendant of the program that loads a framework. */
 void irl_children_watch(struct irl_session *session);
 void irl_children_pump(struct irl_session *session);
 void irl_children_close(struct irl_session *session);
 
-/** A site of irlens's own at an address; 0 if the engine refuses. */
-int irl_site_plant_at(struct irl_session *session, uint64_t address);
-/** Removes a site, if @p *site is one, and clears it. */
-void irl_site_remove(struct irl_session *session, int *site);
-/** Whether each site that was hit is, or has been, one of the session's. */
-bool irl_breakpoints_know(const struct irl_session *session, const struct irl_event *event);
-bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site);
-/** Gives a breakpoint its sites or its service, and sets its status. */
-void irl_breakpoint_place(struct irl_session *session, struct irl_breakpoint *breakpoint);
-void irl_breakpoint_unplant(struct irl_session *session, struct irl_breakpoint *breakpoint);
-/** Plants or removes the loader's site, as the breakpoints and hooks now need. */
-void irl_watch_loader(struct irl_session *session);
-void irl_breakpoints_plant(struct irl_session *session);
-/** After the engine has gone. */
-void irl_breakpoints_reset(struct irl_session *session);
-void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site);
-/** The user's breakpoint there goes too. A site of irlens's own is planted again. */
-void irl_breakpoints_site_deleted(struct irl_session *session, int site);
-/** After an exec. */
-void irl_breakpoints_drop_addresses(struct irl_session *session);
-/** Adds and removes sites as modules have come and gone. */
-void irl_breakpoints_follow_modules(struct irl_session *session);
-/** Looks again for the files and hooks of those that are pending, after modules were loaded. */
-void irl_breakpoints_retry(struct irl_session *session);
-/** Lets services say what never happened. */
-void irl_breakpoints_exited(struct irl_session *session);
-void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint);
-/** Sets `when` from the spec's hit condition. */
-struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint);
-/** Applies conditions, counts and log messages. Fills in the halt for those that do stop. */
-void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event);
-void irl_describe_exception(struct irl_session *session, struct irl_frame *frame, bool caught);
+// ---- changed_files.c ----
 
-/** Searches the modules that are new to a planted breakpoint, and drops the sites in those that
- * have gone. */
-void irl_own_sites_sync(struct irl_session *session, struct irl_breakpoint *breakpoint);
-void irl_own_sites_remove(struct irl_session *session, struct irl_breakpoint *breakpoint);
-/** After the engine has gone. */
-void irl_own_sites_forget(struct irl_breakpoint *breakpoint);
-/** Whether a hit counts. One at the engine's place does not, if irlens has found a better. */
-bool irl_own_sites_admit(struct irl_session *session, struct irl_breakpoint *breakpoint);
-/** Where a breakpoint with a column stops in @p module, with columns as @p spec counts them.
- * @param[out] done_column See irl_stop. */
-irl_lines irl_column_places(struct irl_session *session, const struct irl_breakpoint_spec *spec,
-                            struct irl_module *module, struct irl_arena *arena, int *done_column);
+/** Takes the failure of an expression. A name may be unknown because its file was overwritten. */
+struct irl_error *irl_session_blame_change(struct irl_session *session, struct irl_error *error);
+
+// ---- libraries.c ----
+
 /** Tells the engine of libraries that it cannot find. True if breakpoints must be planted anew. */
 bool irl_libraries_sync(struct irl_session *session);
+
+// ---- sources.c ----
 
 /** Whether a file that debug info names is the one that the user calls @p local. */
 bool irl_source_is(struct irl_session *session, const char *spelled, const char *local);
@@ -221,5 +182,120 @@ const char *irl_source_spelling(struct irl_session *session, struct irl_arena *a
 /** Adds to the source map if units of @p module name the files near @p local by another path. */
 bool irl_source_learn(struct irl_session *session, struct irl_module *module, const char *local);
 
-/** Takes the failure of an expression. A name may be unknown because its file was overwritten. */
-struct irl_error *irl_session_blame_change(struct irl_session *session, struct irl_error *error);
+// ---- hold.c ----
+
+/** Whether the engine has a stop, an exit or its own loss to tell of. */
+bool irl_engine_has_stopped(struct irl_engine *engine);
+struct irl_error *irl_session_interrupt(struct irl_session *session);
+/** Brings a running program to a hidden stop, from which the next pump resumes it. */
+struct irl_error *irl_session_hold(struct irl_session *session);
+/** A site of irlens's own at an address; 0 if the engine refuses. */
+int irl_site_plant_at(struct irl_session *session, uint64_t address);
+/** Removes a site, if @p *site is one, and clears it. */
+void irl_site_remove(struct irl_session *session, int *site);
+
+// ---- ask_engine.c, invoke.c and dump.c: running code in the program, at the user's word ----
+
+/** Adds the same expression as one line, which every engine reads as that. */
+struct irl_error *irl_add_as_one_line(struct irl_buf *into, const char *text);
+struct irl_error *irl_session_ask_engine(struct irl_session *session, struct irl_frame *frame,
+                                         const char *text, struct irl_value *ret);
+/** Calls a function by its address. */
+struct irl_error *irl_session_invoke(struct irl_session *session, struct irl_frame *frame,
+                                     const struct irl_invocation *invocation,
+                                     struct irl_value *ret);
+/** Zeroed memory from the program's own heap. */
+struct irl_error *irl_session_allocate(struct irl_session *session, struct irl_frame *frame,
+                                       uint64_t size, uint64_t *ret);
+/** Runs the destructors of all but the first @p kept of the stop's temporaries, the latest first.
+ */
+void irl_session_destroy_temporaries(struct irl_session *session, size_t kept);
+/** The text that the program's own printer gives for an IR node. */
+struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
+                                   const struct irl_value *value, struct irl_value *ret);
+
+// ---- columns.c and own_sites.c ----
+
+/** Where a breakpoint with a column stops in @p module, with columns as @p spec counts them.
+ * @param[out] done_column See irl_stop. */
+irl_lines irl_column_places(struct irl_session *session, const struct irl_breakpoint_spec *spec,
+                            struct irl_module *module, struct irl_arena *arena, int *done_column);
+/** Searches the modules that are new to a planted breakpoint, and drops the sites in those that
+ * have gone. */
+void irl_own_sites_sync(struct irl_session *session, struct irl_breakpoint *breakpoint);
+void irl_own_sites_remove(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** After the engine has gone. */
+void irl_own_sites_forget(struct irl_breakpoint *breakpoint);
+/** Whether a hit counts. One at the engine's place does not, if irlens has found a better. */
+bool irl_own_sites_admit(struct irl_session *session, struct irl_breakpoint *breakpoint);
+
+// ---- sites.c ----
+
+/** Whether each site that was hit is, or has been, one of the session's. */
+bool irl_breakpoints_know(const struct irl_session *session, const struct irl_event *event);
+bool irl_breakpoint_has_site(const struct irl_breakpoint *breakpoint, int site);
+/** Gives a breakpoint its sites or its service, and sets its status. */
+void irl_breakpoint_place(struct irl_session *session, struct irl_breakpoint *breakpoint);
+void irl_breakpoint_unplant(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** Plants or removes the loader's site, as the breakpoints and hooks now need. */
+void irl_watch_loader(struct irl_session *session);
+void irl_breakpoints_plant(struct irl_session *session);
+void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site);
+/** The user's breakpoint there goes too. A site of irlens's own is planted again. */
+void irl_breakpoints_site_deleted(struct irl_session *session, int site);
+/** After an exec. */
+void irl_breakpoints_drop_addresses(struct irl_session *session);
+/** Adds and removes sites as modules have come and gone. */
+void irl_breakpoints_follow_modules(struct irl_session *session);
+/** Looks again for the files and hooks of those that are pending, after modules were loaded. */
+void irl_breakpoints_retry(struct irl_session *session);
+
+// ---- triggers.c ----
+
+/** Sets `when` from the spec's hit condition. */
+struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint);
+/** Applies conditions, counts and log messages. Fills in the halt for those that do stop. */
+void irl_breakpoints_trigger(struct irl_session *session, const struct irl_event *event);
+
+// ---- breakpoints.c ----
+
+/** After the engine has gone. */
+void irl_breakpoints_reset(struct irl_session *session);
+/** Lets services say what never happened. */
+void irl_breakpoints_exited(struct irl_session *session);
+void irl_breakpoint_destroy(struct irl_breakpoint *breakpoint);
+
+// ---- passes.c and pass_context.c ----
+
+/** Before the program resumes: a breakpoint may have been set on the end of a running pass. */
+void irl_passes_resume(struct irl_session *session);
+void irl_pass_report_unseen(struct irl_session *session, const struct irl_service *service,
+                            const char *pattern);
+/** Its argument is the session. */
+irl_locate_fn irl_pass_context;
+
+// ---- catalog.c ----
+
+struct irl_catalog *irl_catalog_create(const struct irl_frameworks *frameworks);
+void irl_catalog_destroy(struct irl_catalog *catalog);
+
+// ---- threads.c ----
+
+void irl_threads_on_event(struct irl_session *session, int thread, bool started);
+
+// ---- stop.c ----
+
+/** Starts a stop, with new modules if the process has run another executable. */
+struct irl_error *irl_session_open_stop(struct irl_session *session, int thread);
+void irl_session_close_stop(struct irl_session *session);
+/** Forgets the executable, and all that was learnt of it. */
+void irl_session_drop_target(struct irl_session *session);
+
+// ---- end.c ----
+
+/** Ends the session after a failure that it cannot go on from. Takes @p error. */
+void irl_session_abort(struct irl_session *session, struct irl_error *error);
+
+// ---- control.c ----
+
+void irl_session_on_stop(struct irl_session *session, const struct irl_event *event);

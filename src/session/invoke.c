@@ -1,6 +1,6 @@
 // Calling a function by its address. irlens puts each argument where the ABI wants it, and gives
 // the engine only words and doubles, so no engine's idea of the types comes into it.
-#include "calls.h"
+#include "internal.h"
 
 #include <math.h>
 

@@ -1,60 +1,15 @@
-// `pass:` and `after-pass:` breakpoints, and the record of the passes that are running.
-#include "passes.h"
+// `pass:` and `after-pass:` breakpoints, and the passes that each thread is in.
+#include "hooks.h"
+#include "irlens/copies.h"
 
 enum { COSTLY_PASSES = 5000 };
 
-static bool is_tracking(struct irl_session *session)
+static bool end_is_wanted(struct irl_session *session, const struct irl_pass *pass)
 {
-    return !session->launch.no_pass_hooks;
-}
-
-static const char pending[] =
-    "pending: no module that is loaded has symbols for TVM's or MLIR's pass manager";
-static const struct irl_hook *const beginnings[] = {&irl_tvm_pass_begins, &irl_mlir_pass_runs,
-                                                    NULL};
-static const struct irl_hook *const ends[] = {&irl_tvm_pass_begins, &irl_tvm_pass_ends,
-                                              &irl_mlir_pass_runs, NULL};
-
-static bool is_tracing(struct irl_session *session)
-{
-    return session->listener.pass != NULL;
-}
-
-const struct irl_service irl_before_pass = {.prefix = "pass:",
-                                            .wanted = is_tracking,
-                                            .hooks = beginnings,
-                                            .pending = pending,
-                                            .exited = irl_pass_report_unseen},
-                         irl_after_pass = {.prefix = "after-pass:",
-                                           .wanted = is_tracing,
-                                           .hooks = ends,
-                                           .pending = pending,
-                                           .exited = irl_pass_report_unseen};
-
-struct irl_pass_name *irl_pass_name_for(struct irl_session *session, uint64_t key)
-{
-    struct irl_passes *passes = &session->passes;
-    struct irl_pass_name *name = irl_table_get(&passes->names_by_key, key);
-    if (!name) {
-        name = IRL_NEW(&session->arena, struct irl_pass_name);
-        irl_table_put(&passes->names_by_key, key, name);
-        IRL_PUSH(&session->arena, &passes->names, name);
-    }
-    return name;
-}
-
-static bool awaits(const struct irl_breakpoint *breakpoint, const struct irl_pass_name *name)
-{
-    return breakpoint->service == &irl_after_pass && !breakpoint->refusal &&
-           irl_breakpoint_fits(breakpoint, &name->all);
-}
-
-bool irl_pass_end_is_wanted(const struct irl_session *session, const struct irl_pass_name *name)
-{
-    IRL_EACH(breakpoint, &session->breakpoints)
-        if (awaits(*breakpoint, name))
+    IRL_EACH_BREAKPOINT(breakpoint, session, &session->catalog->after_pass)
+        if (irl_pass_name_fits(pass->name, breakpoint->pattern))
             return true;
-    return session->listener.pass != NULL;
+    return irl_history_wants(session->history, IRL_PASS_ENDS);
 }
 
 static bool mentions_changes(const char *text)
@@ -62,140 +17,138 @@ static bool mentions_changes(const char *text)
     return text && (strstr(text, "$diff") || strstr(text, "$changes"));
 }
 
-// Printing the IR is the dearest part of a hidden stop, so it is done only for whoever may look.
-static bool text_is_wanted(const struct irl_session *session, const struct irl_pass_name *name)
+// Keeping the IR is the dearest part of a hidden stop, so it is done only for whoever may look.
+static bool changes_are_wanted(struct irl_session *session, const struct irl_pass *pass)
 {
-    IRL_EACH(each, &session->breakpoints) {
-        const struct irl_breakpoint_spec *spec = &(*each)->spec;
-        if (awaits(*each, name) && (!spec->log_message || mentions_changes(spec->log_message) ||
-                                    mentions_changes(spec->condition)))
+    IRL_EACH_BREAKPOINT(breakpoint, session, &session->catalog->after_pass) {
+        const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+        bool may_look = !spec->log_message || mentions_changes(spec->log_message) ||
+                        mentions_changes(spec->condition);
+        if (may_look && irl_pass_name_fits(pass->name, breakpoint->pattern))
             return true;
     }
-    return session->listener.pass != NULL;
-}
-
-static void keep_text(struct irl_session *session, struct irl_pass *pass)
-{
-    const char *text = irl_pass_text(&session->viewer, pass);
-    pass->before = irl_interrupted() ? NULL : irl_strdup(text);
-}
-
-static void tell(struct irl_session *session, enum irl_pass_event event,
-                 const struct irl_pass *pass)
-{
-    if (session->listener.pass)
-        session->listener.pass(session->listener.arg, event, pass,
-                               event == IRL_PASS_WAS_LEFT ? NULL : &session->viewer);
+    return false;
 }
 
 // A pass that an exception has left must not pass for the parent of the next. This frees records,
 // and all of them if the stack has gone with the process, so the caller must hold none.
 static void forget_left_passes(struct irl_session *session)
 {
-    if (session->listener.pass)
+    if (irl_history_wants(session->history, IRL_PASS_EVENTS))
         irl_calls_check(session, irl_stack_frame(session->stop, session->stop->thread, 0));
 }
 
-static void tell_of(struct irl_session *session, enum irl_pass_event event, struct irl_pass *pass)
+static unsigned count_running_passes(const struct irl_session *session, int thread)
 {
-    if (!session->listener.pass)
+    unsigned count = 0;
+    IRL_EACH(call, &session->hooks.calls)
+        count +=
+            (*call)->thread == thread && (*call)->pass && (*call)->pass->phase != IRL_PASS_AFTER;
+    return count;
+}
+
+static void make_current(struct irl_session *session, struct irl_pass *pass)
+{
+    irl_pass_ref(pass);
+    irl_pass_unref(session->halt.pass);
+    session->halt.pass = pass;
+}
+
+static void tell(struct irl_session *session, enum irl_history_event_kind kind,
+                 struct irl_pass *pass)
+{
+    if (!irl_history_wants(session->history, kind))
         return;
-    const struct irl_frame *top = irl_stack_frame(session->stop, session->stop->thread, 0);
-    if (event == IRL_PASS_BEGINS)
-        for (const struct irl_hooked_call *call = NULL;
-             (call = irl_call_around(session, top, NULL, call));)
-            pass->depth += irl_pass_of(call) && irl_pass_of(call) != pass;
-    irl_program_pump(session, true);
-    tell(session, event, pass);
+    irl_program_pump(session, true); // what the program wrote before comes before
+    irl_history_tell(session->history, &(struct irl_history_event){kind, &session->viewer, pass});
 }
 
 static bool offer(struct irl_session *session, const struct irl_service *service,
                   struct irl_pass *pass)
 {
-    session->passes.at_hook = pass;
-    session->passes.at_thread = session->stop->thread;
-    session->passes.at_stop = session->stop->serial;
-    if (!irl_service_hit(session, service, &pass->name->all))
-        return false;
-    irl_halt_describe(session, "%s pass %s%s", pass->phase == IRL_PASS_AFTER ? "after" : "before",
-                      irl_pass_title(&session->viewer, pass), pass->failed ? ", which failed" : "");
-    return true;
+    bool stops = false;
+    IRL_EACH_BREAKPOINT(breakpoint, session, service)
+        if (irl_pass_name_fits(pass->name, breakpoint->pattern))
+            stops |= irl_breakpoint_hit(session, breakpoint);
+    if (stops)
+        irl_halt_describe(
+            session, "%s pass %s%s", pass->phase == IRL_PASS_AFTER ? "after" : "before",
+            irl_pass_title(&session->viewer, pass), pass->failed ? ", which failed" : "");
+    return stops;
 }
 
 static void count_cost(struct irl_session *session)
 {
-    bool asked_for = session->listener.pass != NULL;
-    IRL_EACH(breakpoint, &session->breakpoints)
-        asked_for |=
-            (*breakpoint)->service == &irl_before_pass || (*breakpoint)->service == &irl_after_pass;
-    if (!asked_for && ++session->passes.unasked == COSTLY_PASSES)
+    const struct irl_catalog *catalog = session->catalog;
+    bool asked_for = irl_history_wants(session->history, IRL_PASS_ENDS) ||
+                     irl_service_next(session, &catalog->before_pass, &(size_t){0}) ||
+                     irl_service_next(session, &catalog->after_pass, &(size_t){0});
+    if (!asked_for && ++session->unasked_passes == COSTLY_PASSES)
         irl_session_say(session,
                         "irlens: the program has been stopped at the start of %d passes, to keep "
                         "the IR scope up to date. It runs faster with \"passHooks\": false.",
                         COSTLY_PASSES);
 }
 
-struct irl_hooked_call *irl_pass_begin(struct irl_session *session,
-                                       const struct irl_hooked_call *call, struct irl_pass pass)
+void irl_pass_begin(struct irl_session *session, const struct irl_hooked_call *call,
+                    const struct irl_pass *pass)
 {
+    irl_calls_prune(session, call);
     forget_left_passes(session);
+    struct irl_pass *running = irl_pass_create(pass);
+    running->thread = call->thread;
+    running->depth = count_running_passes(session, call->thread);
     struct irl_hooked_call *kept = irl_call_keep(session, call);
-    struct irl_pass *running = kept->data = irl_alloc(sizeof pass);
-    *running = pass;
+    kept->pass = running;
+    kept->awaited = false;
+    make_current(session, running);
     count_cost(session);
-    tell_of(session, IRL_PASS_BEGINS, running);
-    bool stops = offer(session, &irl_before_pass, running);
-    if (stops || text_is_wanted(session, pass.name))
-        keep_text(session, running);
-    return kept;
+    tell(session, IRL_PASS_BEGINS, running);
+    if (offer(session, &session->catalog->before_pass, running) ||
+        changes_are_wanted(session, running))
+        irl_pass_keep_ir(&session->viewer, running);
+    if (running->ends_on_return && end_is_wanted(session, running))
+        irl_call_await(session, kept);
 }
 
 void irl_pass_end(struct irl_session *session, struct irl_pass *pass)
 {
     pass->phase = IRL_PASS_AFTER;
-    // The record may go before the stop does.
-    struct irl_pass *copy = irl_arena_copy(&session->stop->arena, pass, sizeof *pass);
-    copy->before = irl_arena_strdup(&session->stop->arena, pass->before);
-    copy->functions = (irl_addresses){0};
+    pass->thread = session->stop->thread;
+    make_current(session, pass); // its call's record may go before the stop does
     forget_left_passes(session);
-    tell_of(session, IRL_PASS_ENDS, copy);
-    offer(session, &irl_after_pass, copy);
-}
-
-void irl_pass_forget(struct irl_session *session, struct irl_hooked_call *call)
-{
-    struct irl_pass *pass = call->data;
-    if (!pass)
-        return;
-    if (session->passes.at_hook == pass)
-        session->passes.at_hook = NULL;
-    if (pass->phase != IRL_PASS_AFTER)
-        tell(session, IRL_PASS_WAS_LEFT, pass);
-    free((char *)pass->before);
-    free(pass->functions.at);
-}
-
-struct irl_pass *irl_pass_of(const struct irl_hooked_call *call)
-{
-    return call->hook->forget == irl_pass_forget ? call->data : NULL;
+    tell(session, IRL_PASS_ENDS, pass);
+    offer(session, &session->catalog->after_pass, pass);
 }
 
 void irl_passes_resume(struct irl_session *session)
 {
     IRL_EACH(each, &session->hooks.calls) {
         struct irl_hooked_call *call = *each;
-        struct irl_pass *pass = irl_pass_of(call);
+        struct irl_pass *pass = call->pass;
         if (pass && pass->phase == IRL_PASS_BEFORE)
             pass->phase = IRL_PASS_DURING;
-        if (pass && pass->ends_on_return && !call->awaited &&
-            irl_pass_end_is_wanted(session, pass->name))
+        if (pass && pass->ends_on_return && !call->awaited && end_is_wanted(session, pass))
             irl_call_await(session, call);
     }
 }
 
-void irl_passes_reset(struct irl_session *session)
+void irl_pass_report_unseen(struct irl_session *session, const struct irl_service *service,
+                            const char *pattern)
 {
-    irl_table_deinit(&session->passes.names_by_key);
-    irl_ir_source_deinit(&session->passes.source);
-    session->passes = (struct irl_passes){0};
+    // One may have run before the breakpoint was set, or without reaching its end.
+    if (irl_history_has_pass(session->history, pattern))
+        return;
+    struct irl_arena *arena = &session->arena;
+    const char *closest = irl_history_closest_passes(session->history, arena, pattern), *hint;
+    if (*closest)
+        hint = IRL_JOIN(arena, "The closest of those that ran: ", closest);
+    else if (irl_service_is_placed(session, service))
+        hint = "Nor did any other";
+    else
+        hint = IRL_JOIN(arena, "The program loaded no pass manager of ",
+                        irl_pass_manager_names(arena, session->catalog->frameworks),
+                        " that has symbols");
+    irl_session_say(session, "irlens: %s%s: no pass of that name ran. %s.", service->prefix,
+                    pattern, hint);
 }

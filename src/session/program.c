@@ -62,8 +62,8 @@ struct irl_error *irl_program_launch(struct irl_session *session)
             irl_channel_create(session->loop, spec.held[i] = ends[0], NULL, NULL);
         spec.stdio[1 + i] = ends[1];
     }
-    error =
-        error ? error : irl_keeper_start(&spec, terminal, session->listener.arg, &session->program);
+    if (!error)
+        error = irl_keeper_start(&spec, terminal, session->listener.arg, &session->program);
     for (size_t i = 1; i < IRL_COUNT(spec.stdio); i++)
         if (spec.stdio[i])
             close(spec.stdio[i]);

@@ -72,6 +72,13 @@ uint64_t irl_reach_callee(struct irl_stop *stop, uint64_t address, const char **
                : address;
 }
 
+static bool is_of_runtime(const struct reach *reach, const char *symbol, const char *name)
+{
+    if (irl_starts_with(symbol, "_Z"))
+        return irl_starts_with(name, "std::") || irl_starts_with(name, "operator ");
+    return !IRL_IS_LISTED(reach->session, c_functions, symbol);
+}
+
 // Where a function that the loader has not yet bound is, if debug info describes it; otherwise 0.
 static uint64_t find_unbound(struct reach *reach, uint64_t stub, const char *symbol)
 {
@@ -81,9 +88,7 @@ static uint64_t find_unbound(struct reach *reach, uint64_t stub, const char *sym
     if (irl_code_role(reach->session, &code) == IRL_ROLE_PLUMBING)
         return 0;
     reach->uses_runtime = true;
-    if (irl_starts_with(symbol, "_Z")
-            ? irl_starts_with(code.name, "std::") || irl_starts_with(code.name, "operator ")
-            : !irl_starts_with(symbol, "TVM"))
+    if (is_of_runtime(reach, symbol, code.name))
         return 0;
     uint64_t address;
     IRL_EACH(module, &reach->stop->modules->loaded)
@@ -288,8 +293,10 @@ static void add_inlined_call(struct reach *reach, const struct irl_frame *home)
 irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl_frame *home)
 {
     IRL_CLEANUP(reach_deinit) struct reach reach = {session, session->stop, irl_frame_unit(home)};
-    (irl_stack_frame(reach.stop, home->thread, 0)->cfa == home->cfa ? add_inlined_call
-                                                                    : add_frames)(&reach, home);
+    if (irl_stack_frame(reach.stop, home->thread, 0)->cfa == home->cfa)
+        add_inlined_call(&reach, home);
+    else
+        add_frames(&reach, home);
     read_functions(&reach);
     if (reach.computes || reach.uses_runtime || reach.is_blind) {
         irl_stop_list_modules(reach.stop);

@@ -1,24 +1,7 @@
 // The sites that the engine plants for the user's breakpoints.
-#include "rewrites.h"
+#include "hooks.h"
 
 static const char library_closed[] = "pending: the library that had this address is closed";
-
-int irl_site_plant_at(struct irl_session *session, uint64_t address)
-{
-    struct irl_site site = {0};
-    irl_error_destroy(session->engine->ops->plant(
-        session->engine, &(struct irl_site_spec){IRL_SITE_ADDRESS, .address = address}, &site));
-    return site.id;
-}
-
-void irl_site_remove(struct irl_session *session, int *site)
-{
-    if (!*site)
-        return;
-    session->engine->ops->unplant(session->engine, *site);
-    session->removed_sites[session->removed_count++ % IRL_COUNT(session->removed_sites)] = *site;
-    *site = 0;
-}
 
 static bool has_engines_site(const struct irl_breakpoint *breakpoint, int site)
 {
@@ -41,7 +24,7 @@ bool irl_breakpoints_know(const struct irl_session *session, const struct irl_ev
     for (size_t i = 0; i < event->hit_count; i++) {
         int site = event->hits[i];
         bool known = site == session->loader_site || irl_step_knows(session, site) ||
-                     irl_hooks_have_site(session, site);
+                     irl_hook_site_with(session, site);
         for (size_t k = 0; k < IRL_COUNT(session->removed_sites); k++)
             known |= session->removed_sites[k] == site;
         IRL_EACH(breakpoint, &session->breakpoints)
@@ -118,9 +101,9 @@ static struct irl_error *add_line(struct irl_session *session, struct irl_breakp
     const char *built = irl_source_spelling(session, &breakpoint->arena, local);
     int line = breakpoint->spec.line;
     IRL_TRY(add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_LINE, built, line}));
-    return breakpoint->status.verified || irl_equal(built, local)
-               ? NULL
-               : add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_LINE, local, line});
+    if (breakpoint->status.verified || irl_equal(built, local))
+        return NULL;
+    return add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_LINE, local, line});
 }
 
 // The processor watches a few aligned words. An engine would fall back on stepping, without a word.
@@ -158,6 +141,14 @@ static struct irl_error *add_instruction(struct irl_session *session,
                     (struct irl_site_spec){IRL_SITE_ADDRESS, .address = address});
 }
 
+static struct irl_error *add_filter(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    const struct irl_exception_filter *filter = irl_filter_of(session, breakpoint);
+    if (!filter)
+        return irl_fail("there is no exception filter called %s", breakpoint->spec.name);
+    return add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_SYMBOL, filter->symbol});
+}
+
 static struct irl_error *add_sites(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
@@ -177,19 +168,15 @@ static struct irl_error *add_sites(struct irl_session *session, struct irl_break
     case IRL_BREAK_DATA:
         return add_watches(session, breakpoint);
     default:
-        for (size_t i = 0; i < IRL_COUNT(irl_exception_filters); i++)
-            if (irl_equal(spec->name, irl_exception_filters[i].name))
-                return add_site(
-                    session, breakpoint,
-                    (struct irl_site_spec){IRL_SITE_SYMBOL, irl_exception_filters[i].symbol});
-        return irl_fail("there is no exception filter called %s", spec->name);
+        return add_filter(session, breakpoint);
     }
 }
 
 static void plant(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
     struct irl_error *error = breakpoint->service ? NULL : irl_session_hold(session);
-    error = error ? error : add_sites(session, breakpoint);
+    if (!error)
+        error = add_sites(session, breakpoint);
     if (error) {
         irl_breakpoint_unplant(session, breakpoint);
         breakpoint->status.message = irl_error_take(&breakpoint->arena, error);
@@ -257,14 +244,39 @@ static void announce(struct irl_session *session, const struct irl_breakpoint *b
         session->listener.breakpoint(session->listener.arg, &breakpoint->status);
 }
 
+// Whether the status has changed. The service that owns the file has the last word, and where none
+// does and none is placed, the engine's stands.
+static bool serve_line(struct irl_session *session, struct irl_breakpoint *breakpoint,
+                       const irl_service_list *services)
+{
+    const struct irl_breakpoint_spec *spec = &breakpoint->spec;
+    const char *before = breakpoint->status.message, *message = before;
+    IRL_EACH(each, services) {
+        const struct irl_service *service = *each;
+        bool placed = irl_service_is_placed(session, service);
+        if (placed)
+            message = NULL;
+        if (!service->lines->owns(spec->name))
+            continue;
+        message = service->lines->check(spec->name, spec->line);
+        if (!message && !placed)
+            message = service->pending;
+        break;
+    }
+    breakpoint->status.message = message;
+    breakpoint->status.verified = !message;
+    return before != message;
+}
+
 // Whether the status has changed.
 static bool serve(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
     if (session->launch.engine.core || session->launch.no_debug)
         return false;
 
-    if (irl_is_ir_line(session, breakpoint))
-        return irl_ir_line_check(session, breakpoint);
+    irl_service_list line_services = irl_line_services(session, breakpoint);
+    if (line_services.count)
+        return serve_line(session, breakpoint, &line_services);
     if (!breakpoint->service || breakpoint->refusal)
         return false;
     bool was = breakpoint->status.verified;
@@ -321,9 +333,14 @@ void irl_breakpoints_follow_modules(struct irl_session *session)
         struct irl_breakpoint *breakpoint = *each;
         bool is_by_name =
             breakpoint->site_count && !breakpoint->spec.address && !breakpoint->service;
+        bool has_changed = false;
         if (breakpoint->library)
             follow_library(session, breakpoint);
-        else if (is_by_name && (are_stale ? plant_anew : sync_own_sites)(session, breakpoint))
+        else if (is_by_name && are_stale)
+            has_changed = plant_anew(session, breakpoint);
+        else if (is_by_name)
+            has_changed = sync_own_sites(session, breakpoint);
+        if (has_changed)
             announce(session, breakpoint);
     }
 }

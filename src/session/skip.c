@@ -3,91 +3,37 @@
 
 #include <dwarf.h>
 
-// Names are matched without what is inside their brackets, which may mention anything.
-
-// What these call is of no interest either.
-static const char *const plumbing[] = {"*::operator->",
-                                       "*::Deleter_",
-                                       "tvm::ffi::details::ErrorBuilder::*",
-                                       "tvm::ffi::Error::*",
-                                       "tvm::runtime::detail::Log*",
-                                       "tvm::runtime::Object::*",
-                                       "TVMFFIAny*",
-                                       "TVMFFIBacktrace",
-                                       "TVMFFIError*",
-                                       "TVMFFIGetTypeInfo",
-                                       "TVMFFIObject*",
-                                       "TVMFFIType*",
-                                       "llvm::SmallVectorBase<*",
-                                       "llvm::StringRef::*",
-                                       "llvm::llvm_unreachable_internal",
-                                       "llvm::report_fatal_error",
-                                       "mlir::Value::get*",
-                                       "mlir::detail::FallbackTypeIDResolver::*",
-                                       "mlir::detail::OpResultImpl::*",
-                                       NULL};
-
-static const char *const dispatch[] = {"std::*",
-                                       "__gnu_cxx::*",
-                                       "__cxxabiv1::*",
-                                       "tvm::ffi::*",
-                                       "TVMFFI*",
-                                       "TVMFuncCall",
-                                       "tvm::runtime::PackedFunc*",
-                                       "tvm::runtime::TypedPackedFunc<*",
-                                       "tvm::runtime::detail::*",
-                                       "tvm::NodeFunctor<*",
-                                       "tvm::*::ExprFunctor<*",
-                                       "tvm::*::StmtFunctor<*",
-                                       "tvm::*::ExprVisitor::*",
-                                       "tvm::*::ExprMutator::*",
-                                       "tvm::*::ExprMutatorBase::*",
-                                       "tvm::*::StmtVisitor::*",
-                                       "tvm::*::StmtMutator::*",
-                                       "tvm::*::StmtExprVisitor::*",
-                                       "tvm::*::StmtExprMutator::*",
-                                       "tvm::*::MixedModeVisitor::*",
-                                       "tvm::*::MixedModeMutator::*",
-                                       "tvm::*::IRApplyVisit::*",
-                                       "tvm::*::PostOrderVisit",
-                                       "tvm::*::PreOrderVisit*",
-                                       "tvm::TypeVisitor::*",
-                                       "tvm::TypeMutator::*",
-                                       "mlir::detail::walk*",
-                                       "mlir::*Iterator::makeIterable*",
-                                       NULL};
-
 static const char *const runtimes[] = {"libc.so*",  "libc-2*",       "libm.so*",    "libpthread*",
                                        "libdl.so*", "ld-linux*",     "libstdc++*",  "libc++*",
                                        "libgcc_s*", "libunwind.so*", "lib*san.so*", "linux-vdso*",
                                        NULL};
 
-static const char *const libraries[] = {
-    "/lib/*",       "/usr/lib/*",   "*/libtvm_ffi.so", "*/tvm_ffi/core.*.so",
-    "*/tvm/_ffi/*", "*/libpython*", "*/bin/python*",   NULL};
-
-static const char *const sources[] = {"/usr/include/*",
-                                      "*/include/c++/*",
-                                      "*/lib/gcc/*",
-                                      "*/lib/clang/*",
-                                      "*/include/tvm/*",
-                                      "*/include/dmlc/*",
-                                      "*/ir/functor_common.h",
-                                      "*/include/llvm/*",
-                                      "*/include/llvm-*/llvm/*",
-                                      "*/include/mlir/*",
-                                      "*.h.inc",
-                                      "*.cpp.inc",
-                                      NULL};
-
-// TVM's operators are written in headers.
-static const char kept_sources[] = "*/include/tvm/topi/*";
+// What any program has, beside the lists of the frameworks.
+static const struct irl_skips system_skips = {
+    .plumbing = IRL_PATTERNS("*::operator->"),
+    .libraries = IRL_PATTERNS("/lib/*", "/usr/lib/*"),
+    .sources = IRL_PATTERNS("/usr/include/*", "*/lib/gcc/*", "*/lib/clang/*")};
 
 static bool matches_any(const char *const *patterns, const char *text)
 {
-    while (*patterns && !irl_matches(*patterns, text))
-        patterns++;
-    return *patterns != NULL;
+    for (; patterns && *patterns; patterns++)
+        if (irl_matches(*patterns, text))
+            return true;
+    return false;
+}
+
+static const char *const *list_at(const struct irl_skips *skips, size_t offset)
+{
+    return skips ? *(const char *const *const *)((const char *)skips + offset) : NULL;
+}
+
+bool irl_is_listed(const struct irl_session *session, size_t list, const char *text)
+{
+    const struct irl_frameworks *frameworks = session->catalog->frameworks;
+    IRL_EACH_FRAMEWORK(framework, frameworks)
+        if (matches_any(list_at(framework->skips, list), text))
+            return true;
+    return matches_any(list_at(&system_skips, list), text);
 }
 
 bool irl_is_runtime(const struct irl_module *module)
@@ -158,8 +104,9 @@ bool irl_is_special_member(struct irl_arena *arena, const char *outer)
                       irl_simple_name(arena, irl_arena_strndup(arena, outer, scope_end - outer))));
 }
 
-// A handle is a class with an arrow. Outside TVM, only what the arrow's macro wrote is passed.
-static bool is_of_handle(struct irl_code *code)
+// A handle is a class with an arrow. Unless a framework says that the class is one of its own,
+// only what the arrow's macro wrote is passed.
+static bool is_of_handle(const struct irl_session *session, struct irl_code *code)
 {
     Dwarf_Die declaration = irl_die_declaration(&code->function), class;
     if (!irl_die_parent(code->module, &declaration, &class) ||
@@ -167,24 +114,29 @@ static bool is_of_handle(struct irl_code *code)
         return false;
     IRL_DIE_EACH(member, &class)
         if (irl_equal(dwarf_diename(&member), "operator->"))
-            return irl_starts_with(code->name, "tvm::") ||
+            return IRL_IS_LISTED(session, handles, code->name) ||
                    irl_die_number(&member, DW_AT_decl_line, 0) ==
                        irl_die_number(&code->function, DW_AT_decl_line, 1);
     return false;
 }
 
-static enum irl_role role_by_shape(struct irl_code *code, const char *outer, bool is_listed)
+static enum irl_role role_by_shape(const struct irl_session *session, struct irl_code *code,
+                                   const char *outer)
 {
     IRL_AUTO_ARENA arena = {0};
     bool special = irl_is_special_member(&arena, outer);
-    if (!code->file)
-        return special && irl_starts_with(outer, "tvm::") ? IRL_ROLE_PLUMBING : IRL_ROLE_UNSEEN;
-    if (code->function.addr && (special || irl_ends_with(outer, "::get")) && is_of_handle(code))
+    if (!file_of(code))
+        return special && IRL_IS_LISTED(session, handles, outer) ? IRL_ROLE_PLUMBING
+                                                                 : IRL_ROLE_UNSEEN;
+    if (code->function.addr && (special || irl_ends_with(outer, "::get")) &&
+        is_of_handle(session, code))
         return IRL_ROLE_PLUMBING;
     bool generated = code->function.addr && special &&
                      (irl_die_flag(&code->function, DW_AT_artificial) ||
                       irl_die_number(&code->function, DW_AT_defaulted, 0));
     bool calls_lambda = irl_ends_with(outer, "::_FUN") || irl_ends_with(outer, "::__invoke");
+    bool is_listed = IRL_IS_LISTED(session, sources, code->file) &&
+                     !IRL_IS_LISTED(session, kept_sources, code->file);
     return is_listed || generated || calls_lambda ? IRL_ROLE_SKIPPED : IRL_ROLE_USERS;
 }
 
@@ -193,19 +145,17 @@ enum irl_role irl_code_role(const struct irl_session *session, struct irl_code *
     IRL_AUTO_BUF text = {0};
     irl_add_outer_name(&text, code->name, 0);
     const char *outer = irl_buf_text(&text), *pattern = users_pattern(session, code, outer);
-    if (pattern)
-        return *pattern != '!' ? IRL_ROLE_SKIPPED
-               : file_of(code) ? IRL_ROLE_USERS
-                               : IRL_ROLE_UNSEEN;
-    if (matches_any(plumbing, outer))
-        return IRL_ROLE_PLUMBING;
-    if (matches_any(dispatch, outer) ||
-        (code->module &&
-         (irl_is_runtime(code->module) || matches_any(libraries, code->module->path))))
+    if (pattern && *pattern != '!')
         return IRL_ROLE_SKIPPED;
-    const char *file = file_of(code);
-    return role_by_shape(code, outer,
-                         file && matches_any(sources, file) && !irl_matches(kept_sources, file));
+    if (pattern)
+        return file_of(code) ? IRL_ROLE_USERS : IRL_ROLE_UNSEEN;
+    if (IRL_IS_LISTED(session, plumbing, outer))
+        return IRL_ROLE_PLUMBING;
+    if (IRL_IS_LISTED(session, dispatch, outer) ||
+        (code->module &&
+         (irl_is_runtime(code->module) || IRL_IS_LISTED(session, libraries, code->module->path))))
+        return IRL_ROLE_SKIPPED;
+    return role_by_shape(session, code, outer);
 }
 
 // A thunk has the line of the method that it leads to. Its name is missing, or is its symbol.
@@ -225,4 +175,25 @@ enum irl_role irl_session_role(const struct irl_session *session, struct irl_fra
                             .file = frame->source.line > 0 ? frame->source.file : NULL,
                             .function = frame->has_debug ? frame->function : (Dwarf_Die){0}};
     return irl_frame_is_thunk(frame) ? IRL_ROLE_SKIPPED : irl_code_role(session, &code);
+}
+
+bool irl_session_dims(const struct irl_session *session, struct irl_frame *frame,
+                      enum irl_role role)
+{
+    if (role == IRL_ROLE_UNSEEN)
+        return !IRL_IS_LISTED(session, landmarks, irl_frame_name(frame));
+    return role != IRL_ROLE_USERS;
+}
+
+enum irl_role irl_session_script_role(const struct irl_session *session, const char *path)
+{
+    if (IRL_IS_LISTED(session, scripts, path))
+        return IRL_ROLE_SKIPPED;
+    const struct irl_frameworks *frameworks = session->catalog->frameworks;
+    IRL_EACH_FRAMEWORK(framework, frameworks) {
+        const struct irl_skips *skips = framework->skips;
+        if (skips && skips->owns_script && skips->owns_script(path))
+            return IRL_ROLE_UNSEEN;
+    }
+    return IRL_ROLE_USERS;
 }

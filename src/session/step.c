@@ -2,83 +2,6 @@
 // its own idea of where the step must end, and steers there.
 #include "internal.h"
 
-struct irl_frame *irl_frame_at_depth(struct irl_frame *frame, size_t depth)
-{
-    if (frame->depth <= depth)
-        return frame;
-    struct irl_frame *outer =
-        irl_stack_frame(frame->stop, frame->thread, frame->index + frame->depth - depth);
-    return outer ? outer : frame;
-}
-
-// Names the function of a physical frame, whichever part or clone of it the frame is in.
-static const void *identity_of(struct irl_frame *frame)
-{
-    struct irl_frame *physical = irl_frame_at_depth(frame, 0);
-    return physical->has_debug ? irl_die_declaration(&physical->function).addr : NULL;
-}
-
-// Whether another function has taken over the step's frame.
-static bool is_tail_called(struct irl_frame *frame, const struct irl_step *step)
-{
-    return frame->cfa == step->cfa && step->physical && identity_of(frame) != step->physical;
-}
-
-// Whether @p frame is the step's own, or a call that is inlined in that.
-static bool is_in_steps_frame(struct irl_frame *frame, const struct irl_step *step)
-{
-    return frame->cfa == step->cfa &&
-           irl_frame_at_depth(frame, step->depth)->function.addr == step->function;
-}
-
-bool irl_step_passes_over(const struct irl_step *step, struct irl_frame *frame)
-{
-    if (frame->cfa != step->cfa)
-        return frame->cfa < step->cfa;
-    if (step->how == IRL_RESUME_STEP_OUT)
-        return !step->depth || is_in_steps_frame(frame, step) || is_tail_called(frame, step);
-    return is_tail_called(frame, step) ||
-           (frame->depth > step->depth && is_in_steps_frame(frame, step));
-}
-
-static void drop_guard(struct irl_session *session)
-{
-    irl_site_remove(session, &session->step.guard);
-}
-
-bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how)
-{
-    struct irl_step *step = &session->step;
-    const struct irl_frame *frame;
-    for (size_t i = 1; (frame = irl_stack_frame(session->stop, step->thread, i)) &&
-                       (frame->cfa < cfa || frame->is_tail_call);)
-        i++;
-    *how = IRL_RESUME_CONTINUE;
-    step->steering = true;
-    if (!frame)
-        return false;
-    if (step->guard && step->guard_address == frame->pc)
-        return true;
-    drop_guard(session);
-    step->guard = irl_site_plant_at(session, frame->pc);
-    step->guard_address = frame->pc;
-    return step->guard != 0;
-}
-
-void irl_step_redirect(struct irl_session *session, uint64_t cfa)
-{
-    struct irl_step *step = &session->step;
-    irl_step_in_end(session);
-    *step = (struct irl_step){.active = true,
-                              .steering = true,
-                              .how = IRL_RESUME_STEP_OUT,
-                              .thread = step->thread,
-                              .cfa = cfa - 1,
-                              .exception = step->exception,
-                              .guard = step->guard,
-                              .guard_address = step->guard_address};
-}
-
 static enum irl_resume first_move(struct irl_session *session, struct irl_frame *frame)
 {
     struct irl_step *step = &session->step;
@@ -117,7 +40,7 @@ enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how,
                               .depth = frame->depth,
                               .line = frame->source.line,
                               .function = frame->function.addr,
-                              .physical = identity_of(frame)};
+                              .physical = irl_frame_identity(frame)};
     how = first_move(session, frame);
     if (!after_jump)
         return how;
@@ -125,15 +48,6 @@ enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how,
     // hit before the first instruction has run is known for what it is.
     step->after_jump = step->steering = true;
     return IRL_RESUME_STEP_INSTRUCTION;
-}
-
-bool irl_step_is_yet_to_move(struct irl_session *session, int thread)
-{
-    const struct irl_step *step = &session->step;
-    if (!step->after_jump || thread != step->thread)
-        return false;
-    const struct irl_frame *frame = irl_stack_frame(session->stop, thread, 0);
-    return frame && frame->pc == step->pc;
 }
 
 static bool run_freely(struct irl_session *session, enum irl_resume *how)
@@ -166,7 +80,7 @@ static bool go_on_by_line(struct irl_session *session, struct irl_frame *frame, 
     bool moved = frame->pc != step->pc || frame->cfa != step->cfa;
     if (!frame->source.file)
         return !moved;
-    if (frame->source.line == step->line && is_in_steps_frame(frame, step))
+    if (frame->source.line == step->line && irl_step_owns_frame(frame, step))
         return !stepped || step->how == IRL_RESUME_NEXT;
     return !stepped && frame->source.start && frame->source.start != frame->pc;
 }
@@ -190,12 +104,12 @@ static bool steer(struct irl_session *session, struct irl_frame *frame, bool ste
         return false;
     if (step->how == IRL_RESUME_STEP_IN && irl_step_passes_over(step, frame) && frame->source.file)
         return false;
-    if (!by_instruction && is_tail_called(frame, step))
+    if (!by_instruction && irl_step_is_tail_called(frame, step))
         irl_step_redirect(session, step->cfa + 1);
     bool leaves_physical = step->how == IRL_RESUME_STEP_OUT && !step->depth && step->cfa;
     if (frame->cfa < step->cfa + leaves_physical)
         return irl_step_run_back_to(session, step->cfa + leaves_physical, how);
-    drop_guard(session);
+    irl_site_remove(session, &session->step.guard);
     step->steering = false;
     *how = step->how;
     if (by_instruction || !step->cfa)
@@ -225,20 +139,6 @@ bool irl_step_advance(struct irl_session *session, const struct irl_event *event
     return steer(session, frame, stepped, how);
 }
 
-void irl_step_end(struct irl_session *session)
-{
-    struct irl_step *step = &session->step;
-    struct irl_frame *frame = step->result ? irl_stack_frame(session->stop, step->thread, 0) : NULL;
-    bool returned = frame && frame->pc == step->guard_address && frame->cfa > step->cfa &&
-                    step->thread == session->halt.thread;
-    if (returned && irl_type_strip(step->result)->kind != IRL_TYPE_VOID)
-        session->viewer.returned = irl_value_returned(frame, step->result);
-    drop_guard(session);
-    irl_site_remove(session, &session->steps.landing);
-    irl_step_in_end(session);
-    *step = (struct irl_step){0};
-}
-
 void irl_step_abandon(struct irl_session *session)
 {
     session->step.result = NULL;
@@ -246,16 +146,4 @@ void irl_step_abandon(struct irl_session *session)
         irl_step_end(session);
     irl_exits_unwatch(session);
     session->steps.exits_listed = false;
-}
-
-// Another thread's hit may be told only after the step has ended.
-bool irl_step_knows(const struct irl_session *session, int site)
-{
-    IRL_EACH(snare, &session->steps.snares)
-        if (snare->site == site)
-            return true;
-    IRL_EACH(exit, &session->steps.exits)
-        if (exit->site == site)
-            return true;
-    return site == session->step.guard || site == session->steps.landing;
 }

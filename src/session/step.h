@@ -3,8 +3,8 @@
 
 #include "irlens/session.h"
 
-/** A site at which a step in looks again. */
-struct irl_snare {
+/** A temporary breakpoint, at which a step in looks again. */
+struct irl_temporary_site {
     int site;
     uint64_t address;
 };
@@ -44,7 +44,7 @@ struct irl_step {
 
     // A step in that passes through what is skipped.
     bool seeking;
-    bool passing;       // a skipped call is running, with snares on what it may reach
+    bool passing;       // a skipped call is running, with sites on what it may reach
     bool left;          // the frame that the step began in is gone, or does not count
     bool began_skipped; // that frame is itself skipped code
     uint64_t target;    // the only call to enter, until it is reached; or 0
@@ -54,8 +54,9 @@ struct irl_step {
 
 /** What steps keep for a whole run, in the session's arena. */
 struct irl_step_memory {
-    IRL_VEC(struct irl_snare) snares; // of the step under way, or else of the last
-    bool snares_set;
+    IRL_VEC(struct irl_temporary_site)
+    temporary_sites; // of the step under way, or else of the last
+    bool temporary_sites_set;
     IRL_VEC(struct irl_exit) exits; // their sites stay from one step to the next
     bool exits_listed;
     unsigned exits_generation; // of the modules then
@@ -69,59 +70,7 @@ struct irl_step_memory {
     listed;
 };
 
-// ---- step.c ----
-
-/** For a continue too. @return the first move. */
-enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how, int thread);
-/** At a stop that the user is not to see for its own sake: false if the step is over, else the next
- * move. */
-bool irl_step_advance(struct irl_session *session, const struct irl_event *event,
-                      enum irl_resume *how);
-/** Also keeps the value that a step out has brought back. */
-void irl_step_end(struct irl_session *session);
-/** After an exec, no frame is left to come back to. Only a step of one instruction goes on. */
-void irl_step_abandon(struct irl_session *session);
-/** Whether a site is the step's, or was the last one's. */
-bool irl_step_knows(const struct irl_session *session, int site);
-/** Sets the guard so that the step runs until control is back in the first frame whose CFA is at
- * least @p cfa. False if there is none. */
-bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how);
-
-/** Makes it a step out, into the frame with this CFA. */
-void irl_step_redirect(struct irl_session *session, uint64_t cfa);
-/** Whether @p frame is a call that the step is not to end in. */
-bool irl_step_passes_over(const struct irl_step *step, struct irl_frame *frame);
-/** Whether @p thread still stands where a jump has put it, so that it has hit no breakpoint. */
-bool irl_step_is_yet_to_move(struct irl_session *session, int thread);
-/** The frame at @p depth of inlining that @p frame is inlined in; itself if it is no deeper. */
-struct irl_frame *irl_frame_at_depth(struct irl_frame *frame, size_t depth);
-
-// ---- step_exits.c ----
-
-void irl_exits_watch(struct irl_session *session);
-void irl_exits_unwatch(struct irl_session *session);
-/** Redirects the step if its thread is at a catch or a longjmp() that leaves what it steps over. */
-void irl_exits_follow(struct irl_session *session, struct irl_frame *top);
-/** Whether the thread is at the guard only because an exception is passing. */
-bool irl_exits_is_unwinding(const struct irl_step *step, const struct irl_frame *top);
-/** As irl_step_advance(), once a step has come to `handler`. */
-bool irl_exits_enter_handler(struct irl_session *session, struct irl_frame *top,
-                             enum irl_resume *how);
-
-// ---- step_targets.c ----
-
-bool irl_call_is_computed(struct irl_stop *stop, uint64_t address);
-/** The calls through pointers that are still to come on the frame's line. */
-irl_addresses irl_computed_calls(struct irl_session *session, struct irl_frame *frame);
-
-// ---- step_in.c ----
-
-/** False if there is none of the user's code to come back to, so the engine's own step must do. */
-bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how);
-/** As irl_step_advance(). */
-bool irl_step_in_advance(struct irl_session *session, const struct irl_event *event,
-                         enum irl_resume *how);
-void irl_step_in_end(struct irl_session *session);
+// The files, from the bottom up: each calls only those before it.
 
 // ---- skip.c ----
 
@@ -135,6 +84,10 @@ struct irl_code {
     Dwarf_Die function; // `addr` is NULL if there is none
 };
 
+/** Whether @p text fits a pattern in any `struct irl_skips`, at offset @p list. */
+bool irl_is_listed(const struct irl_session *session, size_t list, const char *text);
+#define IRL_IS_LISTED(session, list, text)                                                         \
+    irl_is_listed(session, offsetof(struct irl_skips, list), text)
 enum irl_role irl_code_role(const struct irl_session *session, struct irl_code *code);
 bool irl_frame_is_thunk(struct irl_frame *frame);
 /** Whether a name is of a constructor, a destructor or an assignment. */
@@ -181,3 +134,64 @@ bool irl_reach_is_possible(struct irl_session *session, const struct irl_frame *
 /** Where a call of @p address leads past the loader's stub; 0, with only @p symbol set, if that is
  * in another module and still unbound. */
 uint64_t irl_reach_callee(struct irl_stop *stop, uint64_t address, const char **symbol);
+
+// ---- step_state.c ----
+
+/** The frame at @p depth of inlining that @p frame is inlined in; itself if it is no deeper. */
+struct irl_frame *irl_frame_at_depth(struct irl_frame *frame, size_t depth);
+/** Names the function of a physical frame, whichever part or clone of it the frame is in. */
+const void *irl_frame_identity(struct irl_frame *frame);
+/** Whether another function has taken over the step's frame. */
+bool irl_step_is_tail_called(struct irl_frame *frame, const struct irl_step *step);
+/** Whether @p frame is the step's own, or a call that is inlined in that. */
+bool irl_step_owns_frame(struct irl_frame *frame, const struct irl_step *step);
+/** Whether @p frame is a call that the step is not to end in. */
+bool irl_step_passes_over(const struct irl_step *step, struct irl_frame *frame);
+/** Sets the guard so that the step runs until control is back in the first frame whose CFA is at
+ * least @p cfa. False if there is none. */
+bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how);
+/** Makes it a step out, into the frame with this CFA. */
+void irl_step_redirect(struct irl_session *session, uint64_t cfa);
+/** Whether @p thread still stands where a jump has put it, so that it has hit no breakpoint. */
+bool irl_step_is_yet_to_move(struct irl_session *session, int thread);
+/** Also keeps the value that a step out has brought back. */
+void irl_step_end(struct irl_session *session);
+/** Whether a site is the step's, or was the last one's. */
+bool irl_step_knows(const struct irl_session *session, int site);
+
+// ---- step_exits.c ----
+
+void irl_exits_watch(struct irl_session *session);
+void irl_exits_unwatch(struct irl_session *session);
+/** Redirects the step if its thread is at a catch or a longjmp() that leaves what it steps over. */
+void irl_exits_follow(struct irl_session *session, struct irl_frame *top);
+/** Whether the thread is at the guard only because an exception is passing. */
+bool irl_exits_is_unwinding(const struct irl_step *step, const struct irl_frame *top);
+/** As irl_step_advance(), once a step has come to `handler`. */
+bool irl_exits_enter_handler(struct irl_session *session, struct irl_frame *top,
+                             enum irl_resume *how);
+
+// ---- step_targets.c ----
+
+bool irl_call_is_computed(struct irl_stop *stop, uint64_t address);
+/** The calls through pointers that are still to come on the frame's line. */
+irl_addresses irl_computed_calls(struct irl_session *session, struct irl_frame *frame);
+
+// ---- step_in.c ----
+
+/** False if there is none of the user's code to come back to, so the engine's own step must do. */
+bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how);
+/** As irl_step_advance(). */
+bool irl_step_in_advance(struct irl_session *session, const struct irl_event *event,
+                         enum irl_resume *how);
+
+// ---- step.c ----
+
+/** For a continue too. @return the first move. */
+enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how, int thread);
+/** At a stop that the user is not to see for its own sake: false if the step is over, else the next
+ * move. */
+bool irl_step_advance(struct irl_session *session, const struct irl_event *event,
+                      enum irl_resume *how);
+/** After an exec, no frame is left to come back to. Only a step of one instruction goes on. */
+void irl_step_abandon(struct irl_session *session);

@@ -1,6 +1,6 @@
 // A step in that ends in the user's code. The engine steps the user's line. Whenever that enters
-// skipped code, the program runs freely, to a snare on what it may call or back to the line.
-// Each move is chosen from the stack alone, so any hidden stop may come between two.
+// skipped code, the program runs freely, to a temporary site on what it may call or back to the
+// line. Each move is chosen from the stack alone, so any hidden stop may come between two.
 #include "internal.h"
 
 enum { FRAME_LIMIT = 4096, INLINED_MOVE_LIMIT = 64 };
@@ -27,26 +27,26 @@ static struct irl_frame *find_home(struct irl_session *session)
     return NULL;
 }
 
-static bool has_snare(const struct irl_session *session, uint64_t address)
+static bool has_temporary_site(const struct irl_session *session, uint64_t address)
 {
-    IRL_EACH(snare, &session->steps.snares)
-        if (snare->address == address)
+    IRL_EACH(each, &session->steps.temporary_sites)
+        if (each->address == address)
             return true;
     return false;
 }
 
-static void set_snare(struct irl_session *session, uint64_t address)
+static void set_temporary_site(struct irl_session *session, uint64_t address)
 {
-    int site = has_snare(session, address) ? 0 : irl_site_plant_at(session, address);
+    int site = has_temporary_site(session, address) ? 0 : irl_site_plant_at(session, address);
     if (site)
-        IRL_PUSH(&session->arena, &session->steps.snares, {site, address});
+        IRL_PUSH(&session->arena, &session->steps.temporary_sites, {site, address});
 }
 
-static void set_snares(struct irl_session *session, const struct irl_frame *home)
+static void set_temporary_sites(struct irl_session *session, const struct irl_frame *home)
 {
     irl_addresses places = irl_reach_from_stack(session, home);
     IRL_EACH(place, &places)
-        set_snare(session, *place);
+        set_temporary_site(session, *place);
 }
 
 static bool move_by(struct irl_session *session, enum irl_resume move, enum irl_resume *how)
@@ -64,11 +64,11 @@ static bool pass_through(struct irl_session *session, const struct irl_frame *to
     if (top->cfa == home->cfa) { // an inlined call has no return address to wait at
         if (++step->inlined_moves < INLINED_MOVE_LIMIT)
             return move_by(session, IRL_RESUME_ENTER, how);
-        set_snares(session, home);
+        set_temporary_sites(session, home);
         return move_by(session, IRL_RESUME_STEP_OUT, how);
     }
     if (!step->passing)
-        set_snares(session, home);
+        set_temporary_sites(session, home);
     step->passing = true;
     return irl_step_run_back_to(session, home->cfa, how);
 }
@@ -80,9 +80,9 @@ static bool finish_prologue(struct irl_session *session, const struct irl_frame 
     uint64_t body = top->depth ? 0 : irl_module_function_body(top->module, top->pc);
     if (top->pc >= body)
         return false;
-    set_snare(session, body);
+    set_temporary_site(session, body);
     *how = IRL_RESUME_CONTINUE;
-    return has_snare(session, body);
+    return has_temporary_site(session, body);
 }
 
 static bool go_on_in_start(struct irl_session *session, struct irl_frame *top, bool stepped,
@@ -131,7 +131,8 @@ bool irl_step_in_advance(struct irl_session *session, const struct irl_event *ev
         return false;
     bool has_entered =
         !is_start(step, home) && (home->cfa != step->cfa || home->depth > step->depth);
-    if (home != top && home->cfa == top->cfa && has_entered && has_snare(session, top->pc)) {
+    if (home != top && home->cfa == top->cfa && has_entered &&
+        has_temporary_site(session, top->pc)) {
         irl_stack_begin_at(home); // its first instruction is that of a skipped call
         return false;
     }
@@ -150,13 +151,13 @@ static void prevent_overshoot(struct irl_session *session, struct irl_frame *top
 {
     irl_addresses calls = irl_computed_calls(session, top);
     IRL_EACH(call, &calls)
-        set_snare(session, *call);
+        set_temporary_site(session, *call);
     irl_addresses callees = irl_reach_from_line(session, top);
     IRL_EACH(place, &callees)
-        set_snare(session, *place);
+        set_temporary_site(session, *place);
     struct irl_frame *caller = irl_stack_frame(session->stop, top->thread, top->depth + 1);
     if (caller && !caller->is_tail_call && caller->module && !irl_is_runtime(caller->module))
-        set_snare(session, caller->pc);
+        set_temporary_site(session, caller->pc);
 }
 
 // Skipped code counts as the start only for a target, or if nothing around it is the user's.
@@ -182,21 +183,12 @@ bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how)
     struct irl_frame *home = top->cfa ? choose_start(session, top) : NULL;
     if (!home)
         return false;
-    session->steps.snares.count = 0;
-    session->steps.snares_set = true;
+    session->steps.temporary_sites.count = 0;
+    session->steps.temporary_sites_set = true;
     if (step->target && step->target != top->pc)
-        set_snare(session, step->target);
+        set_temporary_site(session, step->target);
     else if (home == top)
         prevent_overshoot(session, top);
     return home == top ? go_on_in_start(session, top, false, how)
                        : pass_through(session, top, home, how);
-}
-
-void irl_step_in_end(struct irl_session *session)
-{
-    if (!session->steps.snares_set)
-        return;
-    session->steps.snares_set = false;
-    IRL_EACH(snare, &session->steps.snares)
-        session->engine->ops->unplant(session->engine, snare->site);
 }

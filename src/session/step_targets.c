@@ -169,11 +169,3 @@ struct irl_error *irl_session_step_targets(struct irl_session *session, struct i
             IRL_REMOVE(into, i);
     return NULL;
 }
-
-struct irl_error *irl_session_step_into(struct irl_session *session, int thread, uint64_t target)
-{
-    session->steps.chosen_target = target;
-    struct irl_error *error = irl_session_resume(session, IRL_RESUME_STEP_IN, thread);
-    session->steps.chosen_target = 0;
-    return error;
-}

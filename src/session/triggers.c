@@ -33,11 +33,18 @@ struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint)
 static bool count_hit(struct irl_breakpoint *breakpoint)
 {
     uint64_t hits = ++breakpoint->hits, count = breakpoint->when.count;
-    char op = breakpoint->when.op;
-    return !op || (op == '='   ? hits == count
-                   : op == '>' ? hits > count
-                   : op == '<' ? hits < count
-                               : hits % count == 0);
+    switch (breakpoint->when.op) {
+    case '=':
+        return hits == count;
+    case '>':
+        return hits > count;
+    case '<':
+        return hits < count;
+    case '%':
+        return hits % count == 0;
+    default:
+        return true;
+    }
 }
 
 // The brace that ends an expression in a log message, or the end of the text.
@@ -47,9 +54,12 @@ static const char *closing_brace(const char *text)
     for (int depth = 0; *text && (quoted || depth || *text != '}'); text++) {
         if (quoted && *text == '\\' && text[1])
             text++;
-        else if (quoted ? *text == quoted : *text == '"' || *text == '\'')
-            quoted ^= *text;
-        depth += quoted ? 0 : (*text == '{') - (*text == '}');
+        else if (quoted && *text == quoted)
+            quoted = 0;
+        else if (!quoted && (*text == '"' || *text == '\''))
+            quoted = *text;
+        else if (!quoted)
+            depth += (*text == '{') - (*text == '}');
     }
     return text;
 }
@@ -129,10 +139,11 @@ static bool should_stop(struct irl_session *session, struct irl_breakpoint *brea
     }
     if (!holds || !count_hit(breakpoint))
         return false;
+    const struct irl_exception_filter *filter = irl_filter_of(session, breakpoint);
     if (spec->log_message)
         log_message(session, frame, spec->log_message);
-    else if (breakpoint->kind == IRL_BREAK_EXCEPTION && !breakpoint->service && frame)
-        irl_describe_exception(session, frame, irl_equal(spec->name, "cpp_catch"));
+    else if (filter && filter->describe && frame)
+        filter->describe(session, frame);
     return !spec->log_message;
 }
 
@@ -146,9 +157,37 @@ bool irl_breakpoint_hit(struct irl_session *session, struct irl_breakpoint *brea
     breakpoint->reached = true;
     if (!should_stop(session, breakpoint))
         return false;
-    session->halt.reason = session->halt.reason ? session->halt.reason : reasons[breakpoint->kind];
+    if (!session->halt.reason)
+        session->halt.reason = reasons[breakpoint->kind];
     if (breakpoint->kind != IRL_BREAK_EXCEPTION)
         IRL_PUSH(&session->stop->arena, &session->halt.breakpoints, breakpoint->status.id);
+    return true;
+}
+
+bool irl_service_hit(struct irl_session *session, const struct irl_service *service,
+                     const irl_strings *names)
+{
+    bool stops = false;
+    IRL_EACH_BREAKPOINT(breakpoint, session, service)
+        if (irl_breakpoint_fits(breakpoint, names))
+            stops |= irl_breakpoint_hit(session, breakpoint);
+    return stops;
+}
+
+bool irl_filter_hit(struct irl_session *session, const struct irl_service *service,
+                    const char *kind, const char *message)
+{
+    bool stops = false;
+    IRL_EACH_BREAKPOINT(breakpoint, session, service)
+        stops |= irl_breakpoint_hit(session, breakpoint);
+    if (!stops)
+        return false;
+    IRL_AUTO_BUF valid = {0};
+    irl_buf_add_valid(&valid, message, strlen(message));
+    while (valid.length && strchr(" \n", valid.data[valid.length - 1]))
+        irl_buf_truncate(&valid, valid.length - 1);
+    session->halt.exception = kind;
+    irl_halt_describe(session, "%s", irl_buf_text(&valid));
     return true;
 }
 

@@ -1,5 +1,5 @@
 // The `$` functions.
-#include "ir_scope.h"
+#include "internal.h"
 
 struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what)
 {

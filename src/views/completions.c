@@ -1,5 +1,6 @@
 // The names that may come next in an expression.
-#include "ir_scope.h"
+#include "internal.h"
+#include "irlens/ir_source.h"
 #include "irlens/lookup.h"
 
 enum { BASE_DEPTH_LIMIT = 32 };
@@ -77,7 +78,8 @@ irl_strings irl_completions(struct irl_viewer *viewer, struct irl_frame *frame,
             add_declared(&offer, object.type, false, 0);
     } else {
         irl_builtin_names(viewer, &offer.names);
-        irl_ir_names(viewer, frame, &offer.names);
+        if (viewer->ir)
+            viewer->ir->add_names(viewer, frame, &offer.names);
     }
     if (!subject && frame) {
         struct irl_value locals = irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS).value, self;

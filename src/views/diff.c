@@ -1,5 +1,6 @@
 // `$diff`, and the `changes` row.
-#include "ir_scope.h"
+#include "internal.h"
+#include "irlens/ir_source.h"
 
 enum { SNAPSHOT_LIMIT = 256, MARK_LIMIT = 160 };
 
@@ -104,28 +105,12 @@ static struct irl_error *text_of(struct irl_viewer *viewer, const struct irl_val
     return irl_interrupted() ? irl_error_create(IRL_ERROR_CANCELLED, "cancelled") : NULL;
 }
 
-struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass *pass,
-                                struct irl_diff *ret)
+struct irl_error *irl_compare_whole_texts(struct irl_viewer *viewer, struct irl_diff_side old,
+                                          struct irl_diff_side new, struct irl_diff *ret)
 {
-    if (!pass->before)
-        return irl_fail("the IR was not kept when the pass began: no pass breakpoint asked for it");
-    struct irl_value subject = irl_pass_subject(viewer, pass);
-    const char *now = irl_pass_text(viewer, pass), *name = pass->name->shown;
-    const char *trouble = irl_open(viewer, &subject)->trouble;
-    if (trouble)
-        return irl_fail("the IR is %s", trouble);
-    if (irl_interrupted())
-        return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
-    IRL_TRY(check_is_whole(pass->before));
-    IRL_TRY(check_is_whole(now));
-    return compare(
-        viewer,
-        (struct irl_diff_side){irl_arena_format(viewer->arena, "before %s", name), pass->before},
-        (struct irl_diff_side){irl_arena_format(viewer->arena, "%s %s",
-                                                pass->phase == IRL_PASS_AFTER ? "after" : "during",
-                                                name),
-                               now},
-        ret);
+    IRL_TRY(check_is_whole(old.text));
+    IRL_TRY(check_is_whole(new.text));
+    return compare(viewer, old, new, ret);
 }
 
 // ---- The row. Its elements are the diff's lines, for editors that cannot open it in a tab. ----
@@ -152,17 +137,12 @@ static struct irl_entry change_line(struct irl_viewer *viewer, struct irl_node *
     return irl_line_entry(viewer, ((struct changes *)node->data)->lines.at[index]);
 }
 
-struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *pass)
+struct irl_value irl_diff_value(struct irl_viewer *viewer, struct irl_diff diff)
 {
     static const struct irl_node_ops ops = {
         .print = print_changes, .element = change_line, .language = "diff"};
     struct changes *changes = IRL_NEW(viewer->arena, struct changes);
-    const char *failure =
-        irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &changes->diff));
-    const char *verdict = pass->before ? "not compared" : "not known";
-    if (failure)
-        return irl_value_trouble(viewer->stop,
-                                 irl_arena_format(viewer->arena, "<%s: %s>", verdict, failure));
+    changes->diff = diff;
     changes->lines = irl_line_starts(viewer->arena, changes->diff.text);
     return irl_node_value(
         viewer, (struct irl_node){.ops = &ops, .data = changes, .count = changes->lines.count});
@@ -170,18 +150,11 @@ struct irl_value irl_changes(struct irl_viewer *viewer, const struct irl_pass *p
 
 // ---- $diff ----
 
-// The pass that has just ended, if `node` is what it worked on or the module around that.
-static const struct irl_pass *pass_behind(const struct irl_builtin_call *call)
+static bool follows_its_pass(const struct irl_builtin_call *call)
 {
-    struct irl_ir_context context = irl_ir_context(call->viewer, call->host->frame, 0);
-    const struct irl_pass *pass = context.pass;
-    if (!pass || pass->phase != IRL_PASS_AFTER || !call->node->identity)
-        return NULL;
-    struct irl_value module = irl_ir_module(call->viewer, &context);
-    return call->node->identity == pass->subject ||
-                   call->node->identity == irl_open(call->viewer, &module)->identity
-               ? pass
-               : NULL;
+    struct irl_viewer *viewer = call->viewer;
+    return viewer->ir && call->node->identity &&
+           viewer->ir->ends_pass_on(viewer, call->host->frame, call->node->identity);
 }
 
 // The text from the last stop before this one, or NULL.
@@ -235,10 +208,12 @@ static struct irl_error *diff_of_two(const struct irl_builtin_call *call, struct
 struct irl_error *irl_builtin_diff(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     struct irl_diff diff = {""};
-    const struct irl_pass *pass = call->operand ? NULL : pass_behind(call);
-    IRL_TRY(call->operand ? diff_of_two(call, &diff)
-            : pass        ? irl_pass_diff(call->viewer, pass, &diff)
-                          : diff_in_time(call, &diff));
+    if (call->operand)
+        IRL_TRY(diff_of_two(call, &diff));
+    else if (follows_its_pass(call))
+        IRL_TRY(call->viewer->ir->pass_diff(call->viewer, call->host->frame, &diff));
+    else
+        IRL_TRY(diff_in_time(call, &diff));
     *ret = irl_value_text(call->stop, diff.text);
     return NULL;
 }

@@ -1,5 +1,5 @@
 // What names, members and elements mean in expressions: what the tree displays.
-#include "ir_scope.h"
+#include "internal.h"
 #include "irlens/lookup.h"
 #include "rules/rules.h"
 

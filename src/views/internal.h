@@ -62,7 +62,7 @@ struct irl_row irl_row_at(struct irl_viewer *viewer, const struct irl_row *paren
 
 // ---- Expressions ----
 
-irl_builtin_fn irl_builtin_length, irl_builtin_lines, irl_builtin_references;
+irl_builtin_fn irl_builtin_diff, irl_builtin_length, irl_builtin_lines, irl_builtin_references;
 /** The entry called @p name in a @p table, which may be NULL; or NULL. */
 const struct irl_builtin_entry *irl_find_builtin(const struct irl_builtin_entry *table,
                                                  const char *name);

@@ -1,8 +1,8 @@
 // A frame's variables and registers, as nodes and by name.
-
-#include "ir_scope.h"
+#include "internal.h"
+#include "irlens/ir_source.h"
 #include "irlens/lookup.h"
-#include "irlens/python.h"
+#include "irlens/script_frames.h"
 
 #include <dwarf.h>
 
@@ -217,8 +217,9 @@ static void list_registers(struct irl_viewer *viewer, struct irl_node *node, irl
 
 static const char *locals_note(struct irl_viewer *viewer, const struct irl_frame *frame)
 {
-    if (irl_python_calls_in(&(struct irl_python){.arena = viewer->arena}, frame).count)
-        return "the interpreter is running Python code here, whose variables are not shown";
+    struct irl_script_reader scripts = {viewer, viewer->arena};
+    if (irl_script_frames_in(&scripts, frame).count)
+        return scripts.interpreter->locals_note;
     if (frame->has_debug || irl_frame_needs_engine(frame))
         return NULL;
     return irl_arena_format(viewer->arena, "no debug info for this function%s%s",
@@ -332,7 +333,7 @@ struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *
     if (name[0] == '$' && !frame) // these are not the program's names, so no scope hides them
         frame = irl_stack_frame(stop, stop->thread, 0);
     if (name[0] == '$')
-        return frame && (irl_ir_lookup(viewer, frame, name, ret) ||
+        return frame && ((viewer->ir && viewer->ir->lookup(viewer, frame, name, ret)) ||
                          find_special(viewer, frame, name, ret))
                    ? NULL
                    : irl_unknown("there is no %s here", name);

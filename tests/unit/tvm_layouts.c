@@ -1,7 +1,7 @@
 // Each fact about TVM's layouts is moved in turn, in a model that has no debug info. Every value
 // must then be right or say "unknown layout", whichever was asked for first.
+#include "../../src/frameworks/tvm/stops.h"
 #include "irlens/facts.h"
-#include "irlens/passes.h"
 #include "tvm_model.h"
 
 #include <criterion/criterion.h>
@@ -52,8 +52,7 @@ static irl_strings rows_from(struct self *self, struct tvm_model *model, size_t 
     size_t count = model->samples.count;
     irl_strings rows = {irl_arena_alloc(&model->arena, count * sizeof *rows.at), count};
     for (size_t n = 0, i = first; n < count; n++, i = (i + 1) % count) {
-        struct irl_value value =
-            irl_pass_subject(&viewer, &(struct irl_pass){.subject = model->samples.at[i].object});
+        struct irl_value value = irl_tvm_ir.value(&viewer, model->samples.at[i].object);
         rows.at[i] = irl_arena_strdup(&model->arena, irl_describe(&viewer, &value).summary);
     }
     irl_viewer_deinit(&viewer);

@@ -1,6 +1,7 @@
 // The standard library and the runtime of C++.
 #include "irlens/framework.h"
 #include "std.h"
+#include "stops.h"
 
 static const char view_file[] =
 #include "src/frameworks/cxx/views.json.inc"
@@ -22,4 +23,8 @@ const struct irl_framework irl_cxx_framework = {
     .operate = irl_std_operate,
     .truth = truth,
     .constant = irl_std_constant,
+
+    .skips = &irl_cxx_skips,
+    .filters = irl_cxx_filters,
+    .read_exception = irl_cxx_read_exception,
 };

@@ -1,10 +1,15 @@
 // LLVM: its containers, its numbers and its IR.
 #include "llvm.h"
 #include "irlens/framework.h"
+#include "stops.h"
 
 const struct irl_framework irl_llvm_framework = {
     .name = "LLVM",
+    .marks = {"LLVM ERROR: ", "LLVM ERROR: out of memory"},
+    .version = irl_llvm_version,
+    .assertions = irl_llvm_assertions,
     .settle = irl_llvm_settle_all,
+
     .open = irl_llvm_open,
     .language = "ll",
     .scope = "llvm",
@@ -13,4 +18,8 @@ const struct irl_framework irl_llvm_framework = {
     .operate = irl_llvm_operate,
     .truth = irl_llvm_truth,
     .printed_as = irl_llvm_printed_as,
+
+    .skips = &irl_llvm_skips,
+    .filters = irl_llvm_filters,
+    .dumper = &irl_llvm_dumper,
 };

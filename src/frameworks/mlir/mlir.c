@@ -1,10 +1,17 @@
 // MLIR: its IR, its pass manager and its rewrites.
+#include "../llvm/stops.h"
 #include "irlens/framework.h"
 #include "nodes.h"
+#include "stops.h"
 
 const struct irl_framework irl_mlir_framework = {
     .name = "MLIR",
+    .marks = {"<<UNKNOWN SSA VALUE>>", "builtin.module"},
+    .version = irl_llvm_version,
+    .assertions = irl_llvm_assertions,
+    .symbol_mark = "*4mlir*",
     .init = irl_mlir_init,
+
     .open = irl_mlir_open,
     .language = "mlir",
     .scope = "mlir",
@@ -13,4 +20,12 @@ const struct irl_framework irl_mlir_framework = {
     .kinds = &irl_mlir_kinds,
     .operate = irl_mlir_operate,
     .printed_as = irl_mlir_printed_as,
+
+    .skips = &irl_mlir_skips,
+    .filters = irl_mlir_filters,
+    .dumper = &irl_mlir_dumper,
+
+    .pass_manager = &irl_mlir_pass_manager,
+    .services = IRL_SERVICES(&irl_op_service, &irl_pattern_service, &irl_late_pattern_service,
+                             &irl_rewrite_service),
 };

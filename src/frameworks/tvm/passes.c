@@ -1,6 +1,5 @@
-// What TVM's pass hooks are given.
-#include "irlens/passes.h"
-
+// What TVM's pass hooks are given, and a module as the history sees it.
+#include "stops.h"
 #include "tvm.h"
 
 enum { FUNCTION_LIMIT = 4096, MEMBER_LIMIT = 8 };
@@ -61,31 +60,75 @@ static struct irl_node *functions_of(struct irl_viewer *viewer, uint64_t module,
     return map;
 }
 
-irl_addresses irl_tvm_functions(struct irl_viewer *viewer, uint64_t module)
+/** The functions of the module when a pass began, in its order. */
+struct functions {
+    uint64_t count;
+    uint64_t addresses[];
+};
+
+void *irl_tvm_pass_data(struct irl_viewer *viewer, uint64_t module)
 {
-    irl_addresses functions = {0};
     uint64_t count;
     struct irl_node *map = functions_of(viewer, module, &count);
+    struct functions *functions = irl_alloc(sizeof *functions + count * sizeof(uint64_t));
+    functions->count = count;
     for (uint64_t i = 0; i < count; i++) {
         struct irl_entry entry = irl_node_element(viewer, map, i);
-        IRL_PUSH(NULL, &functions, irl_open(viewer, &entry.value)->identity);
+        functions->addresses[i] = irl_open(viewer, &entry.value)->identity;
     }
     return functions;
 }
 
-bool irl_tvm_taken_function(struct irl_viewer *viewer, const struct irl_pass *pass,
-                            struct irl_value *ret)
+// While a pass rewrites a function, the module has a null in its place.
+static bool taken_function(struct irl_viewer *viewer, const struct irl_pass *pass,
+                           struct irl_value *ret)
 {
+    const struct functions *functions = pass->data;
+    if (!functions || pass->phase != IRL_PASS_DURING)
+        return false;
     uint64_t count;
     struct irl_node *map = functions_of(viewer, pass->subject, &count);
-    for (uint64_t i = 0; i < count && count == pass->functions.count; i++) {
+    for (uint64_t i = 0; i < count && count == functions->count; i++) {
         struct irl_entry entry = irl_node_element(viewer, map, i);
         if (irl_open(viewer, &entry.value)->trouble != irl_null)
             continue;
-        *ret = irl_tvm_object(viewer, pass->functions.at[i]);
+        *ret = irl_tvm_object(viewer, functions->addresses[i]);
         if (irl_open(viewer, ret)->references &&
-            irl_tvm_is_instance(viewer, pass->functions.at[i], "BaseFunc"))
+            irl_tvm_is_instance(viewer, functions->addresses[i], "BaseFunc"))
             return true;
     }
     return false;
 }
+
+static const char *text_of(struct irl_viewer *viewer, uint64_t object)
+{
+    struct irl_value value = irl_tvm_object(viewer, object);
+    return irl_document(viewer, &value);
+}
+
+static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                  uint64_t object)
+{
+    const struct irl_node *node = open_object(viewer, object);
+    bool lives = !node->trouble && node->references && irl_equal(node->kind, "IRModule");
+    if (!lives && pass && pass->phase == IRL_PASS_DURING)
+        return irl_value_trouble(viewer->stop,
+                                 "<not known: the pass has freed the module that it was given>");
+    return irl_tvm_object(viewer, object);
+}
+
+static void add_pass_rows(struct irl_viewer *viewer, const struct irl_pass *pass, irl_rows *into)
+{
+    IRL_PUSH(viewer->arena, into, {"info", NULL, irl_tvm_object(viewer, pass->object)});
+}
+
+const struct irl_ir irl_tvm_ir = {
+    .suffix = "py",
+    .unit = "nodes",
+    .counted = "*",
+    .value = irl_tvm_object,
+    .text = text_of,
+    .module = module_of,
+    .function = taken_function,
+    .add_pass_rows = add_pass_rows,
+};

@@ -1,6 +1,7 @@
 // TVM, in its classic form and with tvm-ffi.
 #include "tvm.h"
 #include "irlens/framework.h"
+#include "stops.h"
 
 static const char view_file[] =
 #include "src/frameworks/tvm/views.json.inc"
@@ -29,7 +30,13 @@ static const char *printed_as(struct irl_viewer *viewer, const struct irl_node *
 
 const struct irl_framework irl_tvm_framework = {
     .name = "TVM",
+    .marks = {"Invalid config option '", "transform.PassContext"},
+    .version = irl_tvm_version,
+    .assertions = irl_tvm_assertions,
+    .symbol_mark = "*3tvm*",
+    .library_mark = "/libtvm",
     .settle = settle,
+
     .view_file = {"tvm.json", view_file},
     .open = irl_tvm_open,
     .open_derived = irl_tvm_complete_mutator,
@@ -43,4 +50,11 @@ const struct irl_framework irl_tvm_framework = {
     .argument = irl_tvm_argument,
     .path_to = irl_tvm_path_to,
     .printed_as = printed_as,
+
+    .skips = &irl_tvm_skips,
+    .filters = irl_tvm_filters,
+    .read_exception = irl_tvm_read_exception,
+    .dumper = &irl_tvm_dumper,
+
+    .pass_manager = &irl_tvm_pass_manager,
 };

@@ -1,0 +1,171 @@
+// What a compiler does to its IR, in no framework's terms: the passes that run, what each changes,
+// and the rewrites within them. Hooks report these as events. Observers, such as `trace`, and the
+// IR scope read them here. Nothing in this layer stops or runs the program.
+#pragma once
+
+#include "irlens/ir_source.h"
+
+struct irl_pass;
+
+// ---- A kind of IR ----
+
+/** What a framework supplies for its IR. An object is an address, which may hold garbage. */
+struct irl_ir {
+    const char *suffix;  // of a file of its text: "mlir"
+    const char *unit;    // what its size counts: "ops"
+    const char *counted; // a pattern for the kinds that count, as `$find` takes it
+    /**
+     * A pass changes the object that it runs on, which is `$op`, and tells whether it has failed.
+     * Otherwise it builds a new module, and there is nothing to compare until it is done.
+     */
+    bool in_place;
+
+    struct irl_value (*value)(struct irl_viewer *, uint64_t object);
+    /** Its whole text, from memory, in which nothing outside the object counts. */
+    const char *(*text)(struct irl_viewer *, uint64_t object);
+    /** What tells it from others that a pass runs on: "func.func @main". May be NULL, or give it.
+     */
+    const char *(*label)(struct irl_viewer *, uint64_t object);
+    /** The module around @p object. @param pass That runs on it, or NULL. */
+    struct irl_value (*module)(struct irl_viewer *, const struct irl_pass *pass, uint64_t object);
+    /** The function that a pass on a whole module is working on. May be NULL. */
+    bool (*function)(struct irl_viewer *, const struct irl_pass *pass, struct irl_value *ret);
+    /** For `irlens doctor`: settles each fact about layouts that @p object can. May be NULL. */
+    void (*settle)(struct irl_viewer *, uint64_t object);
+    /** Adds the framework's own rows to those of `$pass`. May be NULL. */
+    void (*add_pass_rows)(struct irl_viewer *, const struct irl_pass *pass, irl_rows *into);
+};
+
+/** An op or a node. Both members are 0 for none. */
+struct irl_ir_object {
+    const struct irl_ir *ir;
+    uint64_t address;
+};
+
+// ---- Passes ----
+
+/** What a pass is called. It lasts as long as the executable runs. */
+struct irl_pass_name {
+    const char *shown;      // NULL for what only runs other passes
+    const char *argument;   // that names it on the compiler's command line, or NULL
+    const char *class_name; // or NULL
+    irl_strings all;        // that a breakpoint may use
+};
+
+enum irl_pass_phase { IRL_PASS_BEFORE, IRL_PASS_DURING, IRL_PASS_AFTER };
+
+/** One run of a pass. */
+struct irl_pass {
+    // From the framework.
+    const struct irl_ir *ir;
+    const struct irl_pass_name *name;
+    uint64_t subject;    // the object that it runs on; at its end, the one that it has made
+    uint64_t object;     // the compiler's own for the pass
+    void *data;          // the framework's own; free() takes it with the pass
+    bool ends_on_return; // of the call that it lasts for: no hook tells of its end
+    bool failed;
+
+    // From the history.
+    enum irl_pass_phase phase;
+    int thread;
+    unsigned depth; // how many passes of its thread are around it; counted only for observers
+    char *before;   // the subject's text when the pass began; NULL if it was not kept
+    unsigned references;
+};
+
+/** A copy of @p pass on the heap, with one reference. */
+struct irl_pass *irl_pass_create(const struct irl_pass *pass);
+struct irl_pass *irl_pass_ref(struct irl_pass *pass);
+/** @p pass may be NULL. */
+void irl_pass_unref(struct irl_pass *pass);
+
+struct irl_value irl_pass_subject(struct irl_viewer *viewer, const struct irl_pass *pass);
+/** Its name and what it runs on: "cse on func.func @main". */
+const char *irl_pass_title(struct irl_viewer *viewer, const struct irl_pass *pass);
+/** Counts its subject in `ir->unit`. False if there are too many. */
+bool irl_pass_size(struct irl_viewer *viewer, const struct irl_pass *pass, uint64_t *ret);
+/** As a pass begins: keeps its IR, to compare later. A second call costs nothing. */
+void irl_pass_keep_ir(struct irl_viewer *viewer, struct irl_pass *pass);
+/** What the pass has done so far. Fails if some of the IR, before or now, could not be read. */
+struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                struct irl_diff *ret);
+
+// ---- Events. Each kind is a bit, so that an observer can ask for several. ----
+
+enum irl_history_event_kind {
+    IRL_PASS_BEGINS = 1 << 0,
+    IRL_PASS_ENDS = 1 << 1,
+    IRL_PASS_WAS_LEFT = 1 << 2, // by an exception, or by the end of its thread
+    IRL_PATTERN_IS_TRIED = 1 << 3,
+    IRL_OBJECT_WAS_CREATED = 1 << 4,
+    IRL_OBJECT_WAS_CHANGED = 1 << 5, // in place
+    IRL_OBJECT_IS_REPLACED = 1 << 6,
+    IRL_OBJECT_IS_ERASED = 1 << 7,
+
+    IRL_PASS_EVENTS = IRL_PASS_BEGINS | IRL_PASS_ENDS | IRL_PASS_WAS_LEFT,
+};
+
+struct irl_history_event {
+    enum irl_history_event_kind kind;
+    struct irl_viewer *viewer;   // at the event's stop; NULL for IRL_PASS_WAS_LEFT
+    struct irl_pass *pass;       // for the events of a pass. Take a reference to keep it
+    struct irl_ir_object object; // for the others
+    const char *pattern;         // that is tried; it lasts for the stop
+};
+
+struct irl_observer {
+    unsigned kinds; // of the events that it wants. Each costs the program hidden stops
+    void (*notify)(struct irl_observer *, const struct irl_history_event *event);
+};
+
+// ---- The history of a session ----
+
+/** Where a frame is in the compiler's work. */
+struct irl_ir_context {
+    bool has_passes;             // the program has a pass manager
+    const struct irl_pass *pass; // or NULL
+    const char *unknown;         // without a pass: why there may be one all the same
+    struct irl_ir_object object; // that the stop is about
+};
+
+/** @param outwards 0 for the innermost pass at @p frame, 1 for the one around it, and so on. */
+typedef struct irl_ir_context irl_locate_fn(void *arg, const struct irl_frame *frame,
+                                            size_t outwards);
+
+struct irl_history;
+
+/** @param locate Whoever runs the program knows which passes a stack is in. */
+struct irl_history *irl_history_create(irl_locate_fn *locate, void *arg);
+void irl_history_destroy(struct irl_history *history);
+/** Forgets an executable that has ended. The observers stay. */
+void irl_history_reset(struct irl_history *history);
+/** Makes `$pass` and the other names of the IR scope work in @p viewer. */
+void irl_history_lend(struct irl_history *history, struct irl_viewer *viewer);
+
+/** Adds @p observer, unless it is there. It is borrowed, and may change its `kinds`. */
+void irl_history_observe(struct irl_history *history, struct irl_observer *observer);
+/** Whether any observer wants one of these kinds of event. */
+bool irl_history_wants(const struct irl_history *history, unsigned kinds);
+void irl_history_tell(struct irl_history *history, const struct irl_history_event *event);
+
+/** The name that has @p key, which is an address or a hash. It is zeroed if it is new. */
+struct irl_pass_name *irl_history_name(struct irl_history *history, uint64_t key);
+/** A copy of @p text that lasts as long as the names do; NULL for NULL. */
+const char *irl_history_keep_text(struct irl_history *history, const char *text);
+/** Adds a spelling, unless it is NULL. The first is the one that is shown. */
+void irl_history_spell(struct irl_history *history, struct irl_pass_name *name, const char *text);
+/** Whether a pattern of the user's, in which `*` is a wildcard, takes in a pass of this name. */
+bool irl_pass_name_fits(const struct irl_pass_name *name, const char *pattern);
+/** Whether any pass that fits @p pattern has begun. */
+bool irl_history_has_pass(const struct irl_history *history, const char *pattern);
+/** The names of a few passes that have begun, joined by commas, the closest to @p pattern first. */
+const char *irl_history_closest_passes(const struct irl_history *history, struct irl_arena *arena,
+                                       const char *pattern);
+
+// ---- The IR scope ----
+
+/** Empty without a frame, or if @p viewer has been lent no history. */
+struct irl_ir_context irl_ir_context(struct irl_viewer *viewer, const struct irl_frame *frame,
+                                     size_t outwards);
+/** False if there is nothing to show at @p frame. */
+bool irl_ir_scope(struct irl_viewer *viewer, const struct irl_frame *frame, struct irl_row *ret);

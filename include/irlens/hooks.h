@@ -1,0 +1,182 @@
+// What a framework uses to follow a running program.
+//
+// A *hook* is a hidden stop on the first instruction of one of the library's own functions, where
+// the arguments are in registers whatever the build. A *service* is a kind of breakpoint, such as
+// `op:NAME`: its hooks are placed while it is wanted, and turn their hits into those of the user's
+// breakpoints. Other threads may run during a hook's stop, so a hook reads only what its own thread
+// is working on. It may be hit millions of times, so it does little until it knows of a use.
+#pragma once
+
+#include "irlens/session.h"
+#include "irlens/skips.h"
+
+struct irl_breakpoint;
+struct irl_hook;
+
+// ---- Hooks ----
+
+/** One call of a hooked function. */
+struct irl_hooked_call {
+    const struct irl_hook *hook;
+    const char *symbol; // mangled
+    int thread;
+    uint64_t cfa, return_address; // these two name its frame
+    uint64_t arguments[IRL_COUNT(irl_arch.arguments)];
+    uint64_t address;      // of the function
+    struct irl_pass *pass; // that lasts as long as this call, or NULL
+    void *data;            // the hook's own: free() takes it with a kept call
+    bool awaited;          // private
+};
+
+struct irl_hook {
+    const char *const *symbols; // IRL_PATTERNS() of mangled names; NULL for irl_hooks_place() alone
+    /** @param call Lasts for this stop, unless it is kept. */
+    void (*enter)(struct irl_session *, struct irl_hooked_call *call);
+    /** For awaited calls, in the caller. Not called if an exception ends the call. */
+    void (*leave)(struct irl_session *, struct irl_hooked_call *call, uint64_t result);
+};
+
+#define IRL_HOOKS(...) ((const struct irl_hook *const[]){__VA_ARGS__, NULL})
+
+/** The viewer of the current stop, hidden or not. */
+struct irl_viewer *irl_hook_viewer(struct irl_session *session);
+struct irl_stop *irl_hook_stop(struct irl_session *session);
+
+/** Describes what some hooks remember. Each is a constant, and its address names it. */
+struct irl_hook_state {
+    size_t size;
+    void (*deinit)(void *state); // may be NULL
+};
+
+/** That state: zeroed at first, and kept for as long as the executable runs. */
+void *irl_hook_state(struct irl_session *session, const struct irl_hook_state *kind);
+
+/** Also places @p hook at a function that no symbol names, for as long as the hook is wanted. */
+void irl_hooks_place(struct irl_session *session, const struct irl_hook *hook, uint64_t address);
+/** Places the hooks that are wanted, and removes the others. Call it when `wanted` has changed. */
+void irl_hooks_sync(struct irl_session *session);
+/** Whether a loaded module has a function for @p hook, whether or not it is wanted. */
+bool irl_hook_is_found(struct irl_session *session, const struct irl_hook *hook);
+
+// ---- Calls that last. Most end unseen, so a record counts only while its frame is there. ----
+
+/** Copies @p call into its thread's record, where it stays until it is found to have ended. */
+struct irl_hooked_call *irl_call_keep(struct irl_session *session,
+                                      const struct irl_hooked_call *call);
+/** Asks for a hidden stop, and the hook's `leave`, when a kept call returns. */
+void irl_call_await(struct irl_session *session, struct irl_hooked_call *kept);
+/** The stopped thread's kept call of @p hook that has this CFA, or NULL. */
+struct irl_hooked_call *irl_call_at(struct irl_session *session, const struct irl_hook *hook,
+                                    uint64_t cfa);
+/**
+ * The innermost kept call that is still on the stack, at or outside @p frame.
+ * @param hook NULL for any. @param inner A result to go on outwards from, or NULL.
+ */
+struct irl_hooked_call *irl_call_around(struct irl_session *session, const struct irl_frame *frame,
+                                        const struct irl_hook *hook,
+                                        const struct irl_hooked_call *inner);
+
+// ---- Services ----
+
+/** For breakpoints on lines that the program has no code for. Several services may take one. */
+struct irl_line_service {
+    /** Whether it can stop in this file. It is asked once in a run for each breakpoint. */
+    bool (*takes)(struct irl_session *, const char *path);
+    /** Whether the file is surely meant for it. Then it says why a breakpoint is unverified. */
+    bool (*owns)(const char *path);
+    /** In a file that it owns: why nothing can stop on this line, as a constant; or NULL. */
+    const char *(*check)(const char *path, int line);
+};
+
+/** Any member but `hooks` may be NULL or 0. */
+struct irl_service {
+    const char *label;  // for `irlens doctor`, which tells whether its first hook can be placed
+    const char *prefix; // of the function breakpoints that it serves, such as "op:"
+    const struct irl_line_service *lines;
+    unsigned events; // that its hooks tell the history of, so an observer of one needs them
+    /** Whether its hooks are needed with no breakpoint and no observer. */
+    bool (*wanted)(struct irl_session *);
+    const struct irl_hook *const *hooks; // IRL_HOOKS(); services may share one
+    const char *pending;                 // why a breakpoint is unverified while none is placed
+    /** The program has exited, and never reached a breakpoint that has this text after `prefix`. */
+    void (*report_unreached)(struct irl_session *, const struct irl_service *, const char *pattern);
+};
+
+#define IRL_SERVICES(...) ((const struct irl_service *const[]){__VA_ARGS__, NULL})
+
+/** The next breakpoint of @p service from @p *position on, which it advances; NULL at the end. */
+struct irl_breakpoint *irl_service_next(struct irl_session *session,
+                                        const struct irl_service *service, size_t *position);
+#define IRL_EACH_BREAKPOINT(breakpoint, session, service)                                          \
+    for (size_t position_ = 0, once_ = 1; once_; once_ = 0)                                        \
+        for (struct irl_breakpoint * (breakpoint);                                                 \
+             ((breakpoint) = irl_service_next(session, service, &position_));)
+
+const struct irl_breakpoint_spec *irl_breakpoint_spec(const struct irl_breakpoint *breakpoint);
+/** 0 while the breakpoint is being set. One that is set again in the same place keeps it. */
+int irl_breakpoint_id(const struct irl_breakpoint *breakpoint);
+/** Whether the text after the prefix of @p breakpoint fits one of @p names. */
+bool irl_breakpoint_fits(const struct irl_breakpoint *breakpoint, const irl_strings *names);
+
+/** Makes @p object `$op` at this stop. Do so before a hit, so that conditions see it. */
+void irl_halt_at(struct irl_session *session, struct irl_ir_object object);
+/**
+ * Applies the condition, the hit count and the log message of @p breakpoint. True if the user is to
+ * see this stop: then describe it.
+ */
+bool irl_breakpoint_hit(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** The same for each of a service's breakpoints whose pattern fits one of @p names. */
+bool irl_service_hit(struct irl_session *session, const struct irl_service *service,
+                     const irl_strings *names);
+/** Sets the stop's description, unless it has one, such as an error in a condition. */
+void irl_halt_describe(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
+/** Gives the stack of this stop a top frame that stands for a place in the IR. */
+void irl_halt_show_frame(struct irl_session *session, const char *text, struct irl_line source);
+
+// ---- Exception filters ----
+
+enum { IRL_ERROR_TEXT_LIMIT = 4096 };
+
+/** Either hooks serve it, or the engine stops at a symbol. */
+struct irl_exception_filter {
+    const char *name, *label;
+    const struct irl_service *service;
+    const char *symbol;
+    /** With a symbol: calls irl_halt_at_exception(). */
+    void (*describe)(struct irl_session *, struct irl_frame *top);
+};
+
+/** Marks the stop as that of an exception. Both texts must last for the stop. */
+void irl_halt_at_exception(struct irl_session *session, const char *kind, const char *description);
+/** Offers an error to the filter that @p service serves. True if the user is to see the stop. */
+bool irl_filter_hit(struct irl_session *session, const struct irl_service *service,
+                    const char *kind, const char *message);
+
+/** A C++ exception, as far as its bytes tell. Any member may be NULL or 0. */
+struct irl_thrown {
+    const char *type, *message;
+    const char *kind;  // that its library gives it, such as "ValueError"
+    uint64_t identity; // what its copies share
+};
+
+// ---- Passes ----
+
+/** A framework's pass manager. The session serves `pass:` and `after-pass:` with its hooks. */
+struct irl_pass_manager {
+    const char *mark; // a text among the constants of the module that has it
+    /** Those that call irl_pass_begin(). The first is the one that it cannot do without. */
+    const struct irl_hook *const *begin_hooks;
+    const struct irl_hook *const *end_hooks; // placed only while an end is wanted; may be NULL
+    /** The first hook's function stays on the stack while its pass runs. */
+    bool hook_spans_pass;
+};
+
+/**
+ * Records @p pass as running for as long as @p call lasts, tells the history, and offers it to
+ * `pass:` breakpoints. If it `ends_on_return` and anyone waits for that, the hook's `leave`
+ * follows.
+ */
+void irl_pass_begin(struct irl_session *session, const struct irl_hooked_call *call,
+                    const struct irl_pass *pass);
+/** Tells the history, and offers @p pass to `after-pass:` breakpoints. */
+void irl_pass_end(struct irl_session *session, struct irl_pass *pass);

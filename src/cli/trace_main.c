@@ -1,0 +1,42 @@
+// The parts of `irlens trace`, and its command line.
+#include "trace.h"
+
+// In the order in which they hear of each thing.
+static const struct irl_trace_part *const parts[] = {
+    // clang-format off
+    &irl_trace_listing,
+    // clang-format on
+};
+
+static int parse_options(struct irl_trace *trace, int argc, char **argv)
+{
+    struct irl_options options = {&trace->run.arena, .end_at_program = true};
+    irl_run_add_options(&trace->run, &options);
+    IRL_EACH(slot, &trace->parts)
+        if (slot->part->add_options)
+            slot->part->add_options(slot->state, trace, &options);
+    char **command;
+    int status = irl_parse_options(&options, argc, argv, &command);
+    if (status != IRL_GO_ON)
+        return status;
+    if (!*command)
+        return irl_misuse("trace needs a program");
+    irl_run_set_command(&trace->run, command);
+    return IRL_GO_ON;
+}
+
+int irl_trace_main(int argc, char **argv)
+{
+    struct irl_trace trace = {0};
+    struct irl_arena *arena = &trace.run.arena;
+    for (size_t i = 0; i < IRL_COUNT(parts); i++)
+        IRL_PUSH(arena, &trace.parts, {parts[i], irl_arena_alloc(arena, parts[i]->state_size)});
+    int status = parse_options(&trace, argc, argv);
+    if (status == IRL_GO_ON)
+        status = irl_trace_run(&trace);
+    IRL_EACH(slot, &trace.parts)
+        if (slot->part->deinit)
+            slot->part->deinit(slot->state);
+    irl_arena_deinit(arena);
+    return status;
+}

@@ -1,0 +1,12 @@
+// What LLVM's table has for telling a copy's version, and for stepping and stopping.
+#pragma once
+
+#include "irlens/dump.h"
+#include "irlens/hooks.h"
+
+const char *irl_llvm_version(const struct irl_module *module);
+const char *irl_llvm_assertions(const struct irl_module *module);
+
+extern const struct irl_skips irl_llvm_skips;
+extern const struct irl_exception_filter irl_llvm_filters[];
+extern const struct irl_dumper irl_llvm_dumper;

@@ -1,0 +1,14 @@
+// Calling a printer that writes to one of LLVM's streams.
+#pragma once
+
+#include "irlens/dump.h"
+
+/** The stream is in the scratch block from here on. The part before is the printer's. */
+enum { IRL_STREAM_IN_SCRATCH = IRL_SCRATCH_SIZE / 2 };
+
+/** Makes the program print @p subject to the llvm::raw_ostream at @p stream. */
+typedef struct irl_error *irl_print_fn(struct irl_caller *, uint64_t stream,
+                                       const struct irl_printable *subject);
+/** What @p print writes, without white space at its ends. */
+struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print,
+                                  const struct irl_printable *subject, char **ret);

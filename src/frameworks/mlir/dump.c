@@ -1,0 +1,90 @@
+// $dump: the custom form of an op, a block, a value, a type or an attribute.
+#include "../llvm/streams.h"
+#include "stops.h"
+
+// In the scratch block. The rest of it is several times the size of OpPrintingFlags.
+enum { HANDLE_AT = 0, FLAGS_AT = 16 };
+
+#define TO_STREAM "5printERN4llvm11raw_ostreamE"
+#define WITH_FLAGS "RKNS_15OpPrintingFlagsE"
+
+// Of those for one class, the first that the linker has kept is used.
+static const struct printer {
+    const char *class_name, *symbol;
+    bool of_handle; // its `this` is a handle, and not the object
+} printers[] = {
+    {"Operation", "_ZN4mlir9Operation" TO_STREAM WITH_FLAGS},
+    {"Block", "_ZN4mlir5Block" TO_STREAM},
+    {"Value", "_ZNK4mlir5Value" TO_STREAM, true},
+    {"Value", "_ZNK4mlir5Value" TO_STREAM WITH_FLAGS, true},
+    {"Type", "_ZNK4mlir4Type" TO_STREAM, true},
+    {"Attribute", "_ZNK4mlir9Attribute" TO_STREAM "b", true},
+    {"AffineExpr", "_ZNK4mlir10AffineExpr" TO_STREAM, true},
+    {"AffineMap", "_ZNK4mlir9AffineMap" TO_STREAM, true},
+    {"IntegerSet", "_ZNK4mlir10IntegerSet" TO_STREAM, true},
+};
+
+static bool takes(const char *class_name)
+{
+    for (size_t i = 0; i < IRL_COUNT(printers); i++)
+        if (irl_equal(printers[i].class_name, class_name))
+            return true;
+    return false;
+}
+
+static const struct printer *printer_for(const struct irl_caller *caller, const char *class_name)
+{
+    for (size_t i = 0; i < IRL_COUNT(printers); i++)
+        if (irl_equal(printers[i].class_name, class_name) &&
+            irl_dump_function(caller, printers[i].symbol))
+            return &printers[i];
+    return NULL;
+}
+
+// As Operation::dump() does. The setter gained a parameter after MLIR 19.
+static struct irl_error *use_local_scope(struct irl_caller *caller, uint64_t flags)
+{
+    const char *setter = "_ZN4mlir15OpPrintingFlags13useLocalScopeEb";
+    if (!irl_dump_function(caller, setter))
+        setter = "_ZN4mlir15OpPrintingFlags13useLocalScopeEv";
+    return irl_dump_call(caller, setter, (uint64_t[6]){flags, true}, NULL);
+}
+
+static struct irl_error *print(struct irl_caller *caller, uint64_t stream,
+                               const struct irl_printable *subject)
+{
+    const struct printer *printer = printer_for(caller, subject->class_name);
+    if (!printer)
+        return irl_fail("the program has no function mlir::%s::print", subject->class_name);
+    uint64_t self = subject->address, flags = 0;
+    if (printer->of_handle) {
+        self = caller->scratch + HANDLE_AT;
+        IRL_TRY(irl_dump_write(caller, self, &subject->address, sizeof subject->address));
+    }
+    if (irl_ends_with(printer->symbol, WITH_FLAGS)) {
+        flags = caller->scratch + FLAGS_AT;
+        IRL_TRY(irl_dump_call(caller, "_ZN4mlir15OpPrintingFlagsC1Ev", (uint64_t[6]){flags}, NULL));
+    }
+    if (irl_equal(subject->class_name, "Operation"))
+        IRL_TRY(use_local_scope(caller, flags));
+    return irl_dump_call(caller, printer->symbol, (uint64_t[6]){self, stream, flags}, NULL);
+}
+
+// The printer verifies an op first, and hands the functions of a module to a pool of threads that
+// do not run. It does that work by itself if it is told that the context has no threads.
+static struct irl_error *dump(struct irl_caller *caller, const struct irl_printable *subject,
+                              char **ret)
+{
+    uint64_t has_threads =
+        irl_dump_function(caller, "_ZN4mlir11MLIRContext23isMultithreadingEnabledEv");
+    if (!has_threads)
+        return irl_dump_stream(caller, print, subject, ret);
+    uint8_t code[sizeof irl_arch.return_zero];
+    IRL_TRY(irl_dump_read(caller, has_threads, code, sizeof code));
+    IRL_TRY(irl_dump_write(caller, has_threads, irl_arch.return_zero, sizeof code));
+    struct irl_error *error = irl_dump_stream(caller, print, subject, ret);
+    irl_error_destroy(irl_dump_write(caller, has_threads, code, sizeof code));
+    return error;
+}
+
+const struct irl_dumper irl_mlir_dumper = {.takes = takes, .dump = dump};

@@ -1,0 +1,123 @@
+// Where MLIR begins and ends a pass, and what it calls it.
+#include "irlens/emulator.h"
+#include "stops.h"
+
+enum { NAME_LIMIT = 256, SLOT_LIMIT = 16, ALIAS_LIMIT = 8 };
+
+// A pass's names are the results of virtual functions. Most return a literal, but a pass that was
+// made in Python or with the C API keeps its names in members.
+static const struct getter {
+    const char *symbol_end;
+    size_t usual_slot;
+} get_name = {"7getNameEv", 2}, get_argument = {"11getArgumentEv", 4};
+
+static bool has_symbol(struct irl_stop *stop, uint64_t function, const char *end)
+{
+    struct irl_module *module = irl_modules_at(stop->modules, function);
+    const struct irl_symbol *symbols[ALIAS_LIMIT];
+    size_t count = module ? irl_module_symbols_at(module, function, symbols, ALIAS_LIMIT) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (irl_ends_with(symbols[i]->name, end))
+            return true;
+    return false;
+}
+
+static uint64_t function_in(struct irl_stop *stop, uint64_t vtable, size_t slot)
+{
+    uint64_t function;
+    irl_read_word(stop, vtable + slot * sizeof function, &function);
+    return function;
+}
+
+static uint64_t find_getter(struct irl_stop *stop, uint64_t vtable, const struct getter *getter)
+{
+    uint64_t usual = function_in(stop, vtable, getter->usual_slot);
+    if (has_symbol(stop, usual, getter->symbol_end))
+        return usual;
+    for (size_t slot = 0; slot < SLOT_LIMIT; slot++) {
+        uint64_t function = function_in(stop, vtable, slot);
+        if (!irl_modules_is_code(stop->modules, function)) // the next vtable begins
+            break;
+        if (has_symbol(stop, function, getter->symbol_end))
+            return function;
+    }
+    return usual;
+}
+
+// In the stop's arena; NULL if it is empty or no name.
+static const char *name_from(struct irl_stop *stop, uint64_t pass, uint64_t vtable,
+                             const struct getter *getter)
+{
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    struct irl_emulated_call call = {find_getter(stop, vtable, getter), {pass}};
+    char bytes[NAME_LIMIT];
+    if (irl_emulator_call(emulator, &call))
+        return NULL;
+    size_t length = IRL_MIN(call.results[1], sizeof bytes);
+    if (!length || !irl_emulator_read(emulator, call.results[0], bytes, length) ||
+        memchr(bytes, '\0', length))
+        return NULL;
+    IRL_AUTO_BUF valid = {0};
+    irl_buf_add_escaped(&valid, bytes, length);
+    return irl_arena_strdup(&stop->arena, irl_buf_text(&valid));
+}
+
+// An adaptor only runs other passes on the ops inside its own. It gets no `shown` name.
+static const struct irl_pass_name *name_of(struct irl_session *session, uint64_t pass)
+{
+    struct irl_history *history = irl_session_history(session);
+    struct irl_stop *stop = irl_hook_stop(session);
+    uint64_t vtable;
+    irl_read_word(stop, pass, &vtable);
+    const char *argument = name_from(stop, pass, vtable, &get_argument);
+    const char *own = name_from(stop, pass, vtable, &get_name);
+    const char *both = IRL_JOIN(&stop->arena, argument ? argument : "", "\n", own ? own : "");
+    struct irl_pass_name *name = irl_history_name(history, irl_hash(vtable, both, strlen(both)));
+    if (name->shown || name->class_name)
+        return name;
+    const char *class = irl_class_of_vtable(stop, vtable);
+    bool is_external = own && irl_equal(class, "mlir::ExternalPass");
+    name->class_name = irl_history_keep_text(history, class && !is_external ? class : own);
+    if (irl_equal(name->class_name, "mlir::detail::OpToOpPassAdaptor"))
+        return name;
+    name->argument = irl_history_keep_text(history, argument);
+    irl_history_spell(history, name, argument);
+    if (own && !is_external && strstr(own, "::")) // PassWrapper gives the name of the class
+        irl_history_spell(history, name, irl_simple_name(&stop->arena, own));
+    irl_history_spell(history, name, own);
+    irl_history_spell(history, name, class ? irl_simple_name(&stop->arena, class) : NULL);
+    irl_history_spell(history, name, irl_without_anonymous(class));
+    irl_history_spell(history, name, class);
+    if (!name->all.count)
+        irl_history_spell(history, name, "(unnamed)");
+    return name;
+}
+
+// Its arguments begin with the pass and the op.
+static void on_run(struct irl_session *session, struct irl_hooked_call *call)
+{
+    struct irl_pass pass = {.ir = &irl_mlir_ir,
+                            .name = name_of(session, call->arguments[0]),
+                            .object = call->arguments[0],
+                            .subject = call->arguments[1],
+                            .ends_on_return = true};
+    if (pass.name->shown)
+        irl_pass_begin(session, call, &pass);
+    else
+        irl_call_keep(session, call); // so that its frame does not look like a pass that was missed
+}
+
+static void on_return(struct irl_session *session, struct irl_hooked_call *call, uint64_t succeeded)
+{
+    call->pass->failed = !(uint8_t)succeeded;
+    irl_pass_end(session, call->pass);
+}
+
+static const struct irl_hook run_hook = {IRL_PATTERNS("_ZN4mlir6detail17OpToOpPassAdaptor3runE*"),
+                                         on_run, on_return};
+
+const struct irl_pass_manager irl_mlir_pass_manager = {
+    .mark = "trying to schedule a pass on an",
+    .begin_hooks = IRL_HOOKS(&run_hook),
+    .hook_spans_pass = true,
+};

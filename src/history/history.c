@@ -1,0 +1,54 @@
+// A history's life, and its observers.
+#include "internal.h"
+
+struct irl_history *irl_history_create(irl_locate_fn *locate, void *arg)
+{
+    struct irl_history *history = irl_alloc(sizeof *history);
+    history->locate = locate;
+    history->locate_arg = arg;
+    history->source = irl_scope_source;
+    return history;
+}
+
+void irl_history_reset(struct irl_history *history)
+{
+    irl_ir_source_deinit(&history->source);
+    irl_table_deinit(&history->names_by_key);
+    irl_arena_deinit(&history->arena);
+    memset(&history->names, 0, sizeof history->names);
+}
+
+void irl_history_destroy(struct irl_history *history)
+{
+    irl_history_reset(history);
+    free(history->observers.at);
+    free(history);
+}
+
+void irl_history_lend(struct irl_history *history, struct irl_viewer *viewer)
+{
+    viewer->ir = &history->source;
+}
+
+void irl_history_observe(struct irl_history *history, struct irl_observer *observer)
+{
+    IRL_EACH(known, &history->observers)
+        if (*known == observer)
+            return;
+    IRL_PUSH(NULL, &history->observers, observer);
+}
+
+bool irl_history_wants(const struct irl_history *history, unsigned kinds)
+{
+    IRL_EACH(observer, &history->observers)
+        if ((*observer)->kinds & kinds)
+            return true;
+    return false;
+}
+
+void irl_history_tell(struct irl_history *history, const struct irl_history_event *event)
+{
+    IRL_EACH(observer, &history->observers)
+        if ((*observer)->kinds & event->kind)
+            (*observer)->notify(*observer, event);
+}

@@ -1,0 +1,24 @@
+// A history's state, shared by its files.
+#pragma once
+
+#include "irlens/history.h"
+
+struct irl_history {
+    irl_locate_fn *locate;
+    void *locate_arg;
+    IRL_VEC(struct irl_observer *) observers; // on the heap
+
+    // One executable.
+    struct irl_arena arena;
+    struct irl_ir_source source;
+    IRL_VEC(const struct irl_pass_name *) names; // of the passes that have begun
+    struct irl_table names_by_key;
+};
+
+static inline struct irl_history *irl_history_of(const struct irl_viewer *viewer)
+{
+    return IRL_CONTAINER(viewer->ir, struct irl_history, source);
+}
+
+/** The operations of the IR scope. */
+extern const struct irl_ir_source irl_scope_source;

@@ -1,0 +1,119 @@
+// Where hooks are placed. Sites are by address: an engine that is given a name also stops in PLT
+// stubs, skips prologues, and looks the name up again whenever a library is loaded.
+#include "hooks.h"
+
+#include <elf.h>
+
+// A dot marks a part or a clone of a function, whose arguments may be anywhere.
+bool irl_hook_fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
+{
+    if (symbol->type != STT_FUNC)
+        return false;
+    for (const char *const *pattern = hook->symbols; pattern && *pattern; pattern++)
+        if (irl_matches(*pattern, symbol->name))
+            return !strchr(symbol->name, '.');
+    return false;
+}
+
+// Reading all symbols of a large program is slow. Unasked, that is done only in a compiler.
+const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
+                                            const struct irl_hook *hook, struct irl_module *module)
+{
+    uint64_t key = irl_hash((uintptr_t)hook, &(uintptr_t){(uintptr_t)module}, sizeof(uintptr_t));
+    struct irl_hook_finds *finds = irl_table_get(&session->hooks.finds, key);
+    struct irl_arena *arena = &module->owner->arena;
+    bool fresh = !finds;
+    if (fresh)
+        irl_table_put(&session->hooks.finds, key, finds = IRL_NEW(arena, struct irl_hook_finds));
+    if (finds->searched)
+        return finds;
+    finds->searched = irl_hooks_are_asked_for(session) ||
+                      (fresh && irl_module_abounds_in(module, session->catalog->symbol_marks.at));
+    if (!finds->searched)
+        return finds;
+    size_t count;
+    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
+    for (size_t i = 0; i < count; i++)
+        if (irl_hook_fits(hook, &symbols[i]))
+            IRL_PUSH(arena, &finds->sites,
+                     {hook, module, symbols[i].name, symbols[i].address + module->bias});
+    return finds;
+}
+
+bool irl_hook_is_found(struct irl_session *session, const struct irl_hook *hook)
+{
+    IRL_EACH(module, &session->target->modules->loaded)
+        if (irl_hook_finds(session, hook, *module)->sites.count)
+            return true;
+    return false;
+}
+
+static bool has_site(const struct irl_hooks *hooks, const struct irl_hook *hook, uint64_t address)
+{
+    IRL_EACH(site, &hooks->sites)
+        if (site->hook == hook && site->address == address)
+            return true;
+    return false;
+}
+
+void irl_hook_site_add(struct irl_session *session, struct irl_hook_site site)
+{
+    if (has_site(&session->hooks, site.hook, site.address))
+        return;
+    struct irl_site planted;
+    struct irl_site_spec spec = {IRL_SITE_ADDRESS, .address = site.address};
+    struct irl_error *error = irl_session_hold(session);
+    if (!error)
+        error = session->engine->ops->plant(session->engine, &spec, &planted);
+    if (error) {
+        irl_session_say(session, "irlens: cannot stop at %#" PRIx64 ": %s", site.address,
+                        error->message);
+        irl_error_destroy(error);
+        return;
+    }
+    site.id = planted.id;
+    IRL_PUSH(NULL, &session->hooks.sites, site);
+}
+
+void irl_hook_site_remove(struct irl_session *session, const struct irl_hook_site *site)
+{
+    size_t index = site - session->hooks.sites.at;
+    irl_error_destroy(irl_session_hold(session));
+    irl_site_remove(session, &session->hooks.sites.at[index].id);
+    IRL_REMOVE(&session->hooks.sites, index);
+}
+
+void irl_hooks_place(struct irl_session *session, const struct irl_hook *hook, uint64_t address)
+{
+    struct irl_modules *modules = session->target->modules;
+    if (irl_modules_is_code(modules, address))
+        irl_hook_site_add(
+            session, (struct irl_hook_site){hook, irl_modules_at(modules, address), "", address});
+}
+
+const struct irl_hook_site *irl_hook_site_with(const struct irl_session *session, int id)
+{
+    IRL_EACH(site, &session->hooks.sites)
+        if (site->id == id)
+            return site;
+    return NULL;
+}
+
+void irl_hooks_replace_site(struct irl_session *session, int id)
+{
+    const struct irl_hook_site *found = irl_hook_site_with(session, id);
+    if (!found)
+        return;
+    struct irl_hook_site site = *found;
+    irl_hook_site_remove(session, found);
+    irl_hook_site_add(session, site);
+}
+
+bool irl_service_is_placed(const struct irl_session *session, const struct irl_service *service)
+{
+    IRL_EACH(site, &session->hooks.sites)
+        for (const struct irl_hook *const *hook = service->hooks; *hook; hook++)
+            if (site->hook == *hook)
+                return true;
+    return false;
+}
