@@ -72,6 +72,7 @@ libirlens_a_SOURCES = \
 	src/arch/integers.c \
 	src/arch/vectors.c \
 	src/arch/x86_64.c \
+	src/arch/x86_64_disassembly.c \
 	src/arch/x86_64_ptrace.c \
 	src/base/align.c \
 	src/base/diff.c \
@@ -93,6 +94,7 @@ libirlens_a_SOURCES = \
 	src/debuginfo/declarations.c \
 	src/debuginfo/die.c \
 	src/debuginfo/function_names.c \
+	src/debuginfo/generated.c \
 	src/debuginfo/homes.c \
 	src/debuginfo/imports.c \
 	src/debuginfo/index.c \
@@ -424,6 +426,7 @@ libirlens_a_SOURCES = \
 	src/target/emulator.h \
 	src/target/expression.c \
 	src/target/internal.h \
+	src/target/jit.c \
 	src/target/loader.c \
 	src/target/location.c \
 	src/target/memory.c \

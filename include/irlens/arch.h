@@ -52,6 +52,14 @@ uint64_t irl_arch_dtv_slot(uint64_t thread_pointer);
 /** A `long double` as the program stores it. */
 long double irl_arch_long_double(const uint8_t bytes[static 10]);
 
+/** What a relocation of an object file writes. */
+struct irl_arch_relocation {
+    size_t size;      // 0 for a type that neither debug info nor unwind tables use
+    bool is_relative; // to the place itself
+};
+
+struct irl_arch_relocation irl_arch_relocation(unsigned type);
+
 /** One scalar of a value that is returned. */
 struct irl_arch_scalar {
     unsigned offset, size;
@@ -94,6 +102,14 @@ struct irl_arch_use {
 struct irl_arch_use irl_arch_use_at(const uint8_t *code, size_t size, uint64_t address);
 /** For a whole instruction, and only if it is a call. */
 struct irl_arch_use irl_arch_call_at(const uint8_t *code, size_t size, uint64_t address);
+struct irl_arch_decoded {
+    size_t size;      // 1 for bytes that are no instruction
+    uint64_t address; // that it jumps to or uses, if that is relative to its own; or 0
+};
+
+/** For a whole instruction. Adds its assembly to @p text, unless that is NULL. */
+struct irl_arch_decoded irl_arch_disassemble(const uint8_t *code, size_t size, uint64_t address,
+                                             struct irl_buf *text);
 /** The word through which a stub of the loader's jumps, or 0 if this is no stub. */
 uint64_t irl_arch_stub_slot(const uint8_t *code, size_t size, uint64_t address);
 /** The bytes with which a function sets up its frame pointer, as all unoptimised ones do; or 0. */

@@ -199,6 +199,7 @@ struct irl_module {
     IRL_VEC(struct irl_watched_file *) watched;
     uint64_t device, inode; // of the file that `elf` has mapped
     Dwarf_CFI *cfi;
+    struct irl_table frame_rules, scopes; // by the addresses in the file that were asked about
     struct irl_symbols *symbols;
     struct irl_debug *debug;
     struct irl_table homes;
@@ -209,6 +210,7 @@ struct irl_modules {
     struct irl_arena arena;
     IRL_VEC(struct irl_module *) loaded, all; // loaded: in the loader's order, the executable first
     unsigned generation;                      // changes with `loaded`
+    IRL_VEC(struct irl_module *) generated;   // by a JIT: those that this stop has come across
     char *debug_path;
     struct irl_type builtins[IRL_BUILTIN_COUNT];
     struct irl_table types, die_names;
@@ -235,6 +237,14 @@ struct irl_module *irl_module_open(struct irl_modules *modules, const char *path
 /** The same for an image that has no file. @p image must outlive the module. */
 struct irl_module *irl_module_open_image(struct irl_modules *modules, const char *path, char *image,
                                          size_t size);
+/** The name of every module that describes generated code. */
+#define IRL_GENERATED "generated code"
+/** For the object file with which a JIT describes its code. The image is copied. */
+struct irl_module *irl_module_open_generated(struct irl_modules *modules, const char *image,
+                                             size_t size);
+/** One that has nothing but unwinding rules: a copy of the .eh_frame that is at @p address. */
+struct irl_module *irl_module_open_unwind_table(struct irl_modules *modules, const char *table,
+                                                size_t size, uint64_t address);
 void irl_module_place(struct irl_module *module, uint64_t bias);
 /** Stops using the module's file, for the given reason. */
 void irl_module_reject(struct irl_module *module, const char *problem);
@@ -246,7 +256,7 @@ bool irl_module_read_constant(const struct irl_module *module, uint64_t address,
 /** The bytes of its .rodata, or NULL. */
 const char *irl_module_constants(const struct irl_module *module, size_t *size);
 bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address);
-/** The unwinding rules at a run-time address, for the caller to free; NULL if there are none. */
+/** The unwinding rules at a run-time address, which the module keeps; NULL if there are none. */
 Dwarf_Frame *irl_module_frame_rules(struct irl_module *module, uint64_t address);
 
 /** Whether it needs no library but the C and C++ runtimes, and can neither load one nor exec. */
@@ -311,6 +321,12 @@ struct irl_line_query {
 struct irl_unit *irl_module_unit_at(struct irl_module *module, uint64_t address);
 /** The concrete function at a run-time address. */
 bool irl_module_function_at(struct irl_module *module, uint64_t address, Dwarf_Die *ret);
+
+typedef IRL_VEC(Dwarf_Die) irl_dies;
+
+/** That function, and then its blocks and inlined calls around the address. The module keeps them.
+ */
+const irl_dies *irl_module_scopes_at(struct irl_module *module, uint64_t address);
 /** Of several lines at an address, the last that starts a statement, or @p prefer if not 0. */
 bool irl_module_line_at(struct irl_module *module, uint64_t address, int prefer,
                         struct irl_line *ret);

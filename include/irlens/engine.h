@@ -140,6 +140,12 @@ struct irl_image {
     const char *path;
 };
 
+/** From a siginfo_t. */
+struct irl_signal_info {
+    int code;         // si_code
+    uint64_t address; // si_addr, which means something only after a fault
+};
+
 /** A frame, by the engine's own numbering. */
 struct irl_engine_place {
     int thread, level;
@@ -170,6 +176,8 @@ struct irl_engine_ops {
     /** @param number DWARF's. */
     struct irl_error *(*vector)(struct irl_engine *, int thread, unsigned number,
                                 uint8_t ret[IRL_VECTOR_SIZE]);
+    /** Of the signal that has stopped @p thread. False if it cannot be had. */
+    bool (*signal_info)(struct irl_engine *, int thread, struct irl_signal_info *ret);
     /** Reads whole pages. @return how many bytes from the start could be read. */
     size_t (*read)(struct irl_engine *, uint64_t address, size_t size, uint8_t *into);
     /** May be NULL, and give NULL. The text lasts until the next read. */
@@ -246,6 +254,8 @@ bool irl_engine_next_event(struct irl_engine *engine, struct irl_event *ret);
  * nothing of that while the program is stopped, and only fails at all that it is asked.
  */
 bool irl_engine_notice_kill(struct irl_engine *engine);
+/** The address that @p thread could not read, write or run, if that is why it has got @p signal. */
+bool irl_engine_fault_address(struct irl_engine *engine, int thread, int signal, uint64_t *ret);
 /** The binary of engine @p name ("gdb" or "lldb") on PATH, or NULL. Free it. */
 char *irl_engine_find(const char *name);
 /** Why @p pid cannot be traced, as far as can be told without trying; NULL if no cause is seen. */

@@ -21,6 +21,7 @@ struct irl_target {
     bool remote;
     bool direct; // memory is read with no engine between
     unsigned libraries, stops;
+    struct irl_table generated;    // the modules for what JITs have made, by hashes of their bytes
     struct irl_decoded_code *code; // that the emulator has met
 };
 
@@ -49,6 +50,7 @@ struct irl_stop {
     struct irl_table pages, stacks;
     struct irl_set invalid;      // the addresses of the troubles that irl_invalid() has made
     struct irl_stop *pages_from; // the stop that keeps this one's pages, or NULL
+    struct irl_module *last_unwind_table; // that was found beside generated code, or NULL
     bool listed;
 };
 

@@ -253,3 +253,18 @@ size_t irl_arch_frame_setup_size(const uint8_t *code, size_t size)
     size_t end = at + sizeof push_and_move;
     return end <= size && !memcmp(code + at, push_and_move, sizeof push_and_move) ? end : 0;
 }
+
+struct irl_arch_relocation irl_arch_relocation(unsigned type)
+{
+    switch (type) {
+    case R_X86_64_64:
+    case R_X86_64_PC64:
+        return (struct irl_arch_relocation){sizeof(uint64_t), type == R_X86_64_PC64};
+    case R_X86_64_32:
+    case R_X86_64_32S:
+    case R_X86_64_PC32:
+        return (struct irl_arch_relocation){sizeof(uint32_t), type == R_X86_64_PC32};
+    default:
+        return (struct irl_arch_relocation){0};
+    }
+}

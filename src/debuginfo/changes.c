@@ -44,6 +44,7 @@ static void give_up(struct irl_module *module, const struct irl_watched_file *fi
     irl_symbols_destroy(module->symbols);
     module->symbols = NULL;
     irl_table_deinit(&module->homes);
+    irl_table_deinit(&module->scopes);
     if (!file->is_own)
         return;
     module->problem = module->change;

@@ -6,6 +6,7 @@
 enum {
     BATCH_BYTES = 1 << 23, // between looks at irl_interrupted()
     ORIGIN_LIMIT = 8,
+    SCOPE_LIMIT = 256,
     NAME_ELSEWHERE = 1, // the hash of a name that is in another unit, as after LTO or dwz
 };
 
@@ -22,18 +23,52 @@ uint64_t irl_inlined_call_entry(struct irl_module *module, Dwarf_Die *call)
     return 0;
 }
 
-// Moves @p scope to its block or inlined call that has @p pc.
-static bool enter_scope(Dwarf_Die *scope, uint64_t pc)
+static bool is_scope(int tag)
+{
+    return tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||
+           tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
+
+// Moves @p scope to its block or inlined call that has @p pc. A block with no code is seen through.
+static bool enter_scope(Dwarf_Die *scope, uint64_t pc, int depth)
 {
     IRL_DIE_EACH(child, scope) {
         int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
-            dwarf_haspc(&child, pc) > 0) {
-            *scope = child;
+        if (!is_scope(tag))
+            continue;
+        Dwarf_Die inner = child;
+        bool has_pc;
+        if (dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges))
+            has_pc = dwarf_haspc(&child, pc) > 0;
+        else
+            has_pc = tag == DW_TAG_lexical_block && depth < SCOPE_LIMIT &&
+                     enter_scope(&inner, pc, depth + 1);
+        if (has_pc) {
+            *scope = inner;
             return true;
         }
     }
     return false;
+}
+
+const irl_dies *irl_module_scopes_at(struct irl_module *module, uint64_t address)
+{
+    static const irl_dies none;
+    if (!module)
+        return &none;
+    irl_dies *scopes = irl_table_get(&module->scopes, address - module->bias);
+    Dwarf_Die scope;
+    if (scopes)
+        return scopes;
+    if (!irl_module_function_at(module, address, &scope))
+        return &none;
+    struct irl_arena *arena = &module->owner->arena;
+    scopes = IRL_NEW(arena, irl_dies);
+    do
+        IRL_PUSH(arena, scopes, scope);
+    while (scopes->count < SCOPE_LIMIT && enter_scope(&scope, address - module->bias, 0));
+    irl_table_put(&module->scopes, address - module->bias, scopes);
+    return scopes;
 }
 
 static bool declares_something(Dwarf_Die *block)
@@ -48,18 +83,17 @@ static bool declares_something(Dwarf_Die *block)
 
 struct irl_nesting irl_module_nesting_at(struct irl_module *module, uint64_t address, int line)
 {
-    Dwarf_Die scope;
-    if (!irl_module_function_at(module, address, &scope))
-        return (struct irl_nesting){0};
-    struct irl_nesting nesting = {scope.addr, scope.addr};
-    while (enter_scope(&scope, address - module->bias)) {
-        if (dwarf_tag(&scope) == DW_TAG_lexical_block) {
-            if (declares_something(&scope))
-                nesting.block = scope.addr;
-        } else if (line && (int)irl_die_number(&scope, DW_AT_call_line, 0) == line) {
+    struct irl_nesting nesting = {0};
+    IRL_EACH(scope, irl_module_scopes_at(module, address)) {
+        if (!nesting.call) {
+            nesting.call = nesting.block = scope->addr;
+        } else if (dwarf_tag(scope) != DW_TAG_inlined_subroutine) {
+            if (declares_something(scope))
+                nesting.block = scope->addr;
+        } else if (line && (int)irl_die_number(scope, DW_AT_call_line, 0) == line) {
             break;
         } else {
-            nesting = (struct irl_nesting){scope.addr, scope.addr, nesting.depth + 1};
+            nesting = (struct irl_nesting){scope->addr, scope->addr, nesting.depth + 1};
         }
     }
     return nesting;
@@ -67,12 +101,12 @@ struct irl_nesting irl_module_nesting_at(struct irl_module *module, uint64_t add
 
 size_t irl_inlined_call_depth(struct irl_module *module, Dwarf_Die *call, uint64_t address)
 {
-    Dwarf_Die scope;
     size_t depth = 0;
-    if (!irl_module_function_at(module, address, &scope))
-        return 0;
-    while (scope.addr != call->addr && enter_scope(&scope, address - module->bias))
-        depth += dwarf_tag(&scope) == DW_TAG_inlined_subroutine;
+    IRL_EACH(scope, irl_module_scopes_at(module, address)) {
+        depth += dwarf_tag(scope) == DW_TAG_inlined_subroutine;
+        if (scope->addr == call->addr)
+            break;
+    }
     return depth;
 }
 

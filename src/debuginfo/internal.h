@@ -110,8 +110,6 @@ const irl_line_rows *irl_unit_rows(struct irl_unit *unit);
 /** Whether g++ or gcc compiled it. */
 bool irl_unit_is_from_gcc(struct irl_unit *unit);
 
-typedef IRL_VEC(Dwarf_Die) irl_dies;
-
 /** Adds each inlined copy of the functions with this irl_simple_name(). It reads on every core. */
 void irl_module_inlined_calls(struct irl_module *module, const char *simple_name,
                               struct irl_arena *arena, irl_dies *into);

@@ -31,6 +31,10 @@ static void close_file(struct irl_module *module)
     irl_symbols_destroy(module->symbols);
     irl_debug_close(module);
     irl_table_deinit(&module->homes);
+    irl_table_deinit(&module->scopes);
+    for (size_t i = 0; i < module->frame_rules.capacity; i++)
+        free(module->frame_rules.slots[i].value);
+    irl_table_deinit(&module->frame_rules);
     if (module->cfi)
         dwarf_cfi_end(module->cfi);
     elf_end(module->elf);
@@ -157,6 +161,9 @@ struct irl_module *irl_modules_at(const struct irl_modules *modules, uint64_t ad
     IRL_EACH(module, &modules->loaded)
         if (address >= (*module)->low && address < (*module)->high)
             return *module;
+    IRL_EACH(module, &modules->generated)
+        if (irl_module_segment_at(*module, address))
+            return *module;
     return NULL;
 }
 
@@ -207,20 +214,30 @@ bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address)
     return segment && (segment->flags & PF_X);
 }
 
+static Dwarf_Frame *read_frame_rules(struct irl_module *module, uint64_t file_address)
+{
+    Dwarf_Frame *rules;
+    if (!module->cfi)
+        module->cfi = dwarf_getcfi_elf(module->elf);
+    if (module->cfi && dwarf_cfi_addrframe(module->cfi, file_address, &rules) == 0)
+        return rules;
+    Dwarf *dwarf = irl_debug_open(module)->dwarf;
+    Dwarf_CFI *debug_frame = dwarf ? dwarf_getcfi(dwarf) : NULL;
+    if (debug_frame && dwarf_cfi_addrframe(debug_frame, file_address, &rules) == 0)
+        return rules;
+    return NULL;
+}
+
+// A breakpoint with a condition asks about the same few addresses again and again.
 Dwarf_Frame *irl_module_frame_rules(struct irl_module *module, uint64_t address)
 {
     if (!module->elf)
         return NULL;
-    if (!module->cfi)
-        module->cfi = dwarf_getcfi_elf(module->elf);
-    Dwarf_Frame *rules;
-    if (module->cfi && dwarf_cfi_addrframe(module->cfi, address - module->bias, &rules) == 0)
-        return rules;
-    Dwarf *dwarf = irl_debug_open(module)->dwarf;
-    Dwarf_CFI *debug_frame = dwarf ? dwarf_getcfi(dwarf) : NULL;
-    return debug_frame && dwarf_cfi_addrframe(debug_frame, address - module->bias, &rules) == 0
-               ? rules
-               : NULL;
+    address -= module->bias;
+    Dwarf_Frame *rules = irl_table_get(&module->frame_rules, address);
+    if (!rules && (rules = read_frame_rules(module, address)))
+        irl_table_put(&module->frame_rules, address, rules);
+    return rules;
 }
 
 Elf_Scn *irl_elf_section(Elf *elf, const char *name)

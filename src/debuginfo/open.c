@@ -113,8 +113,12 @@ struct irl_debug *irl_debug_open(struct irl_module *module)
     if (module->debug)
         return module->debug;
     struct irl_debug *debug = module->debug = irl_alloc(sizeof *debug);
-    if (!module->elf || !module->file)
+    if (!module->elf)
         return debug;
+    if (!module->file) { // an image from the program's memory
+        debug->dwarf = dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
+        return debug;
+    }
     int fd = reopen(module);
     debug->dwarf = fd >= 0 ? search(module, fd) : dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
     if (debug->dwarf) {

@@ -147,6 +147,19 @@ void irl_event_add_hit(struct irl_event *event, int site)
         event->hits[event->hit_count++] = site;
 }
 
+bool irl_engine_fault_address(struct irl_engine *engine, int thread, int signal, uint64_t *ret)
+{
+    if (engine->core && engine->core->ops->signal_info)
+        engine = engine->core;
+    struct irl_signal_info info;
+    if ((signal != SIGSEGV && signal != SIGBUS) || !engine->ops->signal_info ||
+        !engine->ops->signal_info(engine, thread, &info))
+        return false;
+    // Lower codes are of signals that a process has sent. With SI_KERNEL the processor gave none.
+    *ret = info.address;
+    return info.code > 0 && info.code != SI_KERNEL;
+}
+
 const char *irl_signal_name(int signal)
 {
     static _Thread_local char name[24];

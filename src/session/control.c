@@ -47,6 +47,10 @@ static void show_signal(struct irl_session *session, int signal)
     session->halt.exception = irl_arena_strdup(arena, irl_signal_name(signal));
     session->halt.description = irl_arena_format(arena, "%s%s%s", session->halt.exception,
                                                  meaning ? ": " : "", meaning ? meaning : "");
+    uint64_t address;
+    if (irl_engine_fault_address(session->engine, session->stop->thread, signal, &address))
+        session->halt.description =
+            irl_arena_format(arena, "%s at address 0x%" PRIx64, session->halt.description, address);
     show_stop(session, "exception");
 }
 

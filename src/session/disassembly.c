@@ -4,9 +4,51 @@
 
 enum { PADDING_LIMIT = 64, FUNCTION_LIMIT = 1 << 18, USUAL_LENGTH = 5 };
 
-// Adds instructions from `start` until `end`, `count` of them, or unreadable memory.
-static struct irl_error *decode(struct irl_session *session, uint64_t start, uint64_t end,
-                                size_t count, irl_instructions *into)
+// As GDB does: ` <main+12>`, or ` <puts@plt>`.
+static void add_symbol(struct irl_stop *stop, uint64_t address, struct irl_buf *into)
+{
+    uint64_t start = address;
+    const char *suffix = "", *symbol = irl_modules_symbol_at(stop->modules, address, &start);
+    struct irl_module *module = irl_modules_at(stop->modules, address);
+    if (!symbol && module) {
+        uint8_t code[IRL_VECTOR_SIZE];
+        uint64_t slot =
+            irl_arch_stub_slot(code, irl_read_some(stop, address, code, sizeof code), address);
+        symbol = slot ? irl_module_import(module, slot, &(uint64_t){0}) : NULL;
+        suffix = "@plt";
+    }
+    if (!symbol)
+        return;
+    irl_buf_printf(into, " <%s%s", irl_demangle(&stop->arena, symbol), suffix);
+    if (address != start)
+        irl_buf_printf(into, "+%" PRIu64, address - start);
+    irl_buf_putc(into, '>');
+}
+
+// @return its size.
+static size_t add_instruction(struct irl_stop *stop, uint64_t address, irl_instructions *into)
+{
+    uint8_t code[IRL_VECTOR_SIZE];
+    IRL_AUTO_BUF text = {0};
+    IRL_AUTO_BUF bytes = {0};
+    struct irl_arch_decoded decoded =
+        irl_arch_disassemble(code, irl_read_some(stop, address, code, sizeof code), address, &text);
+    if (decoded.address) {
+        IRL_AUTO_FREE char *number = irl_format("%#" PRIx64, decoded.address);
+        if (!irl_ends_with(text.data, number))
+            irl_buf_printf(&text, "  # %s", number);
+        add_symbol(stop, decoded.address, &text);
+    }
+    for (size_t i = 0; i < decoded.size; i++)
+        irl_buf_printf(&bytes, "%s%02x", i ? " " : "", code[i]);
+    IRL_PUSH(&stop->arena, into,
+             {address, irl_arena_strdup(&stop->arena, text.data),
+              irl_arena_strdup(&stop->arena, bytes.data)});
+    return decoded.size;
+}
+
+static struct irl_error *ask_engine(struct irl_session *session, uint64_t start, uint64_t end,
+                                    size_t count, irl_instructions *into)
 {
     struct irl_engine *engine = session->engine;
     for (size_t wanted = into->count + count;
@@ -24,6 +66,17 @@ static struct irl_error *decode(struct irl_session *session, uint64_t start, uin
         const struct irl_instruction *last = &into->at[into->count - 1];
         start = last->address + (last->bytes ? IRL_MAX((strlen(last->bytes) + 1) / 3, 1) : 1);
     }
+    return NULL;
+}
+
+// Adds instructions from `start` until `end`, `count` of them, or unreadable memory.
+static struct irl_error *decode(struct irl_session *session, uint64_t start, uint64_t end,
+                                size_t count, irl_instructions *into)
+{
+    if (session->engine->ops->disassemble)
+        return ask_engine(session, start, end, count, into);
+    for (; count && start < end && irl_is_readable(session->stop, start); count--)
+        start += add_instruction(session->stop, start, into);
     return NULL;
 }
 
@@ -51,7 +104,7 @@ static struct irl_error *decode_before(struct irl_session *session, uint64_t add
 struct irl_error *irl_session_disassemble(struct irl_session *session, uint64_t address,
                                           int64_t skip, size_t count, irl_instructions *into)
 {
-    if (!session->engine->ops->disassemble)
+    if (!session->engine->ops->disassemble && session->target->foreign)
         return irl_fail("%s cannot disassemble: set engine to gdb or lldb",
                         session->engine->ops->name);
     irl_instructions before = {0}, after = {0};

@@ -6,8 +6,8 @@
 // Whether the code at two addresses finds its frame in the same way.
 static bool have_same_frame(struct irl_module *module, uint64_t one, uint64_t other)
 {
-    IRL_AUTO_FREE Dwarf_Frame *a = irl_module_frame_rules(module, one);
-    IRL_AUTO_FREE Dwarf_Frame *b = irl_module_frame_rules(module, other);
+    Dwarf_Frame *a = irl_module_frame_rules(module, one);
+    Dwarf_Frame *b = irl_module_frame_rules(module, other);
     Dwarf_Op *a_ops, *b_ops;
     size_t a_count, b_count;
     if (!a || !b || dwarf_frame_cfa(a, &a_ops, &a_count) != 0 ||

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <dwarf.h>
 
-enum { CODE_LIMIT = 4096, SOURCE_LIMIT = 16 << 20, LABEL_LIMIT = 80, NESTING_LIMIT = 64 };
+enum { SOURCE_LIMIT = 16 << 20, LABEL_LIMIT = 80, NESTING_LIMIT = 64 };
 
 static const char *line_text(struct irl_session *session, const struct irl_line *line)
 {
@@ -81,47 +81,38 @@ bool irl_call_is_computed(struct irl_stop *stop, uint64_t address)
     return use_of(stop, address).kind == IRL_USE_COMPUTED;
 }
 
-// Only the engine knows where instructions start. It is not asked if no byte could start such a
-// call.
-static struct irl_error *add_calls(struct irl_session *session, uint64_t start, uint64_t end,
-                                   bool only_computed, irl_addresses *into)
+static void add_calls(struct irl_stop *stop, uint64_t start, uint64_t end, bool only_computed,
+                      irl_addresses *into)
 {
-    struct irl_stop *stop = session->stop;
-    bool may_have_one = !only_computed;
-    for (uint64_t at = start; at < end && !may_have_one; at++)
-        may_have_one = irl_call_is_computed(stop, at);
-    irl_instructions code = {0};
-    if (may_have_one)
-        IRL_TRY(session->engine->ops->disassemble(session->engine, &stop->arena, start, end,
-                                                  IRL_MIN(end - start, CODE_LIMIT), &code));
-    IRL_EACH(instruction, &code) {
-        struct irl_arch_use use = use_of(stop, instruction->address);
+    for (uint64_t at = start; at < end;) {
+        uint8_t code[IRL_VECTOR_SIZE];
+        size_t size = irl_read_some(stop, at, code, sizeof code);
+        struct irl_arch_use use = irl_arch_call_at(code, size, at);
         if (only_computed ? use.kind == IRL_USE_COMPUTED : use.kind != IRL_USE_NONE)
-            IRL_PUSH(&stop->arena, into, instruction->address);
+            IRL_PUSH(&stop->arena, into, at);
+        at += irl_arch_disassemble(code, size, at, NULL).size;
     }
-    return NULL;
 }
 
-static struct irl_error *find_calls(struct irl_session *session, struct irl_frame *frame,
-                                    bool only_computed, irl_addresses *into)
+static void find_calls(struct irl_session *session, struct irl_frame *frame, bool only_computed,
+                       irl_addresses *into)
 {
     const struct irl_symbol *symbol;
     if (!frame->has_debug || !irl_module_symbols_at(frame->module, frame->pc, &symbol, 1))
-        return NULL;
+        return;
     uint64_t end = symbol->address + frame->module->bias + symbol->size;
     struct irl_line line;
     for (uint64_t at = frame->pc;
          at < end && irl_module_line_at(frame->module, at, 0, &line) && line.end > at;
          at = line.end)
         if (line.line == frame->source.line && irl_equal(line.file, frame->source.file))
-            IRL_TRY(add_calls(session, at, IRL_MIN(line.end, end), only_computed, into));
-    return NULL;
+            add_calls(session->stop, at, IRL_MIN(line.end, end), only_computed, into);
 }
 
 irl_addresses irl_computed_calls(struct irl_session *session, struct irl_frame *frame)
 {
     irl_addresses calls = {0};
-    irl_error_destroy(find_calls(session, frame, true, &calls));
+    find_calls(session, frame, true, &calls);
     return calls;
 }
 
@@ -157,7 +148,7 @@ struct irl_error *irl_session_step_targets(struct irl_session *session, struct i
     if (frame->index || !frame->has_debug || !frame->source.file)
         return NULL;
     irl_addresses calls = {0};
-    IRL_TRY(find_calls(session, frame, false, &calls));
+    find_calls(session, frame, false, &calls);
     IRL_EACH(call, &calls) {
         const char *label = label_of(session, frame, *call, use_of(session->stop, *call));
         if (label)

@@ -18,6 +18,7 @@ struct irl_activation {
     // Around `lookup`, from the function inwards; empty without debug info.
     IRL_VEC(Dwarf_Die) scopes;
     bool innermost, is_tail_call, is_signal;
+    bool is_generated; // only the unwind table of a JIT knows its code
     bool is_outermost; // it has no caller, as opposed to one that cannot be found
     bool interrupted;  // it stands at `pc`, and not in a call that returns there
     struct irl_activation *caller, *next_physical;
@@ -90,6 +91,10 @@ uint64_t irl_tls_address(struct irl_stop *stop, int thread, struct irl_module *m
                          uint64_t offset);
 /** The module at a code address, looking for new ones if there is none. */
 struct irl_module *irl_stop_module_at(struct irl_stop *stop, uint64_t address);
+/** The object file with which a JIT has described its code at @p address, or NULL. */
+struct irl_module *irl_generated_module_at(struct irl_stop *stop, uint64_t address);
+/** The unwinding rules that a JIT has left near its code at @p address, or NULL. */
+Dwarf_Frame *irl_generated_frame_rules(struct irl_stop *stop, uint64_t address);
 /** Opens and places a module that the program has loaded, checking that the file is the same.
  * @param dynamic The address of its dynamic section, or of anything else in it. */
 struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias,

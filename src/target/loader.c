@@ -111,7 +111,8 @@ struct irl_module *irl_stop_module_at(struct irl_stop *stop, uint64_t address)
 {
     if (!irl_modules_at(stop->modules, address))
         irl_stop_list_modules(stop);
-    return irl_modules_at(stop->modules, address);
+    struct irl_module *module = irl_modules_at(stop->modules, address);
+    return module ? module : irl_generated_module_at(stop, address);
 }
 
 // glibc describes its private structures for debuggers, as (bits, count, offset).

@@ -243,6 +243,8 @@ const char *irl_frame_name(struct irl_frame *frame)
     else if (frame->module)
         frame->name = irl_arena_format(arena, "%s+%#" PRIx64, frame->module->name,
                                        frame->pc - frame->module->bias);
+    else if (activation->is_generated)
+        frame->name = irl_arena_format(arena, IRL_GENERATED " at 0x%" PRIx64, frame->pc);
     else
         frame->name = irl_arena_format(arena, "0x%" PRIx64, frame->pc);
     return frame->name;

@@ -238,6 +238,7 @@ void irl_target_destroy(struct irl_target *target)
     if (target->downloads)
         nftw(target->downloads, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     irl_decoded_code_destroy(target->code);
+    irl_table_deinit(&target->generated);
     irl_modules_destroy(target->modules);
     free(target);
 }
@@ -247,6 +248,7 @@ struct irl_stop *irl_stop_create(struct irl_target *target, int thread)
     struct irl_stop *stop = irl_alloc(sizeof *stop);
     *stop = (struct irl_stop){
         .target = target, .modules = target->modules, .thread = thread, .serial = ++target->stops};
+    target->modules->generated.count = 0;
     if (target->remote ? target->libraries != target->engine->libraries : !target->loader_watched)
         irl_stop_list_modules(stop);
     return stop;

@@ -2,35 +2,13 @@
 // here.
 #include "internal.h"
 
-enum { SCOPE_LIMIT = 256, SKIP_LIMIT = 1 << 24 };
+enum { SKIP_LIMIT = 1 << 24 };
 
-static bool enter_scope(struct irl_activation *activation, Dwarf_Die *scope, int depth)
-{
-    IRL_DIE_EACH(child, scope) {
-        int tag = dwarf_tag(&child);
-        if (tag != DW_TAG_lexical_block && tag != DW_TAG_inlined_subroutine &&
-            tag != DW_TAG_try_block && tag != DW_TAG_catch_block)
-            continue;
-        bool has_code = dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
-        if (has_code && dwarf_haspc(&child, activation->lookup - activation->module->bias) > 0) {
-            IRL_PUSH(&activation->stop->arena, &activation->scopes, child);
-            return true;
-        }
-        if (!has_code && tag == DW_TAG_lexical_block && depth < SCOPE_LIMIT &&
-            enter_scope(activation, &child, depth + 1))
-            return true;
-    }
-    return false;
-}
-
+// They are copied, since irl_activation_line() may change them.
 void irl_activation_find_scopes(struct irl_activation *activation)
 {
-    Dwarf_Die scope;
-    if (!irl_module_function_at(activation->module, activation->lookup, &scope))
-        return;
-    IRL_PUSH(&activation->stop->arena, &activation->scopes, scope);
-    while (activation->scopes.count < SCOPE_LIMIT && enter_scope(activation, &scope, 0))
-        scope = activation->scopes.at[activation->scopes.count - 1];
+    IRL_EACH(scope, irl_module_scopes_at(activation->module, activation->lookup))
+        IRL_PUSH(&activation->stop->arena, &activation->scopes, *scope);
 }
 
 struct irl_place irl_activation_register(const struct irl_activation *activation, unsigned number,
@@ -85,10 +63,20 @@ static void apply_rule(struct irl_activation *callee, Dwarf_Frame *rules, unsign
     caller->live &= ~(1U << number);
 }
 
+static Dwarf_Frame *rules_for(struct irl_activation *activation)
+{
+    struct irl_module *module = activation->module;
+    Dwarf_Frame *rules = module ? irl_module_frame_rules(module, activation->lookup) : NULL;
+    if (rules || (module && !irl_equal(module->name, IRL_GENERATED)))
+        return rules;
+    rules = irl_generated_frame_rules(activation->stop, activation->lookup);
+    activation->is_generated = rules != NULL;
+    return rules;
+}
+
 static bool unwind_by_rules(struct irl_activation *callee, struct irl_activation *caller)
 {
-    IRL_AUTO_FREE Dwarf_Frame *rules =
-        callee->module ? irl_module_frame_rules(callee->module, callee->lookup) : NULL;
+    Dwarf_Frame *rules = rules_for(callee);
     Dwarf_Op *ops;
     size_t count;
     if (!rules || dwarf_frame_cfa(rules, &ops, &count) != 0)
@@ -108,7 +96,7 @@ static bool unwind_by_rules(struct irl_activation *callee, struct irl_activation
     return true;
 }
 
-// For a jump to nowhere, generated code, and a library whose file is missing.
+// For a jump to nowhere, generated code that has no rules, and a library whose file is missing.
 static void unwind_by_guess(struct irl_activation *callee, struct irl_activation *caller)
 {
     struct irl_stop *stop = callee->stop;

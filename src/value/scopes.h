@@ -61,7 +61,6 @@ struct irl_meaning irl_uncaptured_meaning(const struct irl_search *search, Dwarf
 /** The enumerator that a `using enum` brings in. */
 struct irl_meaning irl_search_used_enum(const struct irl_search *search, const char *path);
 
-typedef IRL_VEC(Dwarf_Die) irl_dies;
 typedef IRL_VEC(const struct irl_definition *) irl_definitions;
 
 /** The children of a function, a block or a class that may declare something. */

@@ -1,5 +1,6 @@
 // Below the source: instructions, registers, and the modules and globals of the process.
 #include "e2e.h"
+#include "outside.h"
 
 static uint64_t program_counter(struct dap *dap)
 {
@@ -41,6 +42,36 @@ EngineTest(machine, disassembly_surrounds_the_stop)
     expect_match("under the breakpoint", json_string_at(around, "50.instruction"), "mov*");
     expect_int("line", json_int_at(around, "50.line"), marker_line("everyday.cc", "int"));
     disassemble(dap, 0x10, 0, 4); // unreadable, yet the protocol wants the full count
+}
+
+// Without a debugger, irlens decodes them itself. objdump says where each starts and leads.
+Test(machine, disassembly_of_a_core)
+{
+    const char *core = core_from_gcore("everyday", "everyday.cc", "int");
+    AUTO_DAP *dap = dap_open();
+    dap_attach(dap, NULL, "everyday", "{'coreFile': %s}", json_quote(core));
+    dap_configured(dap);
+    dap_stopped(dap);
+    irl_strings lines = split(
+        RUN("objdump", "-C", "--disassemble=main", "--no-show-raw-insn", program_path("everyday"))
+            .out,
+        '\n');
+    uint64_t main = strtoull(dap_value(dap, "(unsigned long)&main"), NULL, 0), first = 0;
+    const cJSON *ours = disassemble(dap, main, 0, (int)lines.count)->child;
+    int calls = 0;
+    IRL_EACH(line, &lines) {
+        char *end;
+        uint64_t address = strtoull(*line, &end, 16);
+        if (**line != ' ' || *end != ':')
+            continue;
+        first = first ? first : address;
+        cr_assert_eq(irl_json_address(ours, "address") - main, address - first, "at %s", *line);
+        if (strstr(*line, "\tcall") && strstr(*line, "@plt>") && !strstr(*line, "::") && ++calls)
+            expect_match("call", json_string_at(ours, "instruction"),
+                         FORMAT("call   0x* %s", strchr(*line, '<')));
+        ours = ours->next;
+    }
+    cr_expect_gt(calls, 0);
 }
 
 EngineTest(machine, instruction_steps_pass_over_or_enter_a_call)

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 struct core_thread {
@@ -19,6 +20,7 @@ struct core {
     IRL_VEC(struct core_thread) threads;
     struct irl_core_memory memory;
     struct irl_image image;
+    struct irl_signal_info signal_info; // of the thread that got the signal; zeros if it is missing
 };
 
 static struct core *core_of(struct irl_engine *engine)
@@ -78,6 +80,13 @@ static struct irl_error *core_vector(struct irl_engine *engine, int id, unsigned
     return found ? NULL : irl_fail("the core file does not have register %u", number);
 }
 
+static bool core_signal_info(struct irl_engine *engine, int thread, struct irl_signal_info *ret)
+{
+    (void)thread;
+    *ret = core_of(engine)->signal_info;
+    return true;
+}
+
 static size_t core_read(struct irl_engine *engine, uint64_t address, size_t size, uint8_t *into)
 {
     const char *why;
@@ -102,6 +111,7 @@ static const struct irl_engine_ops core_ops = {.name = "the core engine",
                                                .threads = core_threads,
                                                .registers = core_registers,
                                                .vector = core_vector,
+                                               .signal_info = core_signal_info,
                                                .read = core_read,
                                                .why_unreadable = core_why_unreadable};
 
@@ -119,6 +129,10 @@ static void read_note(struct core *core, uint32_t type, const char *bytes, size_
     } else if (type == NT_FPREGSET && core->threads.count) {
         core->threads.at[core->threads.count - 1].vectors = bytes;
         core->threads.at[core->threads.count - 1].vectors_size = size;
+    } else if (type == NT_SIGINFO && core->threads.count == 1 && size >= sizeof(siginfo_t)) {
+        siginfo_t info;
+        memcpy(&info, bytes, sizeof info);
+        core->signal_info = (struct irl_signal_info){info.si_code, (uintptr_t)info.si_addr};
     } else if (type == NT_AUXV) {
         irl_image_from_auxv(bytes, size, &core->image);
     } else if (type == NT_FILE) {

@@ -121,6 +121,7 @@ static const struct irl_engine_ops gdb_ops = {
     .evaluate = irl_gdb_evaluate,
     .expand = irl_gdb_expand,
     .command = irl_gdb_command,
+    .signal_info = irl_gdb_signal_info,
     .disassemble = irl_gdb_disassemble,
     .fetch = gdb_fetch,
 };

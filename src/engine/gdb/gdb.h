@@ -100,6 +100,7 @@ struct irl_error *irl_gdb_vector(struct irl_engine *, int, unsigned, uint8_t[IRL
 size_t irl_gdb_read(struct irl_engine *, uint64_t, size_t, uint8_t *);
 struct irl_error *irl_gdb_write(struct irl_engine *, uint64_t, size_t, const uint8_t *);
 struct irl_error *irl_gdb_set_register(struct irl_engine *, int, unsigned, uint64_t);
+bool irl_gdb_signal_info(struct irl_engine *, int, struct irl_signal_info *);
 struct irl_error *irl_gdb_disassemble(struct irl_engine *, struct irl_arena *, uint64_t, uint64_t,
                                       size_t, irl_instructions *);
 struct irl_error *irl_gdb_frames(struct irl_engine *, struct irl_arena *, int, int,

@@ -101,6 +101,27 @@ struct irl_error *irl_gdb_vector(struct irl_engine *engine, int thread, unsigned
     return NULL;
 }
 
+static bool read_signal_field(struct irl_gdb *gdb, int thread, const char *field, uint64_t *ret)
+{
+    if (!irl_succeeded(irl_gdb_run(
+            gdb, "-data-evaluate-expression --thread %d --frame 0 --language c (long)$_siginfo.%s",
+            thread, field)))
+        return false;
+    const char *text = irl_mi_text(&gdb->reply.results, "value");
+    *ret = text ? strtoull(text, NULL, 0) : 0;
+    return text != NULL;
+}
+
+bool irl_gdb_signal_info(struct irl_engine *engine, int thread, struct irl_signal_info *ret)
+{
+    uint64_t code;
+    if (!read_signal_field(irl_gdb_of(engine), thread, "si_code", &code))
+        return false;
+    ret->code = (int)code;
+    return read_signal_field(irl_gdb_of(engine), thread, "_sifields._sigfault.si_addr",
+                             &ret->address);
+}
+
 // Where a read fails in part, GDB finds the boundary by bisection, at a round trip for each step.
 static size_t read_by_packet(struct irl_gdb *gdb, uint64_t address, size_t size, uint8_t *into)
 {

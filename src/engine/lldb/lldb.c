@@ -111,6 +111,7 @@ static const struct irl_engine_ops lldb_ops = {
     .evaluate = irl_lldb_evaluate,
     .double_word = "__int128",
     .command = irl_lldb_command,
+    .signal_info = irl_lldb_signal_info,
     .disassemble = irl_lldb_disassemble,
 };
 

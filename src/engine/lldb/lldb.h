@@ -89,6 +89,7 @@ struct irl_error *irl_lldb_vector(struct irl_engine *, int, unsigned, uint8_t[IR
 size_t irl_lldb_read(struct irl_engine *, uint64_t, size_t, uint8_t *);
 struct irl_error *irl_lldb_write(struct irl_engine *, uint64_t, size_t, const uint8_t *);
 struct irl_error *irl_lldb_set_register(struct irl_engine *, int, unsigned, uint64_t);
+bool irl_lldb_signal_info(struct irl_engine *, int, struct irl_signal_info *);
 struct irl_error *irl_lldb_disassemble(struct irl_engine *, struct irl_arena *, uint64_t, uint64_t,
                                        size_t, irl_instructions *);
 struct irl_error *irl_lldb_frames(struct irl_engine *, struct irl_arena *, int, int,

@@ -79,6 +79,21 @@ struct irl_error *irl_lldb_vector(struct irl_engine *engine, int thread, unsigne
     return NULL;
 }
 
+bool irl_lldb_signal_info(struct irl_engine *engine, int thread, struct irl_signal_info *ret)
+{
+    struct irl_lldb *lldb = irl_lldb_of(engine);
+    const char *listing = "";
+    if (!irl_succeeded(irl_lldb_select(lldb, thread)) ||
+        !irl_succeeded(irl_lldb_console(lldb, &listing, "thread siginfo")))
+        return false;
+    const char *code = strstr(listing, "si_code = "), *address = strstr(listing, "si_addr = ");
+    if (!code || !address)
+        return false;
+    ret->code = (int)strtol(strchr(code, '=') + 1, NULL, 0);
+    ret->address = strtoull(strchr(address, '=') + 1, NULL, 0);
+    return true;
+}
+
 static size_t read_by_request(struct irl_lldb *lldb, uint64_t address, size_t size, uint8_t *into)
 {
     cJSON *arguments = irl_lldb_with("count", (int64_t)size);
