@@ -259,6 +259,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/adaptors.c \
 	src/frameworks/mlir/affine.c \
 	src/frameworks/mlir/attributes.c \
+	src/frameworks/mlir/bindings.c \
 	src/frameworks/mlir/checks.c \
 	src/frameworks/mlir/classes.c \
 	src/frameworks/mlir/described.c \
@@ -326,6 +327,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/python/stops.h \
 	src/frameworks/tvm/any.c \
 	src/frameworks/tvm/arguments.c \
+	src/frameworks/tvm/bindings.c \
 	src/frameworks/tvm/classes.c \
 	src/frameworks/tvm/containers.c \
 	src/frameworks/tvm/dump.c \

@@ -40,6 +40,13 @@ struct irl_class_traits {
     bool compares_identity; // it is a function object that compares the addresses behind handles
 };
 
+/** An object of a scripting language, which may stand for one of a library's. */
+struct irl_binding {
+    uint64_t object;     // its own address
+    irl_strings classes; // its class and then the bases, each with its module: "my.ir.Value"
+    uint64_t payload;    // where the C++ object or the C members that it holds are
+};
+
 /**
  * What another library's containers need to know of a framework's classes, when debug info only
  * declares them. Each takes a class's canonical name, and may be NULL.
@@ -137,6 +144,9 @@ struct irl_framework {
                      struct irl_value *ret);
     /** An expression that gives @p node by its address. Needed with `argument`. */
     const char *(*path_to)(struct irl_viewer *viewer, const struct irl_node *node);
+    /** What @p binding stands for, if it is of the library's own bindings. */
+    bool (*unwrap)(struct irl_viewer *viewer, const struct irl_binding *binding,
+                   struct irl_value *ret);
     /** The class whose printer takes @p node, or NULL unless it is surely a live object. */
     const char *(*printed_as)(struct irl_viewer *viewer, const struct irl_node *node);
 

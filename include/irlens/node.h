@@ -46,6 +46,8 @@ struct irl_node_ops {
 
     const char *language; // the suffix of its document, if it has a syntax but no framework
     bool has_fields;      // always, so that they need not be listed to know it
+    bool is_literal;      // its text, unless that is cut, is an expression that gives it
+    bool copies_whole;    // a copy of it is its document, as for IR and strings
     bool is_pointer;      // to a class or an array, whose node is `data`
 };
 

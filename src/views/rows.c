@@ -23,6 +23,8 @@ static bool is_literal(struct irl_viewer *viewer, const struct irl_value *value,
     if (irl_is_bare_number(viewer, value))
         return irl_value_kind(value) == IRL_TYPE_INT && *text != '<';
     const struct irl_node *key = irl_open(viewer, value);
+    if (key->ops->is_literal)
+        return !strstr(text, IRL_ELLIPSIS);
     return !key->trouble && !key->labelled &&
            (key->string
                 ? !key->string->unquoted && !strstr(text, IRL_ELLIPSIS) && !strstr(text, "\\x")

@@ -19,6 +19,7 @@ const struct irl_framework irl_mlir_framework = {
     .elements = &irl_mlir_elements,
     .kinds = &irl_mlir_kinds,
     .operate = irl_mlir_operate,
+    .unwrap = irl_mlir_unwrap,
     .printed_as = irl_mlir_printed_as,
 
     .skips = &irl_mlir_skips,

@@ -129,6 +129,8 @@ struct irl_entry irl_mlir_run_entry(struct irl_viewer *viewer, struct irl_node *
 
 void irl_mlir_init(struct irl_views *views);
 bool irl_mlir_open(struct irl_viewer *viewer, struct irl_node *node);
+bool irl_mlir_unwrap(struct irl_viewer *viewer, const struct irl_binding *binding,
+                     struct irl_value *ret);
 const char *irl_mlir_printed_as(struct irl_viewer *viewer, const struct irl_node *node);
 struct irl_error *irl_mlir_operate(struct irl_view_host *host,
                                    const struct irl_operation *operation, struct irl_value *ret);

@@ -49,6 +49,7 @@ const struct irl_framework irl_tvm_framework = {
     .truth = irl_tvm_truth,
     .argument = irl_tvm_argument,
     .path_to = irl_tvm_path_to,
+    .unwrap = irl_tvm_unwrap,
     .printed_as = printed_as,
 
     .skips = &irl_tvm_skips,

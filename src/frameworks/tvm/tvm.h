@@ -199,6 +199,8 @@ bool irl_tvm_open(struct irl_viewer *viewer, struct irl_node *node);
 /** Adds StmtMutator's members to a plain node whose base of that class has no debug info. */
 void irl_tvm_complete_mutator(struct irl_viewer *viewer, struct irl_node *node);
 /** Only a frame without debug info has any, and only in the registers that carry arguments. */
+bool irl_tvm_unwrap(struct irl_viewer *viewer, const struct irl_binding *binding,
+                    struct irl_value *ret);
 bool irl_tvm_argument(struct irl_viewer *viewer, struct irl_frame *frame, unsigned number,
                       struct irl_value *ret);
 const char *irl_tvm_path_to(struct irl_viewer *viewer, const struct irl_node *node);
