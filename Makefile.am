@@ -521,5 +521,6 @@ MOSTLYCLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST =
 
 include packaging/local.am
+include packaging/portable/local.am
 include tests/local.am
 include editors/local.am

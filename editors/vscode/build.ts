@@ -1,13 +1,16 @@
-// node build.ts VERSION FILE.vsix: puts the extension together in out/, and packages that.
+// node build.ts VERSION PORTABLE FILE.vsix: puts the extension together in out/, and packages that.
+// PORTABLE is the folder with the portable irlens and its licences.
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import keys from "./launch-keys.json" with { type: "json" };
 import manifest from "./package.json" with { type: "json" };
 
-const [version, target] = process.argv.slice(2);
-if (!version || !target) throw new Error("usage: node build.ts VERSION FILE.vsix");
+const [version, portable, target] = process.argv.slice(2);
+if (!version || !portable || !target)
+  throw new Error("usage: node build.ts VERSION PORTABLE FILE.vsix");
+const portableFolder = resolve(portable);
 const packagePath = resolve(target);
 process.chdir(import.meta.dirname);
 
@@ -57,7 +60,7 @@ function packagedManifest(): object {
     ...manifest,
     version,
     contributes: { ...manifest.contributes, debuggers },
-    files: ["*"],
+    files: ["**"],
     type: undefined,
     dependencies: undefined,
     devDependencies: undefined,
@@ -69,7 +72,10 @@ writeFileSync("out/NOTICES.txt", notices(await bundle()));
 writeFileSync("out/package.json", JSON.stringify(packagedManifest(), null, 2));
 for (const file of ["README.md", "../../LICENSE", "../../protocol/views.schema.json"])
   copyFileSync(file, join("out", basename(file)));
+for (const folder of ["bin", "licences"])
+  cpSync(join(portableFolder, folder), join("out", folder), { recursive: true });
 await createVSIX({
+  target: "linux-x64",
   cwd: resolve("out"),
   packagePath,
   dependencies: false,

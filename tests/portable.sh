@@ -1,0 +1,63 @@
+#!/bin/bash
+# Installs the wheel and the .vsix outside the source tree, and has the irlens in each do its work
+# with nothing on PATH. `make check-portable` runs it.
+set -euo pipefail
+wheel=$PWD/$2
+vsix=$PWD/$3
+# shellcheck source=tests/support/installed.sh
+. "$(dirname "$0")/support/installed.sh"
+
+# expect_only_old_glibc FILE VERSION
+expect_only_old_glibc() {
+    local others newest
+    others=$(objdump -p "$1" | awk '$1 == "NEEDED" && $2 !~ /^lib(c|dl|m|pthread|rt|util)\.so\./')
+    [[ -z $others ]] || die "$1 needs more than glibc: $others"
+    newest=$(objdump -p "$1" | grep -oP '\bGLIBC_\K\S+' | sort -V | tail -n 1)
+    printf '%s\n' "$newest" "$2" | sort -CV || die "$1 needs glibc $newest, and claims $2"
+}
+
+# try_alone IRLENS
+try_alone() {
+    local alone=(env -i PATH=/usr/bin HOME="$work/nothing" "$1") engine=(--engine gdb)
+    expect_output 'stmt.value = Add: A[i * 4 + 1] + 1.5' \
+        "${alone[@]}" show "${engine[@]}" --at "$place" -e stmt.value -- "$program"
+    expect_output '"arith.addi"' "${alone[@]}" trace "${engine[@]}" --diff -- \
+        "$(command -v mlir-opt-19)" --cse "$work/twice.mlir" -o /dev/null
+}
+
+# try_licences FOLDER
+try_licences() {
+    local file
+    grep -oE '[A-Za-z0-9-]+\.txt' "$1/README.txt" | while read -r file; do
+        [[ -s $1/$file ]] || die "$1 lacks $file"
+    done
+    expect_output elfutils/libdw/libdw.h tar -tf "$1/elfutils.tar.gz"
+    gcc -o relinked "$1/irlens.o" -ldw -lelf -lm -ldl -pthread
+    expect_output libdw.so objdump -p relinked
+    expect_output 'value = 8' ./relinked show --at leaf -- "$build_dir/tests/programs/flow"
+}
+
+cat >twice.mlir <<'MLIR'
+func.func @twice(%x: i32) -> (i32, i32) {
+  %a = arith.addi %x, %x : i32
+  %b = arith.addi %x, %x : i32
+  return %a, %b : i32, i32
+}
+MLIR
+
+step "The wheel"
+pip_install "$work/from-wheel" "$wheel"
+tag=$(grep '^Tag:' from-wheel/lib/*/site-packages/irlens-*/WHEEL)
+[[ $tag =~ manylinux_([0-9]+)_([0-9]+)_x86_64$ ]] || die "the wheel is not portable: $tag"
+glibc=${BASH_REMATCH[1]}.${BASH_REMATCH[2]}
+expect_only_old_glibc from-wheel/bin/irlens "$glibc"
+try_alone "$work/from-wheel/bin/irlens"
+try_installed "$work/from-wheel"
+try_licences from-wheel/share/doc/irlens/licences
+
+step "The .vsix"
+unzip -q "$vsix" -d from-vsix
+expect_output 'TargetPlatform="linux-x64"' cat from-vsix/extension.vsixmanifest
+expect_only_old_glibc from-vsix/extension/bin/irlens "$glibc"
+try_alone "$work/from-vsix/extension/bin/irlens"
+diff -r from-wheel/share/doc/irlens/licences from-vsix/extension/licences >&2
