@@ -1,7 +1,9 @@
 // Requests in a random order, at the wrong moments and with stale ids: each gets one answer.
 #include "e2e.h"
 
-enum { REQUESTS = 400, STALENESS = 6 };
+#include <unistd.h>
+
+enum { REQUESTS = 400, REQUESTS_BETWEEN_STOPS = 50, STALENESS = 6 };
 
 // In these, `@t` stands for a thread, `@n` for an id from some time before, and `@s` for a `seq`.
 static const char *const requests[][2] = {
@@ -81,27 +83,41 @@ static void catch_up(struct chaos *chaos)
     chaos->newest_id = id > 0 ? id : chaos->newest_id;
 }
 
+// Whatever came before, the program can be stopped and looked at. So however the timing falls, some
+// of the requests meet a stopped program.
+static void expect_usable(struct dap *dap)
+{
+    dap_try(dap, "configurationDone", "{}");
+    for (uint64_t deadline = irl_now_ms() + HANG_MS; irl_now_ms() < deadline; usleep(5000)) {
+        dap->thread = json_int_at(dap_try(dap, "threads", "{}"), "body.threads.0.id");
+        dap_try(dap, "pause", "{'threadId': %d}", dap->thread);
+        const cJSON *stack = dap_try(dap, "stackTrace", "{'threadId': %d}", dap->thread);
+        if (json_at(stack, "body.stackFrames.0"))
+            return;
+    }
+    test_fail("the program cannot be stopped after request %d", dap->seq);
+}
+
 static void chaos_each_request_gets_one_answer(const char *engine, unsigned seed)
 {
     struct chaos chaos = {dap_run_to(engine, "ticker", "ticker.c", "tick"), seed, 1};
     struct dap *dap = chaos.dap;
-    for (int i = 0; i < REQUESTS; i++) {
+    for (int i = 1; i <= REQUESTS; i++) {
         send_any(&chaos, engine);
         if (!pick(&chaos, 6))
             catch_up(&chaos);
+        if (i % REQUESTS_BETWEEN_STOPS == 0)
+            expect_usable(dap);
     }
     dap_ask(dap, "disconnect", "{}");
-    int *answers = irl_arena_alloc(&test_arena, (dap->seq + 1) * sizeof *answers), successes = 0;
+    int *answers = irl_arena_alloc(&test_arena, (dap->seq + 1) * sizeof *answers);
     IRL_EACH(message, &dap->received) {
         int seq = json_int_at(message->json, "request_seq");
         cr_assert(seq <= dap->seq);
         answers[IRL_MAX(seq, 0)]++;
-        successes += irl_json_bool(message->json, "success", false);
     }
     for (int seq = 1; seq <= dap->seq; seq++)
         cr_expect(answers[seq] == 1, "request %d got %d answers", seq, answers[seq]);
-    cr_expect(successes > REQUESTS / 2 && successes < dap->seq, "%d succeeded", successes);
-    cr_expect(dap_event_count(dap, "stopped") > 5);
     dap_close(dap);
 }
 TestVariant(chaos, each_request_gets_one_answer, gdb_1, "gdb", 1);

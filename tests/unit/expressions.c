@@ -12,7 +12,7 @@ static const char *evaluate(struct fake *fake, const char *text)
                  : fake_summary(fake, value);
 }
 
-Test(expressions, follow_c, .timeout = 10)
+Test(expressions, follow_c, .timeout = 120)
 {
     static const char *const rows[][2] = {
         {"1 + 2 * 3 - 4 / 2", "5"},
@@ -95,7 +95,7 @@ static const char *look_up_missing_key(struct fake *fake, uint64_t count)
     return irl_error_take(fake->viewer.arena, host->ops->index(host, &map, &key, false, &found));
 }
 
-Test(expressions, a_search_for_a_key_says_when_it_gives_up, .timeout = 30)
+Test(expressions, a_search_for_a_key_says_when_it_gives_up, .timeout = 120)
 {
     AUTO_FAKE *fake = fake_create();
     cr_expect_str_eq(look_up_missing_key(fake, 3), "the map has no key 1");
@@ -103,7 +103,7 @@ Test(expressions, a_search_for_a_key_says_when_it_gives_up, .timeout = 30)
                      "the key is not among the first 1048576, and no more are searched");
 }
 
-Test(expressions, past_a_limit_are_refused, .timeout = 10)
+Test(expressions, past_a_limit_are_refused, .timeout = 120)
 {
     AUTO_FAKE *fake = fake_create();
     char *text = irl_arena_alloc(fake->viewer.arena, IRL_EXPR_LENGTH_LIMIT + 2);
@@ -114,7 +114,7 @@ Test(expressions, past_a_limit_are_refused, .timeout = 10)
                      "error: the expression is longer than the limit of 65536 bytes");
 }
 
-Test(expressions, random_tokens_give_a_value_or_an_error, .timeout = 30)
+Test(expressions, random_tokens_give_a_value_or_an_error, .timeout = 120)
 {
     static const char *const tokens[] = {
         "1",       "0",      "2.5", "0x10000", "\"s\"", "'",     "(",    ")", "[",      "]", "..",

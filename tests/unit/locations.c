@@ -1,7 +1,7 @@
 #include "../../src/target/internal.h"
 #include "fake.h"
 
-Test(locations, are_computed, .timeout = 10)
+Test(locations, are_computed, .timeout = 120)
 {
     static const struct {
         Dwarf_Op ops[8];

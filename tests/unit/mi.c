@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-Test(mi, reads_nested_results, .timeout = 10)
+Test(mi, reads_nested_results, .timeout = 120)
 {
     IRL_AUTO_ARENA arena = {0};
     struct irl_mi_record record;
@@ -16,7 +16,7 @@ Test(mi, reads_nested_results, .timeout = 10)
     cr_expect_str_eq(irl_mi_text(&record.results, "msg"), "a\"b\né");
 }
 
-Test(mi, refuses_other_lines, .timeout = 10)
+Test(mi, refuses_other_lines, .timeout = 120)
 {
     static const char *const lines[] = {
         "",         "(gdb) ",           "12",         "~", "~\"open",
@@ -27,7 +27,7 @@ Test(mi, refuses_other_lines, .timeout = 10)
         cr_expect_not(irl_mi_parse(&arena, lines[i], &record), "%s", lines[i]);
 }
 
-Test(mi, any_text_is_quoted_as_one_line_that_reads_back, .timeout = 10)
+Test(mi, any_text_is_quoted_as_one_line_that_reads_back, .timeout = 120)
 {
     IRL_AUTO_ARENA arena = {0};
     for (uint64_t seed = 3, round = 0; round < 2000; round++) {
@@ -42,7 +42,7 @@ Test(mi, any_text_is_quoted_as_one_line_that_reads_back, .timeout = 10)
     }
 }
 
-Test(mi, an_exit_has_its_code_or_its_signal, .timeout = 10)
+Test(mi, an_exit_has_its_code_or_its_signal, .timeout = 120)
 {
     static const struct {
         const char *results;

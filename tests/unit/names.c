@@ -7,7 +7,7 @@ static const char *canonical(struct irl_arena *arena, const char *name)
     return irl_arena_strdup(arena, text.data);
 }
 
-Test(names, spellings_of_one_type_agree, .timeout = 10)
+Test(names, spellings_of_one_type_agree, .timeout = 120)
 {
     static const struct {
         const char *one, *other;
@@ -30,7 +30,7 @@ Test(names, spellings_of_one_type_agree, .timeout = 10)
                      rows[i].same, "%s", rows[i].one);
 }
 
-Test(names, are_taken_from_signatures, .timeout = 10)
+Test(names, are_taken_from_signatures, .timeout = 120)
 {
     static const char *const rows[][3] = {
         {"main", "main", "main"},

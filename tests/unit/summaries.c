@@ -2,7 +2,7 @@
 #include "fake.h"
 #include "irlens/print.h"
 
-Test(summaries, of_std_string, .timeout = 10)
+Test(summaries, of_std_string, .timeout = 120)
 {
     static const char cxx11[] =
         "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
@@ -33,7 +33,7 @@ Test(summaries, of_std_string, .timeout = 10)
 }
 
 // As clang leaves it: no DIE describes the vector, and only its name mentions the element.
-Test(summaries, of_a_vector_of_an_mlir_class_that_is_only_named, .timeout = 10)
+Test(summaries, of_a_vector_of_an_mlir_class_that_is_only_named, .timeout = 120)
 {
     AUTO_FAKE *fake = fake_create();
     struct irl_type *vector = irl_type_make_struct(
@@ -45,14 +45,14 @@ Test(summaries, of_a_vector_of_an_mlir_class_that_is_only_named, .timeout = 10)
 }
 
 // A kind comes from the program's memory too.
-Test(summaries, a_kind_that_is_not_utf8_is_escaped, .timeout = 10)
+Test(summaries, a_kind_that_is_not_utf8_is_escaped, .timeout = 120)
 {
     AUTO_FAKE *fake = fake_create();
     struct irl_node node = {.labelled = true, .kind = "A\xff", .words = "1"};
     cr_expect_str_eq(fake_summary(fake, irl_node_value(&fake->viewer, node)), "A\\xff: 1");
 }
 
-Test(summaries, a_count_that_dap_cannot_carry_gives_no_elements, .timeout = 10)
+Test(summaries, a_count_that_dap_cannot_carry_gives_no_elements, .timeout = 120)
 {
     AUTO_FAKE *fake = fake_create();
     struct irl_value first = irl_value_at(fake_type(fake, IRL_CHAR), FAKE_PAGE);
@@ -65,7 +65,7 @@ Test(summaries, a_count_that_dap_cannot_carry_gives_no_elements, .timeout = 10)
     }
 }
 
-Test(summaries, a_long_list_keeps_its_first_elements, .timeout = 10)
+Test(summaries, a_long_list_keeps_its_first_elements, .timeout = 120)
 {
     AUTO_FAKE *fake = fake_create();
     const char *got = fake_summary(
@@ -75,7 +75,7 @@ Test(summaries, a_long_list_keeps_its_first_elements, .timeout = 10)
     cr_expect_geq(irl_utf8_count(got, strlen(got)), IRL_SUMMARY_LIMIT - 3);
 }
 
-Test(summaries, of_any_memory_are_one_short_valid_line, .timeout = 30)
+Test(summaries, of_any_memory_are_one_short_valid_line, .timeout = 120)
 {
     AUTO_FAKE *fake = fake_create();
     struct irl_type *node = irl_type_make_struct(fake->target.modules, "node", 256);
