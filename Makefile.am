@@ -89,6 +89,7 @@ libirlens_a_SOURCES = \
 	src/base/table.c \
 	src/base/terminal.c \
 	src/base/text.c \
+	src/debuginfo/accelerators.c \
 	src/debuginfo/changes.c \
 	src/debuginfo/constants.c \
 	src/debuginfo/declarations.c \
@@ -108,16 +109,15 @@ libirlens_a_SOURCES = \
 	src/debuginfo/linespec.h \
 	src/debuginfo/linespec_function.c \
 	src/debuginfo/linespec_line.c \
-	src/debuginfo/listed.c \
 	src/debuginfo/module.c \
 	src/debuginfo/open.c \
 	src/debuginfo/outline.c \
 	src/debuginfo/prologue.c \
+	src/debuginfo/quick_checks.c \
 	src/debuginfo/search.c \
 	src/debuginfo/sections.c \
 	src/debuginfo/skim.c \
 	src/debuginfo/skim.h \
-	src/debuginfo/slots.c \
 	src/debuginfo/source_definitions.c \
 	src/debuginfo/source_facts.c \
 	src/debuginfo/source_text.c \

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum { HEADER_LIMIT = 4096 };
-enum { ESCAPE_SIZE = 6, HIGH_HALF = 0xd800, LOW_HALF = 0xdc00, HALVES_END = 0xe000 };
+enum { ESCAPE_SIZE = 6, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES_END = 0xe000 };
 static const char length_field[] = "Content-Length:";
 #define FIELD_SIZE (sizeof length_field - 1)
 
@@ -64,23 +64,28 @@ static unsigned surrogate_at(const char *text, const char *end)
     if (end - text >= ESCAPE_SIZE && text[0] == '\\' && text[1] == 'u')
         memcpy(digits, text + 2, 4);
     unsigned unit = strtoul(digits, NULL, 16);
-    return unit >= HIGH_HALF && unit < HALVES_END ? unit : 0;
+    return unit >= HIGH_SURROGATE && unit < SURROGATES_END ? unit : 0;
 }
 
-// JSON allows half a pair, which cJSON refuses. Python writes a byte that is not UTF-8 as one.
-static cJSON *parse_with_halves(const char *text, const char *end)
+// JSON allows half a pair, which cJSON refuses. Some clients write a byte that is not UTF-8 as the
+// low surrogate that ends in it ("surrogateescape").
+static cJSON *parse_with_lone_surrogates(const char *text, const char *end)
 {
     IRL_AUTO_BUF mended = {0};
     for (size_t size; text < end; text += size) {
         unsigned half = surrogate_at(text, end);
-        bool pair = half && half < LOW_HALF && surrogate_at(text + ESCAPE_SIZE, end) >= LOW_HALF;
-        size = half ? ESCAPE_SIZE * (1U + pair) : *text == '\\' && text + 1 < end ? 2 : 1;
-        if (!half || pair)
+        size = ESCAPE_SIZE;
+        if (!half) {
+            size = *text == '\\' && text + 1 < end ? 2 : 1;
             irl_buf_add(&mended, text, size);
-        else if (half >> 7 == (LOW_HALF + 0x80) >> 7)
-            irl_buf_putc(&mended, (char)(half - LOW_HALF));
-        else
+        } else if (half < LOW_SURROGATE && surrogate_at(text + size, end) >= LOW_SURROGATE) {
+            size += ESCAPE_SIZE;
+            irl_buf_add(&mended, text, size);
+        } else if (half >= LOW_SURROGATE + 0x80 && half <= LOW_SURROGATE + 0xff) {
+            irl_buf_putc(&mended, (char)(half - LOW_SURROGATE));
+        } else {
             irl_buf_add_codepoint(&mended, half); // as U+FFFD
+        }
     }
     return cJSON_ParseWithLength(mended.data, mended.length);
 }
@@ -132,7 +137,8 @@ static struct irl_error *parse_body(const char *text, const char *end, size_t va
         return irl_fail("a message may have %zu JSON values, and this one has more", value_limit);
     }
     cJSON *message = cJSON_ParseWithLength(text, end - text);
-    message = message ? message : parse_with_halves(text, end);
+    if (!message)
+        message = parse_with_lone_surrogates(text, end);
     if (!cJSON_IsObject(message)) {
         cJSON_Delete(message);
         return irl_fail("the body is not a JSON object, or is nested more than %d deep",
@@ -187,6 +193,7 @@ cJSON *irl_dap_receive(struct irl_dap_reader *reader, int fd, int timeout_ms)
     return message;
 }
 
+// Looks at eight bytes at once.
 static bool starts_with_ascii(const char *text, const char *end)
 {
     uint64_t word = UINT64_MAX;

@@ -17,6 +17,7 @@ const char *irl_json_string(const cJSON *object, const char *name)
 int64_t irl_json_int(const cJSON *object, const char *name, int64_t otherwise)
 {
     const cJSON *item = irl_json_get(object, name);
+    // A double holds every integer up to 2^53.
     bool exact =
         cJSON_IsNumber(item) && item->valuedouble >= -0x1p53 && item->valuedouble <= 0x1p53;
     return exact ? (int64_t)item->valuedouble : otherwise;
@@ -84,14 +85,17 @@ cJSON *irl_json_append(cJSON *array)
     return object;
 }
 
+// Each group of three bytes becomes four digits of six bits.
 void irl_base64_encode(struct irl_buf *into, const uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i += 3) {
         uint32_t group = 0;
         for (size_t k = 0; k < 3; k++)
             group = group << 8 | (i + k < size ? bytes[i + k] : 0);
-        for (size_t k = 0; k < 4; k++)
-            irl_buf_add(into, i + k <= size ? &base64[group >> (18 - 6 * k) & 63] : "=", 1);
+        for (size_t k = 0; k < 4; k++) {
+            unsigned digit = group >> 6 * (3 - k) & 63;
+            irl_buf_add(into, i + k <= size ? &base64[digit] : "=", 1);
+        }
     }
 }
 

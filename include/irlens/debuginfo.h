@@ -220,6 +220,12 @@ struct irl_modules {
     struct irl_table vtables; // for the layers above: what each was found to be for
 };
 
+/** The key in `lookups` for the answer to @p question about @p subject, such as a type or a DIE. */
+static inline uint64_t irl_lookup_key(const void *subject, const char *question)
+{
+    return irl_hash((uintptr_t)subject, question, strlen(question));
+}
+
 /** @param debug_dirs Searched for separate debug files before the system's places. */
 struct irl_modules *irl_modules_create(const irl_strings *debug_dirs);
 void irl_modules_destroy(struct irl_modules *modules);
@@ -264,7 +270,7 @@ bool irl_module_stands_alone(const struct irl_module *module);
 /** Whether it is linked with a library whose name fits @p pattern. */
 bool irl_module_needs(const struct irl_module *module, const char *pattern);
 /** Whether any of a small sample of its symbols fits one of the NULL-terminated @p patterns. */
-bool irl_module_abounds_in(const struct irl_module *module, const char *const *patterns);
+bool irl_module_sample_has_symbol(const struct irl_module *module, const char *const *patterns);
 
 /**
  * The first place among the file's constants that starts with @p text and that @p accept, if it is
@@ -364,10 +370,19 @@ struct irl_nesting {
 
 /** @param line If not 0, a call that is made on this line is not entered. */
 struct irl_nesting irl_module_nesting_at(struct irl_module *module, uint64_t address, int line);
-// These three follow DW_AT_abstract_origin and DW_AT_specification.
+// These five follow DW_AT_abstract_origin and DW_AT_specification.
 uint64_t irl_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool irl_die_flag(Dwarf_Die *die, unsigned attribute);
 bool irl_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
+/** NULL if it has none. */
+const char *irl_die_string(Dwarf_Die *die, unsigned attribute);
+/** The symbol of a function or a variable: its linkage name, or else its own. May be NULL. */
+const char *irl_die_symbol(Dwarf_Die *die);
+/** The operations of an attribute that is one DWARF expression, and no list. @return their count.
+ */
+size_t irl_die_expression(Dwarf_Die *die, unsigned attribute, Dwarf_Op **ret);
+/** Whether a function or a block gives the addresses of its code. */
+bool irl_die_has_code(Dwarf_Die *die);
 /** Whether a member or a base of @p owner is public. */
 bool irl_die_is_public(Dwarf_Die *die, struct irl_type *owner);
 /** Whether the form of a constant has a sign. */

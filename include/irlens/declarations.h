@@ -14,7 +14,7 @@ struct irl_declared {
 /** All the pieces of a namespace that one unit has. */
 struct irl_namespace {
     const char *name;   // its own; NULL for the global and the anonymous ones
-    const char *prefix; // of its members' names: "llvm::", or ""
+    const char *prefix; // of its members' names: "geo::", or ""
     struct irl_namespace *parent;
     struct irl_module *module;
     struct irl_unit *unit;

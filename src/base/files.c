@@ -17,6 +17,7 @@ static struct irl_mapping *mappings;
 static _Atomic uintptr_t stray_fault; // in a file that a library was still opening
 static atomic_uint faults;
 
+// A hash of the start and the end of the file.
 static uint64_t fingerprint(int fd, off_t size)
 {
     char bytes[FINGERPRINTED];
@@ -37,6 +38,7 @@ struct irl_file_stamp irl_file_stamp(int fd)
                                    fingerprint(fd, file.st_size)};
 }
 
+// Another file under the same name leaves the one that is open as it was.
 static bool is_untouched(const struct stat *file, const struct irl_file_stamp *stamp)
 {
     if (file->st_dev != stamp->device || file->st_ino != stamp->inode)
@@ -87,9 +89,11 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
     if (!mapping)
         stray_fault = address;
     faults++;
-    bool mended =
-        info->si_code == BUS_ADRERR &&
-        (mapping ? blank(mapping) : put_zeros((char *)info->si_addr - address % PAGE, PAGE));
+    bool mended = false;
+    if (info->si_code == BUS_ADRERR && mapping)
+        mended = blank(mapping);
+    else if (info->si_code == BUS_ADRERR)
+        mended = put_zeros((char *)info->si_addr - address % PAGE, PAGE);
     if (!mended) {
         signal(number, SIG_DFL);
         raise(number);

@@ -26,12 +26,12 @@ static void *checked(void *block)
 
 void *irl_alloc(size_t size)
 {
-    return checked(calloc(1, size ? size : 1));
+    return checked(calloc(1, IRL_MAX(size, 1)));
 }
 
 void *irl_realloc(void *block, size_t size)
 {
-    return checked(realloc(block, size ? size : 1));
+    return checked(realloc(block, IRL_MAX(size, 1)));
 }
 
 char *irl_strdup(const char *text)
@@ -42,7 +42,9 @@ char *irl_strdup(const char *text)
 char *irl_vformat(const char *format, va_list args)
 {
     char *text;
-    return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+    if (vasprintf(&text, format, args) < 0)
+        irl_out_of_memory();
+    return text;
 }
 
 char *irl_format(const char *format, ...)
@@ -60,7 +62,8 @@ static void *map_largest_block(void)
 {
     char *room = mmap(NULL, 2 * (size_t)LARGEST_BLOCK, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    checked(room == MAP_FAILED ? NULL : room);
+    if (room == MAP_FAILED)
+        irl_out_of_memory();
     size_t before = -(uintptr_t)room % LARGEST_BLOCK;
     if (before)
         munmap(room, before);
@@ -76,8 +79,10 @@ static char *add_block(struct irl_arena *arena, size_t capacity, bool zeroed)
     struct irl_arena_block *block;
     if (size == LARGEST_BLOCK)
         block = map_largest_block();
+    else if (zeroed)
+        block = irl_alloc(size);
     else
-        block = zeroed ? irl_alloc(size) : irl_realloc(NULL, size);
+        block = irl_realloc(NULL, size);
     *block = (struct irl_arena_block){arena->blocks, size};
     arena->blocks = block;
     arena->total += capacity;

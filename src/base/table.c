@@ -1,6 +1,9 @@
 // Open-addressing tables and sets with 64-bit keys.
 #include "irlens/base.h"
 
+enum { FIRST_CAPACITY = 16 };
+
+// Folds a wide product, as wyhash does. The constants are the fractions of pi and the golden ratio.
 static uint64_t mix(uint64_t x)
 {
     __uint128_t product = (__uint128_t)(x ^ 0x243f6a8885a308d3) * 0x9e3779b97f4a7c15;
@@ -43,7 +46,7 @@ void *irl_table_get(const struct irl_table *table, uint64_t key)
 static void grow(struct irl_table *table)
 {
     struct irl_table old = *table;
-    table->capacity = old.capacity ? old.capacity * 2 : 16;
+    table->capacity = IRL_MAX(old.capacity * 2, FIRST_CAPACITY);
     table->slots = irl_alloc(table->capacity * sizeof *table->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value)
@@ -92,7 +95,7 @@ bool irl_set_has(const struct irl_set *set, uint64_t key)
 static void grow_set(struct irl_set *set)
 {
     struct irl_set old = *set;
-    set->capacity = old.capacity ? old.capacity * 2 : 16;
+    set->capacity = IRL_MAX(old.capacity * 2, FIRST_CAPACITY);
     set->slots = irl_alloc(set->capacity * sizeof *set->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i])

@@ -3,6 +3,10 @@
 
 #include <ctype.h>
 
+enum { LAST_CODEPOINT = 0x10ffff, FIRST_SURROGATE = 0xd800, SURROGATES_END = 0xe000 };
+enum { REPLACEMENT_CHARACTER = 0xfffd };
+
+// The characters that have an escape of one letter, and those letters.
 static const char escaped[] = "\a\b\f\n\r\t\v\033\"\\", escapes[] = "abfnrtve\"\\";
 
 void irl_buf_add(struct irl_buf *buf, const void *data, size_t length)
@@ -38,8 +42,9 @@ void irl_buf_printf(struct irl_buf *buf, const char *format, ...)
 
 void irl_buf_add_codepoint(struct irl_buf *buf, uint32_t codepoint)
 {
-    if (codepoint > 0x10ffff || (codepoint >= 0xd800 && codepoint < 0xe000))
-        codepoint = 0xfffd;
+    if (codepoint > LAST_CODEPOINT || (codepoint >= FIRST_SURROGATE && codepoint < SURROGATES_END))
+        codepoint = REPLACEMENT_CHARACTER;
+    // A lead byte says how many more follow, and each of those has six bits.
     static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
     int more = (codepoint >= 0x80) + (codepoint >= 0x800) + (codepoint >= 0x10000);
     irl_buf_putc(buf, (char)(leads[more] | codepoint >> (6 * more)));
@@ -68,7 +73,7 @@ void irl_buf_add_escaped(struct irl_buf *buf, const char *bytes, size_t length)
             irl_buf_printf(buf, "\\x%02x", c);
         else
             irl_buf_add(buf, bytes + i, size);
-        i += size ? size : 1;
+        i += IRL_MAX(size, 1);
     }
 }
 
@@ -128,14 +133,21 @@ static bool is_continuation(char c)
     return (c & 0xc0) == 0x80;
 }
 
+// 0 for a byte that starts no character of UTF-8.
 static size_t announced_size(unsigned char lead)
 {
-    return lead < 0x80   ? 1
-           : lead < 0xc2 ? 0
-           : lead < 0xe0 ? 2
-           : lead < 0xf0 ? 3
-           : lead < 0xf5 ? 4
-                         : 0;
+    switch (lead) {
+    case 0x00 ... 0x7f:
+        return 1;
+    case 0xc2 ... 0xdf:
+        return 2;
+    case 0xe0 ... 0xef:
+        return 3;
+    case 0xf0 ... 0xf4:
+        return 4;
+    default:
+        return 0;
+    }
 }
 
 size_t irl_utf8_size(const char *bytes, size_t length)
@@ -178,24 +190,30 @@ size_t irl_utf8_whole(const char *bytes, size_t length)
     return length;
 }
 
+static char read_digits(const char **cursor, const char *digits, size_t most, int base)
+{
+    char number[4] = "";
+    size_t count = strspn(*cursor, digits);
+    count = IRL_MIN(count, most);
+    memcpy(number, *cursor, count);
+    *cursor += count;
+    return (char)strtol(number, NULL, base);
+}
+
 char irl_unescape(const char **cursor)
 {
-    const char *p = *cursor;
-    char digits[4] = "";
-    bool hex = *p == 'x' && isxdigit((unsigned char)p[1]);
-    if (hex || (*p >= '0' && *p <= '7')) {
-        p += hex;
-        size_t count = strspn(p, hex ? "0123456789abcdefABCDEF" : "01234567");
-        count = IRL_MIN(count, hex ? 2U : 3U);
-        memcpy(digits, p, count);
-        *cursor = p + count;
-        return (char)strtol(digits, NULL, hex ? 16 : 8);
-    }
-    if (!*p)
+    char first = **cursor;
+    if (!first)
         return '\\';
+    if (first >= '0' && first <= '7')
+        return read_digits(cursor, "01234567", 3, 8);
     ++*cursor;
-    const char *known = strchr(escapes, *p);
-    return *(known ? &escaped[known - escapes] : p);
+    if (first == 'x' && isxdigit((unsigned char)**cursor))
+        return read_digits(cursor, "0123456789abcdefABCDEF", 2, 16);
+    const char *known = strchr(escapes, first);
+    if (known)
+        return escaped[known - escapes];
+    return first;
 }
 
 bool irl_ends_with(const char *text, const char *suffix)
@@ -224,6 +242,7 @@ bool irl_matches(const char *pattern, const char *text)
     return !pattern[strspn(pattern, "*")];
 }
 
+// The "optimal string alignment" distance: cost[i][j] is that of the first i and j letters.
 size_t irl_edit_distance(const char *a, const char *b)
 {
     enum { WORD_LIMIT = 64 };

@@ -12,7 +12,7 @@ static uint64_t key_of(const void *scope, const char *name, size_t length)
     return irl_hash(irl_hash(0, (const void *)&scope, sizeof scope), name, length);
 }
 
-static void *kept_for(struct irl_modules *modules, const void *scope, const char *name)
+static void *declared_in(struct irl_modules *modules, const void *scope, const char *name)
 {
     return irl_table_get(&modules->lookups, key_of(scope, name, strlen(name)));
 }
@@ -33,7 +33,7 @@ size_t irl_bare_name_length(const char *name)
     return length - (name[length - 1] == ' ');
 }
 
-static void file(struct irl_modules *modules, const void *scope, const char *name, Dwarf_Die die)
+static void declare(struct irl_modules *modules, const void *scope, const char *name, Dwarf_Die die)
 {
     if (!name || !*name)
         return;
@@ -59,18 +59,19 @@ const char *irl_declared_name(struct irl_module *module, Dwarf_Die *die)
     return dwarf_diename(&at);
 }
 
-static void file_enumerators(struct irl_module *module, const void *scope, Dwarf_Die *enumeration)
+static void declare_enumerators(struct irl_module *module, const void *scope,
+                                Dwarf_Die *enumeration)
 {
     IRL_DIE_EACH(child, &irl_type_from_die(module, enumeration)->die)
-        file(module->owner, scope, dwarf_diename(&child), child);
+        declare(module->owner, scope, dwarf_diename(&child), child);
 }
 
-static void file_die(struct irl_module *module, const void *scope, Dwarf_Die *die)
+static void declare_die(struct irl_module *module, const void *scope, Dwarf_Die *die)
 {
-    file(module->owner, scope, irl_declared_name(module, die), *die);
+    declare(module->owner, scope, irl_declared_name(module, die), *die);
     if (dwarf_tag(die) == DW_TAG_enumeration_type &&
         !irl_die_flag(&irl_type_from_die(module, die)->die, DW_AT_enum_class))
-        file_enumerators(module, scope, die);
+        declare_enumerators(module, scope, die);
 }
 
 // ---- Namespaces ----
@@ -120,15 +121,17 @@ static unsigned char *read_namespace(struct irl_namespace *space, struct irl_uni
             read_unit(space, irl_unit_of(module, &imported), depth + 1);
         else if (child.tag == DW_TAG_imported_declaration || child.tag == DW_TAG_enumeration_type ||
                  child.traits & IRL_SKIM_SIGNATURE)
-            file_die(module, space, &die);
+            declare_die(module, space, &die);
         else if (child.tag != DW_TAG_base_type && !(child.traits & IRL_SKIM_ELSEWHERE))
-            file(module->owner, space, name, die);
+            declare(module->owner, space, name, die);
         struct irl_namespace *inner =
             child.tag == DW_TAG_namespace ? inner_namespace(space, &die) : NULL;
-        if (inner && has_children)
+        if (!has_children)
+            at = child.after;
+        else if (inner)
             at = read_namespace(inner, unit, child.after, depth + 1);
         else
-            at = has_children ? irl_skim_past(&unit->skimmer, &child) : child.after;
+            at = irl_skim_past(&unit->skimmer, &child);
     }
     return NULL;
 }
@@ -151,7 +154,7 @@ static void read_unit(struct irl_namespace *space, struct irl_unit *unit, int de
 struct irl_namespace *irl_global_namespace(struct irl_unit *unit)
 {
     struct irl_modules *modules = unit->module->owner;
-    struct irl_namespace *global = kept_for(modules, unit, is_read);
+    struct irl_namespace *global = declared_in(modules, unit, is_read);
     if (!global) {
         global = IRL_NEW(&modules->arena, struct irl_namespace);
         *global = (struct irl_namespace){.prefix = "", .module = unit->module, .unit = unit};
@@ -180,7 +183,7 @@ struct irl_namespace *irl_namespace_around(struct irl_namespace *global, struct 
 
 const struct irl_declared *irl_namespace_declares(struct irl_namespace *space, const char *name)
 {
-    return kept_for(space->module->owner, space, name);
+    return declared_in(space->module->owner, space, name);
 }
 
 // ---- Classes and enums ----
@@ -194,7 +197,7 @@ static void read_class(struct irl_type *scope, struct irl_type *class, int depth
         if (tag == DW_TAG_member && !dwarf_diename(&child)) // an anonymous union
             read_class(scope, irl_type_strip(irl_type_of_die(class->module, &child)), depth + 1);
         else if (!irl_tag_is_template_parameter(tag) && tag != DW_TAG_inheritance)
-            file_die(class->module, scope, &child);
+            declare_die(class->module, scope, &child);
     }
 }
 
@@ -203,11 +206,11 @@ const struct irl_declared *irl_type_declares(struct irl_type *type, const char *
     type = irl_type_real(type);
     if (!type->module || !*name || (type->kind != IRL_TYPE_STRUCT && type->kind != IRL_TYPE_ENUM))
         return NULL;
-    if (!kept_for(type->modules, type, is_read)) {
+    if (!declared_in(type->modules, type, is_read)) {
         irl_table_put(&type->modules->lookups, key_of(type, is_read, 0), type);
         read_class(type, type, 0);
     }
-    return kept_for(type->modules, type, name);
+    return declared_in(type->modules, type, name);
 }
 
 // ---- Functions ----
@@ -223,7 +226,8 @@ static uint64_t entry_of(struct irl_module *module, Dwarf_Die *function)
     if (dwarf_ranges(function, 0, &base, &low, &high) <= 0 || low <= 1 ||
         !irl_modules_is_code(module->owner, low + module->bias))
         return 0;
-    // A clone such as `f.isra.0` or `f.constprop.0` takes other arguments.
+    // A clone such as `f.isra.0` or `f.constprop.0` takes other arguments. The suffixes that clang
+    // and g++ add in link-time optimisation only make a name unique.
     const char *symbol = irl_modules_symbol_at(module->owner, low + module->bias, NULL);
     bool is_clone =
         symbol && strchr(symbol, '.') && !strstr(symbol, ".llvm.") && !strstr(symbol, ".lto_priv.");

@@ -7,8 +7,9 @@ uint64_t irl_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
 {
     Dwarf_Attribute found;
     Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) == 0 ? number
-                                                                                       : otherwise;
+    if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) != 0)
+        return otherwise;
+    return number;
 }
 
 bool irl_die_flag(Dwarf_Die *die, unsigned attribute)
@@ -24,11 +25,35 @@ bool irl_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
     return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), ret) != NULL;
 }
 
+const char *irl_die_string(Dwarf_Die *die, unsigned attribute)
+{
+    Dwarf_Attribute found;
+    return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+const char *irl_die_symbol(Dwarf_Die *die)
+{
+    const char *symbol = irl_die_string(die, DW_AT_linkage_name);
+    return symbol ? symbol : dwarf_diename(die);
+}
+
+size_t irl_die_expression(Dwarf_Die *die, unsigned attribute, Dwarf_Op **ret)
+{
+    Dwarf_Attribute found;
+    size_t count;
+    return dwarf_getlocation(dwarf_attr(die, attribute, &found), ret, &count) == 0 ? count : 0;
+}
+
+bool irl_die_has_code(Dwarf_Die *die)
+{
+    return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
+}
+
 bool irl_die_is_public(Dwarf_Die *die, struct irl_type *owner)
 {
     bool in_class = owner->module && dwarf_tag(&owner->die) == DW_TAG_class_type;
-    return irl_die_number(die, DW_AT_accessibility,
-                          in_class ? DW_ACCESS_private : DW_ACCESS_public) == DW_ACCESS_public;
+    uint64_t by_default = in_class ? DW_ACCESS_private : DW_ACCESS_public;
+    return irl_die_number(die, DW_AT_accessibility, by_default) == DW_ACCESS_public;
 }
 
 // Both compilers write a negative number as a LEB, so the forms of a fixed size are unsigned.
@@ -118,11 +143,11 @@ static void add_arguments(struct irl_buf *into, struct irl_module *module, Dwarf
             continue;
         if (!irl_ends_with(into->data, "<"))
             irl_buf_puts(into, ", ");
-        Dwarf_Attribute name;
+        const char *template = irl_die_string(&child, DW_AT_GNU_template_name);
         if (tag == DW_TAG_template_value_parameter)
             add_value_argument(into, module, &child);
-        else if (dwarf_attr(&child, DW_AT_GNU_template_name, &name) && dwarf_formstring(&name))
-            irl_buf_puts(into, dwarf_formstring(&name));
+        else if (template)
+            irl_buf_puts(into, template);
         else
             irl_buf_puts(into, irl_type_name(irl_type_of_die(module, &child)));
     }
@@ -162,11 +187,12 @@ const char *irl_die_name(struct irl_module *module, Dwarf_Die *die)
     char *known = irl_table_get(&modules->die_names, (uintptr_t)die->addr);
     if (known)
         return known;
-    irl_table_put(&modules->die_names, (uintptr_t)die->addr,
-                  "?"); // for a name that contains itself
+    // In damaged debug info a name may contain itself.
+    irl_table_put(&modules->die_names, (uintptr_t)die->addr, "?");
     Dwarf_Die declaration = irl_die_declaration(die);
     const char *own = dwarf_diename(&declaration);
-    own = own ? own : dwarf_diename(die);
+    if (!own)
+        own = dwarf_diename(die);
     IRL_AUTO_BUF name = {0};
     add_scope(&name, module, &declaration);
     irl_add_usual_name(&name, own ? own : unnamed(&declaration));

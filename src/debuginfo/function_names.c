@@ -85,13 +85,9 @@ static void add_parameters(struct irl_buf *into, struct irl_module *module, Dwar
 const char *irl_die_signature(struct irl_module *module, Dwarf_Die *function,
                               struct irl_arena *arena)
 {
-    Dwarf_Attribute attribute;
-    if (dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ||
-        dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute)) {
-        const char *symbol = dwarf_formstring(&attribute);
-        if (irl_starts_with(symbol, "_Z"))
-            return irl_demangle(arena, symbol);
-    }
+    const char *symbol = irl_die_symbol(function);
+    if (irl_starts_with(symbol, "_Z"))
+        return irl_demangle(arena, symbol);
     // g++ gives none to a function that only its unit can call.
     Dwarf_Die declaration = irl_die_declaration(function);
     IRL_AUTO_BUF signature = {0};

@@ -1,5 +1,5 @@
-// A compiler may describe a class only in the unit that has its constructor or its vtable. The
-// symbols of constructors and destructors lead there with no index.
+// A compiler may describe a class only in its "home": the unit that has its constructor or its
+// vtable. The symbols of constructors and destructors lead there with no index.
 #include "internal.h"
 
 #include <ctype.h>
@@ -26,6 +26,7 @@ static uint64_t class_of_symbol(const char *symbol)
         hash = irl_hash(hash, symbol, length);
         symbol += length;
     }
+    // The constructor for a base, and the deleting destructor, which goes with the vtable.
     return irl_starts_with(symbol, "C2") || irl_starts_with(symbol, "D0") ? hash : 0;
 }
 

@@ -1,72 +1,34 @@
-// Cheap looks at a module, which tell whether a closer one is worth its time.
+// The functions that a module calls in others, by the slots that the loader fills.
 #include "internal.h"
 
-static bool fits_any(const char *const *patterns, const char *name)
+static const char *import_in(struct irl_module *module, const char *section_name, uint64_t slot,
+                             uint64_t *own)
 {
-    while (name && *patterns && !irl_matches(*patterns, name))
-        patterns++;
-    return name && *patterns;
-}
-
-static Elf_Data *linked_table(Elf *elf, const char *name, size_t *strings)
-{
-    Elf_Scn *section = irl_elf_section(elf, name);
-    GElf_Shdr header;
+    Elf_Scn *section = irl_elf_section(module->elf, section_name);
+    GElf_Shdr header, table;
     if (!section || !gelf_getshdr(section, &header))
         return NULL;
-    *strings = header.sh_link;
-    return elf_getdata(section, NULL);
-}
-
-bool irl_module_stands_alone(const struct irl_module *module)
-{
-    static const char *const runtimes[] = {"libc.so*",    "libm.so*",       "libstdc++.so*",
-                                           "libc++*.so*", "libgcc_s.so*",   "libunwind.so*",
-                                           "ld-linux*",   "libpthread.so*", NULL};
-    static const char *const loaders[] = {"dlopen", "dlmopen", "execl*", "execv*", "fexecve", NULL};
-    size_t strings = 0;
-    Elf_Data *table = linked_table(module->elf, ".dynamic", &strings);
-    GElf_Dyn entry;
-    for (int i = 0; table && gelf_getdyn(table, i, &entry); i++)
-        if (entry.d_tag == DT_NEEDED &&
-            !fits_any(runtimes, elf_strptr(module->elf, strings, entry.d_un.d_val)))
-            return false;
-    table = linked_table(module->elf, ".dynsym", &strings);
+    Elf_Scn *symbols = elf_getscn(module->elf, header.sh_link);
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Rela relocation;
     GElf_Sym symbol;
-    for (int i = 1; table && gelf_getsym(table, i, &symbol); i++)
-        if (symbol.st_shndx == SHN_UNDEF &&
-            fits_any(loaders, elf_strptr(module->elf, strings, symbol.st_name)))
-            return false;
-    return true;
+    for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+        if (relocation.r_offset + module->bias != slot)
+            continue;
+        if (!gelf_getshdr(symbols, &table) ||
+            !gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation.r_info), &symbol))
+            return NULL;
+        *own = symbol.st_shndx == SHN_UNDEF ? 0 : symbol.st_value + module->bias;
+        return elf_strptr(module->elf, table.sh_link, symbol.st_name);
+    }
+    return NULL;
 }
 
-bool irl_module_needs(const struct irl_module *module, const char *pattern)
+const char *irl_module_import(struct irl_module *module, uint64_t slot, uint64_t *own)
 {
-    size_t strings = 0;
-    Elf_Data *table = linked_table(module->elf, ".dynamic", &strings);
-    GElf_Dyn entry;
-    for (int i = 0; table && gelf_getdyn(table, i, &entry); i++)
-        if (entry.d_tag == DT_NEEDED &&
-            fits_any((const char *[]){pattern, NULL},
-                     elf_strptr(module->elf, strings, entry.d_un.d_val)))
-            return true;
-    return false;
-}
-
-bool irl_module_abounds_in(const struct irl_module *module, const char *const *patterns)
-{
-    enum { SAMPLES = 96 };
-    size_t strings = 0;
-    Elf_Data *table = linked_table(module->elf, ".symtab", &strings);
-    table = table ? table : linked_table(module->elf, ".dynsym", &strings);
-    Elf_Data *names = table ? elf_getdata(elf_getscn(module->elf, strings), NULL) : NULL;
-    if (!names || !names->d_buf || !names->d_size || ((char *)names->d_buf)[names->d_size - 1])
-        return false;
-    size_t count = table->d_size / sizeof(GElf_Sym);
-    GElf_Sym symbol;
-    for (size_t i = 1; i < count && gelf_getsym(table, (int)i, &symbol); i += count / SAMPLES + 1)
-        if (symbol.st_name < names->d_size &&
-            fits_any(patterns, (char *)names->d_buf + symbol.st_name))
-            return true;
-    return false;
+    *own = 0;
+    const char *name = import_in(module, ".rela.plt", slot, own);
+    if (!name)
+        name = import_in(module, ".rela.dyn", slot, own);
+    return name && *name ? name : NULL;
 }

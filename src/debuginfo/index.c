@@ -4,7 +4,7 @@
 // Batches start small, since a name is often found early, and stay short enough to be cancelled.
 enum { FIRST_BATCH = 1 << 19, LARGEST_BATCH = 1 << 23 };
 
-struct irl_harvested {
+struct irl_collected_name {
     struct irl_index_entry entry;
     uint64_t key;   // 0 if its name is in another DIE
     uint64_t exact; // 0 if copies cannot be told
@@ -13,7 +13,7 @@ struct irl_harvested {
 
 struct job {
     struct irl_unit_bytes bytes;
-    struct irl_harvest harvest;
+    struct irl_name_collector collector;
 };
 
 struct batch {
@@ -26,18 +26,19 @@ static uint64_t extend(uint64_t scope, const char *name, size_t length)
     return scope ? irl_hash(scope, name, length) : 0;
 }
 
-// Before DWARF 5, a static constant of a class is a member. No other member is harvested.
+// Before DWARF 5, a static constant of a class is a member. No other member is collected.
 static bool is_variable(const struct irl_skimmed *die)
 {
     return die->tag == DW_TAG_variable || die->tag == DW_TAG_member;
 }
 
-static bool is_wanted(const struct irl_harvest *harvest, const struct irl_skimmed *die,
+static bool is_wanted(const struct irl_name_collector *collector, const struct irl_skimmed *die,
                       struct irl_scope_hash scope)
 {
-    bool minor_too = harvest->thorough || !scope.in_template;
+    // Each instance of a template repeats its typedefs and constants, which would fill the index.
+    bool minor_too = collector->thorough || !scope.in_template;
     if (is_variable(die))
-        return die->traits & (IRL_SKIM_LOCATION | (minor_too ? IRL_SKIM_CONSTANT : 0));
+        return die->traits & IRL_SKIM_LOCATION || (minor_too && die->traits & IRL_SKIM_CONSTANT);
     if (die->tag == DW_TAG_typedef || die->tag == DW_TAG_enumerator)
         return minor_too;
     return die->tag != DW_TAG_namespace &&
@@ -51,45 +52,47 @@ static bool has_parameters(const struct irl_skimmer *skimmer, const struct irl_s
            irl_tag_is_template_parameter((int)first.tag);
 }
 
-struct irl_scope_hash irl_harvest_add(struct irl_harvest *harvest,
-                                      const struct irl_skimmer *skimmer,
-                                      const struct irl_skimmed *die, struct irl_scope_hash scope)
+struct irl_scope_hash irl_collect_name(struct irl_name_collector *collector,
+                                       const struct irl_skimmer *skimmer,
+                                       const struct irl_skimmed *die, struct irl_scope_hash scope)
 {
-    bool wanted = is_wanted(harvest, die, scope);
+    bool wanted = is_wanted(collector, die, scope);
     if (!wanted && !(die->traits & IRL_SKIM_CHILDREN))
         return scope;
     bool is_value = is_variable(die) || die->tag == DW_TAG_enumerator;
-    struct irl_harvested found = {{.die = die->start, .unit = harvest->unit},
-                                  .kind = is_value ? IRL_NAME_VALUE : IRL_NAME_TYPE};
+    struct irl_collected_name found = {{.die = die->start, .unit = collector->unit},
+                                       .kind = is_value ? IRL_NAME_VALUE : IRL_NAME_TYPE};
     if (die->traits & IRL_SKIM_ELSEWHERE) {
         if (wanted)
-            IRL_PUSH(NULL, &harvest->names, found);
+            IRL_PUSH(NULL, &collector->names, found);
         return (struct irl_scope_hash){0};
     }
     const char *name = irl_skimmed_name(skimmer, die);
     if (!name && die->tag == DW_TAG_namespace) // each unit's is its own
         return (struct irl_scope_hash){extend(scope.plain, IRL_ANONYMOUS, strlen(IRL_ANONYMOUS))};
+    if (!name && die->tag == DW_TAG_enumeration_type)
+        return scope;
     if (!name)
-        return die->tag == DW_TAG_enumeration_type
-                   ? scope
-                   : (struct irl_scope_hash){.in_template = scope.in_template};
+        return (struct irl_scope_hash){.in_template = scope.in_template};
     size_t simple = strchrnul(name, '<') - name;
     bool lacks_arguments = !name[simple] && has_parameters(skimmer, die);
-    struct irl_scope_hash own = {
-        extend(scope.plain, name, simple),
-        is_variable(die) || lacks_arguments ? 0 : extend(scope.exact, name, strlen(name)),
-        scope.in_template || name[simple] || lacks_arguments};
-    found.exact = own.exact ? own.exact + die->tag : 0; // `typedef struct x x` has two DIEs
-    if (wanted && !irl_table_get(&harvest->unit->module->debug->seen_names, found.exact)) {
+    struct irl_scope_hash own = {.plain = extend(scope.plain, name, simple),
+                                 .in_template =
+                                     scope.in_template || name[simple] || lacks_arguments};
+    if (!is_variable(die) && !lacks_arguments)
+        own.exact = extend(scope.exact, name, strlen(name));
+    if (own.exact)
+        found.exact = own.exact + die->tag; // `typedef struct x x` has two DIEs
+    if (wanted && !irl_table_get(&collector->unit->module->debug->seen_names, found.exact)) {
         found.key = irl_hash(found.kind, name, simple);
         // An enumerator is known both inside its enum and beside it.
         found.entry.plain_scope = die->tag == DW_TAG_enumerator ? 0 : scope.plain;
-        IRL_PUSH(NULL, &harvest->names, found);
+        IRL_PUSH(NULL, &collector->names, found);
     }
     return own;
 }
 
-static void file_name(struct irl_module *module, struct irl_harvested *found)
+static void index_name(struct irl_module *module, struct irl_collected_name *found)
 {
     struct irl_debug *debug = module->debug;
     if (irl_table_get(&debug->seen_names, found->exact))
@@ -109,11 +112,11 @@ static void file_name(struct irl_module *module, struct irl_harvested *found)
         irl_table_put(&debug->seen_names, found->exact, entry);
 }
 
-void irl_harvest_file(struct irl_harvest *harvest)
+void irl_index_names(struct irl_name_collector *collector)
 {
-    IRL_EACH(found, &harvest->names)
-        file_name(harvest->unit->module, found);
-    free(harvest->names.at);
+    IRL_EACH(found, &collector->names)
+        index_name(collector->unit->module, found);
+    free(collector->names.at);
 }
 
 static void run_job(void *arg, size_t item, size_t worker)
@@ -121,7 +124,7 @@ static void run_job(void *arg, size_t item, size_t worker)
     struct batch *batch = arg;
     struct job *job = &batch->jobs.at[item];
     irl_skimmer_open(&batch->skimmers[worker], &job->bytes);
-    irl_harvest_unit(&job->harvest, &batch->skimmers[worker]);
+    irl_collect_unit_names(&job->collector, &batch->skimmers[worker]);
 }
 
 bool irl_index_more(struct irl_module *module)
@@ -136,8 +139,8 @@ bool irl_index_more(struct irl_module *module)
     struct batch batch = {0};
     while (debug->indexed_count < debug->units.count &&
            (size < wanted || batch.jobs.count % cores)) {
-        struct job job = {.harvest.unit = debug->units.at[debug->indexed_count++]};
-        if (!job.harvest.unit->outlined && irl_unit_bytes(job.harvest.unit, &job.bytes)) {
+        struct job job = {.collector.unit = debug->units.at[debug->indexed_count++]};
+        if (!job.collector.unit->outlined && irl_unit_bytes(job.collector.unit, &job.bytes)) {
             IRL_PUSH(NULL, &batch.jobs, job);
             size += job.bytes.end - job.bytes.header;
         }
@@ -146,7 +149,7 @@ bool irl_index_more(struct irl_module *module)
     for (size_t i = 0; i < cores; i++)
         irl_skimmer_deinit(&batch.skimmers[i]);
     IRL_EACH(job, &batch.jobs)
-        irl_harvest_file(&job->harvest);
+        irl_index_names(&job->collector);
     free(batch.jobs.at);
     debug->indexed_size += size;
     if (size >= LARGEST_BATCH)

@@ -38,7 +38,7 @@ static bool enter_scope(Dwarf_Die *scope, uint64_t pc, int depth)
             continue;
         Dwarf_Die inner = child;
         bool has_pc;
-        if (dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges))
+        if (irl_die_has_code(&child))
             has_pc = dwarf_haspc(&child, pc) > 0;
         else
             has_pc = tag == DW_TAG_lexical_block && depth < SCOPE_LIMIT &&

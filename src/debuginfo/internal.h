@@ -132,30 +132,32 @@ struct irl_index_entry {
     uint64_t plain_scope;
 };
 
-/** The names that one thread has found, until the inspector thread files them. */
-struct irl_harvest {
+/** The names that one thread has found, until the inspector thread puts them in the index. */
+struct irl_name_collector {
     struct irl_unit *unit; // that is being walked
     bool thorough;         // with the typedefs and constants of each instance of a template
-    IRL_VEC(struct irl_harvested) names;
+    IRL_VEC(struct irl_collected_name) names;
 };
 
 #define IRL_ANONYMOUS "(anonymous namespace)"
 #define IRL_ROOT_SCOPE ((struct irl_scope_hash){1, 1})
 
-/** Adds the names of the unit that @p skimmer has open. Any thread may, while none files. */
-void irl_harvest_unit(struct irl_harvest *harvest, const struct irl_skimmer *skimmer);
+/** Adds the names of the unit that @p skimmer has open. Any thread may, while the index is not
+ * being added to. */
+void irl_collect_unit_names(struct irl_name_collector *collector,
+                            const struct irl_skimmer *skimmer);
 /** Adds @p die if it defines a name. @return the scope of its children. */
-struct irl_scope_hash irl_harvest_add(struct irl_harvest *harvest,
-                                      const struct irl_skimmer *skimmer,
-                                      const struct irl_skimmed *die, struct irl_scope_hash scope);
-/** Moves the names into the index, and frees the harvest. */
-void irl_harvest_file(struct irl_harvest *harvest);
+struct irl_scope_hash irl_collect_name(struct irl_name_collector *collector,
+                                       const struct irl_skimmer *skimmer,
+                                       const struct irl_skimmed *die, struct irl_scope_hash scope);
+/** Moves the names into the index, and frees the collector's list. */
+void irl_index_names(struct irl_name_collector *collector);
 /** Indexes some more units, on every core. False if none was left. */
 bool irl_index_more(struct irl_module *module);
 
 /** Adds, on the heap, the units in which .debug_names or .gdb_index puts a name. A hint only. */
-void irl_listed_units(struct irl_module *module, const char *qualified, const char *own,
-                      irl_units *into);
+void irl_accelerator_units(struct irl_module *module, const char *qualified, const char *own,
+                           irl_units *into);
 /** Likewise those that have a constructor or destructor of a class. */
 void irl_home_units(struct irl_module *module, const char *qualified, irl_units *into);
 
@@ -163,7 +165,7 @@ Elf_Scn *irl_elf_section(Elf *elf, const char *name);
 /** As irl_module_symbols(), but with those of a separate debug file. */
 const struct irl_symbol *irl_module_all_symbols(struct irl_module *module, size_t *count);
 void irl_symbols_destroy(struct irl_symbols *symbols);
-/** Whether a symbol is in this outermost scope, spelled as it is mangled: "4mlir". */
+/** Whether a symbol is in this outermost scope, spelled as it is mangled: "3geo". */
 bool irl_symbols_have_scope(struct irl_module *module, const char *scope);
 void irl_builtins_init(struct irl_modules *modules);
 /** Adds @p name, with `long` for g++'s `long int` and so on, as clang and the demangler write. */

@@ -23,28 +23,23 @@ static void add_members(struct builder *builder, struct irl_type *type, struct p
 
 static uint64_t member_offset(Dwarf_Die *die)
 {
-    Dwarf_Attribute location;
-    Dwarf_Op *ops;
-    size_t count;
-    // libdw gives a constant as DW_OP_plus_uconst too.
-    bool known = dwarf_getlocation(dwarf_attr(die, DW_AT_data_member_location, &location), &ops,
-                                   &count) == 0;
-    return known && count == 1 ? ops[0].number : irl_die_number(die, DW_AT_data_member_location, 0);
+    Dwarf_Op *ops; // libdw gives a constant as DW_OP_plus_uconst too
+    if (irl_die_expression(die, DW_AT_data_member_location, &ops) == 1)
+        return ops[0].number;
+    return irl_die_number(die, DW_AT_data_member_location, 0);
 }
 
-// The location is "dup, deref, SLOT, minus, deref, plus".
+// The location of a virtual base is "dup, deref, SLOT, minus, deref, plus".
 static uint64_t vtable_slot(Dwarf_Die *die)
 {
-    Dwarf_Attribute location;
+    enum { SLOT_OP = 2, OP_COUNT = 6 };
     Dwarf_Op *ops;
-    size_t count;
-    if (dwarf_getlocation(dwarf_attr(die, DW_AT_data_member_location, &location), &ops, &count) !=
-            0 ||
-        count < 6)
+    if (irl_die_expression(die, DW_AT_data_member_location, &ops) < OP_COUNT)
         return 0;
-    return ops[2].atom >= DW_OP_lit0 && ops[2].atom <= DW_OP_lit31
-               ? (uint64_t)ops[2].atom - DW_OP_lit0
-               : ops[2].number;
+    const Dwarf_Op *slot = &ops[SLOT_OP];
+    if (slot->atom >= DW_OP_lit0 && slot->atom <= DW_OP_lit31)
+        return slot->atom - DW_OP_lit0;
+    return slot->number;
 }
 
 static bool has_virtual_base(const struct irl_layout *layout, struct irl_type *base)
@@ -71,7 +66,8 @@ static void add_base(struct builder *builder, struct irl_type *derived, Dwarf_Di
         at.offset += member_offset(die);
     }
     at.owner = base;
-    at.direct_base = at.direct_base ? at.direct_base : base;
+    if (!at.direct_base)
+        at.direct_base = base;
     IRL_PUSH(builder->arena, &builder->layout->bases,
              {.type = base,
               .owner = derived,
@@ -211,20 +207,23 @@ static uint64_t alignment_of(struct irl_type *type, int depth)
         alignment = IRL_MAX(alignment, sizeof(uint64_t));
     IRL_EACH(base, &layout->bases)
         alignment = IRL_MAX(alignment, stated_alignment(base->type));
+    if (type->kind == IRL_TYPE_ARRAY && type->is_vector)
+        return IRL_MAX(irl_type_size(type), 1);
     if (type->kind == IRL_TYPE_ARRAY)
-        return type->is_vector ? IRL_MAX(irl_type_size(type), 1)
-                               : alignment_of(type->target, depth + 1);
-    if (type->kind != IRL_TYPE_STRUCT && type->kind != IRL_TYPE_MEMBER_POINTER)
-        alignment =
-            IRL_MAX(alignment, type->kind == IRL_TYPE_COMPLEX ? type->size / 2 : type->size);
+        return alignment_of(type->target, depth + 1);
+    if (type->kind == IRL_TYPE_COMPLEX)
+        alignment = IRL_MAX(alignment, type->size / 2);
+    else if (type->kind != IRL_TYPE_STRUCT && type->kind != IRL_TYPE_MEMBER_POINTER)
+        alignment = IRL_MAX(alignment, type->size);
     bool packed = false;
     IRL_EACH(field, &layout->fields) {
         uint64_t member = alignment_of(field->type, depth + 1);
         alignment = IRL_MAX(alignment, member);
         packed |= !field->bit_size && field->offset % member;
     }
-    return packed || type->size % IRL_MAX(alignment, 1) ? stated_alignment(type)
-                                                        : IRL_MAX(alignment, 1);
+    alignment = IRL_MAX(alignment, 1);
+    packed |= type->size % alignment != 0;
+    return packed ? stated_alignment(type) : alignment;
 }
 
 bool irl_type_alignment_is_known(struct irl_type *type)

@@ -21,7 +21,7 @@ bool irl_line_program_open(struct irl_unit *unit, struct irl_line_program *ret)
         offset >= (uint64_t)(end - debug->line_section.start))
         return false;
     *ret = (struct irl_line_program){.module = unit->module, .offset_size = 4};
-    ret->directory = dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
+    ret->directory = irl_die_string(&unit->skeleton, DW_AT_comp_dir);
     unsigned char *at = debug->line_section.start + offset;
     uint64_t length = irl_read_fixed(&at, end, 4);
     if (length == UINT32_MAX) { // the mark of 64-bit DWARF
@@ -278,7 +278,9 @@ static void run_special(struct machine *machine, unsigned opcode)
 static int compare_sequences(const void *left, const void *right)
 {
     const struct sequence *a = left, *b = right;
-    return a->low != b->low ? IRL_COMPARE(a->low, b->low) : IRL_COMPARE(a->first, b->first);
+    if (a->low != b->low)
+        return IRL_COMPARE(a->low, b->low);
+    return IRL_COMPARE(a->first, b->first);
 }
 
 irl_line_rows irl_line_program_run(const struct irl_line_program *program, struct irl_arena *arena)

@@ -15,9 +15,7 @@ const irl_line_rows *irl_unit_rows(struct irl_unit *unit)
 
 static const char *join_directory(struct irl_unit *unit, const char *file)
 {
-    Dwarf_Attribute attribute;
-    const char *directory =
-        dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
+    const char *directory = irl_die_string(&unit->skeleton, DW_AT_comp_dir);
     if (!file || file[0] == '/' || !directory)
         return file;
     // libdw has already put a relative directory before the files that are directly in it.
@@ -144,13 +142,10 @@ void irl_module_sources(struct irl_module *module, struct irl_arena *arena, irl_
         Dwarf_Die *root = irl_unit_root(unit);
         const char *name =
             root && dwarf_tag(root) == DW_TAG_compile_unit ? dwarf_diename(root) : NULL;
-        Dwarf_Attribute attribute;
-        const char *directory =
-            dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
+        const char *directory = irl_die_string(&unit->skeleton, DW_AT_comp_dir);
+        if (name && name[0] != '/' && directory)
+            name = IRL_JOIN(arena, directory, "/", name);
         if (name)
-            IRL_PUSH(arena, into,
-                     name[0] == '/' || !directory
-                         ? name
-                         : irl_arena_format(arena, "%s/%s", directory, name));
+            IRL_PUSH(arena, into, name);
     }
 }

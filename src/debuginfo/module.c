@@ -187,8 +187,10 @@ bool irl_module_read_constant(const struct irl_module *module, uint64_t address,
                               size_t page_size)
 {
     const struct irl_segment *segment = irl_module_segment_at(module, address);
+    if (!segment || segment->flags & PF_W)
+        return false;
     size_t size;
-    const char *file = segment && !(segment->flags & PF_W) ? elf_rawfile(module->elf, &size) : NULL;
+    const char *file = elf_rawfile(module->elf, &size);
     if (!file)
         return false;
     uint64_t offset =

@@ -27,7 +27,9 @@ static const char *explain_failure(struct irl_module *module)
     if (module->debug->download_ended)
         return "its download from debuginfod was interrupted, and waits for the next session";
     const char *message = module->debug->dwfl ? dwfl_errmsg(-1) : dwarf_errmsg(-1);
-    return irl_module_embeds_debug(module) ? irl_arena_strdup(arena, message) : NULL;
+    if (!irl_module_embeds_debug(module)) // to have none is no failure
+        return NULL;
+    return irl_arena_strdup(arena, message);
 }
 
 // -1 if the path has come to name another file, as after a rebuild.
@@ -58,9 +60,9 @@ static int on_download(debuginfod_client *client, long done, long total)
 static void watch_download(struct irl_module *module)
 {
     const char *urls = getenv("DEBUGINFOD_URLS");
-    debuginfod_client *client = urls && *urls && !irl_module_embeds_debug(module)
-                                    ? dwfl_get_debuginfod_client(module->debug->dwfl)
-                                    : NULL;
+    if (!urls || !*urls || irl_module_embeds_debug(module))
+        return;
+    debuginfod_client *client = dwfl_get_debuginfod_client(module->debug->dwfl);
     void *library = client ? dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!library)
         return;
@@ -121,13 +123,14 @@ struct irl_debug *irl_debug_open(struct irl_module *module)
     }
     int fd = reopen(module);
     debug->dwarf = fd >= 0 ? search(module, fd) : dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
-    if (debug->dwarf) {
-        irl_module_watch(module, dwarf_getelf(debug->dwarf), false);
-        irl_module_watch(module, dwarf_getelf(dwarf_getalt(debug->dwarf)), false);
+    if (!debug->dwarf) {
+        debug->problem = explain_failure(module);
+        return debug;
     }
-    debug->problem = debug->dwarf ? explain_lost_shared(&module->owner->arena, debug->dwarf)
-                                  : explain_failure(module);
-    debug->lacks_shared = debug->dwarf && debug->problem;
+    irl_module_watch(module, dwarf_getelf(debug->dwarf), false);
+    irl_module_watch(module, dwarf_getelf(dwarf_getalt(debug->dwarf)), false);
+    debug->problem = explain_lost_shared(&module->owner->arena, debug->dwarf);
+    debug->lacks_shared = debug->problem != NULL;
     return debug;
 }
 

@@ -7,8 +7,8 @@ enum { NESTING_LIMIT = 200 };
 struct walk {
     struct irl_unit *unit;
     const struct irl_skimmer *skimmer;
-    struct irl_outline *outline; // NULL when only names are wanted
-    struct irl_harvest *harvest; // NULL when they are not
+    struct irl_outline *outline;          // NULL when only names are wanted
+    struct irl_name_collector *collector; // NULL when they are not
     bool into_functions;
 };
 
@@ -32,16 +32,16 @@ static unsigned char *visit(struct walk *walk, const struct irl_skimmed *die, in
     if (function && die->traits & IRL_SKIM_CODE)
         irl_ranges_add(&walk->unit->functions, walk->unit->module,
                        &(Dwarf_Die){.addr = die->start, .cu = walk->unit->root.cu}, die->start);
-    if (walk->harvest &&
+    if (walk->collector &&
         (named_scope || tag == DW_TAG_typedef || tag == DW_TAG_variable ||
          tag == DW_TAG_enumerator || (tag == DW_TAG_member && die->traits & IRL_SKIM_CONSTANT)))
-        scope = irl_harvest_add(walk->harvest, walk->skimmer, die, scope);
+        scope = irl_collect_name(walk->collector, walk->skimmer, die, scope);
     if (!(die->traits & IRL_SKIM_CHILDREN))
         return die->after;
     if (!(function || named_scope || tag == DW_TAG_lexical_block) || depth > NESTING_LIMIT)
         return irl_skim_past(walk->skimmer, die);
-    bool closed = function && !walk->into_functions,
-         contains = walk->outline && tag != DW_TAG_lexical_block;
+    bool closed = function && !walk->into_functions;
+    bool contains = walk->outline && tag != DW_TAG_lexical_block;
     if (contains) {
         IRL_PUSH(NULL, &walk->outline->containers,
                  {.start = die->start, .parent = container, .closed = closed});
@@ -73,9 +73,9 @@ static void walk_children(struct walk *walk, unsigned char *parent, struct irl_s
         walk_list(walk, die.after, -1, scope, 0);
 }
 
-void irl_harvest_unit(struct irl_harvest *harvest, const struct irl_skimmer *skimmer)
+void irl_collect_unit_names(struct irl_name_collector *collector, const struct irl_skimmer *skimmer)
 {
-    walk_children(&(struct walk){.skimmer = skimmer, .harvest = harvest}, skimmer->unit.root,
+    walk_children(&(struct walk){.skimmer = skimmer, .collector = collector}, skimmer->unit.root,
                   IRL_ROOT_SCOPE);
 }
 
@@ -87,10 +87,10 @@ void irl_unit_outline(struct irl_unit *unit)
     if (!readable)
         return;
     irl_skimmer_open(&unit->skimmer, &bytes);
-    struct irl_harvest harvest = {.unit = unit, .thorough = true};
-    walk_children(&(struct walk){unit, &unit->skimmer, &unit->outline, &harvest}, bytes.root,
+    struct irl_name_collector collector = {.unit = unit, .thorough = true};
+    walk_children(&(struct walk){unit, &unit->skimmer, &unit->outline, &collector}, bytes.root,
                   IRL_ROOT_SCOPE);
-    irl_harvest_file(&harvest);
+    irl_index_names(&collector);
     irl_ranges_sort(&unit->functions);
 }
 
@@ -135,7 +135,8 @@ bool irl_die_parent(struct irl_module *module, Dwarf_Die *die, Dwarf_Die *ret)
     if (parent && parent->closed) {
         size_t known = unit->functions.count;
         struct irl_container *local = enclosing(open_function(unit, parent), declaration.addr);
-        parent = local ? local : parent;
+        if (local)
+            parent = local;
         if (unit->functions.count != known)
             irl_ranges_sort(&unit->functions);
     }

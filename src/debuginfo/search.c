@@ -83,15 +83,23 @@ static bool fits(const struct search *search, struct irl_module *module,
     return same_name(search, inside);
 }
 
-static int merit(const struct search *search, const struct irl_index_entry *entry)
+// Of several entries that fit, the highest is taken.
+static int preference(const struct search *search, const struct irl_index_entry *entry)
 {
-    const struct irl_unit *near = search->query->near;
+    enum { IN_NEAR_UNIT = 1, NO_TYPEDEF = 2, DEFINED = 4, DEFINED_IN_EXACT_SCOPE = 8 };
     Dwarf_Die die = {.addr = entry->die, .cu = entry->unit->root.cu};
     // clang gives the declaration of a static member its first value, which may have changed since.
-    bool is_exact =
-        entry->plain_scope == search->plain_scope && !dwarf_hasattr(&die, DW_AT_declaration);
-    return 8 * is_exact + 4 * !dwarf_hasattr(&die, DW_AT_declaration) +
-           2 * (dwarf_tag(&die) != DW_TAG_typedef) + (entry->unit == near);
+    bool is_defined = !dwarf_hasattr(&die, DW_AT_declaration);
+    int score = 0;
+    if (is_defined && entry->plain_scope == search->plain_scope)
+        score += DEFINED_IN_EXACT_SCOPE;
+    if (is_defined)
+        score += DEFINED;
+    if (dwarf_tag(&die) != DW_TAG_typedef)
+        score += NO_TYPEDEF;
+    if (entry->unit == search->query->near)
+        score += IN_NEAR_UNIT;
+    return score;
 }
 
 // Looks at the entries that were added since the last call, which `*seen` remembers.
@@ -101,7 +109,8 @@ static bool search_new(const struct search *search, struct irl_module *module,
     struct irl_index_entry *newest = irl_table_get(&module->debug->names, search->key),
                            *best = NULL;
     for (struct irl_index_entry *entry = newest; entry && entry != *seen; entry = entry->next)
-        if ((!best || merit(search, entry) >= merit(search, best)) && fits(search, module, entry))
+        if ((!best || preference(search, entry) >= preference(search, best)) &&
+            fits(search, module, entry))
             best = entry;
     *seen = newest;
     if (best)
@@ -132,15 +141,15 @@ static bool search_homes(const struct search *search, struct irl_module *module,
     return search_units(search, module, units, ret);
 }
 
-static bool search_listed(const struct search *search, struct irl_module *module,
-                          struct irl_found *ret)
+static bool search_accelerators(const struct search *search, struct irl_module *module,
+                                struct irl_found *ret)
 {
     const char *qualified = search->query->name, *own;
     qualified += strspn(qualified, ":");
     for (own = qualified; irl_starts_with(component_end(own), "::");)
         own = component_end(own) + 2;
     irl_units units = {0};
-    irl_listed_units(module, qualified, own, &units);
+    irl_accelerator_units(module, qualified, own, &units);
     return search_units(search, module, units, ret);
 }
 
@@ -171,7 +180,7 @@ static bool search_module(const struct search *search, struct irl_module *module
     if (search->query->indexed_only || module->debug->indexed_count == module->debug->units.count)
         return false;
     size_t budget = is_from_the_library(search->canonical) ? SMALL_MODULE : SIZE_MAX;
-    return search_listed(search, module, ret) || search_index(search, module, budget, ret);
+    return search_accelerators(search, module, ret) || search_index(search, module, budget, ret);
 }
 
 // Separate debug files are slow to open, and may have to be downloaded. One is worth that for a

@@ -17,9 +17,9 @@ struct irl_bytes irl_section_bytes(Elf *elf, const char *name)
     // libdw inflates only the sections that it reads, and .debug_names is none of them.
     if (data && data->d_type == ELF_T_CHDR)
         data = elf_compress(section, 0, 0) > 0 ? elf_getdata(section, NULL) : NULL;
-    return data && data->d_buf
-               ? (struct irl_bytes){data->d_buf, (unsigned char *)data->d_buf + data->d_size}
-               : (struct irl_bytes){0};
+    if (!data || !data->d_buf)
+        return (struct irl_bytes){0};
+    return (struct irl_bytes){data->d_buf, (unsigned char *)data->d_buf + data->d_size};
 }
 
 struct irl_bytes irl_debug_section(Dwarf *dwarf, const char *stem)
@@ -44,9 +44,9 @@ static struct irl_bytes strings_of(Dwarf *dwarf, const char *stem)
 
 static struct irl_bytes from(struct irl_bytes bytes, uint64_t offset)
 {
-    return offset < (uint64_t)(bytes.end - bytes.start)
-               ? (struct irl_bytes){bytes.start + offset, bytes.end}
-               : (struct irl_bytes){0};
+    if (offset >= (uint64_t)(bytes.end - bytes.start))
+        return (struct irl_bytes){0};
+    return (struct irl_bytes){bytes.start + offset, bytes.end};
 }
 
 // A split unit's offsets follow a header that has no attribute pointing past it.

@@ -170,11 +170,12 @@ static inline uint64_t read_form(const struct irl_unit_bytes *unit, unsigned for
         length = size;
     else if (form == DW_FORM_exprloc || form == DW_FORM_block)
         length = irl_read_leb(at, unit->end);
-    else if (form == DW_FORM_block1 || form == DW_FORM_block2 || form == DW_FORM_block4)
-        length = irl_read_fixed(at, unit->end,
-                                form == DW_FORM_block1   ? 1
-                                : form == DW_FORM_block2 ? 2
-                                                         : 4);
+    else if (form == DW_FORM_block1)
+        length = irl_read_fixed(at, unit->end, 1);
+    else if (form == DW_FORM_block2)
+        length = irl_read_fixed(at, unit->end, 2);
+    else if (form == DW_FORM_block4)
+        length = irl_read_fixed(at, unit->end, 4);
     else if (form == DW_FORM_string)
         length = *at < unit->end ? strnlen((char *)*at, unit->end - *at) + 1 : 1;
     else
@@ -232,7 +233,10 @@ unsigned char *irl_skim_past(const struct irl_skimmer *skimmer, const struct irl
     struct irl_skimmed now = *die;
     for (size_t depth = 0;;) {
         unsigned char *at = now.sibling ? now.sibling : now.after;
-        depth += (!now.sibling && now.traits & IRL_SKIM_CHILDREN) - !now.tag;
+        if (!now.tag)
+            depth--;
+        else if (!now.sibling && now.traits & IRL_SKIM_CHILDREN)
+            depth++;
         if (!depth)
             return at;
         if (!read_die(skimmer, at, &now))

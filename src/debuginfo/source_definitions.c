@@ -40,7 +40,8 @@ static const char *parameter_name(struct irl_arena *arena, const char *text)
 {
     const char *end = text + strcspn(text, "=)");
     const char *name = irl_last_word(arena, text, end), *start = end - strlen(name);
-    return start == text || start[-1] == ':' || !irl_starts_with(start, name) ? "" : name;
+    bool is_its_type = start == text || start[-1] == ':' || !irl_starts_with(start, name);
+    return is_its_type ? "" : name;
 }
 
 // Adds the parameters of each `template <...>` in a head. False if one cannot be read.
@@ -63,13 +64,15 @@ static bool read_clauses(struct irl_arena *arena, const char *at, const char *en
     return true;
 }
 
+// The last `struct`, `class` or `union` between the two, or NULL.
 static const char *class_key(const char *from, const char *to)
 {
     static const char *const keys[] = {"struct", "class", "union"};
     const char *last = NULL;
     for (size_t i = 0; i < IRL_COUNT(keys); i++)
         for (const char *at = from; (at = irl_find_word(at, to, keys[i])); at++)
-            last = !last || at > last ? at : last;
+            if (!last || at > last)
+                last = at;
     return last;
 }
 
@@ -114,7 +117,7 @@ static bool find_definition(struct irl_module *module, Dwarf_Die *die, struct ir
 const struct irl_definition *irl_definition_of(struct irl_module *module, Dwarf_Die *die)
 {
     struct irl_modules *modules = module->owner;
-    uint64_t key = irl_hash((uintptr_t)die->addr, "definition", strlen("definition"));
+    uint64_t key = irl_lookup_key(die->addr, "definition");
     struct irl_definition *definition = irl_table_get(&modules->lookups, key);
     if (!definition) {
         definition = IRL_NEW(&modules->arena, struct irl_definition);
@@ -188,7 +191,8 @@ static enum irl_answer read_dependence(struct irl_arena *arena, const struct irl
         size_t before = around.parameters.count;
         if (!read_clauses(arena, statement_start(class->file, brace), brace, &around))
             return IRL_CANNOT_TELL;
-        outermost = around.parameters.count > before ? brace : outermost;
+        if (around.parameters.count > before)
+            outermost = brace;
     }
     if (!outermost) // an explicit specialisation, or a template that a macro introduces
         return class->is_template ? IRL_NO : IRL_CANNOT_TELL;
@@ -213,8 +217,7 @@ enum irl_answer irl_base_is_dependent(struct irl_type *class, struct irl_type *b
     const struct irl_definition *definition = irl_definition_of(class->module, &class->die);
     if (!definition)
         return IRL_CANNOT_TELL;
-    uint64_t key =
-        irl_hash(irl_hash((uintptr_t)class, "base", strlen("base")), &index, sizeof index);
+    uint64_t key = irl_hash(irl_lookup_key(class, "base"), &index, sizeof index);
     enum irl_answer *known = irl_table_get(&modules->lookups, key);
     if (!known) {
         const char *name = irl_simple_name(&modules->arena, irl_type_name(irl_type_strip(base)));
@@ -250,9 +253,10 @@ static void read_declarators(struct irl_arena *arena, const char *at, const char
 // The `int` of `static constexpr int limit = 3`, or NULL.
 static const char *constant_type(struct irl_arena *arena, const char *start, const char *end)
 {
-    const char *at = irl_find_word(start, end, "constexpr"),
-               *equals = memchr(start, '=', end - start);
-    at = at ? at : irl_find_word(start, end, "const");
+    const char *equals = memchr(start, '=', end - start);
+    const char *at = irl_find_word(start, end, "constexpr");
+    if (!at)
+        at = irl_find_word(start, end, "const");
     if (!at || !equals || at > equals || irl_find_word(start, end, "template"))
         return NULL;
     const char *text = irl_compact_text(arena, irl_next_of(at, " \t\n"), equals);
@@ -328,7 +332,7 @@ const struct irl_scope_text *irl_namespace_text(struct irl_namespace *space,
 const struct irl_scope_text *irl_class_text(struct irl_type *class)
 {
     struct irl_modules *modules = class->modules;
-    uint64_t key = irl_hash((uintptr_t)class, "text", strlen("text"));
+    uint64_t key = irl_lookup_key(class, "text");
     struct irl_scope_text *text = irl_table_get(&modules->lookups, key);
     if (text)
         return text;

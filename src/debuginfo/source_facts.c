@@ -14,9 +14,9 @@ static enum irl_answer read_enum_head(struct irl_type *type, const char *first)
     const char *end = irl_line_start(source, line + 1), *name = dwarf_diename(&type->die);
     for (; (at = irl_find_word(at, end, "enum")); at++) {
         const char *brace = at + strcspn(at, "{;");
-        bool is_it = name ? irl_find_word(at, brace, name) != NULL
-                          : irl_find_word(brace, brace + strcspn(brace, "}"), first) != NULL;
-        if (!is_it)
+        if (name && !irl_find_word(at, brace, name))
+            continue;
+        if (!name && !irl_find_word(brace, brace + strcspn(brace, "}"), first))
             continue;
         for (const char *c = at; c < brace; c++)
             if (*c == ':' && c[1] != ':' && c[-1] != ':')
@@ -39,15 +39,17 @@ enum irl_answer irl_enum_is_fixed(struct irl_type *type)
     bool negative = false, needs_64_bits = false;
     for (size_t i = 0; i < count; i++) {
         negative |= type->is_signed && (int64_t)all[i].value < 0;
-        needs_64_bits |= type->is_signed ? (int64_t)all[i].value != (int32_t)all[i].value
-                                         : all[i].value > UINT32_MAX;
+        if (type->is_signed)
+            needs_64_bits |= (int64_t)all[i].value != (int32_t)all[i].value;
+        else
+            needs_64_bits |= all[i].value > UINT32_MAX;
     }
     if (!count || irl_die_flag(&type->die, DW_AT_enum_class) ||
         type->target->kind == IRL_TYPE_ALIAS || type->is_signed != negative ||
         (type->size > sizeof(uint32_t) && !needs_64_bits) ||
         strstr(irl_type_name(type->target), "long long"))
         return IRL_YES;
-    uint64_t key = irl_hash((uintptr_t)type, "fixed", strlen("fixed"));
+    uint64_t key = irl_lookup_key(type, "fixed");
     enum irl_answer *known = irl_table_get(&type->modules->lookups, key);
     if (!known) {
         known = &answers[read_enum_head(type, all[0].name)];
@@ -92,9 +94,12 @@ static bool read_using(struct irl_arena *arena, const char *text, struct irl_usi
         return true;
     }
     ret->kind = IRL_USING_DECLARATION;
-    if (space || of_enum) {
-        ret->kind = space ? IRL_USING_DIRECTIVE : IRL_USING_ENUM;
-        text = space ? space : of_enum;
+    if (space) {
+        ret->kind = IRL_USING_DIRECTIVE;
+        text = space;
+    } else if (of_enum) {
+        ret->kind = IRL_USING_ENUM;
+        text = of_enum;
     }
     ret->path = irl_compact_text(arena, text, end);
     const char *colon = strrchr(ret->path, ':');
@@ -240,6 +245,7 @@ bool irl_is_written_packed(struct irl_type *class)
     for (const char *at = definition->file; (at = irl_find_word(at, definition->name, "pragma"));
          at++) {
         const char *list = after_keyword(irl_skip_blanks(at + strlen("pragma")), "pack");
+        // One with a number packs. `pack()` and `pack(pop)` end that.
         if (list && !irl_starts_with(list, "(push)"))
             is_packed = strcspn(list, "123456789") < strcspn(list, ")");
     }

@@ -10,7 +10,8 @@ enum { SOURCE_LIMIT = 64 << 20 };
 static void blank(char *from, const char *to)
 {
     for (; from < to; from++)
-        *from = *from == '\n' ? '\n' : ' ';
+        if (*from != '\n')
+            *from = ' ';
 }
 
 static char *past(char *text, const char *end)

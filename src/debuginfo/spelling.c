@@ -46,26 +46,39 @@ static void add_word(struct irl_buf *into, const char *word, size_t length)
     irl_buf_add(into, word, length);
 }
 
+// The type that the specifiers make, without its sign; NULL if they are only qualifiers.
+static const char *type_word(unsigned flags)
+{
+    if (flags & CHAR)
+        return "char";
+    if (flags & INT128)
+        return "__int128";
+    if (flags & DOUBLE)
+        return flags & LONG ? "long double" : "double";
+    if (flags & SHORT)
+        return "short";
+    if (flags & LONG_LONG)
+        return "long long";
+    if (flags & LONG)
+        return "long";
+    return flags & (INT | SIGNED | UNSIGNED) ? "int" : NULL;
+}
+
 // Specifiers may come in any order, so they are held back until their type ends.
 static void flush_specifiers(struct irl_buf *into, unsigned *held)
 {
     unsigned flags = *held;
-    const char *size = flags & CHAR        ? "char"
-                       : flags & INT128    ? "__int128"
-                       : flags & DOUBLE    ? (flags & LONG ? "long double" : "double")
-                       : flags & SHORT     ? "short"
-                       : flags & LONG_LONG ? "long long"
-                       : flags & LONG      ? "long"
-                       : flags & (INT | SIGNED | UNSIGNED) ? "int"
-                                                           : NULL;
-    const char *words[] = {flags & UNSIGNED                     ? "unsigned"
-                           : (flags & SIGNED) && (flags & CHAR) ? "signed"
-                                                                : NULL,
-                           size, flags & CONST ? "const" : NULL,
-                           flags & VOLATILE ? "volatile" : NULL};
-    for (size_t i = 0; i < IRL_COUNT(words); i++)
-        if (words[i])
-            add_word(into, words[i], strlen(words[i]));
+    if (flags & UNSIGNED)
+        add_word(into, "unsigned", strlen("unsigned"));
+    else if (flags & SIGNED && flags & CHAR) // of no other type does it make a difference
+        add_word(into, "signed", strlen("signed"));
+    const char *type = type_word(flags);
+    if (type)
+        add_word(into, type, strlen(type));
+    if (flags & CONST)
+        add_word(into, "const", strlen("const"));
+    if (flags & VOLATILE)
+        add_word(into, "volatile", strlen("volatile"));
     *held = 0;
 }
 
@@ -75,7 +88,9 @@ static const char *take_word(struct irl_buf *into, const char *text, unsigned *h
     while (irl_is_word_char(text[length]))
         length++;
     unsigned flag = specifier(text, length);
-    *held |= flag == LONG && (*held & LONG) ? LONG_LONG : flag;
+    if (flag == LONG && *held & LONG)
+        flag = LONG_LONG;
+    *held |= flag;
     if (isdigit((unsigned char)*text)) // 3, 3ul and 3UL are one argument
         add_word(into, text, strspn(text, "0123456789"));
     else if (!flag)
@@ -87,7 +102,8 @@ void irl_canonical_name(struct irl_buf *into, const char *name)
 {
     unsigned held[DEPTH_LIMIT] = {0};
     size_t depth = 0;
-    name += strncmp(name, "::", 2) == 0 ? 2 : 0;
+    if (irl_starts_with(name, "::"))
+        name += strlen("::");
     while (*name) {
         if (irl_is_word_char(*name)) {
             name = take_word(into, name, &held[depth]);
@@ -144,12 +160,14 @@ const char *irl_argument_end(const char *text)
 // Skips `operator<<`, `operator()` and the like, whose brackets pair with nothing.
 static const char *skip_operator(const char *text)
 {
-    if (!irl_starts_with(text, "operator") || irl_is_word_char(text[8]))
+    if (!irl_starts_with(text, "operator") || irl_is_word_char(text[strlen("operator")]))
         return text;
     text += strlen("operator");
     if (irl_starts_with(text, "()"))
         return text + 2;
-    return text + (*text == ' ' ? strcspn(text, "(") : strspn(text, "<>=!+-*/%^&|~[], "));
+    if (*text == ' ') // `operator new`, or a conversion
+        return text + strcspn(text, "(");
+    return text + strspn(text, "<>=!+-*/%^&|~[], ");
 }
 
 // Where a function's name and its last component start, and where its parameters do.
@@ -236,7 +254,9 @@ static size_t token_length(const char *text)
         return length + (irl_starts_with(text + length, "()") ? 2 : strspn(text + length, "<>=-"));
     if (irl_starts_with(text, "(anonymous namespace)"))
         return strlen("(anonymous namespace)");
-    return length ? length : irl_starts_with(text, "->") ? 2 : 1;
+    if (irl_starts_with(text, "->"))
+        return strlen("->");
+    return IRL_MAX(length, 1);
 }
 
 void irl_add_outer_name(struct irl_buf *into, const char *name, int kept)
@@ -249,7 +269,7 @@ void irl_add_outer_name(struct irl_buf *into, const char *name, int kept)
         if (depth <= kept)
             irl_buf_add(into, name, length);
         if (opens && depth++ == kept && !strchr(">)", name[1]))
-            irl_buf_puts(into, "…");
+            irl_buf_puts(into, IRL_ELLIPSIS);
     }
 }
 

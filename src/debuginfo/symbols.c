@@ -35,9 +35,12 @@ static bool read_table(struct irl_symbols *symbols, Elf *elf, const char *name)
 {
     Elf_Scn *section = irl_elf_section(elf, name);
     GElf_Shdr header;
-    Elf_Data *data = section && gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
-    Elf_Data *names = data ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL;
-    if (!names || !names->d_buf || !names->d_size || ((char *)names->d_buf)[names->d_size - 1])
+    if (!section || !gelf_getshdr(section, &header))
+        return false;
+    Elf_Data *data = elf_getdata(section, NULL);
+    Elf_Data *names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+    if (!data || !names || !names->d_buf || !names->d_size ||
+        ((char *)names->d_buf)[names->d_size - 1])
         return false;
     GElf_Sym symbol;
     for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
@@ -109,7 +112,7 @@ static uint64_t bucket_of(const struct irl_module *module, uint64_t file_address
     return (file_address + module->bias - module->low) >> BUCKET_BITS;
 }
 
-static void file_by_address(struct irl_module *module, struct irl_symbols *symbols)
+static void index_by_address(struct irl_module *module, struct irl_symbols *symbols)
 {
     symbols->bucket_count =
         IRL_MIN(((module->high - module->low) >> BUCKET_BITS) + 1, BUCKET_LIMIT);
@@ -132,12 +135,13 @@ static size_t search_address(struct irl_module *module, uint64_t address,
 {
     struct irl_symbols *symbols = load(module);
     if (!symbols->heads)
-        file_by_address(module, symbols);
+        index_by_address(module, symbols);
     uint64_t bucket = bucket_of(module, address);
     size_t count = 0;
-    uint32_t next =
-        bucket < symbols->bucket_count && symbols->links.at ? symbols->heads[bucket] : 0;
-    for (; next && count < limit; next = symbols->links.at[next - 1].next) {
+    if (bucket >= symbols->bucket_count || !symbols->links.at)
+        return 0;
+    for (uint32_t next = symbols->heads[bucket]; next && count < limit;
+         next = symbols->links.at[next - 1].next) {
         const struct irl_symbol *symbol = &symbols->all.at[symbols->links.at[next - 1].symbol];
         if (address - symbol->address < IRL_MAX(symbol->size, 1))
             ret[count++] = symbol;
@@ -149,12 +153,13 @@ size_t irl_module_symbols_at(struct irl_module *module, uint64_t address,
                              const struct irl_symbol **ret, size_t limit)
 {
     size_t count = search_address(module, address - module->bias, ret, limit);
-    return count || !load_separate(module)
-               ? count
-               : search_address(module, address - module->bias, ret, limit);
+    if (!count && load_separate(module))
+        count = search_address(module, address - module->bias, ret, limit);
+    return count;
 }
 
-// Among aliases: `raise` rather than `gsignal` or `__GI_raise`.
+// Among aliases, the one with the fewest leading underscores is shown, and then the shortest:
+// `raise` rather than `gsignal` or `__GI_raise`.
 static size_t obscurity(const struct irl_symbol *symbol)
 {
     return strspn(symbol->name, "_") << 16 | IRL_MIN(strcspn(symbol->name, "@"), UINT16_MAX);

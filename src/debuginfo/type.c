@@ -51,11 +51,16 @@ struct irl_type *irl_type_builtin(struct irl_modules *modules, enum irl_builtin 
 
 struct irl_type *irl_type_integer(struct irl_modules *modules, uint64_t size, bool is_signed)
 {
-    return &modules->builtins[(size == 1   ? IRL_I8
-                               : size == 2 ? IRL_I16
-                               : size == 4 ? IRL_I32
-                                           : IRL_I64) +
-                              !is_signed];
+    switch (size) {
+    case 1:
+        return &modules->builtins[is_signed ? IRL_I8 : IRL_U8];
+    case 2:
+        return &modules->builtins[is_signed ? IRL_I16 : IRL_U16];
+    case 4:
+        return &modules->builtins[is_signed ? IRL_I32 : IRL_U32];
+    default:
+        return &modules->builtins[is_signed ? IRL_I64 : IRL_U64];
+    }
 }
 
 static struct irl_type *make(struct irl_arena *arena, struct irl_modules *modules,
@@ -99,8 +104,10 @@ unsigned irl_type_qualifiers(struct irl_type *type)
     for (int i = 0; i < ALIAS_LIMIT; i++, type = type->target) {
         if (type->kind != IRL_TYPE_ALIAS && type->kind != IRL_TYPE_ARRAY)
             break;
-        qualifiers |= irl_equal(type->qualifier, "const") ? IRL_CONST : 0;
-        qualifiers |= irl_equal(type->qualifier, "volatile") ? IRL_VOLATILE : 0;
+        if (irl_equal(type->qualifier, "const"))
+            qualifiers |= IRL_CONST;
+        if (irl_equal(type->qualifier, "volatile"))
+            qualifiers |= IRL_VOLATILE;
     }
     return qualifiers;
 }
@@ -169,7 +176,7 @@ static void read_bound(struct irl_type *array, Dwarf_Die *subrange)
         return;
     if (dwarf_whatform(&bound) != DW_FORM_sec_offset &&
         dwarf_formudata(&bound, &array->count) == 0) {
-        array->count += !is_count;
+        array->count += !is_count; // an upper bound is the last index
         array->unbounded = false;
     } else {
         array->count = 0;
@@ -201,7 +208,8 @@ static void read_enum(struct irl_type *type)
     type->target = irl_type_of_die(type->module, &type->die);
     struct irl_type *underlying = irl_type_strip(type->target);
     type->is_signed = underlying->kind == IRL_TYPE_VOID || underlying->is_signed;
-    type->size = type->size ? type->size : underlying->size;
+    if (!type->size)
+        type->size = underlying->size;
 }
 
 static void read_derived(struct irl_type *type, enum irl_type_kind kind, const char *qualifier)
@@ -277,14 +285,18 @@ struct irl_type *irl_type_from_die(struct irl_module *module, Dwarf_Die *die)
 struct irl_type *irl_type_of_die(struct irl_module *module, Dwarf_Die *die)
 {
     Dwarf_Die type;
-    return irl_die_follow(die, DW_AT_type, &type) ? irl_type_from_die(module, &type)
-                                                  : irl_type_builtin(module->owner, IRL_VOID);
+    if (!irl_die_follow(die, DW_AT_type, &type))
+        return irl_type_builtin(module->owner, IRL_VOID);
+    return irl_type_from_die(module, &type);
 }
 
 struct irl_type *irl_type_strip(struct irl_type *type)
 {
-    for (int i = 0; type->kind == IRL_TYPE_ALIAS; i++)
-        type = i < ALIAS_LIMIT ? type->target : irl_type_builtin(type->modules, IRL_VOID);
+    for (int i = 0; type->kind == IRL_TYPE_ALIAS; i++) {
+        if (i == ALIAS_LIMIT) // damaged debug info may have a circle
+            return irl_type_builtin(type->modules, IRL_VOID);
+        type = type->target;
+    }
     return type;
 }
 
@@ -307,7 +319,8 @@ struct irl_type *irl_type_real(struct irl_type *type)
                                           irl_unit_of(type->module, &type->die));
         if (!found && !irl_interrupted())
             found = irl_type_stand_in(type, false);
-        found = found ? irl_type_strip(found) : NULL;
+        if (found)
+            found = irl_type_strip(found);
         if (found && found->kind == type->kind && !found->declared_only)
             type->definition = found;
         else if (!irl_interrupted())

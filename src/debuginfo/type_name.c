@@ -14,11 +14,13 @@ static const char *parameters(struct irl_arena *scratch, struct irl_type *functi
         if ((tag != DW_TAG_formal_parameter && tag != DW_TAG_unspecified_parameters) ||
             irl_die_flag(&child, DW_AT_artificial))
             continue;
-        irl_buf_puts(&text, text.length ? ", " : "");
-        irl_buf_puts(&text,
-                     tag == DW_TAG_formal_parameter
-                         ? declare(scratch, irl_type_of_die(function->module, &child), "", depth)
-                         : "...");
+        if (text.length)
+            irl_buf_puts(&text, ", ");
+        if (tag == DW_TAG_unspecified_parameters)
+            irl_buf_puts(&text, "...");
+        else
+            irl_buf_puts(&text,
+                         declare(scratch, irl_type_of_die(function->module, &child), "", depth));
     }
     return irl_arena_strdup(scratch, irl_buf_text(&text));
 }
@@ -51,11 +53,11 @@ static const char *declare(struct irl_arena *scratch, struct irl_type *type, con
     case IRL_TYPE_MEMBER_POINTER:
         return declare_pointer(scratch, type, inner, depth);
     case IRL_TYPE_ARRAY:
-        return declare(scratch, type->target,
-                       type->unbounded
-                           ? irl_arena_format(scratch, "%s[]", inner)
-                           : irl_arena_format(scratch, "%s[%" PRIu64 "]", inner, type->count),
-                       depth);
+        if (type->unbounded)
+            inner = IRL_JOIN(scratch, inner, "[]");
+        else
+            inner = irl_arena_format(scratch, "%s[%" PRIu64 "]", inner, type->count);
+        return declare(scratch, type->target, inner, depth);
     case IRL_TYPE_FUNCTION:
         return declare(scratch, type->target,
                        irl_arena_format(scratch, "%s(%s)", inner, parameters(scratch, type, depth)),
@@ -71,8 +73,9 @@ static const char *declare(struct irl_arena *scratch, struct irl_type *type, con
                        irl_arena_format(scratch, "%s%s%s", type->qualifier, gap, inner), depth);
     const char *plain = declare(scratch, type->target, inner, depth);
     const char *prefix = irl_arena_format(scratch, "%s ", type->qualifier);
-    return irl_starts_with(plain, prefix) ? plain
-                                          : irl_arena_format(scratch, "%s%s", prefix, plain);
+    if (irl_starts_with(plain, prefix)) // an array and its element may both have it
+        return plain;
+    return IRL_JOIN(scratch, prefix, plain);
 }
 
 const char *irl_type_name(struct irl_type *type)

@@ -8,8 +8,9 @@ enum { OVERLAP_SEARCH = 16, BUCKET_BITS = 16 };
 // Linkers leave the ranges of discarded functions at or near 0.
 bool irl_range_is_code(struct irl_module *module, uint64_t low, uint64_t high)
 {
-    const struct irl_segment *segment =
-        low > 1 && low < high ? irl_module_segment_at(module, low + module->bias) : NULL;
+    if (low <= 1 || low >= high)
+        return false;
+    const struct irl_segment *segment = irl_module_segment_at(module, low + module->bias);
     return segment && (segment->flags & PF_X) && high - low <= segment->size;
 }
 
@@ -24,10 +25,10 @@ void irl_ranges_add(irl_code_ranges *ranges, struct irl_module *module, Dwarf_Di
 static int compare_ranges(const void *left, const void *right)
 {
     const struct irl_code_range *a = left, *b = right;
-    // A search goes backwards, and should meet the first of several copies first: that one was
-    // kept.
-    return a->low != b->low ? IRL_COMPARE(a->low, b->low)
-                            : IRL_COMPARE((uintptr_t)b->owner, (uintptr_t)a->owner);
+    if (a->low != b->low)
+        return IRL_COMPARE(a->low, b->low);
+    // A search goes backwards, and should meet the copy that the linker kept, which is the first.
+    return IRL_COMPARE((uintptr_t)b->owner, (uintptr_t)a->owner);
 }
 
 void irl_ranges_sort(irl_code_ranges *ranges)
@@ -63,7 +64,7 @@ struct irl_unit *irl_unit_of(struct irl_module *module, Dwarf_Die *die)
 }
 
 // A large program has millions of ranges, one for each inline function, so none is kept here.
-static void file_by_address(struct irl_unit *unit)
+static void index_by_address(struct irl_unit *unit)
 {
     struct irl_module *module = unit->module;
     struct irl_table *buckets = &module->debug->units_by_bucket;
@@ -94,7 +95,7 @@ static void list_units(struct irl_module *module, Dwarf *dwarf, bool types_only)
         IRL_PUSH(&module->owner->arena, &module->debug->units, unit);
         if (type != DW_UT_compile && type != DW_UT_skeleton && type != DW_UT_split_compile)
             continue;
-        file_by_address(unit);
+        index_by_address(unit);
         irl_table_put(&module->debug->unit_by_offset,
                       dwarf_dieoffset(&unit->skeleton) - dwarf_cuoffset(&unit->skeleton), unit);
     }
@@ -137,8 +138,10 @@ Dwarf_Die *irl_unit_root(struct irl_unit *unit)
     Dwarf_CU *cu = unit->skeleton.cu;
     if (unit->module->debug->lacks_shared || unit->module->change)
         return NULL;
-    if (unit->root.addr || dwarf_cu_info(cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) != 0)
-        return unit->root.addr ? &unit->root : NULL;
+    if (unit->root.addr)
+        return &unit->root;
+    if (dwarf_cu_info(cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) != 0)
+        return NULL;
     struct irl_debug *debug = unit->module->debug;
     if (type == DW_UT_split_compile) { // libdw's name for a skeleton of DWARF 4 that has children
         debug->problem = "libdw cannot find the .dwo files of a build with -fsplit-dwarf-inlining "
@@ -162,9 +165,7 @@ Dwarf_Die *irl_unit_root(struct irl_unit *unit)
 bool irl_unit_is_from_gcc(struct irl_unit *unit)
 {
     Dwarf_Die *root = irl_unit_root(unit);
-    Dwarf_Attribute producer;
-    return root &&
-           irl_starts_with(dwarf_formstring(dwarf_attr(root, DW_AT_producer, &producer)), "GNU ");
+    return root && irl_starts_with(irl_die_string(root, DW_AT_producer), "GNU ");
 }
 
 struct irl_unit *irl_module_unit_at(struct irl_module *module, uint64_t address)

@@ -11,7 +11,7 @@ bool irl_is_scoped_enum(struct irl_type *type)
 }
 
 // An enum that states no type takes the first that holds all its enumerators.
-static enum irl_builtin holding_enumerators(struct irl_type *type)
+static enum irl_builtin type_for_enumerators(struct irl_type *type)
 {
     size_t count;
     const struct irl_enumerator *all = irl_type_enumerators(type, &count);
@@ -28,8 +28,9 @@ static enum irl_builtin holding_enumerators(struct irl_type *type)
 static bool is_from_c(struct irl_type *type)
 {
     Dwarf_Die unit;
-    int language =
-        type->module && dwarf_diecu(&type->die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+    if (!type->module || !dwarf_diecu(&type->die, &unit, NULL, NULL))
+        return false;
+    int language = dwarf_srclang(&unit);
     return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
@@ -50,15 +51,17 @@ static enum irl_builtin promoted_integer(struct irl_type *type, unsigned bits)
 static enum irl_builtin promoted_enum(struct irl_type *type)
 {
     struct irl_modules *modules = type->modules;
-    uint64_t key = irl_hash((uintptr_t)type, "promoted", strlen("promoted"));
+    uint64_t key = irl_lookup_key(type, "promoted");
     struct irl_type *known = irl_table_get(&modules->lookups, key);
     if (known)
         return known - modules->builtins;
-    enum irl_builtin which = IRL_I32;
-    if (type->size >= sizeof(int32_t))
-        which = is_fixed(type) == IRL_YES
-                    ? promoted_integer(irl_type_strip(type->target), type->size * 8)
-                    : holding_enumerators(type);
+    enum irl_builtin which;
+    if (type->size < sizeof(int32_t))
+        which = IRL_I32;
+    else if (is_fixed(type) == IRL_YES)
+        which = promoted_integer(irl_type_strip(type->target), type->size * 8);
+    else
+        which = type_for_enumerators(type);
     irl_table_put(&modules->lookups, key, irl_type_builtin(modules, which));
     return which;
 }
@@ -100,6 +103,7 @@ static irl_quad round_integer(__uint128_t bits, bool is_signed, enum irl_builtin
     bool negative = is_signed && (__int128_t)bits < 0;
     __uint128_t size = negative ? -bits : bits;
     enum { SPARE_BITS = 16 };
+    // Of the lowest bits only one "sticky bit" is kept, which says whether any was set.
     if (to != IRL_F128 && size >> (128 - SPARE_BITS) && size % (1U << SPARE_BITS))
         size = (size >> SPARE_BITS | 1) << SPARE_BITS;
     return negative ? -(irl_quad)size : (irl_quad)size;
@@ -141,11 +145,24 @@ struct irl_value irl_ordering(struct irl_stop *stop, enum irl_operator op, bool 
     return irl_value_bool(stop, results[op - IRL_OP_EQ]);
 }
 
-#define CALCULATE(op, a, b)                                                                        \
-    ((op) == IRL_OP_ADD   ? (a) + (b)                                                              \
-     : (op) == IRL_OP_SUB ? (a) - (b)                                                              \
-     : (op) == IRL_OP_MUL ? (a) * (b)                                                              \
-                          : (a) / (b))
+// A macro, since it is needed in two floating types.
+#define DEFINE_CALCULATE(name, type)                                                               \
+    static type name(enum irl_operator op, type a, type b)                                         \
+    {                                                                                              \
+        switch (op) {                                                                              \
+        case IRL_OP_ADD:                                                                           \
+            return a + b;                                                                          \
+        case IRL_OP_SUB:                                                                           \
+            return a - b;                                                                          \
+        case IRL_OP_MUL:                                                                           \
+            return a * b;                                                                          \
+        default:                                                                                   \
+            return a / b;                                                                          \
+        }                                                                                          \
+    }
+
+DEFINE_CALCULATE(calculate_long_double, long double)
+DEFINE_CALCULATE(calculate_quad, irl_quad)
 
 // A quad has over twice the bits of a double, so rounding its result again gives what the narrower
 // operation would. That does not hold for a long double.
@@ -161,16 +178,17 @@ static struct irl_error *on_reals(struct irl_stop *stop, enum irl_operator op,
     else if (op < IRL_OP_ADD || op > IRL_OP_DIV)
         return irl_fail("this operator needs integers");
     else if (irl_type_fundamental(type) == IRL_LONG_DOUBLE)
-        *ret = irl_value_from_real(stop, type, CALCULATE(op, (long double)a, (long double)b));
+        *ret = irl_value_from_real(stop, type,
+                                   calculate_long_double(op, (long double)a, (long double)b));
     else
-        *ret = irl_value_from_real(stop, type, CALCULATE(op, a, b));
+        *ret = irl_value_from_real(stop, type, calculate_quad(op, a, b));
     return NULL;
 }
 
 static __uint128_t calculate(enum irl_operator op, __uint128_t a, __uint128_t b, bool is_signed)
 {
     bool signed_division = is_signed && (op == IRL_OP_DIV || op == IRL_OP_MOD);
-    if (signed_division && (__int128_t)b == -1)
+    if (signed_division && (__int128_t)b == -1) // the lowest number divided by that would trap
         return op == IRL_OP_DIV ? -a : 0;
     unsigned shift = IRL_MIN(b, WIDEST_SHIFT);
     switch (op) {
@@ -254,9 +272,9 @@ struct irl_error *irl_arithmetic(struct irl_expr_host *host, enum irl_operator o
         return on_reals(stop, op, operands, ret);
     struct irl_value result;
     IRL_TRY(on_integers(host, op, operands, &result));
-    bool is_bitwise = op == IRL_OP_BIT_AND || op == IRL_OP_EQ || op == IRL_OP_NE;
+    bool ignores_sign = op == IRL_OP_BIT_AND || op == IRL_OP_EQ || op == IRL_OP_NE;
     if (is_negative(stop, &result) ||
-        (!is_bitwise && (is_negative(stop, &operands[0]) || is_negative(stop, &operands[1])))) {
+        (!ignores_sign && (is_negative(stop, &operands[0]) || is_negative(stop, &operands[1])))) {
         IRL_TRY(check_sign(host, left, type));
         IRL_TRY(check_sign(host, right, type));
     }
@@ -276,6 +294,7 @@ struct irl_error *irl_unary_arithmetic(struct irl_expr_host *host, char sign,
         *ret = irl_value_from_real(stop, irl_promoted_type(value), -real);
         return NULL;
     }
+    // ~x is x ^ -1, and -x is x * -1.
     struct irl_value minus_one = irl_value_from_bits(stop, builtin(host, IRL_I32), -1);
     return irl_arithmetic(host, sign == '~' ? IRL_OP_BIT_XOR : IRL_OP_MUL, value, &minus_one, ret);
 }

@@ -47,9 +47,11 @@ static struct irl_error *text_binary(struct irl_stop *stop, enum irl_operator op
     bool both = text_of(stop, &a) && text_of(stop, &b);
     if (!is_comparison(op) || (!both && op != IRL_OP_EQ && op != IRL_OP_NE))
         return irl_fail("a text can only be compared with another");
-    int order =
-        both ? memcmp(a.place.bytes, b.place.bytes, IRL_MIN(a.place.size, b.place.size)) : 1;
-    order = order ? order : IRL_COMPARE(a.place.size, b.place.size);
+    int order = 1; // a text is unequal to anything else
+    if (both)
+        order = memcmp(a.place.bytes, b.place.bytes, IRL_MIN(a.place.size, b.place.size));
+    if (!order)
+        order = IRL_COMPARE(a.place.size, b.place.size);
     *ret = irl_ordering(stop, op, order < 0, order == 0, order > 0);
     return NULL;
 }
@@ -130,7 +132,7 @@ static struct irl_error *member_by_pointer(struct irl_expr_host *host, enum irl_
     IRL_TRY(unusable(irl_value_word(host->stop, &offset, &word)));
     *ret = irl_value_part(&object, type->target, word);
     ret->is_const = qualifiers_of(&object) & IRL_CONST;
-    return unusable(word == UINT64_MAX ? irl_null : NULL);
+    return word == UINT64_MAX ? unusable(irl_null) : NULL; // since 0 is the first member
 }
 
 static struct irl_error *on_addresses(struct irl_expr_host *host, enum irl_operator op,
@@ -246,8 +248,12 @@ struct irl_error *irl_builtin_index(struct irl_expr_host *host,
                                     struct irl_value *ret)
 {
     bool reversed = is_integer(&operands[0]) && is_indexable(&operands[1]); // as in `1[array]`
-    struct irl_value whole = operands[reversed];
-    const struct irl_value *key = &operands[!reversed];
+    struct irl_value whole = operands[0];
+    const struct irl_value *key = &operands[1];
+    if (reversed) {
+        whole = operands[1];
+        key = &operands[0];
+    }
     if (is_class(&whole) && !host->in_view) {
         struct irl_choice own = irl_find_conversion(host->stop, &whole, NULL, false);
         if (own.callee && irl_type_strip(own.callee->result)->kind == IRL_TYPE_POINTER &&
@@ -272,15 +278,11 @@ static bool is_own_assignment(struct irl_type *class, Dwarf_Die *die)
     if (dwarf_tag(die) != DW_TAG_subprogram || !irl_equal(dwarf_diename(die), "operator=") ||
         irl_die_flag(die, DW_AT_artificial))
         return false;
-    Dwarf_Attribute attribute;
-    Dwarf_Word defaulted;
-    if (dwarf_formudata(dwarf_attr(die, DW_AT_defaulted, &attribute), &defaulted) == 0 &&
-        defaulted == DW_DEFAULTED_in_class)
+    if (irl_die_number(die, DW_AT_defaulted, DW_DEFAULTED_no) == DW_DEFAULTED_in_class)
         return false;
     const struct irl_callee *callee = irl_callee_of((struct irl_found){class->module, *die});
-    struct irl_type *from =
-        callee->parameters.count ? irl_type_strip(callee->parameters.at[0]) : class;
-    return irl_type_same(from->kind == IRL_TYPE_REFERENCE ? from->target : from, class);
+    return !callee->parameters.count ||
+           irl_type_same(without_reference(callee->parameters.at[0]), class);
 }
 
 // Whether neither a class, nor a base or a member of it, has an assignment operator of its own.

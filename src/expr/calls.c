@@ -54,7 +54,7 @@ static struct irl_choice choose_overload(struct irl_expr_host *host, const struc
         if (i >= choice.callee->parameters.count ||
             irl_implicit_conversion(host->stop, &call->arguments[i],
                                     choice.callee->parameters.at[i], false)
-                .rank)
+                    .rank != IRL_RANK_EXACT)
             choice.problem =
                 "it has an overload that no debug info describes, which may fit better";
     return choice;
@@ -72,10 +72,11 @@ static struct irl_error *run_choice(struct irl_expr_host *host, const struct irl
     struct irl_value part;
     if (object && meaning->named_in && irl_base_value(host->stop, object, meaning->named_in, &part))
         object = &part;
-    struct irl_error *error =
-        choice->callee
-            ? irl_run(host, choice, object, call->arguments, call->count, ret)
-            : irl_unknown("no overload of %s in the debug info fits these arguments", call->name);
+    struct irl_error *error;
+    if (choice->callee)
+        error = irl_run(host, choice, object, call->arguments, call->count, ret);
+    else
+        error = irl_unknown("no overload of %s in the debug info fits these arguments", call->name);
     if (error && error->code == IRL_ERROR_UNKNOWN && !engine_may_try)
         error->code = IRL_ERROR_OTHER;
     return leave_to_engine(host, call, error, ret);
@@ -156,22 +157,25 @@ static struct irl_error *call_function(struct irl_expr_host *host, const struct 
                                 &meaning);
     if (!meaning.functions.count)
         return leave_to_engine(host, call, irl_call_declined(call), ret);
-    struct irl_value object = {0};
-    if (is_member && irl_succeeded(host->ops->name(host, "this", &value)) && is_pointer(&value))
-        object = irl_value_target(stop, &value);
-    struct irl_choice choice = choose_overload(host, call, &meaning, object.type ? &object : NULL);
-    return run_choice(host, call, &meaning, &choice, object.type ? &object : NULL, ret);
+    struct irl_value self, *object = NULL;
+    if (is_member && irl_succeeded(host->ops->name(host, "this", &value)) && is_pointer(&value)) {
+        self = irl_value_target(stop, &value);
+        object = &self;
+    }
+    struct irl_choice choice = choose_overload(host, call, &meaning, object);
+    return run_choice(host, call, &meaning, &choice, object, ret);
 }
 
 static struct irl_error *call_named(struct irl_expr_host *host, const struct irl_expr *expr,
                                     const struct irl_call *call, struct irl_value *ret)
 {
-    struct irl_type *type = call->receiver || call->name[0] == '$'
-                                ? NULL
-                                : irl_type_predefined(host->stop->modules, call->name);
+    bool is_builtin = call->name[0] == '$';
+    struct irl_type *type = NULL;
+    if (!call->receiver && !is_builtin)
+        type = irl_type_predefined(host->stop->modules, call->name);
     if (type)
         return make_value(host, type, call, ret);
-    if (host->unevaluated && (host->in_view || call->name[0] == '$'))
+    if (host->unevaluated && (host->in_view || is_builtin))
         return irl_unknown("the type of %s is not known without its value", call->name);
     if (host->in_view)
         return host->ops->call(host, call, ret);
@@ -179,7 +183,7 @@ static struct irl_error *call_named(struct irl_expr_host *host, const struct irl
         return call_method(host, expr, *call, ret);
     struct irl_error *error =
         host->unevaluated ? irl_call_declined(call) : host->ops->call(host, call, ret);
-    if (!error || error->code != IRL_ERROR_UNKNOWN || call->name[0] == '$')
+    if (!error || error->code != IRL_ERROR_UNKNOWN || is_builtin)
         return leave_to_engine(host, call, error, ret);
     irl_error_destroy(error);
     return call_function(host, expr, call, ret);
@@ -206,26 +210,30 @@ struct irl_error *irl_evaluate_call(struct irl_expr_host *host, const struct irl
         IRL_TRY(irl_expr_evaluate(host, expr->a, &receiver));
     if (expr->a && is_method_of_locked(expr, &receiver)) {
         *ret = receiver;
-        return irl_equal(expr->text, "get") ? NULL
-                                            : irl_fail("lock() makes no shared_ptr here, only its "
-                                                       "pointer: ask the weak_ptr for %s()",
-                                                       expr->text);
+        if (irl_equal(expr->text, "get"))
+            return NULL;
+        return irl_fail(
+            "lock() makes no shared_ptr here, only its pointer: ask the weak_ptr for %s()",
+            expr->text);
     }
     // A built-in such as `$type` tells a reference from what it refers to.
     bool is_builtin = irl_starts_with(expr->text, "$");
     IRL_VEC(struct irl_value) arguments = {0};
     for (const struct irl_expr *each = expr->b; each; each = each->next) {
-        IRL_TRY((is_builtin ? irl_expr_evaluate : irl_evaluate_operand)(host, each, &argument));
+        IRL_TRY(irl_expr_evaluate(host, each, &argument));
+        if (!is_builtin)
+            argument = irl_value_referent(host->stop, &argument);
         IRL_PUSH(&host->stop->arena, &arguments, argument);
     }
-    struct irl_call call = {expr->text,
-                            expr->type,
-                            expr->a ? &receiver : NULL,
-                            arguments.at,
-                            arguments.count,
-                            expr->first_text,
-                            expr->arrow,
-                            cast};
-    return expr->text ? call_named(host, expr, &call, ret)
-                      : call_value(host, &receiver, &call, ret);
+    struct irl_call call = {.name = expr->text,
+                            .type = expr->type,
+                            .receiver = expr->a ? &receiver : NULL,
+                            .arguments = arguments.at,
+                            .count = arguments.count,
+                            .first_text = expr->first_text,
+                            .arrow = expr->arrow,
+                            .cast = cast};
+    if (expr->text)
+        return call_named(host, expr, &call, ret);
+    return call_value(host, &receiver, &call, ret);
 }

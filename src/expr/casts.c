@@ -57,7 +57,8 @@ static struct irl_error *cast_pointer(struct irl_expr_host *host, enum irl_cast 
     if (object.place.trouble || !is_class(&object) || pointer->place.pointee)
         return irl_convert_scalar(host->stop, pointer, type, ret);
     IRL_TRY(cast_object(host, cast, &object, pointee_of(type), &moved));
-    IRL_TRY(unusable(moved.place.trouble == irl_null ? NULL : moved.place.trouble));
+    if (moved.place.trouble != irl_null) // which is how a dynamic_cast fails
+        IRL_TRY(unusable(moved.place.trouble));
     *ret = irl_value_from_bits(host->stop, type, moved.place.address);
     return NULL;
 }
@@ -138,7 +139,8 @@ static struct irl_error *to_reference(struct irl_expr_host *host, enum irl_cast 
 {
     struct irl_type *type = reference->target;
     bool to_rvalue = irl_equal(reference->qualifier, "&&");
-    bool may_convert = cast <= IRL_STATIC_CAST && !are_related(value->type, type);
+    bool may_convert =
+        (cast == IRL_C_CAST || cast == IRL_STATIC_CAST) && !are_related(value->type, type);
     bool takes_temporary = to_rvalue || irl_type_qualifiers(type) == IRL_CONST;
     struct irl_choice own = {0};
     if (may_convert && !host->in_view)
@@ -180,8 +182,9 @@ struct irl_error *irl_cast(struct irl_expr_host *host, enum irl_cast cast,
     case IRL_TYPE_MEMBER_POINTER:
         return to_scalar(host, cast, &operand, type, ret);
     default:
-        return irl_kind_is_number(stripped->kind) ? to_scalar(host, cast, &operand, type, ret)
-                                                  : cannot_convert(&operand, type);
+        if (irl_kind_is_number(stripped->kind))
+            return to_scalar(host, cast, &operand, type, ret);
+        return cannot_convert(&operand, type);
     }
 }
 

@@ -44,7 +44,7 @@ static struct irl_error *ask_for_name(struct irl_expr_host *host, struct irl_err
 static struct irl_type *pointer_to_undescribed(struct irl_expr_host *host, const char *text)
 {
     struct irl_stop *stop = host->stop;
-    if (!strncmp(text, "const ", strlen("const ")))
+    if (irl_starts_with(text, "const "))
         text += strlen("const ");
     const char *declarator = skip_space(text + irl_name_length(text));
     if (*declarator != '*' || !host->ops->knows_class || !host->ops->knows_class(host, text))
@@ -85,7 +85,8 @@ static struct irl_error *written_type(struct irl_expr_host *host, const struct i
     value = irl_value_referent(host->stop, &value);
     if (!is_entity && irl_is_lvalue(&value))
         *ret = irl_type_reference_to(irl_type_qualified(value.type, qualifiers_of(&value)), false);
-    *ret = value.node || is_text(&value) ? NULL : irl_type_declared(*ret, expr->type);
+    bool has_cxx_type = !value.node && !is_text(&value);
+    *ret = has_cxx_type ? irl_type_declared(*ret, expr->type) : NULL;
     return *ret ? NULL : irl_unknown("this `decltype` is not understood");
 }
 
@@ -102,17 +103,19 @@ static struct irl_error *evaluate_size(struct irl_expr_host *host, const struct 
         return ask_for_name(host, error, expr->text, expr->type, ret);
     else if (error)
         return error;
-    struct irl_type *type =
-        irl_value_kind(&value) == IRL_TYPE_REFERENCE ? pointee_of(value.type) : value.type;
-    uint64_t size =
-        is_text(&value) && value.is_literal ? value.place.size + 1 : irl_type_size(type);
-    if (!size)
+    struct irl_type *type = without_reference(value.type);
+    uint64_t result = irl_type_size(type);
+    if (is_text(&value) && value.is_literal)
+        result = value.place.size + 1;
+    if (!result)
         return irl_fail("the size of %s is not known", irl_type_name(type));
-    if (!irl_equal(expr->text, "sizeof") && !irl_type_alignment_is_known(type))
-        return irl_fail("%s is packed, and the debug info does not give its alignment",
-                        irl_type_name(type));
-    *ret = irl_value_from_bits(host->stop, builtin(host, IRL_U64),
-                               irl_equal(expr->text, "sizeof") ? size : irl_type_alignment(type));
+    if (!irl_equal(expr->text, "sizeof")) {
+        if (!irl_type_alignment_is_known(type))
+            return irl_fail("%s is packed, and the debug info does not give its alignment",
+                            irl_type_name(type));
+        result = irl_type_alignment(type);
+    }
+    *ret = irl_value_from_bits(host->stop, builtin(host, IRL_U64), result);
     return NULL;
 }
 
@@ -144,12 +147,14 @@ static struct irl_error *evaluate_choice(struct irl_expr_host *host, const struc
 {
     bool truth = false;
     IRL_TRY(irl_expr_truth(host, condition, &truth));
-    IRL_TRY(irl_expr_evaluate(host, truth ? expr->b : expr->c, ret));
+    const struct irl_expr *taken = truth ? expr->b : expr->c;
+    const struct irl_expr *not_taken = truth ? expr->c : expr->b;
+    IRL_TRY(irl_expr_evaluate(host, taken, ret));
     struct irl_value chosen = irl_value_referent(host->stop, ret), other;
     ret->is_literal &= is_text(ret);
     // An arm that has no type is no C++, such as the row of a handle that is null.
     if (chosen.node || (host->in_view && !is_number(&chosen)) ||
-        !irl_succeeded(evaluate_type(host, truth ? expr->c : expr->b, &other)))
+        !irl_succeeded(evaluate_type(host, not_taken, &other)))
         return NULL;
     other = irl_value_referent(host->stop, &other);
     if (irl_type_same(chosen.type, other.type)) {
@@ -185,7 +190,8 @@ static struct irl_error *evaluate_sequenced(struct irl_expr_host *host, const st
     }
     bool truth = false;
     IRL_TRY(irl_expr_truth(host, left, &truth));
-    if (truth == (expr->op == IRL_OP_AND)) {
+    bool is_decided = expr->op == IRL_OP_AND ? !truth : truth;
+    if (!is_decided) {
         IRL_TRY(irl_expr_evaluate(host, expr->b, &operands[1]));
         IRL_TRY(irl_expr_truth(host, &operands[1], &truth));
     }
@@ -321,11 +327,14 @@ static struct irl_error *evaluate_first(struct irl_expr_host *host, const struct
 static struct irl_error *evaluate_address(struct irl_expr_host *host, const struct irl_expr *expr,
                                           struct irl_value *ret)
 {
-    struct irl_error *error = names_member_pointer(host, expr)
-                                  ? irl_unknown("irlens does not make pointers to members")
-                                  : host->ops->name(host, expr->a->text, ret);
-    return error ? ask_for_name(host, error, "&", expr->a->text, ret)
-                 : evaluate_on(host, expr, ret);
+    struct irl_error *error;
+    if (names_member_pointer(host, expr))
+        error = irl_unknown("irlens does not make pointers to members");
+    else
+        error = host->ops->name(host, expr->a->text, ret);
+    if (error)
+        return ask_for_name(host, error, "&", expr->a->text, ret);
+    return evaluate_on(host, expr, ret);
 }
 
 struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl_expr *expr,
@@ -344,8 +353,9 @@ struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl
     case IRL_EXPR_SIZE:
         return evaluate_size(host, expr, ret);
     case IRL_EXPR_GUESSED:
-        return host->in_view ? irl_expr_evaluate(host, expr->a, ret)
-                             : irl_expr_evaluate_text(host, expr->text, ret);
+        if (host->in_view)
+            return irl_expr_evaluate(host, expr->a, ret);
+        return irl_expr_evaluate_text(host, expr->text, ret); // with what this frame knows
     default:
         break;
     }
@@ -357,7 +367,8 @@ struct irl_error *irl_expr_evaluate(struct irl_expr_host *host, const struct irl
     struct irl_error *error = evaluate_first(host, expr, ret);
     if (expr->kind == IRL_EXPR_BINARY && expr->op == IRL_OP_ELSE)
         return irl_succeeded(error) ? NULL : irl_expr_evaluate(host, expr->b, ret);
-    return error ? error : evaluate_on(host, expr, ret);
+    IRL_TRY(error);
+    return evaluate_on(host, expr, ret);
 }
 
 struct irl_error *irl_expr_evaluate_text(struct irl_expr_host *host, const char *text,

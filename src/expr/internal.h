@@ -37,6 +37,11 @@ static inline struct irl_type *pointee_of(struct irl_type *pointer)
     return irl_type_strip(pointer)->target;
 }
 
+static inline struct irl_type *without_reference(struct irl_type *type)
+{
+    return irl_type_strip(type)->kind == IRL_TYPE_REFERENCE ? pointee_of(type) : type;
+}
+
 static inline unsigned qualifiers_of(const struct irl_value *value)
 {
     return irl_type_qualifiers(value->type) | (value->is_const ? IRL_CONST : 0);
@@ -47,6 +52,7 @@ static inline struct irl_type *builtin(const struct irl_expr_host *host, enum ir
     return irl_type_builtin(host->stop->modules, which);
 }
 
+/** The error for an operand that could not be read; NULL if there is no @p trouble. */
 static inline struct irl_error *unusable(const char *trouble)
 {
     return trouble ? irl_fail("an operand is %s", trouble) : NULL;
@@ -207,7 +213,7 @@ struct irl_sequence {
 };
 
 struct irl_sequence irl_implicit_conversion(struct irl_stop *stop, const struct irl_value *value,
-                                            struct irl_type *type, bool may_be_users);
+                                            struct irl_type *type, bool allows_user_conversion);
 /** Negative if @p a is the better, and 0 if neither is. */
 int irl_compare_sequences(const struct irl_sequence *a, const struct irl_sequence *b);
 

@@ -59,7 +59,11 @@ static const char *read_integer(char *text, struct irl_expr *ret)
     bool is_binary = strncasecmp(text, "0b", 2) == 0;
     char *suffix;
     errno = 0;
-    uint64_t number = is_binary ? strtoull(text + 2, &suffix, 2) : strtoull(text, &suffix, 0);
+    uint64_t number;
+    if (is_binary)
+        number = strtoull(text + strlen("0b"), &suffix, 2);
+    else
+        number = strtoull(text, &suffix, 0);
     if (errno)
         return "a number that fits 64 bits";
     for (char *c = suffix; *c; c++)
@@ -79,7 +83,8 @@ const char *irl_read_number(struct irl_arena *arena, const char **at, struct irl
     char *text = take_number(arena, &end);
     bool is_real = strpbrk(text, strncasecmp(text, "0x", 2) == 0 ? ".pP" : ".eE");
     const char *problem = is_real ? read_real(text, ret) : read_integer(text, ret);
-    *at = problem ? *at : end;
+    if (!problem)
+        *at = end;
     return problem;
 }
 
@@ -100,10 +105,10 @@ bool irl_starts_quoted(const char *text)
 
 static uint32_t read_hex(const char **at, size_t most)
 {
+    static const char digits[] = "0123456789abcdef";
     uint32_t number = 0;
     for (; most && isxdigit((unsigned char)**at); most--, ++*at)
-        number =
-            number * 16 + (isdigit((unsigned char)**at) ? **at - '0' : tolower(**at) - 'a' + 10);
+        number = number * 16 + (strchr(digits, tolower((unsigned char)**at)) - digits);
     return number;
 }
 
@@ -122,6 +127,7 @@ static uint32_t read_character(const char **at, bool is_wide, bool *is_code_poin
     size_t size = is_wide ? irl_utf8_size(c, strnlen(c, 4)) : 1;
     if (size < 2)
         return (unsigned char)*c;
+    // UTF-8: the low bits of the lead byte, and then six from each byte that follows.
     uint32_t code = (unsigned char)*c & 0x7f >> size;
     for (; *at < c + size; ++*at)
         code = code << 6 | (**at & 0x3f);

@@ -49,13 +49,17 @@ static struct irl_value object_by_view(struct irl_expr_host *host, const struct 
 {
     struct irl_value declared = irl_result_placeholder(host->stop, arrow), object;
     declared = object_of(host->stop, &declared);
-    if (!is_pointer(&(struct irl_value){arrow->result}) || !declared.type || host->unevaluated)
-        return host->unevaluated ? declared : (struct irl_value){0};
+    if (host->unevaluated)
+        return declared;
+    if (irl_type_strip(arrow->result)->kind != IRL_TYPE_POINTER || !declared.type)
+        return (struct irl_value){0};
     object = host->ops->operand(host, handle, true);
-    object = is_pointer(&object) ? object_of(host->stop, &object) : (struct irl_value){0};
-    bool is_found = object.type && is_class(&object) &&
-                    irl_base_value(host->stop, &object, declared.type, &object);
-    return is_found ? object : (struct irl_value){0};
+    if (!is_pointer(&object))
+        return (struct irl_value){0};
+    object = object_of(host->stop, &object);
+    if (!object.type || !irl_base_value(host->stop, &object, declared.type, &object))
+        return (struct irl_value){0};
+    return object;
 }
 
 // One step of `->` on a class. @p ret has a `type` only if the class's own operator was run.

@@ -84,8 +84,10 @@ static const char *type_end(struct irl_parser *parser, const char *text, bool *i
         names += !is_keyword;
         text = skip_space(text + length);
         const char *close = *text == '<' ? arguments_end(text) : NULL;
-        text = close ? close + 1 : text;
-        has_keyword |= close != NULL;
+        if (close) {
+            text = close + 1;
+            has_keyword = true; // template arguments also show that it is no variable
+        }
     }
     const char *after_names = text;
     text = skip_prefixes(text);
@@ -109,8 +111,9 @@ static bool is_value(const struct irl_meaning *meaning)
 static struct irl_meaning meaning_of(struct irl_parser *parser, const char *name)
 {
     parser->guessed = true;
-    return parser->host ? irl_lookup(parser->host->stop, parser->host->frame, name, IRL_WANT_ANY)
-                        : (struct irl_meaning){0};
+    if (!parser->host)
+        return (struct irl_meaning){0};
+    return irl_lookup(parser->host->stop, parser->host->frame, name, IRL_WANT_ANY);
 }
 
 // A lone name in parentheses, before @p next.
@@ -137,13 +140,14 @@ static bool is_type_name(struct irl_parser *parser, const char *name, const char
 const char *irl_take_parenthesised_type(struct irl_parser *parser, bool before_operand)
 {
     const char *open = skip_space(parser->at), *start = skip_space(open + (*open == '('));
+    if (*open != '(' || !irl_name_length(start))
+        return NULL;
     bool is_lone_name;
-    const char *end =
-        *open == '(' && irl_name_length(start) ? type_end(parser, start, &is_lone_name) : NULL;
+    const char *end = type_end(parser, start, &is_lone_name);
     if (!end)
         return NULL;
-    const char *type = irl_arena_strndup(
-        parser->arena, start, is_lone_name ? irl_name_length(start) : (size_t)(end - start));
+    size_t length = is_lone_name ? irl_name_length(start) : (size_t)(end - start);
+    const char *type = irl_arena_strndup(parser->arena, start, length);
     if (is_lone_name && !is_type_name(parser, type, skip_space(end + 1), before_operand))
         return NULL;
     parser->at = end + 1;
@@ -157,8 +161,9 @@ const char *irl_take_template_arguments(struct irl_parser *parser, const char *n
         return NULL;
     // The class of a member is not known yet, but no variable is a template argument.
     const char *first = skip_space(open + 1);
-    struct irl_meaning meaning = meaning_of(
-        parser, is_member ? irl_arena_strndup(parser->arena, first, irl_name_length(first)) : name);
+    if (is_member)
+        name = irl_arena_strndup(parser->arena, first, irl_name_length(first));
+    struct irl_meaning meaning = meaning_of(parser, name);
     bool is_constant = is_member && meaning.kind == IRL_MEANS_STATIC &&
                        dwarf_hasattr(&meaning.found.die, DW_AT_const_value);
     if ((is_value(&meaning) && !is_constant) || (!irl_name_length(first) && open != parser->at))

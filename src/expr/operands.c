@@ -132,8 +132,9 @@ struct irl_error *irl_class_as(struct irl_expr_host *host, const struct irl_valu
         irl_error_destroy(error);
         return run_conversion(host, &own, value, ret);
     }
-    if (error || ret->type)
-        return error ? error : irl_as_operand(host, ret, true, ret);
+    IRL_TRY(error);
+    if (ret->type)
+        return irl_as_operand(host, ret, true, ret);
     return operand_of_class(host, &own, *value, kind == IRL_TYPE_POINTER || kind == IRL_TYPE_BOOL,
                             ret);
 }

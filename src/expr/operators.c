@@ -21,7 +21,9 @@ static struct irl_choice resolve_operator(struct irl_expr_host *host, const char
                                                   count - 1, .is_operator = true});
     // With no class among the operands, the built-in operator is a candidate too.
     bool has_class = is_class(&operands[0]) || is_class(&operands[count - 1]);
-    return has_class || (choice.is_exact && !choice.problem) ? choice : (struct irl_choice){0};
+    if (has_class || (choice.is_exact && !choice.problem))
+        return choice;
+    return (struct irl_choice){0};
 }
 
 // A condition asks the same at each hit, and a comparison of containers for each element.
@@ -71,13 +73,6 @@ struct use {
     bool has_order, swapped; // the latter: `own` takes the operands the other way round
 };
 
-static void swap_operands(struct use *use)
-{
-    struct irl_value first = use->operands[0];
-    use->operands[0] = use->operands[1];
-    use->operands[1] = first;
-}
-
 // Since C++20, `==` gives `!=`, `<=>` gives `<` and the like, and each may take its operands the
 // other way round.
 static void find_own(struct irl_expr_host *host, struct use *use)
@@ -86,19 +81,17 @@ static void find_own(struct irl_expr_host *host, struct use *use)
     if (use->own.callee || use->expr->kind != IRL_EXPR_BINARY || !is_comparison(use->expr->op))
         return;
     bool equality = use->expr->op == IRL_OP_EQ || use->expr->op == IRL_OP_NE;
-    struct use other = *use;
-    for (int turn = 0; turn < 2; turn++, swap_operands(&other)) {
-        other.own = irl_find_operator(host, equality ? "==" : "<=>", other.operands, 2);
-        other.negated = use->expr->op == IRL_OP_NE;
-        other.has_order = !equality;
-        other.order = turn ? mirrored(use->expr->op) : use->expr->op;
-        other.swapped = turn;
-        if (other.own.callee) {
-            if (turn) // the views and the built-in operator take them as they were written
-                swap_operands(&other);
-            *use = other;
-            return;
-        }
+    for (int swapped = 0; swapped < 2; swapped++) {
+        struct irl_value operands[] = {use->operands[swapped], use->operands[!swapped]};
+        struct irl_choice own = irl_find_operator(host, equality ? "==" : "<=>", operands, 2);
+        if (!own.callee)
+            continue;
+        use->own = own;
+        use->negated = use->expr->op == IRL_OP_NE;
+        use->has_order = !equality;
+        use->order = swapped ? mirrored(use->expr->op) : use->expr->op;
+        use->swapped = swapped;
+        return;
     }
 }
 
@@ -160,8 +153,9 @@ static struct irl_error *apply_builtin(struct irl_expr_host *host, const struct 
     case IRL_EXPR_ASSIGN:
         return irl_builtin_assign(host, expr->op, use->operands, ret);
     default:
-        return use->token[1] ? increment(host, use, ret)
-                             : irl_builtin_unary(host, *use->token, use->operands, ret);
+        if (irl_among(use->token, "++ --"))
+            return increment(host, use, ret);
+        return irl_builtin_unary(host, *use->token, use->operands, ret);
     }
 }
 
@@ -188,9 +182,11 @@ struct irl_error *irl_apply(struct irl_expr_host *host, const struct irl_expr *e
     struct use use = use_of(host, expr, operands);
     find_own(host, &use);
     const struct irl_callee *own = use.own.callee;
-    if (irl_equal(use.token, "<=>"))
-        return own ? run_own(host, &use, ret)
-                   : irl_fail("compare the result of <=> with 0, as in `(a <=> b) < 0`");
+    if (irl_equal(use.token, "<=>")) {
+        if (!own)
+            return irl_fail("compare the result of <=> with 0, as in `(a <=> b) < 0`");
+        return run_own(host, &use, ret);
+    }
     Dwarf_Die declaration = own ? own->found.die : (Dwarf_Die){0};
     if (irl_equal(use.token, "=") && is_class(use.operands) &&
         (irl_type_same(use.operands[0].type, use.operands[1].type) ||

@@ -29,22 +29,24 @@ const struct irl_callee *irl_callee_of(struct irl_found function)
 {
     struct irl_modules *modules = function.module->owner;
     Dwarf_Die die = irl_die_declaration(&function.die);
-    uint64_t key = irl_hash((uintptr_t)die.addr, "callee", strlen("callee"));
+    uint64_t key = irl_lookup_key(die.addr, "callee");
     struct irl_callee *callee = irl_table_get(&modules->lookups, key);
     if (callee)
         return callee;
     bool is_declared = dwarf_tag(&die) == DW_TAG_subprogram && dwarf_diename(&die);
     const char *name = is_declared ? dwarf_diename(&die) : "the function";
     const char *whole = is_declared ? irl_die_name(function.module, &die) : "";
-    size_t outermost = strcspn(whole, ":< (");
+    size_t library_length = strcspn(whole, ":< (");
+    if (whole[library_length] != ':')
+        library_length = 0;
+    char after_name = name[irl_bare_name_length(name)];
     callee = IRL_NEW(&modules->arena, struct irl_callee);
     *callee = (struct irl_callee){
-        {function.module, die},
-        name,
-        irl_arena_strndup(&modules->arena, whole, whole[outermost] == ':' ? outermost : 0),
-        irl_type_of_die(function.module, &die),
-        .is_template =
-            name[irl_bare_name_length(name)] == '<' || name[irl_bare_name_length(name)] == ' ',
+        .found = {function.module, die},
+        .name = name,
+        .library = irl_arena_strndup(&modules->arena, whole, library_length),
+        .result = irl_type_of_die(function.module, &die),
+        .is_template = after_name == '<' || after_name == ' ', // as in `operator< <int>`
         .is_explicit = irl_die_flag(&die, DW_AT_explicit),
         .needs_lvalue = irl_die_flag(&die, DW_AT_reference),
         .needs_rvalue = irl_die_flag(&die, DW_AT_rvalue_reference)};
@@ -70,18 +72,14 @@ static struct irl_sequence fit_object(const struct irl_callee *callee,
     if (!object || qualifiers_of(object) & ~irl_type_qualifiers(callee->object))
         return sequence;
     bool is_const = irl_type_qualifiers(callee->object) == IRL_CONST;
-    if (irl_is_lvalue(object) ? callee->needs_rvalue : callee->needs_lvalue && !is_const)
+    bool is_lvalue = irl_is_lvalue(object);
+    if ((is_lvalue && callee->needs_rvalue) || (!is_lvalue && callee->needs_lvalue && !is_const))
         return sequence;
     // A method that a using-declaration brings in counts as the derived class's own.
     return (struct irl_sequence){IRL_RANK_EXACT, .is_reference = true,
                                  .is_rvalue_reference = callee->needs_rvalue,
                                  .target = irl_type_qualified(irl_type_strip(object->type),
                                                               irl_type_qualifiers(callee->object))};
-}
-
-static struct irl_type *without_reference(struct irl_type *type)
-{
-    return irl_type_strip(type)->kind == IRL_TYPE_REFERENCE ? pointee_of(type) : type;
 }
 
 // Whether a parameter looks like `T`, `const T &` or `T *`, for an argument that suits that form.
@@ -155,6 +153,7 @@ static bool fit(struct irl_stop *stop, const struct irl_overloads *overloads,
             return false;
         deduces = !are_all;
     }
+    // Sequence 0 is that of the object, which an operator outside a class takes as an argument.
     size_t first = overloads->is_operator && !callee->object ? 0 : 1;
     size_t count = overloads->count + 1 - first;
     candidate->needs_defaults = count < needed_count(callee);
@@ -174,8 +173,9 @@ static bool fit(struct irl_stop *stop, const struct irl_overloads *overloads,
         }
         struct irl_type *parameter = callee->parameters.at[i - first];
         // Deduction knows of no conversion of a class's own.
-        bool may_be_users = !overloads->is_implicit && !(deduces && overloads->is_operator);
-        sequences[i] = irl_implicit_conversion(stop, argument, parameter, may_be_users);
+        bool allows_user_conversion =
+            !overloads->is_implicit && !(deduces && overloads->is_operator);
+        sequences[i] = irl_implicit_conversion(stop, argument, parameter, allows_user_conversion);
         if (deduces && sequences[i].rank != IRL_RANK_EXACT && !argument->node &&
             !irl_is_standard(callee) && is_deduced(callee, parameter, argument)) {
             candidate->lacks_instance = true;
@@ -258,7 +258,8 @@ static struct irl_choice choose(const candidates *viable, size_t count)
     if (!viable->count)
         return (struct irl_choice){0};
     IRL_EACH(each, viable)
-        best = is_better(each, best, count) ? each : best;
+        if (is_better(each, best, count))
+            best = each;
     struct irl_choice choice = {best->callee};
     IRL_EACH(each, viable) {
         if (each != best && !is_better(best, each, count))
@@ -271,12 +272,12 @@ static struct irl_choice choose(const candidates *viable, size_t count)
         choice.problem = "the program has no instance of that template for these arguments";
     if (best->needs_defaults)
         choice.problem = "it takes more arguments, and debug info does not record their defaults";
-    bool has_users = false;
+    bool has_user_conversion = false;
     for (size_t i = 0; i <= count; i++) {
         choice.is_exact |= best->sequences[i].rank == IRL_RANK_EXACT;
-        has_users |= best->sequences[i].rank == IRL_RANK_USER;
+        has_user_conversion |= best->sequences[i].rank == IRL_RANK_USER;
     }
-    choice.is_exact &= !has_users;
+    choice.is_exact &= !has_user_conversion;
     return choice;
 }
 

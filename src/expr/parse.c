@@ -30,9 +30,10 @@ static struct irl_expr *make(struct irl_parser *parser, struct irl_expr expr)
 static struct irl_expr *expected(struct irl_parser *parser, const char *what)
 {
     const char *rest = skip_space(parser->at);
-    if (!parser->error)
-        parser->error = *rest ? irl_unknown("expected %s before `%.20s`", what, rest)
-                              : irl_unknown("expected %s at the end of the expression", what);
+    if (!parser->error && *rest)
+        parser->error = irl_unknown("expected %s before `%.20s`", what, rest);
+    else if (!parser->error)
+        parser->error = irl_unknown("expected %s at the end of the expression", what);
     return make(parser, (struct irl_expr){IRL_EXPR_INTEGER});
 }
 
@@ -109,7 +110,10 @@ static struct irl_expr *parse_arguments(struct irl_parser *parser, struct irl_ex
             expect(parser, ",");
         const char *start = skip_space(parser->at);
         struct irl_expr *argument = parse_assignment(parser);
-        *(last ? &last->next : &call.b) = argument;
+        if (last)
+            last->next = argument;
+        else
+            call.b = argument;
         last = argument;
         if (!call.first_text && !parser->error)
             call.first_text = irl_arena_strndup(parser->arena, start, parser->at - start);
@@ -188,8 +192,9 @@ static struct irl_expr *parse_primary(struct irl_parser *parser)
         if (accept(parser, casts[which]))
             return parse_named_cast(parser, which);
     const char *name = take_name(parser);
-    return name ? parse_call(parser, (struct irl_expr){IRL_EXPR_NAME, .text = name})
-                : expected(parser, "a value");
+    if (!name)
+        return expected(parser, "a value");
+    return parse_call(parser, (struct irl_expr){IRL_EXPR_NAME, .text = name});
 }
 
 static struct irl_expr *parse_subscript(struct irl_parser *parser, struct irl_expr *subject)
@@ -203,6 +208,17 @@ static struct irl_expr *parse_subscript(struct irl_parser *parser, struct irl_ex
     }
     expect(parser, "]");
     return make(parser, subscript);
+}
+
+// After the `.` or the `->`.
+static struct irl_expr *parse_member(struct irl_parser *parser, struct irl_expr *subject,
+                                     bool arrow)
+{
+    const char *name = take_name(parser);
+    if (!name)
+        return expected(parser, "a member's name");
+    return parse_call(
+        parser, (struct irl_expr){IRL_EXPR_MEMBER, .a = subject, .text = name, .arrow = arrow});
 }
 
 static const char *take_increment(struct irl_parser *parser)
@@ -219,10 +235,7 @@ static struct irl_expr *parse_postfix(struct irl_parser *parser)
         bool arrow = accept(parser, "->");
         const char *name;
         if (arrow || accept(parser, ".")) {
-            name = take_name(parser);
-            expr = name ? parse_call(parser, (struct irl_expr){IRL_EXPR_MEMBER, .a = expr,
-                                                               .text = name, .arrow = arrow})
-                        : expected(parser, "a member's name");
+            expr = parse_member(parser, expr, arrow);
         } else if (accept(parser, "[")) {
             expr = parse_subscript(parser, expr);
         } else if (accept(parser, "(")) {
@@ -264,7 +277,8 @@ static struct irl_expr *parse_prefixed(struct irl_parser *parser)
     for (size_t i = 0; i < IRL_COUNT(measures); i++)
         if (accept(parser, measures[i])) {
             expr = (struct irl_expr){IRL_EXPR_SIZE, .text = measures[i]};
-            expr.a = take_type(parser, false, &expr) ? NULL : parse_unary(parser);
+            if (!take_type(parser, false, &expr))
+                expr.a = parse_unary(parser);
             return make(parser, expr);
         }
     if (!take_type(parser, true, &expr))
@@ -301,10 +315,12 @@ static enum irl_operator next_operator(const struct irl_parser *parser)
             (found == IRL_OP_COUNT ||
              strlen(irl_operators[op].token) > strlen(irl_operators[found].token)))
             found = op;
-    return found != IRL_OP_COUNT && sees(parser, irl_operators[found].assigning) ? IRL_OP_COUNT
-                                                                                 : found;
+    if (found != IRL_OP_COUNT && sees(parser, irl_operators[found].assigning))
+        return IRL_OP_COUNT;
+    return found;
 }
 
+// Precedence climbing: it takes the operators of level @p least and above.
 static struct irl_expr *parse_binary(struct irl_parser *parser, int least)
 {
     struct irl_expr *left = parse_unary(parser);

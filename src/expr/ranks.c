@@ -36,10 +36,10 @@ static struct irl_sequence to_number(const struct irl_value *value, struct irl_t
     enum irl_builtin which = irl_type_fundamental(to);
     if (irl_type_strip(to)->kind == IRL_TYPE_ENUM || irl_is_scoped_enum(from))
         return none;
+    if (irl_type_fundamental(from) == IRL_F32 && which == IRL_F64)
+        return (struct irl_sequence){IRL_RANK_PROMOTION};
     if (from->kind == IRL_TYPE_FLOAT)
-        return (struct irl_sequence){irl_type_fundamental(from) == IRL_F32 && which == IRL_F64
-                                         ? IRL_RANK_PROMOTION
-                                         : IRL_RANK_CONVERSION};
+        return (struct irl_sequence){IRL_RANK_CONVERSION};
     if (from->kind == IRL_TYPE_ENUM && irl_type_fundamental(from->target) == which &&
         irl_enum_is_fixed(from) == IRL_YES)
         return (struct irl_sequence){IRL_RANK_PROMOTION, .to_underlying = true};
@@ -88,7 +88,7 @@ static struct irl_sequence user_conversion(struct irl_stop *stop, const struct i
 }
 
 static struct irl_sequence bind_reference(struct irl_stop *stop, const struct irl_value *value,
-                                          struct irl_type *reference, bool may_be_users)
+                                          struct irl_type *reference, bool allows_user_conversion)
 {
     struct irl_type *type = reference->target;
     bool to_rvalue = irl_equal(reference->qualifier, "&&");
@@ -100,26 +100,30 @@ static struct irl_sequence bind_reference(struct irl_stop *stop, const struct ir
         if (!fits || !keeps_qualifiers(qualifiers_of(value), type))
             return none;
     } else if (takes_rvalue) {
-        sequence = irl_implicit_conversion(stop, value, type, may_be_users);
+        sequence = irl_implicit_conversion(stop, value, type, allows_user_conversion);
+    } else if (allows_user_conversion && is_class(value)) {
+        sequence = user_conversion(stop, value, reference);
     } else {
-        sequence = may_be_users && is_class(value) ? user_conversion(stop, value, reference) : none;
+        sequence = none;
     }
     sequence.is_reference = true;
     sequence.is_rvalue_reference = to_rvalue;
-    sequence.target = is_same || !sequence.target ? type : sequence.target;
+    if (is_same || !sequence.target)
+        sequence.target = type;
     return sequence;
 }
 
 struct irl_sequence irl_implicit_conversion(struct irl_stop *stop, const struct irl_value *value,
-                                            struct irl_type *type, bool may_be_users)
+                                            struct irl_type *type, bool allows_user_conversion)
 {
     if (value->node)
         return none;
     if (irl_type_strip(type)->kind == IRL_TYPE_REFERENCE)
-        return bind_reference(stop, value, irl_type_strip(type), may_be_users);
+        return bind_reference(stop, value, irl_type_strip(type), allows_user_conversion);
     struct irl_sequence sequence = standard_conversion(stop, value, type);
-    return sequence.rank == IRL_RANK_NONE && may_be_users ? user_conversion(stop, value, type)
-                                                          : sequence;
+    if (sequence.rank == IRL_RANK_NONE && allows_user_conversion)
+        return user_conversion(stop, value, type);
+    return sequence;
 }
 
 // A nearer base is better than a further one, and any is better than `void *`.

@@ -76,9 +76,9 @@ static struct irl_error *address_for(struct irl_expr_host *host, const struct ir
         IRL_TRY(unusable(irl_value_read(stop, &plain, bytes, size - is_text(value))));
         IRL_TRY(irl_write(stop, object.place.address, bytes, size));
     }
-    *ret = irl_value_from_bits(
-        stop, is_text(value) ? irl_decayed_type(value) : irl_type_pointer_to(value->type),
-        object.place.address);
+    struct irl_type *pointer =
+        is_text(value) ? irl_decayed_type(value) : irl_type_pointer_to(value->type);
+    *ret = irl_value_from_bits(stop, pointer, object.place.address);
     return NULL;
 }
 
@@ -183,17 +183,20 @@ static struct irl_error *invoke(struct passing *passing, const struct irl_callee
                                 struct irl_value *ret)
 {
     struct irl_expr_host *host = passing->host;
-    for (size_t i = 0; i < count; i++)
-        IRL_TRY(pass(passing, arguments[i],
-                     i < callee->parameters.count ? callee->parameters.at[i]
-                                                  : variadic_type(host, &arguments[i])));
+    for (size_t i = 0; i < count; i++) {
+        if (i < callee->parameters.count)
+            IRL_TRY(pass(passing, arguments[i], callee->parameters.at[i]));
+        else
+            IRL_TRY(pass(passing, arguments[i], variadic_type(host, &arguments[i])));
+    }
     if (count < callee->parameters.count) // an allocator, which has no state to point to
         IRL_PUSH(&host->stop->arena, &passing->words, irl_value_int(host->stop, (int64_t)address));
     struct irl_type *result = irl_type_strip(callee->result);
     bool is_reference = result->kind == IRL_TYPE_REFERENCE;
     struct irl_invocation invocation = {address, passing->words.at, passing->words.count,
-                                        is_reference ? irl_type_pointer_to(result->target)
-                                                     : callee->result};
+                                        callee->result};
+    if (is_reference)
+        invocation.result = irl_type_pointer_to(result->target);
     struct irl_value given;
     IRL_TRY(host->runner->invoke(host->runner, &invocation, &given));
     *ret = is_reference ? irl_value_target(host->stop, &given) : given;
@@ -230,15 +233,11 @@ static struct irl_error *find_code(struct irl_expr_host *host, const struct irl_
 {
     struct irl_stop *stop = host->stop;
     Dwarf_Die die = callee->found.die;
-    Dwarf_Attribute slot;
-    Dwarf_Op *ops;
-    size_t count;
+    Dwarf_Op *slot;
     uint64_t vtable;
-    if (self &&
-        dwarf_getlocation(dwarf_attr(&die, DW_AT_vtable_elem_location, &slot), &ops, &count) == 0 &&
-        count == 1) {
+    if (self && irl_die_expression(&die, DW_AT_vtable_elem_location, &slot) == 1) {
         bool is_read = !irl_value_read(stop, self, &vtable, sizeof vtable) &&
-                       irl_read_word(stop, vtable + ops[0].number * WORD, ret) &&
+                       irl_read_word(stop, vtable + slot->number * WORD, ret) &&
                        irl_modules_is_code(stop->modules, *ret);
         return is_read ? NULL : irl_fail("cannot call %s: the object has no vtable", callee->name);
     }
@@ -273,8 +272,8 @@ struct irl_error *irl_run(struct irl_expr_host *host, const struct irl_choice *c
     if (callee->object && self.place.trouble)
         return irl_fail("cannot call %s of a value that is %s", callee->name, self.place.trouble);
     uint64_t address;
-    IRL_TRY(
-        find_code(host, callee, callee->object && !choice->is_qualified ? &self : NULL, &address));
+    bool may_be_virtual = callee->object && !choice->is_qualified;
+    IRL_TRY(find_code(host, callee, may_be_virtual ? &self : NULL, &address));
     if (callee->object) {
         IRL_TRY(address_for(host, &self, &pointer));
         IRL_PUSH(&stop->arena, &passing.words, pointer);

@@ -27,8 +27,9 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
         irl_table_put(&session->hooks.finds, key, finds = IRL_NEW(arena, struct irl_hook_finds));
     if (finds->searched)
         return finds;
-    finds->searched = irl_hooks_are_asked_for(session) ||
-                      (fresh && irl_module_abounds_in(module, session->catalog->symbol_marks.at));
+    finds->searched =
+        irl_hooks_are_asked_for(session) ||
+        (fresh && irl_module_sample_has_symbol(module, session->catalog->symbol_marks.at));
     if (!finds->searched)
         return finds;
     size_t count;

@@ -16,12 +16,13 @@ struct chain {
 struct chain_search {
     struct irl_activation *callee;
     struct chain current, found;
-    int ways, budget;
+    int ways;   // in which tail calls lead to the callee: the chain is shown only if there is one
+    int budget; // of functions to search
 };
 
 // DWARF 4 has the same things as GNU extensions.
-static Dwarf_Attribute *either(Dwarf_Die *die, unsigned standard, unsigned extension,
-                               Dwarf_Attribute *ret)
+static Dwarf_Attribute *attribute_or_gnu(Dwarf_Die *die, unsigned standard, unsigned extension,
+                                         Dwarf_Attribute *ret)
 {
     return dwarf_attr(die, standard, ret) ? ret : dwarf_attr(die, extension, ret);
 }
@@ -36,12 +37,13 @@ static uint64_t return_address(struct call *call)
 {
     Dwarf_Attribute attribute;
     Dwarf_Addr address;
-    if (dwarf_formaddr(either(&call->site, DW_AT_call_return_pc, DW_AT_low_pc, &attribute),
-                       &address) == 0)
+    if (dwarf_formaddr(
+            attribute_or_gnu(&call->site, DW_AT_call_return_pc, DW_AT_low_pc, &attribute),
+            &address) == 0)
         return address + call->module->bias;
-    return dwarf_formaddr(dwarf_attr(&call->site, DW_AT_call_pc, &attribute), &address) == 0
-               ? address + call->module->bias + 1
-               : 0;
+    if (dwarf_formaddr(dwarf_attr(&call->site, DW_AT_call_pc, &attribute), &address) == 0)
+        return address + call->module->bias + 1;
+    return 0;
 }
 
 static bool find_call(struct irl_activation *caller, struct call *ret)
@@ -59,25 +61,18 @@ static bool origin_of(struct call *call, Dwarf_Die *ret)
 {
     Dwarf_Attribute attribute;
     return dwarf_formref_die(
-        either(&call->site, DW_AT_call_origin, DW_AT_abstract_origin, &attribute), ret);
-}
-
-static const char *link_name(Dwarf_Die *function)
-{
-    Dwarf_Attribute attribute;
-    const char *name =
-        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
-    return name ? name : dwarf_diename(function);
+        attribute_or_gnu(&call->site, DW_AT_call_origin, DW_AT_abstract_origin, &attribute), ret);
 }
 
 static bool calls(struct call *call, struct irl_activation *caller, struct irl_activation *callee)
 {
     Dwarf_Die origin;
     if (origin_of(call, &origin))
-        return irl_equal(link_name(&origin), link_name(&callee->scopes.at[0]));
+        return irl_equal(irl_die_symbol(&origin), irl_die_symbol(&callee->scopes.at[0]));
     Dwarf_Attribute attribute;
     uint64_t target;
-    if (!caller || !either(&call->site, DW_AT_call_target, DW_AT_GNU_call_site_target, &attribute))
+    if (!caller ||
+        !attribute_or_gnu(&call->site, DW_AT_call_target, DW_AT_GNU_call_site_target, &attribute))
         return false;
     struct irl_location_context context = irl_context_of(caller, 1);
     return irl_compute(&context, &attribute, &target) &&
@@ -94,7 +89,7 @@ static void search_tail_calls(struct chain_search *search, struct irl_module *mo
         if (!is_call_site(&child)) {
             if (depth < NESTING_LIMIT && dwarf_tag(&child) != DW_TAG_subprogram)
                 search_tail_calls(search, module, &child, depth + 1);
-        } else if (either(&child, DW_AT_call_tail_call, DW_AT_GNU_tail_call, &flag)) {
+        } else if (attribute_or_gnu(&child, DW_AT_call_tail_call, DW_AT_GNU_tail_call, &flag)) {
             struct call *call = &search->current.calls[search->current.length++];
             *call = (struct call){module, child};
             if (calls(call, NULL, search->callee) && search->ways++ == 0)
@@ -115,9 +110,9 @@ static void search_from(struct chain_search *search, struct call *call)
         return;
     if (dwarf_ranges(&origin, 0, &base, &address, &end) > 0)
         address += call->module->bias;
-    else if (link_name(&origin) &&
-             !(address = irl_module_function(call->module, link_name(&origin))))
-        address = irl_modules_function(modules, link_name(&origin));
+    else if (irl_die_symbol(&origin) &&
+             !(address = irl_module_function(call->module, irl_die_symbol(&origin))))
+        address = irl_modules_function(modules, irl_die_symbol(&origin));
     struct irl_module *module = irl_modules_at(modules, address);
     if (irl_module_function_at(module, address, &function))
         search_tail_calls(search, module, &function, 0);
@@ -154,22 +149,21 @@ static bool is_parameter(Dwarf_Die *argument, int number, Dwarf_Die *parameter)
     Dwarf_Attribute attribute;
     Dwarf_Die named;
     Dwarf_Op *ops;
-    size_t count;
     if (parameter)
-        return dwarf_formref_die(
-                   either(argument, DW_AT_call_parameter, DW_AT_abstract_origin, &attribute),
-                   &named) &&
+        return dwarf_formref_die(attribute_or_gnu(argument, DW_AT_call_parameter,
+                                                  DW_AT_abstract_origin, &attribute),
+                                 &named) &&
                named.addr == parameter->addr;
-    return dwarf_getlocation(dwarf_attr(argument, DW_AT_location, &attribute), &ops, &count) == 0 &&
-           count == 1 &&
-           number == (ops[0].atom == DW_OP_regx ? (int)ops[0].number : ops[0].atom - DW_OP_reg0);
+    if (irl_die_expression(argument, DW_AT_location, &ops) != 1)
+        return false;
+    return number == (ops->atom == DW_OP_regx ? (int)ops->number : ops->atom - DW_OP_reg0);
 }
 
 struct irl_place irl_entry_value(const struct irl_location_context *context, int number,
                                  Dwarf_Die *parameter)
 {
-    struct irl_activation *callee = context->activation,
-                          *caller = callee ? irl_activation_caller(callee) : NULL;
+    struct irl_activation *callee = context->activation;
+    struct irl_activation *caller = callee ? irl_activation_caller(callee) : NULL;
     struct call call;
     if (!caller || !callee->scopes.count || !find_call(caller, &call) ||
         !calls(&call, caller, callee))
@@ -180,8 +174,8 @@ struct irl_place irl_entry_value(const struct irl_location_context *context, int
         size_t count;
         if (!is_parameter(&argument, number, parameter) ||
             dwarf_getlocation(
-                either(&argument, DW_AT_call_value, DW_AT_GNU_call_site_value, &value), &ops,
-                &count) != 0)
+                attribute_or_gnu(&argument, DW_AT_call_value, DW_AT_GNU_call_site_value, &value),
+                &ops, &count) != 0)
             continue;
         struct irl_location_context outer = irl_context_of(caller, context->depth + 1);
         outer.attribute = &value;

@@ -55,7 +55,9 @@ static uint8_t *page_at(struct irl_emulator *emulator, uint64_t start)
     struct recent_page *recent = &emulator->recent[start / IRL_PAGE_SIZE % RECENT_PAGES];
     if (recent->start != start) {
         uint8_t *page = irl_table_get(&emulator->pages, start);
-        *recent = (struct recent_page){start, page ? page : copy_page(emulator, start)};
+        if (!page)
+            page = copy_page(emulator, start);
+        *recent = (struct recent_page){start, page};
     }
     uint8_t *bytes = recent->bytes;
     if (!bytes) // the heap may yet grow over it
@@ -277,10 +279,12 @@ static const char *failure_at(struct irl_stop *stop, const struct site *site)
         return irl_arena_format(&stop->arena, "its call of %s fails", site->symbol);
     const char *symbol = irl_modules_symbol_at(stop->modules, site->address, NULL);
     const struct irl_module *module = irl_modules_at(stop->modules, site->address);
-    return irl_arena_format(
-        &stop->arena, "irlens cannot %s the instruction at %s+0x%" PRIx64 "%s%s",
-        site->instruction ? "carry out" : "interpret", module->name, site->address - module->bias,
-        symbol ? ", in " : "", symbol ? irl_demangle(&stop->arena, symbol) : "");
+    const char *where = "";
+    if (symbol)
+        where = IRL_JOIN(&stop->arena, ", in ", irl_demangle(&stop->arena, symbol));
+    return irl_arena_format(&stop->arena, "irlens cannot %s the instruction at %s+0x%" PRIx64 "%s",
+                            site->instruction ? "carry out" : "interpret", module->name,
+                            site->address - module->bias, where);
 }
 
 static const char *run(struct irl_emulator *emulator)

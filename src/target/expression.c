@@ -86,6 +86,7 @@ static void push_address(struct machine *machine, uint64_t address)
     push(machine, irl_operand_word(address + machine->context->module->bias));
 }
 
+// A zero of the type that @p op names.
 static struct irl_operand type_of(struct machine *machine, const Dwarf_Op *op)
 {
     Dwarf_Die die;
@@ -93,27 +94,28 @@ static struct irl_operand type_of(struct machine *machine, const Dwarf_Op *op)
                          op->atom == DW_OP_reinterpret || op->atom == DW_OP_GNU_reinterpret;
     if (is_conversion && !op->number)
         return irl_operand_word(0);
-    struct irl_type *type = dwarf_getlocation_die(machine->context->attribute, op, &die) == 0
-                                ? irl_type_from_die(machine->context->module, &die)
-                                : NULL;
-    if (type && type->size && type->size <= sizeof(__uint128_t))
-        return (struct irl_operand){0, type->size,
-                                    type->kind == IRL_TYPE_FLOAT ? IRL_OPERAND_FLOAT
-                                    : type->is_signed            ? IRL_OPERAND_SIGNED
-                                                                 : IRL_OPERAND_UNSIGNED};
-    fail(machine, irl_unsupported_location);
-    return irl_operand_word(0);
+    struct irl_type *type = NULL;
+    if (dwarf_getlocation_die(machine->context->attribute, op, &die) == 0)
+        type = irl_type_from_die(machine->context->module, &die);
+    if (!type || !type->size || type->size > sizeof(__uint128_t)) {
+        fail(machine, irl_unsupported_location);
+        return irl_operand_word(0);
+    }
+    struct irl_operand zero = {.size = type->size, .kind = IRL_OPERAND_UNSIGNED};
+    if (type->kind == IRL_TYPE_FLOAT)
+        zero.kind = IRL_OPERAND_FLOAT;
+    else if (type->is_signed)
+        zero.kind = IRL_OPERAND_SIGNED;
+    return zero;
 }
 
 static struct irl_place frame_base(const struct machine *machine)
 {
     struct irl_activation *activation = machine->context->activation;
-    Dwarf_Attribute attribute;
-    bool known = activation && activation->scopes.count;
-    return irl_locate_attribute(
-        machine->context,
-        known ? dwarf_attr_integrate(&activation->scopes.at[0], DW_AT_frame_base, &attribute)
-              : NULL);
+    Dwarf_Attribute storage, *attribute = NULL;
+    if (activation && activation->scopes.count)
+        attribute = dwarf_attr_integrate(&activation->scopes.at[0], DW_AT_frame_base, &storage);
+    return irl_locate_attribute(machine->context, attribute);
 }
 
 static void push_entry_value(struct machine *machine, Dwarf_Attribute *block)
@@ -133,12 +135,14 @@ static void push_entry_value(struct machine *machine, Dwarf_Attribute *block)
 static void decide_pointer(struct machine *machine, Dwarf_Die *target, uint64_t offset)
 {
     struct irl_place pointee = irl_locate_die(machine->context, target);
-    offset = pointee.bytes ? IRL_MIN(offset, pointee.size) : offset;
+    if (pointee.bytes)
+        offset = IRL_MIN(offset, pointee.size);
     pointee.address += offset;
     pointee.thread = 0;
     if (pointee.bytes) {
         pointee.bytes += offset;
-        pointee.absent = pointee.absent ? pointee.absent + offset : NULL;
+        if (pointee.absent)
+            pointee.absent += offset;
         pointee.size -= offset;
         pointee.address = 0;
     }
@@ -199,9 +203,13 @@ static bool run_stack_op(struct machine *machine, const Dwarf_Op *op)
     struct irl_operand a, b, c;
     switch (op->atom) {
     case DW_OP_dup:
+        push(machine, peek(machine, 0));
+        return true;
     case DW_OP_over:
+        push(machine, peek(machine, 1));
+        return true;
     case DW_OP_pick:
-        push(machine, peek(machine, op->atom == DW_OP_pick ? op->number : op->atom == DW_OP_over));
+        push(machine, peek(machine, op->number));
         return true;
     case DW_OP_drop:
         pop(machine);
@@ -305,7 +313,8 @@ static void run(struct machine *machine, const Dwarf_Op *op)
 
 static size_t jump_target(const Dwarf_Op *ops, size_t count, const Dwarf_Op *jump)
 {
-    uint64_t offset = jump->offset + 3 + (int16_t)jump->number;
+    enum { JUMP_SIZE = 3 }; // the distance is from its end
+    uint64_t offset = jump->offset + JUMP_SIZE + (int16_t)jump->number;
     size_t index = 0;
     while (index < count && ops[index].offset != offset)
         index++;
@@ -321,17 +330,17 @@ struct irl_place irl_locate_piece(const struct irl_location_context *context, co
         const Dwarf_Op *op = &ops[next++];
         if (++steps > STEP_LIMIT)
             fail(&machine, irl_unsupported_location);
-        else if (op->atom == DW_OP_skip || op->atom == DW_OP_bra)
-            next =
-                op->atom == DW_OP_skip || pop(&machine).bits ? jump_target(ops, count, op) : next;
-        else
+        else if (op->atom != DW_OP_skip && op->atom != DW_OP_bra)
             run(&machine, op);
+        else if (op->atom == DW_OP_skip || pop(&machine).bits)
+            next = jump_target(ops, count, op);
     }
     if (machine.decided)
         return machine.result;
     if (!machine.count)
         return (struct irl_place){.trouble = irl_optimized_out};
     struct irl_operand top = pop(&machine);
-    return context->wants_value ? irl_place_holding(machine.arena, &top.bits, top.size)
-                                : (struct irl_place){.address = top.bits};
+    if (context->wants_value)
+        return irl_place_holding(machine.arena, &top.bits, top.size);
+    return (struct irl_place){.address = top.bits};
 }

@@ -31,8 +31,8 @@ static uint64_t rendezvous_address(struct irl_stop *stop)
         if (entry.d_tag == DT_DEBUG)
             return entry.d_un.d_ptr;
     }
-    return irl_module_object(executable,
-                             "_r_debug"); // a static executable, or the loader run by hand
+    // A static executable, or the loader run by hand.
+    return irl_module_object(executable, "_r_debug");
 }
 
 static struct irl_module *module_for(struct irl_target *target, const char *path, uint64_t bias,
@@ -61,8 +61,8 @@ static void add_namespace(struct irl_stop *stop, uint64_t address, module_list *
         if (!module)
             continue;
         module->link_map = address;
-        if (module->problem) // without its file, what lies before its dynamic section is its best
-                             // extent
+        // Without its file, what lies before its dynamic section is its best extent.
+        if (module->problem)
             module->high = IRL_MAX(module->low, entry.dynamic);
     }
 }
@@ -84,10 +84,9 @@ void irl_stop_list_modules(struct irl_stop *stop)
         address = namespace.version >= 2 ? namespace.next_namespace : 0;
     }
     const struct irl_segment *interpreter = irl_module_segment(target->executable, PT_INTERP);
-    const char *loader =
-        interpreter
-            ? irl_read_string(stop, target->executable->bias + interpreter->address, PATH_LIMIT)
-            : NULL;
+    const char *loader = NULL;
+    if (interpreter)
+        loader = irl_read_string(stop, target->executable->bias + interpreter->address, PATH_LIMIT);
     if (list.count == 1 && loader && target->image.interpreter) // it has not made its list yet
         IRL_PUSH(&stop->arena, &list,
                  module_for(target, loader, target->image.interpreter, target->image.interpreter));
@@ -115,14 +114,16 @@ struct irl_module *irl_stop_module_at(struct irl_stop *stop, uint64_t address)
     return module ? module : irl_generated_module_at(stop, address);
 }
 
-// glibc describes its private structures for debuggers, as (bits, count, offset).
+// glibc describes the members of its private structures for debuggers, each under a symbol.
 static bool read_link_map_field(struct irl_stop *stop, const struct irl_module *module,
                                 const char *descriptor, uint64_t *ret)
 {
-    uint32_t field[3];
+    struct {
+        uint32_t bits, count, offset;
+    } field;
     return module->link_map &&
-           irl_read(stop, irl_modules_object(stop->modules, descriptor), field, sizeof field) &&
-           irl_read_word(stop, module->link_map + field[2], ret);
+           irl_read(stop, irl_modules_object(stop->modules, descriptor), &field, sizeof field) &&
+           irl_read_word(stop, module->link_map + field.offset, ret);
 }
 
 uint64_t irl_tls_address(struct irl_stop *stop, int thread, struct irl_module *module,
@@ -140,6 +141,7 @@ uint64_t irl_tls_address(struct irl_stop *stop, int thread, struct irl_module *m
     if (read_link_map_field(stop, module, "_thread_db_link_map_l_tls_offset", &below) &&
         (int64_t)below > 0)
         return irl_arch_static_tls(thread_pointer, below, 1) + offset;
+    // A library that was opened later has an entry in the thread's "dynamic thread vector".
     bool allocated = read_link_map_field(stop, module, "_thread_db_link_map_l_tls_modid", &id) &&
                      irl_read_word(stop, irl_arch_dtv_slot(thread_pointer), &table) &&
                      irl_read_word(stop, table - DTV_ENTRY_SIZE, &capacity) && id <= capacity &&

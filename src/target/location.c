@@ -18,9 +18,11 @@ struct irl_location_context irl_context_of(struct irl_activation *activation, in
 
 bool irl_place_word(const struct irl_place *place, uint64_t *ret)
 {
-    *ret = place->bytes ? 0 : place->address;
+    *ret = 0;
     if (place->bytes)
         memcpy(ret, place->bytes, IRL_MIN(place->size, sizeof *ret));
+    else
+        *ret = place->address;
     return !place->trouble && !place->pointee;
 }
 
@@ -46,11 +48,14 @@ struct irl_place irl_locate_attribute(const struct irl_location_context *context
     inner.depth++;
     Dwarf_Op *ops;
     size_t count;
-    uint64_t pc =
-        context->activation ? context->activation->lookup - context->activation->module->bias : 0;
+    uint64_t pc = 0;
+    if (context->activation)
+        pc = context->activation->lookup - context->activation->module->bias;
     int found = attribute ? dwarf_getlocation_addr(attribute, pc, &ops, &count, 1) : 0;
-    if (found <= 0)
-        return (struct irl_place){.trouble = found ? irl_unsupported_location : irl_optimized_out};
+    if (found < 0)
+        return (struct irl_place){.trouble = irl_unsupported_location};
+    if (found == 0)
+        return (struct irl_place){.trouble = irl_optimized_out};
     return irl_locate_ops(&inner, ops, count);
 }
 
@@ -78,7 +83,8 @@ struct irl_place irl_locate_ops(const struct irl_location_context *context, cons
 {
     uint64_t total = 0, at = 0;
     for (size_t i = 0; i < count; i++)
-        total += is_piece(&ops[i]) ? piece_bits(&ops[i]) : 0;
+        if (is_piece(&ops[i]))
+            total += piece_bits(&ops[i]);
     if (context->depth > DEPTH_LIMIT || total / 8 > COMPOSITE_LIMIT)
         return (struct irl_place){.trouble = irl_unsupported_location};
     if (!total)
@@ -92,8 +98,11 @@ struct irl_place irl_locate_ops(const struct irl_location_context *context, cons
         uint64_t from = ops[i].atom == DW_OP_bit_piece ? ops[i].number2 : 0;
         for (uint64_t end = at + piece_bits(&ops[i]); at < end; at++, from++) {
             uint8_t byte = 0;
-            absent[at / 8] |= !source_byte(context->stop, &piece, from / 8, &byte) << at % 8;
-            bytes[at / 8] |= (byte >> from % 8 & 1) << at % 8;
+            uint8_t bit = 1 << at % 8;
+            if (!source_byte(context->stop, &piece, from / 8, &byte))
+                absent[at / 8] |= bit;
+            if (byte >> from % 8 & 1)
+                bytes[at / 8] |= bit;
         }
         first = i + 1;
     }
@@ -113,7 +122,8 @@ struct irl_place irl_locate_die(const struct irl_location_context *context, Dwar
         return (struct irl_place){.bytes = (const uint8_t *)text, .size = strlen(text) + 1};
     if (!irl_die_constant(die, words))
         return irl_place_of_block(&attribute);
-    words[1] = irl_attribute_is_signed(&attribute) && (int64_t)words[0] < 0 ? UINT64_MAX : 0;
+    if (irl_attribute_is_signed(&attribute) && (int64_t)words[0] < 0)
+        words[1] = UINT64_MAX; // for a type of 128 bits
     return irl_place_holding(&context->stop->arena, words, sizeof words);
 }
 

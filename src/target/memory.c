@@ -6,7 +6,7 @@
 
 enum { READ_AHEAD_LIMIT = 16 * IRL_PAGE_SIZE, EFFORT_OF_READ = 40, EFFORT_OF_FETCH = 1000 };
 
-static uint8_t unreadable[1];
+static uint8_t unreadable[1]; // stands in the cache for a page that cannot be read
 
 static size_t read_directly(pid_t pid, uint64_t address, void *into, size_t size)
 {
@@ -171,8 +171,9 @@ const char *irl_read_string(struct irl_stop *stop, uint64_t address, size_t limi
         if (offset + part < IRL_PAGE_SIZE)
             break;
     }
-    return irl_is_readable(stop, address) ? irl_read_bytes(stop, address, IRL_MIN(length, limit))
-                                          : NULL;
+    if (!irl_is_readable(stop, address))
+        return NULL;
+    return irl_read_bytes(stop, address, IRL_MIN(length, limit));
 }
 
 struct irl_error *irl_write(struct irl_stop *stop, uint64_t address, const void *bytes, size_t size)

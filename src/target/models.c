@@ -58,7 +58,8 @@ static bool reallocate(struct irl_emulator *emulator, const uint64_t *arguments,
     uint64_t old = arguments[0], size = arguments[1], known = irl_emulator_size_of(emulator, old);
     if (!allocate(emulator, &size, result))
         return false;
-    size = known ? IRL_MIN(size, known) : size;
+    if (known)
+        size = IRL_MIN(size, known);
     uint8_t byte;
     for (uint64_t i = 0; old && i < size && irl_emulator_read(emulator, old + i, &byte, 1); i++)
         irl_emulator_write(emulator, *result + i, &byte, 1);
@@ -123,7 +124,8 @@ static bool find_byte(struct irl_emulator *emulator, const uint64_t *arguments, 
     return true;
 }
 
-static bool measure(struct irl_emulator *emulator, const uint64_t *arguments, uint64_t *result)
+static bool string_length(struct irl_emulator *emulator, const uint64_t *arguments,
+                          uint64_t *result)
 {
     bool found = find_byte(emulator, (uint64_t[]){arguments[0], 0, UINT64_MAX}, result);
     *result -= arguments[0];
@@ -175,7 +177,7 @@ irl_model *irl_model_named(const char *symbol)
         {compare_strings, "strcmp"},
         {compare_prefixes, "strncmp"},
         {find_byte, "memchr"},
-        {measure, "strlen"},
+        {string_length, "strlen"},
         {acquire_guard, "__cxa_guard_acquire"},
         {release_guard, "__cxa_guard_release"},
         {give_up, "abort __assert_fail __cxa_throw __stack_chk_fail"},

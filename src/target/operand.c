@@ -1,3 +1,4 @@
+// Arithmetic on the typed numbers of a DWARF expression.
 #include "operand.h"
 
 struct irl_operand irl_operand_word(uint64_t word)
@@ -25,26 +26,30 @@ static long double as_real(struct irl_operand operand)
         double twice;
         uint8_t bytes[16];
     } view = {operand.bits};
+    if (operand.kind == IRL_OPERAND_UNSIGNED)
+        return (long double)operand.bits;
     if (operand.kind != IRL_OPERAND_FLOAT)
-        return operand.kind == IRL_OPERAND_UNSIGNED ? (long double)operand.bits
-                                                    : (long double)as_signed(operand);
-    return operand.size == sizeof(float)    ? view.single
-           : operand.size == sizeof(double) ? view.twice
-                                            : irl_arch_long_double(view.bytes);
+        return (long double)as_signed(operand);
+    if (operand.size == sizeof(float))
+        return view.single;
+    if (operand.size == sizeof(double))
+        return view.twice;
+    return irl_arch_long_double(view.bytes);
 }
 
 static struct irl_operand from_real(struct irl_operand like, long double real)
 {
-    if (like.kind != IRL_OPERAND_FLOAT)
-        return irl_operand_like(like, real > -0x1p127L && real < 0x1p127L ? (__int128_t)real : 0);
-    float single = (float)real;
-    double twice = (double)real;
+    if (like.kind != IRL_OPERAND_FLOAT) {
+        bool fits = real > -0x1p127L && real < 0x1p127L;
+        return irl_operand_like(like, fits ? (__int128_t)real : 0);
+    }
     like.bits = 0;
-    memcpy(&like.bits,
-           like.size == sizeof single  ? (void *)&single
-           : like.size == sizeof twice ? (void *)&twice
-                                       : &real,
-           like.size);
+    if (like.size == sizeof(float))
+        memcpy(&like.bits, &(float){(float)real}, like.size);
+    else if (like.size == sizeof(double))
+        memcpy(&like.bits, &(double){(double)real}, like.size);
+    else
+        memcpy(&like.bits, &real, like.size);
     return like;
 }
 
@@ -52,50 +57,66 @@ struct irl_operand irl_operand_convert(struct irl_operand from, struct irl_opera
 {
     if (from.kind == IRL_OPERAND_FLOAT || like.kind == IRL_OPERAND_FLOAT)
         return from_real(like, as_real(from));
-    return irl_operand_like(like, from.kind == IRL_OPERAND_SIGNED ? (__uint128_t)as_signed(from)
-                                                                  : from.bits);
+    if (from.kind == IRL_OPERAND_SIGNED)
+        return irl_operand_like(like, as_signed(from));
+    return irl_operand_like(like, from.bits);
 }
 
 bool irl_operand_unary(uint8_t atom, struct irl_operand *operand)
 {
     bool negate = atom == DW_OP_neg || (atom == DW_OP_abs && as_real(*operand) < 0);
-    if (negate)
-        *operand = operand->kind == IRL_OPERAND_FLOAT ? from_real(*operand, -as_real(*operand))
-                                                      : irl_operand_like(*operand, -operand->bits);
+    if (negate && operand->kind == IRL_OPERAND_FLOAT)
+        *operand = from_real(*operand, -as_real(*operand));
+    else if (negate)
+        *operand = irl_operand_like(*operand, -operand->bits);
     else if (atom == DW_OP_not)
         *operand = irl_operand_like(*operand, ~operand->bits);
     return atom == DW_OP_neg || atom == DW_OP_abs || atom == DW_OP_not;
 }
 
+static bool is_less(struct irl_operand a, struct irl_operand b)
+{
+    if (a.kind == IRL_OPERAND_FLOAT)
+        return as_real(a) < as_real(b);
+    if (a.kind == IRL_OPERAND_UNSIGNED)
+        return a.bits < b.bits;
+    return as_signed(a) < as_signed(b);
+}
+
 static bool compare(uint8_t atom, struct irl_operand a, struct irl_operand b)
 {
-    bool real = a.kind == IRL_OPERAND_FLOAT, is_unsigned = a.kind == IRL_OPERAND_UNSIGNED;
-    bool less = real          ? as_real(a) < as_real(b)
-                : is_unsigned ? a.bits < b.bits
-                              : as_signed(a) < as_signed(b);
-    bool equal = real ? as_real(a) == as_real(b) : a.bits == b.bits;
+    bool equal = a.kind == IRL_OPERAND_FLOAT ? as_real(a) == as_real(b) : a.bits == b.bits;
     switch (atom) {
     case DW_OP_eq:
         return equal;
     case DW_OP_ne:
         return !equal;
     case DW_OP_lt:
-        return less;
+        return is_less(a, b);
     case DW_OP_le:
-        return less || equal;
+        return is_less(a, b) || equal;
+    case DW_OP_gt:
+        return is_less(b, a);
     default:
-        return compare(atom == DW_OP_gt ? DW_OP_lt : DW_OP_le, b, a);
+        return is_less(b, a) || equal;
     }
 }
 
 static bool real_arithmetic(uint8_t atom, struct irl_operand *left, long double b)
 {
-    long double a = as_real(*left);
-    *left = from_real(*left, atom == DW_OP_plus    ? a + b
-                             : atom == DW_OP_minus ? a - b
-                             : atom == DW_OP_mul   ? a * b
-                                                   : a / b);
-    return atom == DW_OP_plus || atom == DW_OP_minus || atom == DW_OP_mul || atom == DW_OP_div;
+    long double a = as_real(*left), result;
+    if (atom == DW_OP_plus)
+        result = a + b;
+    else if (atom == DW_OP_minus)
+        result = a - b;
+    else if (atom == DW_OP_mul)
+        result = a * b;
+    else if (atom == DW_OP_div)
+        result = a / b;
+    else
+        return false;
+    *left = from_real(*left, result);
+    return true;
 }
 
 static __uint128_t divide(uint8_t atom, struct irl_operand a, struct irl_operand b)
@@ -105,7 +126,7 @@ static __uint128_t divide(uint8_t atom, struct irl_operand a, struct irl_operand
         a.kind == IRL_OPERAND_SIGNED || (a.kind == IRL_OPERAND_GENERIC && atom == DW_OP_div);
     if (!is_signed)
         return atom == DW_OP_div ? a.bits / b.bits : a.bits % b.bits;
-    if (as_signed(b) == -1)
+    if (as_signed(b) == -1) // the lowest number divided by that would trap
         return atom == DW_OP_div ? -a.bits : 0;
     return atom == DW_OP_div ? as_signed(a) / as_signed(b) : as_signed(a) % as_signed(b);
 }

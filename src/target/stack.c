@@ -55,6 +55,7 @@ static bool is_entered(struct irl_activation *activation, Dwarf_Die *call)
     return true;
 }
 
+// One for each inlined call, from the innermost outwards, and then one for the function itself.
 static void add_frames(struct stack *stack, struct irl_activation *activation)
 {
     struct irl_stop *stop = activation->stop;
@@ -258,14 +259,40 @@ const struct irl_registers *irl_frame_registers(const struct irl_frame *frame)
 
 struct irl_place irl_frame_register(struct irl_frame *frame, unsigned number, bool vector)
 {
-    return frame->activation ? irl_activation_register(frame->activation, number, vector)
-                             : (struct irl_place){.trouble = irl_unsupported_location};
+    if (!frame->activation)
+        return (struct irl_place){.trouble = irl_unsupported_location};
+    return irl_activation_register(frame->activation, number, vector);
 }
 
 struct irl_unit *irl_frame_unit(const struct irl_frame *frame)
 {
-    return frame && frame->activation ? irl_module_unit_at(frame->module, frame->activation->lookup)
-                                      : NULL;
+    if (!frame || !frame->activation)
+        return NULL;
+    return irl_module_unit_at(frame->module, frame->activation->lookup);
+}
+
+static bool is_like(struct irl_frame *frame, bool by_name, const char *function, uint64_t pc)
+{
+    if (by_name)
+        return same_function(&frame->stop->arena, irl_frame_name(frame), function);
+    return pc == frame->pc;
+}
+
+static bool find_level(struct irl_frame *frame, const irl_engine_frames *theirs, bool by_name,
+                       int *ret)
+{
+    size_t earlier = 0;
+    for (size_t i = 0; i < frame->index; i++) {
+        struct irl_frame *other = irl_stack_frame(frame->stop, frame->thread, i);
+        if (other && is_like(frame, by_name, irl_frame_name(other), other->pc))
+            earlier++;
+    }
+    IRL_EACH(other, theirs)
+        if (is_like(frame, by_name, other->function, other->pc) && earlier-- == 0) {
+            *ret = (int)(other - theirs->at);
+            return true;
+        }
+    return false;
 }
 
 // Engines differ on inlined calls and tail calls, so levels do not carry over. The n-th frame of
@@ -280,21 +307,8 @@ struct irl_error *irl_frame_engine_place(struct irl_frame *frame, struct irl_eng
     irl_engine_frames theirs = {0};
     IRL_TRY(engine->ops->frames(engine, &stop->arena, frame->thread,
                                 (int)frame->index * 2 + ENGINE_FRAME_SLACK, &theirs));
-    for (int by_name = 1; by_name >= 0; by_name--) {
-        size_t earlier = 0;
-        for (size_t i = 0; i < frame->index; i++) {
-            struct irl_frame *other = irl_stack_frame(stop, frame->thread, i);
-            earlier += other && (by_name ? same_function(&stop->arena, irl_frame_name(frame),
-                                                         irl_frame_name(other))
-                                         : other->pc == frame->pc);
-        }
-        IRL_EACH(other, &theirs)
-            if ((by_name ? same_function(&stop->arena, irl_frame_name(frame), other->function)
-                         : other->pc == frame->pc) &&
-                earlier-- == 0) {
-                ret->level = (int)(other - theirs.at);
-                return NULL;
-            }
-    }
+    if (find_level(frame, &theirs, true, &ret->level) ||
+        find_level(frame, &theirs, false, &ret->level))
+        return NULL;
     return irl_fail("%s does not have this frame", engine->ops->name);
 }

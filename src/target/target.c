@@ -32,10 +32,10 @@ static const char *process_identity(struct irl_arena *arena, pid_t pid, struct i
 
 bool irl_target_is_stale(const struct irl_target *target)
 {
+    if (!target->identity)
+        return false;
     IRL_AUTO_ARENA arena = {0};
-    const char *now = target->identity
-                          ? process_identity(&arena, target->engine->pid, &(struct irl_image){0})
-                          : NULL;
+    const char *now = process_identity(&arena, target->engine->pid, &(struct irl_image){0});
     return now && !irl_equal(now, target->identity);
 }
 
@@ -49,10 +49,11 @@ static bool is_what_runs(struct irl_target *target, const struct irl_module *mod
     if (module->build_id_size && module->build_id_size <= BUILD_ID_LIMIT &&
         irl_read_live(target, module->bias + module->build_id_address, live, module->build_id_size))
         return memcmp(live, module->build_id, module->build_id_size) == 0;
+    // Stripping a file changes only what its header says of sections.
     enum {
         BEFORE_SECTIONS = offsetof(Elf64_Ehdr, e_shoff),
         AFTER_HEADER = sizeof(Elf64_Ehdr),
-        COMPARED = 448
+        COMPARED = 8 * sizeof(Elf64_Phdr)
     };
     if (!irl_read_live(target, module->low, live, sizeof live) ||
         !irl_module_read_constant(module, module->low, file, sizeof file))
@@ -67,9 +68,12 @@ static struct irl_module *try_file(struct irl_target *target, const char *path, 
 {
     struct irl_module *module = irl_module_open(target->modules, path, file);
     irl_module_place(module, 0);
-    irl_module_place(module, bias                  ? *bias
-                             : target->image.entry ? target->image.entry - module->entry
-                                                   : target->image.header - module->low);
+    if (bias)
+        irl_module_place(module, *bias);
+    else if (target->image.entry)
+        irl_module_place(module, target->image.entry - module->entry);
+    else
+        irl_module_place(module, target->image.header - module->low);
     if (!module->problem && module->machine == irl_arch.elf_machine &&
         !is_what_runs(target, module))
         irl_module_reject(
@@ -139,11 +143,15 @@ static struct irl_module *load_file(struct irl_target *target, const char *path,
     struct irl_module *module = try_file(target, path, file, bias);
     if (!module->problem)
         return module;
-    const char *other =
-        target->engine->local
-            ? irl_arena_format(arena, bias ? "/proc/%d/root/%s" : "/proc/%d/exe%.0s", pid, path)
-        : target->sysroot ? path
-                          : download(target, path);
+    const char *other;
+    if (target->engine->local && bias) // the process may have another root
+        other = irl_arena_format(arena, "/proc/%d/root/%s", pid, path);
+    else if (target->engine->local) // this leads to the executable even once that is deleted
+        other = irl_arena_format(arena, "/proc/%d/exe", pid);
+    else if (target->sysroot)
+        other = path;
+    else
+        other = download(target, path);
     struct irl_module *second = other ? try_file(target, path, other, bias) : NULL;
     return second && !second->problem ? second : module;
 }
@@ -163,7 +171,8 @@ struct irl_module *irl_target_load(struct irl_target *target, const char *path, 
     }
     bool is_relative = path[0] != '/' && target->engine->local;
     struct irl_module *module = is_relative ? load_relative(target, path, bias, dynamic) : NULL;
-    module = module ? module : load_file(target, path, &bias);
+    if (!module)
+        module = load_file(target, path, &bias);
     if (module->problem)
         IRL_PUSH(arena, &target->notes,
                  irl_arena_format(arena,

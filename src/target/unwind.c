@@ -33,13 +33,22 @@ struct irl_place irl_activation_register(const struct irl_activation *activation
                               .number = number};
 }
 
+// Records that the caller's register has been worked out, or that it cannot be.
+static void mark_unwound(struct irl_activation *caller, unsigned number, bool known,
+                         uint64_t saved_at)
+{
+    uint32_t bit = 1U << number;
+    caller->registers.known &= ~bit;
+    if (known)
+        caller->registers.known |= bit;
+    caller->saved_at[number] = saved_at;
+    caller->live &= ~bit;
+}
+
 static void restore(struct irl_activation *caller, unsigned number, uint64_t address)
 {
     bool known = irl_read_word(caller->stop, address, &caller->registers.values[number]);
-    caller->registers.known = (caller->registers.known & ~(1U << number)) | (uint32_t)known
-                                                                                << number;
-    caller->saved_at[number] = address;
-    caller->live &= ~(1U << number);
+    mark_unwound(caller, number, known, address);
 }
 
 static void apply_rule(struct irl_activation *callee, Dwarf_Frame *rules, unsigned number,
@@ -52,15 +61,10 @@ static void apply_rule(struct irl_activation *callee, Dwarf_Frame *rules, unsign
         return;
     struct irl_location_context context = irl_context_of(callee, 0);
     struct irl_place place = irl_locate_ops(&context, ops, count);
-    if (!place.bytes && !place.trouble) {
+    if (!place.bytes && !place.trouble)
         restore(caller, number, place.address);
-        return;
-    }
-    bool known = irl_place_word(&place, &caller->registers.values[number]);
-    caller->registers.known = (caller->registers.known & ~(1U << number)) | (uint32_t)known
-                                                                                << number;
-    caller->saved_at[number] = 0;
-    caller->live &= ~(1U << number);
+    else
+        mark_unwound(caller, number, irl_place_word(&place, &caller->registers.values[number]), 0);
 }
 
 static Dwarf_Frame *rules_for(struct irl_activation *activation)
@@ -126,7 +130,8 @@ static bool unwind(struct irl_activation *activation, struct irl_activation *cal
 {
     struct irl_stop *stop = activation->stop;
     activation->pc = activation->registers.values[irl_arch.pc];
-    activation->lookup = activation->pc - !activation->interrupted;
+    // A return address is past its call, and may be in another line or function.
+    activation->lookup = activation->interrupted ? activation->pc : activation->pc - 1;
     activation->module = irl_stop_module_at(stop, activation->lookup);
     *caller = (struct irl_activation){.stop = stop,
                                       .thread = activation->thread,
@@ -143,7 +148,7 @@ static bool unwind(struct irl_activation *activation, struct irl_activation *cal
     return has_pc && (activation->is_signal || (outwards && caller->registers.values[irl_arch.pc]));
 }
 
-static void settle(struct irl_activation *activation)
+static void complete(struct irl_activation *activation)
 {
     struct irl_activation *caller = IRL_NEW(&activation->stop->arena, struct irl_activation);
     if (unwind(activation, caller))
@@ -167,7 +172,7 @@ struct irl_activation *irl_activation_skip(struct irl_activation *activation, si
     *skipped = count - IRL_MIN(count, kept);
     struct irl_activation *first =
         irl_arena_copy(&activation->stop->arena, &ring[*skipped % size], sizeof *first);
-    settle(first);
+    complete(first);
     return first;
 }
 
@@ -181,7 +186,7 @@ struct irl_activation *irl_activation_first(struct irl_stop *stop, int thread,
                                           .live = registers->known,
                                           .innermost = true,
                                           .interrupted = true};
-    settle(activation);
+    complete(activation);
     return activation;
 }
 
@@ -189,7 +194,7 @@ struct irl_activation *irl_activation_caller(struct irl_activation *activation)
 {
     struct irl_activation *caller = activation->next_physical;
     if (caller && !activation->caller) {
-        settle(caller);
+        complete(caller);
         irl_link_caller(activation, caller);
     }
     return activation->caller;

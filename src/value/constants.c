@@ -100,9 +100,9 @@ static const char *written_text(const struct irl_search *search, const struct ir
 
 static const char *member_text(const struct irl_search *search, struct irl_type *class, int depth)
 {
-    return irl_source_is_current(class->module, &class->die)
-               ? written_text(search, irl_class_text(class), class, depth)
-               : NULL;
+    if (!irl_source_is_current(class->module, &class->die))
+        return NULL;
+    return written_text(search, irl_class_text(class), class, depth);
 }
 
 // @p text is the value of the member of @p scope, or NULL.
@@ -135,8 +135,9 @@ struct irl_meaning irl_search_omitted_in(const struct irl_search *search,
                                          struct irl_namespace *space)
 {
     struct irl_frame *frame = search->frame;
-    const struct irl_definition *function =
-        frame && space->name ? irl_definition_of(frame->module, &frame->function) : NULL;
+    if (!frame || !space->name)
+        return (struct irl_meaning){0};
+    const struct irl_definition *function = irl_definition_of(frame->module, &frame->function);
     if (!function)
         return (struct irl_meaning){0};
     const struct irl_scope_text *scope = irl_namespace_text(space, function);
@@ -149,9 +150,10 @@ struct irl_meaning irl_search_omitted_in(const struct irl_search *search,
     }
     if (!is_written(scope, search->bare) || irl_namespace_declares(space, search->bare))
         return (struct irl_meaning){0};
-    bool is_current = irl_source_is_current(frame->module, &frame->function);
-    return omitted_meaning(search, space->name,
-                           is_current ? written_text(search, scope, NULL, 0) : NULL);
+    const char *text = NULL;
+    if (irl_source_is_current(frame->module, &frame->function))
+        text = written_text(search, scope, NULL, 0);
+    return omitted_meaning(search, space->name, text);
 }
 
 struct irl_meaning irl_uncaptured_meaning(const struct irl_search *search, Dwarf_Die *variable)

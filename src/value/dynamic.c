@@ -5,6 +5,10 @@
 
 enum { ALIAS_LIMIT = 256, NAME_LIMIT = 4096, SLOT_LIMIT = 8, WORD = 8, OBJECT_LIMIT = 1 << 24 };
 
+// The Itanium C++ ABI: two words come before the place that an object's vtable pointer points to.
+enum { BEFORE_OFFSET_TO_TOP = 2 * WORD, BEFORE_TYPE_INFO = WORD };
+enum { TYPE_INFO_NAME = WORD }; // it follows the vtable pointer of a std::type_info
+
 // What a vtable was found to be for. It is kept with the modules, under the vtable's address.
 struct vtable_class {
     const char *name;
@@ -15,14 +19,15 @@ struct vtable_class {
 const char *irl_class_of_type_info(struct irl_stop *stop, uint64_t type_info)
 {
     uint64_t name;
-    const char *mangled = irl_read_word(stop, type_info + WORD, &name)
-                              ? irl_read_string(stop, name, NAME_LIMIT)
-                              : NULL;
+    if (!irl_read_word(stop, type_info + TYPE_INFO_NAME, &name))
+        return NULL;
+    const char *mangled = irl_read_string(stop, name, NAME_LIMIT);
     if (!mangled)
         return NULL;
+    if (*mangled == '*') // g++'s mark of a class that is local to its unit
+        mangled++;
     static const char prefix[] = "typeinfo name for ";
-    const char *text = irl_demangle(
-        &stop->arena, irl_arena_format(&stop->arena, "_ZTS%s", mangled + (*mangled == '*')));
+    const char *text = irl_demangle(&stop->arena, IRL_JOIN(&stop->arena, "_ZTS", mangled));
     return irl_starts_with(text, prefix) ? text + sizeof prefix - 1 : NULL;
 }
 
@@ -34,14 +39,14 @@ const char *irl_class_of_vtable(struct irl_stop *stop, uint64_t vtable)
     // A vtable with no functions ends where its pointer points.
     const char *symbol = irl_modules_symbol_at(stop->modules, vtable - 1, NULL);
     const char *text = irl_starts_with(symbol, "_ZTV") ? irl_demangle(&stop->arena, symbol) : NULL;
-    if (irl_starts_with(text, prefix))
-        return irl_arena_strndup(
-            &stop->arena, text + sizeof prefix - 1,
-            strlen(text) - (sizeof prefix - 1) -
-                (strstr(text, " [clone") ? strlen(strstr(text, " [clone")) : 0));
+    if (irl_starts_with(text, prefix)) {
+        text += strlen(prefix);
+        const char *suffix = strstr(text, " [clone");
+        return suffix ? irl_arena_strndup(&stop->arena, text, suffix - text) : text;
+    }
     uint64_t type_info;
     bool plausible = (!symbol || irl_starts_with(symbol, "_ZT")) &&
-                     irl_read_word(stop, vtable - WORD, &type_info) &&
+                     irl_read_word(stop, vtable - BEFORE_TYPE_INFO, &type_info) &&
                      irl_modules_at(stop->modules, type_info);
     return plausible ? irl_class_of_type_info(stop, type_info) : NULL;
 }
@@ -66,7 +71,8 @@ static struct irl_type *find_class(struct irl_stop *stop, uint64_t vtable, const
             !irl_die_parent(module, &method, &owner))
             continue;
         struct irl_type *type = irl_type_from_die(module, &owner);
-        near = near ? near : irl_module_unit_at(module, function);
+        if (!near)
+            near = irl_module_unit_at(module, function);
         if (type->kind == IRL_TYPE_STRUCT &&
             (irl_equal(irl_type_canonical(type), canonical.data) ||
              (is_local && irl_equal(irl_simple_name(&stop->arena, name),
@@ -100,17 +106,19 @@ struct irl_value irl_value_whole(struct irl_stop *stop, const struct irl_value *
     uint64_t vtable, to_top, primary;
     if (!irl_value_in_memory(value) || irl_value_kind(value) != IRL_TYPE_STRUCT)
         return *value;
-    bool may_be = irl_type_layout(value->type)->polymorphic ||
-                  irl_type_layout(value->type)->missing_base ||
-                  irl_type_real(value->type)->declared_only;
-    if (!may_be || !irl_read_word(stop, value->place.address, &vtable) ||
+    bool may_have_vtable = irl_type_layout(value->type)->polymorphic ||
+                           irl_type_layout(value->type)->missing_base ||
+                           irl_type_real(value->type)->declared_only;
+    if (!may_have_vtable || !irl_read_word(stop, value->place.address, &vtable) ||
         !irl_modules_at(stop->modules, vtable) ||
-        !irl_read_word(stop, vtable - 2 * (uint64_t)WORD, &to_top) || -to_top > OBJECT_LIMIT ||
+        !irl_read_word(stop, vtable - BEFORE_OFFSET_TO_TOP, &to_top) || -to_top > OBJECT_LIMIT ||
         !irl_read_word(stop, value->place.address + to_top, &primary))
         return *value;
     const struct vtable_class *found = class_of(stop, vtable, primary);
-    *name = found ? found->name : NULL;
-    return found && found->type ? irl_value_part(value, found->type, to_top) : *value;
+    if (!found)
+        return *value;
+    *name = found->name;
+    return found->type ? irl_value_part(value, found->type, to_top) : *value;
 }
 
 irl_strings irl_deleter_classes(struct irl_stop *stop, uint64_t deleter,

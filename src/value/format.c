@@ -8,7 +8,9 @@ static void add_integer(struct irl_buf *into, __uint128_t bits, bool is_signed)
 {
     char digits[48], *first = digits + sizeof digits;
     bool negative = is_signed && (__int128_t)bits < 0;
-    for (bits = negative ? -bits : bits; bits >> 64; bits /= 10)
+    if (negative)
+        bits = -bits;
+    for (; bits >> 64; bits /= 10) // a wide division is slow, so it is used only while it is needed
         *--first = (char)('0' + bits % 10);
     for (uint64_t rest = bits; rest || first == digits + sizeof digits; rest /= 10)
         *--first = (char)('0' + rest % 10);
@@ -17,7 +19,7 @@ static void add_integer(struct irl_buf *into, __uint128_t bits, bool is_signed)
     irl_buf_add(into, first, digits + sizeof digits - first);
 }
 
-static __uint128_t cut(__uint128_t bits, uint64_t size)
+static __uint128_t low_bytes(__uint128_t bits, uint64_t size)
 {
     return size < sizeof bits ? bits & (((__uint128_t)1 << size * 8) - 1) : bits;
 }
@@ -30,6 +32,15 @@ static void add_hex(struct irl_buf *into, __uint128_t bits)
         irl_buf_printf(into, "0x%" PRIx64, (uint64_t)bits);
 }
 
+static long double read_back(const char *text, size_t size)
+{
+    if (size <= sizeof(float))
+        return strtof(text, NULL);
+    if (size == sizeof(double))
+        return strtod(text, NULL);
+    return strtold(text, NULL);
+}
+
 void irl_format_real(struct irl_buf *into, long double real, size_t size)
 {
     enum { MOST_DIGITS = 21, PLAIN_LIMIT = 16 };
@@ -37,9 +48,7 @@ void irl_format_real(struct irl_buf *into, long double real, size_t size)
     int digits = 1;
     for (; isfinite(real) && digits < MOST_DIGITS; digits++) {
         snprintf(text, sizeof text, "%.*Lg", digits, real);
-        if ((size <= sizeof(float)    ? strtof(text, NULL)
-             : size == sizeof(double) ? strtod(text, NULL)
-                                      : strtold(text, NULL)) == real)
+        if (read_back(text, size) == real)
             break;
     }
     snprintf(text, sizeof text, "%.*Lg", digits, real);
@@ -86,8 +95,12 @@ static void add_character(struct irl_buf *into, uint32_t code, uint64_t size)
     else
         irl_buf_add_codepoint(&bytes, code);
     irl_buf_puts(into, " '");
-    if (code == '\'' || code == '"' || !code)
-        irl_buf_puts(into, code == '"' ? "\"" : code ? "\\'" : "\\0");
+    if (code == '"') // which needs no escape between single quotes
+        irl_buf_putc(into, '"');
+    else if (code == '\'')
+        irl_buf_puts(into, "\\'");
+    else if (!code)
+        irl_buf_puts(into, "\\0");
     else
         irl_buf_add_escaped(into, bytes.data, bytes.length);
     irl_buf_putc(into, '\'');
@@ -97,10 +110,10 @@ static bool add_enumerators(struct irl_buf *into, struct irl_type *type, uint64_
 {
     size_t count, start = into->length;
     const struct irl_enumerator *all = irl_type_enumerators(type, &count);
-    uint64_t rest = value = cut(value, type->size);
-    bool flags = true;
+    uint64_t rest = value = low_bytes(value, type->size);
+    bool flags = true; // no enumerator has several bits, so a value may be a set of them
     for (size_t i = 0; i < count; i++) {
-        if (cut(all[i].value, type->size) == value) {
+        if (low_bytes(all[i].value, type->size) == value) {
             irl_buf_puts(into, all[i].name);
             return true;
         }
@@ -123,13 +136,14 @@ static const char *add_complex(struct irl_stop *stop, const struct irl_value *va
     struct irl_type *part =
         irl_arena_copy(&stop->arena, irl_type_builtin(stop->modules, IRL_F64), sizeof *part);
     part->size = half;
-    part->name =
-        irl_type_name(irl_type_strip(value->type)); // which tells the formats of a size apart
+    // The name tells the formats of one size apart.
+    part->name = irl_type_name(irl_type_strip(value->type));
     struct irl_value real = irl_value_part(value, part, 0),
                      imaginary = irl_value_part(value, part, half);
     const char *trouble = irl_value_format(stop, &real, false, into);
     irl_buf_puts(into, " + ");
-    trouble = trouble ? trouble : irl_value_format(stop, &imaginary, false, into);
+    if (!trouble)
+        trouble = irl_value_format(stop, &imaginary, false, into);
     irl_buf_putc(into, 'i');
     return trouble;
 }
@@ -162,7 +176,7 @@ static void add_member_pointer(struct irl_stop *stop, struct irl_type *type, uin
     }
     if (!to_function)
         irl_buf_printf(into, "the member at offset %" PRIu64, word);
-    else if (word & 1)
+    else if (word & 1) // the ABI's mark of an offset into the vtable
         irl_buf_printf(into, "the virtual function in slot %" PRIu64, word / sizeof word);
     else
         add_code_address(stop, word, into);
@@ -194,10 +208,10 @@ const char *irl_value_format(struct irl_stop *stop, const struct irl_value *valu
         return NULL;
     else if (hex || type->kind == IRL_TYPE_POINTER ||
              type == irl_type_builtin(stop->modules, IRL_REGISTER))
-        add_hex(into, cut(bits, type->size));
+        add_hex(into, low_bytes(bits, type->size));
     else
         add_integer(into, bits, type->is_signed);
     if (type->kind == IRL_TYPE_CHAR)
-        add_character(into, cut(bits, type->size), type->size);
+        add_character(into, low_bytes(bits, type->size), type->size);
     return NULL;
 }

@@ -82,13 +82,9 @@ static bool mentions_any(const char *symbol, const irl_strings *names)
 
 static bool has_function(struct irl_meaning *meaning, const char *symbol)
 {
-    Dwarf_Attribute linkage;
-    IRL_EACH(function, &meaning->functions) {
-        const char *own =
-            dwarf_formstring(dwarf_attr_integrate(&function->die, DW_AT_linkage_name, &linkage));
-        if (irl_equal(own ? own : dwarf_diename(&function->die), symbol))
+    IRL_EACH(function, &meaning->functions)
+        if (irl_equal(irl_die_symbol(&function->die), symbol))
             return true;
-    }
     return false;
 }
 
@@ -100,7 +96,8 @@ static void add_functions(const struct irl_search *search, const char *start, bo
     IRL_EACH(each, symbols) {
         const char *symbol = each->symbol->name;
         // After the name of a function come its tags, its template arguments or its scope's end.
-        bool in_class = start[2] == 'N' && !is_c && !strchr("BEI", symbol[strlen(start)]);
+        bool in_class =
+            start[strlen("_Z")] == 'N' && !is_c && !strchr("BEI", symbol[strlen(start)]);
         if (in_class || strchr(symbol, '.') || has_function(into, symbol) ||
             (search->mentioned && !mentions_any(symbol, search->mentioned)))
             continue;
@@ -162,10 +159,13 @@ void irl_search_symbols(const struct irl_search *search, struct irl_namespace *s
     }
     const char *start =
         irl_arena_format(arena, "%s%zu%s", scope.data, strlen(search->bare), search->bare);
+    const char *variable = search->bare; // a global one's name is not mangled
+    if (is_nested)
+        variable = IRL_JOIN(arena, start, "E");
+    else if (space->parent)
+        variable = start;
     if (!into->kind)
-        add_variable(search, space,
-                     space->parent ? IRL_JOIN(arena, start, is_nested ? "E" : "") : search->bare,
-                     into);
+        add_variable(search, space, variable, into);
     if (search->wanted != IRL_WANT_CALLABLE)
         return;
     add_functions(search, start, false, into);
@@ -181,7 +181,7 @@ static const char *complete_object_symbol(struct irl_arena *arena, Dwarf_Die *di
     const char *wanted = irl_demangle(arena, symbol);
     for (const char *at = symbol; (at = strstr(at, unified)); at++) {
         char *variant = irl_arena_strdup(arena, symbol);
-        variant[at - symbol + 1] = '1';
+        variant[at - symbol + 1] = '1'; // C1 and D1 are for a complete object
         if (irl_equal(irl_demangle(arena, variant), wanted))
             return variant;
     }
@@ -190,9 +190,8 @@ static const char *complete_object_symbol(struct irl_arena *arena, Dwarf_Die *di
 
 uint64_t irl_function_address(struct irl_stop *stop, struct irl_found function, bool *is_resolver)
 {
-    Dwarf_Attribute linkage;
     Dwarf_Die *die = &function.die, parent;
-    const char *symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &linkage));
+    const char *symbol = irl_die_string(die, DW_AT_linkage_name);
     if (symbol)
         symbol = complete_object_symbol(&stop->arena, die, symbol);
     else if (!irl_die_parent(function.module, die, &parent) ||

@@ -37,10 +37,9 @@ static bool is_in_scope(struct irl_frame *frame, Dwarf_Die *die)
 
 static bool is_static(Dwarf_Die *variable)
 {
-    Dwarf_Attribute location;
     Dwarf_Op *ops;
-    size_t count;
-    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &ops, &count) || !count)
+    size_t count = irl_die_expression(variable, DW_AT_location, &ops);
+    if (!count)
         return false;
     return ops[0].atom == DW_OP_addr || ops[0].atom == DW_OP_addrx ||
            ops[0].atom == DW_OP_GNU_addr_index || ops[count - 1].atom == DW_OP_form_tls_address ||
@@ -51,9 +50,9 @@ static bool is_static(Dwarf_Die *variable)
 static int import_line(const struct block_search *blocks, Dwarf_Die *import)
 {
     Dwarf_Die target;
-    const char *name = irl_die_follow(import, DW_AT_import, &target)
-                           ? irl_declared_name(blocks->search->frame->module, &target)
-                           : NULL;
+    const char *name = NULL;
+    if (irl_die_follow(import, DW_AT_import, &target))
+        name = irl_declared_name(blocks->search->frame->module, &target);
     bool is_directive = dwarf_tag(import) == DW_TAG_imported_module;
     int line = 0;
     IRL_EACH(each, blocks->usings) {
@@ -68,7 +67,7 @@ static int import_line(const struct block_search *blocks, Dwarf_Die *import)
 }
 
 // @p placed has the line of @p die: an enumerator has none of its own.
-static void offer(struct block_search *blocks, Dwarf_Die *die, Dwarf_Die *placed)
+static void consider(struct block_search *blocks, Dwarf_Die *die, Dwarf_Die *placed)
 {
     const struct irl_search *search = blocks->search;
     struct irl_module *module = search->frame->module;
@@ -97,7 +96,7 @@ static void offer(struct block_search *blocks, Dwarf_Die *die, Dwarf_Die *placed
 // They are kept, since libdw gets past an inlined call only by reading all that is inside it.
 irl_dies *irl_declarations_in(struct irl_modules *modules, Dwarf_Die *scope)
 {
-    uint64_t key = irl_hash((uintptr_t)scope->addr, "children", strlen("children"));
+    uint64_t key = irl_lookup_key(scope->addr, "children");
     irl_dies *found = irl_table_get(&modules->lookups, key);
     if (found)
         return found;
@@ -124,8 +123,7 @@ static void search_block(struct block_search *blocks, Dwarf_Die *block, bool aro
         if (tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter)
             continue;
         if (tag == DW_TAG_lexical_block) {
-            bool has_code =
-                dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
+            bool has_code = irl_die_has_code(&child);
             if ((around || !has_code) && depth < NESTING_LIMIT)
                 search_block(blocks, &child, around, depth + 1);
         } else if (tag == DW_TAG_imported_module) {
@@ -138,11 +136,11 @@ static void search_block(struct block_search *blocks, Dwarf_Die *block, bool aro
                 irl_equal(dwarf_diename(&child), search->name))
                 blocks->meaning.kind = IRL_MEANS_UNREACHABLE;
         } else if (tag != DW_TAG_variable || around || dwarf_hasattr(&child, DW_AT_declaration)) {
-            offer(blocks, &child, &child);
+            consider(blocks, &child, &child);
         }
         if (tag == DW_TAG_enumeration_type && !irl_die_flag(&child, DW_AT_enum_class))
             IRL_DIE_EACH(enumerator, &child)
-                offer(blocks, &enumerator, &child);
+                consider(blocks, &enumerator, &child);
     }
 }
 
@@ -241,10 +239,11 @@ static const irl_usings *usings_at(struct irl_frame *frame)
     static const irl_usings none;
     Dwarf_Die function = frame->function, scope = function;
     for (int i = 0; i < NESTING_LIMIT && irl_die_parent(frame->module, &scope, &scope); i++)
-        function = dwarf_tag(&scope) == DW_TAG_subprogram ? scope : function;
-    return is_in_frames_file(frame, &function)
-               ? irl_function_usings(frame->module, &function, frame->source.line)
-               : &none;
+        if (dwarf_tag(&scope) == DW_TAG_subprogram)
+            function = scope;
+    if (!is_in_frames_file(frame, &function))
+        return &none;
+    return irl_function_usings(frame->module, &function, frame->source.line);
 }
 
 static void search_own_function(struct block_search *blocks)
@@ -270,9 +269,9 @@ static void search_own_function(struct block_search *blocks)
 
 static bool has_body(struct irl_type *class, const char *body)
 {
-    const struct irl_definition *definition = class->module && class->kind == IRL_TYPE_STRUCT
-                                                  ? irl_definition_of(class->module, &class->die)
-                                                  : NULL;
+    if (!class->module || class->kind != IRL_TYPE_STRUCT)
+        return false;
+    const struct irl_definition *definition = irl_definition_of(class->module, &class->die);
     return definition && definition->body == body;
 }
 
@@ -340,9 +339,9 @@ static void search_enclosing_scopes(struct outward_search *outward)
         const struct irl_definition *definition = irl_definition_of(module, &scope);
         if (definition)
             IRL_PUSH(&search->stop->arena, &outward->passed, definition);
-        struct irl_type *class = definition && definition->is_friend
-                                     ? class_of_friend(search, &scope, definition)
-                                     : NULL;
+        struct irl_type *class = NULL;
+        if (definition && definition->is_friend)
+            class = class_of_friend(search, &scope, definition);
         if (class && class->module == module)
             scope = class->die;
         else if (!irl_die_parent(module, &scope, &scope))
@@ -428,10 +427,12 @@ bool irl_find_anywhere(struct irl_stop *stop, struct irl_frame *frame, enum irl_
                                    .near = irl_frame_unit(frame)};
     if (!irl_modules_find(stop->modules, &query, ret))
         return false;
+    if (!in_scope)
+        return true;
+    // One in a scope around the frame's function is better, the innermost first.
     query.any_scope = false;
     query.indexed_only = true;
-    for (Dwarf_Die scope = in_scope ? frame->function : (Dwarf_Die){0};
-         in_scope && irl_die_parent(frame->module, &scope, &scope);) {
+    for (Dwarf_Die scope = frame->function; irl_die_parent(frame->module, &scope, &scope);) {
         query.name =
             irl_arena_format(&stop->arena, "%s::%s", irl_die_name(frame->module, &scope), name);
         if (irl_modules_find(stop->modules, &query, ret))

@@ -128,13 +128,6 @@ void irl_search_add(const struct irl_search *search, struct irl_module *module, 
 
 // ---- Values ----
 
-static const char *symbol_of(Dwarf_Die *die)
-{
-    Dwarf_Attribute linkage;
-    const char *symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &linkage));
-    return symbol ? symbol : dwarf_diename(die);
-}
-
 static bool find_definition(struct irl_stop *stop, struct irl_found *variable, bool indexed_only)
 {
     struct irl_unit *unit = irl_die_unit(variable->module, &variable->die);
@@ -163,8 +156,9 @@ static struct irl_value enumerator_value(struct irl_stop *stop, struct irl_found
         !irl_die_constant(&found.die, &constant))
         return irl_value_trouble(stop, irl_optimized_out);
     struct irl_type *type = irl_type_from_die(found.module, &parent);
-    return irl_value_from_bits(stop, type,
-                               type->is_signed ? (__uint128_t)(int64_t)constant : constant);
+    if (type->is_signed)
+        return irl_value_from_bits(stop, type, (int64_t)constant);
+    return irl_value_from_bits(stop, type, constant);
 }
 
 struct irl_value irl_static_value(struct irl_stop *stop, int thread, struct irl_found found)
@@ -178,7 +172,7 @@ struct irl_value irl_static_value(struct irl_stop *stop, int thread, struct irl_
         !is_constant) {
         bool is_external = irl_die_flag(&found.die, DW_AT_external);
         uint64_t address =
-            is_external ? irl_modules_object(stop->modules, symbol_of(&found.die)) : 0;
+            is_external ? irl_modules_object(stop->modules, irl_die_symbol(&found.die)) : 0;
         bool has_symbol = dwarf_hasattr(&found.die, DW_AT_linkage_name) ||
                           !strstr(irl_die_name(found.module, &found.die), "::");
         if (address && has_symbol)

@@ -139,6 +139,16 @@ static void associate(struct associated *all, struct irl_type *type, int depth)
         associate(all, argument, depth + 1);
 }
 
+static void add_functions(struct irl_stop *stop, struct irl_meaning found, struct irl_meaning *into)
+{
+    if (found.kind != IRL_MEANS_FUNCTIONS)
+        return;
+    into->kind = IRL_MEANS_FUNCTIONS;
+    into->has_undescribed |= found.has_undescribed;
+    IRL_EACH(function, &found.functions)
+        IRL_PUSH(&stop->arena, &into->functions, *function);
+}
+
 void irl_lookup_by_arguments(struct irl_stop *stop, struct irl_frame *frame, const char *name,
                              const struct irl_value *arguments, size_t count,
                              struct irl_meaning *into)
@@ -157,17 +167,11 @@ void irl_lookup_by_arguments(struct irl_stop *stop, struct irl_frame *frame, con
     bool is_operator =
         irl_starts_with(name, "operator") && !irl_is_word_char(name[strlen("operator")]);
     search.mentioned = is_operator ? &all.names : NULL;
-    for (size_t i = !is_operator; i <= all.spaces.count; i++) {
+    if (is_operator)
+        add_functions(stop, irl_search_unqualified(&search, true), into);
+    IRL_EACH(space, &all.spaces) {
         struct irl_meaning here = {0};
-        if (i)
-            irl_search_namespace(&search, all.spaces.at[i - 1], &here);
-        else
-            here = irl_search_unqualified(&search, true);
-        if (here.kind != IRL_MEANS_FUNCTIONS)
-            continue;
-        into->kind = IRL_MEANS_FUNCTIONS;
-        into->has_undescribed |= here.has_undescribed;
-        IRL_EACH(function, &here.functions)
-            IRL_PUSH(&stop->arena, &into->functions, *function);
+        irl_search_namespace(&search, *space, &here);
+        add_functions(stop, here, into);
     }
 }

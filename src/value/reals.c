@@ -1,4 +1,4 @@
-// The floating types, to and from the one that holds them all.
+// The floating types, to and from the implicit_bit that holds them all.
 #include "irlens/value.h"
 
 #include <math.h>
@@ -11,37 +11,43 @@ struct format {
     int exponent_bits, fraction_bits;
 };
 
-static const struct format half = {5, 10}, brain = {8, 7};
+enum { SIGN_BIT = 1 << 15 };
+
+static const struct format half = {5, 10}, bfloat16 = {8, 7};
 
 static double decode(unsigned bits, struct format format)
 {
-    unsigned top = (1U << format.exponent_bits) - 1, one = 1U << format.fraction_bits;
-    unsigned exponent = bits >> format.fraction_bits & top, fraction = bits & (one - 1);
-    int scale = (int)IRL_MAX(exponent, 1) - (int)(top / 2) - format.fraction_bits;
-    double size = ldexp(exponent ? one | fraction : fraction, scale);
-    if (exponent == top)
-        size = fraction ? NAN : INFINITY;
-    return bits >> (format.exponent_bits + format.fraction_bits) & 1 ? -size : size;
+    unsigned highest_exponent = (1U << format.exponent_bits) - 1,
+             implicit_bit = 1U << format.fraction_bits;
+    unsigned exponent = bits >> format.fraction_bits & highest_exponent,
+             fraction = bits & (implicit_bit - 1);
+    int scale = (int)IRL_MAX(exponent, 1) - (int)(highest_exponent / 2) - format.fraction_bits;
+    double magnitude = ldexp(exponent ? implicit_bit | fraction : fraction, scale);
+    if (exponent == highest_exponent)
+        magnitude = fraction ? NAN : INFINITY;
+    return bits & SIGN_BIT ? -magnitude : magnitude;
 }
 
 // The patterns of positive numbers are in the order of their values, so a search finds the two
-// neighbours. A tie goes to the even one.
+// neighbours. A tie goes to the even implicit_bit.
 static uint16_t encode(irl_quad real, struct format format)
 {
-    unsigned sign = signbit((double)real) ? 1U << 15 : 0;
+    unsigned sign = signbit((double)real) ? SIGN_BIT : 0;
     unsigned infinity = ((1U << format.exponent_bits) - 1) << format.fraction_bits;
     if (isnan((double)real))
         return sign | infinity | 1U << (format.fraction_bits - 1);
-    irl_quad size = sign ? -real : real;
+    irl_quad magnitude = sign ? -real : real;
     unsigned below = 0;
-    for (unsigned step = 1U << 14; step; step /= 2)
-        if (below + step < infinity && decode(below + step, format) <= size)
+    for (unsigned step = SIGN_BIT / 2; step; step /= 2)
+        if (below + step < infinity && decode(below + step, format) <= magnitude)
             below += step;
     double low = decode(below, format);
-    double gap =
-        below + 1 < infinity ? decode(below + 1, format) - low : low - decode(below - 1, format);
+    double gap = decode(below + 1, format) - low;
+    if (below + 1 == infinity) // what rounds up to that starts half a usual gap above
+        gap = low - decode(below - 1, format);
     irl_quad middle = low + gap / 2;
-    return sign | (below + (size > middle || (size == middle && below % 2)));
+    bool rounds_up = magnitude > middle || (magnitude == middle && below % 2);
+    return sign | (below + rounds_up);
 }
 
 struct irl_value irl_value_from_real(struct irl_stop *stop, struct irl_type *type, irl_quad real)
@@ -52,7 +58,7 @@ struct irl_value irl_value_from_real(struct irl_stop *stop, struct irl_type *typ
     case IRL_F16:
         return irl_value_from_bits(stop, type, encode(real, half));
     case IRL_BF16:
-        return irl_value_from_bits(stop, type, encode(real, brain));
+        return irl_value_from_bits(stop, type, encode(real, bfloat16));
     case IRL_F32:
         return irl_value_holding(stop, type, &(float){(float)real}, sizeof(float));
     case IRL_F64:
@@ -80,7 +86,7 @@ const char *irl_value_quad(struct irl_stop *stop, const struct irl_value *value,
         *ret = decode((unsigned)as.bits, half);
         break;
     case IRL_BF16:
-        *ret = decode((unsigned)as.bits, brain);
+        *ret = decode((unsigned)as.bits, bfloat16);
         break;
     case IRL_F32:
         *ret = as.single;

@@ -72,7 +72,10 @@ static bool match(struct irl_type *a, struct irl_type *b, bool with_qualifiers, 
 // The parameters of a function type, without `this`.
 static bool next_parameter(struct irl_type *function, Dwarf_Die *at, bool first)
 {
-    if (!function->module || (first ? dwarf_child(&function->die, at) : dwarf_siblingof(at, at)))
+    if (!function->module)
+        return false;
+    int status = first ? dwarf_child(&function->die, at) : dwarf_siblingof(at, at);
+    if (status != 0)
         return false;
     while (dwarf_tag(at) != DW_TAG_formal_parameter || irl_die_flag(at, DW_AT_artificial))
         if (dwarf_siblingof(at, at))

@@ -66,11 +66,11 @@ static bool flatten(struct irl_arena *arena, struct irl_type *type, unsigned off
         fits = !layout->polymorphic && !has_own_copying(arena, type);
         IRL_EACH(base, &layout->bases)
             fits = fits && !base->type->declared_only && !has_own_copying(arena, base->type);
-        IRL_EACH(field, &layout->fields)
-            fits = fits &&
-                   flatten(arena,
-                           field->bit_size ? irl_type_builtin(type->modules, IRL_U8) : field->type,
-                           offset + field->offset, into, depth + 1);
+        IRL_EACH(field, &layout->fields) {
+            struct irl_type *part =
+                field->bit_size ? irl_type_builtin(type->modules, IRL_U8) : field->type;
+            fits = fits && flatten(arena, part, offset + field->offset, into, depth + 1);
+        }
     } else if (type->kind == IRL_TYPE_ARRAY && !type->is_vector) {
         for (unsigned i = 0; i < type->count && i < REGISTER_BYTES; i++)
             fits = fits &&
@@ -79,12 +79,12 @@ static bool flatten(struct irl_arena *arena, struct irl_type *type, unsigned off
         IRL_PUSH(arena, into, {offset, size / 2, IRL_SCALAR_FLOAT});
         IRL_PUSH(arena, into, {offset + size / 2, size / 2, IRL_SCALAR_FLOAT});
     } else if (size) {
-        bool is_float = type->kind == IRL_TYPE_FLOAT || type->is_vector;
-        IRL_PUSH(arena, into,
-                 {offset, size,
-                  is_long_double(type) ? IRL_SCALAR_LONG_DOUBLE
-                  : is_float           ? IRL_SCALAR_FLOAT
-                                       : IRL_SCALAR_INTEGER});
+        struct irl_arch_scalar scalar = {offset, size, IRL_SCALAR_INTEGER};
+        if (is_long_double(type))
+            scalar.kind = IRL_SCALAR_LONG_DOUBLE;
+        else if (type->kind == IRL_TYPE_FLOAT || type->is_vector)
+            scalar.kind = IRL_SCALAR_FLOAT;
+        IRL_PUSH(arena, into, scalar);
     }
     return fits;
 }

@@ -39,17 +39,19 @@ static struct irl_type *find_type(struct irl_stop *stop, struct irl_frame *frame
     struct irl_type *type = irl_type_predefined(stop->modules, name);
     if (type || !*name)
         return type;
-    name = is_global ? IRL_JOIN(&stop->arena, "::", name) : name;
+    if (is_global)
+        name = IRL_JOIN(&stop->arena, "::", name);
     struct irl_meaning meaning = irl_lookup(stop, frame, name, IRL_WANT_SCOPE);
-    if (meaning.kind == IRL_MEANS_TYPE)
-        return irl_type_strip(meaning.type) == meaning.type ? irl_type_real(meaning.type)
-                                                            : meaning.type;
+    if (meaning.kind == IRL_MEANS_TYPE) {
+        bool is_alias = meaning.type->kind == IRL_TYPE_ALIAS; // whose name is to be kept
+        return is_alias ? meaning.type : irl_type_real(meaning.type);
+    }
     if (meaning.kind == IRL_MEANS_UNKNOWN && !strstr(name, "::")) // any other would be unrelated
         return NULL;
     struct irl_found found;
-    return irl_find_anywhere(stop, frame, IRL_NAME_TYPE, name, &found)
-               ? irl_type_from_die(found.module, &found.die)
-               : NULL;
+    if (!irl_find_anywhere(stop, frame, IRL_NAME_TYPE, name, &found))
+        return NULL;
+    return irl_type_from_die(found.module, &found.die);
 }
 
 static bool take_word(const char **at, const char *word)
@@ -103,8 +105,11 @@ static struct irl_type *apply_declarator(struct irl_type *type, const char *text
     if (*text != '(')
         return apply_bounds(type, text, 0);
     const char *close = strchr(text++, ')');
-    type = close && close[1] ? apply_bounds(type, close + 1, 0) : NULL;
-    type = type ? apply_prefixes(type, &text) : NULL;
+    if (!close || !close[1])
+        return NULL;
+    type = apply_bounds(type, close + 1, 0);
+    if (type)
+        type = apply_prefixes(type, &text);
     return text == close ? type : NULL;
 }
 
@@ -138,7 +143,8 @@ struct irl_type *irl_type_spelled(struct irl_stop *stop, struct irl_frame *frame
     const char *whole = irl_buf_text(&canonical), *declarator = declarator_start(whole);
     const char *name = irl_arena_strndup(&stop->arena, whole, declarator - whole);
     bool is_global = frame && irl_starts_with(text, "::");
-    name += irl_starts_with(name, "::") ? strlen("::") : 0;
+    if (irl_starts_with(name, "::"))
+        name += strlen("::");
     struct irl_type *type = find_type(stop, frame, name, is_global);
     return type ? apply_declarator(type, declarator) : NULL;
 }
@@ -158,19 +164,20 @@ static const char *spell_argument(struct irl_stop *stop, struct irl_frame *frame
     struct irl_meaning meaning = {0};
     if (is_name && !type)
         meaning = irl_lookup(stop, frame, text, IRL_WANT_ANY);
-    type = meaning.kind == IRL_MEANS_TYPE ? meaning.type : type;
-    if (type && !irl_type_qualifiers(type))
-        return irl_type_canonical(
-            irl_type_fundamental(type) == IRL_BUILTIN_COUNT
-                ? type
-                : irl_type_builtin(stop->modules, irl_type_fundamental(type)));
+    if (meaning.kind == IRL_MEANS_TYPE)
+        type = meaning.type;
+    if (type && !irl_type_qualifiers(type)) {
+        enum irl_builtin fundamental = irl_type_fundamental(type);
+        if (fundamental != IRL_BUILTIN_COUNT)
+            type = irl_type_builtin(stop->modules, fundamental);
+        return irl_type_canonical(type);
+    }
     if (meaning.kind != IRL_MEANS_STATIC)
         return text;
     IRL_AUTO_BUF number = {0};
     struct irl_value value = irl_static_value(stop, stop->thread, meaning.found);
-    return irl_value_format(stop, &value, false, &number)
-               ? text
-               : irl_arena_strdup(&stop->arena, number.data);
+    const char *trouble = irl_value_format(stop, &value, false, &number);
+    return trouble ? text : irl_arena_strdup(&stop->arena, number.data);
 }
 
 const char *irl_spell_arguments(struct irl_stop *stop, struct irl_frame *frame, const char *text)

@@ -1,6 +1,8 @@
 // Making, reading and taking apart values.
 #include "irlens/value.h"
 
+enum { WIDEST_BITS = 128 };
+
 const char irl_null[] = "<null>";
 
 struct irl_value irl_value_at(struct irl_type *type, uint64_t address)
@@ -50,8 +52,9 @@ struct irl_value irl_value_trouble(struct irl_stop *stop, const char *trouble)
 const char *irl_unreadable(struct irl_stop *stop, uint64_t address)
 {
     const char *why = irl_why_unreadable(stop, address);
-    return irl_invalid(stop, "cannot read 0x%" PRIx64 "%s%s", address, why ? ": " : "",
-                       why ? why : "");
+    if (why)
+        return irl_invalid(stop, "cannot read 0x%" PRIx64 ": %s", address, why);
+    return irl_invalid(stop, "cannot read 0x%" PRIx64, address);
 }
 
 bool irl_value_in_memory(const struct irl_value *value)
@@ -63,11 +66,14 @@ const char *irl_value_read(struct irl_stop *stop, const struct irl_value *value,
                            size_t size)
 {
     const struct irl_place *place = &value->place;
-    if (place->trouble || place->pointee)
-        return place->trouble ? place->trouble : "<synthetic pointer>";
-    if (!place->bytes)
-        return irl_read(stop, place->address, into, size) ? NULL
-                                                          : irl_unreadable(stop, place->address);
+    if (place->trouble)
+        return place->trouble;
+    if (place->pointee)
+        return "<synthetic pointer>";
+    if (!place->bytes) {
+        bool is_read = irl_read(stop, place->address, into, size);
+        return is_read ? NULL : irl_unreadable(stop, place->address);
+    }
     if (size > place->size)
         return irl_optimized_out;
     for (size_t i = 0; place->absent && i < size; i++)
@@ -92,20 +98,23 @@ const char *irl_value_bits(struct irl_stop *stop, const struct irl_value *value,
     *ret = 0;
     size_t size = bytes_spanned(value);
     struct irl_value spanned = *value;
-    if (value->bit_size && value->place.absent &&
-        size <= value->place.size) { // its neighbours do not count
+    // Of a bit-field only its own bits need be there, and not those of its neighbours.
+    if (value->bit_size && value->place.absent && size <= value->place.size) {
         __uint128_t absent = 0;
         memcpy(&absent, value->place.absent, size);
-        spanned.place.absent =
-            absent >> value->bit_offset << (128 - value->bit_size) ? value->place.absent : NULL;
+        if (!(absent >> value->bit_offset << (WIDEST_BITS - value->bit_size)))
+            spanned.place.absent = NULL;
     }
     const char *trouble = irl_value_read(stop, &spanned, ret, size);
     if (trouble || !size)
         return trouble;
-    unsigned spare = 128 - (value->bit_size ? value->bit_size : size * 8);
+    // A shift to the top and back drops the other bits, and extends the sign.
+    unsigned spare = WIDEST_BITS - (value->bit_size ? value->bit_size : size * 8);
     __uint128_t top = *ret >> value->bit_offset << spare;
-    *ret = irl_type_real(value->type)->is_signed ? (__uint128_t)((__int128_t)top >> spare)
-                                                 : top >> spare;
+    if (irl_type_real(value->type)->is_signed)
+        *ret = (__int128_t)top >> spare;
+    else
+        *ret = top >> spare;
     return NULL;
 }
 
@@ -140,7 +149,8 @@ struct irl_error *irl_value_store(struct irl_stop *stop, const struct irl_value 
     __uint128_t bits = 0, old = 0;
     size_t size = bytes_spanned(to);
     const char *trouble = irl_value_read(stop, to, &old, size);
-    trouble = trouble ? trouble : irl_value_bits(stop, from, &bits);
+    if (!trouble)
+        trouble = irl_value_bits(stop, from, &bits);
     if (trouble)
         return irl_fail("the value is %s", trouble);
     if (to->bit_size) {
@@ -164,7 +174,8 @@ struct irl_value irl_value_part(const struct irl_value *value, struct irl_type *
         *place = (struct irl_place){.trouble = irl_optimized_out};
     } else if (place->bytes) {
         place->bytes += offset;
-        place->absent = place->absent ? place->absent + offset : NULL;
+        if (place->absent)
+            place->absent += offset;
         place->size -= offset;
     }
     return part;
@@ -176,13 +187,14 @@ static struct irl_value follow_hops(struct irl_stop *stop, const struct irl_valu
     if (!hop)
         return *value;
     struct irl_value before = follow_hops(stop, value, hop->before);
-    struct irl_value heir = irl_value_part(&before, before.type, hop->offset);
+    struct irl_value derived = irl_value_part(&before, before.type, hop->offset);
     uint64_t vtable, distance;
-    const char *trouble = irl_value_read(stop, &heir, &vtable, sizeof vtable);
-    if (trouble || !irl_read_word(stop, vtable - hop->slot, &distance))
-        return irl_value_trouble(
-            stop, trouble ? trouble : irl_invalid(stop, "no vtable leads to this virtual base"));
-    return irl_value_part(&heir, heir.type, distance);
+    const char *trouble = irl_value_read(stop, &derived, &vtable, sizeof vtable);
+    if (trouble)
+        return irl_value_trouble(stop, trouble);
+    if (!irl_read_word(stop, vtable - hop->slot, &distance))
+        return irl_value_trouble(stop, irl_invalid(stop, "no vtable leads to this virtual base"));
+    return irl_value_part(&derived, derived.type, distance);
 }
 
 struct irl_value irl_value_field(struct irl_stop *stop, const struct irl_value *value,
@@ -238,7 +250,7 @@ struct irl_value irl_value_referent(struct irl_stop *stop, const struct irl_valu
 struct irl_value irl_value_decayed(struct irl_stop *stop, const struct irl_value *value)
 {
     struct irl_type *type = irl_type_strip(value->type);
-    return type->kind == IRL_TYPE_ARRAY && irl_value_in_memory(value)
-               ? irl_value_from_bits(stop, irl_type_pointer_to(type->target), value->place.address)
-               : *value;
+    if (type->kind != IRL_TYPE_ARRAY || !irl_value_in_memory(value))
+        return *value;
+    return irl_value_from_bits(stop, irl_type_pointer_to(type->target), value->place.address);
 }

@@ -78,9 +78,9 @@ static void index_names_the_unit(const char *compiler, const char *flags)
 {
     struct irl_module *module = build(compiler, flags);
     irl_units units = {0};
-    irl_listed_units(module, "Secret", "Secret", &units);
+    irl_accelerator_units(module, "Secret", "Secret", &units);
     expect_text("listed", first_source(&units), "declared_owner.cc");
-    irl_listed_units(module, "Absent", "Absent", &units);
+    irl_accelerator_units(module, "Absent", "Absent", &units);
     expect_text("not listed", first_source(&units), "none");
     irl_home_units(module, "Private", &units);
     expect_text("home", first_source(&units), "declared_owner.cc");
