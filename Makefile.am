@@ -193,10 +193,12 @@ libirlens_a_SOURCES = \
 	src/frameworks/cxx/keys.c \
 	src/frameworks/cxx/linked.c \
 	src/frameworks/cxx/methods.c \
+	src/frameworks/cxx/operands.c \
 	src/frameworks/cxx/operations.h \
 	src/frameworks/cxx/operators.c \
 	src/frameworks/cxx/owners.c \
 	src/frameworks/cxx/parts.c \
+	src/frameworks/cxx/places.c \
 	src/frameworks/cxx/position.h \
 	src/frameworks/cxx/positions.c \
 	src/frameworks/cxx/sequences.c \
@@ -218,9 +220,12 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/floats.h \
 	src/frameworks/llvm/integers.c \
 	src/frameworks/llvm/ir.h \
+	src/frameworks/llvm/ir_checks.c \
 	src/frameworks/llvm/ir_copies.c \
 	src/frameworks/llvm/ir_derive.c \
+	src/frameworks/llvm/ir_elements.c \
 	src/frameworks/llvm/ir_fields.c \
+	src/frameworks/llvm/ir_flags.c \
 	src/frameworks/llvm/ir_globals.c \
 	src/frameworks/llvm/ir_instructions.c \
 	src/frameworks/llvm/ir_kinds.c \
@@ -228,7 +233,9 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/ir_names.c \
 	src/frameworks/llvm/ir_nodes.c \
 	src/frameworks/llvm/ir_numbering.c \
+	src/frameworks/llvm/ir_opcodes.c \
 	src/frameworks/llvm/ir_operands.c \
+	src/frameworks/llvm/ir_readers.c \
 	src/frameworks/llvm/ir_text.c \
 	src/frameworks/llvm/ir_values.c \
 	src/frameworks/llvm/iterators.c \

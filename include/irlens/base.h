@@ -148,12 +148,16 @@ enum irl_error_code {
 struct irl_error {
     enum irl_error_code code;
     char *message;
+    const char *trouble; // of the value that it is due to, and as short-lived; or NULL
 };
 
 IRL_NONNULL struct irl_error *irl_error_create(enum irl_error_code code, const char *format, ...)
     IRL_PRINTF(2);
 #define irl_fail(...) irl_error_create(IRL_ERROR_OTHER, __VA_ARGS__)
 #define irl_unknown(...) irl_error_create(IRL_ERROR_UNKNOWN, __VA_ARGS__)
+/** "SUBJECT is TROUBLE", where @p format gives the subject. It keeps @p trouble as a value. */
+IRL_NONNULL struct irl_error *irl_fail_on(const char *trouble, const char *format, ...)
+    IRL_PRINTF(2);
 /** Puts "context: " before the message of @p error, and returns it. NULL stays NULL. */
 struct irl_error *irl_error_wrap(struct irl_error *error, const char *format, ...) IRL_PRINTF(2);
 void irl_error_destroy(struct irl_error *error);

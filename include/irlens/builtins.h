@@ -56,7 +56,7 @@ struct irl_entry irl_line_entry(struct irl_viewer *viewer, const char *start);
  * The class, among @p type and its bases, whose member function @p name a call would find; or NULL.
  * @param[out] result The type that the first function of that name returns. May be NULL.
  */
-struct irl_type *irl_declaring_class(struct irl_type *type, const char *name,
+struct irl_type *irl_declaring_class(struct irl_stop *stop, struct irl_type *type, const char *name,
                                      struct irl_type **result);
 
 // ---- For a framework's operators ----

@@ -56,8 +56,10 @@ struct irl_element_ops {
     /**
      * How far apart they are in an array, or 0.
      * @param first The first element; 0 if there is none, and then the size is not to be relied on.
+     * @param end Where the array ends, or 0 if that is not known.
      */
-    uint64_t (*stride)(struct irl_viewer *viewer, const char *class_name, uint64_t first);
+    uint64_t (*stride)(struct irl_viewer *viewer, const char *class_name, uint64_t first,
+                       uint64_t end);
     /** Where they have the links of an intrusive list, of which @p link is one. */
     bool (*links)(struct irl_viewer *viewer, const char *class_name, uint64_t link, uint64_t *ret);
 };

@@ -52,6 +52,7 @@ struct irl_row {
     struct irl_value value;
     bool back; // it leads to what holds or uses the node: whoever walks a whole tree stops here
     const struct irl_trail *above; // the objects of the rows that it is under
+    bool is_postfix; // `.member` is known to follow `path` with no parentheses around that
 };
 
 typedef IRL_VEC(struct irl_row) irl_rows;

@@ -11,6 +11,17 @@ struct irl_error *irl_error_create(enum irl_error_code code, const char *format,
     return error;
 }
 
+struct irl_error *irl_fail_on(const char *trouble, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    IRL_AUTO_FREE char *subject = irl_vformat(format, args);
+    va_end(args);
+    struct irl_error *error = irl_fail("%s is %s", subject, trouble);
+    error->trouble = trouble;
+    return error;
+}
+
 struct irl_error *irl_error_wrap(struct irl_error *error, const char *format, ...)
 {
     if (!error)

@@ -55,7 +55,7 @@ static inline struct irl_type *builtin(const struct irl_expr_host *host, enum ir
 /** The error for an operand that could not be read; NULL if there is no @p trouble. */
 static inline struct irl_error *unusable(const char *trouble)
 {
-    return trouble ? irl_fail("an operand is %s", trouble) : NULL;
+    return trouble ? irl_fail_on(trouble, "an operand") : NULL;
 }
 
 // ---- evaluate.c ----

@@ -270,7 +270,7 @@ struct irl_error *irl_run(struct irl_expr_host *host, const struct irl_choice *c
         return irl_fail("cannot call %s: it needs one %s", callee->name,
                         irl_type_name(callee->object));
     if (callee->object && self.place.trouble)
-        return irl_fail("cannot call %s of a value that is %s", callee->name, self.place.trouble);
+        return irl_fail_on(self.place.trouble, "cannot call %s of a value that", callee->name);
     uint64_t address;
     bool may_be_virtual = callee->object && !choice->is_qualified;
     IRL_TRY(find_code(host, callee, may_be_virtual ? &self : NULL, &address));

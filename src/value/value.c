@@ -152,7 +152,7 @@ struct irl_error *irl_value_store(struct irl_stop *stop, const struct irl_value 
     if (!trouble)
         trouble = irl_value_bits(stop, from, &bits);
     if (trouble)
-        return irl_fail("the value is %s", trouble);
+        return irl_fail_on(trouble, "the value");
     if (to->bit_size) {
         __uint128_t mask = (((__uint128_t)1 << to->bit_size) - 1) << to->bit_offset;
         bits = (old & ~mask) | (bits << to->bit_offset & mask);

@@ -1,8 +1,7 @@
 // The C++ accessors that people type, answered from memory. Most are inline, so an engine could
 // not call them anyway.
 #include "internal.h"
-
-#include <dwarf.h>
+#include "irlens/lookup.h"
 
 static bool is_handle(const struct irl_node *node)
 {
@@ -18,9 +17,9 @@ static struct irl_error *get(const struct irl_builtin_call *call, struct irl_val
 struct irl_error *irl_builtin_has_value(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     *ret = irl_value_bool(call->stop, !call->node->trouble);
-    return call->node->trouble == irl_null || (call->node->viewed && !call->node->trouble)
-               ? NULL
-               : irl_builtin_needs(call, "a handle");
+    if (call->node->trouble == irl_null || (call->node->viewed && !call->node->trouble))
+        return NULL;
+    return irl_builtin_needs(call, "a handle");
 }
 
 static struct irl_error *value(const struct irl_builtin_call *call, struct irl_value *ret)
@@ -42,12 +41,14 @@ static struct irl_error *empty(const struct irl_builtin_call *call, struct irl_v
 
 static struct irl_error *at(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    struct irl_value container = irl_value_kind(call->subject) == IRL_TYPE_POINTER
-                                     ? irl_value_target(call->stop, call->subject)
-                                     : *call->subject;
-    return irl_node_has_elements(call->node) || (call->node->string && !call->node->trouble)
-               ? call->host->ops->index(call->host, &container, call->operand, false, ret)
-               : irl_builtin_needs(call, "a container");
+    struct irl_value container;
+    if (irl_value_kind(call->subject) == IRL_TYPE_POINTER)
+        container = irl_value_target(call->stop, call->subject);
+    else
+        container = *call->subject;
+    if (irl_node_has_elements(call->node) || (call->node->string && !call->node->trouble))
+        return call->host->ops->index(call->host, &container, call->operand, false, ret);
+    return irl_builtin_needs(call, "a container");
 }
 
 // It is the program's own pointer, unless the real function would first write the terminator.
@@ -84,34 +85,28 @@ static const struct irl_builtin_entry accessors[] = {
 
 // ---- What the class itself declares ----
 
-static bool declares(struct irl_type *class, const char *name, struct irl_type **result)
-{
-    if (!class->module)
-        return false;
-    size_t length = strlen(name);
-    IRL_DIE_EACH(child, &class->die) {
-        const char *own = dwarf_tag(&child) == DW_TAG_subprogram ? dwarf_diename(&child) : NULL;
-        // An instance of a template has its arguments after the name.
-        if (!irl_starts_with(own, name) || (own[length] && !irl_matches("<*>", own + length)))
-            continue;
-        if (result)
-            *result = irl_type_of_die(class->module, &child);
-        return true;
-    }
-    return false;
-}
-
-struct irl_type *irl_declaring_class(struct irl_type *type, const char *name,
+struct irl_type *irl_declaring_class(struct irl_stop *stop, struct irl_type *type, const char *name,
                                      struct irl_type **result)
 {
     if (irl_type_strip(type)->kind != IRL_TYPE_STRUCT)
         return NULL;
-    if (declares(irl_type_real(type), name, result))
-        return irl_type_real(type);
-    IRL_EACH(base, &irl_type_layout(type)->bases)
-        if (declares(irl_type_real(base->type), name, result))
-            return irl_type_real(base->type);
-    return NULL;
+    struct irl_meaning meaning = irl_lookup_member(stop, type, name, IRL_WANT_ANY);
+    if (meaning.kind != IRL_MEANS_FUNCTIONS)
+        return NULL;
+    // A using-declaration brings in a base's functions. The class's own come before those.
+    struct irl_type *owner = NULL;
+    IRL_EACH(function, &meaning.functions) {
+        Dwarf_Die parent;
+        if (!irl_die_parent(function->module, &function->die, &parent))
+            continue;
+        struct irl_type *class = irl_type_real(irl_type_from_die(function->module, &parent));
+        if (owner && (owner == meaning.type || class != meaning.type))
+            continue;
+        owner = class;
+        if (result)
+            *result = irl_type_of_die(function->module, &function->die);
+    }
+    return owner;
 }
 
 // The accessors mean what the frameworks mean by those names. Of any other class's own function, a
@@ -193,7 +188,8 @@ struct irl_error *irl_call_method(struct irl_view_host *host, const struct irl_c
         if (ret->type)
             return NULL;
     }
-    struct irl_type *result = NULL, *owner = irl_declaring_class(object.type, call->name, &result);
+    struct irl_type *result = NULL,
+                    *owner = irl_declaring_class(stop, object.type, call->name, &result);
     IRL_TRY(call_view(host, call, owner, ret));
     give_declared_type(stop, call->name, result, ret);
     return NULL;

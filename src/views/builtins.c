@@ -4,7 +4,7 @@
 struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what)
 {
     if (call->node->trouble)
-        return irl_fail("%s: the value is %s", call->call->name, call->node->trouble);
+        return irl_fail_on(call->node->trouble, "%s: the value", call->call->name);
     // A function of the same name may be the program's own.
     return irl_error_create(call->call->name[0] == '$' ? IRL_ERROR_OTHER : IRL_ERROR_UNKNOWN,
                             "%s needs %s", call->call->name, what);
@@ -59,8 +59,9 @@ static struct irl_error *note_of(const struct irl_builtin_call *call, struct irl
 struct irl_error *irl_builtin_references(const struct irl_builtin_call *call, struct irl_value *ret)
 {
     *ret = irl_value_int(call->stop, (int64_t)call->node->references);
-    return call->node->references ? NULL
-                                  : irl_builtin_needs(call, "an object with a reference count");
+    if (!call->node->references)
+        return irl_builtin_needs(call, "an object with a reference count");
+    return NULL;
 }
 
 struct irl_error *irl_builtin_length(const struct irl_builtin_call *call, struct irl_value *ret)

@@ -63,9 +63,9 @@ struct irl_description irl_describe(struct irl_viewer *viewer, const struct irl_
 const char *irl_copy_text(struct irl_viewer *viewer, const struct irl_value *value)
 {
     const struct irl_node *node = irl_open(viewer, value);
-    return irl_node_is_ir(node) || ((node->string || node->ops->copies_whole) && !node->trouble)
-               ? irl_document(viewer, value)
-               : irl_describe(viewer, value).summary;
+    if (irl_node_is_ir(node) || ((node->string || node->ops->copies_whole) && !node->trouble))
+        return irl_document(viewer, value);
+    return irl_describe(viewer, value).summary;
 }
 
 struct irl_error *irl_printable(struct irl_viewer *viewer, const struct irl_value *value,

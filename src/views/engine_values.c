@@ -32,15 +32,15 @@ static void list_children(struct irl_viewer *viewer, struct irl_node *node, irl_
 
 static bool parse_number(struct irl_stop *stop, const char *text, struct irl_value *ret)
 {
-    char *end;
+    char *end, *real_end;
+    double real = strtod(text, &real_end);
     int64_t integer = (int64_t)strtoull(text, &end, irl_starts_with(text, "0x") ? 16 : 10);
     if (irl_equal(text, "true") || irl_equal(text, "false"))
         *ret = irl_value_bool(stop, text[0] == 't');
     else if (end != text && (!*end || *end == ' '))
         *ret = irl_value_int(stop, integer);
-    else if (strtod(text, &end), end != text && !*end)
-        *ret =
-            irl_value_from_real(stop, irl_type_builtin(stop->modules, IRL_F64), strtod(text, NULL));
+    else if (real_end != text && !*real_end)
+        *ret = irl_value_from_real(stop, irl_type_builtin(stop->modules, IRL_F64), real);
     else
         return false;
     return true;
@@ -50,15 +50,14 @@ static struct irl_value in_engines_words(struct irl_viewer *viewer,
                                          const struct irl_engine_value *theirs)
 {
     static const struct irl_node_ops with_children = {.fields = list_children, .has_fields = true};
-    // Where the engine only says that there are children, they make the text.
-    struct irl_node node = {
-        .ops = theirs->handle ? &with_children : NULL,
-        .data = (void *)theirs->handle,
+    struct irl_node node = {.ops = theirs->handle ? &with_children : NULL,
+                            .data = (void *)theirs->handle,
 
-        .type_name = theirs->type,
-        .words = theirs->handle && (strchr("{[", theirs->text[0]) || strstr(theirs->text, " @ 0x"))
-                     ? NULL
-                     : theirs->text};
+                            .type_name = theirs->type,
+                            .words = theirs->text};
+    // Where the engine only says that there are children, they make the text.
+    if (theirs->handle && (strchr("{[", theirs->text[0]) || strstr(theirs->text, " @ 0x")))
+        node.words = NULL;
     if (!parse_number(viewer->stop, theirs->text, &node.number))
         node.number.type = NULL;
     return irl_node_value(viewer, node);

@@ -62,9 +62,11 @@ void irl_add_string(struct irl_buf *into, const struct irl_piece *piece, size_t 
 {
     const struct irl_string *string = piece->string;
     const char *quote = piece->style.each.bare ? "" : "\"";
-    size_t taken = string->length <= room
-                       ? string->length
-                       : irl_utf8_whole(string->text, IRL_MIN(string->length, 4 * room));
+    size_t taken;
+    if (string->length <= room)
+        taken = string->length;
+    else
+        taken = irl_utf8_whole(string->text, IRL_MIN(string->length, 4 * room));
     IRL_AUTO_BUF text = {0};
     irl_buf_add_escaped(&text, string->text, taken);
     room -= IRL_MIN(room, 2 * strlen(quote));

@@ -81,10 +81,11 @@ static struct irl_row found_row(struct irl_viewer *viewer, struct irl_node *node
     const struct result *result = node->data;
     struct irl_row row = row_of(viewer, result, result->found[index]);
     size_t length = strlen(row.path);
-    row.name = length <= NAME_LIMIT
-                   ? row.path
-                   : irl_arena_format(viewer->arena, "[%" PRIu64 "] …%s", index,
-                                      row.path + irl_utf8_whole(row.path, length - NAME_LIMIT));
+    if (length <= NAME_LIMIT)
+        row.name = row.path;
+    else
+        row.name = irl_arena_format(viewer->arena, "[%" PRIu64 "] …%s", index,
+                                    row.path + irl_utf8_whole(row.path, length - NAME_LIMIT));
     return row;
 }
 

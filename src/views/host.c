@@ -20,7 +20,7 @@ static struct irl_error *find_member(struct irl_viewer *viewer, struct irl_node 
 {
     if (node->value.place.trouble || !irl_node_member(viewer, node, name, ret)) {
         if (node->trouble)
-            return irl_fail("cannot get `%s` of a value that is %s", name, node->trouble);
+            return irl_fail_on(node->trouble, "cannot get `%s` of a value that", name);
         return irl_unknown("%s has no member `%s`", name_of(node), name);
     }
     return NULL;
@@ -109,7 +109,7 @@ static struct irl_error *find_key(struct irl_expr_host *host, struct irl_node *m
         struct irl_entry entry = irl_node_element(viewer, map, i);
         *ret = entry.value;
         if (!entry.key.type)
-            return irl_fail("the map is %s", entry.value.place.trouble);
+            return irl_fail_on(entry.value.place.trouble, "the map");
         // A pointer to what a view shows as a string or a number is found by that.
         if (irl_value_kind(key) != IRL_TYPE_POINTER &&
             irl_value_kind(&entry.key) == IRL_TYPE_POINTER &&
@@ -191,7 +191,7 @@ static struct irl_error *host_index(struct irl_expr_host *host, const struct irl
     struct irl_node *node =
         text ? irl_open(viewer, value) : irl_container_of(viewer, irl_open(viewer, value));
     if (node->trouble)
-        return irl_fail("cannot get an element of a value that is %s", node->trouble);
+        return irl_fail_on(node->trouble, "cannot get an element of a value that");
     if (node->keyed && !by_position && (text || !is_c_pointer(node)))
         return find_key(host, node, key, ret);
     if (text)
@@ -215,8 +215,9 @@ static struct irl_error *host_slice(struct irl_expr_host *host, const struct irl
         node = irl_node_value(viewer, (struct irl_node){0}).node;
         irl_node_set_array(viewer, node, &start, last + 1);
     }
-    return node->trouble ? irl_fail("cannot get elements of a value that is %s", node->trouble)
-                         : irl_slice(viewer, node, first, last, ret);
+    if (node->trouble)
+        return irl_fail_on(node->trouble, "cannot get elements of a value that");
+    return irl_slice(viewer, node, first, last, ret);
 }
 
 static struct irl_error *host_call(struct irl_expr_host *host, const struct irl_call *call,

@@ -13,13 +13,15 @@ uint64_t irl_identity(struct irl_viewer *viewer, const struct irl_value *value)
     if (irl_is_bare_number(viewer, value))
         return 0;
     const struct irl_node *node = irl_node_object(irl_open(viewer, value));
-    bool is_ir = irl_node_is_ir(node);
-    // What a view has made up, such as a list of operands, may carry the address of its owner.
-    if (node->trouble ||
-        (!is_ir && (node->string || value->node || !node->object.type) && !node->key))
+    if (node->trouble)
         return 0;
-    uint64_t identity = node->string && !is_ir ? 0 : irl_node_identity(node);
-    return identity && value->raw ? ~identity : identity;
+    // What a view has made up, such as a list of operands, may carry the address of its owner.
+    bool is_made_up = !node->key && (value->node || !node->object.type);
+    if (!irl_node_is_ir(node) && (node->string || is_made_up))
+        return 0;
+    uint64_t identity = irl_node_identity(node);
+    return identity && value->raw ? ~identity
+                                  : identity; // the raw members are another thing to show
 }
 
 static bool is_above(const struct irl_trail *trail, uint64_t identity)
@@ -51,8 +53,9 @@ const char *irl_forward_path(struct irl_viewer *viewer, const struct irl_row *ro
     size_t length = strlen(row->path), before = strlen(back_call);
     bool is_wrapped = row->value.is_ancestor && irl_starts_with(row->path, back_call) &&
                       row->path[length - 1] == ')';
-    return is_wrapped ? irl_arena_strndup(viewer->arena, row->path + before, length - before - 1)
-                      : row->path;
+    if (is_wrapped)
+        return irl_arena_strndup(viewer->arena, row->path + before, length - before - 1);
+    return row->path;
 }
 
 // A pointer's address stays in front.

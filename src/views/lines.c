@@ -32,7 +32,7 @@ struct irl_error *irl_builtin_lines(const struct irl_builtin_call *call, struct 
     static const struct irl_node_ops ops = {.print = print_count, .element = line_at};
     const char *text = irl_node_text(call->node);
     if (call->node->trouble)
-        return irl_fail("$lines: the value is %s", call->node->trouble);
+        return irl_fail_on(call->node->trouble, "$lines: the value");
     if (!text || call->node->labelled)
         text = irl_document(call->viewer, call->subject);
     irl_strings *starts = IRL_NEW(call->viewer->arena, irl_strings);

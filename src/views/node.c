@@ -244,6 +244,7 @@ struct irl_node *irl_container_of(struct irl_viewer *viewer, struct irl_node *no
 
 const char *irl_full_text(const struct irl_value *value)
 {
-    return !value->node && irl_value_kind(value) == IRL_TYPE_TEXT ? (const char *)value->place.bytes
-                                                                  : NULL;
+    if (value->node || irl_value_kind(value) != IRL_TYPE_TEXT)
+        return NULL;
+    return (const char *)value->place.bytes;
 }

@@ -30,7 +30,7 @@ const char *irl_bare_number_text(struct irl_viewer *viewer, struct irl_arena *ar
                                  const struct irl_value *value, bool hex)
 {
     IRL_AUTO_BUF text = {0};
-    return irl_add_bare_number(viewer, &text, value, hex)
-               ? irl_arena_strndup(arena, text.data, text.length)
-               : NULL;
+    if (!irl_add_bare_number(viewer, &text, value, hex))
+        return NULL;
+    return irl_arena_strndup(arena, text.data, text.length);
 }

@@ -3,21 +3,26 @@
 
 enum { PAGING_FIELD_LIMIT = 1000, RANGE = 100, NAME_SEARCH_LIMIT = 100000 };
 
-// The path to which a child's own step is added.
-static const char *stem_of(struct irl_viewer *viewer, const struct irl_node *node, const char *path)
+// The path to which a child's own step is added. Only a path from outside needs to be parsed.
+static const char *stem_of(struct irl_viewer *viewer, const struct irl_node *node,
+                           const struct irl_row *row)
 {
-    if (irl_slice_of(node) && irl_ends_with(path, "]") && strstr(strrchr(path, '['), ".."))
-        return irl_arena_strndup(viewer->arena, path, strrchr(path, '[') - path);
-    return irl_expr_is_path(path) ? path : irl_arena_format(viewer->arena, "(%s)", path);
+    const char *path = irl_forward_path(viewer, row), *bracket = strrchr(path, '[');
+    if (irl_slice_of(node) && irl_ends_with(path, "]") && bracket && strstr(bracket, ".."))
+        return irl_arena_strndup(viewer->arena, path, bracket - path);
+    if (row->is_postfix || irl_expr_is_path(path))
+        return path;
+    return IRL_JOIN(viewer->arena, "(", path, ")");
 }
 
 static const char *element_stem(struct irl_viewer *viewer, const struct irl_node *node,
-                                const char *path)
+                                const struct irl_row *row)
 {
-    const char *stem = stem_of(viewer, node, path);
+    const char *stem = stem_of(viewer, node, row);
     return node->via_pointer && !node->key ? irl_arena_format(viewer->arena, "(*%s)", stem) : stem;
 }
 
+// Whether the @p text of a key gives the key again in an expression.
 static bool is_literal(struct irl_viewer *viewer, const struct irl_value *value, const char *text)
 {
     if (irl_is_bare_number(viewer, value))
@@ -25,27 +30,41 @@ static bool is_literal(struct irl_viewer *viewer, const struct irl_value *value,
     const struct irl_node *key = irl_open(viewer, value);
     if (key->ops->is_literal)
         return !strstr(text, IRL_ELLIPSIS);
-    return !key->trouble && !key->labelled &&
-           (key->string
-                ? !key->string->unquoted && !strstr(text, IRL_ELLIPSIS) && !strstr(text, "\\x")
-                : key->number.type && irl_value_kind(&key->number) == IRL_TYPE_INT);
+    if (key->trouble || key->labelled)
+        return false;
+    if (key->string)
+        return !key->string->unquoted && !strstr(text, IRL_ELLIPSIS) && !strstr(text, "\\x");
+    return key->number.type && irl_value_kind(&key->number) == IRL_TYPE_INT;
 }
+
+// What the rows of one container's elements share.
+struct listing {
+    const char *stem;
+    bool by_position; // `[]` would not find them
+    struct irl_table taken;
+};
 
 // A key that is a string or an integer is written out. Any other is named by its text, and found by
 // position.
-static struct irl_row entry_row(struct irl_viewer *viewer, const struct irl_entry *entry,
-                                const char *stem, uint64_t position, struct irl_table *taken)
+static struct irl_row entry_row(struct irl_viewer *viewer, struct listing *listing,
+                                const struct irl_entry *entry, uint64_t position)
 {
     struct irl_arena *arena = viewer->arena;
-
-    const char *text = irl_summary(viewer, &entry->key, (struct irl_style){0});
-    const char *wanted = IRL_JOIN(arena, "[", text, "]"),
-               *name = irl_unique_name(arena, taken, wanted);
-    bool literal = name == wanted && is_literal(viewer, &entry->key, text);
-    return (struct irl_row){name,
-                            literal ? IRL_JOIN(arena, stem, name)
-                                    : irl_arena_format(arena, "%s[#%" PRIu64 "]", stem, position),
-                            entry->value};
+    struct irl_row row = {.value = entry->value, .is_postfix = true};
+    bool is_subscript = !listing->by_position;
+    if (entry->key.type) {
+        const char *text = irl_summary(viewer, &entry->key, (struct irl_style){0});
+        const char *wanted = IRL_JOIN(arena, "[", text, "]");
+        row.name = irl_unique_name(arena, &listing->taken, wanted);
+        is_subscript = is_subscript && row.name == wanted && is_literal(viewer, &entry->key, text);
+    } else {
+        row.name = irl_arena_format(arena, "[%" PRIu64 "]", position);
+    }
+    if (is_subscript)
+        row.path = IRL_JOIN(arena, listing->stem, row.name);
+    else
+        row.path = irl_arena_format(arena, "%s[#%" PRIu64 "]", listing->stem, position);
+    return row;
 }
 
 static const char *key_text(struct irl_viewer *viewer, struct irl_node *node, uint64_t index)
@@ -85,30 +104,23 @@ void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, u
     struct irl_node *node = irl_open(viewer, &parent->value);
     if (!irl_node_has_elements(node))
         return;
-    const char *stem = element_stem(viewer, node, irl_forward_path(viewer, parent));
-    IRL_AUTO_TABLE taken = {0};
+    struct listing listing = {element_stem(viewer, node, parent)};
     if (node->keyed)
-        take_earlier_keys(viewer, node, first, &taken);
+        take_earlier_keys(viewer, node, first, &listing.taken);
     // A class's own `[]` may count from 1, or take another kind of key.
     struct irl_view_host host = irl_host_for(viewer, NULL, NULL);
-    bool by_position = irl_expr_has_own_subscript(&host.host, &irl_node_object(node)->value);
+    listing.by_position = irl_expr_has_own_subscript(&host.host, &irl_node_object(node)->value);
     size_t before = into->count;
     for (uint64_t i = first; i < node->count && i - first < count && !irl_interrupted(); i++) {
-        struct irl_entry entry = irl_node_element(viewer, node, i);
-        const char *name = entry.key.type ? NULL
-                                          : irl_arena_format(viewer->arena, "[%" PRIu64 "]",
-                                                             irl_first_index(node) + i);
-        if (node->ops->row)
+        if (node->ops->row) {
             IRL_PUSH(viewer->arena, into, node->ops->row(viewer, node, i));
-        else if (entry.key.type)
-            IRL_PUSH(viewer->arena, into,
-                     entry_row(viewer, &entry, stem, irl_first_index(node) + i, &taken));
-        else
-            IRL_PUSH(viewer->arena, into, {name, IRL_JOIN(viewer->arena, stem, name), entry.value});
-        if (by_position && !node->ops->row)
-            into->at[into->count - 1].path = irl_arena_format(viewer->arena, "%s[#%" PRIu64 "]",
-                                                              stem, irl_first_index(node) + i);
+            continue;
+        }
+        struct irl_entry entry = irl_node_element(viewer, node, i);
+        IRL_PUSH(viewer->arena, into,
+                 entry_row(viewer, &listing, &entry, irl_first_index(node) + i));
     }
+    irl_table_deinit(&listing.taken);
     irl_link_rows(viewer, parent, into, before);
 }
 
@@ -132,9 +144,10 @@ static void add_field_rows(struct irl_viewer *viewer, const struct irl_row *pare
     const irl_rows *fields = irl_node_fields(viewer, node);
     if (!fields->count)
         return;
-    const char *stem = stem_of(viewer, node, irl_forward_path(viewer, parent));
+    const char *stem = stem_of(viewer, node, parent);
     IRL_EACH(field, fields) {
         struct irl_row row = *field;
+        row.is_postfix |= !row.path;
         if (!row.path && is_member_path(viewer, parent, node, &row)) {
             row.path = IRL_JOIN(viewer->arena, stem, node->via_pointer ? "->" : ".", row.name);
         } else if (!row.path) {
@@ -169,7 +182,8 @@ static void add_closing_rows(struct irl_viewer *viewer, const struct irl_row *pa
     raw.raw = true;
     raw.is_ancestor = false;
     if (node->viewed)
-        IRL_PUSH(viewer->arena, into, {"[raw]", IRL_JOIN(viewer->arena, "$raw(", path, ")"), raw});
+        IRL_PUSH(viewer->arena, into,
+                 {"[raw]", IRL_JOIN(viewer->arena, "$raw(", path, ")"), raw, .is_postfix = true});
 }
 
 // Adds `total` children as ranges, of the smallest power of RANGE that needs at most `room` rows.
@@ -193,13 +207,11 @@ static void add_ranges(struct irl_viewer *viewer, struct irl_node *node, const c
 void irl_named_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl_rows *into)
 {
     struct irl_node *node = irl_open(viewer, &parent->value);
-    size_t count = irl_node_fields(viewer, node)->count,
-           room = viewer->paging ? PAGING_FIELD_LIMIT
-                                 : IRL_ROW_LIMIT - node->viewed - (irl_node_note(node) != NULL),
-           before = into->count;
+    size_t count = irl_node_fields(viewer, node)->count, before = into->count;
+    size_t closing = node->viewed + (irl_node_note(node) != NULL);
+    size_t room = viewer->paging ? PAGING_FIELD_LIMIT : IRL_ROW_LIMIT - closing;
     if (count > room && !irl_node_has_elements(node))
-        add_ranges(viewer, node, stem_of(viewer, node, irl_forward_path(viewer, parent)), count,
-                   room, into);
+        add_ranges(viewer, node, stem_of(viewer, node, parent), count, room, into);
     else
         add_field_rows(viewer, parent, node, into);
     irl_link_rows(viewer, parent, into, before);
@@ -228,8 +240,7 @@ void irl_child_rows(struct irl_viewer *viewer, const struct irl_row *parent, irl
     uint64_t room = IRL_ROW_LIMIT - IRL_MIN(named.count, IRL_ROW_LIMIT - RANGE);
     size_t before = into->count;
     if (irl_node_has_elements(node) && node->count > room) {
-        add_ranges(viewer, node, element_stem(viewer, node, irl_forward_path(viewer, parent)),
-                   node->count, room, into);
+        add_ranges(viewer, node, element_stem(viewer, node, parent), node->count, room, into);
         irl_link_rows(viewer, parent, into, before);
     } else {
         irl_element_rows(viewer, parent, 0, room, into);

@@ -67,9 +67,9 @@ static bool closure_of(struct irl_viewer *viewer, struct irl_frame *frame,
                        const struct irl_declaration *declaration, struct irl_value *ret)
 {
     Dwarf_Die die = declaration->die;
-    struct irl_type *type = irl_equal(declaration->name, "this")
-                                ? irl_type_strip(irl_type_of_die(frame->module, &die))
-                                : NULL;
+    struct irl_type *type = NULL;
+    if (irl_equal(declaration->name, "this"))
+        type = irl_type_strip(irl_type_of_die(frame->module, &die));
     if (!type || type->kind != IRL_TYPE_POINTER || !irl_type_is_closure(type->target))
         return false;
     struct irl_value pointer = read_local(viewer, frame, declaration);
@@ -365,8 +365,8 @@ struct irl_error *irl_frame_lookup(struct irl_viewer *viewer, struct irl_frame *
     case IRL_MEANS_UNREACHABLE:
         return irl_fail("`%s` is a variable of the enclosing function, and is not captured", name);
     default:
-        return find_out_of_scope(viewer, frame, name, ret)
-                   ? NULL
-                   : irl_unknown("no variable named `%s` is in scope", name);
+        if (!find_out_of_scope(viewer, frame, name, ret))
+            return irl_unknown("no variable named `%s` is in scope", name);
+        return NULL;
     }
 }

@@ -204,9 +204,11 @@ struct irl_held irl_walk_hold(struct irl_walk *walk, const struct irl_value *val
 
 struct irl_value irl_held_value(struct irl_viewer *viewer, const struct irl_held *held)
 {
-    struct irl_value value = held->is_address
-                                 ? irl_value_at(held->type, held->word)
-                                 : irl_value_from_bits(viewer->stop, held->type, held->word);
+    struct irl_value value;
+    if (held->is_address)
+        value = irl_value_at(held->type, held->word);
+    else
+        value = irl_value_from_bits(viewer->stop, held->type, held->word);
     value.bit_offset = held->bit_offset;
     value.bit_size = held->bit_size;
     value.raw = held->raw;

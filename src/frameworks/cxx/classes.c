@@ -1,10 +1,6 @@
 // Matching a type to the template that shows it, and reading the members that the template lists.
 #include "std.h"
 
-static const struct irl_std_template *const tables[] = {
-    irl_std_strings,  irl_std_sequences, irl_std_linked,    irl_std_wrappers,
-    irl_std_adaptors, irl_std_owners,    irl_std_functions, irl_std_iterators};
-
 static struct irl_std_class no_class;
 
 bool irl_std_is_library_name(const char *name)
@@ -128,8 +124,9 @@ static struct irl_std_class *classify(struct irl_viewer *viewer, struct irl_type
 {
     struct irl_std_class class = {.type = type};
     bool settled = !parse_name(viewer, irl_type_canonical(type), &class);
-    for (size_t i = 0; i < IRL_COUNT(tables); i++)
-        for (const struct irl_std_template *each = tables[i]; each->names && !settled; each++)
+    for (const struct irl_std_template *const *table = irl_std_state(viewer->views)->templates;
+         *table; table++)
+        for (const struct irl_std_template *each = *table; each->names && !settled; each++)
             settled = fits(viewer, each, &class);
     return class.template ? irl_arena_copy(&viewer->views->arena, &class, sizeof class) : &no_class;
 }
@@ -210,9 +207,9 @@ struct irl_value irl_std_member(const struct irl_std_object *object, size_t inde
 
 uint64_t irl_std_address(const struct irl_std_object *object, size_t index)
 {
-    return irl_value_in_memory(&object->value)
-               ? object->value.place.address + object->class->members[index].offset
-               : 0;
+    if (!irl_value_in_memory(&object->value))
+        return 0;
+    return object->value.place.address + object->class->members[index].offset;
 }
 
 const char *irl_std_unconstructed(struct irl_viewer *viewer, const struct irl_std_object *object)

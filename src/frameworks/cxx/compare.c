@@ -3,22 +3,9 @@
 
 enum { CHUNK = 256, UNORDERED_LIMIT = 256 };
 
-bool irl_std_is_comparison(const char *token)
-{
-    return irl_among(token, "== != < <= > >=");
-}
-
 static bool is_equality(const char *token)
 {
     return irl_among(token, "== !=");
-}
-
-struct irl_value irl_std_verdict(struct irl_viewer *viewer, const char *token, int order)
-{
-    const char *true_ones = "== <= >=";
-    if (order)
-        true_ones = order < 0 ? "!= < <=" : "!= > >=";
-    return irl_value_bool(viewer->stop, irl_among(token, true_ones));
 }
 
 struct irl_error *irl_std_holds(struct irl_view_host *host, const char *token,

@@ -150,8 +150,9 @@ static bool class_source(struct irl_viewer *viewer, struct irl_type *type, struc
 static const char *function_name(struct irl_viewer *viewer, uint64_t address)
 {
     const char *symbol = irl_modules_symbol_at(viewer->stop->modules, address, NULL);
-    return symbol ? irl_demangle(viewer->arena, symbol)
-                  : irl_arena_format(viewer->arena, "the function at 0x%" PRIx64, address);
+    if (symbol)
+        return irl_demangle(viewer->arena, symbol);
+    return irl_arena_format(viewer->arena, "the function at 0x%" PRIx64, address);
 }
 
 // What a std::function holds, as its row shows it.

@@ -24,8 +24,10 @@ static const char *study_class(struct irl_viewer *viewer, const struct irl_std_o
         *ret = *(struct iterator_class *)class->data;
         return NULL;
     }
-    ret->element = form == IRL_STD_BITS ? irl_type_builtin(viewer->stop->modules, IRL_BOOL)
-                                        : irl_std_dereferenced(class->type);
+    if (form == IRL_STD_BITS)
+        ret->element = irl_type_builtin(viewer->stop->modules, IRL_BOOL);
+    else
+        ret->element = irl_std_dereferenced(class->type);
     const char *trouble = NULL;
     if (!ret->element || (form == IRL_STD_DEQUE && !irl_type_size(ret->element)))
         trouble = irl_std_undescribed(viewer, object);

@@ -96,8 +96,15 @@ static bool keys_repeat(const struct irl_node *node)
     return ((const struct irl_std_chain *)node->data)->repeats;
 }
 
+// A comparator may be about any of the library's classes, this one included.
+static struct irl_error *find_key(struct irl_view_host *host, struct irl_node *node,
+                                  const struct irl_value *key, struct irl_value *ret)
+{
+    return irl_std_state(host->viewer->views)->find(host, node, key, ret);
+}
+
 static const struct irl_node_ops chain_ops = {
-    .element = chain_element, .find = irl_std_find, .keys_repeat = keys_repeat};
+    .element = chain_element, .find = find_key, .keys_repeat = keys_repeat};
 
 struct irl_std_chain *irl_std_chain_of(const struct irl_node *node)
 {
@@ -209,9 +216,9 @@ static const char *count_nodes(struct irl_viewer *viewer, struct irl_node *node)
         node->note = "this list goes on, but no more of it is counted";
     if (is_cut || walk->next == chain->end)
         return NULL;
-    return chain->count && irl_is_readable(viewer->stop, walk->next)
-               ? irl_invalid(viewer->stop, "the list runs in a circle")
-               : irl_unreadable(viewer->stop, walk->next);
+    if (chain->count && irl_is_readable(viewer->stop, walk->next))
+        return irl_invalid(viewer->stop, "the list runs in a circle");
+    return irl_unreadable(viewer->stop, walk->next);
 }
 
 static const char *open_list(struct irl_viewer *viewer, struct irl_node *node,
@@ -258,12 +265,17 @@ static const char *open_tree(struct irl_viewer *viewer, struct irl_node *node,
     struct irl_std_chain *chain = node->data;
     chain->end = irl_std_address(object, END);
     // In libc++ the root is the left child of the end.
-    chain->root = object->class->libcxx ? own_link(viewer, object, END, chain->links->links[BACK])
-                                        : object->words[ROOT];
+    if (object->class->libcxx)
+        chain->root = own_link(viewer, object, END, chain->links->links[BACK]);
+    else
+        chain->root = object->words[ROOT];
     chain->count = object->words[SIZE];
-    bool sound = chain->count ? walk_to(viewer, chain, FRONT, 0) == object->words[FIRST] &&
-                                    chain->root && object->words[FIRST]
-                              : !chain->root && (!chain->end || object->words[FIRST] == chain->end);
+    bool sound;
+    if (chain->count)
+        sound = walk_to(viewer, chain, FRONT, 0) == object->words[FIRST] && chain->root &&
+                object->words[FIRST];
+    else
+        sound = !chain->root && (!chain->end || object->words[FIRST] == chain->end);
     return finish_chain(viewer, node, object, sound);
 }
 

@@ -11,7 +11,7 @@ struct call {
 
 static struct irl_error *unusable(const struct call *call, const char *trouble)
 {
-    return trouble ? irl_fail("%s: the value is %s", call->name, trouble) : NULL;
+    return trouble ? irl_fail_on(trouble, "%s: the value", call->name) : NULL;
 }
 
 // ---- Containers and strings ----
@@ -34,8 +34,10 @@ static struct irl_error *size(const struct call *call, struct irl_value *ret)
 {
     uint64_t count = 0;
     IRL_TRY(count_elements(call, &count));
-    *ret = irl_equal(call->name, "empty") ? irl_value_bool(call->viewer->stop, !count)
-                                          : irl_std_size(call->viewer, count);
+    if (irl_equal(call->name, "empty"))
+        *ret = irl_value_bool(call->viewer->stop, !count);
+    else
+        *ret = irl_std_size(call->viewer, count);
     return NULL;
 }
 
@@ -250,13 +252,13 @@ struct irl_error *irl_std_method(struct irl_view_host *host, const struct irl_ca
                            call->count, ret));
         if (ret->type)
             return NULL;
-        if (irl_declaring_class(self.value.type, call->name, NULL))
+        if (irl_declaring_class(host->host.stop, self.value.type, call->name, NULL))
             return irl_call_declined(call);
     }
     // `p->size()`; and `p.size()` too, where the class has no such member and C++ would reject it.
     struct irl_value content = irl_std_content(viewer, &self);
     if (is_for_content && content.place.trouble)
-        return irl_fail("%s: the value is %s", call->name, content.place.trouble);
+        return irl_fail_on(content.place.trouble, "%s: the value", call->name);
     if (!content.type || content.place.trouble || self.family == IRL_STD_FUNCTION)
         return is_for_content ? irl_call_declined(call) : NULL;
     struct irl_call inner = *call;

@@ -20,6 +20,11 @@ struct irl_std_operand irl_std_operand(struct irl_viewer *viewer, const struct i
 /** What an operand holds or points to, under its declared type. `type` is NULL if it has nothing.
  */
 struct irl_value irl_std_content(struct irl_viewer *viewer, const struct irl_std_operand *operand);
+/** As irl_std_position_of(), for an iterator or a class that derives from one. */
+const char *irl_std_operand_position(struct irl_viewer *viewer,
+                                     const struct irl_std_operand *operand,
+                                     struct irl_std_position *ret);
+bool irl_std_is_weak(const struct irl_std_operand *operand);
 /** The pointer that a smart pointer stores. */
 struct irl_value irl_std_stored_pointer(struct irl_viewer *viewer,
                                         const struct irl_std_operand *operand);
@@ -33,7 +38,7 @@ struct irl_error *irl_std_subscript(struct irl_view_host *host,
 
 static inline struct irl_error *irl_std_unusable(const char *trouble)
 {
-    return trouble ? irl_fail("an operand is %s", trouble) : NULL;
+    return trouble ? irl_fail_on(trouble, "an operand") : NULL;
 }
 
 static inline bool irl_std_is_scalar(const struct irl_value *value)
@@ -42,11 +47,12 @@ static inline bool irl_std_is_scalar(const struct irl_value *value)
            (irl_kind_is_number(irl_value_kind(value)) || irl_value_kind(value) == IRL_TYPE_POINTER);
 }
 
-// ---- In compare.c ----
-
 bool irl_std_is_comparison(const char *token);
 /** What the comparison @p token gives for two values whose order is the sign of @p order. */
 struct irl_value irl_std_verdict(struct irl_viewer *viewer, const char *token, int order);
+
+// ---- In compare.c ----
+
 /** Whether `a TOKEN b` is true. */
 struct irl_error *irl_std_holds(struct irl_view_host *host, const char *token,
                                 const struct irl_value *a, const struct irl_value *b, bool *ret);

@@ -1,100 +1,6 @@
 // The operators and conversions of the standard library's classes, but for their comparisons.
 #include "operations.h"
 
-// ---- Operands ----
-
-static bool read_base(struct irl_viewer *viewer, const struct irl_value *value, const char *member,
-                      struct irl_std_object *ret)
-{
-    IRL_EACH(base, &irl_type_layout(value->type)->bases) {
-        struct irl_value part = irl_value_field(viewer->stop, value, base);
-        if (!irl_std_read(viewer, &part, ret))
-            continue;
-        // A class of the library's that adds to another, such as match_results, counts too.
-        struct irl_type *owner = irl_declaring_class(value->type, member, NULL);
-        return !owner || irl_declaring_class(base->type, member, NULL) == owner;
-    }
-    return false;
-}
-
-struct irl_std_operand irl_std_operand(struct irl_viewer *viewer, const struct irl_value *value,
-                                       const char *member)
-{
-    struct irl_std_operand operand = {.value = irl_value_referent(viewer->stop, value)};
-    value = &operand.value;
-    if (irl_std_is_made_iterator(viewer, value))
-        operand.family = IRL_STD_ITERATOR;
-    if (value->node || value->raw || irl_value_kind(value) != IRL_TYPE_STRUCT)
-        return operand;
-    struct irl_std_object object;
-    if (irl_std_read(viewer, value, &object) || read_base(viewer, value, member, &object)) {
-        operand.object = object;
-        operand.family = object.class->template->family;
-    }
-    return operand;
-}
-
-static const char *position_of(struct irl_viewer *viewer, const struct irl_std_operand *operand,
-                               struct irl_std_position *ret)
-{
-    bool is_object = operand->family && operand->object.class;
-    return irl_std_position_of(viewer, is_object ? &operand->object.value : &operand->value, ret);
-}
-
-struct irl_value irl_std_stored_pointer(struct irl_viewer *viewer,
-                                        const struct irl_std_operand *operand)
-{
-    const struct irl_std_object *object = &operand->object;
-    struct irl_value pointer;
-    if (object->trouble)
-        return irl_value_trouble(viewer->stop, object->trouble);
-    if (!object->class->template->method(viewer, object, "get", &pointer))
-        return irl_value_trouble(viewer->stop, irl_std_undescribed(viewer, object));
-    return pointer;
-}
-
-static bool is_weak(const struct irl_std_operand *operand)
-{
-    return operand->family == IRL_STD_POINTER && strstr(operand->object.class->name, "weak");
-}
-
-struct irl_value irl_std_content(struct irl_viewer *viewer, const struct irl_std_operand *operand)
-{
-    const struct irl_std_object *object = &operand->object;
-    if (operand->family == IRL_STD_ITERATOR) {
-        struct irl_std_position position;
-        const char *trouble = position_of(viewer, operand, &position);
-        if (trouble)
-            return irl_value_trouble(viewer->stop, trouble);
-        return position.element ? irl_std_element_at(viewer, &position) : (struct irl_value){0};
-    }
-    if (!operand->family || !object->class->template->target)
-        return (struct irl_value){0};
-    if (object->trouble)
-        return irl_value_trouble(viewer->stop, object->trouble);
-    // C++ gives `*` no meaning for a weak pointer or one to void, so those have the real type.
-    if (operand->family == IRL_STD_POINTER && !is_weak(operand)) {
-        struct irl_value pointer = irl_std_stored_pointer(viewer, operand);
-        struct irl_value target = pointer;
-        if (irl_value_kind(&pointer) == IRL_TYPE_POINTER)
-            target = irl_value_target(viewer->stop, &pointer);
-        else if (!pointer.place.trouble) // the deleter has a pointer class of its own
-            return (struct irl_value){0};
-        if (target.place.trouble || irl_value_kind(&target) != IRL_TYPE_VOID)
-            return target;
-    }
-    return object->class->template->target(viewer, object);
-}
-
-struct irl_error *irl_std_is_engaged(struct irl_viewer *viewer,
-                                     const struct irl_std_operand *operand, bool *ret)
-{
-    const char *trouble = irl_std_content(viewer, operand).place.trouble;
-    *ret = trouble != irl_null;
-    // An any whose content has no debug info is engaged all the same.
-    return *ret && !irl_starts_with(trouble, "<incomplete") ? irl_std_unusable(trouble) : NULL;
-}
-
 static struct irl_error *refuse(const char *token, const struct irl_std_operand *operand)
 {
     const char *name = operand->object.class ? operand->object.class->name : "iterator";
@@ -118,7 +24,7 @@ static struct irl_error *to_bool(struct irl_view_host *host, const struct irl_st
         break;
     case IRL_STD_POINTER:
         inner = irl_std_stored_pointer(viewer, operand);
-        if (is_weak(operand))
+        if (irl_std_is_weak(operand))
             operand->object.class->template->method(viewer, &operand->object, "lock", &inner);
         IRL_TRY(irl_expr_truth(&host->host, &inner, &truth));
         break;
@@ -171,9 +77,9 @@ static struct irl_error *dereference(struct irl_view_host *host, const char *tok
     bool is_arrow = irl_equal(token, "->");
     bool has_operator = operand->family == IRL_STD_OPTIONAL ||
                         operand->family == IRL_STD_ITERATOR ||
-                        (operand->family == IRL_STD_POINTER && !is_weak(operand));
-    bool has_star =
-        is_weak(operand) || operand->family == IRL_STD_ANY || operand->family == IRL_STD_FUNCTION;
+                        (operand->family == IRL_STD_POINTER && !irl_std_is_weak(operand));
+    bool has_star = irl_std_is_weak(operand) || operand->family == IRL_STD_ANY ||
+                    operand->family == IRL_STD_FUNCTION;
     struct irl_value content = irl_std_content(host->viewer, operand);
     if (operand->family == IRL_STD_PROXY && !is_arrow &&
         irl_value_kind(&content) == IRL_TYPE_POINTER) {
@@ -185,7 +91,7 @@ static struct irl_error *dereference(struct irl_view_host *host, const char *tok
     if (!content.type)
         return refuse(token, operand);
     if (is_arrow && content.place.trouble)
-        return irl_fail("cannot get a member of a value that is %s", content.place.trouble);
+        return irl_fail_on(content.place.trouble, "cannot get a member of a value that");
     *ret = content;
     if (is_arrow && irl_value_in_memory(&content) && !content.bit_size)
         *ret = irl_value_from_bits(stop, irl_type_pointer_to(content.type), content.place.address);
@@ -274,7 +180,7 @@ static struct irl_error *operate_on_iterators(struct irl_view_host *host, const 
     struct irl_viewer *viewer = host->viewer;
     struct irl_std_position positions[2];
     for (size_t i = 0; i < 2; i++) {
-        IRL_TRY(irl_std_unusable(position_of(viewer, &operands[i], &positions[i])));
+        IRL_TRY(irl_std_unusable(irl_std_operand_position(viewer, &operands[i], &positions[i])));
         if (operands[i].family == IRL_STD_ITERATOR && !positions[i].element)
             return refuse(token, &operands[i]);
     }
@@ -289,8 +195,10 @@ static struct irl_error *operate_on_iterators(struct irl_view_host *host, const 
     if (irl_equal(token, "[]") && (irl_std_is_among_nodes(position) || irl_full_text(key)))
         return host->host.ops->index(&host->host, &operands[0].value, key, false, ret); // a row
     IRL_TRY(move_by(host, position, &operands[!own].value, irl_equal(token, "-")));
-    *ret = irl_equal(token, "[]") ? irl_std_element_at(viewer, position)
-                                  : irl_std_iterator_at(viewer, position);
+    if (irl_equal(token, "[]"))
+        *ret = irl_std_element_at(viewer, position);
+    else
+        *ret = irl_std_iterator_at(viewer, position);
     return NULL;
 }
 
@@ -371,9 +279,11 @@ struct irl_error *irl_std_operate(struct irl_view_host *host, const struct irl_o
 {
     struct irl_viewer *viewer = host->viewer;
     const char *token = operation->token;
-    const char *member = token
-                             ? IRL_JOIN(viewer->arena, "operator", token)
-                             : IRL_JOIN(viewer->arena, "operator ", irl_type_name(operation->type));
+    const char *member;
+    if (token)
+        member = IRL_JOIN(viewer->arena, "operator", token);
+    else
+        member = IRL_JOIN(viewer->arena, "operator ", irl_type_name(operation->type));
     struct irl_std_operand operands[2] = {0};
     for (size_t i = 0; i < operation->count; i++)
         operands[i] = irl_std_operand(viewer, &operation->operands[i], member);

@@ -71,9 +71,11 @@ static void show_owned(struct irl_viewer *viewer, struct irl_node *node,
 static struct irl_value target_of(struct irl_viewer *viewer, const struct irl_std_object *object)
 {
     const struct irl_node *node = irl_open(viewer, &object->value);
-    struct irl_value pointer = node->number.type && !irl_node_is_ir(node)
-                                   ? node->number
-                                   : irl_pointer_to_object(viewer, node);
+    struct irl_value pointer;
+    if (node->number.type && !irl_node_is_ir(node))
+        pointer = node->number;
+    else
+        pointer = irl_pointer_to_object(viewer, node);
     if (node->trouble || irl_value_kind(&pointer) != IRL_TYPE_POINTER)
         return node->trouble ? irl_value_trouble(viewer->stop, node->trouble) : pointer;
     return irl_value_target(viewer->stop, &pointer);
@@ -162,9 +164,9 @@ static void read_control(struct irl_viewer *viewer, uint64_t vtable, bool libcxx
                          struct control *control)
 {
     struct irl_std_origin origin;
-    struct irl_type *first = irl_std_origin_of_vtable(viewer, vtable, &origin)
-                                 ? irl_std_origin_argument(viewer, &origin, 0)
-                                 : NULL;
+    struct irl_type *first = NULL;
+    if (irl_std_origin_of_vtable(viewer, vtable, &origin))
+        first = irl_std_origin_argument(viewer, &origin, 0);
     if (!first)
         return;
     uint64_t start = libcxx ? 24 : 16; // after the vtable pointer and the two counts

@@ -146,9 +146,11 @@ static const struct irl_fact block_bytes = {"std::deque", .topic = "the size of 
 static uint64_t stated_block_length(struct irl_viewer *viewer, const struct irl_std_class *class)
 {
     enum { BLOCK_LENGTH_ARGUMENT = 5 };
-    struct irl_type *iterator = irl_equal(class->name, "__deque_iterator")
-                                    ? class->type
-                                    : irl_std_inner_class(viewer, class, "__deque_iterator");
+    struct irl_type *iterator;
+    if (irl_equal(class->name, "__deque_iterator"))
+        iterator = class->type;
+    else
+        iterator = irl_std_inner_class(viewer, class, "__deque_iterator");
     const char *open = iterator ? strchr(irl_type_canonical(iterator), '<') : NULL;
     const char *text = open ? irl_std_argument_text(viewer, open + 1, BLOCK_LENGTH_ARGUMENT) : NULL;
     return text ? strtoull(text, NULL, 10) : 0;

@@ -56,8 +56,7 @@ struct irl_value irl_std_element_at(struct irl_viewer *viewer,
 /** `begin()` of a container or a string. False for any other object, and for one with trouble. */
 bool irl_std_first_position(struct irl_viewer *viewer, const struct irl_std_object *container,
                             struct irl_std_position *ret);
-struct irl_std_place irl_std_place_at(struct irl_viewer *viewer,
-                                      const struct irl_std_position *position);
+
 /** How far `at` moves for each element, at a position that is not among nodes. */
 uint64_t irl_std_stride(const struct irl_std_position *position);
 
@@ -70,3 +69,8 @@ void irl_std_judge_list_end(struct irl_viewer *viewer, const struct irl_std_posi
                             uint64_t node, struct irl_std_place *place);
 /** Whether @p position is past the last element of a vector, a deque or a string in scope. */
 bool irl_std_ends_a_variable(struct irl_viewer *viewer, const struct irl_std_position *position);
+
+// ---- In places.c ----
+
+struct irl_std_place irl_std_place_at(struct irl_viewer *viewer,
+                                      const struct irl_std_position *position);

@@ -232,8 +232,9 @@ static const char *open_deque(struct irl_viewer *viewer, struct irl_node *node,
     node->ops = &deque_ops;
     bool sound = (object->class->libcxx ? read_libcxx_deque : read_libstdcxx_deque)(
         viewer, object, deque, &node->count);
-    return sound && node->count <= IRL_STD_SIZE_LIMIT ? NULL
-                                                      : irl_std_unconstructed(viewer, object);
+    if (sound && node->count <= IRL_STD_SIZE_LIMIT)
+        return NULL;
+    return irl_std_unconstructed(viewer, object);
 }
 
 const struct irl_std_template irl_std_sequences[] = {

@@ -91,6 +91,11 @@ struct irl_std_object {
 
 /** What lasts from stop to stop. */
 struct irl_std {
+    // The upper files of this folder, for the lower ones. cxx.c sets them.
+    const struct irl_std_template *const *templates; // the tables, up to a NULL
+    struct irl_error *(*find)(struct irl_view_host *, struct irl_node *map,
+                              const struct irl_value *key, struct irl_value *ret);
+
     struct irl_table classes; // by type; and what single views have found out, by other keys
     unsigned generation;      // of the modules, for which those hold
     struct irl_type *made_iterator;

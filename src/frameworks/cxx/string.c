@@ -94,9 +94,14 @@ static bool locate(struct irl_viewer *viewer, const struct irl_std_object *objec
         return ret->length <= IRL_STD_SIZE_LIMIT;
     bool in_place = strstr(irl_type_canonical(class->type), "::__cxx11::basic_string<") != NULL;
     uint32_t terminator = 0;
-    if (!(class->libcxx ? locate_libcxx
-          : in_place    ? locate_cxx11
-                        : locate_copy_on_write)(viewer, object, ret))
+    bool is_located;
+    if (class->libcxx)
+        is_located = locate_libcxx(viewer, object, ret);
+    else if (in_place)
+        is_located = locate_cxx11(viewer, object, ret);
+    else
+        is_located = locate_copy_on_write(viewer, object, ret);
+    if (!is_located)
         return false;
     bool readable =
         irl_read(viewer->stop, ret->address + ret->length * ret->width, &terminator, ret->width);
@@ -123,8 +128,9 @@ static const char *locate_or_trouble(struct irl_viewer *viewer, const struct irl
         return irl_unknown_layout(viewer->stop, &libcxx_words);
     if (locate(viewer, object, ret))
         return NULL;
-    return irl_value_in_memory(&object->value) ? irl_std_unconstructed(viewer, object)
-                                               : irl_optimized_out;
+    if (irl_value_in_memory(&object->value))
+        return irl_std_unconstructed(viewer, object);
+    return irl_optimized_out;
 }
 
 static const char *open_string(struct irl_viewer *viewer, struct irl_node *node,

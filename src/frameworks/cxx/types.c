@@ -11,10 +11,9 @@ const char *irl_std_argument_text(struct irl_viewer *viewer, const char *argumen
         arguments = irl_argument_end(arguments);
         arguments = *arguments == ',' ? arguments + 1 : NULL;
     }
-    return arguments && *arguments && *arguments != '>'
-               ? irl_arena_strndup(viewer->arena, arguments,
-                                   irl_argument_end(arguments) - arguments)
-               : NULL;
+    if (arguments && *arguments && *arguments != '>')
+        return irl_arena_strndup(viewer->arena, arguments, irl_argument_end(arguments) - arguments);
+    return NULL;
 }
 
 static struct irl_type *argument_named(struct irl_viewer *viewer, const char *arguments,
@@ -161,10 +160,10 @@ static struct irl_type *type_for_function(struct irl_viewer *viewer, uint64_t ad
 {
     struct irl_module *module = irl_modules_at(viewer->stop->modules, address);
     Dwarf_Die function;
-    return module && !irl_equal(function_name(viewer, module, address), "") &&
-                   irl_module_function_at(module, address, &function)
-               ? sole_argument(module, function)
-               : NULL;
+    if (!module || irl_equal(function_name(viewer, module, address), "") ||
+        !irl_module_function_at(module, address, &function))
+        return NULL;
+    return sole_argument(module, function);
 }
 
 struct irl_type *irl_std_deleted_type(struct irl_viewer *viewer, const struct irl_value *deleter)

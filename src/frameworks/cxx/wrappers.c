@@ -92,10 +92,15 @@ static struct irl_value optional_target(struct irl_viewer *viewer,
                                         const struct irl_std_object *object)
 {
     struct irl_type *type = irl_std_element(viewer, object->class);
-    const char *trouble = object->words[0] > 1 ? irl_std_unconstructed(viewer, object)
-                          : !object->words[0]  ? irl_null
-                          : !type              ? irl_std_undescribed(viewer, object)
-                                               : NULL;
+    const char *trouble;
+    if (object->words[0] > 1)
+        trouble = irl_std_unconstructed(viewer, object);
+    else if (!object->words[0])
+        trouble = irl_null;
+    else if (!type)
+        trouble = irl_std_undescribed(viewer, object);
+    else
+        trouble = NULL;
     return trouble ? irl_value_trouble(viewer->stop, trouble) : irl_std_member(object, 1, type);
 }
 
@@ -124,8 +129,9 @@ static struct irl_value variant_target(struct irl_viewer *viewer,
     if (!irl_std_argument_text(viewer, object->class->arguments, object->words[0]))
         return irl_value_trouble(stop, irl_std_unconstructed(viewer, object));
     struct irl_type *type = irl_std_argument(viewer, object->class->type, object->words[0]);
-    return type ? irl_std_member(object, 1, type)
-                : irl_value_trouble(stop, irl_std_undescribed(viewer, object));
+    if (type)
+        return irl_std_member(object, 1, type);
+    return irl_value_trouble(stop, irl_std_undescribed(viewer, object));
 }
 
 static bool variant_method(struct irl_viewer *viewer, const struct irl_std_object *object,
@@ -150,9 +156,9 @@ static struct irl_value any_target(struct irl_viewer *viewer, const struct irl_s
         return irl_value_trouble(stop, irl_null);
     if (!irl_modules_is_code(stop->modules, object->words[0]))
         return irl_value_trouble(stop, irl_std_unconstructed(viewer, object));
-    struct irl_type *type = irl_std_origin_of_function(viewer, object->words[0], &origin)
-                                ? irl_std_origin_argument(viewer, &origin, 0)
-                                : NULL;
+    struct irl_type *type = NULL;
+    if (irl_std_origin_of_function(viewer, object->words[0], &origin))
+        type = irl_std_origin_argument(viewer, &origin, 0);
     if (type &&
         (irl_equal(origin.name, "_Manager_internal") || irl_equal(origin.name, "_SmallHandler")))
         return irl_std_member(object, 1, type);

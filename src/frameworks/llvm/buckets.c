@@ -46,8 +46,9 @@ static struct irl_entry bucket_element(struct irl_viewer *viewer, struct irl_nod
                 viewer->stop,
                 irl_invalid(viewer->stop, "the table has fewer entries than its size"))};
     uint64_t bucket = buckets->live.at[index];
-    return buckets->entry ? buckets->entry(viewer, buckets, bucket)
-                          : irl_llvm_pair_at(&buckets->pair, bucket);
+    if (buckets->entry)
+        return buckets->entry(viewer, buckets, bucket);
+    return irl_llvm_pair_at(&buckets->pair, bucket);
 }
 
 static void print_unsure(struct irl_printer *printer, struct irl_node *node)

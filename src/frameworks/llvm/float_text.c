@@ -82,10 +82,10 @@ bool irl_apfloat_short_text(struct irl_buf *into, struct irl_apfloat number)
 void irl_apfloat_text(struct irl_buf *into, struct irl_apfloat number)
 {
     struct irl_float_parts parts = irl_float_split(number);
-    if (parts.class == IRL_NAN || parts.class == IRL_INFINITE) {
-        irl_buf_puts(into, parts.class == IRL_NAN ? "NaN" : parts.negative ? "-Inf" : "+Inf");
-        return;
-    }
+    if (parts.class == IRL_NAN)
+        return irl_buf_puts(into, "NaN");
+    if (parts.class == IRL_INFINITE)
+        return irl_buf_puts(into, parts.negative ? "-Inf" : "+Inf");
     int precision = (int)number.format->precision, most = 2 + precision * 59 / 196;
     struct decimal text = to_decimal(parts, precision, most);
     int whole = text.count + text.power; // digits before the point

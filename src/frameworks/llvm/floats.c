@@ -111,8 +111,9 @@ static struct irl_float_parts split_pair(__uint128_t bits)
 
 struct irl_float_parts irl_float_split(struct irl_apfloat number)
 {
-    return number.format == double_double ? split_pair(number.bits)
-                                          : split_single(number.format, number.bits);
+    if (number.format == double_double)
+        return split_pair(number.bits);
+    return split_single(number.format, number.bits);
 }
 
 static __uint128_t join(const struct irl_float_format *format, struct irl_float_parts parts)
@@ -203,8 +204,9 @@ const char *irl_apfloat_read(struct irl_stop *stop, uint64_t address, struct irl
     ret->format = format_at(stop, stored.semantics);
     if (!ret->format)
         return irl_invalid(stop, "no known float format; moved from, or not constructed");
-    return ret->format == double_double ? read_pair(stop, stored.significand, ret)
-                                        : read_single(stop, &stored, ret);
+    if (ret->format == double_double)
+        return read_pair(stop, stored.significand, ret);
+    return read_single(stop, &stored, ret);
 }
 
 // The later place first: padding may hold a stale format, while a significand points to none.
@@ -223,8 +225,10 @@ long double irl_apfloat_real(struct irl_apfloat number)
 {
     struct irl_float_parts parts = irl_float_split(number);
     int power = parts.exponent - (int)number.format->precision + 1;
-    long double size = parts.class == IRL_NAN        ? NAN
-                       : parts.class == IRL_INFINITE ? INFINITY
-                                                     : ldexpl(parts.significand, power);
+    long double size = ldexpl(parts.significand, power);
+    if (parts.class == IRL_NAN)
+        size = NAN;
+    else if (parts.class == IRL_INFINITE)
+        size = INFINITY;
     return parts.negative ? -size : size;
 }

@@ -7,7 +7,7 @@
 // ---- Layouts ----
 
 // Each member: its name here, its class and name in LLVM, its number of bits, and what confirms it
-// in a live object (ir_members.c). The program's own code tells where the others are
+// in a live object (ir_checks.c). The program's own code tells where the others are
 // (ir_derive.c).
 #define IRL_LL_MEMBERS(X)                                                                          \
     X(ID, "Value", "SubclassID", 8, NULL)                                                          \
@@ -131,6 +131,7 @@ struct irl_ll_copy {
     struct irl_module *module; // NULL if no symbol of it is left
     struct irl_findings *findings;
     struct irl_ll_study *study;
+    const struct irl_ll_checks *checks;
     struct irl_finding members[LL_MEMBER_COUNT]; // those that are settled
 };
 
@@ -144,6 +145,27 @@ struct irl_ll {
     const struct irl_fact *unsettled;
     uint64_t context; // the last that was found sound
 };
+
+enum {
+    IRL_LL_REACH = 512, // how far into an object a member is looked for
+    IRL_LL_NEXT = 8,    // of an ilist's two links, the one that goes forward
+};
+
+/** A place in a live object, which may be that of a member. */
+struct irl_ll_trial {
+    struct irl_ll *ll;
+    enum irl_ll_member member;
+    uint64_t object, at;
+    uint64_t word; // that is there
+};
+
+/** A check reads members, and reading a member may need its check. So they are in a table. */
+struct irl_ll_checks {
+    bool (*holds[LL_MEMBER_COUNT])(const struct irl_ll_trial *); // NULL for one that has none
+    bool (*has_empty_list)(struct irl_ll *, uint64_t object);
+};
+
+extern const struct irl_ll_checks irl_ll_checks;
 
 /** Those that are loaded. There is always one, which without symbols has only debug info. */
 const irl_ll_copy_list *irl_ll_copies(struct irl_viewer *viewer);
@@ -162,6 +184,10 @@ int irl_ll_number_of(const char *const names[static IRL_LL_ID_LIMIT], const char
 
 /** Notes that what @p topic tells is needed, and is not known. */
 void irl_ll_doubt(struct irl_ll *ll, enum irl_ll_topic topic);
+/** The same for any fact. */
+void irl_ll_miss(struct irl_ll *ll, const struct irl_fact *fact);
+/** The class of the objects in @p list, or NULL if that member is no list. */
+const char *irl_ll_element_of(enum irl_ll_member list);
 /** Whether @p topic is settled. If not, it is doubted. */
 bool irl_ll_need(struct irl_ll *ll, enum irl_ll_topic topic);
 /** The mark for what is unsettled, which it clears; or NULL. */
@@ -242,6 +268,8 @@ struct irl_ll_writer {
     int depth;
     irl_addresses structs; // the named ones that were written, each once
     struct irl_table seen;
+    // For `%V` and `%A`. A constant's text is written with irl_ll_write() in its turn.
+    void (*write_operand)(struct irl_ll_writer *, uint64_t value);
 };
 
 static inline bool irl_ll_has_room(const struct irl_ll_writer *out)
@@ -264,6 +292,8 @@ void irl_ll_write_operand(struct irl_ll_writer *out, uint64_t value);
 enum irl_ll_member irl_ll_number_member(const char *kind);
 /** Operands from @p first up to @p end, each after its type. */
 void irl_ll_write_operands(struct irl_ll_writer *out, uint64_t user, uint64_t first, uint64_t end);
+/** Writes the word for each bit that is set, each after a space. Gives the bits with none. */
+uint64_t irl_ll_write_flags(struct irl_ll_writer *out, uint64_t bits, const char *words);
 /** The opcode and its flags, of an instruction or a constant expression. */
 void irl_ll_write_opcode(struct irl_ll_writer *out, uint64_t value);
 void irl_ll_write_instruction(struct irl_ll_writer *out, uint64_t instruction);

@@ -315,9 +315,11 @@ static bool packs_bits_as_usual(struct irl_specimens *lab)
         uint64_t function = irl_specimens_function(lab, accessors[i].function);
         if (!function)
             continue;
-        struct irl_ll_place place = accessors[i].is_setter
-                                        ? bit_set_by(lab, function, accessors[i].opcode, true)
-                                        : bit_read_by(lab, function, accessors[i].opcode);
+        struct irl_ll_place place;
+        if (accessors[i].is_setter)
+            place = bit_set_by(lab, function, accessors[i].opcode, true);
+        else
+            place = bit_read_by(lab, function, accessors[i].opcode);
         if (!place.known || place.bit != lab->study->members[LL_ID].bit + accessors[i].bit)
             return false;
     }

@@ -213,7 +213,7 @@ static struct irl_error *apply(struct irl_view_host *host, const struct irl_call
     const struct irl_node *row = irl_open(host->viewer, value);
     struct irl_value whole = *value;
     if (use != ITSELF && row->trouble)
-        return irl_fail("%s: the value is %s", call->name, row->trouble);
+        return irl_fail_on(row->trouble, "%s: the value", call->name);
     if (use == AT)
         return host->host.ops->index(&host->host, &whole, call->arguments, true, value);
     if (use != ITSELF)

@@ -51,7 +51,9 @@ static void write_signature(struct irl_ll_writer *out, uint64_t function)
             irl_ll_write(out, i < arguments.count ? " %V" : " %%%u",
                          i < arguments.count ? arguments.at[i] : i);
     }
-    irl_ll_write(out, !irl_ll_get(ll, type, LL_TYPE_DATA) ? ")" : count > 1 ? ", ...)" : "...)");
+    if (irl_ll_get(ll, type, LL_TYPE_DATA)) // it takes any further arguments
+        irl_ll_write(out, count > 1 ? ", ..." : "...");
+    irl_ll_write(out, ")");
     irl_ll_write(out, address_word(ll, function) ? " %s" : "", address_word(ll, function));
     // A function with a prefix or a prologue, but no personality, has a null in its place.
     uint64_t personality = irl_ll_operand(ll, function, 0);

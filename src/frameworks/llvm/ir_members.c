@@ -1,27 +1,8 @@
 // Where the members of LLVM's IR classes are. Debug info tells, or else the study of the program's
-// code, or else the object that is being read: a pointer there must lead to the right kind of
-// thing.
+// code, or else the object that is being read (ir_checks.c).
 #include "ir.h"
 
-#include "buckets.h"
-
-enum {
-    WORD = 8,
-    NEXT = 8,          // of an ilist's two links, the one that goes forward
-    LINK_FLAGS = 7,    // the other one's low bits
-    REACH = 512,       // how far into an object a member is looked for
-    LINKS_REACH = 160, // and its links
-    ENTRY_KEY = 16,    // in a StringMapEntry of a pointer
-    RING_LIMIT = 1 << 22,
-};
-
-/** A place in a live object, which may be that of a member. */
-struct trial {
-    struct irl_ll *ll;
-    enum irl_ll_member member;
-    uint64_t object, at;
-    uint64_t word; // that is there
-};
+enum { WORD = 8 };
 
 uint64_t irl_ll_word(struct irl_ll *ll, uint64_t address)
 {
@@ -29,9 +10,7 @@ uint64_t irl_ll_word(struct irl_ll *ll, uint64_t address)
     return irl_read_word(ll->stop, address, &word) ? word : 0;
 }
 
-// ---- Lists ----
-
-static const char *element_of(enum irl_ll_member list)
+const char *irl_ll_element_of(enum irl_ll_member list)
 {
     static const char *const kinds[LL_MEMBER_COUNT] = {
         [LL_INSTRUCTIONS] = "Instruction", [LL_BLOCKS] = "BasicBlock",
@@ -40,278 +19,23 @@ static const char *element_of(enum irl_ll_member list)
     return kinds[list];
 }
 
-/** Whether both neighbours of the links at @p link lead back to them. */
-static bool is_link(struct irl_ll *ll, uint64_t link)
-{
-    uint64_t before = irl_ll_word(ll, link) & ~(uint64_t)LINK_FLAGS;
-    uint64_t after = irl_ll_word(ll, link + NEXT);
-    return before && after && irl_ll_word(ll, before + NEXT) == link &&
-           (irl_ll_word(ll, after) & ~(uint64_t)LINK_FLAGS) == link;
-}
-
-static bool has_type_between(struct irl_ll *ll, uint64_t first, uint64_t end)
-{
-    for (uint64_t at = first; at < end; at += WORD)
-        if (irl_ll_is_type(ll, irl_ll_word(ll, at)))
-            return true;
-    return false;
-}
-
-/** A global has a second type, and what is around that may look like a value too. */
-static bool is_global_before(struct irl_ll *ll, uint64_t start, uint64_t link)
-{
-    return irl_ll_is_global(ll, start) &&
-           irl_equal(irl_ll_type_kind(ll, irl_ll_get(ll, start, LL_TYPE)), "Pointer") &&
-           has_type_between(ll, irl_ll_address(ll, start, LL_TYPE) + WORD, link);
-}
-
-// A value's links come before any list of its own.
-uint64_t irl_ll_linked_value(const struct irl_ll *ll, uint64_t link, const char *kind)
-{
-    static const char locals[] = "Instruction BasicBlock";
-    struct irl_ll trying = *ll;
-    for (uint64_t start = link - WORD; link - start <= LINKS_REACH; start -= WORD) {
-        const char *found = irl_ll_kind(&trying, start);
-        if (irl_among(kind, locals) ? irl_among(found, locals)
-                                    : is_global_before(&trying, start, link))
-            return irl_equal(found, kind) ? start : 0;
-        if (is_link(&trying, start))
-            break;
-    }
-    return 0;
-}
-
-static bool has_empty_list(struct irl_ll *ll, uint64_t owner)
-{
-    for (uint64_t at = owner; at < owner + LINKS_REACH; at += WORD)
-        if (irl_ll_word(ll, at + NEXT) == at && is_link(ll, at))
-            return true;
-    return false;
-}
-
-static bool heads_list(const struct trial *it)
-{
-    uint64_t first = irl_ll_word(it->ll, it->at + NEXT);
-    if (first == it->at || !is_link(it->ll, it->at))
-        return false;
-    uint64_t element = irl_ll_linked_value(it->ll, first, element_of(it->member));
-    if (!element)
-        return false;
-    // The list may belong to the next object on the heap, and then so does its element.
-    uint64_t end = irl_ll_is_global(it->ll, element) ? first : element + LINKS_REACH;
-    for (uint64_t at = element; at < end; at += WORD)
-        if (irl_ll_word(it->ll, at) == it->object)
-            return true;
-    return false;
-}
-
-static bool is_in_list(const struct trial *it, const char *owner, enum irl_ll_member list)
-{
-    irl_addresses elements = {0};
-    if (!irl_ll_is(it->ll, it->word, owner))
-        return false;
-    irl_ll_list(it->ll, it->word, list, &elements);
-    IRL_EACH(element, &elements)
-        if (*element == it->object)
-            return true;
-    return false;
-}
-
-static bool leads_to_own_block(const struct trial *it)
-{
-    return is_in_list(it, "BasicBlock", LL_INSTRUCTIONS);
-}
-
-static bool leads_to_own_function(const struct trial *it)
-{
-    return is_in_list(it, "Function", LL_BLOCKS);
-}
-
-/** The ring that the global is in passes through the module. */
-static bool leads_to_own_module(const struct trial *it)
-{
-    struct irl_ll *ll = it->ll;
-    if (!irl_ll_is_module(ll, it->word))
-        return false;
-    uint64_t own = it->object;
-    while (own < it->object + LINKS_REACH && !is_link(ll, own))
-        own += WORD;
-    uint64_t link = own;
-    for (unsigned steps = 0; steps < RING_LIMIT && is_link(ll, link); steps++) {
-        link = irl_ll_word(ll, link + NEXT);
-        if (link == own || link - it->word < LINKS_REACH)
-            return link != own;
-    }
-    return false;
-}
-
-// ---- Pointers ----
-
-static bool leads_to_use(const struct trial *it)
-{
-    struct irl_ll_use use;
-    return irl_read(it->ll->stop, it->word, &use, sizeof use) && use.value == it->object &&
-           use.back == it->at;
-}
-
-static bool leads_to_function(const struct trial *it)
-{
-    return irl_ll_is(it->ll, it->word, "Function");
-}
-
-static bool leads_to_block(const struct trial *it)
-{
-    return irl_ll_is(it->ll, it->word, "BasicBlock");
-}
-
-static bool leads_to_own_argument(const struct trial *it)
-{
-    return irl_ll_is(it->ll, it->word, "Argument") && irl_ll_parent(it->ll, it->word) == it->object;
-}
-
-static bool leads_to_second_type(const struct trial *it)
-{
-    if (it->at <= irl_ll_address(it->ll, it->object, LL_TYPE) || !irl_ll_is_type(it->ll, it->word))
-        return false;
-    return it->member != LL_CALLED_TYPE ||
-           irl_equal(irl_ll_type_kind(it->ll, it->word), "Function");
-}
-
-bool irl_ll_has_module_lists(struct irl_ll *ll, uint64_t module)
-{
-    unsigned lists = 0;
-    for (uint64_t at = module; at < module + LINKS_REACH; at += WORD)
-        lists += is_link(ll, at);
-    return lists >= 4;
-}
-
-static bool leads_to_context(const struct trial *it)
-{
-    return it->at - it->object < LINKS_REACH && irl_ll_is_context(it->ll, it->word) &&
-           irl_ll_has_module_lists(it->ll, it->object);
-}
-
-static bool leads_to_mask(const struct trial *it)
-{
-    struct irl_ll *ll = it->ll;
-    if (!irl_ll_is_value(ll, it->word))
-        return false;
-    uint64_t mask = irl_ll_get(ll, it->word, LL_TYPE), result = irl_ll_get(ll, it->object, LL_TYPE);
-    return irl_ends_with(irl_ll_type_kind(ll, mask), "Vector") &&
-           irl_ll_get(ll, mask, LL_VECTOR_LENGTH) == irl_ll_get(ll, result, LL_VECTOR_LENGTH);
-}
-
-static bool leads_to_own_entry(const struct trial *it)
-{
-    return irl_ll_word(it->ll, it->word + WORD) == it->object &&
-           irl_llvm_is_string_entry(it->ll->stop, it->word, ENTRY_KEY);
-}
-
-/** The bytes are the key of an entry, in the table that makes such constants unique. */
-static bool leads_to_own_data(const struct trial *it)
-{
-    struct irl_ll *ll = it->ll;
-    uint64_t type = irl_ll_get(ll, it->object, LL_TYPE), entry = it->word - ENTRY_KEY;
-    bool is_array = irl_equal(irl_ll_type_kind(ll, type), "Array");
-    uint64_t count = irl_ll_get(ll, type, is_array ? LL_ARRAY_LENGTH : LL_VECTOR_LENGTH);
-    uint64_t size = irl_ll_word(ll, entry);
-    return count && size && size % count == 0 && size / count <= WORD &&
-           irl_ll_is_value(ll, irl_ll_word(ll, entry + WORD));
-}
-
-// ---- Members that are classes ----
-
-static bool is_own_integer(const struct trial *it)
-{
-    struct irl_ll *ll = it->ll;
-    struct irl_apint number;
-    uint64_t type = irl_ll_scalar_type(ll, irl_ll_get(ll, it->object, LL_TYPE));
-    return it->at > irl_ll_address(ll, it->object, LL_USES) &&
-           (uint32_t)irl_ll_word(ll, it->at + WORD) == irl_ll_get(ll, type, LL_TYPE_DATA) &&
-           !irl_apint_read(ll->stop, it->at, &number);
-}
-
-static bool is_float(const struct trial *it)
-{
-    struct irl_apfloat number;
-    return !irl_apfloat_read_padded(it->ll->stop, it->at, NULL, &number);
-}
-
-/** A SmallVector of four in itself, or one that has outgrown that. */
-static bool is_index_vector(const struct trial *it)
-{
-    enum { HEAD = 16, INLINE = 4, INDEX_LIMIT = 1024 };
-    uint64_t counts = irl_ll_word(it->ll, it->at + WORD);
-    uint32_t size = (uint32_t)counts, capacity = counts >> 32;
-    if (!size || size > capacity || capacity > INDEX_LIMIT)
-        return false;
-    return it->word == it->at + HEAD || (size > INLINE && irl_is_readable(it->ll->stop, it->word));
-}
-
-static uint64_t string_size(struct irl_ll *ll)
-{
-    return irl_type_size(irl_llvm_std_string(ll->viewer, 0).type);
-}
-
-static bool is_string(struct irl_ll *ll, uint64_t address)
-{
-    struct irl_value value = irl_llvm_std_string(ll->viewer, address);
-    const struct irl_node *string = irl_open(ll->viewer, &value);
-    if (string->trouble || !string->string ||
-        strlen(string->string->text) != string->string->length)
-        return false;
-    // One that does not hold its characters itself has been longer than that would allow.
-    uint64_t data = irl_ll_word(ll, address), room = irl_ll_word(ll, address + 2 * WORD);
-    bool is_inline = string->string->units_at - address < string_size(ll);
-    uint8_t end = 1;
-    irl_read(ll->stop, string->string->units_at + string->string->units, &end, 1);
-    return !end && (is_inline || data != string->string->units_at ||
-                    (room >= string->string->units && room < INT32_MAX));
-}
-
-/** Whether the member is number @p index of exactly @p count strings in a row. */
-static bool is_among_strings(const struct trial *it, uint64_t index, uint64_t count)
-{
-    uint64_t size = string_size(it->ll), first = it->at - index * size;
-    for (uint64_t i = 0; i < count; i++)
-        if (first < it->object || !is_string(it->ll, first + i * size))
-            return false;
-    return !is_string(it->ll, first - size) && !is_string(it->ll, first + count * size);
-}
-
-static bool is_module_string(const struct trial *it)
-{
-    return is_among_strings(it, it->member - LL_MODULE_NAME, 3);
-}
-
-static bool is_assembly_member(const struct trial *it)
-{
-    return is_among_strings(it, it->member - LL_ASM_TEXT, 2);
-}
-
 // ---- Settling ----
-
-struct member {
-    struct irl_fact fact;
-    bool (*holds)(const struct trial *);
-};
 
 static bool derive_member(const struct irl_probe *probe, uint64_t *ret);
 static bool check_member(const struct irl_probe *probe, uint64_t offset);
 
 #define DESCRIBE(name, class, member_name, bit_count, holds)                                       \
-    {{.class_name = "llvm::" class,                                                                \
-      .member = (member_name),                                                                     \
-      .bits = (bit_count),                                                                         \
-      .derive = derive_member,                                                                     \
-      .candidates = {0, REACH, WORD},                                                              \
-      .check = check_member},                                                                      \
-     holds},
-static const struct member members[] = {IRL_LL_MEMBERS(DESCRIBE)};
+    {.class_name = "llvm::" class,                                                                 \
+     .member = (member_name),                                                                      \
+     .bits = (bit_count),                                                                          \
+     .derive = derive_member,                                                                      \
+     .candidates = {0, IRL_LL_REACH, WORD},                                                        \
+     .check = check_member},
+static const struct irl_fact members[] = {IRL_LL_MEMBERS(DESCRIBE)};
 
 static enum irl_ll_member member_of(const struct irl_fact *fact)
 {
-    return IRL_CONTAINER(fact, struct member, fact) - members;
+    return fact - members;
 }
 
 static bool derive_member(const struct irl_probe *probe, uint64_t *ret)
@@ -325,16 +49,18 @@ static bool derive_member(const struct irl_probe *probe, uint64_t *ret)
 static bool holds_at(const struct irl_probe *probe, uint64_t offset)
 {
     struct irl_ll ll = *(struct irl_ll *)probe->context; // most trials are of garbage
-    struct trial it = {&ll, member_of(probe->fact), probe->witness, probe->witness + offset};
+    struct irl_ll_trial it = {&ll, member_of(probe->fact), probe->witness, probe->witness + offset};
     ll.unsettled = NULL;
-    return irl_read_word(ll.stop, it.at, &it.word) && members[it.member].holds(&it) &&
+    return irl_read_word(ll.stop, it.at, &it.word) && ll.copy->checks->holds[it.member](&it) &&
            !ll.unsettled;
 }
 
 // Only the first place counts, since a later one may be in the next object on the heap.
 static bool check_member(const struct irl_probe *probe, uint64_t offset)
 {
-    if (!probe->witness || !members[member_of(probe->fact)].holds || !holds_at(probe, offset))
+    const struct irl_ll *ll = probe->context;
+    if (!probe->witness || !ll->copy->checks->holds[member_of(probe->fact)] ||
+        !holds_at(probe, offset))
         return false;
     for (uint64_t earlier = 0; earlier < offset; earlier += WORD)
         if (holds_at(probe, earlier))
@@ -349,7 +75,7 @@ static const struct irl_finding *settle(struct irl_ll *ll, uint64_t witness,
     struct irl_finding *kept = &ll->copy->members[member];
     if (irl_finding_has_value(kept))
         return kept;
-    const struct irl_fact *fact = &members[member].fact;
+    const struct irl_fact *fact = &members[member];
     struct irl_type *class = irl_ll_described(ll, fact->class_name + strlen("llvm::"));
     struct irl_probe probe = {ll->viewer, ll->stop, fact, witness, ll};
     *kept = irl_fact_settle(ll->copy->findings, &probe, class);
@@ -358,7 +84,7 @@ static const struct irl_finding *settle(struct irl_ll *ll, uint64_t witness,
     return irl_finding_has_value(kept) ? kept : NULL;
 }
 
-static void miss(struct irl_ll *ll, const struct irl_fact *fact)
+void irl_ll_miss(struct irl_ll *ll, const struct irl_fact *fact)
 {
     if (!ll->unsettled)
         ll->unsettled = fact;
@@ -372,8 +98,8 @@ static bool is_shown_null(struct irl_ll *ll, uint64_t object, enum irl_ll_member
 {
     if (ll->copy->members[member].source == IRL_FACT_ABSENT || irl_interrupted())
         return false;
-    if (element_of(member))
-        return has_empty_list(ll, object) && irl_ll_need(ll, LL_VALUE_IDS);
+    if (irl_ll_element_of(member))
+        return ll->copy->checks->has_empty_list(ll, object) && irl_ll_need(ll, LL_VALUE_IDS);
     return member == LL_USES || member == LL_ARGUMENTS || member == LL_STRUCT_NAME ||
            member == LL_CONTEXT || member == LL_INSTRUCTION_PARENT || member == LL_BLOCK_PARENT ||
            member == LL_GLOBAL_PARENT;
@@ -384,7 +110,7 @@ static const struct irl_finding *require(struct irl_ll *ll, uint64_t object,
 {
     const struct irl_finding *finding = settle(ll, object, member);
     if (!finding && object && !is_shown_null(ll, object, member))
-        miss(ll, &members[member].fact);
+        irl_ll_miss(ll, &members[member]);
     return finding;
 }
 
@@ -404,46 +130,7 @@ uint64_t irl_ll_get(struct irl_ll *ll, uint64_t object, enum irl_ll_member membe
 bool irl_ll_is_empty(struct irl_ll *ll, uint64_t owner, enum irl_ll_member list)
 {
     uint64_t head = irl_ll_address(ll, owner, list);
-    return !head || irl_ll_word(ll, head + NEXT) == head;
-}
-
-const char *irl_ll_list(struct irl_ll *ll, uint64_t owner, enum irl_ll_member list,
-                        irl_addresses *into)
-{
-    if (irl_ll_is_empty(ll, owner, list))
-        return NULL;
-    uint64_t head = irl_ll_address(ll, owner, list), first = irl_ll_word(ll, head + NEXT), link_at;
-    struct irl_type *class = irl_ll_described(ll, element_of(list));
-    if (!class || !irl_llvm_described_links(class, NULL, &link_at)) {
-        uint64_t element = irl_ll_linked_value(ll, first, element_of(list));
-        if (!element)
-            return irl_invalid(ll->stop, "the list is broken after 0 elements");
-        link_at = first - element;
-    }
-    return irl_llvm_walk(ll->stop, first, head, link_at, into);
-}
-
-static bool is_next_argument(const struct irl_probe *probe, uint64_t size)
-{
-    struct irl_ll ll = *(struct irl_ll *)probe->context;
-    for (uint64_t at = WORD; at <= size; at += WORD)
-        if (irl_ll_is(&ll, probe->witness + at, "Argument"))
-            return at == size &&
-                   irl_ll_parent(&ll, probe->witness + at) == irl_ll_parent(&ll, probe->witness);
-    return false;
-}
-
-uint64_t irl_ll_argument_size(struct irl_ll *ll, uint64_t argument)
-{
-    static const struct irl_fact size = {.class_name = "llvm::Argument",
-                                         .candidates = {WORD, LINKS_REACH, WORD},
-                                         .check = is_next_argument};
-    struct irl_probe probe = {ll->viewer, ll->stop, &size, argument, ll};
-    struct irl_finding finding =
-        irl_fact_settle(ll->copy->findings, &probe, irl_ll_described(ll, "Argument"));
-    if (!irl_finding_has_value(&finding))
-        miss(ll, &size);
-    return finding.value;
+    return !head || irl_ll_word(ll, head + IRL_LL_NEXT) == head;
 }
 
 // ---- The facts that are no member's offset ----
@@ -476,7 +163,7 @@ static bool derive_topic(const struct irl_probe *probe, uint64_t *ret)
 
 void irl_ll_doubt(struct irl_ll *ll, enum irl_ll_topic topic)
 {
-    miss(ll, &topics[topic]);
+    irl_ll_miss(ll, &topics[topic]);
 }
 
 bool irl_ll_need(struct irl_ll *ll, enum irl_ll_topic topic)
@@ -501,7 +188,7 @@ void irl_ll_settle_study(struct irl_ll *ll)
     }
     // A program that links no code for a class has no object of it either.
     for (enum irl_ll_member member = 0; member < LL_MEMBER_COUNT; member++)
-        if (!members[member].holds &&
-            irl_among(members[member].fact.class_name, "llvm::Value llvm::Type"))
+        if (!ll->copy->checks->holds[member] &&
+            irl_among(members[member].class_name, "llvm::Value llvm::Type"))
             settle(ll, 0, member);
 }

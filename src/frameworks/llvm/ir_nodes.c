@@ -35,19 +35,15 @@ bool irl_ll_is_class(const char *name)
            irl_among(name, value_classes);
 }
 
-struct irl_value irl_ll_pointer(struct irl_viewer *viewer, const char *class, uint64_t address)
-{
-    return irl_value_from_bits(viewer->stop, irl_type_pointer_to(irl_ll_class(viewer, class)),
-                               address);
-}
-
 /** Prints what @p write gives, as one line unless it is a document. */
 static void print_with(struct irl_printer *printer, struct irl_node *node,
                        void (*write)(struct irl_ll_writer *, uint64_t))
 {
     bool whole = irl_printer_style(printer)->whole;
     struct irl_ll ll = irl_ll_reader(irl_printer_viewer(printer), node->data);
-    struct irl_ll_writer out = {.ll = &ll, .limit = whole ? IRL_DOCUMENT_LIMIT : LINE_LIMIT};
+    struct irl_ll_writer out = {.ll = &ll,
+                                .limit = whole ? IRL_DOCUMENT_LIMIT : LINE_LIMIT,
+                                .write_operand = irl_ll_write_operand};
     irl_ll_write_or_mark(&out, node->identity, write);
     if (!irl_ll_has_room(&out))
         irl_ll_write(&out, whole ? "\n<the rest is left out>" : IRL_ELLIPSIS);
@@ -94,8 +90,11 @@ static void print_value(struct irl_printer *printer, struct irl_node *node)
     uint64_t value = node->identity;
     const char *kind = irl_ll_kind(&ll, value);
     bool is_instruction = irl_equal(kind, "Instruction"), is_global = irl_ll_is_global(&ll, value);
-    bool named = is_instruction ? !irl_ll_is_void(&ll, value)
-                                : is_global || irl_among(kind, "Argument BasicBlock");
+    bool named;
+    if (is_instruction)
+        named = !irl_ll_is_void(&ll, value);
+    else
+        named = is_global || irl_among(kind, "Argument BasicBlock");
     if (named && !style->own_row && !style->whole)
         print_with(printer, node, irl_ll_write_operand);
     else if (is_instruction)
@@ -143,21 +142,6 @@ static void print_module(struct irl_printer *printer, struct irl_node *node)
         irl_print(printer, " ");
         irl_print_value(printer, &functions, (struct irl_style){0});
     }
-}
-
-const char *irl_ll_instruction_class(struct irl_arena *arena, const char *opcode)
-{
-    static const char *const classes[][2] = {
-        {"Ret", "ReturnInst"},      {"Br", "BranchInst"},      {"CleanupRet", "CleanupReturnInst"},
-        {"PHI", "PHINode"},         {"FNeg", "UnaryOperator"}, {"CatchRet", "CatchReturnInst"},
-        {"UserOp1", "Instruction"}, {"UserOp2", "Instruction"}};
-    for (size_t i = 0; i < IRL_COUNT(classes); i++)
-        if (irl_equal(classes[i][0], opcode))
-            return classes[i][1];
-    if (irl_ll_is_binary(opcode))
-        return "BinaryOperator";
-    // Only its mnemonic is known of an opcode that is in small letters.
-    return isupper((unsigned char)*opcode) ? IRL_JOIN(arena, opcode, "Inst") : "Instruction";
 }
 
 /**

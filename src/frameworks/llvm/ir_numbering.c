@@ -49,14 +49,6 @@ static const char *without_mark(const char *word)
     return word + (*word == '?');
 }
 
-int irl_ll_number_of(const char *const names[static IRL_LL_ID_LIMIT], const char *name)
-{
-    for (int i = 0; i < IRL_LL_ID_LIMIT; i++)
-        if (irl_equal(names[i], name))
-            return i;
-    return -1;
-}
-
 // ---- From enums in the debug info ----
 
 static bool read_enum(struct irl_specimens *lab, const char **into, const char *name,

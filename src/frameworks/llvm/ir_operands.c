@@ -34,9 +34,9 @@ static uint64_t widen(uint32_t bits)
     double wide = narrow;
     uint64_t result;
     memcpy(&result, &wide, sizeof result);
-    return wide == wide ? result
-                        : (uint64_t)(bits >> 31) << 63 | UINT64_C(0x7ff) << 52 |
-                              (uint64_t)(bits & 0x7fffff) << 29;
+    if (wide == wide)
+        return result;
+    return (uint64_t)(bits >> 31) << 63 | UINT64_C(0x7ff) << 52 | (uint64_t)(bits & 0x7fffff) << 29;
 }
 
 static void write_hex(struct irl_ll_writer *out, __uint128_t bits, unsigned width)
@@ -128,10 +128,11 @@ static void write_number(struct irl_ll_writer *out, uint64_t value, enum irl_ll_
     uint64_t address = irl_ll_address(ll, value, member);
     struct irl_apint integer;
     struct irl_apfloat real;
-    const char *trouble =
-        member == LL_REAL
-            ? irl_apfloat_read_padded(ll->stop, address, irl_ll_float_format(ll, lane), &real)
-            : irl_apint_read(ll->stop, address, &integer);
+    const char *trouble;
+    if (member == LL_REAL)
+        trouble = irl_apfloat_read_padded(ll->stop, address, irl_ll_float_format(ll, lane), &real);
+    else
+        trouble = irl_apint_read(ll->stop, address, &integer);
     if (trouble) {
         irl_ll_write(out, "%s", trouble);
         return;
@@ -170,7 +171,8 @@ static void write_data(struct irl_ll_writer *out, uint64_t value, bool is_array)
         return;
     }
     bool splat = !is_array && ll->study->writes_splats && is_repeated(ll->stop, data, size, count);
-    irl_ll_write(out, splat ? "splat (" : is_array ? "[" : "<");
+    const char *open = is_array ? "[" : "<", *close = is_array ? "]" : ">";
+    irl_ll_write(out, splat ? "splat (" : open);
     for (uint64_t i = 0; i < (splat ? 1 : count) && irl_ll_has_room(out); i++) {
         irl_ll_write(out, "%s%T ", i ? ", " : "", element);
         if (!irl_read(ll->stop, data + i * size, bytes, size))
@@ -180,7 +182,7 @@ static void write_data(struct irl_ll_writer *out, uint64_t value, bool is_array)
         else
             write_integer(out, (struct irl_apint){size * 8, bytes}, false);
     }
-    irl_ll_write(out, splat ? ")" : is_array ? "]" : ">");
+    irl_ll_write(out, splat ? ")" : close);
 }
 
 void irl_ll_write_operands(struct irl_ll_writer *out, uint64_t user, uint64_t first, uint64_t end)

@@ -40,7 +40,10 @@ static void write_nested(struct irl_ll_writer *out, char conversion, uint64_t ob
     out->depth++;
     if (conversion == 'A' && irl_ll_kind(out->ll, object))
         irl_ll_write(out, "%T ", irl_ll_get(out->ll, object, LL_TYPE));
-    (conversion == 'T' ? irl_ll_write_type : irl_ll_write_operand)(out, object);
+    if (conversion == 'T')
+        irl_ll_write_type(out, object);
+    else
+        out->write_operand(out, object);
     out->depth--;
 }
 
@@ -107,9 +110,9 @@ void irl_ll_write_struct_body(struct irl_ll_writer *out, uint64_t type)
 const struct irl_node *irl_ll_struct_name(struct irl_ll *ll, uint64_t type)
 {
     uint64_t entry = irl_ll_get(ll, type, LL_STRUCT_NAME), length;
-    return entry && irl_read_word(ll->stop, entry, &length)
-               ? irl_string_at(ll->viewer, entry + ENTRY_SIZE, length).node
-               : NULL;
+    if (!entry || !irl_read_word(ll->stop, entry, &length))
+        return NULL;
+    return irl_string_at(ll->viewer, entry + ENTRY_SIZE, length).node;
 }
 
 static void write_struct(struct irl_ll_writer *out, uint64_t type)
@@ -172,7 +175,9 @@ void irl_ll_write_type(struct irl_ll_writer *out, uint64_t type)
     } else if (irl_equal(kind, "Function")) {
         irl_ll_write(out, "%T (", first);
         write_parts(out, type, 1);
-        irl_ll_write(out, !data ? ")" : irl_ll_type_part(ll, type, 1) ? ", ...)" : "...)");
+        if (data) // it takes any further arguments
+            irl_ll_write(out, irl_ll_type_part(ll, type, 1) ? ", ..." : "...");
+        irl_ll_write(out, ")");
     } else if (irl_equal(kind, "TargetExt")) {
         write_target(out, type);
     } else if (irl_equal(kind, "TypedPointer")) {

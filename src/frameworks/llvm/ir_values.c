@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-enum { WORD = 8, USE_SIZE = sizeof(struct irl_ll_use), ARGUMENT_LIMIT = 1 << 20 };
+enum { WORD = 8, USE_SIZE = sizeof(struct irl_ll_use) };
 
 // A context is one pointer, to an object that holds the common types.
 bool irl_ll_is_context(struct irl_ll *ll, uint64_t context)
@@ -21,12 +21,6 @@ bool irl_ll_is_context(struct irl_ll *ll, uint64_t context)
         return false;
     ll->context = context;
     return true;
-}
-
-bool irl_ll_is_module(struct irl_ll *ll, uint64_t module)
-{
-    return module % WORD == 0 && irl_ll_is_context(ll, irl_ll_get(ll, module, LL_CONTEXT)) &&
-           irl_ll_has_module_lists(ll, module);
 }
 
 bool irl_ll_is_type(struct irl_ll *ll, uint64_t type)
@@ -51,8 +45,9 @@ const char *irl_ll_type_kind(struct irl_ll *ll, uint64_t type)
 
 uint64_t irl_ll_scalar_type(struct irl_ll *ll, uint64_t type)
 {
-    return irl_ends_with(irl_ll_type_kind(ll, type), "Vector") ? irl_ll_type_part(ll, type, 0)
-                                                               : type;
+    if (irl_ends_with(irl_ll_type_kind(ll, type), "Vector"))
+        return irl_ll_type_part(ll, type, 0);
+    return type;
 }
 
 const struct irl_float_format *irl_ll_float_format(struct irl_ll *ll, uint64_t type)
@@ -157,32 +152,6 @@ const char *irl_ll_opcode(struct irl_ll *ll, uint64_t value)
     return "";
 }
 
-const char *irl_ll_mnemonic(struct irl_arena *arena, const char *opcode)
-{
-    if (irl_among(opcode, "CondBr UncondBr"))
-        return "br";
-    if (irl_equal(opcode, "VAArg"))
-        return "va_arg";
-    if (irl_equal(opcode, "AtomicCmpXchg"))
-        return "cmpxchg";
-    char *text = irl_arena_strdup(arena, opcode);
-    for (char *c = text; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return text;
-}
-
-bool irl_ll_is_binary(const char *opcode)
-{
-    return irl_among(opcode, "Add FAdd Sub FSub Mul FMul UDiv SDiv FDiv URem SRem FRem Shl LShr "
-                             "AShr And Or Xor");
-}
-
-bool irl_ll_has_fast_math(const char *opcode)
-{
-    return irl_among(opcode, "FNeg FAdd FSub FMul FDiv FRem FPTrunc FPExt UIToFP SIToFP FCmp PHI "
-                             "Select Call");
-}
-
 uint64_t irl_ll_parent(struct irl_ll *ll, uint64_t value)
 {
     const char *kind = irl_ll_kind(ll, value);
@@ -203,8 +172,9 @@ static uint64_t user_of(struct irl_ll *ll, uint64_t use)
 // Operands lie just before their user, unless their number can change: then a pointer does.
 static uint64_t first_use(struct irl_ll *ll, uint64_t user, uint64_t count)
 {
-    return user_of(ll, user - USE_SIZE) == user ? user - count * USE_SIZE
-                                                : irl_ll_word(ll, user - WORD);
+    if (user_of(ll, user - USE_SIZE) == user)
+        return user - count * USE_SIZE;
+    return irl_ll_word(ll, user - WORD);
 }
 
 uint64_t irl_ll_operand_count(struct irl_ll *ll, uint64_t user)
@@ -244,18 +214,6 @@ uint64_t irl_ll_parameter_count(struct irl_ll *ll, uint64_t function)
     uint64_t type = irl_ll_get(ll, function, LL_VALUE_TYPE);
     uint64_t parts = irl_ll_is_type(ll, type) ? irl_ll_get(ll, type, LL_PART_COUNT) : 0;
     return parts ? parts - 1 : 0;
-}
-
-// A function makes its arguments when they are first asked for.
-irl_addresses irl_ll_arguments(struct irl_ll *ll, uint64_t function)
-{
-    irl_addresses arguments = {0};
-    uint64_t count = IRL_MIN(irl_ll_parameter_count(ll, function), ARGUMENT_LIMIT);
-    uint64_t first = count ? irl_ll_get(ll, function, LL_ARGUMENTS) : 0;
-    uint64_t size = first && count > 1 ? irl_ll_argument_size(ll, first) : 0;
-    for (uint64_t i = 0; first && i < count; i++)
-        IRL_PUSH(ll->viewer->arena, &arguments, first + i * size);
-    return arguments;
 }
 
 const struct irl_node *irl_ll_string(struct irl_ll *ll, uint64_t object, enum irl_ll_member member)

@@ -1,5 +1,5 @@
 // Intrusive lists, and ranges of iterators.
-#include "ir.h"
+#include "llvm.h"
 
 enum { LENGTH_LIMIT = 1 << 22, NEXT = 8, FLAG_BITS = 7 };
 
@@ -60,14 +60,8 @@ static bool find_links(struct irl_viewer *viewer, struct irl_type *element, uint
                        uint64_t *ret)
 {
     const char *name = irl_type_canonical(element);
-    const struct irl_element_ops *theirs = irl_llvm_element_ops(viewer, name);
-    if (theirs->links)
-        return theirs->links(viewer, name, link, ret);
-    uint64_t value = 0;
-    if (irl_starts_with(name, "llvm::") && irl_ll_is_class(name))
-        value = irl_ll_value_at_link(viewer, link, name + strlen("llvm::"));
-    *ret = link - value;
-    return value;
+    const struct irl_element_ops *ops = irl_llvm_element_ops(viewer, name);
+    return ops->links && ops->links(viewer, name, link, ret);
 }
 
 static void set_list(const struct irl_box *box, struct irl_type *element, uint64_t first,

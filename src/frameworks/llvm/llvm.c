@@ -14,6 +14,7 @@ const struct irl_framework irl_llvm_framework = {
     .language = "ll",
     .scope = "llvm",
     .opens_undescribed = true,
+    .elements = &irl_llvm_elements,
     .kinds = &irl_llvm_kinds,
     .operate = irl_llvm_operate,
     .truth = irl_llvm_truth,

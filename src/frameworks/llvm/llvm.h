@@ -168,4 +168,5 @@ const char *irl_llvm_printed_as(struct irl_viewer *viewer, const struct irl_node
 enum irl_truth irl_llvm_truth(struct irl_viewer *viewer, const struct irl_value *value);
 struct irl_error *irl_llvm_operate(struct irl_view_host *host,
                                    const struct irl_operation *operation, struct irl_value *ret);
+extern const struct irl_element_ops irl_llvm_elements;
 extern const struct irl_kind_ops irl_llvm_kinds;

@@ -216,9 +216,11 @@ static struct irl_box map_of_set(const struct irl_box *box)
         irl_arena_format(viewer->arena, "llvm::%sDenseMap<%s,%s%s", is_small ? "Small" : "", key,
                          "llvm::detail::DenseSetEmpty",
                          strchr(irl_type_canonical(box->value.type), '<') + 1 + strlen(key));
-    struct irl_type *type = irl_box_is(box, "detail::DenseSetImpl")
-                                ? irl_box_argument(box, 1)
-                                : irl_llvm_stand_in(viewer, name, 0);
+    struct irl_type *type;
+    if (irl_box_is(box, "detail::DenseSetImpl"))
+        type = irl_box_argument(box, 1);
+    else
+        type = irl_llvm_stand_in(viewer, name, 0);
     return irl_box_inner(box, irl_box_part(box, "TheMap", type, 0));
 }
 

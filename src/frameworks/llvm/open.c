@@ -9,17 +9,6 @@ struct class
     bool adds_members;
 };
 
-struct irl_value irl_llvm_std_string(struct irl_viewer *viewer, uint64_t address)
-{
-    bool libcxx = false;
-    IRL_EACH(module, &viewer->stop->modules->loaded)
-        libcxx |= irl_starts_with((*module)->name, "libc++.");
-    const char *name = irl_arena_format(
-        viewer->arena, "std::%s::basic_string<char, std::char_traits<char>, std::allocator<char> >",
-        libcxx ? "__1" : "__cxx11");
-    return irl_value_at(irl_llvm_stand_in(viewer, name, libcxx ? 24 : 32), address);
-}
-
 static bool choose(struct class *class, const struct irl_field *base)
 {
     static const struct irl_llvm_view *const tables[] = {

@@ -29,8 +29,9 @@ static const struct irl_node_ops result_ops = {.print = print_result};
 
 static struct irl_llvm_integer integer_of(const struct irl_node *node)
 {
-    return node->ops == &result_ops ? *(struct irl_llvm_integer *)node->data
-                                    : irl_llvm_integer_of(node);
+    if (node->ops == &result_ops)
+        return *(struct irl_llvm_integer *)node->data;
+    return irl_llvm_integer_of(node);
 }
 
 // False for what is neither an integer nor an APInt that has a number.

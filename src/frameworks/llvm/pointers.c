@@ -72,9 +72,9 @@ static int spare_bits(struct irl_viewer *viewer, struct irl_type *type, int dept
     if (bits)
         return bits;
     const char *traits = irl_arena_format(viewer->arena, "llvm::PointerLikeTypeTraits<%s>", name);
-    return bits_in_traits(irl_modules_find_type(viewer->stop->modules, traits, NULL), &bits)
-               ? bits
-               : MOST_BITS;
+    if (bits_in_traits(irl_modules_find_type(viewer->stop->modules, traits, NULL), &bits))
+        return bits;
+    return MOST_BITS;
 }
 
 struct packed {
@@ -216,11 +216,13 @@ static void open_function_ref(const struct irl_box *box)
         IRL_DIE_EACH(child, &function)
             if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
                 type = irl_type_of_die(module, &child);
-    struct irl_value shown =
-        irl_type_strip(type)->kind == IRL_TYPE_STRUCT ? irl_value_at(type, callable)
-        : type->kind == IRL_TYPE_VOID
-            ? irl_value_from_bits(box->stop, irl_type_pointer_to(type), callback)
-            : irl_value_from_bits(box->stop, irl_type_pointer_to(type), callable);
+    struct irl_value shown;
+    if (irl_type_strip(type)->kind == IRL_TYPE_STRUCT)
+        shown = irl_value_at(type, callable);
+    else if (type->kind == IRL_TYPE_VOID)
+        shown = irl_value_from_bits(box->stop, irl_type_pointer_to(type), callback);
+    else
+        shown = irl_value_from_bits(box->stop, irl_type_pointer_to(type), callable);
     irl_box_forward(box, &shown);
 }
 

@@ -28,9 +28,9 @@ static void open_logical(const struct irl_box *box)
 static struct irl_value held_value(const struct irl_box *box)
 {
     struct irl_value value = irl_value_part(&box->value, irl_box_argument(box, 0), 0);
-    return irl_ends_with(irl_llvm_argument_text(box->viewer, box->value.type, 0), "&")
-               ? irl_value_target(box->stop, &value)
-               : value;
+    if (irl_ends_with(irl_llvm_argument_text(box->viewer, box->value.type, 0), "&"))
+        return irl_value_target(box->stop, &value);
+    return value;
 }
 
 /** Where the flag is that follows a union of the value and @p other_size bytes of an error. */
@@ -83,10 +83,10 @@ static struct irl_value error_code_at(const struct irl_box *box, struct irl_valu
         irl_box_reject(box, "not constructed");
     bool is_errno = irl_matches("*::generic_error_category", category ? category : "") ||
                     irl_matches("*::system_error_category", category ? category : "");
-    return irl_words(box->viewer, irl_arena_format(box->viewer->arena, "%d (%s)", number,
-                                                   is_errno   ? strerror(number)
-                                                   : category ? category
-                                                              : "of an unknown category"));
+    const char *meaning = category ? category : "of an unknown category";
+    if (is_errno)
+        meaning = strerror(number);
+    return irl_words(box->viewer, irl_arena_format(box->viewer->arena, "%d (%s)", number, meaning));
 }
 
 /** The object behind an Error. LLVM's own are in its library, which has no debug info. */
@@ -111,8 +111,9 @@ static struct irl_value payload_at(const struct irl_box *box, uint64_t payload)
         return irl_node_value(viewer, errors);
     }
     struct irl_type *type = name ? irl_modules_find_type(box->stop->modules, name, NULL) : NULL;
-    return type ? irl_value_at(type, payload)
-                : irl_words(viewer, name ? name : "of an unknown class");
+    if (type)
+        return irl_value_at(type, payload);
+    return irl_words(viewer, name ? name : "of an unknown class");
 }
 
 // With assertions, the lowest bit says that it has not been checked.

@@ -101,8 +101,9 @@ static const char *after_namespace(const char *symbol)
     if (strncmp(symbol, "_ZN", 3) != 0)
         return NULL;
     symbol += symbol[3] == 'K' ? 4 : 3;
-    return strncmp(symbol, "4llvm", 5) == 0 && isdigit((unsigned char)symbol[5]) ? symbol + 5
-                                                                                 : NULL;
+    if (strncmp(symbol, "4llvm", 5) != 0 || !isdigit((unsigned char)symbol[5]))
+        return NULL;
+    return symbol + 5;
 }
 
 static uint64_t class_key(const char *member)

@@ -24,10 +24,11 @@ static struct irl_entry string_entry(struct irl_viewer *viewer, const struct irl
     const struct string_entries *entries = buckets->data;
     uint64_t entry = 0, length = UINT64_MAX;
     irl_read_word(viewer->stop, bucket, &entry);
-    struct irl_value key =
-        irl_read_word(viewer->stop, entry, &length)
-            ? irl_string_at(viewer, entry + entries->key_at, length)
-            : irl_value_trouble(viewer->stop, irl_unreadable(viewer->stop, entry));
+    struct irl_value key;
+    if (irl_read_word(viewer->stop, entry, &length))
+        key = irl_string_at(viewer, entry + entries->key_at, length);
+    else
+        key = irl_value_trouble(viewer->stop, irl_unreadable(viewer->stop, entry));
     if (!entries->value)
         return (struct irl_entry){.value = key};
     return (struct irl_entry){

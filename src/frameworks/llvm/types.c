@@ -1,6 +1,6 @@
 // Sizes and template arguments. Clang defines a class only in units that construct it, and a mere
 // declaration has neither; so both are also worked out from names.
-#include "ir.h"
+#include "llvm.h"
 
 #include "irlens/emulator.h"
 
@@ -101,9 +101,10 @@ struct irl_llvm_pair irl_llvm_pair(struct irl_type *pair, struct irl_type *first
     } else if (second) {
         layout.second_at = irl_llvm_align(layout.size, second);
         uint64_t end = layout.second_at + irl_type_size(second);
-        layout.size = layout.size && irl_type_size(second)
-                          ? irl_llvm_align(irl_llvm_align(end, first), second)
-                          : 0;
+        if (layout.size && irl_type_size(second))
+            layout.size = irl_llvm_align(irl_llvm_align(end, first), second);
+        else
+            layout.size = 0;
     }
     if (pair && irl_type_size(pair))
         layout.size = irl_type_size(pair);
@@ -175,7 +176,9 @@ static uint64_t template_size(struct irl_viewer *viewer, struct irl_type *type, 
         return 0;
     struct irl_type *element = irl_llvm_argument(viewer, type, 0);
     uint64_t size = irl_type_size(element), storage = size * count_in(viewer, type, 1);
-    return size ? whole_words(irl_llvm_align(size < 4 ? 24 : 16, element) + storage) : 0;
+    if (!size)
+        return 0;
+    return whole_words(irl_llvm_align(size < 4 ? 24 : 16, element) + storage);
 }
 
 static uint64_t known_size(struct irl_viewer *viewer, struct irl_type *type)
@@ -212,19 +215,6 @@ struct irl_type *irl_llvm_sized(struct irl_viewer *viewer, struct irl_type *type
     return size ? irl_llvm_stand_in(viewer, irl_type_name(irl_type_strip(type)), size) : type;
 }
 
-static uint64_t argument_size(struct irl_viewer *viewer, uint64_t first, uint64_t end)
-{
-    struct irl_ll ll = irl_ll_reader_for(viewer, first, irl_ll_is_value);
-    if (!irl_ll_is(&ll, first, "Argument"))
-        return 0;
-    irl_addresses arguments = irl_ll_arguments(&ll, irl_ll_parent(&ll, first));
-    if (ll.unsettled || !arguments.count)
-        return 0;
-    if (arguments.count > 1)
-        return arguments.at[1] - arguments.at[0];
-    return end ? end - first : WORD; // there is no second element to place
-}
-
 struct irl_type *irl_llvm_sized_at(struct irl_viewer *viewer, struct irl_type *type, uint64_t first,
                                    uint64_t end)
 {
@@ -232,11 +222,20 @@ struct irl_type *irl_llvm_sized_at(struct irl_viewer *viewer, struct irl_type *t
     if (irl_type_strip(type)->kind != IRL_TYPE_STRUCT || irl_type_size(type))
         return type;
     const char *name = irl_type_canonical(type);
-    const struct irl_element_ops *theirs = irl_llvm_element_ops(viewer, name);
-    uint64_t size = 0;
-    if (irl_llvm_is(name, "Argument"))
-        size = argument_size(viewer, first, end);
-    else if (theirs->stride)
-        size = theirs->stride(viewer, name, first);
+    const struct irl_element_ops *ops = irl_llvm_element_ops(viewer, name);
+    uint64_t size = ops->stride ? ops->stride(viewer, name, first, end) : 0;
     return size ? irl_llvm_stand_in(viewer, irl_type_name(irl_type_strip(type)), size) : type;
+}
+
+struct irl_value irl_llvm_std_string(struct irl_viewer *viewer, uint64_t address)
+{
+    enum { LIBCXX_SIZE = 24, LIBSTDCXX_SIZE = 32 };
+    bool libcxx = false;
+    IRL_EACH(module, &viewer->stop->modules->loaded)
+        libcxx |= irl_starts_with((*module)->name, "libc++.");
+    const char *name = irl_arena_format(
+        viewer->arena, "std::%s::basic_string<char, std::char_traits<char>, std::allocator<char> >",
+        libcxx ? "__1" : "__cxx11");
+    return irl_value_at(irl_llvm_stand_in(viewer, name, libcxx ? LIBCXX_SIZE : LIBSTDCXX_SIZE),
+                        address);
 }

@@ -43,6 +43,13 @@ uint64_t irl_mlir_class_size(struct irl_viewer *viewer, const char *class_name, 
     return first && irl_mlir_read_op(mlir, op, &owner) ? 0 : irl_mlir_offset(mlir, size);
 }
 
+static uint64_t stride(struct irl_viewer *viewer, const char *class_name, uint64_t first,
+                       uint64_t end)
+{
+    (void)end;
+    return irl_mlir_class_size(viewer, class_name, first);
+}
+
 static bool links(struct irl_viewer *viewer, const char *class_name, uint64_t link, uint64_t *ret)
 {
     if (!irl_among(class_name, "mlir::Operation mlir::Block"))
@@ -53,4 +60,4 @@ static bool links(struct irl_viewer *viewer, const char *class_name, uint64_t li
     return true;
 }
 
-const struct irl_element_ops irl_mlir_elements = {traits, irl_mlir_class_size, links};
+const struct irl_element_ops irl_mlir_elements = {traits, stride, links};

@@ -197,7 +197,7 @@ struct irl_error *irl_mlir_call_accessor(struct irl_view_host *host, struct irl_
     struct irl_viewer *viewer = host->viewer;
     struct asked asked = {host, irl_mlir_of(viewer), call};
     if (node->trouble)
-        return irl_fail("%s: the value is %s", call->name, node->trouble);
+        return irl_fail_on(node->trouble, "%s: the value", call->name);
     if (!call->count && irl_mlir_declared_part(asked.mlir, node, call->name, ret))
         return NULL;
     for (const struct accessor *each = accessors; each < accessors + IRL_COUNT(accessors); each++) {

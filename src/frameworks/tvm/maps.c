@@ -76,7 +76,7 @@ static struct irl_error *find_key(struct irl_view_host *host, struct irl_node *n
     for (uint64_t i = 0; i < node->count && !irl_interrupted(); i++) {
         struct irl_entry entry = map_element(viewer, node, i);
         if (!entry.key.type)
-            return irl_fail("the map is %s", entry.value.place.trouble);
+            return irl_fail_on(entry.value.place.trouble, "the map");
         *ret = entry.value;
         struct irl_node *candidate = irl_open(viewer, &entry.key);
         struct irl_value hint;

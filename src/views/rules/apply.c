@@ -12,7 +12,8 @@ static struct irl_error *set_kind(struct irl_viewer *viewer, struct irl_node *no
     const char *text = irl_full_text(&value);
     if (!text && irl_value_kind(&value) == IRL_TYPE_ENUM)
         text = irl_summary(viewer, &value, (struct irl_style){0});
-    text = text ? text : irl_node_text(irl_open(viewer, &value));
+    if (!text)
+        text = irl_node_text(irl_open(viewer, &value));
     if (!text)
         return irl_fail("`kind` is neither a string nor an enum");
     node->kind = text;

@@ -151,11 +151,16 @@ static void add_rule(struct irl_arena *arena, struct irl_view *view, const struc
         view->content_base = base;
     }
     view->has_summary |= rule->summary.count != 0;
-    view->subclass = !view->subclass && rule->subclass ? rule : view->subclass;
-    view->kind = !view->kind && rule->kind ? rule : view->kind;
-    view->value = !view->value && rule->value ? rule : view->value;
-    view->text = !view->text && rule->text.count ? rule : view->text;
-    view->node = !view->node && rule->says_node ? rule : view->node;
+    if (!view->subclass && rule->subclass)
+        view->subclass = rule;
+    if (!view->kind && rule->kind)
+        view->kind = rule;
+    if (!view->value && rule->value)
+        view->value = rule;
+    if (!view->text && rule->text.count)
+        view->text = rule;
+    if (!view->node && rule->says_node)
+        view->node = rule;
     view->edits_rows |= rule->fields.count || rule->hide.count || rule->rename.count;
     view->alone = rule->alone;
 }

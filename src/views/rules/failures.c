@@ -13,8 +13,10 @@ void irl_rule_misfit(struct irl_viewer *viewer, struct irl_node *node, const str
 
 struct irl_value irl_rule_failure(struct irl_viewer *viewer, struct irl_error *error)
 {
-    const char *why = irl_error_take(viewer->arena, error), *inner = strstr(why, " is <invalid: ");
-    return irl_value_trouble(viewer->stop, irl_ends_with(why, irl_null) ? irl_null
-                                           : inner                      ? inner + strlen(" is ")
-                                                   : irl_invalid(viewer->stop, "%s", why));
+    // A null or an invalid value on the way says all that there is to say.
+    const char *trouble = error->trouble;
+    if (trouble != irl_null && !irl_is_invalid(viewer->stop, trouble))
+        trouble = irl_invalid(viewer->stop, "%s", error->message);
+    irl_error_destroy(error);
+    return irl_value_trouble(viewer->stop, trouble);
 }

@@ -9,7 +9,8 @@ struct irl_known_field {
 
 static void print_misfit(struct irl_printer *printer, struct irl_node *node)
 {
-    irl_print(printer, irl_node_note(node) ? "<invalid: its view does not fit>" : "");
+    if (irl_node_note(node))
+        irl_print(printer, irl_invalid(irl_printer_viewer(printer)->stop, "its view does not fit"));
 }
 
 static struct irl_error *work_out(struct irl_viewer *viewer, struct irl_node *holder,

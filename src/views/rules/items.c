@@ -78,7 +78,7 @@ static struct irl_error *next_link(struct irl_viewer *viewer, struct walk *walk,
     ret->pointer = run->link.type;
     const char *trouble = irl_value_word(viewer->stop, &run->link, &ret->address);
     if (trouble)
-        return irl_fail("the link to item %" PRIu64 " is %s", run->index, trouble);
+        return irl_fail_on(trouble, "the link to item %" PRIu64 "", run->index);
     if (!ret->address && run->end)
         return irl_fail("the link to item %" PRIu64 " is null, short of the list's end",
                         run->index);
@@ -100,7 +100,7 @@ static struct irl_error *container_at(struct irl_viewer *viewer, const struct ir
 {
     *ret = irl_node_object(irl_open(viewer, value));
     if ((*ret)->trouble || irl_is_invalid(viewer->stop, (*ret)->words))
-        return irl_fail("a container is %s", (*ret)->trouble ? (*ret)->trouble : (*ret)->words);
+        return irl_fail_on((*ret)->trouble ? (*ret)->trouble : (*ret)->words, "a container");
     return irl_node_has_elements(*ret) ? NULL : irl_unknown("%s needs a container", key);
 }
 

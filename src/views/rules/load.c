@@ -62,8 +62,11 @@ static void read_views(struct loader *loader, const cJSON *json, const irl_line_
         number++;
         if (cJSON_IsObject(view) && objects < lines->count)
             place = irl_arena_format(arena, "%s:%d", place, lines->at[objects++]);
-        const char *name = pattern ? irl_arena_format(arena, "the view of %s", pattern)
-                                   : irl_arena_format(arena, "view number %zu", number);
+        const char *name;
+        if (pattern)
+            name = irl_arena_format(arena, "the view of %s", pattern);
+        else
+            name = irl_arena_format(arena, "view number %zu", number);
         struct irl_rule *rule = IRL_NEW(arena, struct irl_rule);
         rule->origin = irl_arena_format(arena, "%s in %s", name, irl_basename(place));
         if (is_sound(loader, irl_error_wrap(irl_read_rule(&loader->reader, view, rule), "%s: %s",

@@ -163,8 +163,10 @@ static struct irl_error *read_field(const struct irl_rule_reader *reader, const 
         return irl_read_expression(reader, json, &field->as);
     IRL_TRY(irl_error_wrap(irl_check_keys(json, CONTENT_KEYS " if"), "in `%s`", field->name));
     struct irl_error *error = READ_EXPRESSIONS(reader, json, {"if", &field->condition});
-    error = error ? error : read_content(reader, json, field);
-    error = error ? error : irl_read_templates(reader, irl_json_get(json, "text"), 0, &field->text);
+    if (!error)
+        error = read_content(reader, json, field);
+    if (!error)
+        error = irl_read_templates(reader, irl_json_get(json, "text"), 0, &field->text);
     if (!error && !field->as && !field->items.count && !field->text.count)
         error = irl_fail("it needs `as`, `array`, `list`, `elements`, `string` or `text`");
     return irl_error_wrap(error, "in `%s`", field->name);

@@ -64,8 +64,11 @@ static struct irl_error *scope_name(struct irl_expr_host *host, const char *name
     struct irl_viewer *viewer = scope->view.viewer;
     if (find_special(scope, name, ret))
         return NULL;
-    struct irl_error *error = scope->view.subject ? console_ops(viewer)->name(host, name, ret)
-                                                  : item_name(scope, name, ret);
+    struct irl_error *error;
+    if (scope->view.subject)
+        error = console_ops(viewer)->name(host, name, ret);
+    else
+        error = item_name(scope, name, ret);
     bool in_base = error && find_in_c_base(scope, name, ret);
     if (!error || !(in_base || strstr(name, "::")))
         return error;
@@ -84,8 +87,12 @@ static struct irl_type *template_argument(struct irl_rule_scope *scope, const ch
     char *rest;
     size_t number = strtoul(name + strlen("$T"), &rest, 10);
     struct irl_type *type = class && number ? irl_type_argument(class, number - 1) : NULL;
-    for (; type && *rest; rest++)
-        type = *rest == '*' ? irl_type_pointer_to(type) : *rest == ' ' ? type : NULL;
+    for (; type && *rest; rest++) {
+        if (*rest == '*')
+            type = irl_type_pointer_to(type);
+        else if (*rest != ' ')
+            return NULL;
+    }
     return type;
 }
 
@@ -136,7 +143,7 @@ static struct irl_error *position(struct irl_viewer *viewer, const struct irl_ca
         return irl_unknown("$position takes a container and an object");
     struct irl_node *list = irl_node_object(irl_open(viewer, call->arguments));
     if (!irl_node_has_elements(list))
-        return list->trouble ? irl_fail("the container of $position is %s", list->trouble)
+        return list->trouble ? irl_fail_on(list->trouble, "the container of $position")
                              : irl_unknown("$position needs a container");
     uint64_t which = list->identity ? irl_node_identity(list) : (uintptr_t)list,
              wanted = identity_of(viewer, &call->arguments[1]);
@@ -201,9 +208,9 @@ static struct irl_value scope_operand(struct irl_expr_host *host, const struct i
 {
     struct irl_viewer *viewer = ((struct irl_rule_scope *)host)->view.viewer;
     struct irl_value operand = console_ops(viewer)->operand(host, value, identity);
-    return operand.node && operand.node->real.type && irl_value_in_memory(&operand.node->real)
-               ? irl_pointer_to_object(viewer, operand.node)
-               : operand;
+    if (operand.node && operand.node->real.type && irl_value_in_memory(&operand.node->real))
+        return irl_pointer_to_object(viewer, operand.node);
+    return operand;
 }
 
 struct irl_rule_scope irl_rule_scope(struct irl_viewer *viewer, const struct irl_rule *rule,
@@ -258,12 +265,12 @@ struct irl_error *irl_rule_pointer(struct irl_rule_scope *scope, const struct ir
     if (ret->node || irl_value_kind(ret) == IRL_TYPE_STRUCT)
         *ret = scope_operand(&scope->view.host, ret, true);
     if (ret->place.trouble)
-        return irl_fail("a pointer is %s", ret->place.trouble);
+        return irl_fail_on(ret->place.trouble, "a pointer");
     *ret = irl_value_decayed(stop, ret);
-    return !ret->node && irl_value_kind(ret) == IRL_TYPE_POINTER
-               ? NULL
-               : irl_unknown("a pointer is needed, not a value of type %s",
-                             irl_type_name(value.type));
+    if (ret->node || irl_value_kind(ret) != IRL_TYPE_POINTER)
+        return irl_unknown("a pointer is needed, not a value of type %s",
+                           irl_type_name(value.type));
+    return NULL;
 }
 
 struct irl_error *irl_rule_test(struct irl_rule_scope *scope, const struct irl_expr *condition,
@@ -271,7 +278,8 @@ struct irl_error *irl_rule_test(struct irl_rule_scope *scope, const struct irl_e
 {
     struct irl_value value;
     struct irl_error *error = irl_rule_evaluate(scope, condition, &value);
-    error = error ? error : irl_expr_truth(&scope->view.host, &value, ret);
+    if (!error)
+        error = irl_expr_truth(&scope->view.host, &value, ret);
     if (error && error->code == IRL_ERROR_UNKNOWN)
         return error;
     *ret = irl_succeeded(error) && *ret;

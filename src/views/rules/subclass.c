@@ -56,8 +56,9 @@ static struct irl_error *class_by_tag(struct irl_rule_scope *scope, const char *
             *ret = entry->class_name;
             return NULL;
         }
-    return tag.name ? irl_fail("it has no case for the tag %.80s", tag.name)
-                    : irl_fail("it has no case for the tag %" PRId64, (int64_t)tag.number);
+    if (tag.name)
+        return irl_fail("it has no case for the tag %.80s", tag.name);
+    return irl_fail("it has no case for the tag %" PRId64, (int64_t)tag.number);
 }
 
 // What the first `*` of @p pattern stands for in @p name, or NULL.
@@ -95,8 +96,9 @@ static struct irl_error *class_by_deleter(struct irl_rule_scope *scope, const ch
     }
     if (*ret)
         return NULL;
-    return name.length ? irl_fail("the deleter %s is not %s", name.data, subclass->pattern)
-                       : irl_fail("no function is at the deleter 0x%" PRIx64, address);
+    if (name.length)
+        return irl_fail("the deleter %s is not %s", name.data, subclass->pattern);
+    return irl_fail("no function is at the deleter 0x%" PRIx64, address);
 }
 
 static struct irl_error *find_class(struct irl_rule_scope *scope, struct irl_type **ret)
@@ -104,9 +106,9 @@ static struct irl_error *find_class(struct irl_rule_scope *scope, struct irl_typ
     const char *name = NULL;
     IRL_TRY((scope->rule->subclass->tag ? class_by_tag : class_by_deleter)(scope, &name));
     IRL_TRY(irl_rule_type(scope, name, ret));
-    return irl_type_real(*ret)->kind == IRL_TYPE_STRUCT && !irl_type_real(*ret)->declared_only
-               ? NULL
-               : irl_unknown("no debug info describes a class %s", name);
+    if (irl_type_real(*ret)->kind != IRL_TYPE_STRUCT || irl_type_real(*ret)->declared_only)
+        return irl_unknown("no debug info describes a class %s", name);
+    return NULL;
 }
 
 static struct irl_error *follow_handle(struct irl_rule_scope *scope, struct irl_node *node)

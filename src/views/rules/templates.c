@@ -44,6 +44,20 @@ static bool take(const char **cursor, const char *prefix)
     return found;
 }
 
+// The words between a `:` and the `}`.
+static struct irl_error *parse_formats(const struct irl_rule_reader *reader, const char **cursor,
+                                       struct irl_template_part *part)
+{
+    for (;;) {
+        *cursor += strspn(*cursor, " ");
+        size_t length = strcspn(*cursor, " }");
+        if (!length)
+            return NULL;
+        IRL_TRY(parse_format(reader, irl_arena_strndup(reader->arena, *cursor, length), part));
+        *cursor += length;
+    }
+}
+
 // What follows a `{`, to its `}`.
 static struct irl_error *parse_braces(const struct irl_rule_reader *reader, const char **cursor,
                                       struct irl_template_part *part)
@@ -51,9 +65,7 @@ static struct irl_error *parse_braces(const struct irl_rule_reader *reader, cons
     part->kind = take(cursor, "if ") ? IRL_PART_SKIP : IRL_PART_VALUE;
     IRL_TRY(irl_expr_parse(reader->arena, *cursor, cursor, &part->expr));
     if (part->kind == IRL_PART_VALUE && take(cursor, ":"))
-        for (size_t length; *cursor += strspn(*cursor, " "), (length = strcspn(*cursor, " }"));
-             *cursor += length)
-            IRL_TRY(parse_format(reader, irl_arena_strndup(reader->arena, *cursor, length), part));
+        IRL_TRY(parse_formats(reader, cursor, part));
     return take(cursor, "}") ? NULL : irl_fail("a `{` has no `}`");
 }
 
@@ -118,10 +130,9 @@ struct irl_error *irl_read_precedence(const cJSON *json, int *ret)
     if (!json)
         return NULL;
     *ret = json->valueint;
-    return cJSON_IsNumber(json) && *ret == json->valuedouble && *ret >= 0 &&
-                   *ret <= PRECEDENCE_LIMIT
-               ? NULL
-               : irl_fail("`precedence` must be a whole number from 0 to %d", PRECEDENCE_LIMIT);
+    if (cJSON_IsNumber(json) && *ret == json->valuedouble && *ret >= 0 && *ret <= PRECEDENCE_LIMIT)
+        return NULL;
+    return irl_fail("`precedence` must be a whole number from 0 to %d", PRECEDENCE_LIMIT);
 }
 
 static struct irl_error *read_template(const struct irl_rule_reader *reader, const cJSON *json,

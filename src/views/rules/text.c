@@ -195,10 +195,14 @@ static struct irl_error *print_formatted(struct irl_printer *printer, struct irl
     struct irl_style style = {.own_row = formats & IRL_FORMAT_FULL,
                               .bare = formats & IRL_FORMAT_BARE,
                               .hex = formats & IRL_FORMAT_HEX};
-    style.precedence = formats & IRL_FORMAT_TIGHT   ? INT_MAX
-                       : formats & IRL_FORMAT_RIGHT ? precedence + 1
-                       : formats & IRL_FORMAT_LEFT  ? precedence
-                                                    : 0;
+    if (formats & IRL_FORMAT_TIGHT)
+        style.precedence = INT_MAX;
+    else if (formats & IRL_FORMAT_RIGHT)
+        style.precedence = precedence + 1;
+    else if (formats & IRL_FORMAT_LEFT)
+        style.precedence = precedence;
+    else
+        style.precedence = 0;
     bool needs_node =
         formats & (WORD | LIST | IRL_FORMAT_FLOAT) || part->form || part->choices.count;
     struct irl_node *node = needs_node ? irl_open(scope->view.viewer, value) : NULL;
@@ -308,10 +312,10 @@ bool irl_rule_print(struct irl_printer *printer, struct irl_node *node)
         if (print_custom(printer, node, custom))
             return true;
     bool printed = false;
-    struct irl_error *error = node->rule
-                                  ? print_first(printer, node, node->rule,
-                                                is_in_full(node->rule, printer->style), &printed)
-                                  : NULL;
+    struct irl_error *error = NULL;
+    if (node->rule)
+        error = print_first(printer, node, node->rule, is_in_full(node->rule, printer->style),
+                            &printed);
     if (error) {
         irl_print_restart(printer);
         irl_rule_misfit(printer->viewer, node, node->rule, error);
