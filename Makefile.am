@@ -50,7 +50,6 @@ libirlens_a_SOURCES = \
 	include/irlens/kinds.h \
 	include/irlens/linespec.h \
 	include/irlens/lookup.h \
-	include/irlens/mlir.h \
 	include/irlens/node.h \
 	include/irlens/outer.h \
 	include/irlens/print.h \
@@ -296,6 +295,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/memory.h \
 	src/frameworks/mlir/methods.c \
 	src/frameworks/mlir/mlir.c \
+	src/frameworks/mlir/mlir.h \
 	src/frameworks/mlir/nodes.h \
 	src/frameworks/mlir/numbering.c \
 	src/frameworks/mlir/numbers.c \

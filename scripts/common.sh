@@ -24,3 +24,8 @@ configure_tree() {
 build() {
     make --no-print-directory -j"$(nproc)" "$@"
 }
+
+# users_of_framework NAME: the frameworks that include one of its headers
+users_of_framework() {
+    { grep -rlF --include='*.[ch]' "#include \"../$1/" src/frameworks || true; } | cut -d/ -f3 | sort -u
+}

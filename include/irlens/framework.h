@@ -76,7 +76,7 @@ struct irl_element_ops {
  * 4. Follow its work: hooks that tell of passes and rewrites, and the IR to compare across them.
  */
 struct irl_framework {
-    const char *name; // as users know it: "MLIR"
+    const char *name; // as users know it
 
     // ---- 1. Be found ----
 

@@ -100,9 +100,6 @@ struct irl_printable {
 struct irl_error *irl_printable(struct irl_viewer *viewer, const struct irl_value *value,
                                 struct irl_printable *ret);
 
-/** The text of the llvm::Twine at @p address, or its trouble. It needs no debug info. */
-const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address);
-
 uint64_t irl_element_count(struct irl_viewer *viewer, const struct irl_value *value);
 /** Adds elements from position @p first. The work follows @p count, not the container's size. */
 void irl_element_rows(struct irl_viewer *viewer, const struct irl_row *parent, uint64_t first,

@@ -1,8 +1,8 @@
 // Each member of each builtin storage class, moved in turn. What irlens learns of a class lasts for
 // a session, so these tests use the views directly, and begin afresh for each case.
+#include "../../src/frameworks/mlir/mlir.h"
 #include "e2e.h"
 #include "irlens/facts.h"
-#include "irlens/mlir.h"
 #include "outside.h"
 
 // As in mlir_storages.cc.

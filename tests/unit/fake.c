@@ -1,5 +1,7 @@
 #include "fake.h"
 
+#include "irlens/builtins.h"
+
 static size_t read_page(struct irl_engine *engine, uint64_t address, size_t size, uint8_t *into)
 {
     const struct fake *fake = IRL_CONTAINER(engine, struct fake, engine);
@@ -9,7 +11,7 @@ static size_t read_page(struct irl_engine *engine, uint64_t address, size_t size
     return sizeof fake->page;
 }
 
-struct fake *fake_create(void)
+struct fake *fake_create_with(const struct irl_frameworks *frameworks)
 {
     static const struct irl_engine_ops ops = {.name = "fake", .read = read_page};
     struct fake *fake = irl_alloc(sizeof *fake);
@@ -18,9 +20,13 @@ struct fake *fake_create(void)
     fake->target = (struct irl_target){
         .engine = &fake->engine, .modules = irl_modules_create(&(irl_strings){0}), .remote = true};
     fake->stop = irl_stop_create(&fake->target, 1);
-    irl_viewer_init(&fake->viewer, irl_views_create(fake->target.modules, &irl_all_frameworks),
-                    fake->stop);
+    irl_viewer_init(&fake->viewer, irl_views_create(fake->target.modules, frameworks), fake->stop);
     return fake;
+}
+
+struct fake *fake_create(void)
+{
+    return fake_create_with(&irl_all_frameworks);
 }
 
 void fake_destroy_at(struct fake **fake)
@@ -46,6 +52,16 @@ struct irl_type *fake_type(struct fake *fake, enum irl_builtin which)
 const char *fake_summary(struct fake *fake, struct irl_value value)
 {
     return irl_describe(&fake->viewer, &value).summary;
+}
+
+const char *fake_evaluate(struct fake *fake, struct irl_value subject, const char *expression)
+{
+    struct irl_viewer *viewer = &fake->viewer;
+    struct irl_view_host host = irl_host_for(viewer, NULL, irl_open(viewer, &subject));
+    host.host.in_view = true;
+    struct irl_value result;
+    struct irl_error *error = irl_expr_evaluate_text(&host.host, expression, &result);
+    return error ? irl_error_take(viewer->arena, error) : fake_summary(fake, result);
 }
 
 uint32_t fake_random(uint64_t *state)

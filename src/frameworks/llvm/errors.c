@@ -1,4 +1,5 @@
 // The exception filter `llvm_fatal`.
+#include "llvm.h"
 #include "stops.h"
 
 static const struct irl_service fatal_service;
@@ -8,7 +9,7 @@ static void on_fatal(struct irl_session *session, struct irl_hooked_call *call)
 {
     struct irl_viewer *viewer = irl_hook_viewer(session);
     const char *message = irl_arena_format(viewer->arena, "LLVM ERROR: %.*s", IRL_ERROR_TEXT_LIMIT,
-                                           irl_twine_text(viewer, call->arguments[0]));
+                                           irl_llvm_twine_text(viewer, call->arguments[0]));
     irl_filter_hit(session, &fatal_service, "LLVM error", message);
 }
 

@@ -132,6 +132,8 @@ extern const struct irl_llvm_view irl_llvm_sequences[], irl_llvm_maps[], irl_llv
 /** Reads a SmallVector of elements of @p size bytes. False if the node has trouble. */
 bool irl_box_vector(const struct irl_box *box, uint64_t size, uint64_t *data, uint64_t *count);
 void irl_box_open_twine(const struct irl_box *box);
+/** The text of the llvm::Twine at @p address, or its trouble. It needs no debug info. */
+const char *irl_llvm_twine_text(struct irl_viewer *viewer, uint64_t address);
 
 struct irl_llvm_integer {
     unsigned width;

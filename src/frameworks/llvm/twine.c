@@ -155,7 +155,7 @@ void irl_box_open_twine(const struct irl_box *box)
     irl_buf_deinit(&rope.text);
 }
 
-const char *irl_twine_text(struct irl_viewer *viewer, uint64_t address)
+const char *irl_llvm_twine_text(struct irl_viewer *viewer, uint64_t address)
 {
     struct irl_node node = {0};
     struct irl_type *type = irl_llvm_stand_in(viewer, "llvm::Twine", TWINE_SIZE);

@@ -1,8 +1,8 @@
 // MLIR's objects as they lie in memory, and whether an address holds one.
 #pragma once
 
-#include "irlens/mlir.h"
 #include "layout.h"
+#include "mlir.h"
 
 struct irl_mlir_form;
 struct irl_mlir_object;

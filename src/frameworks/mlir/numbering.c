@@ -1,6 +1,5 @@
 // SSA names are not stored. These are the ones that MLIR's generic form gives to the outermost op,
 // so a value has one name wherever it is shown in a stop.
-#include "irlens/mlir.h"
 #include "memory.h"
 
 enum { NESTING_LIMIT = 100000, LOGGED_LIMIT = 500 };

@@ -1,7 +1,6 @@
 // The names of the ops that a program has: those that its context knows, and those of the dialects
 // that it may yet load. No layout is relied on: a table counts only if it has a live op's name.
 #include "irlens/kinds.h"
-#include "irlens/mlir.h"
 #include "nodes.h"
 
 #include <ctype.h>

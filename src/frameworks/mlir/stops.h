@@ -3,7 +3,7 @@
 
 #include "irlens/dump.h"
 #include "irlens/hooks.h"
-#include "irlens/mlir.h"
+#include "mlir.h"
 
 extern const struct irl_skips irl_mlir_skips;
 extern const struct irl_dumper irl_mlir_dumper;

@@ -62,11 +62,11 @@ static const char *name_by_index(struct irl_tvm *tvm, struct irl_stop *stop,
 
 // A class from C++ has its schema as JSON in a string; one from Python has it in place.
 static cJSON *read_schema(struct irl_stop *stop, const struct ffi_field_info *field,
-                          bool *from_python)
+                          bool *is_scripted)
 {
     IRL_AUTO_JSON *metadata = cJSON_Parse(ffi_text(stop, field->metadata, METADATA_LIMIT));
-    *from_python = cJSON_IsObject(irl_json_get(metadata, "type_schema"));
-    if (*from_python)
+    *is_scripted = cJSON_IsObject(irl_json_get(metadata, "type_schema"));
+    if (*is_scripted)
         return cJSON_DetachItemFromObject(metadata, "type_schema");
     return cJSON_Parse(irl_json_string(metadata, "type_schema"));
 }
@@ -110,8 +110,8 @@ static struct irl_type *any_or_optional(struct irl_tvm *tvm, struct irl_stop *st
 static struct irl_type *field_type(struct irl_tvm *tvm, struct irl_stop *stop,
                                    const struct ffi_field_info *field)
 {
-    bool from_python;
-    IRL_AUTO_JSON *schema = read_schema(stop, field, &from_python);
+    bool is_scripted;
+    IRL_AUTO_JSON *schema = read_schema(stop, field, &is_scripted);
     const char *name = schema ? irl_json_string(schema, "type") : name_by_index(tvm, stop, field);
     const char *inner = optional_of(schema);
     uint64_t size = field->size;
@@ -120,9 +120,9 @@ static struct irl_type *field_type(struct irl_tvm *tvm, struct irl_stop *stop,
         return type->size == size ? type : NULL;
     struct irl_type *held =
         plain_type(tvm, inner, irl_equal(inner, "std::string") ? size - WORD : size / 2);
-    if (size == tvm->any->size && !from_python && (held || !schema))
+    if (size == tvm->any->size && !is_scripted && (held || !schema))
         return any_or_optional(tvm, stop, field);
-    if (held && !from_python)
+    if (held && !is_scripted)
         return std_optional(stop->modules, held, size);
     if (!name || irl_starts_with(name, "std::"))
         return NULL;
