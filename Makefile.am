@@ -50,6 +50,7 @@ libirlens_a_SOURCES = \
 	include/irlens/kinds.h \
 	include/irlens/linespec.h \
 	include/irlens/lookup.h \
+	include/irlens/native.h \
 	include/irlens/node.h \
 	include/irlens/outer.h \
 	include/irlens/print.h \
@@ -62,17 +63,20 @@ libirlens_a_SOURCES = \
 	include/irlens/snapshot.h \
 	include/irlens/target.h \
 	include/irlens/terminal.h \
+	include/irlens/tracing.h \
 	include/irlens/value.h \
 	include/irlens/views.h \
 	protocol/framing.c \
 	protocol/json.c \
 	src/arch/cpu.c \
+	src/arch/displace.c \
+	src/arch/displace.h \
 	src/arch/instruction.h \
 	src/arch/integers.c \
 	src/arch/vectors.c \
 	src/arch/x86_64.c \
 	src/arch/x86_64_disassembly.c \
-	src/arch/x86_64_ptrace.c \
+	src/arch/x86_64_tracing.c \
 	src/base/align.c \
 	src/base/diff.c \
 	src/base/diff_names.c \
@@ -157,6 +161,16 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/sites.c \
 	src/engine/lldb/stops.c \
 	src/engine/lldb/values.c \
+	src/engine/native/call.c \
+	src/engine/native/leave.c \
+	src/engine/native/native.c \
+	src/engine/native/native.h \
+	src/engine/native/run.c \
+	src/engine/native/sites.c \
+	src/engine/native/step.c \
+	src/engine/native/stops.c \
+	src/engine/native/threads.c \
+	src/engine/native/traps.c \
 	src/engine/outer/outer.c \
 	src/engine/process.c \
 	src/engine/rescue.c \

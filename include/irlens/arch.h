@@ -78,6 +78,18 @@ size_t irl_arch_return_parts(const struct irl_arch_scalar *scalars, size_t count
 /** The same for a `_Complex long double` that is not part of a class. */
 size_t irl_arch_complex_long_double_parts(struct irl_arch_part ret[static 2]);
 
+enum { IRL_VECTOR_ARGUMENTS = 8 };
+
+/** A call whose arguments have been sorted by where the ABI wants them. */
+struct irl_arch_call {
+    uint64_t function;
+    uint64_t integers[6], vectors[IRL_VECTOR_ARGUMENTS];
+    const uint64_t *stack;
+    size_t vector_count, stack_count;
+    const struct irl_arch_part *result_parts;
+    size_t result_count;
+};
+
 /** Where a thread keeps the secret with which glibc hides the pointers in a jmp_buf. */
 uint64_t irl_arch_pointer_guard_slot(uint64_t thread_pointer);
 enum { IRL_JMP_BUF_WORDS = 8 };

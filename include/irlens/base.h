@@ -289,7 +289,10 @@ struct irl_channel;
 int irl_loop_run(int (*work)(struct irl_loop *loop, void *arg), void *arg);
 /** A count of arrivals. Take it, look at your channels, then wait with it: nothing is missed. */
 uint64_t irl_loop_ticket(struct irl_loop *loop);
+/** Also ends when a child or a traced thread has stopped or ended since the last wait. */
 void irl_loop_wait(struct irl_loop *loop, uint64_t ticket, unsigned timeout_ms);
+/** For the inspector thread, when it has left work for its next turn. */
+void irl_loop_skip_wait(struct irl_loop *loop);
 /** Stays awake for a moment, or until something arrives after @p ticket. A client's next request
  *  often follows an answer at once, and waking an idle core can cost more than answering it. */
 void irl_loop_linger(struct irl_loop *loop, uint64_t ticket);

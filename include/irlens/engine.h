@@ -1,5 +1,5 @@
-// Engines run the program: GDB, LLDB, or a core file that only stands still. Calls block the
-// inspector thread until the engine answers, is lost, or irl_interrupted().
+// Engines run the program: irlens's own (native.h), GDB, LLDB, or a core file that only stands
+// still. Calls block the inspector thread until the engine answers, is lost, or irl_interrupted().
 #pragma once
 
 #include "irlens/arch.h"
@@ -13,7 +13,7 @@ struct irl_path_pair {
 typedef IRL_VEC(struct irl_path_pair) irl_path_map;
 
 struct irl_engine_config {
-    const char *name, *path; // "auto", "gdb" or "lldb", and the binary; either may be NULL
+    const char *name, *path; // "auto", "native", "gdb" or "lldb", and the debugger; or NULL
     const char *program;
     pid_t pid; // one of these three
     const char *core, *remote;
@@ -162,6 +162,7 @@ enum irl_resume {
 };
 
 struct irl_engine;
+struct irl_target;
 
 /** Results that hold text live in the arena that is passed. An op that an engine lacks is NULL. */
 struct irl_engine_ops {
@@ -190,13 +191,31 @@ struct irl_engine_ops {
     struct irl_error *(*resume)(struct irl_engine *, enum irl_resume how, int thread);
     /** Asks for a stop, which comes as SIGSTOP or SIGINT. */
     struct irl_error *(*interrupt)(struct irl_engine *);
+    /** Stops the threads that `others_run` speaks of, and ends any step. False if the thread that
+     * stopped first has been killed since. */
+    bool (*stop_others)(struct irl_engine *);
     struct irl_error *(*plant)(struct irl_engine *, const struct irl_site_spec *spec,
                                struct irl_site *ret);
     void (*unplant)(struct irl_engine *, int site);
     /** Says where a library's file is, and later that it has been closed. */
     struct irl_error *(*place_library)(struct irl_engine *, const struct irl_library *library);
+    /** Lends it the modules of the present executable, or takes them back with NULL. */
+    void (*use_target)(struct irl_engine *, struct irl_target *target);
+    bool counts_changes;  // `libraries` and `executables` can be relied on
     bool misses_abi_tags; // a function whose name has one is found only by its symbol
     bool misses_reloads;  // a site does not follow a library that is opened again
+
+    /**
+     * Calls a function on @p thread, which no breakpoint stops, for up to IRL_CALL_TIMEOUT_MS. The
+     * other threads are left as they are. @param[out] result Its parts, one after another.
+     */
+    struct irl_error *(*call)(struct irl_engine *, int thread, const struct irl_arch_call *call,
+                              void *result);
+    /**
+     * Has GDB or LLDB take over at this stop, after which `ops` are that debugger's. The ids of
+     * threads and sites stay. If it fails, the engine goes on. @param need What it is for.
+     */
+    struct irl_error *(*hand_over)(struct irl_engine *, const char *need);
 
     struct irl_error *(*frames)(struct irl_engine *, struct irl_arena *, int thread, int limit,
                                 irl_engine_frames *into);
@@ -238,6 +257,11 @@ struct irl_engine {
     size_t read_ahead;       // bytes that cost no more round trips than one page; 0 if no more
     int thread, signal; // where the program stood at the start, and the signal that a core died of
     unsigned libraries; // changes when one may have been loaded or unloaded
+    unsigned executables; // with `counts_changes`: how many times the process has run another
+    bool others_run;      // this stop holds only its own thread
+    // Without `frames`: of the inlined calls that start where the thread has stopped, those of this
+    // depth or more have not begun. 0 if all have.
+    size_t unbegun_depth;
     IRL_VEC(struct irl_event) events;
     uint64_t held_signals;   // a set: a call took them from the program, which has yet to get them
     struct irl_engine *core; // beside a debugger on a core file: the built-in engine, for memory
@@ -256,6 +280,8 @@ bool irl_engine_next_event(struct irl_engine *engine, struct irl_event *ret);
 bool irl_engine_notice_kill(struct irl_engine *engine);
 /** The address that @p thread could not read, write or run, if that is why it has got @p signal. */
 bool irl_engine_fault_address(struct irl_engine *engine, int thread, int signal, uint64_t *ret);
+/** Calls `hand_over`, if the engine has that. */
+struct irl_error *irl_engine_need_debugger(struct irl_engine *engine, const char *need);
 /** The binary of engine @p name ("gdb" or "lldb") on PATH, or NULL. Free it. */
 char *irl_engine_find(const char *name);
 /** Why @p pid cannot be traced, as far as can be told without trying; NULL if no cause is seen. */
@@ -279,6 +305,7 @@ const char *irl_signal_name(int signal);
 
 // ---- Calls whose arguments and result are words ----
 
+/** With `others_run`, the other threads go on running. */
 struct irl_error *irl_engine_call(struct irl_engine *engine, struct irl_engine_place place,
                                   uint64_t function, const uint64_t arguments[static 6],
                                   uint64_t *ret);

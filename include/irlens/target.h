@@ -20,7 +20,7 @@ struct irl_target {
     struct irl_image image;
     bool remote;
     bool direct; // memory is read with no engine between
-    unsigned libraries, stops;
+    unsigned libraries, executables, stops;
     struct irl_table generated;    // the modules for what JITs have made, by hashes of their bytes
     struct irl_decoded_code *code; // that the emulator has met
 };
@@ -69,6 +69,8 @@ struct irl_stop *irl_stop_duplicate(const struct irl_stop *stop, struct irl_stop
 void irl_stop_destroy(struct irl_stop *stop);
 /** Drops what was read, after the program has been changed. Earlier results stay allocated. */
 void irl_stop_forget(struct irl_stop *stop);
+/** The same, after other threads have run. The stacks that have been read stay. */
+void irl_stop_forget_memory(struct irl_stop *stop);
 /** Reads the loader's list, once in a stop. Over a slow link that otherwise waits for a reason. */
 void irl_stop_list_modules(struct irl_stop *stop);
 

@@ -3,7 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -29,9 +33,9 @@ struct irl_channel {
 struct irl_loop {
     uv_loop_t uv;
     uv_async_t changed;
-    uv_mutex_t lock; // guards what follows, and every channel
-    uv_cond_t arrival;
-    _Atomic uint64_t arrivals; // may be read without the lock
+    int arrived, child_changed; // an eventfd and a signalfd, on which the inspector waits
+    uv_mutex_t lock;            // guards what follows, and every channel
+    _Atomic uint64_t arrivals;  // may be read without the lock
     struct irl_channel *channels;
     bool finished;
     int (*work)(struct irl_loop *, void *);
@@ -65,7 +69,7 @@ static void on_ready(struct irl_channel *channel)
     read_once(channel);
     update(channel);
     uv_mutex_unlock(&loop->lock);
-    uv_cond_signal(&loop->arrival);
+    eventfd_write(loop->arrived, 1);
 }
 
 static void on_poll(uv_poll_t *handle, int status, int events)
@@ -138,12 +142,25 @@ static void inspector(void *arg)
     uv_mutex_unlock(&loop->lock);
 }
 
+// No thread may take SIGCHLD, so this comes before any is started.
+static bool open_wakers(struct irl_loop *loop)
+{
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL); // none is sent while it is ignored
+    sigprocmask(SIG_BLOCK, &child, NULL);
+    loop->child_changed = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
+    loop->arrived = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return loop->child_changed >= 0 && loop->arrived >= 0;
+}
+
 int irl_loop_run(int (*work)(struct irl_loop *, void *), void *arg)
 {
     struct irl_loop loop = {.work = work, .arg = arg, .changed.data = &loop};
     uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, INSPECTOR_STACK};
     uv_thread_t thread;
-    if (uv_loop_init(&loop.uv) || uv_mutex_init(&loop.lock) || uv_cond_init(&loop.arrival) ||
+    if (!open_wakers(&loop) || uv_loop_init(&loop.uv) || uv_mutex_init(&loop.lock) ||
         uv_async_init(&loop.uv, &loop.changed, on_changed) ||
         uv_thread_create_ex(&thread, &options, inspector, &loop)) {
         irl_complain("cannot start the event loop");
@@ -152,7 +169,8 @@ int irl_loop_run(int (*work)(struct irl_loop *, void *), void *arg)
     uv_run(&loop.uv, UV_RUN_DEFAULT);
     uv_thread_join(&thread);
     uv_loop_close(&loop.uv);
-    uv_cond_destroy(&loop.arrival);
+    close(loop.arrived);
+    close(loop.child_changed);
     uv_mutex_destroy(&loop.lock);
     return loop.result;
 }
@@ -164,10 +182,18 @@ uint64_t irl_loop_ticket(struct irl_loop *loop)
 
 void irl_loop_wait(struct irl_loop *loop, uint64_t ticket, unsigned timeout_ms)
 {
-    uv_mutex_lock(&loop->lock);
-    if (loop->arrivals == ticket)
-        uv_cond_timedwait(&loop->arrival, &loop->lock, timeout_ms * UINT64_C(1000000));
-    uv_mutex_unlock(&loop->lock);
+    struct pollfd wakers[] = {{loop->arrived, POLLIN, 0}, {loop->child_changed, POLLIN, 0}};
+    if (loop->arrivals != ticket || poll(wakers, IRL_COUNT(wakers), (int)timeout_ms) <= 0)
+        return;
+    struct signalfd_siginfo discarded;
+    for (size_t i = 0; i < IRL_COUNT(wakers); i++)
+        if (wakers[i].revents && read(wakers[i].fd, &discarded, sizeof discarded) > 0)
+            loop->arrivals++; // for a wait that is around this one
+}
+
+void irl_loop_skip_wait(struct irl_loop *loop)
+{
+    loop->arrivals++;
 }
 
 void irl_loop_linger(struct irl_loop *loop, uint64_t ticket)

@@ -9,6 +9,12 @@ struct irl_error *irl_engine_call(struct irl_engine *engine, struct irl_engine_p
                                   uint64_t function, const uint64_t arguments[static 6],
                                   uint64_t *ret)
 {
+    if (engine->ops->call) {
+        struct irl_arch_part word = {irl_arch.result, sizeof *ret};
+        struct irl_arch_call call = {function, .result_parts = &word, .result_count = 1};
+        memcpy(call.integers, arguments, sizeof call.integers);
+        return engine->ops->call(engine, place.thread, &call, ret);
+    }
     IRL_AUTO_ARENA arena = {0};
     IRL_AUTO_BUF text = {0};
     irl_buf_printf(&text, "((long(*)(long,long,long,long,long,long))%#" PRIx64 ")", function);
@@ -113,6 +119,12 @@ struct irl_error *irl_call_abandoned(struct irl_engine *engine,
         return irl_fail("%s", text.data);
     irl_engine_note(engine, "%s", text.data); // a cancelled request has no message of its own
     return irl_error_create(IRL_ERROR_CANCELLED, "cancelled");
+}
+
+struct irl_error *irl_call_lost_thread(void)
+{
+    return irl_fail("the call ended its thread. The program may be damaged: what the call changed "
+                    "stays changed, and the locks that the thread held stay taken");
 }
 
 void irl_engine_release_signals(struct irl_engine *engine)

@@ -19,13 +19,19 @@ char *irl_engine_find(const char *name)
     return path;
 }
 
-static struct irl_error *locate(const struct irl_engine_config *config, bool *is_lldb, char **ret)
+static bool names_no_debugger(const struct irl_engine_config *config)
 {
-    bool automatic = !config->name || irl_equal(config->name, "auto");
+    return !config->name || irl_among(config->name, "auto native");
+}
+
+struct irl_error *irl_debugger_locate(const struct irl_engine_config *config, bool *is_lldb,
+                                      char **ret)
+{
+    bool automatic = names_no_debugger(config);
     *is_lldb = automatic ? config->path && strstr(irl_basename(config->path), "lldb")
                          : irl_equal(config->name, "lldb");
     if (!automatic && !*is_lldb && !irl_equal(config->name, "gdb"))
-        return irl_fail("unknown engine \"%s\": use auto, gdb or lldb", config->name);
+        return irl_fail("unknown engine \"%s\": use auto, native, gdb or lldb", config->name);
     if (config->path) {
         *ret = irl_find_program(config->path);
         return *ret ? NULL
@@ -71,11 +77,11 @@ struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engi
 {
     if (config->outer)
         return irl_outer_create(config, ret);
-    if (config->core && !config->path && (!config->name || irl_equal(config->name, "auto")))
+    if (config->core && !config->path && names_no_debugger(config))
         return irl_core_create(config, ret);
     bool is_lldb;
     IRL_AUTO_FREE char *path = NULL;
-    IRL_TRY(locate(config, &is_lldb, &path));
+    IRL_TRY(irl_debugger_locate(config, &is_lldb, &path));
     if (config->follow_child && is_lldb)
         return irl_fail("followChild needs GDB: set engine to gdb, or attach to the child by pid");
     if (config->core)
@@ -85,6 +91,11 @@ struct irl_error *irl_engine_create(struct irl_loop *loop, const struct irl_engi
     IRL_TRY((is_lldb ? irl_lldb_create : irl_gdb_create)(loop, path, config, ret));
     (*ret)->can_fork = (*ret)->local;
     irl_keeper_note_attach(((struct irl_debugger *)*ret)->keeper);
+    if (irl_equal(config->name, "native"))
+        irl_engine_note(*ret,
+                        "the native engine runs only a program that it launches, and none "
+                        "of its children, so this session uses %s",
+                        (*ret)->ops->name);
     if (config->launched) // ends the stop that it waited in, which new threads would otherwise join
         kill(config->pid, SIGCONT);
     return NULL;
@@ -101,6 +112,11 @@ void irl_engine_destroy(struct irl_engine *engine)
         free(event->text);
     free(engine->events.at);
     free(engine);
+}
+
+struct irl_error *irl_engine_need_debugger(struct irl_engine *engine, const char *need)
+{
+    return engine->ops->hand_over ? engine->ops->hand_over(engine, need) : NULL;
 }
 
 void irl_engine_post(struct irl_engine *engine, struct irl_event event)

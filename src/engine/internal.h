@@ -66,6 +66,7 @@ struct irl_abandoned_call {
 /** The error for such a call. */
 struct irl_error *irl_call_abandoned(struct irl_engine *engine,
                                      const struct irl_abandoned_call *call);
+struct irl_error *irl_call_lost_thread(void);
 
 void irl_engine_post(struct irl_engine *engine, struct irl_event event);
 void irl_engine_note(struct irl_engine *engine, const char *format, ...) IRL_PRINTF(2);
@@ -107,6 +108,9 @@ bool irl_tracer_has_ended(struct irl_tracer *tracer, int *status);
 void irl_keeper_note_attach(struct irl_keeper *keeper);
 bool irl_socket_address(const char *path, struct sockaddr_un *ret);
 
+/** The debugger that @p config asks for. Free @p ret. */
+struct irl_error *irl_debugger_locate(const struct irl_engine_config *config, bool *is_lldb,
+                                      char **ret);
 struct irl_error *irl_gdb_create(struct irl_loop *loop, const char *path,
                                  const struct irl_engine_config *config, struct irl_engine **ret);
 struct irl_error *irl_lldb_create(struct irl_loop *loop, const char *path,

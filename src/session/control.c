@@ -23,6 +23,10 @@ static struct irl_error *move(struct irl_session *session, enum irl_resume how, 
 
 static void show_stop(struct irl_session *session, const char *reason)
 {
+    if (!irl_session_stop_others(session)) {
+        irl_error_destroy(move(session, IRL_RESUME_CONTINUE, session->halt.thread));
+        return;
+    }
     if (!session->launch.engine.remote) // the user may have deleted the loader's breakpoint
         irl_stop_list_modules(session->stop);
     session->halt.reason = reason;
@@ -206,6 +210,8 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         show_engines_reason(session, event->text);
     else if (event->cause == IRL_CAUSE_BREAKPOINT && !known)
         show_stop(session, "breakpoint"); // one that was set by an engine command
+    else if (session->engine->others_run && event->thread != session->step.thread)
+        go_on(session, IRL_RESUME_CONTINUE, event->thread); // any step has not been disturbed
     else if (session->step.active ? !irl_step_advance(session, event, &how)
                                   : session->users_move && event->cause == IRL_CAUSE_STEP)
         show_stop(session, "step");

@@ -86,6 +86,7 @@ struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame
                                    const struct irl_value *value, struct irl_value *ret)
 {
     struct irl_printable subject;
+    irl_session_stop_others(session);
     IRL_TRY(irl_printable(&session->viewer, value, &subject));
     const struct irl_dumper *dumper = subject.framework->dumper;
     if (!dumper || (dumper->takes && !dumper->takes(subject.class_name)))

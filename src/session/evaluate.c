@@ -254,7 +254,7 @@ static struct irl_expr_host *host_for(struct irl_session *session, struct irl_fr
                               session,
                               place};
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
-    if (with_engine && place && session->engine->ops->evaluate) {
+    if (with_engine && place && (session->engine->ops->evaluate || session->engine->ops->call)) {
         host->runner = session->launch.engine.core ? NULL : &runner->runner;
         host->namer = frame ? &runner->namer : NULL;
     }

@@ -35,6 +35,17 @@ struct irl_error *irl_session_hold(struct irl_session *session)
     return irl_fail("the program did not stop");
 }
 
+bool irl_session_stop_others(struct irl_session *session)
+{
+    struct irl_engine *engine = session->engine;
+    if (!engine->others_run)
+        return true;
+    bool lives = engine->ops->stop_others(engine);
+    irl_stop_forget_memory(session->stop);
+    irl_viewer_forget(&session->viewer);
+    return lives;
+}
+
 int irl_site_plant_at(struct irl_session *session, uint64_t address)
 {
     struct irl_site site = {0};

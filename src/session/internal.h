@@ -189,6 +189,8 @@ bool irl_engine_has_stopped(struct irl_engine *engine);
 struct irl_error *irl_session_interrupt(struct irl_session *session);
 /** Brings a running program to a hidden stop, from which the next pump resumes it. */
 struct irl_error *irl_session_hold(struct irl_session *session);
+/** At a stop that holds only its own thread. False if the program has begun to exit meanwhile. */
+bool irl_session_stop_others(struct irl_session *session);
 /** A site of irlens's own at an address; 0 if the engine refuses. */
 int irl_site_plant_at(struct irl_session *session, uint64_t address);
 /** Removes a site, if @p *site is one, and clears it. */

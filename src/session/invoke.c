@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { WORD = 8, PAIR = 16, VECTOR_ARGUMENTS = 8, STACK_WORDS_LIMIT = 128 };
+enum { WORD = 8, PAIR = 16, STACK_WORDS_LIMIT = 128 };
 
 struct call {
     struct irl_session *session;
@@ -57,7 +57,7 @@ static struct irl_error *place_argument(struct call *call, const struct irl_valu
     for (size_t i = 0; i < in_registers; i++)
         integers += is_integer_part(&parts[i]);
     if (in_registers && call->integers.count + integers <= IRL_COUNT(irl_arch.arguments) &&
-        call->vectors.count + in_registers - integers <= VECTOR_ARGUMENTS) {
+        call->vectors.count + in_registers - integers <= IRL_VECTOR_ARGUMENTS) {
         for (size_t i = 0; i < in_registers; i++) {
             irl_addresses *registers =
                 is_integer_part(&parts[i]) ? &call->integers : &call->vectors;
@@ -127,8 +127,41 @@ static const char *carrier_of(struct call *call, struct irl_type *type,
     return is_known ? name : NULL;
 }
 
+// For an engine that takes a call as it stands, and not as text.
+static struct irl_error *call_directly(struct call *call, uint64_t address,
+                                       const struct irl_arch_part *parts, size_t count,
+                                       void *result)
+{
+    struct irl_engine *engine = call->session->engine;
+    struct irl_arch_call sorted = {address,
+                                   .stack = call->stack.at,
+                                   .vector_count = call->vectors.count,
+                                   .stack_count = call->stack.count,
+                                   .result_parts = parts,
+                                   .result_count = count};
+    for (size_t i = 0; i < call->integers.count; i++)
+        sorted.integers[i] = call->integers.at[i];
+    for (size_t i = 0; i < call->vectors.count; i++)
+        sorted.vectors[i] = call->vectors.at[i];
+    irl_session_stop_others(call->session);
+    struct irl_error *error = engine->ops->call(engine, call->frame->thread, &sorted, result);
+    irl_stop_forget(call->session->stop);
+    return error;
+}
+
+static struct irl_error *call_directly_into(struct call *call, uint64_t address,
+                                            const struct irl_arch_part *parts, size_t count,
+                                            uint64_t place)
+{
+    uint8_t result[2 * IRL_VECTOR_SIZE];
+    IRL_TRY(call_directly(call, address, parts, count, result));
+    return irl_write(call->session->stop, place, result, count * parts[0].size);
+}
+
 static struct irl_error *call_for_word(struct call *call, uint64_t address, uint64_t *ret)
 {
+    if (call->session->engine->ops->call)
+        return call_directly(call, address, &(struct irl_arch_part){irl_arch.result, WORD}, 1, ret);
     IRL_AUTO_BUF text = {0};
     struct irl_value result;
     IRL_TRY(add_call(call, "unsigned long", address, &text));
@@ -161,7 +194,9 @@ struct irl_error *irl_session_invoke(struct irl_session *session, struct irl_fra
                    (count == 1 && is_integer_part(parts) && !is_class(type));
     if (!is_word && !size)
         return irl_fail("no debug info gives the size of the result, a %s", irl_type_name(type));
-    const char *carrier = is_word || !count ? "" : carrier_of(&call, type, parts, count);
+    bool is_direct = session->engine->ops->call != NULL;
+    const char *carrier =
+        is_word || !count || is_direct ? "" : carrier_of(&call, type, parts, count);
     if (!carrier)
         return irl_fail("%s cannot take a %s as the result of a call", session->engine->ops->name,
                         irl_type_name(type));
@@ -173,6 +208,8 @@ struct irl_error *irl_session_invoke(struct irl_session *session, struct irl_fra
         IRL_TRY(place_argument(&call, &invocation->arguments[i]));
     if (is_word || !count)
         IRL_TRY(call_for_word(&call, invocation->address, &word));
+    else if (is_direct)
+        IRL_TRY(call_directly_into(&call, invocation->address, parts, count, place));
     else
         IRL_TRY(call_into(&call, invocation->address, carrier, place));
     *ret = is_word ? irl_value_from_bits(stop, type, word) : irl_value_at(type, place);

@@ -1,5 +1,6 @@
 // A session's start, and the engine's events.
 #include "hooks.h"
+#include "irlens/native.h"
 
 #include "irlens/copies.h"
 
@@ -50,7 +51,10 @@ static struct irl_error *connect_engine(struct irl_session *session)
     else if (config->program && !config->pid && access(config->program, R_OK) != 0)
         return irl_fail("cannot open the program %s: %m", config->program);
     config->unattended |= session->launch.no_debug;
-    IRL_TRY(irl_engine_create(session->loop, config, &session->engine));
+    if (irl_native_is_chosen(config))
+        IRL_TRY(irl_native_create(session->loop, config, &session->engine));
+    else
+        IRL_TRY(irl_engine_create(session->loop, config, &session->engine));
     return irl_session_open_stop(session, session->engine->thread);
 }
 

@@ -11,8 +11,15 @@ void irl_session_close_stop(struct irl_session *session)
     session->halt = (struct irl_halt){0};
 }
 
+static void lend_target(struct irl_engine *engine, struct irl_target *target)
+{
+    if (engine && engine->ops->use_target)
+        engine->ops->use_target(engine, target);
+}
+
 void irl_session_drop_target(struct irl_session *session)
 {
+    lend_target(session->engine, NULL);
     irl_session_close_stop(session);
     irl_history_reset(session->history);
     if (session->views && session->listener.leaving)
@@ -36,6 +43,7 @@ struct irl_error *irl_session_open_stop(struct irl_session *session, int thread)
         struct irl_target *target;
         IRL_TRY(irl_target_create(session->engine, &session->launch.engine, &target));
         session->target = target;
+        lend_target(session->engine, target);
         session->views = irl_views_create(target->modules, session->catalog->frameworks);
         session->views_stamp = 0;
         irl_session_watch_views(session);

@@ -32,7 +32,7 @@ static bool same_function(struct irl_arena *arena, const char *ours, const char 
 
 // At the first instruction of an inlined call, an engine may still stand on the line of the call.
 // Its next step starts from there, so that is what must be shown.
-static bool is_entered(struct irl_activation *activation, Dwarf_Die *call)
+static bool is_entered(struct irl_activation *activation, Dwarf_Die *call, size_t depth)
 {
     struct irl_stop *stop = activation->stop;
     struct irl_engine *engine = stop->target->engine;
@@ -40,9 +40,10 @@ static bool is_entered(struct irl_activation *activation, Dwarf_Die *call)
     Dwarf_Addr entry;
     bool starts =
         dwarf_haspc(call, pc - 1) <= 0 || (dwarf_entrypc(call, &entry) == 0 && entry == pc);
-    if (!starts || !activation->innermost || activation->thread != stop->thread ||
-        !engine->ops->frames)
+    if (!starts || !activation->innermost || activation->thread != stop->thread)
         return true;
+    if (!engine->ops->frames)
+        return !engine->unbegun_depth || depth < engine->unbegun_depth;
     irl_engine_frames top = {0};
     if (!irl_succeeded(engine->ops->frames(engine, &stop->arena, activation->thread, 1, &top)) ||
         !top.count)
@@ -69,7 +70,7 @@ static void add_frames(struct stack *stack, struct irl_activation *activation)
         size_t first = end ? end - 1 : 0;
         while (first && !irl_scope_is_call(&scopes[first]))
             first--;
-        shown = shown || !first || is_entered(activation, &scopes[first]);
+        shown = shown || !first || is_entered(activation, &scopes[first], depth);
         if (shown) {
             struct irl_frame *frame = add_frame(stack, stop, activation->thread);
             frame->activation = activation;
@@ -115,6 +116,7 @@ static struct irl_error *take_engine_frames(struct stack *stack, struct irl_stop
 {
     struct irl_engine *engine = stop->target->engine;
     irl_engine_frames frames = {0};
+    IRL_TRY(irl_engine_need_debugger(engine, "a program for another processor"));
     IRL_TRY(engine->ops->frames(engine, &stop->arena, thread, ENGINE_FRAME_LIMIT, &frames));
     if (frames.count == ENGINE_FRAME_LIMIT)
         stack->cut = "the engine was asked for no more frames";
@@ -302,7 +304,7 @@ struct irl_error *irl_frame_engine_place(struct irl_frame *frame, struct irl_eng
     struct irl_stop *stop = frame->stop;
     struct irl_engine *engine = stop->target->engine;
     *ret = (struct irl_engine_place){frame->thread, (int)frame->index};
-    if (!frame->activation || !frame->index)
+    if (!frame->activation || !frame->index || !engine->ops->frames)
         return NULL;
     irl_engine_frames theirs = {0};
     IRL_TRY(engine->ops->frames(engine, &stop->arena, frame->thread,

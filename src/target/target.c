@@ -32,6 +32,8 @@ static const char *process_identity(struct irl_arena *arena, pid_t pid, struct i
 
 bool irl_target_is_stale(const struct irl_target *target)
 {
+    if (target->engine->ops->counts_changes)
+        return target->executables != target->engine->executables;
     if (!target->identity)
         return false;
     IRL_AUTO_ARENA arena = {0};
@@ -226,6 +228,7 @@ struct irl_error *irl_target_create(struct irl_engine *engine,
     target->sysroot = irl_arena_strdup(&target->modules->arena, config->sysroot);
     target->remote = config->remote != NULL;
     target->libraries = engine->libraries - 1;
+    target->executables = engine->executables;
     struct irl_error *error = load_executable(target, config);
     if (error)
         irl_target_destroy(target);
@@ -258,7 +261,8 @@ struct irl_stop *irl_stop_create(struct irl_target *target, int thread)
     *stop = (struct irl_stop){
         .target = target, .modules = target->modules, .thread = thread, .serial = ++target->stops};
     target->modules->generated.count = 0;
-    if (target->remote ? target->libraries != target->engine->libraries : !target->loader_watched)
+    bool trusts_count = target->remote || target->engine->ops->counts_changes;
+    if (trusts_count ? target->libraries != target->engine->libraries : !target->loader_watched)
         irl_stop_list_modules(stop);
     return stop;
 }
@@ -274,6 +278,11 @@ struct irl_stop *irl_stop_duplicate(const struct irl_stop *stop, struct irl_stop
                               .pages_from = pages_from,
                               .listed = true};
     return copy;
+}
+
+void irl_stop_forget_memory(struct irl_stop *stop)
+{
+    irl_table_deinit(&stop->pages);
 }
 
 void irl_stop_forget(struct irl_stop *stop)

@@ -7,6 +7,8 @@ static const char source[] = "detours.cc";
 /** A test for each engine and each compiler. The body gets `engine` and `program`. */
 #define CompilerTest(name, stem)                                                                   \
     static void detours_##name(const char *engine, const char *program);                           \
+    TestVariant(detours, name, gcc_native, "native", stem "_gcc");                                 \
+    TestVariant(detours, name, clang_native, "native", stem "_clang");                             \
     TestVariant(detours, name, gcc, "gdb", stem "_gcc");                                           \
     TestVariant(detours, name, clang, "gdb", stem "_clang");                                       \
     TestVariant(detours, name, gcc_lldb, "lldb", stem "_gcc");                                     \

@@ -12,8 +12,15 @@
         suite##_##name(__VA_ARGS__);                                                               \
     }
 
-/** Defines the tests NAME_gdb and NAME_lldb. The body that follows gets `engine`. */
+/** Defines the tests NAME_native, NAME_gdb and NAME_lldb. The body that follows gets `engine`. */
 #define EngineTest(suite, name)                                                                    \
+    static void suite##_##name(const char *engine);                                                \
+    TestVariant(suite, name, native, "native");                                                    \
+    DebuggerTest(suite, name)
+
+/** The same without NAME_native, for a program that irlens does not launch, or a debugger's ways.
+ */
+#define DebuggerTest(suite, name)                                                                  \
     static void suite##_##name(const char *engine);                                                \
     TestVariant(suite, name, gdb, "gdb");                                                          \
     TestVariant(suite, name, lldb, "lldb");                                                        \
@@ -22,6 +29,7 @@
 /** A test for each build of a TYPES_DEBUGGEES program. The body gets `engine` and `program`. */
 #define TypesTest(suite, name, stem)                                                               \
     static void suite##_##name(const char *engine, const char *program);                           \
+    TestVariant(suite, name, gcc_native, "native", stem "_gcc");                                   \
     TestVariant(suite, name, gcc, "gdb", stem "_gcc");                                             \
     TestVariant(suite, name, clang, "gdb", stem "_clang");                                         \
     TestVariant(suite, name, gcc_shared, "gdb", stem "_gcc_shared");                               \
@@ -32,6 +40,7 @@
 /** A test for each build of tvm_locals.cc. The body gets `engine` and `program`. */
 #define TvmTest(suite, name)                                                                       \
     static void suite##_##name(const char *engine, const char *program);                           \
+    TestVariant(suite, name, current_gcc_native, "native", "tvm_current_gcc");                     \
     TestVariant(suite, name, current_gcc, "gdb", "tvm_current_gcc");                               \
     TestVariant(suite, name, current_clang, "gdb", "tvm_current_clang");                           \
     TestVariant(suite, name, classic_gcc, "gdb", "tvm_classic_gcc");                               \

@@ -82,8 +82,7 @@ struct irl_error *irl_gdb_call_lost_thread(struct irl_gdb *gdb)
     if (gdb->debugger.ended)
         return irl_fail("the program ended during the call");
     gdb->owes_stop = survives;
-    return irl_fail("the call ended its thread. The program may be damaged: what the call changed "
-                    "stays changed, and the locks that the thread held stay taken");
+    return irl_call_lost_thread();
 }
 
 static void stop_if_idle(struct irl_gdb *gdb)
