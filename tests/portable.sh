@@ -18,7 +18,7 @@ expect_only_old_glibc() {
 
 # try_alone IRLENS
 try_alone() {
-    local alone=(env -i PATH=/usr/bin HOME="$work/nothing" "$1") engine=(--engine gdb)
+    local alone=(env -i PATH="$work/nothing" HOME="$work/nothing" "$1") engine=(--engine native)
     expect_output 'stmt.value = Add: A[i * 4 + 1] + 1.5' \
         "${alone[@]}" show "${engine[@]}" --at "$place" -e stmt.value -- "$program"
     expect_output '"arith.addi"' "${alone[@]}" trace "${engine[@]}" --diff -- \
