@@ -180,5 +180,5 @@ struct irl_frameworks {
     for (const struct irl_framework *const *next_ = (list)->at, *framework;                        \
          next_ < (list)->at + (list)->count && ((framework) = *next_); next_++)
 
-/** Those that irlens is built with. Only the commands name it: they pass it to the layers below. */
+/** Those that irlens is built with. The commands and the server pass it to the layers below. */
 extern const struct irl_frameworks irl_all_frameworks;

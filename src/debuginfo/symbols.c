@@ -14,7 +14,8 @@ struct irl_symbols {
     uint32_t *heads;
     size_t bucket_count;
     struct irl_table objects, scopes;
-    struct irl_table functions; // only those that have been asked for, found or not
+    struct irl_table functions; // those that have been asked for, found or not; or else all
+    unsigned scans;             // of `all`, for a function
     bool complete;              // from .symtab, or from all that could be found
 };
 
@@ -200,8 +201,25 @@ uint64_t irl_module_object(struct irl_module *module, const char *symbol)
 
 static struct irl_symbol no_function;
 
-static struct irl_symbol *seek_function(const struct irl_symbols *symbols, const char *name)
+// Most modules are asked for a few functions, and a scan costs less than hashing every name. A
+// compiler's library is asked for hundreds.
+enum { SCAN_LIMIT = 8 };
+
+static void index_functions(struct irl_symbols *symbols)
 {
+    for (size_t i = symbols->all.count; i-- > 0;) // so that the first of a name is the one kept
+        if (symbols->all.at[i].type == STT_FUNC)
+            irl_table_put(&symbols->functions, irl_hash_text(symbols->all.at[i].name),
+                          &symbols->all.at[i]);
+}
+
+static struct irl_symbol *seek_function(struct irl_symbols *symbols, const char *name)
+{
+    if (symbols->scans > SCAN_LIMIT)
+        return &no_function; // it would have been in the index
+    symbols->scans++;
+    if (symbols->scans > SCAN_LIMIT)
+        index_functions(symbols);
     IRL_EACH(each, &symbols->all)
         if (each->type == STT_FUNC && irl_equal(each->name, name))
             return each;
