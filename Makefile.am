@@ -326,7 +326,11 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/readers.c \
 	src/frameworks/mlir/rewrites.c \
 	src/frameworks/mlir/settle.c \
+	src/frameworks/mlir/skim.c \
 	src/frameworks/mlir/skips.c \
+	src/frameworks/mlir/snapshot.c \
+	src/frameworks/mlir/snapshot.h \
+	src/frameworks/mlir/snapshot_text.c \
 	src/frameworks/mlir/source_lines.c \
 	src/frameworks/mlir/state.c \
 	src/frameworks/mlir/stops.h \
@@ -338,6 +342,8 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/text.c \
 	src/frameworks/mlir/text.h \
 	src/frameworks/mlir/types.c \
+	src/frameworks/mlir/uniqued.c \
+	src/frameworks/mlir/uniqued.h \
 	src/frameworks/mlir/values.c \
 	src/frameworks/mlir/writer.c \
 	src/frameworks/python/calls.c \
@@ -356,10 +362,12 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/expressions.c \
 	src/frameworks/tvm/ffi.h \
 	src/frameworks/tvm/fields.c \
+	src/frameworks/tvm/function.c \
 	src/frameworks/tvm/header.c \
 	src/frameworks/tvm/kinds.c \
 	src/frameworks/tvm/maps.c \
 	src/frameworks/tvm/mutator.c \
+	src/frameworks/tvm/names.c \
 	src/frameworks/tvm/object.c \
 	src/frameworks/tvm/pass_hooks.c \
 	src/frameworks/tvm/passes.c \
@@ -367,6 +375,8 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/scalars.c \
 	src/frameworks/tvm/shape.c \
 	src/frameworks/tvm/skips.c \
+	src/frameworks/tvm/snapshot.c \
+	src/frameworks/tvm/snapshot.h \
 	src/frameworks/tvm/state.c \
 	src/frameworks/tvm/stops.h \
 	src/frameworks/tvm/table.c \

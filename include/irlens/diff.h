@@ -12,7 +12,7 @@ struct irl_diff_syntax {
     const char *global_sigils; // start an alias that holds for the whole text, such as "#!"
     bool only_numbers;         // only `%12` is made up, and `%sum` is part of the IR
     bool bare_labels;          // a line that starts with `12:` defines `%12`
-    bool is_python;            // names have no sigil, and indentation alone tells what is nested
+    bool has_no_braces;        // names have no sigil, and indentation alone tells what is nested
 };
 
 struct irl_diff_side {

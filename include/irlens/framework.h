@@ -18,6 +18,7 @@ struct irl_service;
 struct irl_skips;
 struct irl_stop;
 struct irl_thrown;
+struct irl_snapshot_format;
 struct irl_type;
 struct irl_value;
 struct irl_view_host;
@@ -30,6 +31,14 @@ enum irl_truth {
     IRL_TRUTH_UNKNOWN,    // only the program's own operator can tell
     IRL_TRUTH_FALSE,
     IRL_TRUTH_TRUE,
+};
+
+/** A text is about to name @p object, as the format `name` of a rule asks. */
+struct irl_name_request {
+    uint64_t object;
+    const char *hint;
+    uint64_t root; // the framework's node that the whole text is of, or 0
+    bool is_document;
 };
 
 /** What its name tells of a class. Zero means that it does not tell. */
@@ -151,6 +160,10 @@ struct irl_framework {
                    struct irl_value *ret);
     /** The class whose printer takes @p node, or NULL unless it is surely a live object. */
     const char *(*printed_as)(struct irl_viewer *viewer, const struct irl_node *node);
+    /** Names a variable. By default its hint gets a suffix where one text has that hint twice. */
+    const char *(*name_of)(struct irl_viewer *viewer, const struct irl_name_request *request);
+    /** How `$diff` reads the structure of its nodes. See irlens/snapshot.h. */
+    const struct irl_snapshot_format *snapshots;
 
     // ---- 3. Step and stop ----
 

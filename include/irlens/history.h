@@ -4,6 +4,7 @@
 #pragma once
 
 #include "irlens/ir_source.h"
+#include "irlens/snapshot.h"
 
 struct irl_pass;
 
@@ -11,9 +12,9 @@ struct irl_pass;
 
 /** What a framework supplies for its IR. An object is an address, which may hold garbage. */
 struct irl_ir {
-    const char *suffix;  // of a file of its text: "mlir"
-    const char *unit;    // what its size counts: "ops"
-    const char *counted; // a pattern for the kinds that count, as `$find` takes it
+    const char *suffix;                          // of a file of its text: "mlir"
+    const char *unit;                            // what its size counts: "ops"
+    const struct irl_snapshot_format *snapshots; // how its structure is read
     /**
      * A pass changes the object that it runs on, which is `$op`, and tells whether it has failed.
      * Otherwise it builds a new module, and there is nothing to compare until it is done.
@@ -21,8 +22,8 @@ struct irl_ir {
     bool in_place;
 
     struct irl_value (*value)(struct irl_viewer *, uint64_t object);
-    /** Its whole text, from memory, in which nothing outside the object counts. */
-    const char *(*text)(struct irl_viewer *, uint64_t object);
+    /** The whole text, from memory, of an object whose snapshot has just been taken. */
+    const char *(*text)(struct irl_viewer *, const struct irl_snapshot *snapshot);
     /** What tells it from others that a pass runs on: "func.func @main". May be NULL, or give it.
      */
     const char *(*label)(struct irl_viewer *, uint64_t object);
@@ -54,6 +55,13 @@ struct irl_pass_name {
 
 enum irl_pass_phase { IRL_PASS_BEFORE, IRL_PASS_DURING, IRL_PASS_AFTER };
 
+/** A pass's subject at one moment. */
+struct irl_pass_ir {
+    struct irl_snapshot *snapshot; // NULL if it was not kept
+    char *text;                    // NULL until it is needed, and if the snapshot is cut
+    bool is_printed;               // the text is the compiler's own, and not from memory
+};
+
 /** One run of a pass. */
 struct irl_pass {
     // From the framework.
@@ -69,7 +77,8 @@ struct irl_pass {
     enum irl_pass_phase phase;
     int thread;
     unsigned depth; // how many passes of its thread are around it; counted only for observers
-    char *before;   // the subject's text when the pass began; NULL if it was not kept
+    struct irl_pass_ir before, after;       // `after` is as irl_pass_compare() has last seen it
+    unsigned compared_at, compared_changes; // private: that stop
     unsigned references;
 };
 
@@ -82,13 +91,15 @@ void irl_pass_unref(struct irl_pass *pass);
 struct irl_value irl_pass_subject(struct irl_viewer *viewer, const struct irl_pass *pass);
 /** Its name and what it runs on: "cse on func.func @main". */
 const char *irl_pass_title(struct irl_viewer *viewer, const struct irl_pass *pass);
-/** Counts its subject in `ir->unit`. False if there are too many. */
-bool irl_pass_size(struct irl_viewer *viewer, const struct irl_pass *pass, uint64_t *ret);
 /** As a pass begins: keeps its IR, to compare later. A second call costs nothing. */
 void irl_pass_keep_ir(struct irl_viewer *viewer, struct irl_pass *pass);
-/** What the pass has done so far. Fails if some of the IR, before or now, could not be read. */
-struct irl_error *irl_pass_diff(struct irl_viewer *viewer, const struct irl_pass *pass,
-                                struct irl_diff *ret);
+/**
+ * What the pass has done so far, with a diff if it is changed. The verdict comes from the
+ * structure, and nothing is printed unless that differs. It sets `after`.
+ */
+struct irl_comparison irl_pass_compare(struct irl_viewer *viewer, const struct irl_pass *pass);
+/** The text of its subject at this stop, or NULL if that cannot be read. It sets `after`. */
+const char *irl_pass_text(struct irl_viewer *viewer, const struct irl_pass *pass);
 
 // ---- Events. Each kind is a bit, so that an observer can ask for several. ----
 
@@ -141,6 +152,12 @@ void irl_history_destroy(struct irl_history *history);
 void irl_history_reset(struct irl_history *history);
 /** Makes `$pass` and the other names of the IR scope work in @p viewer. */
 void irl_history_lend(struct irl_history *history, struct irl_viewer *viewer);
+
+/** The compiler's own text of the subject of @p pass, in the stop's arena; NULL if it has none. */
+typedef const char *irl_pass_print_fn(void *arg, struct irl_viewer *viewer,
+                                      const struct irl_pass *pass);
+/** Makes the diffs of passes use @p print, where that gives a text. NULL: always from memory. */
+void irl_history_use_printer(struct irl_history *history, irl_pass_print_fn *print, void *arg);
 
 /** Adds @p observer, unless it is there. It is borrowed, and may change its `kinds`. */
 void irl_history_observe(struct irl_history *history, struct irl_observer *observer);

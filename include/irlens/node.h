@@ -43,6 +43,8 @@ struct irl_node_ops {
     const struct irl_line *(*source)(struct irl_viewer *, const struct irl_node *);
     /** For a long list that a view has made up: the same for @p other, or NULL. See walk.h. */
     struct irl_node *(*reopen)(struct irl_viewer *other, const struct irl_node *);
+    /** Whether a member of `object` says so little that it goes after the others. */
+    bool (*comes_last)(struct irl_viewer *, const struct irl_node *, const struct irl_row *field);
 
     const char *language; // the suffix of its document, if it has a syntax but no framework
     bool has_fields;      // always, so that they need not be listed to know it

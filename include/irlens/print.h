@@ -37,8 +37,8 @@ void irl_print_break(struct irl_printer *printer, const char *in_one_line);
 void irl_print_indent(struct irl_printer *printer, int change);
 /** Says how tightly the text that is being printed binds. */
 void irl_print_precedence(struct irl_printer *printer, int precedence);
-/** @p name, with a suffix if another object has it in this text. */
-void irl_print_name(struct irl_printer *printer, const char *name, uint64_t identity);
+/** @p name, with a suffix if another object than @p owner has it. */
+void irl_print_name(struct irl_printer *printer, const char *name, const struct irl_node *owner);
 /** What follows may use again the names that were given so far. */
 void irl_print_forget_names(struct irl_printer *printer);
 /** Drops what the current node has printed. */

@@ -7,6 +7,8 @@
 
 #include "irlens/diff.h"
 
+struct irl_node;
+struct irl_stop;
 struct irl_viewer;
 
 enum irl_edge_role {
@@ -49,8 +51,7 @@ struct irl_snapshot_node {
 
 struct irl_snapshot {
     const struct irl_snapshot_format *format;
-    IRL_VEC(struct irl_snapshot_node)
-        nodes; // each before those that it leads to first; 0: the root
+    IRL_VEC(struct irl_snapshot_node) nodes; // as the walk met them, from the root
     IRL_VEC(struct irl_edge) edges;
     IRL_VEC(uint32_t) bottom_up; // the nodes, each after all of its children
     struct irl_arena arena;      // for texts
@@ -60,7 +61,8 @@ struct irl_snapshot {
     bool is_cut;     // the gap is such that a difference proves nothing either
 
     // Private.
-    struct irl_table definitions;
+    struct irl_table by_address, definitions;
+    size_t definition_count;
     unsigned references;
 };
 
@@ -70,6 +72,8 @@ struct irl_snapshot_format {
     void (*read)(struct irl_viewer *, struct irl_snapshot *, struct irl_snapshot_node *node);
     /** How a leaf with no text reads. It may be asked long after the snapshot was taken. */
     const char *(*describe)(struct irl_viewer *, const struct irl_edge *leaf);
+    /** Whether a snapshot can start at the `identity` of one of the framework's nodes. */
+    bool (*is_root)(struct irl_viewer *, const struct irl_node *node);
     const char *labels; // what they are, in words: "locations"
     struct irl_diff_syntax syntax;
 };
@@ -81,12 +85,19 @@ static inline void irl_snapshot_add(struct irl_snapshot *snapshot, struct irl_ed
     IRL_PUSH(NULL, &snapshot->edges, edge);
 }
 
-/** Makes the uses of @p address count by where it is defined. Any other counts by its address. */
+/**
+ * Once the walk is done, each use of @p address has the number of definitions before this one as
+ * its `value`. A use of anything that is not defined has the complement of its address.
+ */
 void irl_snapshot_define(struct irl_snapshot *snapshot, uint64_t address);
 /** Notes a part that cannot be read. The rest is still compared. */
 void irl_snapshot_miss(struct irl_snapshot *snapshot, const char *format, ...) IRL_PRINTF(2);
 /** Ends the walk, because the IR reads as @p trouble here. */
 void irl_snapshot_cut(struct irl_snapshot *snapshot, const char *trouble);
+
+/** Hashes a tensor's or a blob's bytes. @return why it cannot, such as "in unreadable memory". */
+const char *irl_snapshot_hash_memory(struct irl_stop *stop, uint64_t address, uint64_t size,
+                                     uint64_t *ret);
 
 // ---- Taking and keeping ----
 
@@ -96,6 +107,10 @@ struct irl_snapshot *irl_snapshot_take(struct irl_viewer *viewer,
 /** Both take NULL. */
 struct irl_snapshot *irl_snapshot_ref(struct irl_snapshot *snapshot);
 void irl_snapshot_unref(struct irl_snapshot *snapshot);
+
+/** NULL if there is none. During the walk: if it has not been read yet. */
+const struct irl_snapshot_node *irl_snapshot_node_at(const struct irl_snapshot *snapshot,
+                                                     uint64_t address, uint8_t sort);
 
 static inline const struct irl_edge *irl_snapshot_edges(const struct irl_snapshot *snapshot,
                                                         const struct irl_snapshot_node *node)
@@ -123,7 +138,7 @@ enum irl_verdict { IRL_UNCHANGED, IRL_CHANGED, IRL_NOT_COMPARED };
 /** All texts are in the viewer's arena. */
 struct irl_comparison {
     enum irl_verdict verdict;
-    const char *remark;   // why it was not compared; "apart from locations" if unchanged; or NULL
+    const char *remark;   // why it was not compared; or "only locations differ"; or NULL
     struct irl_diff diff; // has lines only if it is changed, and irl_show_change() was called
 };
 

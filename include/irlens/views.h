@@ -21,6 +21,7 @@ enum { IRL_VIEW_FILE_LIMIT = 1 << 20 };
  * @param problems Gains a line for each thing that is wrong. It lives as long as @p views.
  */
 size_t irl_views_add_file(struct irl_views *views, const char *path, irl_strings *problems);
+bool irl_views_have_files(const struct irl_views *views);
 void irl_views_drop_files(struct irl_views *views);
 
 /** The views at one stop. All that it gives lives in the stop's arena. */
@@ -36,6 +37,7 @@ struct irl_viewer {
     struct irl_value returned; // by the function just stepped out of; `type` is NULL if none
 
     // Private.
+    struct irl_viewer *home; // that a long walk has made this one for, or NULL
     struct irl_table nodes, positions;
     unsigned changes;
     int depth;
@@ -43,6 +45,11 @@ struct irl_viewer {
 
 void irl_viewer_init(struct irl_viewer *viewer, struct irl_views *views, struct irl_stop *stop);
 void irl_viewer_deinit(struct irl_viewer *viewer);
+/** The viewer of the stop itself, which a long walk stands in for with others. */
+static inline struct irl_viewer *irl_home_viewer(struct irl_viewer *viewer)
+{
+    return viewer->home ? viewer->home : viewer;
+}
 /** Drops what was worked out so far, after the views have changed. */
 void irl_viewer_forget(struct irl_viewer *viewer);
 

@@ -91,7 +91,7 @@ static void align_as_ir(const struct irl_diff_syntax *syntax, struct irl_diff_te
     irl_diff_align(old, new);
     prefer_same_indent(old, new);
     prefer_same_indent(new, old);
-    if (syntax->is_python)
+    if (syntax->has_no_braces)
         unlink_moved_lines(old, new);
 }
 

@@ -13,7 +13,7 @@ struct scope {
 
 struct reader {
     const struct irl_diff_syntax *syntax;
-    const struct irl_set *numbered_stems; // in Python: the identifiers that are names
+    const struct irl_set *numbered_stems; // with no sigils: the identifiers that are names
     struct irl_diff_text *text;
     struct irl_table visible; // by the hash of a name
     IRL_VEC(struct scope) scopes;
@@ -217,8 +217,8 @@ static bool read_token(const struct reader *reader, const struct irl_diff_line *
         token->end = skip_string(token->start, end);
         return false;
     }
-    return reader->syntax->is_python ? read_identifier(reader, line, token)
-                                     : read_sigilled(reader, line, token);
+    return reader->syntax->has_no_braces ? read_identifier(reader, line, token)
+                                         : read_sigilled(reader, line, token);
 }
 
 static void read_line(struct reader *reader, uint32_t index, uint32_t depth, uint32_t next_depth)
@@ -265,7 +265,8 @@ static void read_text(struct reader reader, struct irl_diff_text *text)
     irl_table_deinit(&reader.visible);
 }
 
-// A printer of Python tells variables apart as `i`, `i_1`. Other identifiers are what they are.
+// A printer with no sigils tells variables apart as `i`, `i_1`. Other identifiers are what they
+// are.
 static void find_numbered_stems(const struct irl_diff_text *text, struct irl_set *into)
 {
     IRL_EACH(line, &text->lines)
@@ -288,7 +289,7 @@ void irl_diff_read_names(const struct irl_diff_syntax *syntax, struct irl_diff_t
         reader.may_start[(uint8_t)*sigil] = true;
     for (const char *sigil = syntax->global_sigils; sigil && *sigil; sigil++)
         reader.may_start[(uint8_t)*sigil] = true;
-    if (syntax->is_python) {
+    if (syntax->has_no_braces) {
         for (char c = 1; c < INT8_MAX; c++)
             reader.may_start[(uint8_t)c] |= irl_is_word_char(c);
         find_numbered_stems(old, &stems);

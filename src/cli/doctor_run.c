@@ -30,8 +30,8 @@ static void on_pass(struct irl_observer *observer, const struct irl_history_even
         irl_pass_keep_ir(viewer, pass);
         return;
     }
-    struct irl_diff diff;
-    const char *failure = irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &diff));
+    struct irl_comparison changes = irl_pass_compare(viewer, pass);
+    const char *failure = changes.verdict == IRL_NOT_COMPARED ? changes.remark : NULL;
     if (failure && !checkup->unread)
         checkup->unread = IRL_JOIN(&checkup->run.arena, pass->name->shown, ", since ", failure);
     if (++checkup->passes == PASSES_TO_READ) {

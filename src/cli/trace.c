@@ -41,14 +41,17 @@ static void begin_pass(struct irl_trace *trace, struct irl_viewer *viewer, struc
 static void judge(struct irl_traced_pass *traced)
 {
     struct irl_viewer *viewer = traced->viewer;
-    traced->reason =
-        irl_error_take(viewer->arena, irl_pass_diff(viewer, traced->pass, &traced->diff));
-    traced->is_counted = irl_pass_size(viewer, traced->pass, &traced->size);
+    struct irl_comparison changes = irl_pass_compare(viewer, traced->pass);
+    const struct irl_snapshot *after = traced->pass->after.snapshot;
+    traced->reason = changes.remark;
+    traced->diff = changes.diff;
+    traced->is_counted = !after->is_cut;
+    traced->size = after->size;
     traced->title = irl_pass_title(viewer, traced->pass);
-    if (traced->reason)
+    if (changes.verdict == IRL_NOT_COMPARED)
         traced->verdict = IRL_TRACE_NOT_COMPARED;
     else
-        traced->verdict = *traced->diff.text ? IRL_TRACE_CHANGED : IRL_TRACE_UNCHANGED;
+        traced->verdict = changes.verdict == IRL_CHANGED ? IRL_TRACE_CHANGED : IRL_TRACE_UNCHANGED;
 }
 
 static void end_pass(struct irl_trace *trace, struct irl_viewer *viewer, struct irl_pass *pass)

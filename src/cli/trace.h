@@ -19,7 +19,7 @@ struct irl_traced_pass {
     size_t number;             // from 1, in the order in which the passes end
     const char *title;
     enum irl_trace_verdict verdict;
-    const char *reason; // why it was not compared
+    const char *reason; // why it was not compared; if unchanged, "only locations differ" or NULL
     struct irl_diff diff;
     bool is_counted;
     uint64_t size; // of its IR

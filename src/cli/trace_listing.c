@@ -29,6 +29,8 @@ static void add_verdict(struct irl_buf *line, const struct irl_traced_pass *trac
         irl_buf_printf(line, "not compared: %s", traced->reason);
     else if (traced->verdict == IRL_TRACE_CHANGED)
         irl_buf_printf(line, "changed: +%zu -%zu lines", traced->diff.added, traced->diff.removed);
+    else if (traced->reason)
+        irl_buf_printf(line, "unchanged: %s", traced->reason);
     else
         irl_buf_puts(line, "unchanged");
     if (traced->pass->failed)

@@ -12,6 +12,8 @@ struct irl_history *irl_history_create(irl_locate_fn *locate, void *arg)
 
 void irl_history_reset(struct irl_history *history)
 {
+    irl_recent_texts_deinit(&history->printed_texts);
+    irl_recent_texts_deinit(&history->memory_texts);
     irl_ir_source_deinit(&history->source);
     irl_table_deinit(&history->names_by_key);
     irl_arena_deinit(&history->arena);

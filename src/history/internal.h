@@ -7,8 +7,11 @@ struct irl_history {
     irl_locate_fn *locate;
     void *locate_arg;
     IRL_VEC(struct irl_observer *) observers; // on the heap
+    irl_pass_print_fn *print;
+    void *print_arg;
 
     // One executable.
+    struct irl_recent_texts printed_texts, memory_texts;
     struct irl_arena arena;
     struct irl_ir_source source;
     IRL_VEC(const struct irl_pass_name *) names; // of the passes that have begun
@@ -19,6 +22,8 @@ static inline struct irl_history *irl_history_of(const struct irl_viewer *viewer
 {
     return IRL_CONTAINER(viewer->ir, struct irl_history, source);
 }
+
+void irl_pass_ir_deinit(struct irl_pass_ir *ir);
 
 /** The operations of the IR scope. */
 extern const struct irl_ir_source irl_scope_source;

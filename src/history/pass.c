@@ -15,11 +15,19 @@ struct irl_pass *irl_pass_ref(struct irl_pass *pass)
     return pass;
 }
 
+void irl_pass_ir_deinit(struct irl_pass_ir *ir)
+{
+    irl_snapshot_unref(ir->snapshot);
+    free(ir->text);
+    *ir = (struct irl_pass_ir){0};
+}
+
 void irl_pass_unref(struct irl_pass *pass)
 {
     if (!pass || --pass->references)
         return;
-    free(pass->before);
+    irl_pass_ir_deinit(&pass->before);
+    irl_pass_ir_deinit(&pass->after);
     free(pass->data);
     free(pass);
 }

@@ -148,8 +148,8 @@ static struct irl_value function_value(struct irl_viewer *viewer,
 
 static bool has_changes(const struct irl_pass *pass)
 {
-    return pass && (pass->phase == IRL_PASS_AFTER ||
-                    (pass->phase == IRL_PASS_DURING && pass->ir->in_place && pass->before));
+    return pass && (pass->phase == IRL_PASS_AFTER || (pass->phase == IRL_PASS_DURING &&
+                                                      pass->ir->in_place && pass->before.snapshot));
 }
 
 static struct irl_value changes_value(struct irl_viewer *viewer,
@@ -160,11 +160,10 @@ static struct irl_value changes_value(struct irl_viewer *viewer,
         return unknown(viewer, context);
     if (!has_changes(pass))
         return marked(viewer, "not known", "stop at after-pass:NAME to see them");
-    struct irl_diff diff;
-    const char *failure = irl_error_take(viewer->arena, irl_pass_diff(viewer, pass, &diff));
-    if (failure)
-        return marked(viewer, pass->before ? "not compared" : "not known", failure);
-    return irl_diff_value(viewer, diff);
+    struct irl_comparison changes = irl_pass_compare(viewer, pass);
+    if (changes.verdict == IRL_NOT_COMPARED)
+        return marked(viewer, pass->before.snapshot ? "not compared" : "not known", changes.remark);
+    return irl_changes_value(viewer, changes);
 }
 
 static bool ends_pass_on(struct irl_viewer *viewer, const struct irl_frame *frame, uint64_t object)
@@ -180,7 +179,11 @@ static struct irl_error *pass_diff(struct irl_viewer *viewer, const struct irl_f
                                    struct irl_diff *ret)
 {
     const struct irl_pass *pass = irl_ir_context(viewer, frame, 0).pass;
-    return pass ? irl_pass_diff(viewer, pass, ret) : irl_fail("no pass is running");
+    if (!pass)
+        return irl_fail("no pass is running");
+    struct irl_comparison changes = irl_pass_compare(viewer, pass);
+    *ret = changes.diff;
+    return changes.verdict == IRL_NOT_COMPARED ? irl_fail("%s", changes.remark) : NULL;
 }
 
 // ---- The scope ----

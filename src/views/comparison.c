@@ -22,7 +22,7 @@ struct irl_comparison irl_compare(struct irl_viewer *viewer, const struct irl_sn
             IRL_NOT_COMPARED, irl_arena_strdup(viewer->arena, gap), {""}};
     const char *remark = NULL;
     if (was->full_hash != is->full_hash)
-        remark = IRL_JOIN(viewer->arena, "apart from ", new->format->labels);
+        remark = IRL_JOIN(viewer->arena, "only ", new->format->labels, " differ");
     return (struct irl_comparison){IRL_UNCHANGED, remark, {""}};
 }
 
@@ -157,8 +157,9 @@ static void compare_edges(struct search *search, const struct irl_edge *old,
         return;
     bool is_same_free =
         was->is_bound == is->is_bound && (was->is_bound || was->address == is->address);
-    if (was->kind_hash != is->kind_hash || was->number != is->number ||
-        (was->is_variable && !is_same_free))
+    // One variable more shifts the numbers of all later ones, which is no news.
+    bool is_another = was->number != is->number && !search->differences;
+    if (was->kind_hash != is->kind_hash || is_another || (was->is_variable && !is_same_free))
         report(search, old, new);
     else
         IRL_PUSH(NULL, &search->path, {was, is});

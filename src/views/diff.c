@@ -1,45 +1,62 @@
 // `$diff`, and the `changes` row.
 #include "internal.h"
+#include "irlens/framework.h"
 #include "irlens/ir_source.h"
 
-enum { SNAPSHOT_LIMIT = 256, MARK_LIMIT = 160 };
+enum { WATCH_LIMIT = 256, MARK_LIMIT = 160 };
+
+/** A value at one stop. */
+struct reading {
+    char *text;
+    struct irl_snapshot *snapshot;        // NULL unless it is IR that a snapshot can start at
+    const struct irl_diff_syntax *syntax; // NULL unless it is IR
+};
 
 /** What one expression gave at the last two stops at which it was asked for. */
-struct snapshot {
-    char *earlier, *latest;
+struct watched {
+    struct reading earlier, latest;
     unsigned stop; // of `latest`
 };
 
-static bool is_full(const struct irl_table *snapshots)
+static void reading_deinit(struct reading *reading)
+{
+    free(reading->text);
+    irl_snapshot_unref(reading->snapshot);
+    *reading = (struct reading){0};
+}
+
+static bool is_full(const struct irl_table *all)
 {
     enum { SIZE_LIMIT = 256 << 20 };
     size_t size = 0;
-    for (size_t i = 0; i < snapshots->capacity; i++) {
-        const struct snapshot *snapshot = snapshots->slots[i].value;
-        size += snapshot ? strlen(snapshot->latest) : 0;
+    for (size_t i = 0; i < all->capacity; i++) {
+        const struct watched *watched = all->slots[i].value;
+        size += watched ? strlen(watched->latest.text) : 0;
+        if (watched && watched->latest.snapshot)
+            size += watched->latest.snapshot->edges.count * sizeof(struct irl_edge);
     }
-    return snapshots->count >= SNAPSHOT_LIMIT || size > SIZE_LIMIT;
+    return all->count >= WATCH_LIMIT || size > SIZE_LIMIT;
 }
 
-static void forget_snapshots(struct irl_table *snapshots)
+static void forget_watched(struct irl_table *all)
 {
-    for (size_t i = 0; i < snapshots->capacity; i++) {
-        struct snapshot *snapshot = snapshots->slots[i].value;
-        if (!snapshot)
+    for (size_t i = 0; i < all->capacity; i++) {
+        struct watched *watched = all->slots[i].value;
+        if (!watched)
             continue;
-        free(snapshot->earlier);
-        free(snapshot->latest);
-        free(snapshot);
+        reading_deinit(&watched->earlier);
+        reading_deinit(&watched->latest);
+        free(watched);
     }
-    irl_table_deinit(snapshots);
+    irl_table_deinit(all);
 }
 
 void irl_ir_source_deinit(struct irl_ir_source *source)
 {
-    forget_snapshots(&source->snapshots);
+    forget_watched(&source->watched);
 }
 
-// ---- Two texts that leave something out may be equal while the IR differs, or the reverse. ----
+// ---- A value with no snapshot has only its text, which may leave something out. ----
 
 // How the marks start that stand for what could not be read.
 static const char *const placeholders[] = {
@@ -71,7 +88,11 @@ static const char *first_mark(const char *text, const char *const *marks, size_t
 
 static struct irl_error *check_is_whole(const char *text)
 {
+    static const char *const unread_parameters = "<" IRL_ELLIPSIS ">";
     const char *mark = first_mark(text, placeholders, IRL_COUNT(placeholders));
+    if (!mark && first_mark(text, &unread_parameters, 1))
+        return irl_fail("the texts are equal, but the parameters that read %s may differ",
+                        unread_parameters);
     if (!mark)
         return NULL;
     size_t length = strcspn(mark, ">\n");
@@ -80,50 +101,61 @@ static struct irl_error *check_is_whole(const char *text)
                     mark);
 }
 
-// A diff that has lines speaks for itself, placeholders and all. An empty one claims too much.
-static struct irl_error *compare(struct irl_viewer *viewer, struct irl_diff_side old,
-                                 struct irl_diff_side new, struct irl_diff *ret)
-{
-    // An MLIR type or attribute with this mark always reads the same, so it fakes no change.
-    static const char *const unread_parameters = "<" IRL_ELLIPSIS ">";
-    if (irl_equal(old.text, new.text)) {
-        IRL_TRY(check_is_whole(new.text));
-        if (first_mark(new.text, &unread_parameters, 1))
-            return irl_fail("the texts are equal, but the parameters that read %s may differ",
-                            unread_parameters);
-    }
-    return irl_diff(viewer->arena, NULL, old, new, ret);
-}
+// ---- Comparing two values ----
 
-static struct irl_error *text_of(struct irl_viewer *viewer, const struct irl_value *value,
-                                 const char **ret)
+static struct irl_error *read_value(struct irl_viewer *viewer, const struct irl_value *value,
+                                    struct reading *ret)
 {
+    const struct irl_node *node = irl_node_object(irl_open(viewer, value));
     const char *trouble = irl_open(viewer, value)->trouble;
-    *ret = irl_full_text(value) ? irl_full_text(value) : irl_document(viewer, value);
     if (trouble && trouble != irl_null)
         return irl_fail("$diff: the value is %s", trouble);
+    ret->text =
+        irl_strdup(irl_full_text(value) ? irl_full_text(value) : irl_document(viewer, value));
+    const struct irl_snapshot_format *format = node->framework ? node->framework->snapshots : NULL;
+    ret->syntax = format ? &format->syntax : NULL;
+    if (format && format->is_root(viewer, node))
+        ret->snapshot = irl_snapshot_take(viewer, format, node->identity);
     return irl_interrupted() ? irl_error_create(IRL_ERROR_CANCELLED, "cancelled") : NULL;
 }
 
-struct irl_error *irl_compare_whole_texts(struct irl_viewer *viewer, struct irl_diff_side old,
-                                          struct irl_diff_side new, struct irl_diff *ret)
+// A diff that has lines speaks for itself, placeholders and all. An empty one claims much more.
+static struct irl_error *compare(struct irl_viewer *viewer, const char *const labels[static 2],
+                                 const struct reading *old, const struct reading *new,
+                                 struct irl_diff *ret)
 {
-    IRL_TRY(check_is_whole(old.text));
-    IRL_TRY(check_is_whole(new.text));
-    return compare(viewer, old, new, ret);
+    struct irl_version was = {{labels[0], old->text}, old->snapshot};
+    struct irl_version is = {{labels[1], new->text}, new->snapshot};
+    bool texts_are_equal = irl_equal(old->text, new->text);
+    if (!old->snapshot || !new->snapshot || old->syntax != new->syntax) {
+        if (texts_are_equal)
+            IRL_TRY(check_is_whole(new->text));
+        return irl_diff(viewer->arena, new->syntax, was.side, is.side, ret);
+    }
+    struct irl_comparison changes = irl_compare(viewer, old->snapshot, new->snapshot);
+    if (changes.verdict == IRL_CHANGED)
+        return irl_show_change(viewer, was, is, ret);
+    if (changes.verdict == IRL_NOT_COMPARED && texts_are_equal)
+        return irl_fail("%s", changes.remark);
+    if (!changes.remark && old->snapshot->era == new->snapshot->era) // only the order of maps
+        return NULL;
+    return irl_diff(viewer->arena, new->syntax, was.side, is.side, ret);
 }
 
 // ---- The row. Its elements are the diff's lines, for editors that cannot open it in a tab. ----
 
 struct changes {
-    struct irl_diff diff;
+    struct irl_comparison comparison;
     irl_strings lines; // where each starts
 };
 
 static void print_changes(struct irl_printer *printer, struct irl_node *node)
 {
-    const struct irl_diff *diff = &((struct changes *)node->data)->diff;
-    if (!*diff->text)
+    const struct irl_comparison *comparison = &((struct changes *)node->data)->comparison;
+    const struct irl_diff *diff = &comparison->diff;
+    if (comparison->remark)
+        irl_printf(printer, "no changes: %s", comparison->remark);
+    else if (!*diff->text)
         irl_print(printer, "no changes");
     else if (irl_printer_style(printer)->whole)
         irl_print(printer, diff->text);
@@ -137,13 +169,13 @@ static struct irl_entry change_line(struct irl_viewer *viewer, struct irl_node *
     return irl_line_entry(viewer, ((struct changes *)node->data)->lines.at[index]);
 }
 
-struct irl_value irl_diff_value(struct irl_viewer *viewer, struct irl_diff diff)
+struct irl_value irl_changes_value(struct irl_viewer *viewer, struct irl_comparison comparison)
 {
     static const struct irl_node_ops ops = {
         .print = print_changes, .element = change_line, .language = "diff"};
     struct changes *changes = IRL_NEW(viewer->arena, struct changes);
-    changes->diff = diff;
-    changes->lines = irl_line_starts(viewer->arena, changes->diff.text);
+    changes->comparison = comparison;
+    changes->lines = irl_line_starts(viewer->arena, comparison.diff.text);
     return irl_node_value(
         viewer, (struct irl_node){.ops = &ops, .data = changes, .count = changes->lines.count});
 }
@@ -157,52 +189,54 @@ static bool follows_its_pass(const struct irl_builtin_call *call)
            viewer->ir->ends_pass_on(viewer, call->host->frame, call->node->identity);
 }
 
-// The text from the last stop before this one, or NULL.
-static const char *exchange(struct irl_table *snapshots, const char *expression, unsigned stop,
-                            const char *text)
+// Takes @p now, and keeps beside it the reading from the last stop before this one.
+static const struct watched *exchange(struct irl_table *all, const char *expression, unsigned stop,
+                                      struct reading *now)
 {
     uint64_t key = irl_hash_text(expression);
-    struct snapshot *snapshot = irl_table_get(snapshots, key);
-    if (!snapshot && is_full(snapshots))
-        forget_snapshots(snapshots);
-    if (!snapshot)
-        irl_table_put(snapshots, key, snapshot = irl_alloc(sizeof *snapshot));
-    if (snapshot->stop != stop) {
-        free(snapshot->earlier);
-        snapshot->earlier = snapshot->latest;
+    struct watched *watched = irl_table_get(all, key);
+    if (!watched && is_full(all))
+        forget_watched(all);
+    if (!watched)
+        irl_table_put(all, key, watched = irl_alloc(sizeof *watched));
+    if (watched->stop != stop) {
+        reading_deinit(&watched->earlier);
+        watched->earlier = watched->latest;
     } else {
-        free(snapshot->latest);
+        reading_deinit(&watched->latest);
     }
-    snapshot->latest = irl_strdup(text);
-    snapshot->stop = stop;
-    return snapshot->earlier;
+    watched->latest = *now;
+    watched->stop = stop;
+    *now = (struct reading){0};
+    return watched;
 }
 
 static struct irl_error *diff_in_time(const struct irl_builtin_call *call, struct irl_diff *ret)
 {
     struct irl_viewer *viewer = call->viewer;
-    const char *name = call->call->first_text, *now;
+    const char *name = call->call->first_text;
+    IRL_CLEANUP(reading_deinit) struct reading now = {0};
     if (!viewer->ir)
         return irl_fail("$diff needs two arguments here");
-    IRL_TRY(text_of(viewer, call->subject, &now));
-    const char *earlier = exchange(&viewer->ir->snapshots, name, call->stop->serial, now);
-    if (!earlier) {
+    IRL_TRY(read_value(viewer, call->subject, &now));
+    const struct watched *watched = exchange(&viewer->ir->watched, name, call->stop->serial, &now);
+    if (!watched->earlier.text) {
         ret->text = irl_arena_format(
             viewer->arena, "this is the first time: %s is kept, to compare at a later stop", name);
         return NULL;
     }
-    return compare(
-        viewer,
-        (struct irl_diff_side){irl_arena_format(viewer->arena, "%s, earlier", name), earlier},
-        (struct irl_diff_side){irl_arena_format(viewer->arena, "%s, now", name), now}, ret);
+    const char *labels[] = {IRL_JOIN(viewer->arena, name, ", earlier"),
+                            IRL_JOIN(viewer->arena, name, ", now")};
+    return compare(viewer, labels, &watched->earlier, &watched->latest, ret);
 }
 
 static struct irl_error *diff_of_two(const struct irl_builtin_call *call, struct irl_diff *ret)
 {
-    struct irl_diff_side old = {"a"}, new = {"b"};
-    IRL_TRY(text_of(call->viewer, call->subject, &old.text));
-    IRL_TRY(text_of(call->viewer, call->operand, &new.text));
-    return compare(call->viewer, old, new, ret);
+    IRL_CLEANUP(reading_deinit) struct reading old = {0};
+    IRL_CLEANUP(reading_deinit) struct reading new = {0};
+    IRL_TRY(read_value(call->viewer, call->subject, &old));
+    IRL_TRY(read_value(call->viewer, call->operand, &new));
+    return compare(call->viewer, (const char *const[]){"a", "b"}, &old, &new, ret);
 }
 
 struct irl_error *irl_builtin_diff(const struct irl_builtin_call *call, struct irl_value *ret)

@@ -221,7 +221,8 @@ static bool may_go_on(const struct page *page)
 
 const char *irl_document(struct irl_viewer *viewer, const struct irl_value *value)
 {
-    struct page page = {.printer.in_order = true};
+    struct page page = {
+        .printer = {.root = irl_node_object(irl_open(viewer, value)), .in_order = true}};
     irl_walk_init(&page.walk, viewer);
     push(&page,
          &(struct irl_piece){.kind = IRL_PIECE_VALUE, .value = *value, .style.each.whole = true});

@@ -175,6 +175,20 @@ static bool may_be_partial(struct irl_viewer *viewer, struct irl_node *node)
     return irl_interrupted() || (viewer->views->rules->nesting && irl_node_object(node)->custom);
 }
 
+static void add_members_in_order(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
+{
+    irl_add_member_rows(viewer, &node->object, into);
+    for (size_t i = 0, left = into->count; left && node->ops->comes_last; left--) {
+        struct irl_row field = into->at[i];
+        if (node->ops->comes_last(viewer, node, &field)) {
+            IRL_REMOVE(into, i);
+            into->at[into->count++] = field;
+        } else {
+            i++;
+        }
+    }
+}
+
 const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node)
 {
     static const irl_rows none;
@@ -190,7 +204,7 @@ const irl_rows *irl_node_fields(struct irl_viewer *viewer, struct irl_node *node
     else if (node->ops->fields)
         node->ops->fields(viewer, node, fields);
     else if (node->object.type && !node->ops->element && (!node->string || node->labelled))
-        irl_add_member_rows(viewer, &node->object, fields);
+        add_members_in_order(viewer, node, fields);
     cache->fields = fields;
     cache->is_partial = may_be_partial(viewer, node);
     cache->changes = viewer->stop->changes;

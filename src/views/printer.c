@@ -1,6 +1,8 @@
 // The pieces that a view prints, and the text of a node that has no other.
 #include "printer.h"
 
+#include "irlens/framework.h"
+
 #include <limits.h>
 
 struct irl_viewer *irl_printer_viewer(const struct irl_printer *printer)
@@ -90,8 +92,15 @@ void irl_print_precedence(struct irl_printer *printer, int precedence)
     printer->precedence = precedence;
 }
 
-void irl_print_name(struct irl_printer *printer, const char *name, uint64_t identity)
+void irl_print_name(struct irl_printer *printer, const char *name, const struct irl_node *owner)
 {
+    const struct irl_framework *framework = owner->framework;
+    uint64_t identity = owner->identity;
+    if (framework && framework->name_of && identity) {
+        uint64_t root = printer->root->framework == framework ? printer->root->identity : 0;
+        struct irl_name_request request = {identity, name, root, printer->in_order};
+        return irl_printf(printer, "%s", framework->name_of(printer->viewer, &request));
+    }
     char *chosen = irl_table_get(&printer->names, identity);
     if (!chosen) {
         size_t *uses = irl_table_get(&printer->names, irl_hash(1, name, strlen(name)));

@@ -27,7 +27,8 @@ struct irl_piece {
 
 struct irl_printer {
     struct irl_viewer *viewer;
-    struct irl_arena arena; // of pieces and their texts
+    struct irl_arena arena;      // of pieces and their texts
+    const struct irl_node *root; // that the whole text is of
     struct irl_arena names_arena;
     struct irl_table names;
     bool in_order;     // pieces are expanded as they are read, and not breadth first

@@ -1,6 +1,8 @@
 // Taking a snapshot: a walk with no recursion, and then a hash for each node from its edges.
 #include "irlens/snapshot.h"
 
+#include "irlens/target.h"
+
 enum { EDGE_LIMIT = 1 << 26, NODES_BETWEEN_POLLS = 1 << 10 };
 
 #define STILL_OPEN UINT32_MAX // as a node's `last`
@@ -18,7 +20,7 @@ static size_t as_index(const void *entry)
 
 void irl_snapshot_define(struct irl_snapshot *snapshot, uint64_t address)
 {
-    irl_table_put(&snapshot->definitions, address, as_entry(snapshot->definitions.count));
+    irl_table_put(&snapshot->definitions, address, as_entry(snapshot->definition_count++));
 }
 
 void irl_snapshot_miss(struct irl_snapshot *snapshot, const char *format, ...)
@@ -38,6 +40,15 @@ void irl_snapshot_cut(struct irl_snapshot *snapshot, const char *trouble)
     snapshot->is_cut = true;
 }
 
+const char *irl_snapshot_hash_memory(struct irl_stop *stop, uint64_t address, uint64_t size,
+                                     uint64_t *ret)
+{
+    enum { SLOW_LIMIT = 4 << 20 };
+    if (irl_reads_slowly(stop) && size > SLOW_LIMIT)
+        return "larger than the 4 MB that are read through an engine";
+    return irl_hash_memory(stop, address, size, ret) ? NULL : "in unreadable memory";
+}
+
 // ---- The walk ----
 
 struct open_node {
@@ -47,7 +58,6 @@ struct open_node {
 struct walk {
     struct irl_viewer *viewer;
     struct irl_snapshot *snapshot;
-    struct irl_table by_address;
     IRL_VEC(struct open_node) stack;
     uint32_t identities;
     bool has_variables;
@@ -78,14 +88,22 @@ static uint64_t node_key(uint64_t address, uint8_t sort)
     return address ^ (uint64_t)sort << 56;
 }
 
+const struct irl_snapshot_node *irl_snapshot_node_at(const struct irl_snapshot *snapshot,
+                                                     uint64_t address, uint8_t sort)
+{
+    const void *known = irl_table_get(&snapshot->by_address, node_key(address, sort));
+    bool is_read = known && as_index(known) < snapshot->nodes.count;
+    return is_read ? &snapshot->nodes.at[as_index(known)] : NULL;
+}
+
 static void follow(struct walk *walk, uint32_t from, struct irl_edge *edge)
 {
     struct irl_snapshot *snapshot = walk->snapshot;
     uint64_t address = edge->value, key = node_key(address, edge->sort);
-    const void *known = irl_table_get(&walk->by_address, key);
+    const void *known = irl_table_get(&snapshot->by_address, key);
     edge->value = known ? as_index(known) : snapshot->nodes.count;
     if (!known) {
-        irl_table_put(&walk->by_address, key, as_entry(edge->value));
+        irl_table_put(&snapshot->by_address, key, as_entry(edge->value));
         open_node(walk, address, edge->sort, from);
     } else if (snapshot->nodes.at[edge->value].last == STILL_OPEN) {
         // A cycle, which counts by how far up it leads.
@@ -101,7 +119,7 @@ static void follow(struct walk *walk, uint32_t from, struct irl_edge *edge)
 static void walk_from(struct walk *walk, uint64_t root)
 {
     struct irl_snapshot *snapshot = walk->snapshot;
-    irl_table_put(&walk->by_address, node_key(root, 0), as_entry(0));
+    irl_table_put(&snapshot->by_address, node_key(root, 0), as_entry(0));
     open_node(walk, root, 0, 0);
     while (walk->stack.count && !snapshot->is_cut) {
         struct open_node *open = &walk->stack.at[walk->stack.count - 1];
@@ -149,8 +167,8 @@ static void hash_node(struct irl_snapshot *snapshot, struct irl_snapshot_node *n
         struct irl_edge *edge = &snapshot->edges.at[node->first_edge + i];
         const void *definition =
             edge->role == IRL_EDGE_USE ? irl_table_get(&snapshot->definitions, edge->value) : NULL;
-        if (definition)
-            edge->value = as_index(definition);
+        if (edge->role == IRL_EDGE_USE)
+            edge->value = definition ? as_index(definition) : ~edge->value;
         const struct irl_snapshot_node *child =
             edge->role == IRL_EDGE_CHILD ? &snapshot->nodes.at[edge->value] : NULL;
         // The position tells where one list ends and the next begins.
@@ -176,7 +194,6 @@ struct irl_snapshot *irl_snapshot_take(struct irl_viewer *viewer,
         mark_bound(snapshot);
     for (size_t i = 0; i < snapshot->bottom_up.count && !snapshot->is_cut; i++)
         hash_node(snapshot, &snapshot->nodes.at[snapshot->bottom_up.at[i]]);
-    irl_table_deinit(&walk.by_address);
     irl_table_deinit(&snapshot->definitions);
     free(walk.stack.at);
     return snapshot;
@@ -193,6 +210,7 @@ void irl_snapshot_unref(struct irl_snapshot *snapshot)
 {
     if (!snapshot || --snapshot->references)
         return;
+    irl_table_deinit(&snapshot->by_address);
     free(snapshot->nodes.at);
     free(snapshot->edges.at);
     free(snapshot->bottom_up.at);

@@ -111,7 +111,8 @@ const char *irl_summary(struct irl_viewer *viewer, const struct irl_value *value
         irl_buf_printf(&joined, "%s: ", node->kind);
     struct irl_piece root = {
         .kind = IRL_PIECE_VALUE, .value = {.type = value->type, .node = node}, .style.each = style};
-    struct line line = {.printer.viewer = viewer, .width = width_of(irl_buf_text(&joined)) + 1};
+    struct line line = {.printer = {viewer, .root = irl_node_object(node)},
+                        .width = width_of(irl_buf_text(&joined)) + 1};
     IRL_PUSH(&line.printer.arena, &line.queue, &root);
     for (size_t i = 0; i < line.queue.count && i < EXPANSION_LIMIT && (!i || !irl_interrupted());
          i++)

@@ -29,6 +29,7 @@ static struct irl_scratch *add_scratch(struct irl_walk *walk)
     if (!walk->pages)
         walk->pages = irl_stop_duplicate(home->stop, NULL);
     irl_viewer_init(&scratch->own, home->views, irl_stop_duplicate(home->stop, walk->pages));
+    scratch->own.home = irl_home_viewer(home);
     scratch->own.hex = home->hex;
     scratch->own.depth = home->depth;
     scratch->viewer = &scratch->own;

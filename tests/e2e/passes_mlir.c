@@ -28,7 +28,7 @@ EngineTest(passes_mlir, stops_by_argument_or_class)
     // The end of a pass that has begun.
     break_on_passes(dap, "[{'name': 'after-pass:cse'}]");
     continue_to_pass(dap, "after pass cse on func.func @twice");
-    expect_text("changes", row_named(ir_rows(dap), "changes").value, "+2 -3 lines");
+    expect_text("changes", row_named(ir_rows(dap), "changes").value, "+1 -2 lines");
     expect_match("diff", text_of(dap, "$diff($module)"),
                  "*\n-  %1 = \"arith.muli\"(%arg0, %arg0)*");
 
@@ -73,7 +73,7 @@ EngineTest(passes_mlir, trace_lists_what_mlir_prints)
     expect_int("status", run.status, 0);
     cr_expect_geq(split(run.out, '\n').count, 8);
     expect_lines("passes", traced_names(run.out), dumped_names(run.err));
-    expect_match("a line", run.out, "*  cse on func.func @twice  * 4 ops  changed: +2 -3 lines\n*");
+    expect_match("a line", run.out, "*  cse on func.func @twice  * 4 ops  changed: +1 -2 lines\n*");
 
     const char *changed = "";
     irl_strings lines = split(run.out, '\n');
@@ -86,7 +86,7 @@ EngineTest(passes_mlir, trace_lists_what_mlir_prints)
                                   .err));
 }
 
-// With this view, the pass that changes @twice changes nothing that shows.
+// With this view, the change to @twice does not show in the text, so the diff gives its paths.
 Test(passes_mlir, trace_takes_views_and_shows_progress_on_a_terminal)
 {
     const char *views =
@@ -97,7 +97,7 @@ Test(passes_mlir, trace_takes_views_and_shows_progress_on_a_terminal)
                irlens_path(), views, mlir_opt(), PIPELINE, source_path("passes.mlir"));
     expect_match("output", RUN("script", "-qec", command, "/dev/null").out,
                  "*running cse on func.func @twice\r\033[K   3  cse on func.func @twice            "
-                 "                4 ops  unchanged\r\n*");
+                 "                4 ops  changed: +* -* lines\r\n*");
 }
 
 // In each, cse finds one product to remove if the function's number is odd.
@@ -124,7 +124,7 @@ EngineTest(passes_mlir, threads_each_have_their_own)
     IRL_EACH(line, &lines)
         expect_match("a line", *line,
                      strtol(strchrnul(*line, '@') + 2, NULL, 10) % 2
-                         ? "* 4 ops  changed: +2 -3 lines"
+                         ? "* 4 ops  changed: +1 -2 lines"
                          : "* 5 ops  unchanged");
 }
 

@@ -5,7 +5,7 @@
 
 enum { LINES = 100000 };
 
-static const struct irl_diff_syntax mlir = {"%^", "#!"}, python = {.is_python = true},
+static const struct irl_diff_syntax mlir = {"%^", "#!"}, python = {.has_no_braces = true},
                                     llvm = {"%", "#!", .only_numbers = true, .bare_labels = true};
 
 static struct irl_diff diff_of(struct irl_arena *arena, const struct irl_diff_syntax *syntax,

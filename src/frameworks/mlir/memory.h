@@ -40,6 +40,7 @@ struct irl_mlir {
     struct irl_mlir_copy *copy; // that of the last builtin type or attribute that was read
     struct irl_table types, handles, classes, op_classes, functions, plans, member_facts;
     struct irl_table loadable_ops; // the patterns that an op of some dialect has fitted
+    struct irl_mlir_eras *eras;    // set by irl_mlir_eras()
     unsigned generation;
     signed char own_debug; // whether MLIR's own code has debug info: 1, -1, or 0 until asked
 
@@ -246,8 +247,9 @@ struct irl_mlir_entry {
 
 typedef IRL_VEC(struct irl_mlir_entry) irl_mlir_entries;
 
-/** Adds the inherent attributes and native properties, sorted by name. */
-void irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op,
+/** Adds the inherent attributes and native properties, sorted by name. False if the op's own code
+ *  could not list them, so that some may be left out. */
+bool irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op,
                              struct irl_arena *arena, irl_mlir_entries *into);
 /** Whether ops of this name have inherent attributes, or a struct that debug info describes. */
 bool irl_mlir_has_properties(struct irl_mlir *mlir, const struct irl_mlir_name *name);

@@ -2,6 +2,7 @@
 #include "../llvm/stops.h"
 #include "irlens/framework.h"
 #include "nodes.h"
+#include "snapshot.h"
 #include "stops.h"
 
 const struct irl_framework irl_mlir_framework = {
@@ -21,6 +22,7 @@ const struct irl_framework irl_mlir_framework = {
     .operate = irl_mlir_operate,
     .unwrap = irl_mlir_unwrap,
     .printed_as = irl_mlir_printed_as,
+    .snapshots = &irl_mlir_snapshot_format,
 
     .skips = &irl_mlir_skips,
     .filters = irl_mlir_filters,

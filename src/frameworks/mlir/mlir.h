@@ -22,8 +22,6 @@ uint64_t irl_mlir_op_parent(struct irl_viewer *viewer, uint64_t op);
 uint64_t irl_mlir_op_top(struct irl_viewer *viewer, uint64_t op);
 /** Its `sym_name`, or NULL. */
 const char *irl_mlir_op_symbol(struct irl_viewer *viewer, uint64_t op);
-/** The op's whole text with SSA names that start inside it, so that nothing outside it counts. */
-const char *irl_mlir_op_alone(struct irl_viewer *viewer, uint64_t op);
 /** The storage of the op's location. */
 uint64_t irl_mlir_op_location(struct irl_viewer *viewer, uint64_t op);
 

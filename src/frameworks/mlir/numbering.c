@@ -153,17 +153,3 @@ const struct irl_mlir_label *irl_mlir_label(struct irl_mlir *mlir, uint64_t bloc
         number_around(mlir, 0, block);
     return irl_table_get(&mlir->numbers, block_key(block));
 }
-
-const char *irl_mlir_op_alone(struct irl_viewer *viewer, uint64_t op)
-{
-    struct irl_mlir *mlir = irl_mlir_of(viewer);
-    struct irl_value value = irl_mlir_op(viewer, op);
-    struct irl_table shared = mlir->numbers;
-    mlir->numbers = (struct irl_table){0};
-    if (irl_mlir_op_name(viewer, op))
-        number_from(mlir, op, 0, 0);
-    const char *text = irl_document(viewer, &value);
-    irl_table_deinit(&mlir->numbers);
-    mlir->numbers = shared;
-    return text;
-}

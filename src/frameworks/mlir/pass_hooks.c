@@ -1,6 +1,7 @@
 // Where MLIR begins and ends a pass, and what it calls it.
 #include "irlens/emulator.h"
 #include "stops.h"
+#include "uniqued.h"
 
 enum { NAME_LIMIT = 256, SLOT_LIMIT = 16, ALIAS_LIMIT = 8 };
 
@@ -93,6 +94,25 @@ static const struct irl_pass_name *name_of(struct irl_session *session, uint64_t
     return name;
 }
 
+// The addresses of a context's types and attributes may be those of others once it is gone.
+static void on_context_end(struct irl_session *session, struct irl_hooked_call *call)
+{
+    (void)call;
+    irl_mlir_end_era(irl_mlir_eras(irl_mlir_of(irl_hook_viewer(session))));
+}
+
+static const struct irl_hook context_end_hook = {IRL_PATTERNS("_ZN4mlir11MLIRContextD2Ev"),
+                                                 on_context_end};
+
+// An observer keeps the hook in place for the whole run, as a breakpoint might not.
+static void watch_contexts(struct irl_session *session)
+{
+    if (!irl_history_wants(irl_session_history(session), IRL_PASS_ENDS))
+        return;
+    struct irl_mlir_eras *eras = irl_mlir_eras(irl_mlir_of(irl_hook_viewer(session)));
+    eras->is_watched = eras->is_watched || irl_hook_is_found(session, &context_end_hook);
+}
+
 // Its arguments begin with the pass and the op.
 static void on_run(struct irl_session *session, struct irl_hooked_call *call)
 {
@@ -101,6 +121,7 @@ static void on_run(struct irl_session *session, struct irl_hooked_call *call)
                             .object = call->arguments[0],
                             .subject = call->arguments[1],
                             .ends_on_return = true};
+    watch_contexts(session);
     if (pass.name->shown)
         irl_pass_begin(session, call, &pass);
     else
@@ -119,5 +140,6 @@ static const struct irl_hook run_hook = {IRL_PATTERNS("_ZN4mlir6detail17OpToOpPa
 const struct irl_pass_manager irl_mlir_pass_manager = {
     .mark = "trying to schedule a pass on an",
     .begin_hooks = IRL_HOOKS(&run_hook),
+    .end_hooks = IRL_HOOKS(&context_end_hook),
     .hook_spans_pass = true,
 };

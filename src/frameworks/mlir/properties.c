@@ -179,19 +179,23 @@ static void add_without_code(struct irl_mlir *mlir, const struct irl_mlir_op *op
         add_by_names(mlir, op, arena, into);
 }
 
-void irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op,
+bool irl_mlir_add_properties(struct irl_mlir *mlir, const struct irl_mlir_op *op,
                              struct irl_arena *arena, irl_mlir_entries *into)
 {
     if (!op->properties.count)
-        return;
+        return true;
     uint64_t whole = irl_mlir_unregistered_properties(mlir, op);
+    bool is_sure = true;
     if (irl_mlir_is(irl_mlir_object_at(mlir, whole, false), "dictionary"))
         irl_mlir_add_dictionary(mlir, whole, arena, into);
     else if (whole)
         IRL_PUSH(arena, into, {"properties", whole});
-    else if (!irl_mlir_add_properties_by_code(mlir, op, arena, into))
+    else
+        is_sure = irl_mlir_add_properties_by_code(mlir, op, arena, into);
+    if (!is_sure)
         add_without_code(mlir, op, arena, into);
     IRL_SORT(into, compare_entries);
+    return is_sure;
 }
 
 irl_mlir_entries irl_mlir_all_attributes(struct irl_mlir *mlir, const struct irl_mlir_op *op)

@@ -29,6 +29,14 @@ struct contents {
     uint64_t key;
 };
 
+// An attribute of an interface's type has a second word, which points to a table of functions.
+bool irl_mlir_points_to_data(struct irl_mlir *mlir, uint64_t word)
+{
+    return word && irl_is_readable(mlir->stop, word) &&
+           !irl_modules_is_code(mlir->stop->modules, irl_mlir_word(mlir, word)) &&
+           !irl_mlir_kind_at(mlir, word, false);
+}
+
 static bool read_contents(struct irl_mlir *mlir, const struct irl_mlir_op *op, struct contents *ret)
 {
     ret->count = op->properties.count / IRL_MLIR_WORD;
@@ -43,10 +51,9 @@ static bool read_contents(struct irl_mlir *mlir, const struct irl_mlir_op *op, s
         size_t first = 0;
         while (ret->words[first] != word)
             first++;
-        bool is_pointer = word && irl_is_readable(mlir->stop, word);
-        bool is_attribute = is_pointer && irl_mlir_kind_at(mlir, word, false);
+        bool is_attribute = word && irl_mlir_kind_at(mlir, word, false);
         ret->first_use[i] = is_attribute ? first + 1 : 0;
-        ret->has_pointers |= is_pointer && !is_attribute;
+        ret->has_pointers |= irl_mlir_points_to_data(mlir, word);
         ret->key = irl_hash(ret->key, (uint64_t[]){ret->first_use[i], is_attribute ? 0 : word},
                             IRL_MLIR_PAIR);
     }

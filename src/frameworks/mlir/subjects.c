@@ -1,5 +1,16 @@
 // An op as the history sees it: what a pass runs on.
+#include "irlens/node.h"
+#include "snapshot.h"
 #include "stops.h"
+
+// A view file may have its own text for the op.
+static const char *text_of(struct irl_viewer *viewer, const struct irl_snapshot *snapshot)
+{
+    struct irl_value op = irl_mlir_op(viewer, snapshot->nodes.at[0].address);
+    if (irl_views_have_files(viewer->views) && irl_open(viewer, &op)->custom)
+        return irl_document(viewer, &op);
+    return irl_mlir_snapshot_text(viewer, snapshot);
+}
 
 static const char *label_of(struct irl_viewer *viewer, uint64_t op)
 {
@@ -18,10 +29,10 @@ static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pa
 const struct irl_ir irl_mlir_ir = {
     .suffix = "mlir",
     .unit = "ops",
-    .counted = "*.*",
+    .snapshots = &irl_mlir_snapshot_format,
     .in_place = true,
     .value = irl_mlir_op,
-    .text = irl_mlir_op_alone,
+    .text = text_of,
     .label = label_of,
     .module = module_of,
     .settle = irl_mlir_settle_all,

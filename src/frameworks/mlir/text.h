@@ -43,8 +43,7 @@ void irl_mlir_print(struct irl_printer *printer, irl_mlir_writer *write, uint64_
 /** The same as one line, in the stop's arena. */
 const char *irl_mlir_line(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
                           const void *data);
-
-/** All of it, likewise. */
+/** All of it, in the stop's arena. */
 const char *irl_mlir_document(struct irl_mlir *mlir, irl_mlir_writer *write, uint64_t address,
                               const void *data);
 
@@ -214,6 +213,8 @@ bool irl_mlir_ask(struct irl_mlir *mlir, uint64_t accessor, uint64_t storage,
 bool irl_mlir_asked(struct irl_mlir *mlir, struct irl_mlir_object object, size_t index,
                     struct irl_mlir_span *ret);
 
+/** Whether a word of some properties leads to memory that may change while the word does not. */
+bool irl_mlir_points_to_data(struct irl_mlir *mlir, uint64_t word);
 /** Adds what the op's own code makes of its properties. False if that cannot be had. */
 bool irl_mlir_add_properties_by_code(struct irl_mlir *mlir, const struct irl_mlir_op *op,
                                      struct irl_arena *arena, irl_mlir_entries *into);

@@ -52,6 +52,21 @@ struct ffi_field_info {
     int32_t static_index;
 };
 
+// From TVMFFIFieldFlagBitMask and TVMFFISEqHashKind: how structural equality treats each.
+enum { FFI_FIELD_IS_IGNORED = 1 << 3, FFI_FIELD_BINDS = 1 << 4 | 1 << 12 };
+enum { FFI_COMPARED_AS_VARIABLE = 2, FFI_COMPARED_AS_GRAPH };
+
+struct ffi_type_metadata {
+    struct ffi_bytes doc;
+    uint64_t creator;
+    int32_t size, comparison;
+};
+
+// Both give 0 if this release does not say.
+uint64_t irl_tvm_field_flags(struct irl_viewer *viewer, struct irl_tvm_class *class,
+                             const char *name);
+int irl_tvm_comparison_of(struct irl_viewer *viewer, const struct irl_tvm_class *class);
+
 static inline const char *ffi_text(struct irl_stop *stop, struct ffi_bytes bytes, size_t limit)
 {
     return bytes.size <= limit ? irl_read_bytes(stop, bytes.data, bytes.size) : NULL;

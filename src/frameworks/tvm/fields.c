@@ -253,3 +253,41 @@ struct irl_type *irl_tvm_reflected(struct irl_viewer *viewer, struct irl_tvm_cla
         class->reflected = type;
     return type;
 }
+
+// ---- What structural equality makes of a class ----
+
+// These came with the release in which an object's header grew to three words.
+static bool read_comparable(struct irl_viewer *viewer, const struct irl_tvm_class *class,
+                            struct ffi_type_info *ret)
+{
+    const struct irl_tvm *tvm = irl_tvm_state(viewer);
+    return !tvm->classic && tvm->header.size > 2 * WORD && !irl_tvm_reflection_doubt(viewer) &&
+           irl_read(viewer->stop, class->entry, ret, sizeof *ret) &&
+           (uint32_t)ret->field_count <= FFI_FIELD_LIMIT;
+}
+
+uint64_t irl_tvm_field_flags(struct irl_viewer *viewer, struct irl_tvm_class *class,
+                             const char *name)
+{
+    struct ffi_type_info info;
+    struct ffi_field_info field;
+    uint64_t entry_size;
+    for (int depth = 0; class && depth < DEPTH_LIMIT && read_comparable(viewer, class, &info) &&
+                        irl_tvm_settle(viewer, &field_entry_size, 0, NULL, &entry_size);
+         depth++) {
+        for (int32_t i = 0; i < info.field_count; i++)
+            if (irl_equal(read_field(viewer->stop, info.fields + i * entry_size, &field), name))
+                return field.flags;
+        class = irl_tvm_parent(irl_tvm_state(viewer), viewer->stop, class);
+    }
+    return 0;
+}
+
+int irl_tvm_comparison_of(struct irl_viewer *viewer, const struct irl_tvm_class *class)
+{
+    struct ffi_type_info info;
+    struct ffi_type_metadata metadata;
+    bool is_read = read_comparable(viewer, class, &info) &&
+                   irl_read(viewer->stop, info.metadata, &metadata, sizeof metadata);
+    return is_read ? metadata.comparison : 0;
+}

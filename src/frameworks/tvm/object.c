@@ -34,6 +34,10 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
     struct irl_value header = irl_value_at(tvm->object, node->identity);
     if (irl_value_member(viewer->stop, &node->real, name, ret))
         return true;
+    if (irl_equal(name, "undeclared_buffers") && irl_equal(node->kind, "PrimFunc")) {
+        *ret = irl_tvm_undeclared_buffers(viewer, node->identity);
+        return true;
+    }
     // Beside debug info, reflection still has its own names for some members.
     const struct irl_tvm_shape *shape = node->data;
     struct irl_value reflected =
@@ -41,6 +45,15 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
     return irl_value_member(viewer->stop, &reflected, name, ret) ||
            irl_value_member(viewer->stop, &header, name, ret) ||
            attribute_named(viewer, node, name, ret);
+}
+
+// The order of an op's attributes is part of its text, and None is a value like another there.
+static bool says_nothing(struct irl_viewer *viewer, const struct irl_node *node,
+                         const struct irl_row *field)
+{
+    const struct irl_node *value = irl_open(viewer, &field->value);
+    bool is_empty = value->trouble == irl_null || (value->keyed && !value->count);
+    return irl_equal(field->name, "span") || (is_empty && !strstr(node->kind, "Attr"));
 }
 
 // The text of a node that lacks some fields. `{}` alone would say that it has no others.
@@ -105,8 +118,10 @@ static void open_container(struct irl_viewer *viewer, struct irl_node *node)
 
 static void open_object(struct irl_viewer *viewer, struct irl_node *node, uint64_t address)
 {
-    static const struct irl_node_ops ops = {.member = object_member},
-                                     with_gap = {.member = object_member, .print = print_with_gap};
+    static const struct irl_node_ops ops = {.member = object_member, .comes_last = says_nothing},
+                                     with_gap = {.member = object_member,
+                                                 .print = print_with_gap,
+                                                 .comes_last = says_nothing};
     struct irl_tvm_head head;
     node->viewed = true;
     if (!address) {

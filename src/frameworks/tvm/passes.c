@@ -1,8 +1,9 @@
 // What TVM's pass hooks are given, and a module as the history sees it.
+#include "snapshot.h"
 #include "stops.h"
 #include "tvm.h"
 
-enum { FUNCTION_LIMIT = 4096, MEMBER_LIMIT = 8 };
+enum { MEMBER_LIMIT = 8 };
 
 static struct irl_node *open_object(struct irl_viewer *viewer, uint64_t object)
 {
@@ -52,57 +53,9 @@ bool irl_tvm_may_be_instrumented(struct irl_viewer *viewer, uint64_t context)
     return !list || !irl_node_has_elements(list) || list->count;
 }
 
-static struct irl_node *functions_of(struct irl_viewer *viewer, uint64_t module, uint64_t *count)
+static const char *text_of(struct irl_viewer *viewer, const struct irl_snapshot *snapshot)
 {
-    struct irl_node *map = field_of(viewer, module, "functions");
-    *count =
-        map && map->keyed && irl_node_has_elements(map) ? IRL_MIN(map->count, FUNCTION_LIMIT) : 0;
-    return map;
-}
-
-/** The functions of the module when a pass began, in its order. */
-struct functions {
-    uint64_t count;
-    uint64_t addresses[];
-};
-
-void *irl_tvm_pass_data(struct irl_viewer *viewer, uint64_t module)
-{
-    uint64_t count;
-    struct irl_node *map = functions_of(viewer, module, &count);
-    struct functions *functions = irl_alloc(sizeof *functions + count * sizeof(uint64_t));
-    functions->count = count;
-    for (uint64_t i = 0; i < count; i++) {
-        struct irl_entry entry = irl_node_element(viewer, map, i);
-        functions->addresses[i] = irl_open(viewer, &entry.value)->identity;
-    }
-    return functions;
-}
-
-// While a pass rewrites a function, the module has a null in its place.
-static bool taken_function(struct irl_viewer *viewer, const struct irl_pass *pass,
-                           struct irl_value *ret)
-{
-    const struct functions *functions = pass->data;
-    if (!functions || pass->phase != IRL_PASS_DURING)
-        return false;
-    uint64_t count;
-    struct irl_node *map = functions_of(viewer, pass->subject, &count);
-    for (uint64_t i = 0; i < count && count == functions->count; i++) {
-        struct irl_entry entry = irl_node_element(viewer, map, i);
-        if (irl_open(viewer, &entry.value)->trouble != irl_null)
-            continue;
-        *ret = irl_tvm_object(viewer, functions->addresses[i]);
-        if (irl_open(viewer, ret)->references &&
-            irl_tvm_is_instance(viewer, functions->addresses[i], "BaseFunc"))
-            return true;
-    }
-    return false;
-}
-
-static const char *text_of(struct irl_viewer *viewer, uint64_t object)
-{
-    struct irl_value value = irl_tvm_object(viewer, object);
+    struct irl_value value = irl_tvm_object(viewer, snapshot->nodes.at[0].address);
     return irl_document(viewer, &value);
 }
 
@@ -125,10 +78,10 @@ static void add_pass_rows(struct irl_viewer *viewer, const struct irl_pass *pass
 const struct irl_ir irl_tvm_ir = {
     .suffix = "py",
     .unit = "nodes",
-    .counted = "*",
+    .snapshots = &irl_tvm_snapshot_format,
     .value = irl_tvm_object,
     .text = text_of,
     .module = module_of,
-    .function = taken_function,
+    .function = irl_tvm_function_at_work,
     .add_pass_rows = add_pass_rows,
 };

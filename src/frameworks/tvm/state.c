@@ -84,6 +84,7 @@ static void deinit(void *state)
     irl_table_deinit(&tvm->roles);
     irl_table_deinit(&tvm->classes);
     irl_table_deinit(&tvm->shapes);
+    irl_table_deinit(&tvm->plans);
     irl_table_deinit(&tvm->named_indices);
 }
 

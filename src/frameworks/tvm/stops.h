@@ -13,6 +13,13 @@ void irl_tvm_read_exception(struct irl_stop *stop, const char *class_name, uint6
                             struct irl_thrown *into);
 extern const struct irl_dumper irl_tvm_dumper;
 
+// ---- function.c ----
+
+/** The `data` of a pass that begins on @p module. */
+void *irl_tvm_pass_data(struct irl_viewer *viewer, uint64_t module);
+bool irl_tvm_function_at_work(struct irl_viewer *viewer, const struct irl_pass *pass,
+                              struct irl_value *ret);
+
 // ---- passes.c ----
 
 extern const struct irl_ir irl_tvm_ir;
@@ -21,8 +28,6 @@ extern const struct irl_ir irl_tvm_ir;
 const char *irl_tvm_pass_name(struct irl_viewer *viewer, uint64_t info);
 /** False if a PassContext is known to have no instruments, which could skip a pass. */
 bool irl_tvm_may_be_instrumented(struct irl_viewer *viewer, uint64_t context);
-/** The `data` of a pass that begins on @p module. */
-void *irl_tvm_pass_data(struct irl_viewer *viewer, uint64_t module);
 
 // ---- pass_hooks.c ----
 

@@ -1,4 +1,5 @@
 // Tensors at run time: a DLTensor, alone or after an object's header.
+#include "irlens/snapshot.h"
 #include "tvm.h"
 
 enum { RANK_LIMIT = 64, NESTED_ELEMENT_LIMIT = 64 };
@@ -133,21 +134,29 @@ static __uint128_t size_in_bytes(const struct irl_tvm *tvm, const struct tensor 
     return ((__uint128_t)tensor->total * bits + 7) / 8;
 }
 
-// Stands for elements that a whole text leaves out, so that the text changes when they do.
-static void print_digest(struct irl_printer *printer, const struct tensor *tensor)
+const char *irl_tvm_hash_elements(struct irl_viewer *viewer, const struct irl_node *node,
+                                  uint64_t *ret)
 {
-    struct irl_stop *stop = irl_printer_viewer(printer)->stop;
-    __uint128_t size = size_in_bytes(irl_tvm_state(irl_printer_viewer(printer)), tensor);
-    uint64_t limit = irl_reads_slowly(stop) ? SLOW_DIGEST_LIMIT : DIGEST_LIMIT, digest;
-    const char *obstacle = NULL;
+    const struct tensor *tensor = node->data;
+    __uint128_t size = size_in_bytes(irl_tvm_state(viewer), tensor);
     if (!is_on_host(&tensor->dl))
-        obstacle = "in a device's memory";
-    else if (!tensor->is_compact)
-        obstacle = "that are not side by side";
-    else if (size > limit - *irl_printer_digested(printer))
-        obstacle = irl_arena_format(&stop->arena, "beyond %" PRIu64 " MB in all", limit >> 20);
-    else if (!irl_hash_memory(stop, tensor->dl.data + tensor->dl.byte_offset, size, &digest))
-        obstacle = "in unreadable memory";
+        return "in a device's memory";
+    if (!tensor->is_compact)
+        return "not side by side";
+    return irl_snapshot_hash_memory(viewer->stop, tensor->dl.data + tensor->dl.byte_offset,
+                                    IRL_MIN(size, INT64_MAX), ret);
+}
+
+// Stands for elements that a whole text leaves out, so that the text changes when they do.
+static void print_digest(struct irl_printer *printer, const struct irl_node *node)
+{
+    struct irl_viewer *viewer = irl_printer_viewer(printer);
+    __uint128_t size = size_in_bytes(irl_tvm_state(viewer), node->data);
+    uint64_t limit = irl_reads_slowly(viewer->stop) ? SLOW_DIGEST_LIMIT : DIGEST_LIMIT, digest = 0;
+    const char *obstacle =
+        size > limit - *irl_printer_digested(printer)
+            ? irl_arena_format(viewer->arena, "beyond %" PRIu64 " MB in all", limit >> 20)
+            : irl_tvm_hash_elements(viewer, node, &digest);
     if (obstacle) {
         irl_printf(printer, " = <not read: a tensor's elements %s>", obstacle);
         return;
@@ -173,7 +182,7 @@ static void print_tensor(struct irl_printer *printer, struct irl_node *node)
         irl_print(printer, " = ");
         irl_print_value(printer, &fields->at[fields->count - 1].value, (struct irl_style){0});
     } else if (irl_printer_is_document(printer) && tensor->total) {
-        print_digest(printer, tensor);
+        print_digest(printer, node);
     }
 }
 

@@ -1,6 +1,7 @@
 // TVM, in its classic form and with tvm-ffi.
 #include "tvm.h"
 #include "irlens/framework.h"
+#include "snapshot.h"
 #include "stops.h"
 
 static const char view_file[] =
@@ -51,6 +52,8 @@ const struct irl_framework irl_tvm_framework = {
     .path_to = irl_tvm_path_to,
     .unwrap = irl_tvm_unwrap,
     .printed_as = printed_as,
+    .name_of = irl_tvm_name_of,
+    .snapshots = &irl_tvm_snapshot_format,
 
     .skips = &irl_tvm_skips,
     .filters = irl_tvm_filters,

@@ -61,7 +61,7 @@ struct irl_tvm {
     bool mutators_remap;       // they have a table of buffers
     unsigned mutators_seen_in; // 1 + the generation of modules in which that was seen
     struct irl_table roles;    // by C++ type
-    struct irl_table classes, shapes, named_indices;
+    struct irl_table classes, shapes, plans, named_indices;
     unsigned named_at; // the last stop at which `named_indices` was read
     struct irl_type *handle, *any, *dtype, *device, *object,
         *no_fields;             // for what has no debug info
@@ -188,6 +188,9 @@ const struct irl_fact *irl_tvm_any_doubt(struct irl_viewer *viewer);
 
 void irl_tvm_open_any(struct irl_viewer *viewer, struct irl_node *node);
 void irl_tvm_open_tensor(struct irl_viewer *viewer, struct irl_node *node, uint64_t address);
+/** Hashes those of the tensor that @p node shows. @return why it cannot, or NULL. */
+const char *irl_tvm_hash_elements(struct irl_viewer *viewer, const struct irl_node *node,
+                                  uint64_t *ret);
 void irl_tvm_open_dtype(struct irl_viewer *viewer, struct irl_node *node);
 void irl_tvm_open_device(struct irl_viewer *viewer, struct irl_node *node);
 /** Whether TVM calls the dtype with this code and width "bool". */
@@ -209,3 +212,11 @@ struct irl_error *irl_tvm_operate(struct irl_view_host *host, const struct irl_o
                                   struct irl_value *ret);
 extern const struct irl_builtin_entry irl_tvm_builtins[], irl_tvm_accessors[];
 extern const struct irl_kind_ops irl_tvm_kinds;
+
+// ---- Names. See names.c. ----
+
+const char *irl_tvm_name_of(struct irl_viewer *viewer, const struct irl_name_request *request);
+/** The buffers that a PrimFunc uses as views of other data, and does not declare: an array. */
+struct irl_value irl_tvm_undeclared_buffers(struct irl_viewer *viewer, uint64_t function);
+/** The module of the pass that the stopped thread is in, and the function at work; or zeros. */
+void irl_tvm_pass_roots(struct irl_viewer *viewer, uint64_t ret[static 2]);

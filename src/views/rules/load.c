@@ -159,6 +159,11 @@ size_t irl_views_add_file(struct irl_views *views, const char *path, irl_strings
 }
 
 // The rules stay in the arena, since rows that a client holds may still refer to them.
+bool irl_views_have_files(const struct irl_views *views)
+{
+    return views->rules->own.count > 0;
+}
+
 void irl_views_drop_files(struct irl_views *views)
 {
     views->rules->own = (irl_rule_list){0};

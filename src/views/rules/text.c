@@ -154,7 +154,7 @@ static struct irl_error *print_word(struct irl_printer *printer, const struct ir
     const char *word = dot ? dot + 1 : node->string->text;
     irl_buf_add_escaped(&text, word, strlen(word));
     if (formats & IRL_FORMAT_NAME)
-        irl_print_name(printer, text.length ? text.data : "v", owner->identity);
+        irl_print_name(printer, text.length ? text.data : "v", owner);
     else
         irl_printf(printer, "%s", irl_buf_text(&text));
     return NULL;
