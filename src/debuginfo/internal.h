@@ -35,16 +35,27 @@ struct irl_line_row {
 
 typedef IRL_VEC(struct irl_line_row) irl_line_rows;
 
+struct irl_line_file {
+    const char *name, *directory; // as the table spells them; directory: "" for the compiler's own
+    const char *path;
+};
+
+typedef IRL_VEC(struct irl_line_file) irl_line_files;
+
 struct irl_unit {
     struct irl_module *module;
     Dwarf_Die skeleton; // has the ranges and the lines
     Dwarf_Die root;     // has the rest: the same DIE unless the unit is split
     struct irl_outline outline;
     irl_code_ranges ranges, functions; // ranges: read on first use
-    struct irl_skimmer skimmer;        // open once it is outlined
+    struct irl_skimmer skimmer;        // open once it is walked
     irl_line_rows lines;
+    irl_line_files files;            // of the line table; `path` is set on first use
     IRL_VEC(uint32_t) inlined_names; // hashes, of the functions that have copies inlined in it
-    bool outlined, functions_opened, lines_read, inlined_names_read;
+    bool walked;                     // for its containers and functions
+    bool outlined;                   // for its names too
+    bool functions_opened, lines_read, inlined_names_read;
+    bool has_location_lists, location_lists_sought;
 };
 
 typedef IRL_VEC(struct irl_unit *) irl_units;
@@ -69,6 +80,7 @@ struct irl_debug {
     struct irl_sections sections; // of the file that was last read
     struct irl_bytes line_section, line_strings;
     struct irl_table names, seen_names;
+    size_t walked_size; // of the units that have been walked since their pages were last released
     size_t indexed_count, indexed_size; // the units before this one are in `names`; their bytes
 };
 

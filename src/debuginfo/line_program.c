@@ -141,15 +141,19 @@ irl_line_files irl_line_program_files(const struct irl_line_program *program,
     return files;
 }
 
-const char *irl_line_file_path(const struct irl_line_program *program,
-                               const struct irl_line_file *file, struct irl_arena *arena)
+const char *irl_line_file_path(const char *compiled_in, const struct irl_line_file *file,
+                               struct irl_arena *arena)
 {
     const char *path = file->name;
     if (*path != '/' && *file->directory)
         path = IRL_JOIN(arena, file->directory, "/", path);
-    if (*path != '/' && program->directory)
-        path = IRL_JOIN(arena, program->directory, "/", path);
-    return path;
+    if (*path == '/' || !compiled_in)
+        return path;
+    // -fdebug-prefix-map may make both relative, and then they start from the same place.
+    if (*compiled_in != '/' && irl_starts_with(path, compiled_in) &&
+        path[strlen(compiled_in)] == '/')
+        return path;
+    return IRL_JOIN(arena, compiled_in, "/", path);
 }
 
 // ---- The rows ----

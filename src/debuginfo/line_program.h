@@ -17,18 +17,13 @@ struct irl_line_program {
 /** False if the unit has none, or it is damaged. */
 bool irl_line_program_open(struct irl_unit *unit, struct irl_line_program *ret);
 
-struct irl_line_file {
-    const char *name, *directory; // as the table spells them; directory: "" for the compiler's own
-};
-
-typedef IRL_VEC(struct irl_line_file) irl_line_files;
-
 // Any thread may call the rest.
 
 /** The files by their numbers. Cheap: it runs nothing. */
 irl_line_files irl_line_program_files(const struct irl_line_program *program,
                                       struct irl_arena *arena);
-const char *irl_line_file_path(const struct irl_line_program *program,
-                               const struct irl_line_file *file, struct irl_arena *arena);
+/** @param compiled_in The directory in which the compiler ran; may be NULL. */
+const char *irl_line_file_path(const char *compiled_in, const struct irl_line_file *file,
+                               struct irl_arena *arena);
 /** The rows of the code that the module has, by address. */
 irl_line_rows irl_line_program_run(const struct irl_line_program *program, struct irl_arena *arena);

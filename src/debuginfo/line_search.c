@@ -28,7 +28,7 @@ static irl_strings wanted_files(struct job *job, const char *wanted, struct irl_
     IRL_EACH(file, &files) {
         const char *path = NULL;
         if (irl_equal(irl_basename(file->name), name))
-            path = irl_line_file_path(&job->program, file, &job->arena);
+            path = irl_line_file_path(job->program.directory, file, &job->arena);
         bool matches = path && irl_paths_match(path, wanted);
         IRL_PUSH(scratch, &paths, matches ? path : NULL);
         any |= matches;

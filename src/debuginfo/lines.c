@@ -13,29 +13,35 @@ const irl_line_rows *irl_unit_rows(struct irl_unit *unit)
     return &unit->lines;
 }
 
-static const char *join_directory(struct irl_unit *unit, const char *file)
+// libdw runs a whole line program to list its files, so it is asked only about a table that is in
+// another file: that of a split type unit, or of a unit that dwz has moved.
+static irl_line_files read_files(struct irl_unit *unit)
 {
-    const char *directory = irl_die_string(&unit->skeleton, DW_AT_comp_dir);
-    if (!file || file[0] == '/' || !directory)
-        return file;
-    // libdw has already put a relative directory before the files that are directly in it.
-    if (directory[0] != '/' && irl_starts_with(file, directory) && file[strlen(directory)] == '/')
-        return file;
-    struct irl_modules *modules = unit->module->owner;
-    char *joined = irl_table_get(&modules->die_names, (uintptr_t)file);
-    if (!joined) {
-        joined = irl_arena_format(&modules->arena, "%s/%s", directory, file);
-        irl_table_put(&modules->die_names, (uintptr_t)file, joined);
-    }
-    return joined;
+    struct irl_arena *arena = &unit->module->owner->arena;
+    struct irl_line_program program;
+    if (irl_line_program_open(unit, &program))
+        return irl_line_program_files(&program, arena);
+    irl_line_files files = {0};
+    Dwarf_Files *table;
+    size_t count;
+    if (dwarf_getsrcfiles(&unit->skeleton, &table, &count) != 0)
+        return files;
+    for (size_t i = 0; i < count; i++)
+        IRL_PUSH(arena, &files, {dwarf_filesrc(table, i, NULL, NULL), ""});
+    return files;
 }
 
 static const char *file_numbered(struct irl_unit *unit, size_t number)
 {
-    Dwarf_Files *files;
-    if (dwarf_getsrcfiles(&unit->skeleton, &files, NULL) != 0)
+    if (!unit->files.count)
+        unit->files = read_files(unit);
+    if (number >= unit->files.count)
         return NULL;
-    return join_directory(unit, dwarf_filesrc(files, number, NULL, NULL));
+    struct irl_line_file *file = &unit->files.at[number];
+    if (!file->path && *file->name)
+        file->path = irl_line_file_path(irl_die_string(&unit->skeleton, DW_AT_comp_dir), file,
+                                        &unit->module->owner->arena);
+    return file->path;
 }
 
 void irl_unit_files(struct irl_unit *unit, struct irl_arena *arena, irl_strings *into)

@@ -2,7 +2,7 @@
 // links to parents, and libdw's own searches start again from the top each time.
 #include "internal.h"
 
-enum { NESTING_LIMIT = 200 };
+enum { NESTING_LIMIT = 200, RELEASE_AFTER_BYTES = 32 << 20 };
 
 struct walk {
     struct irl_unit *unit;
@@ -79,19 +79,42 @@ void irl_collect_unit_names(struct irl_name_collector *collector, const struct i
                   IRL_ROOT_SCOPE);
 }
 
-void irl_unit_outline(struct irl_unit *unit)
+// A breakpoint in a header may lead to every unit, whose pages would all stay in memory.
+static void count_walk(struct irl_unit *unit)
 {
+    struct irl_debug *debug = unit->module->debug;
+    debug->walked_size += unit->skimmer.unit.end - unit->skimmer.unit.header;
+    if (debug->walked_size < RELEASE_AFTER_BYTES)
+        return;
+    debug->walked_size = 0;
+    irl_release_unit_pages(debug);
+}
+
+// The names take longer than the rest, and finding a function by its address needs none.
+static void walk_unit(struct irl_unit *unit, bool with_names)
+{
+    struct irl_name_collector collector = {.unit = unit, .thorough = true};
+    struct walk walk = {unit, &unit->skimmer};
+    if (!unit->walked)
+        walk.outline = &unit->outline;
+    if (with_names && !unit->outlined)
+        walk.collector = &collector;
+    unit->walked = true;
+    unit->outlined |= with_names;
     struct irl_unit_bytes bytes;
-    bool readable = !unit->outlined && irl_unit_bytes(unit, &bytes);
-    unit->outlined = true;
-    if (!readable)
+    if (!(walk.outline || walk.collector) || !irl_unit_bytes(unit, &bytes))
         return;
     irl_skimmer_open(&unit->skimmer, &bytes);
-    struct irl_name_collector collector = {.unit = unit, .thorough = true};
-    walk_children(&(struct walk){unit, &unit->skimmer, &unit->outline, &collector}, bytes.root,
-                  IRL_ROOT_SCOPE);
+    walk_children(&walk, bytes.root, IRL_ROOT_SCOPE);
     irl_index_names(&collector);
-    irl_ranges_sort(&unit->functions);
+    if (walk.outline)
+        irl_ranges_sort(&unit->functions);
+    count_walk(unit);
+}
+
+void irl_unit_outline(struct irl_unit *unit)
+{
+    walk_unit(unit, true);
 }
 
 void irl_unit_deinit(struct irl_unit *unit)
@@ -150,7 +173,7 @@ bool irl_module_function_at(struct irl_module *module, uint64_t address, Dwarf_D
     struct irl_unit *unit = irl_module_unit_at(module, address);
     if (!unit)
         return false;
-    irl_unit_outline(unit);
+    walk_unit(unit, false);
     void *found = irl_ranges_find(&unit->functions, address - module->bias);
     if (!found && !unit->functions_opened) { // g++ nests lambdas and local classes' methods
         unit->functions_opened = true;

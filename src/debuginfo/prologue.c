@@ -32,8 +32,14 @@ static bool describes_arguments_at_entry(struct irl_unit *unit)
 {
     if (!unit || !irl_unit_is_from_gcc(unit))
         return false;
-    irl_unit_outline(unit);
-    return irl_skimmer_may_have(&unit->skimmer, 0, IRL_SKIM_LOCATION_LIST);
+    struct irl_unit_bytes bytes;
+    if (!unit->location_lists_sought && irl_unit_bytes(unit, &bytes)) {
+        IRL_CLEANUP(irl_skimmer_deinit) struct irl_skimmer skimmer = {0};
+        irl_skimmer_open(&skimmer, &bytes);
+        unit->has_location_lists = irl_skimmer_may_have(&skimmer, 0, IRL_SKIM_LOCATION_LIST);
+    }
+    unit->location_lists_sought = true;
+    return unit->has_location_lists;
 }
 
 uint64_t irl_module_function_body(struct irl_module *module, uint64_t address)
