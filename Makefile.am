@@ -162,9 +162,12 @@ libirlens_a_SOURCES = \
 	src/engine/lldb/stops.c \
 	src/engine/lldb/values.c \
 	src/engine/native/call.c \
+	src/engine/native/hand_over.c \
 	src/engine/native/leave.c \
 	src/engine/native/native.c \
 	src/engine/native/native.h \
+	src/engine/native/relay.c \
+	src/engine/native/relay.h \
 	src/engine/native/run.c \
 	src/engine/native/sites.c \
 	src/engine/native/step.c \
@@ -424,6 +427,7 @@ libirlens_a_SOURCES = \
 	src/session/end.c \
 	src/session/evaluate.c \
 	src/session/functions.c \
+	src/session/hand_over.c \
 	src/session/hold.c \
 	src/session/hook_sites.c \
 	src/session/hooked_calls.c \

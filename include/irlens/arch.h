@@ -30,6 +30,8 @@ extern const struct irl_arch irl_arch;
 
 /** The number of a word-sized register, or -1. */
 int irl_arch_register_named(const char *name);
+/** Whether the processor has any register of this name. */
+bool irl_arch_is_register(const char *name);
 /** The name of the floating-point or vector register with DWARF's @p number, or false. */
 bool irl_arch_vector_name(unsigned number, char name[static 8]);
 

@@ -74,3 +74,11 @@ struct irl_arch_decoded irl_arch_disassemble(const uint8_t *code, size_t size, u
     return (struct irl_arch_decoded){instruction.length,
                                      address_named(&instruction, operands, address)};
 }
+
+bool irl_arch_is_register(const char *name)
+{
+    for (int each = ZYDIS_REGISTER_NONE + 1; each <= ZYDIS_REGISTER_MAX_VALUE; each++)
+        if (irl_equal(name, ZydisRegisterGetString(each)))
+            return true;
+    return irl_among(name, "fp ps gs_base orig_rax fctrl fstat ftag");
+}

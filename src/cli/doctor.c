@@ -1,5 +1,6 @@
 // `irlens doctor`: what irlens finds on this machine, and how to mend what it does not.
 #include "doctor.h"
+#include "irlens/tracing.h"
 
 #include <elfutils/libdwfl.h>
 #include <unistd.h>
@@ -14,8 +15,8 @@ static const char *version_of(struct irl_arena *arena, const char *path)
     return text ? "version unknown" : NULL;
 }
 
-static bool check_engine(struct irl_arena *arena, const char *name, const char *binary,
-                         const char *package)
+static bool check_debugger(struct irl_arena *arena, const char *name, const char *binary,
+                           const char *package)
 {
     IRL_AUTO_FREE char *path = irl_engine_find(name);
     const char *version = path ? version_of(arena, path) : NULL;
@@ -27,6 +28,20 @@ static bool check_engine(struct irl_arena *arena, const char *name, const char *
         irl_report("missing", "%s: not on PATH; install it (Debian: %s), or set enginePath", binary,
                    package);
     return version != NULL;
+}
+
+static bool check_engines(struct irl_arena *arena)
+{
+    if (irl_tracing.is_available)
+        irl_report("ok", "native engine: it launches programs with no debugger");
+    bool has_debugger = check_debugger(arena, "gdb", "gdb", "gdb");
+    has_debugger |= check_debugger(arena, "lldb", "lldb-dap", "lldb-19");
+    if (!has_debugger && irl_tracing.is_available)
+        irl_report("note", "without GDB or LLDB, irlens cannot attach, debug a remote program or a "
+                           "child, run engine commands, or call functions that have no debug info");
+    else if (!has_debugger)
+        irl_report("problem", "no engine: only core files can be opened");
+    return has_debugger || irl_tracing.is_available;
 }
 
 static void check_system(void)
@@ -87,10 +102,7 @@ int irl_doctor_main(int argc, char **argv)
     ptrdiff_t programs = argv + end - rest;
     if (programs + has_command > 1 || end == argc - 1)
         return irl_misuse("doctor takes --views FILE, and then a program, or -- and a command");
-    bool healthy = check_engine(&arena, "gdb", "gdb", "gdb");
-    healthy |= check_engine(&arena, "lldb", "lldb-dap", "lldb-19");
-    if (!healthy)
-        irl_report("problem", "no engine: only core files can be opened");
+    bool healthy = check_engines(&arena);
     check_system();
     healthy &= check_views(&arena, &views);
     if (has_command)

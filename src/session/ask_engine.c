@@ -36,9 +36,9 @@ struct irl_error *irl_session_ask_engine(struct irl_session *session, struct irl
     struct irl_engine_value theirs;
     IRL_AUTO_BUF line = {0};
     IRL_TRY(irl_add_as_one_line(&line, text));
-    IRL_TRY(irl_engine_need_debugger(engine, "this expression"));
-    if (!engine->ops->evaluate)
-        return irl_unknown("no debugger yet");
+    irl_session_stop_others(session);
+    IRL_TRY(irl_engine_need_debugger(engine,
+                                     irl_arena_format(&session->stop->arena, "`%.200s`", text)));
     IRL_TRY(irl_frame_engine_place(frame, &place));
     struct irl_error *error =
         engine->ops->evaluate(engine, &session->stop->arena, place, irl_buf_text(&line), &theirs);

@@ -3,11 +3,23 @@
 
 #include <signal.h>
 
+// A debugger that has taken over may need help with libraries and names that irlens needed none
+// with.
+static void notice_hand_over(struct irl_session *session)
+{
+    if (session->known_ops == session->engine->ops)
+        return;
+    session->known_ops = session->engine->ops;
+    session->libraries.known.count = 0;
+    irl_breakpoints_retry(session);
+}
+
 static struct irl_error *move(struct irl_session *session, enum irl_resume how, int thread)
 {
     struct irl_engine *engine = session->engine;
     struct irl_target *target = session->target;
     irl_session_destroy_temporaries(session, 0);
+    notice_hand_over(session);
     target->loader_watched =
         session->loader_site && (target->loader_watched || session->stop->listed);
     irl_passes_resume(session);
@@ -29,6 +41,8 @@ static void show_stop(struct irl_session *session, const char *reason)
     }
     if (!session->launch.engine.remote) // the user may have deleted the loader's breakpoint
         irl_stop_list_modules(session->stop);
+    irl_stack_frame(session->stop, session->halt.thread, 0); // which reads its debug info
+    irl_session_hand_over_if_unreadable(session);
     session->halt.reason = reason;
     session->state = IRL_SESSION_STOPPED;
     session->pause_wanted = session->users_move = false;

@@ -81,6 +81,12 @@ static struct irl_error *run_call(const struct irl_runner *base, const struct ir
     const struct runner *runner = (const struct runner *)base;
     struct irl_viewer *viewer = &runner->session->viewer;
     IRL_AUTO_BUF text = {0};
+    if (!irl_debugger_may_know(runner->session, call->name, true))
+        return irl_fail(
+            "the program has no function called %s: it may have been inlined, or never used",
+            call->name);
+    IRL_TRY(irl_engine_need_debugger(runner->session->engine,
+                                     IRL_JOIN(viewer->arena, "a call of ", call->name)));
     if (call->receiver) {
         IRL_TRY(add_argument(viewer, call->receiver, &text));
         irl_buf_puts(&text, irl_value_kind(call->receiver) == IRL_TYPE_POINTER ? "->" : ".");
@@ -134,6 +140,9 @@ static bool find_name(const struct irl_namer *base, const char *before, const ch
     struct irl_arena *arena = &session->stop->arena;
     if (strchr(name, '#') || has_changed_file(session))
         return false;
+    if (!irl_debugger_may_know(session, name, false) &&
+        !(*before == '&' && irl_debugger_may_know(session, name, true)))
+        return false;
     // A macro such as `1 + 2` is not one operand, and after `(void)` it is ill-formed.
     const char *probe = IRL_JOIN(arena, "sizeof((void)", name, ", 0)");
     if (runner->may_meet_macros && !*before && name[0] != '$' &&
@@ -161,6 +170,8 @@ static const char *expand_macros(struct irl_session *session, struct irl_frame *
     struct irl_engine *engine = session->engine;
     struct irl_engine_place place;
     IRL_AUTO_BUF line = {0};
+    if (engine->ops->hand_over && irl_text_has_macro(frame, text))
+        irl_error_destroy(irl_engine_need_debugger(engine, "a macro"));
     if (!engine->ops->expand || has_changed_file(session) ||
         !irl_succeeded(irl_add_as_one_line(&line, text)) ||
         !irl_succeeded(irl_frame_engine_place(frame, &place)))
@@ -373,6 +384,10 @@ struct irl_error *irl_session_command(struct irl_session *session, struct irl_fr
     struct irl_engine_place place = {0};
     if (!engine)
         return irl_error_create(IRL_ERROR_NOT_STOPPED, "there is no program");
+    if (engine->ops->hand_over) {
+        IRL_TRY(irl_session_hold(session));
+        IRL_TRY(irl_engine_need_debugger(engine, "an engine command"));
+    }
     if (!engine->ops->command)
         return irl_fail("%s takes no commands: set engine to gdb or lldb", engine->ops->name);
     if (frame)

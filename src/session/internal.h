@@ -112,6 +112,8 @@ struct irl_session {
     struct irl_stream streams[2];
     struct irl_children *children; // NULL if they are not watched
     struct irl_engine *engine;
+    const struct irl_engine_ops *known_ops; // the engine's, until a hand-over has been noticed
+    bool has_asked_for_debugger;
     struct irl_target *target;
     struct irl_views *views;
     uint64_t views_stamp;    // of the view files when they were read; 0 before
@@ -195,6 +197,15 @@ bool irl_session_stop_others(struct irl_session *session);
 int irl_site_plant_at(struct irl_session *session, uint64_t address);
 /** Removes a site, if @p *site is one, and clears it. */
 void irl_site_remove(struct irl_session *session, int *site);
+
+// ---- hand_over.c ----
+
+/** Whether a word of @p text is a macro in the frame's unit. */
+bool irl_text_has_macro(struct irl_frame *frame, const char *text);
+/** False if it is not worth handing over for a name that irlens has not found. */
+bool irl_debugger_may_know(struct irl_session *session, const char *name, bool is_function);
+/** Hands over if irlens cannot read the program, or a module's debug info. It tries only once. */
+void irl_session_hand_over_if_unreadable(struct irl_session *session);
 
 // ---- ask_engine.c, invoke.c and dump.c: running code in the program, at the user's word ----
 

@@ -55,6 +55,7 @@ static struct irl_error *connect_engine(struct irl_session *session)
         IRL_TRY(irl_native_create(session->loop, config, &session->engine));
     else
         IRL_TRY(irl_engine_create(session->loop, config, &session->engine));
+    session->known_ops = session->engine->ops;
     return irl_session_open_stop(session, session->engine->thread);
 }
 

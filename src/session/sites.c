@@ -220,6 +220,7 @@ static bool may_gain_libraries(const struct irl_session *session)
 // While there is a breakpoint or a hook that a library could have, each load is a hidden stop.
 void irl_watch_loader(struct irl_session *session)
 {
+    irl_session_hand_over_if_unreadable(session);
     bool wanted = irl_hooks_need_loader(session);
     bool has_sites = false;
     IRL_EACH(breakpoint, &session->breakpoints) {

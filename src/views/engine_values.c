@@ -68,6 +68,8 @@ void irl_engine_locals(struct irl_viewer *viewer, struct irl_frame *frame, irl_r
     struct irl_engine *engine = viewer->stop->target->engine;
     struct irl_engine_place place;
     irl_engine_values locals = {0};
+    if (viewer->engine_values)
+        irl_error_destroy(irl_engine_need_debugger(engine, "a variable that irlens cannot read"));
     if (viewer->engine_values && engine->ops->locals &&
         irl_succeeded(irl_frame_engine_place(frame, &place)))
         irl_error_destroy(engine->ops->locals(engine, viewer->arena, place, &locals));

@@ -63,7 +63,7 @@ static void expect_survival(const char *engine, const char *request, bool runnin
 }
 
 #define SURVIVES(name, request, running, leave)                                                    \
-    EngineTest(attach, process_survives_##name)                                                    \
+    DebuggerTest(attach, process_survives_##name)                                                  \
     {                                                                                              \
         expect_survival(engine, request, running, leave);                                          \
     }
@@ -76,7 +76,7 @@ SURVIVES(sigkill_at_a_breakpoint, "attach", false, kill_adapter)
 SURVIVES(sigkill_while_running, "attach", true, kill_adapter)
 SURVIVES(sigkill_in_a_console_continue, "attach", false, kill_adapter_in_console_continue)
 
-EngineTest(attach, disconnect_kills_when_asked_to)
+DebuggerTest(attach, disconnect_kills_when_asked_to)
 {
     struct process ticker = ticker_start(NULL);
     AUTO_DAP *dap = attach_at_tick(engine, "attach", ticker);
@@ -84,7 +84,7 @@ EngineTest(attach, disconnect_kills_when_asked_to)
     expect_int("status", wait_for_exit(ticker.pid), 128 + SIGKILL);
 }
 
-EngineTest(attach, stop_on_entry_stops_where_the_process_is)
+DebuggerTest(attach, stop_on_entry_stops_where_the_process_is)
 {
     AUTO_DAP *dap = dap_open();
     dap_attach(dap, engine, NULL, "{'pid': %d, 'stopOnEntry': true}", ticker_start(NULL).pid);
@@ -93,7 +93,7 @@ EngineTest(attach, stop_on_entry_stops_where_the_process_is)
     expect_match("stack", dap_backtrace(dap), "*main");
 }
 
-EngineTest(attach, refusal_by_the_kernel_is_explained)
+DebuggerTest(attach, refusal_by_the_kernel_is_explained)
 {
     struct process ticker = ticker_start("undumpable");
     prctl(PR_CAPBSET_DROP, CAP_SYS_PTRACE); // for root; other users have nothing to drop

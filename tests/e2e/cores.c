@@ -80,7 +80,7 @@ Test(cores, from_gcore_with_no_debugger_installed)
     expect_crash(NULL, "crash", core, "SIGSEGV");
 }
 
-EngineTest(cores, through_a_debugger)
+DebuggerTest(cores, through_a_debugger)
 {
     expect_crash(engine, "crash", core_from_kernel("crash", NULL), "SIGSEGV");
 }
@@ -172,7 +172,7 @@ Test(cores, bad_ones_are_refused_built_in)
     expect_bad_cores_refused(NULL);
 }
 
-EngineTest(cores, bad_ones_are_refused)
+DebuggerTest(cores, bad_ones_are_refused)
 {
     expect_bad_cores_refused(engine);
 }

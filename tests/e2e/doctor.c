@@ -16,11 +16,11 @@ Test(doctor, names_the_engines_and_their_versions)
     expect_match("LLDB", doctor.out, "*lldb-dap*19*");
 }
 
-Test(doctor, fails_with_no_engine)
+Test(doctor, needs_no_debugger)
 {
     struct outcome doctor = RUN("env", FORMAT("PATH=%s", temp_dir()), irlens_path(), "doctor");
-    expect_int("status", doctor.status, 1);
-    expect_match("advice", doctor.out, "*install*");
+    expect_int("status", doctor.status, 0);
+    expect_match("advice", doctor.out, "*ok*native engine*gdb*install*lldb-dap*install*attach*");
 }
 
 Test(doctor, examines_a_program)

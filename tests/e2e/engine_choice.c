@@ -1,4 +1,5 @@
-// `engine: auto` takes GDB, else LLDB under whatever name it is installed.
+// When `engine: auto` needs a debugger, it takes GDB, else LLDB under whatever name it is
+// installed.
 #include "e2e.h"
 #include "outside.h"
 

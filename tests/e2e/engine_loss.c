@@ -56,22 +56,22 @@ static void expect_loss_in_a_read(const char *engine, void (*strike)(struct dap 
     expect_failure_and_end(dap, seq);
 }
 
-EngineTest(engine_loss, engine_killed_in_a_read)
+DebuggerTest(engine_loss, engine_killed_in_a_read)
 {
     expect_loss_in_a_read(engine, kill_engine);
 }
 
-EngineTest(engine_loss, stub_killed_in_a_read)
+DebuggerTest(engine_loss, stub_killed_in_a_read)
 {
     expect_loss_in_a_read(engine, kill_stub);
 }
 
-EngineTest(engine_loss, connection_cut_in_a_read)
+DebuggerTest(engine_loss, connection_cut_in_a_read)
 {
     expect_loss_in_a_read(engine, cut_connection);
 }
 
-EngineTest(engine_loss, engine_killed_in_a_call)
+DebuggerTest(engine_loss, engine_killed_in_a_call)
 {
     AUTO_DAP *dap = dap_run_to(engine, "everyday", "everyday.cc", "edit");
     int seq = dap_send(dap, "evaluate",
@@ -81,7 +81,7 @@ EngineTest(engine_loss, engine_killed_in_a_call)
     expect_failure_and_end(dap, seq);
 }
 
-EngineTest(engine_loss, connection_cut_while_running)
+DebuggerTest(engine_loss, connection_cut_while_running)
 {
     struct process ticker = ticker_start(NULL);
     struct stub *stub = stub_attach(engine, ticker.pid);
@@ -95,7 +95,7 @@ EngineTest(engine_loss, connection_cut_while_running)
     expect_match("notes", dap_output(dap, NULL), "*connection*");
 }
 
-EngineTest(engine_loss, stub_killed_before_a_step)
+DebuggerTest(engine_loss, stub_killed_before_a_step)
 {
     struct stub *stub = stub_run(engine, "everyday");
     AUTO_DAP *dap = dap_open();
@@ -108,7 +108,7 @@ EngineTest(engine_loss, stub_killed_before_a_step)
     expect_match("notes", dap_output(dap, NULL), "*connection*");
 }
 
-EngineTest(engine_loss, a_server_on_a_pipe_ends_too)
+DebuggerTest(engine_loss, a_server_on_a_pipe_ends_too)
 {
     AUTO_DAP *dap = dap_open();
     dap_launch(dap, engine, "everyday", "{'remote': %s, 'stopOnEntry': true}",

@@ -30,7 +30,7 @@ EngineTest(engine_values, zstd_sections)
         engine, "objcopy --compress-debug-sections=zstd \"$PROGRAMS/ticker\" ticker", "*zstd*");
 }
 
-EngineTest(engine_values, another_processor)
+DebuggerTest(engine_values, another_processor)
 {
     static const struct expected_row rows[] = {
         {"width", "3"}, {"product", "12"}, {"corner", NULL, NULL, "x y"}, {"corner/y", "4"}};

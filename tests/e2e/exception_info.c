@@ -9,7 +9,7 @@ EngineTest(exception_info, names_the_cause)
         {"runtime_error", "cpp_throw", "std::runtime_error", "*out of luck*"},
         {"logic_error", "cpp_catch", "std::logic_error", "*out of order*"},
         {"point", "cpp_throw", "Point", "Point thrown"},
-        {"crash", "cpp_throw", "SIGSEGV", "SIGSEGV: Segmentation fault"},
+        {"crash", "cpp_throw", "SIGSEGV", "SIGSEGV: Segmentation fault at address 0x0"},
     };
     for (size_t i = 0; i < IRL_COUNT(rows); i++) {
         AUTO_DAP *dap = dap_open();

@@ -109,7 +109,7 @@ Test(launch, engine_defaults_to_one_that_is_installed)
     expect_text("total", dap_value(dap, "total"), "91");
 }
 
-EngineTest(launch, init_commands_reach_the_engine)
+DebuggerTest(launch, init_commands_reach_the_engine)
 {
     const char *witness = FORMAT("%s/witness", temp_dir());
     AUTO_DAP *dap = run_echo(engine, FORMAT("{\"initCommands\": [\"%sshell touch %s\"]}",

@@ -48,7 +48,7 @@ EngineTest(odd_text, in_arguments_and_the_environment)
                  "*arg <" ODD "caf\\xe9>\n*env FIRST <" ODD "caf\\xe9>\n*");
 }
 
-EngineTest(odd_text, in_the_paths_of_a_core)
+DebuggerTest(odd_text, in_the_paths_of_a_core)
 {
     const char *dir = build_in(ODD), *program = FORMAT("%s/flow", dir);
     cr_assert_eq(RUN("cp", program_path("flow"), program).status, 0);
@@ -67,7 +67,7 @@ EngineTest(odd_text, in_the_paths_of_a_core)
                  "*" ODD "*");
 }
 
-EngineTest(odd_text, in_a_sysroot)
+DebuggerTest(odd_text, in_a_sysroot)
 {
     const char *root = FORMAT("%s/%s", temp_dir(), ODD);
     cr_assert_eq(RUN("ln", "-s", "/", root).status, 0);
@@ -82,7 +82,7 @@ EngineTest(odd_text, in_a_sysroot)
                  "*" ODD "*");
 }
 
-EngineTest(odd_text, in_the_name_of_a_host)
+DebuggerTest(odd_text, in_the_name_of_a_host)
 {
     AUTO_DAP *dap = dap_open();
     int seq = dap_launch(dap, engine, "flow", "{'remote': %s}", json_quote("127.0.0.1:\nquit"));
@@ -103,7 +103,7 @@ EngineTest(odd_text, paths_that_are_not_utf8)
     if (irl_equal(engine, "lldb"))
         expect_match("message", json_string_at(set, "0.message"), "*UTF-8*");
     expect_int("line", dap_line(dap),
-               marker_line("flow.c", irl_equal(engine, "gdb") ? "call" : "leaf"));
+               marker_line("flow.c", irl_equal(engine, "lldb") ? "leaf" : "call"));
 }
 
 EngineTest(odd_text, in_function_names)

@@ -74,7 +74,7 @@ Test(printing, that_never_ends_does_no_harm)
     expect_end(dap, "no child, 0 signals");
 }
 
-EngineTest(printing, works_in_a_remote_program)
+DebuggerTest(printing, works_in_a_remote_program)
 {
     const char *program = mlir_program("mlir_printing");
     AUTO_DAP *dap = dap_open();

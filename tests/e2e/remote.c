@@ -12,7 +12,7 @@ static void expect_round_trips(struct dap *dap, const struct stub *stub, int lim
     cr_expect(trips > 0 && trips <= limit, "%d round trips, after %d", trips, before);
 }
 
-EngineTest(remote, locals_take_few_round_trips)
+DebuggerTest(remote, locals_take_few_round_trips)
 {
     struct stub *stub = stub_run(engine, "tvm_current_gcc");
     AUTO_DAP *dap = dap_open();
@@ -28,7 +28,7 @@ EngineTest(remote, locals_take_few_round_trips)
     expect_round_trips(dap, stub, 30);
 }
 
-EngineTest(remote, stop_on_entry_of_a_launch_is_in_main)
+DebuggerTest(remote, stop_on_entry_of_a_launch_is_in_main)
 {
     AUTO_DAP *dap = dap_open();
     dap_launch(dap, engine, "everyday", "{'remote': %s, 'stopOnEntry': true}",
@@ -40,7 +40,7 @@ EngineTest(remote, stop_on_entry_of_a_launch_is_in_main)
     expect_int("exit code", dap_exited(dap), 0);
 }
 
-EngineTest(remote, pause_stops_and_disconnect_kills_what_was_launched)
+DebuggerTest(remote, pause_stops_and_disconnect_kills_what_was_launched)
 {
     struct stub *stub = stub_run(engine, "ticker");
     AUTO_DAP *dap = dap_open();
@@ -60,7 +60,7 @@ EngineTest(remote, pause_stops_and_disconnect_kills_what_was_launched)
         cr_expect(process_ends(*program, HANG_MS), "the program outlives the session");
 }
 
-EngineTest(remote, disconnect_spares_what_was_attached_to)
+DebuggerTest(remote, disconnect_spares_what_was_attached_to)
 {
     struct process ticker = ticker_start(NULL);
     struct dap *dap = dap_open();
@@ -72,7 +72,7 @@ EngineTest(remote, disconnect_spares_what_was_attached_to)
     ticker_await_freedom(ticker);
 }
 
-EngineTest(remote, source_map_leads_to_the_local_file)
+DebuggerTest(remote, source_map_leads_to_the_local_file)
 {
     const char *dir = temp_dir(), *program = FORMAT("%s/ticker", dir);
     const char *source = FORMAT("%s/ticker.c", dir);
@@ -88,7 +88,7 @@ EngineTest(remote, source_map_leads_to_the_local_file)
 }
 
 // The library that runs is stripped. Only its copy in the sysroot has debug info.
-EngineTest(remote, libraries_are_read_from_the_sysroot)
+DebuggerTest(remote, libraries_are_read_from_the_sysroot)
 {
     const char *dir = copy_of_crash(), *root = temp_dir(), *program = FORMAT("%s/crash", dir);
     shell(
@@ -104,7 +104,7 @@ EngineTest(remote, libraries_are_read_from_the_sysroot)
     expect_text("mark", dap_row(dap, "mark").value, "99");
 }
 
-EngineTest(remote, a_refused_connection_is_named)
+DebuggerTest(remote, a_refused_connection_is_named)
 {
     int port;
     loopback_bind(&port);
@@ -113,7 +113,7 @@ EngineTest(remote, a_refused_connection_is_named)
     expect_match("message", dap_failure(dap, seq), FORMAT("*127.0.0.1:%d*refused*", port));
 }
 
-EngineTest(remote, a_pipe_command_that_fails_is_named)
+DebuggerTest(remote, a_pipe_command_that_fails_is_named)
 {
     AUTO_DAP *dap = dap_open();
     int seq = dap_attach(dap, engine, "ticker", "{'remote': '| false'}");

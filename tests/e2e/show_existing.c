@@ -24,7 +24,7 @@ Test(show_existing, core)
     expect_match("message", too_deep.err, "*frame*");
 }
 
-EngineTest(show_existing, process)
+DebuggerTest(show_existing, process)
 {
     struct process ticker = process_start_blocked(ARGV(program_path("ticker")));
     // It waits in write(), which is frame 0; with debug info, the C library may show more frames.

@@ -59,7 +59,7 @@ static pid_list kill_helper(struct scene scene, enum helper which)
     return helpers;
 }
 
-EngineTest(survival, irlens_killed_in_a_call)
+DebuggerTest(survival, irlens_killed_in_a_call)
 {
     struct scene scene = block_in_a_call(engine);
     pid_list helpers = descendants(scene.dap->pid);
@@ -67,7 +67,7 @@ EngineTest(survival, irlens_killed_in_a_call)
     expect_unharmed(scene, helpers);
 }
 
-EngineTest(survival, editor_gone_in_a_call)
+DebuggerTest(survival, editor_gone_in_a_call)
 {
     struct scene scene = block_in_a_call(engine);
     pid_list helpers = descendants(scene.dap->pid);
@@ -75,7 +75,7 @@ EngineTest(survival, editor_gone_in_a_call)
     expect_unharmed(scene, helpers);
 }
 
-EngineTest(survival, keeper_killed)
+DebuggerTest(survival, keeper_killed)
 {
     struct scene scene = stop_at_tick(engine);
     pid_list helpers = kill_helper(scene, KEEPER);

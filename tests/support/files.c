@@ -22,6 +22,12 @@ const char *engine_path(const char *engine)
     return irl_equal(engine, "lldb") ? setting("IRLENS_TEST_LLDB") : NULL;
 }
 
+const char *engine_under_test(const char *engine)
+{
+    const char *chosen = setting("IRLENS_TEST_ENGINE");
+    return chosen && (!engine || irl_equal(engine, "gdb")) ? chosen : engine;
+}
+
 const char *program_path(const char *name)
 {
     return name[0] == '/' ? name : FORMAT(BUILD_DIR "/tests/programs/%s", name);

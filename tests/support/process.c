@@ -8,8 +8,28 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// Gives a command of irlens's the engine that is under test. Of two --engine, the last counts.
+static const char *const *with_engine_under_test(const char *const *argv)
+{
+    if (!engine_under_test(NULL) || !irl_equal(argv[0], irlens_path()) ||
+        !irl_among(argv[1], "show graph trace"))
+        return argv;
+    irl_strings words = {0};
+    for (size_t i = 0; argv[i]; i++) {
+        if (irl_equal(argv[i], "--core"))
+            return argv;
+        bool is_engine = i && irl_equal(argv[i - 1], "--engine");
+        IRL_PUSH(&test_arena, &words, is_engine ? engine_under_test(argv[i]) : argv[i]);
+        if (i == 1)
+            IRL_PUSH(&test_arena, &words, FORMAT("--engine=%s", engine_under_test(NULL)));
+    }
+    IRL_PUSH(&test_arena, &words, NULL);
+    return words.at;
+}
+
 pid_t spawn(const char *const *argv, int input, int output, int errors)
 {
+    argv = with_engine_under_test(argv);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     const int sources[] = {input, output, errors};

@@ -32,13 +32,16 @@ int dap_start(struct dap *dap, const char *command, const char *engine, const ch
               const char *extra, ...)
 {
     cJSON *arguments = json_parse("{}");
+    va_list args;
+    va_start(args, extra);
+    const cJSON *more = json_vparse(extra, args);
+    va_end(args);
+    if (!irl_json_get(more, "coreFile"))
+        engine = engine_under_test(engine);
     irl_json_put_string(arguments, "engine", engine);
     irl_json_put_string(arguments, "enginePath", engine_path(engine));
     irl_json_put_string(arguments, "program", program ? program_path(program) : NULL);
-    va_list args;
-    va_start(args, extra);
-    merge(arguments, json_vparse(extra, args));
-    va_end(args);
+    merge(arguments, more);
     dap->start_seq = dap_send(dap, command, "%s", json_text(arguments));
     return dap->start_seq;
 }

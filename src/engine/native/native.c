@@ -148,18 +148,25 @@ static const struct irl_engine_ops native_ops = {
     .use_target = irl_native_use_target,
     .counts_changes = true,
     .call = native_call,
+    .hand_over = irl_native_hand_over,
 };
 
 bool irl_native_is_chosen(const struct irl_engine_config *config)
 {
     if (!irl_tracing.is_available || !config->launched || config->follow_child)
         return false;
-    return irl_equal(config->name, "native");
+    bool is_automatic = !config->name || irl_equal(config->name, "auto");
+    bool is_for_debugger = config->path || config->init_commands.count;
+    return is_automatic ? !is_for_debugger : irl_equal(config->name, "native");
 }
 
 struct irl_error *irl_native_create(struct irl_loop *loop, const struct irl_engine_config *config,
                                     struct irl_engine **ret)
 {
+    bool is_lldb;
+    IRL_AUTO_FREE char *debugger = NULL;
+    if (config->path) // a mistake there is better found now than at a hand-over
+        IRL_TRY(irl_debugger_locate(config, &is_lldb, &debugger));
     struct irl_native *native = irl_alloc(sizeof *native);
     *native = (struct irl_native){{&native_ops, config->pid, .local = true, .can_fork = true},
                                   loop,

@@ -194,6 +194,7 @@ void irl_thread_write_state(struct irl_native_thread *thread);
 void irl_thread_release(struct irl_native_thread *thread, int request, int signal);
 void irl_native_set_report(struct irl_native *native, struct irl_native_thread *thread,
                            enum irl_report report);
+void irl_send_signal_again(pid_t pid, pid_t thread, const siginfo_t *signal);
 /** Keeps a signal that the thread has been stopped for. */
 void irl_native_take_signal(struct irl_native *native, struct irl_native_thread *thread,
                             const siginfo_t *signal);
@@ -264,5 +265,8 @@ bool irl_native_passes_signal(const struct irl_native *native, const siginfo_t *
 void irl_native_kill(struct irl_native *native);
 /** Lets the program run on, with nothing of irlens's in it. */
 void irl_native_detach(struct irl_native *native);
-struct irl_error *irl_native_hand_over(struct irl_engine *, const char *);
 void irl_native_free(struct irl_native *native);
+
+// ---- hand_over.c, above relay.c ----
+
+struct irl_error *irl_native_hand_over(struct irl_engine *, const char *);

@@ -193,7 +193,7 @@ int irl_native_prepare_signal(const struct irl_native *native, struct irl_native
     if (number && thread->stop == IRL_STOPPED_FOR_SIGNAL) {
         ptrace(PTRACE_SETSIGINFO, thread->kernel_id, NULL, signal); // other stops have come between
     } else if (number) {
-        tgkill(native->engine.pid, thread->kernel_id, number);
+        irl_send_signal_again(native->engine.pid, thread->kernel_id, signal);
         number = 0;
     }
     signal->si_signo = 0;

@@ -134,8 +134,11 @@ static void follow_modules(struct irl_native *native, struct irl_native_thread *
     IRL_EACH(module, &modules->loaded)
         IRL_PUSH(NULL, &native->modules, *module);
     IRL_EACH(site, &native->sites) {
-        if (!(*site)->spec.name)
+        if (!(*site)->spec.name) {
+            (*site)->site.verified &=
+                (*site)->locations.count || (*site)->spec.kind == IRL_SITE_WATCH;
             continue;
+        }
         IRL_EACH(module, &native->modules)
             if (!irl_table_get(&known, (uintptr_t)*module))
                 seek_in(native, *site, *module, thread);
@@ -174,8 +177,10 @@ void irl_native_use_target(struct irl_engine *engine, struct irl_target *target)
     native->modules.count = 0;
     if (!target)
         return;
-    IRL_EACH(site, &native->sites) // they were in the last executable
+    IRL_EACH(site, &native->sites) { // they were in the last executable
         (*site)->locations.count = 0;
+        (*site)->site.verified &= (*site)->spec.name != NULL;
+    }
     memset(native->watchers, 0, sizeof native->watchers);
     engine->libraries++;
     irl_native_follow_libraries(native, NULL);

@@ -109,11 +109,18 @@ static bool is_quiet(int signal)
     return false;
 }
 
+// The kernel lets only what was queued with a value be sent again as it was.
+void irl_send_signal_again(pid_t pid, pid_t thread, const siginfo_t *signal)
+{
+    if (syscall(SYS_rt_tgsigqueueinfo, pid, thread, signal->si_signo, signal) != 0)
+        tgkill(pid, thread, signal->si_signo);
+}
+
 void irl_native_take_signal(struct irl_native *native, struct irl_native_thread *thread,
                             const siginfo_t *signal)
 {
     if (thread->news.signal.si_signo) // it can be given only one
-        tgkill(native->engine.pid, thread->kernel_id, thread->news.signal.si_signo);
+        irl_send_signal_again(native->engine.pid, thread->kernel_id, &thread->news.signal);
     thread->news.signal = *signal;
     thread->news.is_signal_shown = false;
     if (!thread->is_guest && !is_quiet(signal->si_signo))

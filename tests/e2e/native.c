@@ -1,0 +1,169 @@
+// Under the native engine no hit is lost, and the program does what it does with no debugger.
+#include "e2e.h"
+
+static const char program[] = "tracee", source[] = "tracee.c";
+
+static struct dap *launch(const char *scene, const char *rounds)
+{
+    struct dap *dap = dap_open();
+    dap_launch(dap, "native", program, "{'args': ['%s', '%s']}", scene, rounds);
+    return dap;
+}
+
+static void expect_bare_end(struct dap *dap, const char *scene, const char *rounds)
+{
+    struct outcome bare = RUN(program_path(program), scene, rounds);
+    cr_assert(!dap_stops_again(dap), "%s", json_text(dap_stopped(dap)));
+    expect_int("status", dap_exited(dap), bare.status);
+    expect_text("output", dap_output(dap, "stdout"), bare.out);
+    expect_text("errors", dap_output(dap, "stderr"), bare.err);
+}
+
+static int lines_with(const char *text, const char *pattern)
+{
+    irl_strings lines = split(text, '\n');
+    int count = 0;
+    IRL_EACH(line, &lines)
+        count += irl_matches(pattern, *line);
+    return count;
+}
+
+// The children pass the breakpoint too, but they are not debugged.
+Test(native, counts_each_hit_among_threads_children_and_signals)
+{
+    AUTO_DAP *dap = launch("busy_crowd", "2000");
+    dap_set_breakpoints(dap, source,
+                        "[{'line': %d, 'hitCondition': '>=8000', 'logMessage': 'last'}]",
+                        marker_line(source, "visit"));
+    dap_configured(dap);
+    expect_bare_end(dap, "busy_crowd", "2000");
+    expect_int("hits from the 8000th on", lines_with(dap_output(dap, "console"), "last"), 1);
+}
+
+Test(native, steps_on_while_other_threads_meet_a_false_condition)
+{
+    AUTO_DAP *dap = launch("busy_crowd", "20000");
+    dap_set_breakpoints(dap, source, "[{'line': %d, 'condition': 'round == 5'}]",
+                        marker_line(source, "visit"));
+    dap_configured(dap);
+    dap_stopped(dap);
+    int thread = dap->thread;
+    dap_set_breakpoints(dap, source, "[{'line': %d, 'condition': 'round < -1'}]",
+                        marker_line(source, "visit"));
+    for (int round = 6; round < 12; round++) {
+        do {
+            expect_text("reason", json_string_at(dap_step(dap, "stepIn"), "reason"), "step");
+            cr_assert_eq(dap->thread, thread);
+        } while (dap_line(dap) != marker_line(source, "visit"));
+        expect_text("round", dap_value(dap, "round"), FORMAT("%d", round));
+    }
+    dap_set_breakpoints(dap, source, "[]");
+    dap_resume(dap, "continue");
+    expect_bare_end(dap, "busy_crowd", "20000");
+}
+
+Test(native, a_hidden_stop_holds_only_its_own_thread)
+{
+    AUTO_DAP *dap = launch("bystander", "30");
+    dap_set_breakpoints(dap, source, "[{'line': %d, 'logMessage': 'round {round}'}]",
+                        marker_line(source, "visit"));
+    dap_configured(dap);
+    dap_exited(dap);
+    expect_int("hits", lines_with(dap_output(dap, "console"), "round *"), 30);
+    expect_text("output", dap_output(dap, "stdout"), "0 interruptions\n");
+}
+
+Test(native, delivers_each_signal_as_it_was_sent)
+{
+    static const char *const shown[] = {"SIGUSR1*", "SIGSEGV*0x18*", "SIGTERM*", "SIGINT*"};
+    AUTO_DAP *dap = launch("signals", "1");
+    dap_configured(dap);
+    for (size_t i = 0; i < IRL_COUNT(shown); i++) {
+        expect_match("the stop", json_string_at(dap_stopped(dap), "description"), shown[i]);
+        expect_text("a call there", dap_evaluate(dap, "repl", "(visit(-1), 1)").value, "1");
+        dap_resume(dap, "continue");
+    }
+    expect_bare_end(dap, "signals", "1");
+}
+
+Test(native, steps_into_the_handler_of_a_signal)
+{
+    AUTO_DAP *dap = launch("signals", "0");
+    dap_configured(dap);
+    dap_stopped(dap);
+    dap_ask(dap, "stepIn", "{'threadId': %d, 'granularity': 'instruction'}", dap->thread);
+    dap_stopped(dap);
+    expect_match("stack", dap_backtrace(dap), "describe < <signal handler called> < *");
+}
+
+static const cJSON *awkward_instructions(struct dap *dap)
+{
+    enum { COUNT = 41 };
+    dap_break_at(dap, source, "awkward");
+    dap_configured(dap);
+    dap_stopped(dap);
+    dap_ask(dap, "stepIn", "{'threadId': %d, 'granularity': 'instruction'}", dap->thread);
+    dap_stopped(dap);
+    const char *start = json_string_at(dap_frames(dap), "0.instructionPointerReference");
+    return json_at(dap_ask(dap, "disassemble", "{'memoryReference': '%s', 'instructionCount': %d}",
+                           start, COUNT),
+                   "instructions");
+}
+
+// The loop runs its two instructions three times, and the helper's two run twice. One is not run.
+enum { AWKWARD_RUN = 41 + 4 + 2 - 1 };
+
+Test(native, passes_a_breakpoint_on_any_instruction)
+{
+    AUTO_DAP *dap = launch("instructions", "0");
+    IRL_AUTO_BUF list = {0};
+    IRL_JSON_EACH(each, awkward_instructions(dap))
+        irl_buf_printf(&list, "%s{\"instructionReference\": \"%s\"}", list.length ? ", " : "",
+                       json_string_at(each, "address"));
+    dap_ask(dap, "setInstructionBreakpoints", "{'breakpoints': [%s]}", list.data);
+    int hits = 1;
+    for (dap_resume(dap, "continue"); dap_stops_again(dap); dap_resume(dap, "continue")) {
+        cr_assert_str_eq(json_string_at(dap_stopped(dap), "reason"), "instruction breakpoint");
+        hits++;
+    }
+    expect_int("hits", hits, AWKWARD_RUN);
+    expect_bare_end(dap, "instructions", "0");
+}
+
+Test(native, steps_any_instruction)
+{
+    AUTO_DAP *dap = launch("instructions", "0");
+    awkward_instructions(dap);
+    int steps = 0;
+    for (; irl_starts_with(dap_backtrace(dap), "awkward"); steps++) {
+        dap_ask(dap, "stepIn", "{'threadId': %d, 'granularity': 'instruction'}", dap->thread);
+        cr_assert_str_eq(json_string_at(dap_stopped(dap), "reason"), "step");
+    }
+    expect_int("steps", steps, AWKWARD_RUN);
+    dap_resume(dap, "continue");
+    expect_bare_end(dap, "instructions", "0");
+}
+
+// One instruction at a time, this would take an hour.
+Test(native, runs_a_line_at_full_speed)
+{
+    AUTO_DAP *dap = launch("long_line", "0");
+    dap_break_at(dap, source, "long_line");
+    dap_configured(dap);
+    dap_stopped(dap);
+    dap_set_breakpoints(dap, source, "[]");
+    expect_stop(dap, dap_step(dap, "next"), "step", source, "after_long_line");
+}
+
+Test(native, breaks_in_the_function_that_a_resolver_picks)
+{
+    AUTO_DAP *dap = launch("long_line", "0");
+    dap_ask(dap, "setFunctionBreakpoints", "{'breakpoints': [{'name': 'main'}]}");
+    dap_configured(dap);
+    dap_stopped(dap);
+    dap_ask(dap, "setFunctionBreakpoints", "{'breakpoints': [{'name': 'strcmp'}]}");
+    do // the loader has a strcmp of its own
+        dap_step(dap, "continue");
+    while (!irl_equal(json_string_at(dap_frames(dap), "1.name"), "main"));
+    expect_match("the argument", dap_value(dap, "(char *)$rsi"), "*\"crowd\"");
+}
