@@ -16,7 +16,7 @@ complete -c irlens -n $selection -x -l pid -a '(__fish_complete_pids)' -d 'Look 
 complete -c irlens -n $selection -x -l frame -d 'The frame to look at'
 complete -c irlens -n $selection -x -s e -l expr -d 'Take this and not the locals'
 complete -c irlens -n $selection -x -l depth -d 'Levels of children'
-complete -c irlens -n $running -x -l engine -a 'auto gdb lldb' -d 'The debugger that runs the program'
+complete -c irlens -n $running -x -l engine -a 'auto native gdb lldb' -d 'What runs the program'
 complete -c irlens -n '__fish_seen_subcommand_from show graph trace doctor' -r -l views -d 'Read a view file'
 complete -c irlens -n '__fish_seen_subcommand_from show' -l json -d 'Print JSON'
 complete -c irlens -n '__fish_seen_subcommand_from graph' -x -l limit -d 'The most nodes to draw'
