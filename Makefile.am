@@ -73,6 +73,7 @@ libirlens_a_SOURCES = \
 	src/arch/displace.h \
 	src/arch/instruction.h \
 	src/arch/integers.c \
+	src/arch/jumps.c \
 	src/arch/vectors.c \
 	src/arch/x86_64.c \
 	src/arch/x86_64_disassembly.c \
@@ -402,10 +403,12 @@ libirlens_a_SOURCES = \
 	src/server/ids.c \
 	src/server/inbox.c \
 	src/server/jump.c \
+	src/server/launch_breakpoints.c \
 	src/server/launch_keys.c \
 	src/server/lifecycle.c \
 	src/server/listen.c \
 	src/server/memory.c \
+	src/server/pass_events.c \
 	src/server/places.c \
 	src/server/progress.c \
 	src/server/send.c \
@@ -441,6 +444,7 @@ libirlens_a_SOURCES = \
 	src/session/pass_context.c \
 	src/session/passes.c \
 	src/session/program.c \
+	src/session/program_kind.c \
 	src/session/reach.c \
 	src/session/services.c \
 	src/session/session.c \
@@ -464,6 +468,7 @@ libirlens_a_SOURCES = \
 	src/target/expression.c \
 	src/target/internal.h \
 	src/target/jit.c \
+	src/target/lifetimes.c \
 	src/target/loader.c \
 	src/target/location.c \
 	src/target/memory.c \

@@ -110,6 +110,13 @@ struct irl_arch_use {
     uint64_t address;
 };
 
+/** Where control goes from an instruction. */
+struct irl_arch_flow {
+    size_t length;   // 0 if it is no instruction
+    uint64_t target; // of a direct jump, or 0
+    bool goes_on;    // to the next, at least sometimes
+};
+
 // Each of these is given the @p size bytes of @p code that are at @p address.
 
 /** For an opcode that would be at @p address. */
@@ -124,6 +131,7 @@ struct irl_arch_decoded {
 /** For a whole instruction. Adds its assembly to @p text, unless that is NULL. */
 struct irl_arch_decoded irl_arch_disassemble(const uint8_t *code, size_t size, uint64_t address,
                                              struct irl_buf *text);
+struct irl_arch_flow irl_arch_flow_at(const uint8_t *code, size_t size, uint64_t address);
 /** The word through which a stub of the loader's jumps, or 0 if this is no stub. */
 uint64_t irl_arch_stub_slot(const uint8_t *code, size_t size, uint64_t address);
 /** The bytes with which a function sets up its frame pointer, as all unoptimised ones do; or 0. */

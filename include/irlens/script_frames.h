@@ -14,7 +14,8 @@ typedef IRL_VEC(struct irl_script_frame) irl_script_frames;
 
 /** What a framework that is an interpreter supplies. */
 struct irl_interpreter {
-    const char *program; // a pattern for the name of its executable
+    const char *program;                 // a pattern for the name of its executable
+    const char *command, *script_suffix; // that usually runs a script; and how a script's name ends
     /**
      * Adds the calls that @p frame is interpreting, innermost first; none if it is no such frame.
      * @param cache The framework's own, in @p arena. NULL at the first frame of a stack.

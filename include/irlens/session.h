@@ -29,6 +29,7 @@ struct irl_halt {
     bool is_stuck;                       // the engine failed to resume it
     IRL_VEC(int) breakpoints;
     struct irl_pass *pass;       // that begins or ends at this stop, or NULL
+    bool is_for_pass;            // a breakpoint on that pass has made the stop
     struct irl_ir_object object; // that the stop is about
     const char *top_text;        // of a top frame that stands for a place in the IR, or NULL
     struct irl_line top_source;
@@ -63,6 +64,9 @@ struct irl_listener {
     void (*resumed)(void *arg, bool asked);
     /** @param category "stdout", "stderr" or "console". @param text Valid UTF-8. */
     void (*output)(void *arg, const char *category, const char *text);
+    /** Something for the user to mend. Without this it goes to `output`, as a line of the console.
+     */
+    void (*warning)(void *arg, const char *text);
     /** @param exit_code NULL unless the program has ended. */
     void (*ended)(void *arg, const int *exit_code);
     void (*thread)(void *arg, int thread, bool started);
@@ -97,6 +101,8 @@ const struct irl_exception_filter *irl_session_filter(const struct irl_session *
                                                       size_t index);
 /** A line for the user's console. */
 void irl_session_say(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
+/** The same for what the user should see even if the console is closed. */
+void irl_session_warn(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
 
 /** Launches, attaches, connects or opens a core. What @p launch points to must last until the end.
  */
@@ -134,10 +140,12 @@ void irl_session_show_stop(struct irl_session *session, const char *reason);
 /** Stops all threads, and shows @p thread if there is such a one. */
 struct irl_error *irl_session_pause(struct irl_session *session, int thread);
 
-/** Replaces those of one kind or, for source breakpoints, of one @p file. Fills a status for each.
+/**
+ * Replaces those of one kind and one @p group, and fills a status for each.
+ * @param group The file, for source breakpoints. For others NULL, or a name that keeps them apart.
  */
 void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoint_kind kind,
-                                 const char *file, const struct irl_breakpoint_spec *specs,
+                                 const char *group, const struct irl_breakpoint_spec *specs,
                                  size_t count, struct irl_breakpoint_status *ret);
 
 /** Why the program, the engine or its connection has just gone, before the pump has ended the

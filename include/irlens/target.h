@@ -186,7 +186,8 @@ struct irl_declaration {
 
 struct irl_declarations {
     IRL_VEC(struct irl_declaration) all; // arguments first
-    bool optimized; // then the order of lines says nothing about the order of events
+    bool optimized;              // then the order of lines says nothing about the order of events
+    struct irl_frame_code *code; // private
 };
 
 const struct irl_declarations *irl_frame_declarations(struct irl_frame *frame);
@@ -194,6 +195,8 @@ const struct irl_declarations *irl_frame_declarations(struct irl_frame *frame);
 Dwarf_Die *irl_frame_scopes(const struct irl_frame *frame, size_t *count);
 struct irl_variable irl_frame_variable(struct irl_frame *frame,
                                        const struct irl_declaration *declaration);
+/** Whether a jump from before the declaration leads here, as an early `return` does to a brace. */
+bool irl_frame_may_have_skipped(struct irl_frame *frame, const struct irl_declaration *declaration);
 /** A variable outside any function. @p thread selects among thread-locals. */
 struct irl_variable irl_global_variable(struct irl_stop *stop, int thread,
                                         struct irl_module *module, Dwarf_Die *die);

@@ -1,8 +1,6 @@
 // Requests that set breakpoints.
 #include "server.h"
 
-typedef IRL_VEC(struct irl_breakpoint_spec) spec_list;
-
 static struct irl_breakpoint_spec with_conditions(const cJSON *json)
 {
     return (struct irl_breakpoint_spec){.condition = irl_json_string(json, "condition"),
@@ -11,7 +9,7 @@ static struct irl_breakpoint_spec with_conditions(const cJSON *json)
 }
 
 static struct irl_error *apply(struct irl_exchange *exchange, enum irl_breakpoint_kind kind,
-                               const char *file, const spec_list *specs)
+                               const char *file, const irl_breakpoint_specs *specs)
 {
     struct irl_breakpoint_status *statuses =
         irl_arena_alloc(&exchange->arena, specs->count * sizeof *statuses);
@@ -31,7 +29,7 @@ struct irl_error *irl_on_set_breakpoints(struct irl_exchange *exchange)
         return irl_fail("setBreakpoints needs source.path");
     path = in_document ? NULL : irl_client_path(&exchange->arena, path);
     const cJSON *list = irl_json_get(exchange->arguments, "breakpoints");
-    spec_list specs = {0};
+    irl_breakpoint_specs specs = {0};
     IRL_JSON_EACH(json, list ? list : irl_json_get(exchange->arguments, "lines")) {
         struct irl_breakpoint_spec spec = with_conditions(json);
         int64_t line = cJSON_IsNumber(json) ? json->valueint : irl_json_int(json, "line", -1);
@@ -48,7 +46,7 @@ struct irl_error *irl_on_set_breakpoints(struct irl_exchange *exchange)
 
 struct irl_error *irl_on_set_function_breakpoints(struct irl_exchange *exchange)
 {
-    spec_list specs = {0};
+    irl_breakpoint_specs specs = {0};
     IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
         struct irl_breakpoint_spec spec = with_conditions(json);
         spec.name = irl_json_string(json, "name");
@@ -59,7 +57,7 @@ struct irl_error *irl_on_set_function_breakpoints(struct irl_exchange *exchange)
 
 struct irl_error *irl_on_set_instruction_breakpoints(struct irl_exchange *exchange)
 {
-    spec_list specs = {0};
+    irl_breakpoint_specs specs = {0};
     IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
         struct irl_breakpoint_spec spec = with_conditions(json);
         spec.address =
@@ -71,7 +69,7 @@ struct irl_error *irl_on_set_instruction_breakpoints(struct irl_exchange *exchan
 
 struct irl_error *irl_on_set_exception_breakpoints(struct irl_exchange *exchange)
 {
-    spec_list specs = {0};
+    irl_breakpoint_specs specs = {0};
     IRL_JSON_EACH(filter, irl_json_get(exchange->arguments, "filters"))
         IRL_PUSH(&exchange->arena, &specs, {.name = cJSON_GetStringValue(filter)});
     return apply(exchange, IRL_BREAK_EXCEPTION, NULL, &specs);
@@ -89,7 +87,7 @@ static enum irl_access access_named(const char *name)
 // A data id is "ADDRESS/SIZE".
 struct irl_error *irl_on_set_data_breakpoints(struct irl_exchange *exchange)
 {
-    spec_list specs = {0};
+    irl_breakpoint_specs specs = {0};
     IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
         struct irl_breakpoint_spec spec = with_conditions(json);
         const char *id = irl_json_string(json, "dataId");

@@ -1,4 +1,5 @@
-// A row's whole IR as a document, which an editor opens in a tab when the value is clicked.
+// IR as a document, which an editor opens in a tab: for a value that is clicked, and as the source
+// of a pass's frame.
 #include "server.h"
 
 // The extension's own tabs, which follow the program. editors/vscode/src/documents.ts reads these.
@@ -29,33 +30,70 @@ static void put_live_source(struct irl_arena *arena, cJSON *source, const char *
     irl_json_put_string(source, "path", uri.data);
 }
 
-static void put_copied_source(struct irl_exchange *exchange, cJSON *source,
-                              const struct irl_row *row, const char *suffix)
+// Gives its id.
+static int64_t keep(struct irl_documents *documents, const char *text, const char *suffix)
 {
-    struct irl_documents *documents = &exchange->server->documents;
     struct irl_document *document = &documents->kept[++documents->count % IRL_KEPT_DOCUMENTS];
     free(document->text);
-    document->text = irl_format("%s\n", irl_document(exchange->viewer, &row->value));
+    document->text = irl_format("%s\n", text);
     document->mime_type = irl_equal(suffix, plain_suffix) ? plain_mime_type : NULL;
-    // Among live tabs, one that is not must say so.
-    const char *mark = exchange->server->client.is_extension ? " (a copy)" : "";
-    irl_json_put_string(source, "name", IRL_JOIN(&exchange->arena, row->name, mark, ".", suffix));
-    irl_json_put_string(source, "origin", "a copy, which does not follow the program");
-    irl_json_put_int(source, "sourceReference", documents->count);
+    return documents->count;
 }
 
-void irl_put_document(struct irl_exchange *exchange, cJSON *json, const struct irl_row *row)
+static bool is_kept(const struct irl_documents *documents, int64_t id)
+{
+    return id > 0 && id <= documents->count && id > documents->count - IRL_KEPT_DOCUMENTS;
+}
+
+// Adds a `source` for the caller to fill in.
+static cJSON *put_start(const struct irl_server *server, cJSON *json)
+{
+    irl_json_put_int(json, "line", server->client.line_base);
+    irl_json_put_int(json, "column", server->client.column_base);
+    return cJSON_AddObjectToObject(json, "source");
+}
+
+static void put_copy(cJSON *source, const char *name, int64_t id)
+{
+    irl_json_put_string(source, "name", name);
+    irl_json_put_string(source, "origin", "a copy, which does not follow the program");
+    irl_json_put_int(source, "sourceReference", id);
+}
+
+static void put_document(struct irl_exchange *exchange, cJSON *json, const struct irl_row *row)
 {
     struct irl_server *server = exchange->server;
     const char *suffix = irl_document_suffix(exchange->viewer, &row->value);
-    cJSON *source = cJSON_AddObjectToObject(json, "source");
+    cJSON *source = put_start(server, json);
     // To follow the result of a call would be to make the call again at each stop.
     if (server->client.is_extension && !server->call_number)
-        put_live_source(&exchange->arena, source, row->path, suffix);
-    else
-        put_copied_source(exchange, source, row, suffix);
-    irl_json_put_int(json, "line", server->client.line_base);
-    irl_json_put_int(json, "column", server->client.column_base);
+        return put_live_source(&exchange->arena, source, row->path, suffix);
+    // Among live tabs, one that is not must say so.
+    const char *mark = server->client.is_extension ? " (a copy)" : "";
+    put_copy(source, IRL_JOIN(&exchange->arena, row->name, mark, ".", suffix),
+             keep(&server->documents, irl_document(exchange->viewer, &row->value), suffix));
+}
+
+void irl_put_pass_document(struct irl_exchange *exchange, cJSON *json, const struct irl_pass *pass)
+{
+    struct irl_documents *documents = &exchange->server->documents;
+    const char *suffix = pass->ir->suffix;
+    cJSON *source = put_start(exchange->server, json);
+    if (exchange->server->client.is_extension)
+        return put_live_source(&exchange->arena, source, pass->ir->in_place ? "$op" : "$module",
+                               suffix);
+    if (!is_kept(documents, documents->of_pass)) {
+        // The pass's own text names values as its diff does. The other shows what cannot be read.
+        struct irl_value subject = irl_pass_subject(exchange->viewer, pass);
+        const char *text = irl_pass_text(exchange->viewer, pass);
+        if (!text)
+            text = irl_document(exchange->viewer, &subject);
+        if (!irl_interrupted())
+            documents->of_pass = keep(documents, text, suffix);
+    }
+    const char *when = pass->phase == IRL_PASS_AFTER ? "after-" : "before-";
+    put_copy(source, IRL_JOIN(&exchange->arena, when, pass->name->shown, ".", suffix),
+             documents->of_pass);
 }
 
 bool irl_is_document(const cJSON *source)
@@ -78,7 +116,7 @@ struct irl_error *irl_on_locations(struct irl_exchange *exchange)
                               &row, &frame));
     const struct irl_line *place = irl_describe(exchange->viewer, &row.value).source;
     if (!place || !irl_put_source(exchange, exchange->body, "source", place))
-        irl_put_document(exchange, exchange->body, &row);
+        put_document(exchange, exchange->body, &row);
     return NULL;
 }
 
@@ -91,7 +129,7 @@ struct irl_error *irl_on_source(struct irl_exchange *exchange)
     if (id <= 0 && irl_json_string(source, "path"))
         return irl_fail("%s is not on this machine: set sourceMap",
                         irl_json_string(source, "path"));
-    if (id <= 0 || id > documents->count || id <= documents->count - IRL_KEPT_DOCUMENTS)
+    if (!is_kept(documents, id))
         return irl_fail("there is no text %" PRId64 ": irlens keeps the last %d", id,
                         IRL_KEPT_DOCUMENTS);
     const struct irl_document *document = &documents->kept[id % IRL_KEPT_DOCUMENTS];

@@ -34,6 +34,11 @@ static void on_output(void *arg, const char *category, const char *text)
     irl_server_output(arg, category, text);
 }
 
+static void on_warning(void *arg, const char *text)
+{
+    irl_server_warn(arg, text);
+}
+
 static void on_ended(void *arg, const int *exit_code)
 {
     struct irl_server *server = arg;
@@ -43,6 +48,7 @@ static void on_ended(void *arg, const int *exit_code)
                            irl_fail("the session ended before the program ran"));
     server->launch_reply.command = NULL;
     if (exit_code) {
+        irl_launch_breakpoints_report(server);
         cJSON *body = cJSON_CreateObject();
         irl_json_put_int(body, "exitCode", *exit_code);
         irl_server_event(server, "exited", body);
@@ -75,6 +81,8 @@ void irl_put_breakpoint(const struct irl_server *server, cJSON *json,
 
 static void on_breakpoint(void *arg, const struct irl_breakpoint_status *status)
 {
+    if (irl_launch_breakpoints_update(arg, status))
+        return;
     cJSON *body = cJSON_CreateObject();
     irl_json_put_string(body, "reason", "changed");
     irl_put_breakpoint(arg, cJSON_AddObjectToObject(body, "breakpoint"), status);
@@ -107,6 +115,7 @@ struct irl_listener irl_server_listener(struct irl_server *server)
                                  .stopped = on_stopped,
                                  .resumed = on_resumed,
                                  .output = on_output,
+                                 .warning = on_warning,
                                  .ended = on_ended,
                                  .thread = on_thread,
                                  .breakpoint = on_breakpoint,

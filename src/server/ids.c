@@ -12,6 +12,7 @@ void irl_ids_expire(struct irl_server *server)
     free(server->references.at);
     memset(&server->frames, 0, sizeof server->frames);
     memset(&server->references, 0, sizeof server->references);
+    server->documents.of_pass = 0;
     irl_table_deinit(&server->frame_ids);
     irl_table_deinit(&server->reference_ids);
 }

@@ -1,6 +1,8 @@
 // The keys of a launch configuration. Unknown ones are ignored, since editors add their own.
 #include "server.h"
 
+enum { DEFAULT_COMPARING_MS = 10000 };
+
 struct reader {
     struct irl_arena *arena;
     const cJSON *arguments;
@@ -140,8 +142,44 @@ static void read_console(struct reader *reader, struct irl_launch *launch)
         refuse(reader, "console", "internalConsole, integratedTerminal or externalTerminal");
 }
 
+// A name, or an object like DAP's FunctionBreakpoint. Its `name` is NULL if it is neither.
+static struct irl_breakpoint_spec as_breakpoint(struct irl_arena *arena, const cJSON *item)
+{
+    const char *name = cJSON_IsString(item) ? item->valuestring : irl_json_string(item, "name");
+    return (struct irl_breakpoint_spec){
+        .name = irl_arena_strdup(arena, name),
+        .condition = as_word(arena, irl_json_get(item, "condition")),
+        .hit_condition = as_word(arena, irl_json_get(item, "hitCondition")),
+        .log_message = as_word(arena, irl_json_get(item, "logMessage"))};
+}
+
+static irl_breakpoint_specs read_breakpoints(struct reader *reader, const char *key)
+{
+    static const char wanted[] = "an array of names, or of objects that have a `name`";
+    irl_breakpoint_specs specs = {0};
+    const cJSON *list = item_of(reader, key);
+    if (cJSON_IsString(list))
+        IRL_PUSH(reader->arena, &specs, as_breakpoint(reader->arena, list));
+    // Lua writes an empty list as an empty object.
+    else if (list && !cJSON_IsArray(list) && (!cJSON_IsObject(list) || list->child))
+        refuse(reader, key, wanted);
+    IRL_JSON_EACH(item, list) {
+        IRL_PUSH(reader->arena, &specs, as_breakpoint(reader->arena, item));
+        if (!specs.at[specs.count - 1].name)
+            refuse(reader, key, wanted);
+    }
+    return specs;
+}
+
+static uint64_t read_comparing_limit(struct reader *reader, const char *key)
+{
+    if (!irl_json_get(reader->arguments, key))
+        return DEFAULT_COMPARING_MS;
+    return read_bool(reader, key, false) ? UINT64_MAX : 0;
+}
+
 struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *arguments, bool attach,
-                                   struct irl_launch *ret)
+                                   struct irl_launch *ret, struct irl_server_keys *own_keys)
 {
     struct reader reader = {arena, arguments};
     *ret = (struct irl_launch){.engine = {.name = read_string(&reader, "engine"),
@@ -163,6 +201,8 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
                                .source_map = read_source_map(&reader),
                                .stop_on_entry = read_bool(&reader, "stopOnEntry", false)};
     read_console(&reader, ret);
+    own_keys->function_breakpoints = read_breakpoints(&reader, "functionBreakpoints");
+    own_keys->comparing_limit_ms = read_comparing_limit(&reader, "comparePasses");
     ret->no_pass_hooks = !read_bool(&reader, "passHooks", true);
     ret->no_debug = !attach && read_bool(&reader, "noDebug", false);
     ret->no_pass_hooks |= ret->no_debug;

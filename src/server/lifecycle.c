@@ -92,6 +92,7 @@ static struct irl_error *start(struct irl_server *server)
     if (server->launch.in_terminal && !server->client.terminal)
         return irl_fail(
             "this editor cannot run a program in a terminal: set console to internalConsole");
+    irl_pass_events_start(server);
     struct irl_error *error = irl_session_start(server->session, &server->launch);
     pthread_mutex_lock(&server->inbox.lock);
     IRL_AUTO_FREE char *refusal = server->inbox.terminal_failure;
@@ -101,9 +102,12 @@ static struct irl_error *start(struct irl_server *server)
         irl_error_destroy(error);
         return irl_fail("the editor could not open a terminal: %s", refusal);
     }
-    if (!error && server->configured)
+    if (error)
+        return error;
+    irl_launch_breakpoints_set(server);
+    if (server->configured)
         server->afterwards = go;
-    return error;
+    return NULL;
 }
 
 struct irl_error *irl_on_launch(struct irl_exchange *exchange)
@@ -115,7 +119,7 @@ struct irl_error *irl_on_launch(struct irl_exchange *exchange)
     server->client.is_extension = irl_json_bool(exchange->arguments, "__irlensExtension", false);
     server->has_launch = false;
     IRL_TRY(irl_parse_launch(&server->launch_arena, exchange->arguments, server->attached,
-                             &server->launch));
+                             &server->launch, &server->keys));
     server->has_launch = true;
     IRL_TRY(start(server));
     server->reply_later = !server->configured;
@@ -142,16 +146,18 @@ struct irl_error *irl_on_restart(struct irl_exchange *exchange)
     struct irl_server *server = exchange->server;
     const cJSON *latest = irl_json_get(exchange->arguments, "arguments");
     struct irl_launch launch = server->launch;
+    struct irl_server_keys keys = server->keys;
     if (!server->has_launch)
         return irl_fail("there is nothing to restart");
     if (latest)
-        IRL_TRY(irl_parse_launch(&server->launch_arena, latest, server->attached, &launch));
+        IRL_TRY(irl_parse_launch(&server->launch_arena, latest, server->attached, &launch, &keys));
     bool was_stopped = irl_session_state(exchange->session) == IRL_SESSION_STOPPED;
     if (was_stopped)
         irl_server_listener(server).resumed(server, false);
     irl_session_end(exchange->session, NULL);
     irl_ids_expire(server);
     server->launch = launch;
+    server->keys = keys;
     struct irl_error *error = start(server);
     if (error)
         server->afterwards = report_end;

@@ -147,6 +147,8 @@ int irl_serve(int input, int output)
         irl_inbox_pop(&server.inbox);
     irl_ids_expire(&server);
     irl_documents_deinit(&server.documents);
+    irl_launch_breakpoints_deinit(&server);
+    free(server.passes.running.at);
     irl_buf_deinit(&server.inbox.reader.input);
     IRL_EACH(jump, &server.jumps)
         free(jump->path);

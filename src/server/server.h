@@ -1,6 +1,6 @@
 // One DAP connection, shared by the files that handle its requests. From the bottom up: send.c,
-// places.c, ids.c, documents.c and events.c; the handlers, by topic; commands.c, which lists them;
-// inbox.c and progress.c; server.c; listen.c.
+// places.c, ids.c, documents.c, launch_*.c, pass_events.c and events.c; the handlers, by topic;
+// commands.c, which lists them; inbox.c and progress.c; server.c; listen.c.
 #pragma once
 
 #include "irlens/protocol.h"
@@ -44,6 +44,8 @@ struct irl_jump {
     int line;
 };
 
+typedef IRL_VEC(struct irl_breakpoint_spec) irl_breakpoint_specs;
+
 enum { IRL_KEPT_DOCUMENTS = 32 };
 
 /** Texts of IR that a client may ask for by `sourceReference`. They outlive their stop. */
@@ -53,6 +55,34 @@ struct irl_documents {
         const char *mime_type;  // or NULL
     } kept[IRL_KEPT_DOCUMENTS]; // the latest, each at its id modulo their number
     int64_t count;
+    int64_t of_pass; // the id of the one that is the source of this stop's top frame, or 0
+};
+
+/** The launch keys that the server carries out itself. */
+struct irl_server_keys {
+    irl_breakpoint_specs function_breakpoints;
+    uint64_t comparing_limit_ms; // for the list of passes, in all
+};
+
+/** One of `functionBreakpoints`, of which the client does not know. */
+struct irl_launch_breakpoint {
+    const char *name;
+    int id;
+    char *trouble; // NULL while it is placed
+};
+
+/** What the extension's list of passes has been told. */
+struct irl_pass_events {
+    struct irl_observer observer;
+    IRL_VEC(struct irl_told_pass {
+        const struct irl_pass *pass;
+        int thread;
+        int64_t number;
+        bool is_compared;
+    })
+    running;
+    int64_t count;
+    uint64_t comparing_ms;
 };
 
 struct irl_server {
@@ -73,6 +103,9 @@ struct irl_server {
 
     struct irl_arena launch_arena;
     struct irl_launch launch;
+    struct irl_server_keys keys;
+    IRL_VEC(struct irl_launch_breakpoint) launch_breakpoints;
+    struct irl_pass_events passes;
     bool has_launch, attached, configured;
     struct {
         int64_t seq;
@@ -161,9 +194,20 @@ struct irl_listener irl_server_listener(struct irl_server *server);
 void irl_put_breakpoint(const struct irl_server *server, cJSON *json,
                         const struct irl_breakpoint_status *status);
 
+/** Sets `functionBreakpoints` for a run that has just started. */
+void irl_launch_breakpoints_set(struct irl_server *server);
+/** Takes note of @p status if it is that of one of them. */
+bool irl_launch_breakpoints_update(struct irl_server *server,
+                                   const struct irl_breakpoint_status *status);
+/** Names each that was never placed. */
+void irl_launch_breakpoints_report(struct irl_server *server);
+void irl_launch_breakpoints_deinit(struct irl_server *server);
+/** Has the extension told of the passes of a run that is about to start. */
+void irl_pass_events_start(struct irl_server *server);
+
 /** Fills @p ret from the arguments of launch or attach, copying them to @p arena. */
 struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *arguments, bool attach,
-                                   struct irl_launch *ret);
+                                   struct irl_launch *ret, struct irl_server_keys *own_keys);
 
 /** Sets the exchange's viewer, as the client and `format` want it, if the program stands still. */
 struct irl_error *irl_requested_viewer(struct irl_exchange *exchange);
@@ -203,8 +247,8 @@ size_t irl_utf16_count(const char *text, size_t length);
 
 /** What gives the text of @p value its colours in an editor, such as "diff". */
 const char *irl_document_suffix(struct irl_viewer *viewer, const struct irl_value *value);
-/** Adds `source`, and its first line, for the whole text of @p row. */
-void irl_put_document(struct irl_exchange *exchange, cJSON *json, const struct irl_row *row);
+/** Adds `source`, and its first line, for the IR of @p pass, which begins or ends at this stop. */
+void irl_put_pass_document(struct irl_exchange *exchange, cJSON *json, const struct irl_pass *pass);
 /** Whether a client's @p source is such a text. */
 bool irl_is_document(const cJSON *source);
 void irl_documents_deinit(struct irl_documents *documents);

@@ -25,7 +25,8 @@ struct stack_row {
     const char *name; // NULL for the frame's own
     struct irl_line source;
     bool is_dim, is_users;
-    bool is_label; // it only says something about the stack
+    bool is_label;               // it only says something about the stack
+    const struct irl_pass *pass; // whose IR is its source, or NULL
 };
 
 struct listing {
@@ -102,7 +103,9 @@ static void put_row(struct irl_exchange *exchange, cJSON *json, const struct sta
         irl_json_put_address(json, "instructionPointerReference", frame->pc);
     if (frame->module && !row->is_label)
         irl_json_put_address(json, "moduleId", frame->module->low);
-    if (!irl_put_source(exchange, json, "source", &row->source)) {
+    if (row->pass) {
+        irl_put_pass_document(exchange, json, row->pass);
+    } else if (!irl_put_source(exchange, json, "source", &row->source)) {
         irl_json_put_int(json, "line", 0);
         irl_json_put_int(json, "column", 0);
     }
@@ -190,7 +193,10 @@ static int64_t list_rows(struct listing listing, int thread, int64_t first, int6
     listing.first = first;
     listing.end = end;
     struct irl_frame *frame, *last = irl_stack_frame(stop, thread, 0);
-    if (halt->top_text && halt->thread == thread && !listing.above_focus)
+    if (halt->is_for_pass && halt->thread == thread)
+        add_row(&listing,
+                (struct stack_row){last, (uintptr_t)halt, halt->description, .pass = halt->pass});
+    else if (halt->top_text && halt->thread == thread && !listing.above_focus)
         add_row(&listing,
                 (struct stack_row){last, (uintptr_t)halt, halt->top_text, halt->top_source});
     struct irl_script_reader scripts = {exchange->viewer, &exchange->arena};
@@ -264,11 +270,12 @@ static void put_scope(struct irl_exchange *exchange, cJSON *list, const struct i
     irl_json_put_bool(json, "expensive", expensive);
 }
 
-static bool is_frame_of_op(struct irl_exchange *exchange, const struct irl_frame *frame)
+// Whether the request names the top frame that stands for a pass, or for a place in the IR.
+static bool is_frame_of_ir(struct irl_exchange *exchange, const struct irl_frame *frame)
 {
     const struct irl_halt *halt = irl_session_halt(exchange->session);
-    return halt->object.address && halt->top_text && frame->thread == halt->thread &&
-           !frame->index &&
+    bool has_one = halt->is_for_pass || (halt->object.address && halt->top_text);
+    return has_one && frame->thread == halt->thread && !frame->index &&
            irl_json_int(exchange->arguments, "frameId", 0) ==
                irl_stand_in_frame_id(exchange->server, frame, (uintptr_t)halt);
 }
@@ -283,11 +290,15 @@ struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
     struct irl_viewer *viewer = exchange->viewer;
     struct irl_row ir;
     bool has_ir = !frame->stop->target->foreign && irl_ir_scope(viewer, frame, &ir);
-    bool ir_first = has_ir && is_frame_of_op(exchange, frame); // an editor opens the first scope
+    // An editor opens the first scope that is not expensive, which in a frame of the IR is to be
+    // the IR. For a pass it keeps its place after Locals, as in every other frame of the pass.
+    bool is_of_ir = has_ir && is_frame_of_ir(exchange, frame);
+    bool is_of_pass = is_of_ir && irl_session_halt(exchange->session)->is_for_pass;
+    bool ir_first = is_of_ir && !is_of_pass;
     if (ir_first)
         put_scope(exchange, list, frame, ir, NULL, false);
     put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_LOCALS), "locals",
-              false);
+              is_of_pass);
     if (frame->stop->target->foreign)
         return NULL;
     if (has_ir && !ir_first)

@@ -54,12 +54,13 @@ static bool names_a_place(enum irl_breakpoint_kind kind, const struct irl_breakp
 }
 
 static struct irl_breakpoint *create(const struct irl_session *session,
-                                     enum irl_breakpoint_kind kind,
+                                     enum irl_breakpoint_kind kind, const char *group,
                                      const struct irl_breakpoint_spec *spec)
 {
     struct irl_breakpoint *breakpoint = irl_alloc(sizeof *breakpoint);
     struct irl_arena *arena = &breakpoint->arena;
     breakpoint->kind = kind;
+    breakpoint->group = irl_arena_strdup(arena, group);
     breakpoint->spec = *spec;
     breakpoint->spec.name = keep_text(arena, spec->name);
     breakpoint->spec.condition = keep_text(arena, spec->condition);
@@ -116,17 +117,17 @@ static void inherit(struct irl_breakpoint *new, struct irl_breakpoint *old)
 }
 
 void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoint_kind kind,
-                                 const char *file, const struct irl_breakpoint_spec *specs,
+                                 const char *group, const struct irl_breakpoint_spec *specs,
                                  size_t count, struct irl_breakpoint_status *ret)
 {
     if (session->engine)
         irl_breakpoints_follow_modules(session);
     size_t old_count = session->breakpoints.count;
     for (size_t i = 0; i < count; i++)
-        IRL_PUSH(NULL, &session->breakpoints, create(session, kind, &specs[i]));
+        IRL_PUSH(NULL, &session->breakpoints, create(session, kind, group, &specs[i]));
     for (size_t i = old_count; i-- > 0;) {
         struct irl_breakpoint *old = session->breakpoints.at[i];
-        if (old->kind != kind || (kind == IRL_BREAK_SOURCE && !same_text(old->spec.name, file)))
+        if (old->kind != kind || !same_text(old->group, group))
             continue;
         for (size_t k = session->breakpoints.count - count; k < session->breakpoints.count; k++)
             inherit(session->breakpoints.at[k], old);

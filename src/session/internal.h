@@ -17,6 +17,7 @@ struct irl_own_site {
 struct irl_breakpoint {
     struct irl_arena arena; // holds the strings and trees below
     enum irl_breakpoint_kind kind;
+    const char *group; // of those that are replaced together
     struct irl_breakpoint_spec spec;
     struct irl_breakpoint_status status;
     const char *refusal;               // what is wrong with the spec itself
@@ -149,6 +150,8 @@ void irl_session_output(struct irl_session *session, const char *category, const
 
 // ---- program.c ----
 
+/** Fails, with advice, if @p path is a folder, a source file or the like. */
+struct irl_error *irl_refuse_non_program(const struct irl_frameworks *frameworks, const char *path);
 struct irl_error *irl_program_launch(struct irl_session *session);
 /** Passes on the program's output. With @p last, all that it has written. */
 bool irl_program_pump(struct irl_session *session, bool last);

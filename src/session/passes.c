@@ -70,6 +70,7 @@ static bool offer(struct irl_session *session, const struct irl_service *service
     IRL_EACH_BREAKPOINT(breakpoint, session, service)
         if (irl_pass_name_fits(pass->name, breakpoint->pattern))
             stops |= irl_breakpoint_hit(session, breakpoint);
+    session->halt.is_for_pass = stops;
     if (stops)
         irl_halt_describe(
             session, "%s pass %s%s", pass->phase == IRL_PASS_AFTER ? "after" : "before",

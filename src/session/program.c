@@ -33,6 +33,9 @@ static struct irl_error *locate(struct irl_session *session, const char **ret)
     IRL_AUTO_FREE char *on_path = access(program, F_OK) == 0 ? NULL : irl_find_program(program);
     IRL_AUTO_FREE char *cwd = realpath(".", NULL);
     program = on_path ? on_path : program;
+    if (access(program, F_OK) == 0 && access(program, X_OK) != 0)
+        return irl_fail("cannot run the program %s: %m. Make it executable, with chmod +x",
+                        program);
     if (access(program, X_OK) != 0)
         return irl_fail("cannot run the program %s: %s", program, strerror(errno));
     // Symbolic links stay: a virtual environment's python is known by its own path.

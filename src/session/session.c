@@ -46,6 +46,8 @@ static struct irl_error *connect_engine(struct irl_session *session)
             irl_arena_format(&session->arena, "%s/%s", session->launch.cwd, config->program);
         config->program = access(in_cwd, F_OK) == 0 ? in_cwd : config->program;
     }
+    if (config->program && !config->pid)
+        IRL_TRY(irl_refuse_non_program(session->catalog->frameworks, config->program));
     if (!targets)
         IRL_TRY(irl_program_launch(session));
     else if (config->program && !config->pid && access(config->program, R_OK) != 0)
@@ -82,10 +84,10 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
     struct irl_module *executable = session->target->executable;
     if (!launch->engine.unattended && !is_host(session, executable) &&
         !irl_module_has_debug(executable) && !irl_module_debug_problem(executable))
-        irl_session_say(session,
-                        "irlens: %s has no debug info, so its own lines and variables cannot be "
-                        "shown. Build it with -g.",
-                        executable->name);
+        irl_session_warn(session,
+                         "%s has no debug info, so its own lines and variables cannot be "
+                         "shown. Build it with -g.",
+                         executable->name);
     irl_children_watch(session);
     irl_breakpoints_plant(session);
     irl_session_report(session);

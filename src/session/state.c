@@ -112,6 +112,18 @@ void irl_session_say(struct irl_session *session, const char *format, ...)
     irl_session_output(session, "console", line);
 }
 
+void irl_session_warn(struct irl_session *session, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    IRL_AUTO_FREE char *text = irl_vformat(format, args);
+    va_end(args);
+    if (session->listener.warning)
+        session->listener.warning(session->listener.arg, text);
+    else
+        irl_session_say(session, "irlens: %s", text);
+}
+
 void irl_session_report(struct irl_session *session)
 {
     struct irl_target *target = session->target;
@@ -125,10 +137,10 @@ void irl_session_report(struct irl_session *session)
         if (module->reported || !irl_module_debug_problem(module))
             continue;
         module->reported = true;
-        irl_session_say(session, "irlens: cannot read the debug info of %s: %s.%s", module->name,
-                        irl_module_debug_problem(module),
-                        session->engine->ops->locals
-                            ? " Its variables are the engine's own, without views."
-                            : "");
+        irl_session_warn(session, "cannot read the debug info of %s: %s.%s", module->name,
+                         irl_module_debug_problem(module),
+                         session->engine->ops->locals
+                             ? " Its variables are the engine's own, without views."
+                             : "");
     }
 }

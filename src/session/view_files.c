@@ -71,7 +71,7 @@ void irl_session_watch_views(struct irl_session *session)
     IRL_EACH(path, &paths)
         count += irl_views_add_file(session->views, *path, &problems);
     IRL_EACH(problem, &problems)
-        irl_session_say(session, "irlens: %s", *problem);
+        irl_session_warn(session, "%s", *problem);
     if (!before)
         return;
     irl_session_say(session, "irlens: reloaded the view files: %zu view%s", count,

@@ -100,3 +100,6 @@ Dwarf_Frame *irl_generated_frame_rules(struct irl_stop *stop, uint64_t address);
 struct irl_module *irl_target_load(struct irl_target *target, const char *path, uint64_t bias,
                                    uint64_t dynamic);
 void irl_decoded_code_destroy(struct irl_decoded_code *code);
+
+/** Whether the frame has yet to come to the code that gives the variable its first value. */
+bool irl_is_before_declaration(struct irl_frame *frame, const struct irl_declaration *declaration);

@@ -88,47 +88,6 @@ Dwarf_Die *irl_frame_scopes(const struct irl_frame *frame, size_t *count)
     return *count ? &frame->activation->scopes.at[frame->first_scope] : NULL;
 }
 
-// A variable of a loop's header, or of a one-line function, is in use on the line that declares it.
-static bool is_in_use_on_its_line(struct irl_frame *frame, Dwarf_Die *scope)
-{
-    Dwarf_Addr base, low, high;
-    struct irl_line last;
-    uint64_t bias = frame->module->bias;
-    if (dwarf_tag(scope) != DW_TAG_lexical_block)
-        return (int)irl_die_number(scope, DW_AT_decl_line, 0) == frame->source.line && frame->index;
-    return dwarf_ranges(scope, 0, &base, &low, &high) > 0 && frame->pc != low + bias &&
-           irl_module_line_at(frame->module, high - 1 + bias, 0, &last) &&
-           last.line <= frame->source.line;
-}
-
-// Optimised code says where each variable is valid. Other code gives one stack slot for the whole
-// scope.
-static bool is_before_declaration(struct irl_frame *frame, Dwarf_Die *die, Dwarf_Die *scope)
-{
-    Dwarf_Attribute location;
-    Dwarf_Op *ops;
-    size_t count;
-    int line = (int)irl_die_number(die, DW_AT_decl_line, 0);
-    if (!frame->source.file || frame->source.line > line || irl_die_flag(die, DW_AT_artificial) ||
-        dwarf_getlocation(dwarf_attr(die, DW_AT_location, &location), &ops, &count) != 0 || !count)
-        return false;
-    bool on_stack =
-        ops[0].atom == DW_OP_fbreg || (ops[0].atom >= DW_OP_breg0 && ops[0].atom <= DW_OP_breg31);
-    if (!on_stack || ops[count - 1].atom == DW_OP_stack_value)
-        return false;
-    if (frame->declarations->optimized ||
-        line < (int)irl_die_number(&frame->function, DW_AT_decl_line, 0)) // a capture
-        return false;
-    const char *file = irl_die_file(frame->module, die, DW_AT_decl_file);
-    if (file && !irl_equal(irl_basename(file), irl_basename(frame->source.file)))
-        return false;
-    bool is_at_breakpoint = !frame->index && frame->thread == frame->stop->thread;
-    int done_column = is_at_breakpoint && frame->source.line == line ? frame->stop->done_column : 0;
-    if (done_column && (int)irl_die_number(die, DW_AT_decl_column, 0) <= done_column)
-        return false;
-    return frame->source.line < line || !is_in_use_on_its_line(frame, scope);
-}
-
 static bool bound_of(const struct irl_location_context *context, Dwarf_Die *subrange, uint64_t *ret)
 {
     Dwarf_Attribute bound;
@@ -165,11 +124,11 @@ static struct irl_type *with_bounds(const struct irl_location_context *context,
 struct irl_variable irl_frame_variable(struct irl_frame *frame,
                                        const struct irl_declaration *declaration)
 {
-    Dwarf_Die die = declaration->die, scope = declaration->scope;
+    Dwarf_Die die = declaration->die;
     struct irl_type *type = irl_type_of_die(frame->module, &die);
     struct irl_location_context context = irl_context_of(frame->activation, 0);
     struct irl_place place = irl_locate_die(&context, &die);
-    if (!declaration->is_argument && is_before_declaration(frame, &die, &scope))
+    if (irl_is_before_declaration(frame, declaration))
         return (struct irl_variable){type,
                                      {.address = place.address, .trouble = irl_not_initialised}};
     return (struct irl_variable){with_bounds(&context, type, 0), place};

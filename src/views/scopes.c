@@ -53,6 +53,11 @@ static struct irl_value read_local(struct irl_viewer *viewer, struct irl_frame *
     if (value.place.trouble == irl_optimized_out && !declaration->is_argument &&
         irl_die_flag(&die, DW_AT_artificial) && find_capture(frame, declaration->name, &capture))
         return capture;
+    // C++ lets no jump pass such an object into its life, so here it is over or has never begun.
+    if (!value.place.trouble && irl_value_kind(&value) == IRL_TYPE_STRUCT &&
+        irl_frame_may_have_skipped(frame, declaration) &&
+        !irl_type_copies_trivially(viewer->arena, value.type))
+        value.place.trouble = "<destroyed, or never initialised>";
     irl_rows theirs = {0};
     if (value.place.trouble == irl_unsupported_location)
         irl_engine_locals(viewer, frame, &theirs);

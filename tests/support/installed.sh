@@ -43,7 +43,7 @@ try_installed() {
         *) cmp "$source_dir/$file" "$1/share/doc/irlens/$file" ;;
         esac
     done < <(git -C "$source_dir" ls-files README.md docs examples 'protocol/*.schema.json' \
-        editors/{clion,gdb,vimspector} | grep -vxFf <(git -C "$source_dir" diff --name-only HEAD))
+        editors/{clion,gdb,neovim,vimspector} | grep -vxFf <(git -C "$source_dir" diff --name-only HEAD))
     ls "$1"/share/{bash-completion/completions/irlens,fish/*/irlens.fish,zsh/*/_irlens}
 }
 

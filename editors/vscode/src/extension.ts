@@ -1,35 +1,22 @@
+// Each feature is a file that registers its own commands and views, and has a line here.
 import * as vscode from "vscode";
-import { adapterFactory, configurationProvider } from "./adapter.ts";
+import { registerAdapter } from "./adapter.ts";
 import { Documents } from "./documents.ts";
 import { Graphs } from "./graphs.ts";
+import { Passes } from "./passes.ts";
 import { pickProcess } from "./processes.ts";
-import { chooseExpression, messageOf, type MenuTarget } from "./stop.ts";
-
-function command(name: string, show: (expression: string) => Promise<void>): vscode.Disposable {
-  return vscode.commands.registerCommand(name, async (target?: MenuTarget) => {
-    const expression = await chooseExpression(target);
-    if (!expression) return;
-    try {
-      await show(expression);
-    } catch (error) {
-      // A notification makes links of Markdown's, and these texts can come from the program.
-      const text = `Cannot show ${expression}: ${messageOf(error)}`.replaceAll("](", "] (");
-      void vscode.window.showErrorMessage(text);
-    }
-  });
-}
+import { Program } from "./program.ts";
+import { registerWarnings } from "./warnings.ts";
 
 export function activate(context: vscode.ExtensionContext): void {
-  const documents = new Documents();
-  const graphs = new Graphs(context.extensionUri);
+  const program = new Program();
   context.subscriptions.push(
-    documents,
-    graphs,
-    vscode.debug.registerDebugAdapterDescriptorFactory("irlens", adapterFactory),
-    vscode.debug.registerDebugConfigurationProvider("irlens", configurationProvider),
+    program,
+    registerAdapter(context.extensionUri),
+    registerWarnings(context.workspaceState),
     vscode.commands.registerCommand("irlens.pickProcess", pickProcess),
-    command("irlens.showIr", (expression) => documents.showIr(expression)),
-    command("irlens.showChanges", (expression) => documents.showChanges(expression)),
-    command("irlens.showGraph", (expression) => graphs.show(expression)),
+    new Documents(program),
+    new Graphs(context.extensionUri, program),
+    new Passes(),
   );
 }

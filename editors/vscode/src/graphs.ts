@@ -1,13 +1,14 @@
-// Tabs for Show Graph. Those in view are drawn again at each stop.
+// Tabs for Show Graph. Each shows what is true at the selected frame, or is faded and says why.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import * as vscode from "vscode";
 import type { Update } from "../webview/update.ts";
-import { messageOf, place, textOf } from "./stop.ts";
+import { expressionCommand, messageOf } from "./commands.ts";
+import type { Program } from "./program.ts";
 
-function graphText(expression: string): Promise<string> {
+function graphText(program: Program, expression: string): Promise<string> {
   const limit = vscode.workspace.getConfiguration("irlens").get("graphLimit", 200);
-  return textOf(`$graph(${expression}, ${limit})`);
+  return program.textOf(`$graph(${expression}, ${limit})`);
 }
 
 async function layOut(root: vscode.Uri, text: string, signal: AbortSignal): Promise<string> {
@@ -48,14 +49,17 @@ function page(webview: vscode.Webview, root: vscode.Uri): string {
 class Graph {
   readonly panel: vscode.WebviewPanel;
   private readonly root: vscode.Uri;
+  private readonly program: Program;
   private readonly expression: string;
-  private place: string | undefined;
+  /** Of the picture that is shown or being drawn. */
+  private moment: string | undefined;
   private drawn: { text: string; svg: string } | undefined;
   private status: Omit<Update, "svg"> = {};
   private work = new AbortController();
 
-  constructor(root: vscode.Uri, expression: string) {
+  constructor(root: vscode.Uri, program: Program, expression: string) {
     this.root = root;
+    this.program = program;
     this.expression = expression;
     this.panel = vscode.window.createWebviewPanel(
       "irlens.graph",
@@ -75,24 +79,33 @@ class Graph {
   }
 
   refresh(): void {
-    if (this.panel.visible && place() && place() !== this.place)
-      void this.draw(graphText(this.expression));
+    const { moment } = this.program;
+    if (moment && moment === this.moment) return;
+    if (moment && this.panel.visible) {
+      void this.draw(moment, graphText(this.program, this.expression));
+      return;
+    }
+    // A hidden page is marked too, since it would come forward with the picture that it has.
+    this.work.abort();
+    this.moment = undefined;
+    const warning = moment ? undefined : `Out of date: ${this.program.absence}`;
+    if (warning !== this.status.warning || !this.status.stale) this.post({ stale: true, warning });
   }
 
-  async draw(answer: Promise<string> | string): Promise<void> {
+  async draw(moment: string | undefined, answer: Promise<string> | string): Promise<void> {
     this.work.abort();
     const { signal } = (this.work = new AbortController());
-    this.place = place();
+    this.moment = moment;
+    this.post({ stale: true });
     try {
       const text = await answer;
       signal.throwIfAborted();
-      if (text !== this.drawn?.text) {
-        this.post({ busy: true });
+      if (text !== this.drawn?.text)
         this.drawn = { text, svg: await layOut(this.root, text, signal) };
-      }
       this.post({});
     } catch (error) {
-      if (!signal.aborted && place() === this.place) this.post({ problem: messageOf(error) });
+      if (!signal.aborted)
+        this.post({ stale: true, warning: `Not available here: ${messageOf(error)}` });
     }
   }
 
@@ -104,31 +117,40 @@ class Graph {
 
 export class Graphs implements vscode.Disposable {
   private readonly root: vscode.Uri;
+  private readonly program: Program;
   private readonly graphs = new Map<string, Graph>();
-  private readonly subscription = vscode.debug.onDidChangeActiveStackItem(() => {
-    for (const graph of this.graphs.values()) graph.refresh();
-  });
+  private readonly subscriptions: vscode.Disposable;
 
   /** @param root The extension's folder. */
-  constructor(root: vscode.Uri) {
+  constructor(root: vscode.Uri, program: Program) {
     this.root = root;
+    this.program = program;
+    this.subscriptions = vscode.Disposable.from(
+      program.onDidChange(() => {
+        for (const graph of this.graphs.values()) graph.refresh();
+      }),
+      expressionCommand("irlens.showGraph", "Cannot show", this.show.bind(this)),
+    );
   }
 
-  async show(expression: string): Promise<void> {
-    const text = await graphText(expression); // first, so that a bad expression opens no tab
+  dispose(): void {
+    this.subscriptions.dispose();
+    for (const graph of this.graphs.values()) graph.panel.dispose();
+  }
+
+  /** Reads the graph first, so that a bad expression opens no tab. */
+  private async show(expression: string): Promise<void> {
+    const { moment } = this.program;
+    const text = await graphText(this.program, expression);
     let graph = this.graphs.get(expression);
     if (graph) {
       graph.panel.reveal(undefined, true);
     } else {
-      graph = new Graph(this.root, expression);
+      graph = new Graph(this.root, this.program, expression);
       graph.panel.onDidDispose(() => this.graphs.delete(expression));
       this.graphs.set(expression, graph);
     }
-    await graph.draw(text);
-  }
-
-  dispose(): void {
-    this.subscription.dispose();
-    for (const graph of this.graphs.values()) graph.panel.dispose();
+    void graph.draw(moment, text);
+    graph.refresh(); // in case the program has moved on meanwhile
   }
 }

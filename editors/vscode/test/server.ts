@@ -7,8 +7,13 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { chromium, type Browser, type Page } from "playwright-core";
 
-/** Only a hang takes this long. */
-export const hangMs = 300_000;
+/** Of every wait. Only a hang takes this long. */
+export const limitMs = 60_000;
+
+/** For `once()`. */
+export function withinLimit(): { signal: AbortSignal } {
+  return { signal: AbortSignal.timeout(limitMs) };
+}
 
 export function fromEnvironment(name: string): string {
   const value = process.env[name];
@@ -52,6 +57,9 @@ function addressOf(server: ChildProcess): Promise<string> {
         const address = /listening on (http:\/\/127\.0\.0\.1:\d+)\//.exec(said)?.[1];
         if (address) resolve(address);
       });
+    setTimeout(() => {
+      reject(new Error(`code-server does not listen:\n${said}`));
+    }, limitMs).unref();
     server.on("error", reject).on("exit", () => {
       reject(new Error(`code-server ended:\n${said}`));
     });
@@ -75,16 +83,16 @@ export class Server {
     const { stdout: found } = await promisify(execFile)("which", ["chromium"]);
     this.browser = await chromium.launch({
       executablePath: found.trim(),
-      timeout: hangMs,
+      timeout: limitMs,
       args: [
         "--disable-gpu",
         "--disable-quic",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
       ],
     });
-    const page = await this.browser.newPage({ viewport: { width: 1360, height: 720 } });
-    page.setDefaultTimeout(hangMs);
-    await page.request.post(`${address}/login`, { form: { password }, timeout: hangMs });
+    const page = await this.browser.newPage();
+    page.setDefaultTimeout(limitMs);
+    await page.request.post(`${address}/login`, { form: { password }, timeout: limitMs });
     await page.goto(`${address}/?folder=${encodeURIComponent(this.workspace)}`, {
       waitUntil: "commit",
     });
@@ -95,7 +103,7 @@ export class Server {
     await this.browser?.close();
     if (this.process?.pid && this.process.exitCode === null) {
       process.kill(-this.process.pid, "SIGKILL"); // its whole group
-      await once(this.process, "exit");
+      await once(this.process, "exit", withinLimit());
     }
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -115,7 +123,10 @@ export class Server {
       EXTENSIONS_GALLERY: "{}",
     };
     const vsix = fromEnvironment("IRLENS_TEST_VSIX");
-    await promisify(execFile)(node, [...common, "--install-extension", vsix], { env });
+    await promisify(execFile)(node, [...common, "--install-extension", vsix], {
+      env,
+      timeout: limitMs,
+    });
     const off = ["telemetry", "update-check", "workspace-trust", "proxy"];
     const options = ["--bind-addr=127.0.0.1:0", ...off.map((name) => `--disable-${name}`)];
     const tied = ["--pdeathsig", "TERM", node]; // so that an interrupted test leaves no server

@@ -1,28 +1,35 @@
-// What a user does in VS Code. Each step waits for its effect, however long that takes.
+// What a user does in VS Code. Each action waits for its effect, and says what it missed if it
+// does not come.
 import { setTimeout as pause } from "node:timers/promises";
 import type { Frame, Locator, Page } from "playwright-core";
-import { hangMs } from "./server.ts";
+import { limitMs } from "./server.ts";
+
+const attemptMs = 5000;
 
 /** Calls `attempt` until it gives something. */
 export async function until<T>(
   what: string,
   attempt: () => Promise<T | false | undefined>,
 ): Promise<T> {
-  const deadline = Date.now() + hangMs;
+  const deadline = Date.now() + limitMs;
   while (Date.now() < deadline) {
     const result = await attempt();
     if (result) return result;
     await pause(100);
   }
-  throw new Error(`waited in vain for ${what}`);
+  throw new Error(`waited ${limitMs / 1000} s in vain for ${what}`);
 }
 
 /** For one attempt of `until`. */
 export function appears(element: Locator): Promise<boolean> {
-  return element.waitFor({ timeout: 5000 }).then(
+  return element.waitFor({ timeout: attemptMs }).then(
     () => true,
     () => false,
   );
+}
+
+export function exactly(text: string): RegExp {
+  return new RegExp(`^${text.replace(/[^\w ]/g, "\\$&")}$`);
 }
 
 interface Point {
@@ -57,13 +64,27 @@ export class Workbench {
     await this.click(".quick-input-list .monaco-icon-label", entry);
   }
 
+  /** The list closes if it loses the focus, which a graph may take late: so it is opened again. */
   async quickOpen(typed: string, entry: string | RegExp): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(typed, entry);
+    const input = this.page.locator(".quick-input-box input");
+    const found = this.page.locator(".quick-input-list .monaco-icon-label", { hasText: entry });
+    const soon = { timeout: attemptMs };
+    await until(`${String(entry)} in the list for "${typed}"`, async () => {
+      await this.page.keyboard.press("F1");
+      try {
+        await input.fill(typed, soon);
+        await found.first().waitFor(soon);
+      } catch {
+        await this.page.keyboard.press("Escape");
+        return false;
+      }
+      return true;
+    });
+    await found.first().click();
   }
 
   async command(title: string): Promise<void> {
-    await this.quickOpen(`>${title}`, new RegExp(`^${title}$`));
+    await this.quickOpen(`>${title}`, exactly(title));
   }
 
   /** A command's key does nothing until the palette lists it. An open palette is not refreshed. */
@@ -81,8 +102,9 @@ export class Workbench {
 
   async answer(prompt: string, text: string): Promise<void> {
     await this.see(".quick-input-message", prompt);
-    await (await this.see(".quick-input-box input")).fill(text);
-    await this.page.keyboard.press("Enter");
+    const input = await this.see(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
   }
 
   async open(file: string, line: number, column = 1): Promise<void> {
@@ -97,6 +119,50 @@ export class Workbench {
     await this.open(file, line);
     await this.page.keyboard.press("F9");
     await this.see(".glyph-margin-widgets [class*=codicon-debug-breakpoint]");
+  }
+
+  /** There while any session is alive. */
+  private get sessions(): Locator {
+    return this.page.locator(".activitybar [aria-label*='active session']").first();
+  }
+
+  async launch(configuration: string): Promise<void> {
+    await this.quickOpen(`debug ${configuration}`, configuration);
+  }
+
+  async stop(): Promise<void> {
+    await this.command("Debug: Stop");
+    await this.ended();
+  }
+
+  async ended(): Promise<void> {
+    await this.sessions.waitFor({ state: "detached" });
+  }
+
+  /** Undoes what a scenario has left, even one that failed. */
+  async reset(): Promise<void> {
+    await this.page.setViewportSize({ width: 1360, height: 1600 }); // a list has only rows in view
+    await this.page.keyboard.press("Escape");
+    if (await this.sessions.count()) await this.stop();
+    await this.command("View: Close All Editors");
+    await this.command("Remove All Breakpoints");
+    await this.command("Notifications: Clear All Notifications");
+  }
+
+  /** Waits for a dialog that says `text`, and presses one of its buttons. */
+  async dialog(text: string | RegExp, button: string): Promise<void> {
+    await this.see(".monaco-dialog-box", text);
+    await this.click(".monaco-dialog-box .monaco-button", button);
+    await this.page.locator(".monaco-dialog-box").waitFor({ state: "detached" });
+  }
+
+  async notified(text: string | RegExp): Promise<void> {
+    await this.see(".notification-list-item-message", text);
+  }
+
+  /** The tabs whose title starts with `title`. */
+  tabs(title: string): Locator {
+    return this.page.locator(`.tabs-container .tab[aria-label^=${JSON.stringify(title)}]`);
   }
 
   async stoppedAt(line: number): Promise<void> {
@@ -152,25 +218,58 @@ export class Workbench {
   }
 
   async menu(row: Locator, item: string): Promise<void> {
-    await row.locator(".name").click({ button: "right" });
+    await row.locator(".name, .label-name").first().click({ button: "right" });
     // A menu ignores clicks for a moment after it opens, but not keys.
     await (await this.see(".monaco-menu .action-item", item)).hover();
     await this.see(".monaco-menu .action-item.focused", item);
     await this.page.keyboard.press("Enter");
   }
 
-  /** Waits until the editor of a URI that has `uri` in it shows `pattern`. */
-  async text(uri: string, pattern: RegExp): Promise<void> {
+  /** What is in view in the editor of a URI that has `uri` in it. */
+  async textNow(uri: string): Promise<string> {
     const lines = this.page.locator(`.monaco-editor[data-uri*="${uri}"] .view-line`);
-    await until(`${String(pattern)} in ${uri}`, async () => {
-      const text = await lines.evaluateAll((all) =>
-        all
-          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
-          .map((line) => line.textContent)
-          .join("\n"),
-      );
-      return pattern.test(text.replaceAll("\u00a0", " "));
+    const text = await lines.evaluateAll((all) =>
+      all
+        .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+        .map((line) => line.textContent)
+        .join("\n"),
+    );
+    return text.replaceAll("\u00a0", " ");
+  }
+
+  /** Waits until that editor shows `pattern`. */
+  async text(uri: string, pattern: RegExp): Promise<void> {
+    let text = "";
+    await until(`${String(pattern)} in ${uri}`, async () =>
+      pattern.test((text = await this.textNow(uri))),
+    ).catch((error: unknown) => {
+      throw new Error(`${String(error)}, which reads:\n${text}`);
     });
+  }
+
+  /** Waits for the line above a graph to say `text`. */
+  async graphStatus(text: RegExp): Promise<void> {
+    await until(`a graph that says ${String(text)}`, async () => {
+      for (const frame of this.page.frames().slice(1))
+        if (
+          await frame
+            .locator("#status", { hasText: text })
+            .count()
+            .catch(() => 0)
+        )
+          return true;
+      return false;
+    });
+  }
+
+  /** Follows the link of a value, with a Ctrl+click near its start or its end. */
+  async follow(row: Locator, where: "start" | "end" = "start"): Promise<void> {
+    const value = row.locator(".value");
+    const box = await boxOf(value.locator("a").nth(where === "start" ? 0 : -1));
+    const x = where === "start" ? box.x + 4 : box.x + box.width - 4;
+    await this.page.keyboard.down("Control");
+    await this.page.mouse.click(x, box.y + box.height / 2);
+    await this.page.keyboard.up("Control");
   }
 
   /** The page of the graph that has a node which reads `text`. */

@@ -62,14 +62,14 @@ function draw(svg: string): boolean {
   return true;
 }
 
-function update({ svg, busy, problem }: Update): void {
-  if (svg && svg !== shown && !draw(svg)) problem = "Graphviz's picture could not be read";
+function update({ svg, stale, warning }: Update): void {
+  if (svg && svg !== shown && !draw(svg)) warning = "Graphviz's picture could not be read";
   const count = picture.selectAll(".node").size();
   let status = count === 1 ? "1 node" : `${count} nodes`;
-  if (busy || !shown) status = "Drawing…";
-  if (problem) status = `Not available here: ${problem}`;
-  select("#status").text(status).attr("title", status);
-  canvas.classed("stale", Boolean(busy ?? problem));
+  if (stale || !shown) status = "Drawing…";
+  if (warning) status = warning;
+  select("#status").text(status).attr("title", status).classed("warning", Boolean(warning));
+  canvas.classed("stale", Boolean(stale ?? warning));
 }
 
 const keys: Partial<Record<string, () => void>> = {

@@ -1,7 +1,9 @@
 /** What the extension tells the graph's page. */
 export interface Update {
-  /** The latest picture. It is out of date if either of the others is set. */
+  /** The latest picture. */
   svg?: string;
-  busy?: boolean;
-  problem?: string;
+  /** The picture may not be true any more. */
+  stale?: boolean;
+  /** Why no newer one is being drawn. */
+  warning?: string;
 }

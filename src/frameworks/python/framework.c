@@ -15,6 +15,8 @@ static void add_frames(struct irl_arena *arena, void **cache, const struct irl_f
 
 const struct irl_interpreter irl_python_interpreter = {
     .program = "python*",
+    .command = "python3",
+    .script_suffix = ".py",
     .add_frames = add_frames,
     .locals_note = "the interpreter is running Python code here, whose variables are not shown",
 };
