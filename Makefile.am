@@ -52,6 +52,7 @@ libirlens_a_SOURCES = \
 	include/irlens/lookup.h \
 	include/irlens/native.h \
 	include/irlens/node.h \
+	include/irlens/origins.h \
 	include/irlens/outer.h \
 	include/irlens/print.h \
 	include/irlens/protocol.h \
