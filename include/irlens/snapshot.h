@@ -9,6 +9,7 @@
 
 struct irl_node;
 struct irl_stop;
+struct irl_value;
 struct irl_viewer;
 
 enum irl_edge_role {
@@ -145,6 +146,9 @@ struct irl_comparison {
 /** The verdict, which needs no text. */
 struct irl_comparison irl_compare(struct irl_viewer *viewer, const struct irl_snapshot *old,
                                   const struct irl_snapshot *new);
+
+/** As irl_document(), with the entries of each map in the order of their keys. */
+const char *irl_document_to_diff(struct irl_viewer *viewer, const struct irl_value *value);
 
 /** A side of a diff. */
 struct irl_version {

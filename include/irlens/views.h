@@ -33,6 +33,7 @@ struct irl_viewer {
     bool paging;               // the client copes with long lists
     bool engine_values;        // fall back on the engine's, where irlens has none
     bool logging;              // it may be asked at every op, so a line must not read the whole IR
+    bool sorts_keys;           // a text is for a diff, in which the order of a map is no change
     struct irl_ir_source *ir;  // tells of passes; may be NULL
     struct irl_value returned; // by the function just stepped out of; `type` is NULL if none
 

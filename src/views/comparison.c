@@ -204,6 +204,16 @@ static struct irl_diff list_differences(struct irl_viewer *viewer, struct irl_ve
     return diff;
 }
 
+const char *irl_document_to_diff(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    struct irl_viewer *home = irl_home_viewer(viewer);
+    bool did_sort = home->sorts_keys;
+    home->sorts_keys = true;
+    const char *text = irl_document(viewer, value);
+    home->sorts_keys = did_sort;
+    return text;
+}
+
 struct irl_error *irl_show_change(struct irl_viewer *viewer, struct irl_version old,
                                   struct irl_version new, struct irl_diff *ret)
 {

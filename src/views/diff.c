@@ -110,9 +110,11 @@ static struct irl_error *read_value(struct irl_viewer *viewer, const struct irl_
     const char *trouble = irl_open(viewer, value)->trouble;
     if (trouble && trouble != irl_null)
         return irl_fail("$diff: the value is %s", trouble);
-    ret->text =
-        irl_strdup(irl_full_text(value) ? irl_full_text(value) : irl_document(viewer, value));
     const struct irl_snapshot_format *format = node->framework ? node->framework->snapshots : NULL;
+    const char *text = irl_full_text(value);
+    if (!text)
+        text = format ? irl_document_to_diff(viewer, value) : irl_document(viewer, value);
+    ret->text = irl_strdup(text);
     ret->syntax = format ? &format->syntax : NULL;
     if (format && format->is_root(viewer, node))
         ret->snapshot = irl_snapshot_take(viewer, format, node->identity);

@@ -4,7 +4,7 @@
 
 static const char script[] = "wheel_releases.py";
 
-Test(tvm_releases, verdicts_agree_with_its_own_printer)
+Test(tvm_releases, verdicts_agree_with_its_structural_hash)
 {
     struct outcome run =
         RUN(irlens_path(), "trace", "--", python_with_tvm(), "-B", source_path(script));
@@ -30,6 +30,8 @@ Test(tvm_releases, weights_and_the_details_of_a_buffer_count_as_changes)
         if (**line)
             expect_text(*line, replace_all(*line, ".* nodes  ([^:]*).*", "\\1"),
                         strstr(*line, " unchanged_") ? "unchanged" : "changed");
+    expect_match("a new name", run.out, "*_names * unchanged: only names or spans differ\n*");
+    expect_match("in another order", run.out, "*changed_one_function * changed: +0 -4 lines\n*");
 }
 
 Test(tvm_releases, a_module_has_its_nodes_and_containers)

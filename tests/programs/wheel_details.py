@@ -35,3 +35,24 @@ replace("unchanged_buffer", with_buffer(), with_buffer())
 if hasattr(with_buffer()["main"].params[0], "layout"):
     by_columns = tir.layout.TileLayout(tir.layout.S[(8, 4) : (1, 8)])
     replace("changed_layout", with_buffer(), with_buffer(layout=by_columns))
+    replace("changed_no_layout", with_buffer(), with_buffer(layout=None))
+
+
+def with_body(body: object) -> tvm.IRModule:
+    return tvm.IRModule({"main": tir.PrimFunc([], tir.Evaluate(body))})
+
+
+def with_loop(name: str) -> tvm.IRModule:
+    i = tir.Var(name, "int32")
+    return tvm.IRModule({"main": tir.PrimFunc([], tir.For(i, 0, 4, 0, tir.Evaluate(i)))})
+
+
+def with_keys(keys: range) -> tvm.IRModule:
+    return tvm.IRModule({f"f{n}": tir.PrimFunc([], tir.Evaluate(n)) for n in keys})
+
+
+replace("changed_sign_of_zero", with_body(tir.const(0.0)), with_body(tir.const(-0.0)))
+replace("changed_free_variable", with_body(tir.Var("n", "int32")), with_body(tir.Var("n", "int32")))
+replace("unchanged_but_for_names", with_loop("i"), with_loop("j"))
+replace("unchanged_order", with_keys(range(9)), with_keys(range(8, -1, -1)))
+replace("changed_one_function", with_keys(range(9)), with_keys(range(7, -1, -1)))

@@ -1,24 +1,28 @@
 """Compiles with any release of TVM from 0.19 on. Usage: wheel_releases.py
 
-Prints, for each pass, whether TVM's own text of the module changed.
+Prints, for each pass, whether TVM's structural hash of the module changed.
 """
+
+import sys
 
 import tvm
 from tvm import te
 
 tir = getattr(tvm, "tirx", None) or tvm.tir
+ffi = sys.modules.get("tvm_ffi")
+structural_hash = (ffi or tvm.ir).structural_hash
 
 
 @tvm.instrument.pass_instrument
 class Watch:
     def __init__(self) -> None:
-        self.texts = []
+        self.hashes = []
 
     def run_before_pass(self, mod: tvm.IRModule, _info: tvm.transform.PassInfo) -> None:
-        self.texts.append(mod.script())
+        self.hashes.append(structural_hash(mod))
 
     def run_after_pass(self, mod: tvm.IRModule, info: tvm.transform.PassInfo) -> None:
-        verdict = "unchanged" if mod.script() == self.texts.pop() else "changed"
+        verdict = "unchanged" if structural_hash(mod) == self.hashes.pop() else "changed"
         print("verdict", info.name, verdict, flush=True)
 
 

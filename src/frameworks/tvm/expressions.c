@@ -12,6 +12,14 @@ static struct irl_error *object_at(const struct irl_builtin_call *call, struct i
     return NULL;
 }
 
+static struct irl_error *undeclared(const struct irl_builtin_call *call, struct irl_value *ret)
+{
+    if (!irl_equal(call->node->kind, "PrimFunc"))
+        return irl_builtin_needs(call, "a PrimFunc");
+    *ret = irl_tvm_undeclared_buffers(call->viewer, call->node->identity);
+    return NULL;
+}
+
 const char *irl_tvm_path_to(struct irl_viewer *viewer, const struct irl_node *node)
 {
     return irl_arena_format(viewer->arena, "$obj(0x%" PRIx64 ")", node->identity);
@@ -20,6 +28,7 @@ const char *irl_tvm_path_to(struct irl_viewer *viewer, const struct irl_node *no
 // Classic TVM's helpers for debuggers are $dump by other names.
 const struct irl_builtin_entry irl_tvm_builtins[] = {
     {"$obj", object_at},
+    {"$undeclared", undeclared},
     {"tvm::Dump", irl_builtin_dump, .gives_document = true},
     {"tvm::PrettyPrint", irl_builtin_dump, .gives_document = true},
     {"Dump", irl_builtin_dump, .gives_document = true},

@@ -34,10 +34,6 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
     struct irl_value header = irl_value_at(tvm->object, node->identity);
     if (irl_value_member(viewer->stop, &node->real, name, ret))
         return true;
-    if (irl_equal(name, "undeclared_buffers") && irl_equal(node->kind, "PrimFunc")) {
-        *ret = irl_tvm_undeclared_buffers(viewer, node->identity);
-        return true;
-    }
     // Beside debug info, reflection still has its own names for some members.
     const struct irl_tvm_shape *shape = node->data;
     struct irl_value reflected =

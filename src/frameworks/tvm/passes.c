@@ -56,7 +56,7 @@ bool irl_tvm_may_be_instrumented(struct irl_viewer *viewer, uint64_t context)
 static const char *text_of(struct irl_viewer *viewer, const struct irl_snapshot *snapshot)
 {
     struct irl_value value = irl_tvm_object(viewer, snapshot->nodes.at[0].address);
-    return irl_document(viewer, &value);
+    return irl_document_to_diff(viewer, &value);
 }
 
 static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pass *pass,

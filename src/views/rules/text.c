@@ -4,13 +4,19 @@
 
 #include <limits.h>
 
-enum { PART_LIMIT = 10000 };
+enum { PART_LIMIT = 10000, SORT_LIMIT = 100000 };
 
 // A list whose elements are printed with a form. They stay unexpanded until there is room for them.
 struct listing {
     const struct irl_rule *rule;
     const struct irl_template_part *part;
     struct irl_node *owner, *list;
+    struct sort_key *order; // of the elements, or NULL for their own
+};
+
+struct sort_key {
+    const char *text;
+    uint64_t index;
 };
 
 struct listed {
@@ -82,7 +88,8 @@ static struct irl_entry listing_element(struct irl_viewer *viewer, struct irl_no
         const struct irl_row *field = &irl_node_fields(viewer, listing->list)->at[index];
         item->entry = (struct irl_entry){irl_value_text(viewer->stop, field->name), field->value};
     } else {
-        item->entry = irl_node_element(viewer, listing->list, index);
+        item->entry = irl_node_element(viewer, listing->list,
+                                       listing->order ? listing->order[index].index : index);
     }
     return (struct irl_entry){
         .value = irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = listed})};
@@ -109,9 +116,28 @@ static struct irl_node *reopen_listing(struct irl_viewer *other, const struct ir
     return listing.owner && listing.list ? open_listing(other, listing, node->count) : NULL;
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return strverscmp(((const struct sort_key *)a)->text, ((const struct sort_key *)b)->text);
+}
+
+static struct sort_key *sorted_keys(struct irl_viewer *viewer, struct irl_node *map)
+{
+    struct sort_key *keys = irl_arena_alloc(viewer->arena, map->count * sizeof *keys);
+    for (uint64_t i = 0; i < map->count; i++) {
+        struct irl_entry entry = irl_node_element(viewer, map, i);
+        keys[i] = (struct sort_key){
+            entry.key.type ? irl_summary(viewer, &entry.key, (struct irl_style){0}) : "", i};
+    }
+    qsort(keys, map->count, sizeof *keys, compare_keys);
+    return keys;
+}
+
 static struct irl_node *open_listing(struct irl_viewer *viewer, struct listing listing,
                                      uint64_t count)
 {
+    bool sorts = irl_home_viewer(viewer)->sorts_keys && listing.list->keyed && count <= SORT_LIMIT;
+    listing.order = sorts ? sorted_keys(viewer, listing.list) : NULL;
     static const struct irl_node_ops ops = {.element = listing_element, .reopen = reopen_listing};
     void *data = irl_arena_copy(viewer->arena, &listing, sizeof listing);
     return irl_node_value(viewer, (struct irl_node){.ops = &ops, .data = data, .count = count})
