@@ -226,6 +226,15 @@ libirlens_a_SOURCES = \
 	src/frameworks/cxx/string.c \
 	src/frameworks/cxx/types.c \
 	src/frameworks/cxx/wrappers.c \
+	src/frameworks/halide/funcs.c \
+	src/frameworks/halide/halide.c \
+	src/frameworks/halide/halide.h \
+	src/frameworks/halide/nodes.c \
+	src/frameworks/halide/passes.c \
+	src/frameworks/halide/shapes.c \
+	src/frameworks/halide/snapshot.c \
+	src/frameworks/halide/state.c \
+	src/frameworks/halide/text.c \
 	src/frameworks/llvm/box.c \
 	src/frameworks/llvm/buckets.c \
 	src/frameworks/llvm/buckets.h \
@@ -551,6 +560,8 @@ libirlens_a_SOURCES = \
 RULES =
 RULES += src/frameworks/cxx/views.json
 src/frameworks/cxx/cxx.$(OBJEXT): src/frameworks/cxx/views.json.inc
+RULES += src/frameworks/halide/views.json
+src/frameworks/halide/halide.$(OBJEXT): src/frameworks/halide/views.json.inc
 RULES += src/frameworks/tvm/views.json
 src/frameworks/tvm/tvm.$(OBJEXT): src/frameworks/tvm/views.json.inc
 BUILT_SOURCES = $(RULES:=.inc)

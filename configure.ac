@@ -10,7 +10,7 @@ AC_PROG_RANLIB
 PKG_CHECK_MODULES([DEPS], [libuv >= 1.44 libcjson libdw >= 0.188 libelf])
 AC_SEARCH_LIBS([__cxa_demangle], [stdc++], [], [AC_MSG_ERROR([libstdc++ is needed for its demangler])])
 AC_SEARCH_LIBS([ZydisDecoderDecodeFull], [Zydis], [], [AC_MSG_ERROR([Zydis 4 is needed to decode instructions])])
-AC_SEARCH_LIBS([ldexpl], [m])
+AC_SEARCH_LIBS([log10], [m])
 PKG_CHECK_MODULES([CRITERION], [criterion], [], [AC_MSG_WARN([make check needs Criterion])])
 
 AC_ARG_ENABLE([e2e-tests],

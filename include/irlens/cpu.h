@@ -37,6 +37,8 @@ void irl_cpu_enter(struct irl_cpu *cpu, uint64_t function,
                    uint64_t return_address);
 /** At a function's first instruction. */
 uint64_t irl_cpu_argument(const struct irl_cpu *cpu, size_t index);
+/** Where a function's first floating argument is, and then its floating result. */
+void *irl_cpu_real(struct irl_cpu *cpu);
 /** Leaves a function from its first instruction. */
 void irl_cpu_return(struct irl_cpu *cpu, uint64_t result);
 /** One of the words that a function has just returned. */

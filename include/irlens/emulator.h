@@ -20,6 +20,15 @@ static inline void irl_emulator_destroy_at(struct irl_emulator **emulator)
 }
 #define IRL_AUTO_EMULATOR IRL_CLEANUP(irl_emulator_destroy_at) struct irl_emulator
 
+/** A call that the interpreted code makes to a function that its module imports. */
+struct irl_import {
+    const char *symbol;
+    uint64_t arguments[IRL_CPU_ARGUMENTS], result;
+    double real; // the first floating argument, and then the floating result
+};
+
+enum irl_import_answer { IRL_IMPORT_DECLINED, IRL_IMPORT_ANSWERED, IRL_IMPORT_FAILED };
+
 /** A call, with the arguments and results that go in general registers. */
 struct irl_emulated_call {
     uint64_t function; // 0 fails
@@ -31,6 +40,9 @@ struct irl_emulated_call {
     uint64_t (*on_callback)(struct irl_emulated_call *call, unsigned number,
                             const uint64_t arguments[static IRL_CPU_ARGUMENTS]);
     uint64_t stack_arguments[8]; // those that follow the ones in registers
+    /** If set, it may stand in for an imported function. One that it declines is interpreted. */
+    enum irl_import_answer (*on_import)(struct irl_emulated_call *call, struct irl_import *import);
+    uint64_t step_limit; // 0 for the usual, which takes about a second
 };
 
 /** @return why there is no result, or NULL. After a failure the copy may be half changed. */

@@ -274,6 +274,11 @@ uint64_t irl_cpu_argument(const struct irl_cpu *cpu, size_t index)
     return cpu->registers[argument_registers[index]];
 }
 
+void *irl_cpu_real(struct irl_cpu *cpu)
+{
+    return cpu->vectors[0];
+}
+
 void irl_cpu_return(struct irl_cpu *cpu, uint64_t result)
 {
     cpu->registers[RAX] = result;

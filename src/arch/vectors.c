@@ -153,6 +153,19 @@ static void test(struct irl_cpu *cpu, const struct irl_instruction *instruction)
     }
 }
 
+// All three flags are set if either is not a number.
+static void compare_doubles(struct irl_cpu *cpu, const struct irl_instruction *instruction)
+{
+    struct sources in = sources_of(cpu, instruction);
+    double first, second;
+    memcpy(&first, in.first.bytes, sizeof first);
+    memcpy(&second, in.second.bytes, sizeof second);
+    cpu->parity = __builtin_isunordered(first, second);
+    cpu->zero = cpu->parity || first == second;
+    cpu->carry = cpu->parity || first < second;
+    cpu->sign = cpu->overflow = false;
+}
+
 // ---- Shuffles ----
 
 enum { LOW, HIGH };
@@ -328,6 +341,7 @@ static const struct family {
       "broadcasti128 broadcastf128"}},
     {gather_signs, 0, {"pmovmskb", [2] = "movmskps", "movmskpd"}},
     {test, 0, {"ptest"}},
+    {compare_doubles, 0, {[3] = "comisd ucomisd"}},
     {interleave, LOW, {"punpcklbw", "punpcklwd", "punpckldq unpcklps", "punpcklqdq unpcklpd"}},
     {interleave, HIGH, {"punpckhbw", "punpckhwd", "punpckhdq unpckhps", "punpckhqdq unpckhpd"}},
     {shuffle, LOW, {[1] = "pshuflw", "pshufd shufps"}},

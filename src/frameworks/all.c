@@ -2,6 +2,7 @@
 #include "irlens/framework.h"
 
 extern const struct irl_framework irl_mlir_framework;
+extern const struct irl_framework irl_halide_framework;
 extern const struct irl_framework irl_cxx_framework;
 extern const struct irl_framework irl_tvm_framework;
 extern const struct irl_framework irl_llvm_framework;
@@ -11,6 +12,7 @@ extern const struct irl_framework irl_python_framework;
 static const struct irl_framework *const all[] = {
     // clang-format off
     &irl_mlir_framework,
+    &irl_halide_framework,
     &irl_cxx_framework,
     &irl_tvm_framework,
     &irl_llvm_framework,

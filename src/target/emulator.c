@@ -141,6 +141,7 @@ struct site {
     const char *symbol;                        // of the model
     irl_model *model;                          // stands for the function that starts here,
     bool is_import;                            // or for the one that the instruction goes to
+    const char *import;                        // the symbol that it goes to, if it is imported
     uint64_t target;                           // of an import that the loader has not yet bound
     struct site *following;                    // the site that came next when it last ran
     uint64_t address;
@@ -178,7 +179,7 @@ static void find_import(struct irl_stop *stop, struct irl_module *module, uint64
 {
     uint64_t bound, own;
     irl_read_word(stop, slot, &bound);
-    site->symbol = irl_module_import(module, slot, &own);
+    site->symbol = site->import = irl_module_import(module, slot, &own);
     site->model = irl_model_named(site->symbol);
     site->is_import = site->model;
     // Until it is bound, the slot leads back into the module's own stubs.
@@ -256,9 +257,29 @@ static bool run_callback(struct irl_emulator *emulator)
     return true;
 }
 
+static enum irl_import_answer offer_import(struct irl_emulator *emulator, const struct site *site)
+{
+    struct irl_cpu *cpu = &emulator->cpu;
+    struct irl_import import = {site->import};
+    get_arguments(cpu, import.arguments);
+    memcpy(&import.real, irl_cpu_real(cpu), sizeof import.real);
+    enum irl_import_answer answer = emulator->call->on_import(emulator->call, &import);
+    if (answer == IRL_IMPORT_ANSWERED) {
+        irl_cpu_step_to(cpu, site->instruction, 0);
+        memcpy(irl_cpu_real(cpu), &import.real, sizeof import.real);
+        irl_cpu_return(cpu, import.result);
+    }
+    return answer;
+}
+
 static bool run_site(struct irl_emulator *emulator, const struct site *site)
 {
     struct irl_cpu *cpu = &emulator->cpu;
+    if (site->import && emulator->call->on_import) {
+        enum irl_import_answer answer = offer_import(emulator, site);
+        if (answer != IRL_IMPORT_DECLINED)
+            return answer == IRL_IMPORT_ANSWERED && !cpu->faulted;
+    }
     if (site->is_import || site->target)
         irl_cpu_step_to(cpu, site->instruction, site->target);
     else if (site->instruction && !site->model)
@@ -275,7 +296,7 @@ static bool run_site(struct irl_emulator *emulator, const struct site *site)
 
 static const char *failure_at(struct irl_stop *stop, const struct site *site)
 {
-    if (site->model)
+    if (site->model || site->import)
         return irl_arena_format(&stop->arena, "its call of %s fails", site->symbol);
     const char *symbol = irl_modules_symbol_at(stop->modules, site->address, NULL);
     const struct irl_module *module = irl_modules_at(stop->modules, site->address);
@@ -291,10 +312,10 @@ static const char *run(struct irl_emulator *emulator)
 {
     struct irl_cpu *cpu = &emulator->cpu;
     struct irl_stop *stop = emulator->stop;
+    uint64_t limit = emulator->call->step_limit ? emulator->call->step_limit : STEP_LIMIT;
     struct site *last = NULL;
     for (unsigned round = 1; cpu->pc != RETURN_ADDRESS; round++) {
-        if (++emulator->steps > STEP_LIMIT ||
-            (round % STEPS_BETWEEN_POLLS == 0 && irl_interrupted()))
+        if (++emulator->steps > limit || (round % STEPS_BETWEEN_POLLS == 0 && irl_interrupted()))
             return "it takes too long";
         if (cpu->pc >= FIRST_CALLBACK && run_callback(emulator))
             continue;

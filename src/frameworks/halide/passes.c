@@ -1,0 +1,245 @@
+// Halide's lowering steps as passes. It has no pass manager: one function calls each step in turn,
+// as `s = storage_folding(s, env)`. So a pass is any function of a Stmt that is called from the
+// frame that has called schedule_functions(), which makes the first statement.
+#include "halide.h"
+
+#include "irlens/history.h"
+
+#include <elf.h>
+
+// A Stmt is returned through a hidden first argument. A custom pass's `this` comes after that.
+enum { RESULT_ARGUMENT, FIRST_ARGUMENT, SECOND_ARGUMENT };
+enum { WORD = 8, MUTATOR_SLOTS = 4 };
+
+static const struct irl_hook first_step_hook, step_hook, custom_step_hook;
+
+// ---- A statement, as the history sees it ----
+
+static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                  uint64_t object)
+{
+    (void)pass;
+    return irl_halide_handle(viewer, object);
+}
+
+static const char *text_of(struct irl_viewer *viewer, const struct irl_snapshot *snapshot)
+{
+    struct irl_value statement = irl_halide_handle(viewer, snapshot->nodes.at[0].address);
+    return irl_document(viewer, &statement);
+}
+
+static const struct irl_ir halide_ir = {
+    .suffix = "stmt",
+    .unit = "nodes",
+    .value = irl_halide_handle,
+    .snapshots = &irl_halide_snapshots,
+    .text = text_of,
+    .module = module_of,
+};
+
+// ---- The frame that lowers ----
+
+struct lowering {
+    int thread;
+    uint64_t cfa, call;    // its own, and where it has called schedule_functions()
+    struct irl_pass *last; // the step that has ended last, or NULL
+};
+
+struct lowerings {
+    IRL_VEC(struct lowering) latest; // of each thread
+};
+
+static void deinit(void *state)
+{
+    struct lowerings *lowerings = state;
+    IRL_EACH(lowering, &lowerings->latest)
+        irl_pass_unref(lowering->last);
+    free(lowerings->latest.at);
+}
+
+static struct lowerings *lowerings_of(struct irl_session *session)
+{
+    static const struct irl_hook_state kind = {sizeof(struct lowerings), deinit};
+    return irl_hook_state(session, &kind);
+}
+
+static struct lowering *lowering_of(struct irl_session *session, int thread)
+{
+    IRL_EACH(lowering, &lowerings_of(session)->latest)
+        if (lowering->thread == thread)
+            return lowering;
+    return NULL;
+}
+
+static uint64_t cfa_of_caller(struct irl_session *session, const struct irl_hooked_call *call)
+{
+    const struct irl_frame *frame;
+    for (size_t i = 0; (frame = irl_stack_frame(irl_hook_stop(session), call->thread, i)); i++)
+        if (frame->cfa > call->cfa)
+            return frame->cfa;
+    return 0;
+}
+
+// A later frame may have the same CFA, so the call must come from the same stretch of code too.
+static bool is_step(struct irl_session *session, const struct irl_hooked_call *call)
+{
+    enum { LONGEST_FUNCTION = 1 << 17 };
+    const struct lowering *lowering = lowering_of(session, call->thread);
+    return lowering &&
+           call->return_address - lowering->call + LONGEST_FUNCTION < 2 * LONGEST_FUNCTION &&
+           cfa_of_caller(session, call) == lowering->cfa;
+}
+
+// ---- Steps ----
+
+// The statement that the handle at @p address refers to, or 0.
+static uint64_t statement_in(struct irl_viewer *viewer, uint64_t address)
+{
+    uint64_t node = 0;
+    irl_read_word(viewer->stop, address, &node);
+    const struct irl_halide_shape *shape = irl_halide_shape_at(viewer, node);
+    return shape && shape->sort == HALIDE_STMT ? node : 0;
+}
+
+static struct irl_pass pass_named(struct irl_session *session, const char *title,
+                                  uint64_t statement)
+{
+    struct irl_history *history = irl_session_history(session);
+    struct irl_pass_name *name = irl_history_name(history, irl_hash_text(title));
+    if (!name->shown)
+        irl_history_spell(history, name, title);
+    return (struct irl_pass){&halide_ir, name, .subject = statement, .ends_on_return = true};
+}
+
+// A build with link-time optimisation has inlined some steps. What they did shows only as a
+// statement other than the one that the last step gave, so together they become one pass.
+static void tell_of_unseen_steps(struct irl_session *session, const struct irl_pass *last,
+                                 uint64_t statement)
+{
+    if (!last || last->subject == statement || !last->after.snapshot ||
+        !irl_history_wants(irl_session_history(session), IRL_PASS_ENDS))
+        return;
+    const struct irl_pass_ir *shown = last->after.text ? &last->after : &last->before;
+    struct irl_pass unseen = pass_named(session, "(inlined steps)", statement);
+    struct irl_pass *pass = irl_pass_create(&unseen);
+    pass->before.snapshot = irl_snapshot_ref(last->after.snapshot);
+    pass->before.text = shown->text ? irl_strdup(shown->text) : NULL;
+    pass->before.is_printed = shown->is_printed;
+    irl_pass_end(session, pass);
+    irl_pass_unref(pass);
+}
+
+static void begin(struct irl_session *session, struct irl_hooked_call *call, const char *title,
+                  uint64_t statement)
+{
+    tell_of_unseen_steps(session, lowering_of(session, call->thread)->last, statement);
+    struct irl_pass pass = pass_named(session, title, statement);
+    irl_pass_begin(session, call, &pass);
+}
+
+// Which argument of a function is its Stmt, if it has a hidden one for the result; otherwise 0.
+// Only the first two parameters count, and another before it must be a reference.
+static size_t statement_argument(struct irl_arena *arena, const char *symbol)
+{
+    const char *signature = irl_demangle(arena, symbol);
+    const char *name = signature + strlen("Halide::Internal::");
+    while (irl_is_word_char(*name))
+        name++;
+    if (*name != '(') // a method or a template
+        return 0;
+    if (irl_starts_with(name + 1, "Halide::Internal::Stmt"))
+        return FIRST_ARGUMENT;
+    const char *end = irl_argument_end(name + 1);
+    return irl_starts_with(end - 1, "&, Halide::Internal::Stmt") ? SECOND_ARGUMENT : 0;
+}
+
+static void on_step(struct irl_session *session, struct irl_hooked_call *call)
+{
+    if (!is_step(session, call))
+        return;
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    const char *symbol = irl_modules_symbol_at(viewer->stop->modules, call->address, NULL);
+    size_t argument = statement_argument(viewer->arena, symbol);
+    uint64_t statement = statement_in(viewer, call->arguments[argument]);
+    if (argument && statement)
+        begin(session, call, irl_simple_name(viewer->arena, irl_demangle(viewer->arena, symbol)),
+              statement);
+}
+
+static void on_custom_step(struct irl_session *session, struct irl_hooked_call *call)
+{
+    if (!is_step(session, call))
+        return;
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    uint64_t vtable = 0, statement = statement_in(viewer, call->arguments[SECOND_ARGUMENT]);
+    irl_read_word(viewer->stop, call->arguments[FIRST_ARGUMENT], &vtable);
+    const char *class_name = irl_class_of_vtable(viewer->stop, vtable);
+    if (statement)
+        begin(session, call,
+              class_name ? irl_simple_name(viewer->arena, class_name) : "custom_pass", statement);
+}
+
+// A function that returns no Stmt leaves the one that it was given.
+static void on_return(struct irl_session *session, struct irl_hooked_call *call, uint64_t result)
+{
+    struct lowering *lowering = lowering_of(session, call->thread);
+    uint64_t statement = statement_in(irl_hook_viewer(session), result);
+    if (result == call->arguments[RESULT_ARGUMENT] && statement)
+        call->pass->subject = statement;
+    irl_pass_end(session, call->pass);
+    irl_pass_unref(lowering->last);
+    lowering->last = irl_pass_ref(call->pass);
+}
+
+// ---- Placing the hooks. Steps are hooked only once a pipeline is lowered. ----
+
+static void hook_steps(struct irl_session *session, struct irl_module *library)
+{
+    size_t count;
+    const struct irl_symbol *symbols = irl_module_symbols(library, &count);
+    IRL_AUTO_ARENA arena = {0};
+    for (const struct irl_symbol *symbol = symbols; symbol < symbols + count; symbol++)
+        if (symbol->type == STT_FUNC && irl_matches("_ZN6Halide8Internal*4StmtE*", symbol->name) &&
+            statement_argument(&arena, symbol->name))
+            irl_hooks_place(session, &step_hook, library->bias + symbol->address);
+}
+
+static void on_first_step(struct irl_session *session, struct irl_hooked_call *call)
+{
+    struct lowerings *lowerings = lowerings_of(session);
+    struct lowering now = {call->thread, cfa_of_caller(session, call), call->return_address};
+    struct lowering *before = lowering_of(session, call->thread);
+    if (before) {
+        irl_pass_unref(before->last);
+        *before = now;
+    } else {
+        IRL_PUSH(NULL, &lowerings->latest, now);
+    }
+    hook_steps(session, irl_modules_at(irl_hook_stop(session)->modules, call->address));
+}
+
+// IRMutator::mutate() is called for every statement, so it is hooked only for a custom pass.
+static void on_custom_pass_added(struct irl_session *session, struct irl_hooked_call *call)
+{
+    struct irl_stop *stop = irl_hook_stop(session);
+    uint64_t vtable = 0, function;
+    irl_read_word(stop, call->arguments[1], &vtable);
+    for (uint64_t i = 0; i < MUTATOR_SLOTS && irl_read_word(stop, vtable + i * WORD, &function);
+         i++) {
+        const char *symbol = irl_modules_symbol_at(stop->modules, function, NULL);
+        if (symbol && irl_matches("*6mutateERK*4StmtE", symbol))
+            irl_hooks_place(session, &custom_step_hook, function);
+    }
+}
+
+static const struct irl_hook first_step_hook = {
+    IRL_PATTERNS("_ZN6Halide8Internal18schedule_functionsE*"), on_first_step};
+static const struct irl_hook step_hook = {NULL, on_step, on_return};
+static const struct irl_hook custom_step_hook = {NULL, on_custom_step, on_return};
+static const struct irl_hook custom_pass_hook = {
+    IRL_PATTERNS("_ZN6Halide8Pipeline24add_custom_lowering_passE*"), on_custom_pass_added};
+
+const struct irl_pass_manager irl_halide_pass_manager = {
+    .mark = "Creating initial loop nests",
+    .begin_hooks = IRL_HOOKS(&first_step_hook, &step_hook, &custom_pass_hook, &custom_step_hook),
+};
