@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-missing-field-initializers $(CHECK_CFLAGS)
 ARFLAGS = cr
-LDADD = libirlens.a $(DEPS_LIBS)
+LDADD = libirlens.a $(DEPS_LIBS) -lm
 
 bin_PROGRAMS = irlens
 irlens_SOURCES = \
@@ -56,7 +56,6 @@ libirlens_a_SOURCES = \
 	include/irlens/outer.h \
 	include/irlens/print.h \
 	include/irlens/protocol.h \
-	include/irlens/python.h \
 	include/irlens/script_frames.h \
 	include/irlens/server.h \
 	include/irlens/session.h \
@@ -360,12 +359,33 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/uniqued.h \
 	src/frameworks/mlir/values.c \
 	src/frameworks/mlir/writer.c \
+	src/frameworks/python/attributes.c \
+	src/frameworks/python/bindings.c \
 	src/frameworks/python/calls.c \
 	src/frameworks/python/code.c \
-	src/frameworks/python/framework.c \
+	src/frameworks/python/code.h \
+	src/frameworks/python/dicts.c \
+	src/frameworks/python/evaluate.c \
+	src/frameworks/python/frames.c \
+	src/frameworks/python/functions.c \
+	src/frameworks/python/heap.c \
+	src/frameworks/python/layout.c \
 	src/frameworks/python/layout.h \
+	src/frameworks/python/literals.c \
+	src/frameworks/python/nodes.c \
+	src/frameworks/python/numpy.c \
+	src/frameworks/python/objects.c \
+	src/frameworks/python/objects.h \
+	src/frameworks/python/operators.c \
+	src/frameworks/python/parse.c \
 	src/frameworks/python/python.c \
+	src/frameworks/python/repr.c \
+	src/frameworks/python/skips.c \
+	src/frameworks/python/state.c \
 	src/frameworks/python/stops.h \
+	src/frameworks/python/syntax.h \
+	src/frameworks/python/value.h \
+	src/frameworks/python/values.c \
 	src/frameworks/tvm/any.c \
 	src/frameworks/tvm/arguments.c \
 	src/frameworks/tvm/bindings.c \

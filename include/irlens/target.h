@@ -130,6 +130,7 @@ struct irl_frame {
     struct irl_module *module; // or NULL
     bool has_debug;            // `function` is known, and so are the variables
     bool is_tail_call;
+    size_t call;    // of the script's calls that it is interpreting, the one that it stands for
     size_t skipped; // physical frames that are left out between the frame before and this one
     Dwarf_Die function;
     struct irl_line source; // `file` is NULL if there is none

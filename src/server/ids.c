@@ -1,4 +1,5 @@
 // Frame ids and variable references. Each lasts for one stop.
+#include "irlens/script_frames.h"
 #include "server.h"
 
 enum { ID_LIMIT = INT32_MAX / 2 };
@@ -19,12 +20,15 @@ void irl_ids_expire(struct irl_server *server)
 
 static struct irl_frame_key key_of(const struct irl_frame *frame)
 {
-    return frame ? (struct irl_frame_key){frame->thread, frame->index} : (struct irl_frame_key){0};
+    if (!frame)
+        return (struct irl_frame_key){0};
+    return (struct irl_frame_key){frame->thread, frame->index, frame->call};
 }
 
 static struct irl_frame *frame_of(struct irl_stop *stop, struct irl_frame_key key)
 {
-    return key.thread ? irl_stack_frame(stop, key.thread, key.index) : NULL;
+    return key.thread ? irl_frame_for_call(irl_stack_frame(stop, key.thread, key.index), key.call)
+                      : NULL;
 }
 
 // The position, from 1, that `key` has been given; a new one is `next`.
@@ -37,7 +41,7 @@ static size_t position_for(struct irl_table *table, uint64_t key, size_t next)
 
 static uint64_t hash_of(struct irl_frame_key key)
 {
-    return (uint64_t)key.thread << 32 | key.index;
+    return irl_hash((uint64_t)key.thread << 32 | key.index, &key.call, sizeof key.call);
 }
 
 static int64_t frame_id(struct irl_server *server, const struct irl_frame *frame, uint64_t key)

@@ -30,7 +30,7 @@ struct irl_inbox {
 
 struct irl_frame_key {
     int thread;
-    size_t index;
+    size_t index, call;
 };
 
 struct irl_reference {

@@ -21,7 +21,7 @@ struct irl_error *irl_on_threads(struct irl_exchange *exchange)
 
 struct stack_row {
     struct irl_frame *frame;
-    uint64_t subject; // names a call of a script or a line of IR that stands for the frame; or 0
+    uint64_t subject; // names a label or a line of IR that stands for the frame; or 0
     const char *name; // NULL for the frame's own
     struct irl_line source;
     bool is_dim, is_users;
@@ -129,12 +129,8 @@ static void add_script_frame(struct listing *listing, struct irl_frame *frame,
                              const struct irl_script_frame *call)
 {
     enum irl_role role = irl_session_script_role(listing->exchange->session, call->source.file);
-    struct stack_row row = {frame,
-                            call->address,
-                            call->name,
-                            call->source,
-                            .is_dim = role == IRL_ROLE_SKIPPED,
-                            .is_users = role == IRL_ROLE_USERS};
+    struct stack_row row = {frame, .name = call->name, .source = call->source,
+                            .is_dim = role == IRL_ROLE_SKIPPED, .is_users = role == IRL_ROLE_USERS};
     if (row.source.file[0] == '<') { // code that came from no file
         row.name = irl_arena_format(&listing->exchange->arena, "%s (%s:%d)", row.name,
                                     row.source.file, row.source.line);
@@ -206,7 +202,7 @@ static int64_t list_rows(struct listing listing, int thread, int64_t first, int6
             add_row(&listing, gap_row(&exchange->arena, frame, frame->skipped));
         irl_script_frames calls = irl_script_frames_in(&scripts, frame);
         IRL_EACH(call, &calls)
-            add_script_frame(&listing, frame, call);
+            add_script_frame(&listing, irl_frame_for_call(frame, call - calls.at), call);
         if (!calls.count)
             add_native_frame(&listing, frame);
         last = frame;
@@ -304,8 +300,9 @@ struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
     if (has_ir && !ir_first)
         put_scope(exchange, list, frame, ir, NULL, false);
     put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_GLOBALS), NULL, true);
-    put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_REGISTERS), "registers",
-              true);
+    if (!irl_script_frame_of(viewer, frame))
+        put_scope(exchange, list, frame, irl_scope_row(viewer, frame, IRL_SCOPE_REGISTERS),
+                  "registers", true);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 // Expressions and commands at a stop: irlens applies every operator, and the engine is given only
 // the names and the calls that debug info does not describe.
 #include "internal.h"
+#include "irlens/script_frames.h"
 
 #include <ctype.h>
 #include <dwarf.h>
@@ -276,6 +277,11 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
                                        const char *text, bool with_engine, struct irl_value *ret)
 {
     struct runner runner;
+    const struct irl_script_frame *call = irl_script_frame_of(&session->viewer, frame);
+    if (call)
+        return call->interpreter->evaluate(&session->viewer,
+                                           host_for(session, frame, with_engine, &runner), call,
+                                           text, false, ret);
     size_t kept = session->temporaries.count;
     struct irl_error *error =
         evaluate(&runner, host_for(session, frame, with_engine, &runner), text, ret);
@@ -359,6 +365,8 @@ struct irl_error *irl_session_assign(struct irl_session *session, struct irl_fra
     struct irl_description shown = irl_describe(viewer, &row->value);
     if (session->launch.engine.core)
         return irl_fail("a core file cannot be changed");
+    if (irl_script_frame_of(viewer, frame))
+        return irl_fail("a script's variables cannot be set");
     // A value in the engine's words. One with members is a class, whose bytes the engine would
     // copy.
     if (row->value.node && frame && row->path &&

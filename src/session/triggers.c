@@ -1,5 +1,6 @@
 // What happens when a breakpoint is hit: its condition, its count and its log message.
 #include "hooks.h"
+#include "irlens/script_frames.h"
 
 #include <ctype.h>
 
@@ -106,6 +107,12 @@ static struct irl_error *test_condition(struct irl_session *session, struct irl_
 {
     struct irl_value value;
     struct irl_expr_host *host = irl_viewer_host(&session->viewer, frame);
+    const struct irl_script_frame *call = irl_script_frame_of(&session->viewer, frame);
+    if (call) {
+        IRL_TRY(call->interpreter->evaluate(&session->viewer, host, call,
+                                            breakpoint->spec.condition, true, &value));
+        return irl_expr_truth(host, &value, ret);
+    }
     // The first try can run no code, so it is safe to try again with the engine's help.
     if (breakpoint->condition &&
         irl_succeeded(irl_expr_evaluate(host, breakpoint->condition, &value)) &&

@@ -222,9 +222,9 @@ static void list_registers(struct irl_viewer *viewer, struct irl_node *node, irl
 
 static const char *locals_note(struct irl_viewer *viewer, const struct irl_frame *frame)
 {
-    struct irl_script_reader scripts = {viewer, viewer->arena};
-    if (irl_script_frames_in(&scripts, frame).count)
-        return scripts.interpreter->locals_note;
+    const char *problem = irl_script_problem(viewer, frame);
+    if (problem)
+        return problem;
     if (frame->has_debug || irl_frame_needs_engine(frame))
         return NULL;
     return irl_arena_format(viewer->arena, "no debug info for this function%s%s",
@@ -240,6 +240,10 @@ struct irl_row irl_scope_row(struct irl_viewer *viewer, const struct irl_frame *
     static const char *const names[] = {[IRL_SCOPE_LOCALS] = "Locals",
                                         [IRL_SCOPE_GLOBALS] = "Globals",
                                         [IRL_SCOPE_REGISTERS] = "Registers"};
+    const struct irl_script_frame *call = irl_script_frame_of(viewer, frame);
+    if (call && scope != IRL_SCOPE_REGISTERS)
+        return (struct irl_row){names[scope], scope_paths[scope],
+                                irl_script_scope(viewer, call, scope)};
     struct position position = {frame->thread, frame->index};
     struct irl_node node = {.ops = &ops[scope],
                             .data = irl_arena_copy(viewer->arena, &position, sizeof position)};

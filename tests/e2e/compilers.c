@@ -7,13 +7,6 @@
 
 static const char python[] = "/usr/bin/python3";
 
-static const char *pinned(const char *name)
-{
-    const char *cache = getenv("XDG_CACHE_HOME");
-    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
-    return FORMAT("%s/irlens/%s", cache, name);
-}
-
 static const char *chosen(void)
 {
     const char *name = getenv("IRLENS_TEST_COMPILER");
@@ -23,7 +16,7 @@ static const char *chosen(void)
 static const char *wheel_of(const char *name)
 {
     const char *dir = irl_equal(name, chosen()) ? getenv("IRLENS_TEST_COMPILER_DIR") : NULL;
-    return dir ? FORMAT("%s", dir) : pinned(name);
+    return dir ? FORMAT("%s", dir) : cached_path(name);
 }
 
 static const char *torch_mlir_opt(const char *wheel)
@@ -143,7 +136,7 @@ static const char lacking_input[] =
 
 static const char *read_without(const char *symbols, const char **printed)
 {
-    const char *tool = torch_mlir_opt(pinned("torch-mlir")), *dir = temp_dir();
+    const char *tool = torch_mlir_opt(cached_path("torch-mlir")), *dir = temp_dir();
     const char *input = write_file(FORMAT("%s/in.mlir", dir), lacking_input);
     *printed = printed_by(tool, input);
     shell(dir, "objcopy --wildcard %s '%s' opt", replace_all(symbols, "([^ ]+)", "-N '\\1'"), tool);

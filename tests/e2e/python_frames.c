@@ -15,7 +15,7 @@ static struct dap *run_to_getppid(const char *engine)
 
 static void expect_both_threads(struct dap *dap, const char *printed)
 {
-    const char *bystander = FORMAT("bystander:%d < Thread.run:*", marker_line(script, "bystander"));
+    const char *bystander = FORMAT("bystander:%d < *run:*", marker_line(script, "bystander"));
     const cJSON *threads = json_at(dap_ask(dap, "threads", "{}"), "threads");
     expect_int("threads", cJSON_GetArraySize(threads), 2);
     int bystanders = 0;
@@ -67,7 +67,7 @@ Test(python_frames, have_ids_of_their_own_and_come_in_pages)
             continue;
         expect_text("path", json_string_at(frame, "source.path"), source_path(script));
         expect_text("hint", json_string_at(frame, "presentationHint"), "");
-        expect_match("note", dap_row(dap, "[note]").value, "*Python code*");
+        expect_text("locals", row_names(dap_locals(dap)), "depth");
     }
     expect_match("stack", dap_backtrace(dap), "*descend < descend < descend < descend < <module>*");
 }

@@ -10,7 +10,8 @@ from types import FrameType
 def describe(frame: FrameType | None) -> str:
     calls = []
     while frame:
-        calls.append(f"{frame.f_code.co_qualname}:{frame.f_lineno}")
+        name = getattr(frame.f_code, "co_qualname", frame.f_code.co_name)  # 3.10 has none
+        calls.append(f"{name}:{frame.f_lineno}")
         frame = frame.f_back
     return " < ".join(calls)
 

@@ -97,11 +97,17 @@ const char *mlir_program(const char *name)
     return FORMAT("%s_%s", name, version ? version : "19");
 }
 
+const char *cached_path(const char *name)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
+    return FORMAT("%s/irlens/%s", cache, name);
+}
+
 const char *tvm_wheel_path(void)
 {
-    const char *wheel = getenv("IRLENS_TEST_WHEEL"), *cache = getenv("XDG_CACHE_HOME");
-    cache = cache && *cache ? cache : FORMAT("%s/.cache", getenv("HOME"));
-    return wheel ? wheel : FORMAT("%s/irlens/tvm-0.27", cache);
+    const char *wheel = getenv("IRLENS_TEST_WHEEL");
+    return wheel ? wheel : cached_path("tvm-0.27");
 }
 
 const char *mlir_opt(void)

@@ -55,6 +55,8 @@ const char *source_path(const char *name);
 const char *mlir_program(const char *name);
 /** That version's stock mlir-opt, under $IRLENS_TEST_MLIR_PREFIX. */
 const char *mlir_opt(void);
+/** A folder that scripts/setup has installed. */
+const char *cached_path(const char *name);
 /** Where TVM's wheel is installed: $IRLENS_TEST_WHEEL, or the release that the tests pin. */
 const char *tvm_wheel_path(void);
 /** The line of source_path(@p source) that ends in `// STOP marker`. */

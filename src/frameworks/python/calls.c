@@ -1,169 +1,173 @@
-// Which Python calls belong to which C frame. Each entry into the interpreter leaves a record on
-// the C stack, so an address tells, with no symbol and no thread id.
-#include "layout.h"
+// Frames: which C frame runs each, and their variables. Every entry into the interpreter leaves a
+// record on the C stack, so an address tells, with no symbol and no thread id.
+#include "code.h"
 
-enum { RECORD_LIMIT = 1 << 20, OBJECT_TYPE = 8, CODE_UNIT = 2 };
-enum { OWNED_BY_GENERATOR = 1, OWNED_BY_C_STACK = 3 };
+enum { RECORD_LIMIT = 1 << 20, OWNED_BY_GENERATOR = 1, OWNED_BY_C_STACK = 3 };
 
-// The calls that one entry into the interpreter has made without leaving it.
-struct irl_python_run {
-    uint64_t anchor; // on the C stack
-    uint64_t innermost;
-};
-
-// clang-format off
-static const struct irl_python_layout layouts[] = {
-    {.minor = 11, .runtime_interpreters = 40, .interpreter_next = 0, .interpreter_threads = 16,
-     .thread_next = 8, .thread_frame = 56, .has_cframes = true, .cframe_frame = 8,
-     .cframe_previous = 16, .frame_code = 32, .frame_previous = 48, .frame_instruction = 56,
-     .frame_owner = 69, .frame_is_entry = 68, .code_first_line = 72, .code_file = 112,
-     .code_name = 128, .code_lines = 136, .code_first_traceable = 168, .code_start = 184,
-     .ascii_text = 48, .unicode_text = 72},
-    {.minor = 12, .runtime_interpreters = 40, .interpreter_next = 0, .interpreter_threads = 72,
-     .thread_next = 8, .thread_frame = 56, .has_cframes = true, .cframe_frame = 0,
-     .cframe_previous = 8, .frame_code = 0, .frame_previous = 8, .frame_instruction = 56,
-     .frame_owner = 70, .code_first_line = 68, .code_file = 112, .code_name = 128,
-     .code_lines = 136, .code_first_traceable = 176, .code_start = 192, .ascii_text = 40,
-     .unicode_text = 56},
-    {.minor = 13, .describes_itself = true, .runtime_interpreters = 40, .interpreter_next = 64,
-     .interpreter_threads = 72, .thread_next = 8, .thread_frame = 72, .frame_code = 0,
-     .frame_previous = 8, .frame_instruction = 56, .frame_owner = 70, .code_first_line = 68,
-     .code_file = 112, .code_name = 128, .code_lines = 136, .code_first_traceable = 184,
-     .code_start = 200, .ascii_text = 40, .unicode_text = 56},
-};
-// clang-format on
-
-// 0 if it cannot be read, which ends a list.
-static uint64_t word_at(const struct irl_python *python, uint64_t address)
+// From 3.14, a frame's references have flags in their lowest bits.
+static uint64_t reference_at(const struct irl_py *py, uint64_t address)
 {
-    uint64_t word;
-    return irl_read_word(python->stop, address, &word) ? word : 0;
+    return irl_py_word(py, address) & ~UINT64_C(3);
 }
 
-static uint8_t byte_at(const struct irl_python *python, uint64_t address)
+// Whether a list goes on at @p record. A damaged one may be a ring.
+static bool visit(size_t *visited, uint64_t record)
 {
-    uint8_t byte = 0;
-    irl_read(python->stop, address, &byte, sizeof byte);
-    return byte;
+    return record && ++*visited <= RECORD_LIMIT && !irl_interrupted();
 }
 
-// Whether a list goes on at `record`. A damaged one may be a ring.
-static bool visit(struct irl_python *python, uint64_t record)
+// From 3.12, such a frame marks each entry into the interpreter.
+static bool is_on_c_stack(const struct irl_py *py, uint64_t frame)
 {
-    if (!record || !python->budget || irl_interrupted())
-        return false;
-    python->budget--;
-    return true;
+    return py->layout->minor >= 12 &&
+           irl_py_byte(py, frame + py->layout->frame_owner) >= OWNED_BY_C_STACK;
 }
 
-static bool is_on_c_stack(const struct irl_python *python, uint64_t frame)
+static irl_addresses follow(const struct irl_py *py, uint64_t first, unsigned link, size_t *visited)
 {
-    return byte_at(python, frame + python->layout->frame_owner) == OWNED_BY_C_STACK;
+    irl_addresses list = {0};
+    for (uint64_t at = first; visit(visited, at); at = irl_py_word(py, at + link))
+        IRL_PUSH(&py->stop->arena, &list, at);
+    return list;
 }
 
-static void add_thread(struct irl_python *python, uint64_t thread)
+static void add_runs(const struct irl_py *py, uint64_t thread, size_t *visited, irl_py_runs *into)
 {
-    const struct irl_python_layout *layout = python->layout;
-    uint64_t at = word_at(python, thread + layout->thread_frame);
-    if (layout->has_cframes) {
-        for (; visit(python, at); at = word_at(python, at + layout->cframe_previous))
-            IRL_PUSH(python->arena, &python->runs,
-                     {at, word_at(python, at + layout->cframe_frame)});
+    const struct irl_py_layout *layout = py->layout;
+    struct irl_arena *arena = &py->stop->arena;
+    irl_addresses frames = {0}, cframes = {0};
+    if (layout->thread_frame)
+        frames = follow(py, irl_py_word(py, thread + layout->thread_frame), layout->frame_previous,
+                        visited);
+    if (layout->thread_cframe)
+        cframes = follow(py, irl_py_word(py, thread + layout->thread_cframe),
+                         layout->cframe_previous, visited);
+    if (layout->minor == 10) {
+        // Each call has a C frame. The innermost may be in only one list yet, and the outermost
+        // record is the thread's own.
+        for (size_t left = IRL_MIN(frames.count + 1, cframes.count); left > 1; left--)
+            IRL_PUSH(
+                arena, into,
+                {cframes.at[cframes.count - left], frames.at[frames.count + 1 - left], thread});
         return;
     }
-    for (uint64_t innermost = at, previous; visit(python, at); at = previous) {
-        previous = word_at(python, at + layout->frame_previous);
-        if (is_on_c_stack(python, at)) {
-            IRL_PUSH(python->arena, &python->runs, {at, innermost});
-            innermost = previous;
+    IRL_EACH(cframe, &cframes)
+        IRL_PUSH(arena, into, {*cframe, irl_py_word(py, *cframe + layout->cframe_frame), thread});
+    for (size_t i = 0, innermost = 0; i < frames.count; i++)
+        if (is_on_c_stack(py, frames.at[i])) {
+            IRL_PUSH(arena, into, {frames.at[i], frames.at[innermost], thread});
+            innermost = i + 1;
         }
+}
+
+irl_addresses irl_py_interpreters(const struct irl_py *py)
+{
+    return follow(py, irl_py_word(py, py->cpython->runtime + py->layout->runtime_interpreters),
+                  py->layout->interpreter_next, &(size_t){0});
+}
+
+irl_py_runs irl_py_all_runs(const struct irl_py *py)
+{
+    irl_py_runs runs = {0};
+    size_t visited = 0;
+    irl_addresses interpreters = irl_py_interpreters(py);
+    IRL_EACH(interpreter, &interpreters) {
+        irl_addresses threads =
+            follow(py, irl_py_word(py, *interpreter + py->layout->interpreter_threads),
+                   py->layout->thread_next, &visited);
+        IRL_EACH(thread, &threads)
+            add_runs(py, *thread, &visited, &runs);
     }
+    return runs;
 }
 
-static void add_threads(struct irl_python *python, uint64_t runtime)
+bool irl_py_read_call(const struct irl_py *py, uint64_t frame, struct irl_py_call *ret)
 {
-    const struct irl_python_layout *layout = python->layout;
-    uint64_t first = layout->runtime_interpreters, next = layout->interpreter_next,
-             threads = layout->interpreter_threads;
-    if (layout->describes_itself) {
-        first = word_at(python, runtime + first);
-        next = word_at(python, runtime + next);
-        threads = word_at(python, runtime + threads);
-    }
-    for (uint64_t interpreter = word_at(python, runtime + first); visit(python, interpreter);
-         interpreter = word_at(python, interpreter + next))
-        for (uint64_t thread = word_at(python, interpreter + threads); visit(python, thread);
-             thread = word_at(python, thread + layout->thread_next))
-            add_thread(python, thread);
-}
-
-static void find_interpreter(struct irl_python *python, const struct irl_frame *frame)
-{
-    // A frame with debug info is named without its module's symbols, which may be many.
-    if (frame->has_debug && !strstr(frame->module->name, "python"))
-        return;
-    if (!irl_module_function(frame->module, "_PyEval_EvalFrameDefault"))
-        return;
-    struct irl_modules *modules = frame->stop->modules;
-    python->stop = frame->stop;
-    python->module = frame->module;
-    python->code_type = irl_modules_object(modules, "PyCode_Type");
-    python->budget = RECORD_LIMIT;
-    uint64_t version = word_at(python, irl_modules_object(modules, "Py_Version"));
-    for (size_t i = 0; i < IRL_COUNT(layouts); i++)
-        if (version >> 16 == (3 << 8 | layouts[i].minor))
-            python->layout = &layouts[i];
-    if (python->layout)
-        add_threads(python, irl_modules_object(modules, "_PyRuntime"));
-}
-
-static bool add_call(struct irl_python *python, uint64_t frame, irl_python_calls *into)
-{
-    const struct irl_python_layout *layout = python->layout;
-    uint64_t code = word_at(python, frame + layout->frame_code);
-    int32_t first_traceable;
-    if (word_at(python, code + OBJECT_TYPE) != python->code_type ||
-        !irl_read(python->stop, code + layout->code_first_traceable, &first_traceable,
-                  sizeof first_traceable))
+    const struct irl_py_layout *layout = py->layout;
+    ret->frame = frame;
+    if (!irl_py_read_code(py, reference_at(py, frame + layout->frame_code), &ret->code))
         return false;
-    int64_t offset =
-        (int64_t)(word_at(python, frame + layout->frame_instruction) - code - layout->code_start);
-    // Python's own tracebacks also leave out a call that has not begun, and its trampolines.
-    if (offset < (int64_t)first_traceable * CODE_UNIT &&
-        byte_at(python, frame + layout->frame_owner) != OWNED_BY_GENERATOR)
-        return true;
-    struct irl_python_call call = {.address = frame};
-    if (!irl_python_describe(python, code, IRL_MAX(offset, 0) / CODE_UNIT, &call))
-        return false;
-    IRL_PUSH(python->arena, into, call);
-    return true;
+    uint64_t instruction = frame + layout->frame_instruction;
+    if (layout->minor == 10)
+        ret->unit = irl_py_int32(py, instruction);
+    else
+        ret->unit = (int64_t)(irl_py_word(py, instruction) - ret->code.start) / PY_CODE_UNIT;
+    return ret->unit >= -1 && ret->unit <= ret->code.units;
 }
 
-static irl_python_calls calls_of(struct irl_python *python, const struct irl_python_run *run)
+int irl_py_call_line(const struct irl_py *py, const struct irl_py_call *call)
 {
-    const struct irl_python_layout *layout = python->layout;
-    irl_python_calls calls = {0};
-    for (uint64_t frame = run->innermost; visit(python, frame);
-         frame = word_at(python, frame + layout->frame_previous)) {
-        if (is_on_c_stack(python, frame))
+    irl_py_pieces pieces = irl_py_pieces_of(py, &call->code);
+    int line = call->code.first_line;
+    IRL_EACH(piece, &pieces)
+        if (piece->line && piece->first <= call->unit)
+            line = piece->line;
+    return line;
+}
+
+// Python's own tracebacks also leave out a call that has not begun, and its trampolines.
+static bool has_begun(const struct irl_py *py, const struct irl_py_call *call)
+{
+    return call->unit + 1 >= call->code.first_traceable ||
+           irl_py_byte(py, call->frame + py->layout->frame_owner) == OWNED_BY_GENERATOR;
+}
+
+irl_py_calls irl_py_calls_of(const struct irl_py *py, const struct irl_py_run *run)
+{
+    const struct irl_py_layout *layout = py->layout;
+    irl_py_calls calls = {0};
+    size_t visited = 0;
+    for (uint64_t frame = run->innermost; visit(&visited, frame);
+         frame = irl_py_word(py, frame + layout->frame_previous)) {
+        struct irl_py_call call;
+        if (is_on_c_stack(py, frame))
             return calls;
-        if (!add_call(python, frame, &calls))
+        if (!irl_py_read_call(py, frame, &call))
             break;
-        if (layout->frame_is_entry && byte_at(python, frame + layout->frame_is_entry))
+        if (has_begun(py, &call))
+            IRL_PUSH(&py->stop->arena, &calls, call);
+        if (layout->minor == 10 ||
+            (layout->frame_is_entry && irl_py_byte(py, frame + layout->frame_is_entry)))
             return calls;
     }
-    return (irl_python_calls){0};
+    return (irl_py_calls){0};
 }
 
-irl_python_calls irl_python_calls_in(struct irl_python *python, const struct irl_frame *frame)
+enum { KIND_HIDDEN = 0x10, KIND_CELL = 0x40, KIND_FREE = 0x80 };
+
+// An argument that a closure uses has two places in 3.10, and only the second counts.
+static void add_variable(const struct irl_py *py, uint64_t slot, uint64_t name, uint8_t kind,
+                         irl_py_variables *into)
 {
-    if (!frame->module || frame->depth || frame->is_tail_call)
-        return (irl_python_calls){0};
-    if (!python->module)
-        find_interpreter(python, frame);
-    uint64_t sp = irl_frame_registers(frame)->values[irl_arch.sp];
-    IRL_EACH(run, &python->runs)
-        if (frame->module == python->module && run->anchor >= sp && run->anchor < frame->cfa)
-            return calls_of(python, run);
-    return (irl_python_calls){0};
+    struct irl_py_variable variable = {irl_py_text(py, name), reference_at(py, slot),
+                                       kind & KIND_HIDDEN};
+    if (kind & (KIND_CELL | KIND_FREE) && irl_py_is(py, variable.object, PY_CELL))
+        variable.object = irl_py_word(py, variable.object + PY_OBJECT_BODY);
+    IRL_EACH(earlier, into)
+        if (!earlier->object && irl_equal(earlier->name, variable.name)) {
+            *earlier = variable;
+            return;
+        }
+    if (variable.name)
+        IRL_PUSH(&py->stop->arena, into, variable);
+}
+
+irl_py_variables irl_py_variables_of(const struct irl_py *py, const struct irl_py_call *call)
+{
+    enum { OLD_FREE_NAMES = 80, OLD_CELL_NAMES = 88 };
+    const struct irl_py_layout *layout = py->layout;
+    uint64_t code = call->code.address, slot = call->frame + layout->frame_variables;
+    irl_py_variables variables = {0};
+    irl_addresses names = irl_py_tuple(py, irl_py_word(py, code + layout->code_variable_names));
+    uint64_t kinds = irl_py_word(py, code + layout->code_variable_kinds) + PY_BYTES_DATA;
+    for (size_t i = 0; i < names.count; i++, slot += PY_WORD)
+        add_variable(py, slot, names.at[i], layout->minor > 10 ? irl_py_byte(py, kinds + i) : 0,
+                     &variables);
+    static const unsigned old_lists[] = {OLD_CELL_NAMES, OLD_FREE_NAMES};
+    for (size_t list = 0; layout->minor == 10 && list < IRL_COUNT(old_lists); list++) {
+        names = irl_py_tuple(py, irl_py_word(py, code + old_lists[list]));
+        for (size_t i = 0; i < names.count; i++, slot += PY_WORD)
+            add_variable(py, slot, names.at[i], KIND_CELL, &variables);
+    }
+    return variables;
 }

@@ -1,93 +1,140 @@
-// CPython's code objects: their names, and their tables of lines.
-#include "layout.h"
+// Code objects, and their tables of lines.
+#include "code.h"
 
-enum { TEXT_LIMIT = 4096, TABLE_LIMIT = 1 << 24, OBJECT_SIZE = 16, BYTES_DATA = 32 };
-enum { UNICODE_STATE = 32, STATE_COMPACT = 1 << 5, STATE_ASCII = 1 << 6 };
+enum { UNIT_LIMIT = 1 << 24, TABLE_LIMIT = 1 << 26 };
+enum { FLAG_FUNCTION = 0x1, FLAGS_OF_GENERATORS = 0x20 | 0x80 | 0x200 };
 
-// The forms of an entry in a table of lines. Those below the first stay on the same line.
-enum { ONE_LINE = 10, NO_COLUMNS = 13, NO_LINE = 15, ENTRY_START = 0x80 };
-
-static void add_character(struct irl_buf *text, uint32_t character)
+bool irl_py_read_code(const struct irl_py *py, uint64_t address, struct irl_py_code *ret)
 {
-    if (character >= 0xdc80 && character <= 0xdcff) // stands for a byte of a path that is no UTF-8
-        irl_buf_putc(text, (char)character);
-    else
-        irl_buf_add_codepoint(text, character);
+    const struct irl_py_layout *layout = py->layout;
+    if (!irl_py_is(py, address, PY_CODE))
+        return false;
+    int32_t flags = irl_py_int32(py, address + layout->code_flags);
+    *ret = (struct irl_py_code){.address = address,
+                                .name = irl_py_word(py, address + layout->code_name),
+                                .file = irl_py_word(py, address + layout->code_file),
+                                .first_line = irl_py_int32(py, address + layout->code_first_line),
+                                .is_function = flags & FLAG_FUNCTION,
+                                .is_generator = flags & FLAGS_OF_GENERATORS};
+    uint64_t units;
+    if (layout->minor == 10) { // its bytecode is an object of its own
+        uint64_t bytes = irl_py_word(py, address + layout->code_start);
+        ret->start = bytes + PY_BYTES_DATA;
+        units = irl_py_word(py, bytes + PY_OBJECT_BODY) / PY_CODE_UNIT;
+    } else {
+        ret->start = address + layout->code_start;
+        units = irl_py_word(py, address + PY_OBJECT_BODY);
+        ret->first_traceable = irl_py_int32(py, address + layout->code_first_traceable) + 1;
+    }
+    ret->units = (uint32_t)units;
+    return units <= UNIT_LIMIT && irl_py_extends(py, ret->file, PY_STR);
 }
 
-// The `str` that `slot` points to, as UTF-8; NULL if there is none.
-static const char *read_text(const struct irl_python *python, uint64_t slot)
+struct table_reader {
+    const struct irl_py *py;
+    const struct irl_py_code *code;
+    const uint8_t *at, *end;
+    int64_t line;
+    irl_py_pieces pieces;
+};
+
+static void add_entry(struct table_reader *reader, uint32_t units, bool has_line,
+                      uint64_t signature)
 {
-    struct irl_stop *stop = python->stop;
-    uint64_t object, length;
-    uint8_t state;
-    if (!irl_read_word(stop, slot, &object) ||
-        !irl_read_word(stop, object + OBJECT_SIZE, &length) || length > TEXT_LIMIT ||
-        !irl_read(stop, object + UNICODE_STATE, &state, sizeof state) || !(state & STATE_COMPACT))
-        return NULL;
-    unsigned width = state >> 2 & 7;
-    if (width != 1 && width != 2 && width != 4)
-        return NULL;
-    uint64_t start =
-        object + (state & STATE_ASCII ? python->layout->ascii_text : python->layout->unicode_text);
-    IRL_AUTO_BUF text = {0};
-    for (uint64_t i = 0; i < length; i++) {
-        uint32_t character = 0;
-        if (!irl_read(stop, start + i * width, &character, width))
-            return NULL;
-        add_character(&text, character);
-    }
-    return irl_arena_strdup(python->arena, irl_buf_text(&text));
+    irl_py_pieces *pieces = &reader->pieces;
+    struct irl_py_piece *last = pieces->count ? &pieces->at[pieces->count - 1] : NULL;
+    uint32_t first = last ? last->end : 0;
+    int line = has_line && reader->line > 0 && reader->line <= INT32_MAX ? (int)reader->line : 0;
+    // What sets the frame up has the line of `def`, which may have a statement too.
+    if (last && last->line == line && first != reader->code->first_traceable)
+        last->end += units;
+    else if (units)
+        IRL_PUSH(&reader->py->stop->arena, pieces, {first, first + units, line, signature});
 }
 
-// Six bits to a byte, lowest first; the lowest of all is the sign.
-static int64_t read_signed(const uint8_t *at, const uint8_t *end)
+// 3.10 has pairs: a count of bytes, and a change of line.
+static void read_pairs(struct table_reader *reader)
 {
-    int64_t bits = 0;
-    for (unsigned shift = 0; at < end && shift < 32; shift += 6) {
-        bits |= (int64_t)(*at & 0x3f) << shift;
-        if (!(*at++ & 0x40))
-            break;
+    for (uint64_t offset = 0; reader->at + 1 < reader->end; reader->at += 2) {
+        int change = (int8_t)reader->at[1];
+        if (change != INT8_MIN)
+            reader->line += change;
+        add_entry(reader, reader->at[0] / PY_CODE_UNIT, change != INT8_MIN,
+                  irl_py_byte(reader->py, reader->code->start + offset));
+        offset += reader->at[0];
     }
+}
+
+static unsigned read_byte(struct table_reader *reader)
+{
+    return reader->at < reader->end ? *reader->at++ : 0;
+}
+
+// Six bits to a byte, lowest first.
+static uint64_t read_varint(struct table_reader *reader)
+{
+    enum { MORE = 0x40 };
+    uint64_t bits = 0;
+    for (unsigned shift = 0, byte = MORE; byte & MORE && shift < 32; shift += 6) {
+        byte = read_byte(reader);
+        bits |= (uint64_t)(byte & (MORE - 1)) << shift;
+    }
+    return bits;
+}
+
+static int64_t read_signed(struct table_reader *reader)
+{
+    int64_t bits = (int64_t)read_varint(reader);
     return bits & 1 ? -(bits >> 1) : bits >> 1;
 }
 
-// An instruction that has no line of its own gets that of the one before it. 0 past the end.
-static int line_of(const uint8_t *at, const uint8_t *end, int64_t line, uint64_t unit)
+// From 3.11, an entry has a form, a length, a change of line, and a span of the source.
+static void read_location(struct table_reader *reader)
 {
-    for (uint64_t covered = 0; at < end; at++) {
-        if (!(*at & ENTRY_START))
-            continue;
-        unsigned form = *at >> 3 & 15;
-        if (form >= ONE_LINE && form != NO_LINE)
-            line += form < NO_COLUMNS ? form - ONE_LINE : read_signed(at + 1, end);
-        covered += (*at & 7) + 1;
-        if (unit < covered)
-            return line > 0 && line <= INT32_MAX ? (int)line : 0;
+    enum { ONE_LINE = 10, NO_COLUMNS = 13, LONG = 14, NO_LINE = 15 };
+    unsigned head = read_byte(reader), form = head >> 3 & 15;
+    struct {
+        uint64_t more_lines, column, end_column;
+    } span = {0};
+    if (form < ONE_LINE) {
+        unsigned columns = read_byte(reader);
+        span.column = form << 3 | columns >> 4;
+        span.end_column = span.column + (columns & 15);
+    } else if (form < NO_COLUMNS) {
+        reader->line += form - ONE_LINE;
+        span.column = read_byte(reader);
+        span.end_column = read_byte(reader);
+    } else if (form != NO_LINE) {
+        reader->line += read_signed(reader);
     }
-    return 0;
+    if (form == LONG) {
+        span.more_lines = read_varint(reader);
+        span.column = read_varint(reader) - 1;
+        span.end_column = read_varint(reader) - 1;
+    }
+    add_entry(reader, (head & 7) + 1, form != NO_LINE, irl_hash(0, &span, sizeof span));
 }
 
-static int read_line(const struct irl_python *python, uint64_t code, uint64_t unit)
+irl_py_pieces irl_py_pieces_of(const struct irl_py *py, const struct irl_py_code *code)
 {
-    struct irl_stop *stop = python->stop;
-    uint64_t object, size;
-    int32_t first;
-    if (!irl_read(stop, code + python->layout->code_first_line, &first, sizeof first) ||
-        !irl_read_word(stop, code + python->layout->code_lines, &object) ||
-        !irl_read_word(stop, object + OBJECT_SIZE, &size) || size > TABLE_LIMIT)
-        return 0;
-    IRL_AUTO_FREE uint8_t *table = irl_alloc(size + 1);
-    return irl_read(stop, object + BYTES_DATA, table, size)
-               ? line_of(table, table + size, first, unit)
-               : 0;
+    uint64_t table = irl_py_word(py, code->address + py->layout->code_lines);
+    uint64_t size = irl_py_word(py, table + PY_OBJECT_BODY);
+    if (!irl_py_is(py, table, PY_BYTES) || size > TABLE_LIMIT)
+        return (irl_py_pieces){0};
+    IRL_AUTO_FREE uint8_t *bytes = irl_alloc(size + 1);
+    struct table_reader reader = {py, code, bytes, bytes + size, code->first_line};
+    if (!irl_read(py->stop, table + PY_BYTES_DATA, bytes, size))
+        return (irl_py_pieces){0};
+    if (py->layout->minor == 10)
+        read_pairs(&reader);
+    else
+        while (reader.at < reader.end)
+            read_location(&reader);
+    return reader.pieces;
 }
 
-bool irl_python_describe(const struct irl_python *python, uint64_t code, uint64_t unit,
-                         struct irl_python_call *call)
+const struct irl_py_piece *irl_py_piece_at(const irl_py_pieces *pieces, int64_t unit)
 {
-    call->name = read_text(python, code + python->layout->code_name);
-    call->source.file = read_text(python, code + python->layout->code_file);
-    call->source.line = read_line(python, code, unit);
-    return call->name && call->source.file;
+    size_t rank = unit < 0 ? 0 : IRL_RANK(pieces, first, (uint64_t)unit);
+    return rank && unit < pieces->at[rank - 1].end ? &pieces->at[rank - 1] : NULL;
 }
