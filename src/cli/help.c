@@ -14,7 +14,7 @@
     "  -e, --expr EXPR   take this and not the locals; may be repeated\n"
 
 #define RUNNING_OPTIONS                                                                            \
-    "      --engine E    what runs the program: auto, native, gdb or lldb\n"                  \
+    "      --engine E    what runs the program: auto, native, gdb or lldb\n"                       \
     "      --views FILE  read a view file, besides .irlens/views.json; may be repeated\n"
 
 #define COMMON_OPTIONS                                                                             \

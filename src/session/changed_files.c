@@ -4,7 +4,8 @@
 const char *irl_session_watch_files(struct irl_session *session)
 {
     struct irl_modules *modules = session->target ? session->target->modules : NULL;
-    if (!modules || !irl_modules_check_files(modules))
+    if (!modules || !irl_session_is_due(session, &session->next_files_check) ||
+        !irl_modules_check_files(modules))
         return NULL;
     if (session->stop)
         irl_stop_forget(session->stop);

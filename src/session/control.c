@@ -41,6 +41,8 @@ static void show_stop(struct irl_session *session, const char *reason)
     }
     if (!session->launch.engine.remote) // the user may have deleted the loader's breakpoint
         irl_stop_list_modules(session->stop);
+    session->next_files_check = 0;
+    irl_session_watch_files(session);
     irl_stack_frame(session->stop, session->halt.thread, 0); // which reads its debug info
     irl_session_hand_over_if_unreadable(session);
     session->halt.reason = reason;

@@ -115,6 +115,7 @@ struct irl_session {
     struct irl_engine *engine;
     const struct irl_engine_ops *known_ops; // the engine's, until a hand-over has been noticed
     bool has_asked_for_debugger;
+    uint64_t next_files_check, next_views_check; // see irl_session_is_due()
     struct irl_target *target;
     struct irl_views *views;
     uint64_t views_stamp;    // of the view files when they were read; 0 before
@@ -186,6 +187,17 @@ const char *irl_source_spelling(struct irl_session *session, struct irl_arena *a
                                 const char *local);
 /** Adds to the source map if units of @p module name the files near @p local by another path. */
 bool irl_source_learn(struct irl_session *session, struct irl_module *module, const char *local);
+
+/** Whether to look at files again. While the program runs, not at each of its hidden stops. */
+static inline bool irl_session_is_due(const struct irl_session *session, uint64_t *next_check)
+{
+    enum { PERIOD_MS = 50 };
+    uint64_t now = irl_now_ms();
+    if (session->state == IRL_SESSION_RUNNING && now < *next_check)
+        return false;
+    *next_check = now + PERIOD_MS;
+    return true;
+}
 
 // ---- hold.c ----
 

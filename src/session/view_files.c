@@ -56,7 +56,8 @@ static bool is_being_saved(const irl_strings *paths)
 
 void irl_session_watch_views(struct irl_session *session)
 {
-    if (!session->views)
+    if (!session->views ||
+        (session->views_stamp && !irl_session_is_due(session, &session->next_views_check)))
         return;
     IRL_AUTO_ARENA arena = {0};
     irl_strings paths = irl_view_files(&arena, &session->launch.views, session->launch.cwd);

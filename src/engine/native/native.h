@@ -11,6 +11,8 @@
 
 #include <signal.h>
 
+enum { IRL_SYSTEM_CALL_STOP = SIGTRAP | 0x80 }; // in place of a signal
+
 /** A site's share in a trap. */
 struct irl_trap_site {
     int id, line;     // line: for a site on a line, the one that is shown; else 0
@@ -125,7 +127,9 @@ struct irl_native {
     struct irl_native_thread *current; // whose stop the session has, or NULL
     int current_line;                  // of the site that it has hit, or 0
     bool holds_all;
-    bool owes_stop; // a call has ended `current`
+    bool has_released;                     // a thread, since it last lingered
+    unsigned linger_skips, linger_backoff; // see irl_native_linger()
+    bool owes_stop;                        // a call has ended `current`
 
     IRL_VEC(struct irl_native_site *) sites;
     int last_site_id;
@@ -211,6 +215,8 @@ void irl_native_execute(struct irl_native *native, struct irl_native_thread *thr
 int irl_native_prepare_signal(const struct irl_native *native, struct irl_native_thread *thread);
 /** Lets each thread go on that has no report, and that nothing holds. */
 void irl_native_run_threads(struct irl_native *native);
+/** Reaps. If a thread has just been let go, it stays awake for a moment for that to stop again. */
+void irl_native_linger(struct irl_native *native);
 /** Waits a moment for a thread to stop. */
 void irl_native_wait(struct irl_native *native);
 /** False if it has ended, or is in a wait that nothing interrupts. */

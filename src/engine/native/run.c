@@ -5,8 +5,9 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <uv.h>
 
-enum { STOP_TIMEOUT_MS = 3000, POLL_MS = 20, SYSCALL_STOP = SIGTRAP | 0x80 };
+enum { STOP_TIMEOUT_MS = 3000, POLL_MS = 20, LINGER_NS = 150000, BACKOFF_LIMIT = 255 };
 // Around the stack pointer: what is taken for the thread's own frame.
 enum { FRAME_BELOW = 128, FRAME_ABOVE = 4096 };
 
@@ -141,7 +142,7 @@ static void displace(struct irl_native *native, struct irl_native_thread *thread
     thread->state_changed = true;
     if (!run_in_scratch(native, thread, &displaced, instruction->flow, &status))
         return;
-    bool in_kernel = WSTOPSIG(status) == SYSCALL_STOP;
+    bool in_kernel = WSTOPSIG(status) == IRL_SYSTEM_CALL_STOP;
     thread->stop = in_kernel ? IRL_STOPPED_IN_KERNEL : IRL_STOPPED_FOR_SIGNAL;
     if (!irl_thread_state(thread))
         return;
@@ -214,7 +215,9 @@ static void run(struct irl_native *native, struct irl_native_thread *thread)
     // With nobody to resume it, a stopped job waits for SIGCONT, as it does with no debugger.
     bool waits = thread->stop == IRL_STOPPED_BY_JOB_CONTROL && !thread->in_call &&
                  (native->config->unattended || thread->is_guest);
-    int request = thread->steps_once ? PTRACE_SINGLESTEP : PTRACE_CONT;
+    int request = thread->is_guest ? PTRACE_SYSCALL : PTRACE_CONT;
+    if (thread->steps_once)
+        request = PTRACE_SINGLESTEP;
     irl_thread_release(thread, waits ? PTRACE_LISTEN : request,
                        irl_native_prepare_signal(native, thread));
 }
@@ -229,16 +232,41 @@ void irl_native_run_threads(struct irl_native *native)
             continue;
         uint64_t statuses = native->statuses;
         run(native, thread);
+        native->has_released = true;
         if (native->statuses != statuses) // others have stopped meanwhile
             irl_loop_skip_wait(native->loop);
     }
+}
+
+// Hidden stops come in quick succession, and waking an idle core costs more than one of them. On a
+// busy machine the thread may be waiting for this very core, so each miss halves the tries.
+void irl_native_linger(struct irl_native *native)
+{
+    uint64_t statuses = native->statuses;
+    bool has_released = native->has_released;
+    native->has_released = false;
+    irl_native_reap(native);
+    if (!has_released || native->statuses != statuses)
+        return;
+    if (native->linger_skips) {
+        native->linger_skips--;
+        return;
+    }
+    for (uint64_t until = uv_hrtime() + LINGER_NS;
+         native->statuses == statuses && uv_hrtime() < until;)
+        irl_native_reap(native);
+    if (native->statuses == statuses)
+        native->linger_skips = native->linger_backoff =
+            IRL_MIN(2 * native->linger_backoff + 1, BACKOFF_LIMIT);
+    else
+        native->linger_backoff /= 2;
 }
 
 void irl_native_wait(struct irl_native *native)
 {
     uint64_t ticket = irl_loop_ticket(native->loop), statuses = native->statuses;
     irl_native_run_threads(native);
-    irl_native_reap(native);
+    irl_native_linger(native);
     if (native->statuses != statuses)
         return;
     irl_loop_wait(native->loop, ticket, POLL_MS);

@@ -115,7 +115,10 @@ void irl_native_poll(struct irl_engine *engine)
         return;
     if (native->owes_stop)
         stop_in_survivor(native);
-    irl_native_reap(native);
+    if (native->current || next_to_report(native))
+        irl_native_reap(native);
+    else
+        irl_native_linger(native);
     take_reports(native);
     irl_native_run_threads(native);
     if (!native->current && next_to_report(native))

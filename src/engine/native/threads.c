@@ -1,8 +1,10 @@
 // The threads, and what the kernel tells of them: traps, signals, new threads, forks, execs, exits.
 #include "native.h"
 
+#include <limits.h>
 #include <linux/kcmp.h>
 #include <sys/ptrace.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -234,6 +236,25 @@ static void on_birth(struct irl_native *native, struct irl_native_thread *parent
     ptrace(PTRACE_DETACH, id, NULL, NULL);
 }
 
+// An executable such as sudo does not get its privileges while it is traced.
+static void on_guest_system_call(struct irl_native *native, struct irl_native_thread *guest)
+{
+    guest->stop = IRL_STOPPED_IN_KERNEL;
+    const struct irl_thread_state *state = irl_thread_state(guest);
+    char name[PATH_MAX] = "";
+    struct stat file;
+    if (!state || state->system_call != SYS_execve)
+        return;
+    irl_native_read(native, state->registers.values[irl_arch.arguments[0]], sizeof name - 1,
+                    (uint8_t *)name);
+    IRL_AUTO_FREE char *path =
+        irl_format("/proc/%d/%s/%s", guest->kernel_id, name[0] == '/' ? "root" : "cwd", name);
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || !(file.st_mode & (S_ISUID | S_ISGID)))
+        return;
+    irl_thread_release(guest, PTRACE_DETACH, 0);
+    end_thread(native, guest);
+}
+
 // Whichever thread made the call has taken the process's id, and the others are gone.
 static void on_exec(struct irl_native *native)
 {
@@ -307,6 +328,8 @@ void irl_native_take_status(struct irl_native *native, pid_t id, int status)
         on_interrupt(thread, WSTOPSIG(status));
     } else if (event) {
         on_birth(native, thread, event);
+    } else if (WSTOPSIG(status) == IRL_SYSTEM_CALL_STOP) {
+        on_guest_system_call(native, thread);
     } else {
         on_signal(native, thread);
     }
