@@ -34,6 +34,9 @@ struct irl_hook {
     void (*enter)(struct irl_session *, struct irl_hooked_call *call);
     /** For awaited calls, in the caller. Not called if an exception ends the call. */
     void (*leave)(struct irl_session *, struct irl_hooked_call *call, uint64_t result);
+    /** `enter` needs only the arguments, and begins a pass. While nobody asks for passes, it may be
+     * called later, and only for the calls that last until the program stops. */
+    bool may_be_late;
 };
 
 #define IRL_HOOKS(...) ((const struct irl_hook *const[]){__VA_ARGS__, NULL})

@@ -39,6 +39,7 @@ struct irl_decoded {
     uint64_t address, target; // target: of a direct jump or call, or 0
     unsigned size;
     enum irl_flow flow;
+    bool uses_pc; // to find its data
     uint8_t bytes[IRL_SCRATCH_BYTES];
 };
 
@@ -59,6 +60,14 @@ struct irl_memory {
 };
 
 struct irl_emulated;
+
+enum { IRL_RECORD_SLOTS = 8192 };
+
+/** What a program stores of a call, at its first instruction. */
+struct irl_call_record {
+    uint64_t sp, arguments[6];
+    uint64_t sum; // of those and the return address, since two threads may write at once
+};
 
 /** A function that is given a thread fails if that has been killed. */
 struct irl_tracing {
@@ -93,6 +102,13 @@ struct irl_tracing {
     enum irl_outcome (*return_from)(const struct irl_decoded *instruction,
                                     const struct irl_displaced *displaced,
                                     struct irl_registers *registers, struct irl_memory *memory);
+
+    /** Adds code that fills in the record_slot() of @p table, and leaves the arguments alone. */
+    void (*add_recording)(struct irl_buf *code, uint64_t table);
+    size_t (*record_slot)(uint64_t sp);
+    /** Adds `jump_size` bytes, of which a thread runs all or none. */
+    void (*add_jump)(struct irl_buf *code, uint64_t target);
+    size_t jump_size;
 };
 
 extern const struct irl_tracing irl_tracing;

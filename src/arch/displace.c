@@ -49,6 +49,7 @@ bool irl_x86_decode(const uint8_t *code, size_t size, uint64_t address, struct i
     if (!decode_whole(code, size, &whole))
         return false;
     *ret = (struct irl_decoded){address, .size = whole.is.length, .flow = flow_of(&whole.is)};
+    ret->uses_pc = whole.is.attributes & ZYDIS_ATTRIB_IS_RELATIVE;
     if (whole.is.raw.imm[0].is_relative)
         ret->target = address + ret->size + whole.is.raw.imm[0].value.s;
     memcpy(ret->bytes, code, ret->size);

@@ -13,3 +13,8 @@ void irl_x86_displace(const struct irl_decoded *instruction, uint64_t scratch,
 enum irl_outcome irl_x86_return_from(const struct irl_decoded *instruction,
                                      const struct irl_displaced *displaced,
                                      struct irl_registers *registers, struct irl_memory *memory);
+
+enum { IRL_X86_JUMP_SIZE = 14 };
+void irl_x86_add_recording(struct irl_buf *code, uint64_t table);
+size_t irl_x86_record_slot(uint64_t sp);
+void irl_x86_add_jump(struct irl_buf *code, uint64_t target);

@@ -155,6 +155,10 @@ const struct irl_tracing irl_tracing = {
     .emulate = irl_x86_emulate,
     .displace = irl_x86_displace,
     .return_from = irl_x86_return_from,
+    .add_recording = irl_x86_add_recording,
+    .record_slot = irl_x86_record_slot,
+    .add_jump = irl_x86_add_jump,
+    .jump_size = IRL_X86_JUMP_SIZE,
 };
 
 bool irl_arch_get_registers(pid_t thread, struct irl_registers *ret)

@@ -184,6 +184,24 @@ static bool was_hit(const struct irl_event *event, int site)
     return false;
 }
 
+// A stop that holds only another thread has not disturbed the step.
+static void go_on_with_step(struct irl_session *session, const struct irl_event *event)
+{
+    enum irl_resume how = IRL_RESUME_CONTINUE;
+    bool is_aside = session->engine->others_run && event->thread != session->step.thread;
+    if (!is_aside && !irl_step_advance(session, event, &how))
+        show_stop(session, "step");
+    else
+        go_on(session, how, how == IRL_RESUME_CONTINUE ? event->thread : session->step.thread);
+}
+
+static void go_on_unseen(struct irl_session *session, const struct irl_event *event,
+                         bool has_begun_unasked_pass)
+{
+    irl_recording_consider(session, event, has_begun_unasked_pass);
+    go_on(session, IRL_RESUME_CONTINUE, event->thread);
+}
+
 void irl_session_on_stop(struct irl_session *session, const struct irl_event *event)
 {
     bool unexplained = event->cause == IRL_CAUSE_OTHER || event->cause == IRL_CAUSE_FAILURE;
@@ -194,6 +212,8 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         irl_session_abort(session, error);
         return;
     }
+    irl_recording_replay(session);
+    uint64_t unasked_passes = session->unasked_passes;
     bool ours = event->cause == IRL_CAUSE_SIGNAL && session->interrupts &&
                 (event->signal == SIGSTOP || (event->signal == SIGINT && !session->engine->local));
     bool at_entry = was_hit(event, session->entry_site),
@@ -211,7 +231,6 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
     irl_passes_resume(session); // in case an engine command did
     irl_hooks_trigger(session, event);
     irl_breakpoints_trigger(session, event);
-    enum irl_resume how = IRL_RESUME_CONTINUE;
     if (event->cause == IRL_CAUSE_FAILURE)
         show_failure(session, event->text);
     else if (session->halt.reason)
@@ -226,11 +245,10 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         show_engines_reason(session, event->text);
     else if (event->cause == IRL_CAUSE_BREAKPOINT && !known)
         show_stop(session, "breakpoint"); // one that was set by an engine command
-    else if (session->engine->others_run && event->thread != session->step.thread)
-        go_on(session, IRL_RESUME_CONTINUE, event->thread); // any step has not been disturbed
-    else if (session->step.active ? !irl_step_advance(session, event, &how)
-                                  : session->users_move && event->cause == IRL_CAUSE_STEP)
+    else if (session->step.active)
+        go_on_with_step(session, event);
+    else if (session->users_move && event->cause == IRL_CAUSE_STEP)
         show_stop(session, "step");
     else
-        go_on(session, how, how == IRL_RESUME_CONTINUE ? event->thread : session->step.thread);
+        go_on_unseen(session, event, session->unasked_passes != unasked_passes);
 }

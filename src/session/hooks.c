@@ -42,6 +42,8 @@ void irl_hooks_sync(struct irl_session *session)
 {
     struct irl_hooks *hooks = &session->hooks;
     IRL_AUTO_ARENA arena = {0};
+    if (hooks->recorded_site) // a breakpoint may need its calls as they begin
+        irl_error_destroy(irl_session_hold(session));
     hook_list wanted = wanted_hooks(session, &arena);
     for (size_t i = hooks->sites.count; i-- > 0;) {
         const struct irl_hook_site *site = &hooks->sites.at[i];

@@ -43,6 +43,14 @@ void irl_calls_end_thread(struct irl_session *session, int thread);
 /** @param hook NULL for all. */
 void irl_calls_forget(struct irl_session *session, const struct irl_hook *hook);
 
+// ---- recording.c ----
+
+/** At the end of a hidden stop. */
+void irl_recording_consider(struct irl_session *session, const struct irl_event *event,
+                            bool has_begun_unasked_pass);
+/** At the start of any stop. */
+void irl_recording_replay(struct irl_session *session);
+
 // ---- hooks.c ----
 
 /** Whether a library that is yet to be loaded may need a hook. */

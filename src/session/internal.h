@@ -65,6 +65,9 @@ struct irl_hooks {
     unsigned generation;                     // of the modules at the last sync
     pid_t pid;                               // of the process then
     bool are_stale;                          // what is wanted may have changed since
+    int recorded_site;                       // see recording.c; or 0
+    unsigned unasked_stops;                  // in a row
+    bool is_replaying, has_recorded;
     IRL_VEC(struct irl_kept_state {
         const struct irl_hook_state *kind;
         void *state;

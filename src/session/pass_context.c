@@ -89,6 +89,8 @@ struct irl_ir_context irl_pass_context(void *arg, const struct irl_frame *frame,
     if (frame->thread == session->stop->thread)
         context.object = session->halt.object;
     const char *why = why_missed(&session->launch);
+    if (!why && session->hooks.has_recorded)
+        why = "the record of its start has been overwritten";
     if (!context.pass && context.has_passes && why && may_be_in_pass(session, frame))
         context.unknown = why;
     return context;

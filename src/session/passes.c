@@ -102,6 +102,10 @@ void irl_pass_begin(struct irl_session *session, const struct irl_hooked_call *c
     struct irl_hooked_call *kept = irl_call_keep(session, call);
     kept->pass = running;
     kept->awaited = false;
+    if (session->hooks.is_replaying) {
+        running->phase = IRL_PASS_DURING;
+        return;
+    }
     make_current(session, running);
     count_cost(session);
     tell(session, IRL_PASS_BEGINS, running);

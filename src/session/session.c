@@ -96,6 +96,8 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
 
 void irl_session_observe(struct irl_session *session, struct irl_observer *observer)
 {
+    if (session->hooks.recorded_site) // it must hear of the next pass
+        irl_error_destroy(irl_session_hold(session));
     irl_history_observe(session->history, observer);
     session->hooks.are_stale = true;
 }

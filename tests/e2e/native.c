@@ -167,3 +167,43 @@ Test(native, breaks_in_the_function_that_a_resolver_picks)
     while (!irl_equal(json_string_at(dap_frames(dap), "1.name"), "main"));
     expect_match("the argument", dap_value(dap, "(char *)$rsi"), "*\"crowd\"");
 }
+
+// After the first hundred, the program records its passes with no stop. Each of the two functions
+// of MLIR's is reached only late, and in one pass.
+Test(native, knows_the_pass_after_many_that_nobody_asked_for)
+{
+    IRL_AUTO_BUF input = {0};
+    for (int i = 0; i < 600; i++) {
+        irl_buf_printf(&input, "func.func @f%d(%%a: i32) -> i32 {\n", i);
+        if (i == 300)
+            irl_buf_puts(&input, "%r = arith.xori %a, %a : i32\n");
+        else if (i == 599)
+            irl_buf_puts(&input, "%r = arith.shli %a, %a : i32\n");
+        else
+            irl_buf_puts(&input, "%r = arith.addi %a, %a : i32\n");
+        irl_buf_puts(&input, "return %r : i32 }\n");
+    }
+    const char *file = write_file(FORMAT("%s/many.mlir", temp_dir()), input.data);
+    static const char pipeline[] = "--pass-pipeline=builtin.module(func.func(cse,canonicalize))";
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "native", mlir_opt(), "{'args': ['%s', '%s']}", pipeline, file);
+    dap_ask(dap, "setFunctionBreakpoints",
+            "{'breakpoints': [{'name': 'mlir::arith::XOrIOp::fold'}]}");
+    dap_configured(dap);
+    dap_stopped(dap);
+    expect_match("the pass", dap_value(dap, "$pass"), "*canonicalize*");
+    expect_match("its op", dap_value(dap, "$op"), "*@f300*");
+    dap_ask(dap, "setFunctionBreakpoints",
+            "{'breakpoints': [{'name': 'mlir::arith::ShLIOp::fold'}]}");
+    dap_step(dap, "continue");
+    expect_match("a later op", dap_value(dap, "$op"), "*@f599*");
+    dap_ask(dap, "setFunctionBreakpoints",
+            "{'breakpoints': [{'name': 'after-pass:canonicalize', 'condition': '$op.sym_name == "
+            "\\'f599\\''}]}");
+    expect_match("its end", json_string_at(dap_step(dap, "continue"), "description"),
+                 "after pass*@f599*");
+    dap_ask(dap, "setFunctionBreakpoints", "{'breakpoints': []}");
+    dap_resume(dap, "continue");
+    expect_int("status", dap_exited(dap), 0);
+    expect_lines("output", dap_output(dap, "stdout"), RUN(mlir_opt(), pipeline, file).out);
+}

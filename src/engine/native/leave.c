@@ -29,6 +29,7 @@ static void detach_thread(struct irl_native *native, struct irl_native_thread *t
 void irl_native_detach(struct irl_native *native)
 {
     irl_native_stop_all(native);
+    irl_native_end_recording(native);
     irl_traps_lift_all(native, native->engine.pid);
     for (size_t i = 0; i < native->threads.count; i++) {
         struct irl_native_thread *thread = native->threads.at[i];

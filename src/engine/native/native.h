@@ -60,7 +60,8 @@ struct irl_native_thread {
         IRL_STOPPED_BY_JOB_CONTROL,
         IRL_STOPPED_BY_TRACER,
     } stop;
-    bool steps_once; // it runs for one instruction
+    uint64_t interrupted_at; // its pc when it last got a signal, until it next meets a trap
+    bool steps_once;         // it runs for one instruction
     struct irl_thread_news news;
     struct irl_thread_state state;
     bool has_state, state_changed;
@@ -108,6 +109,14 @@ struct irl_native_step {
     unsigned stub_moves;
 };
 
+struct irl_recorder {
+    uint64_t code, table; // in the program, once they have been mapped
+    uint64_t function;    // 0 while none is being recorded
+    size_t size;          // of its first instructions, which are at `moved_at` too
+    uint64_t moved_at;
+    uint8_t original[2 * IRL_SCRATCH_BYTES];
+};
+
 struct irl_native {
     struct irl_engine engine;
     struct irl_loop *loop;
@@ -140,6 +149,7 @@ struct irl_native {
     struct irl_native_watch watchers[IRL_WATCH_SLOTS];
     unsigned watches_serial;
 
+    struct irl_recorder recorder;
     struct irl_native_step step;
     struct irl_relay *relay; // once a debugger has taken over
 };
@@ -227,6 +237,11 @@ void irl_native_stop_all(struct irl_native *native);
 
 struct irl_error *irl_native_call(struct irl_native *native, struct irl_native_thread *thread,
                                   const struct irl_arch_call *call, void *result);
+
+// ---- recorder.c ----
+
+/** If a function is being recorded, stops all threads and gives it its trap again. */
+void irl_native_end_recording(struct irl_native *native);
 
 // ---- sites.c ----
 

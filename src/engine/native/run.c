@@ -191,6 +191,8 @@ int irl_native_prepare_signal(const struct irl_native *native, struct irl_native
 {
     siginfo_t *signal = &thread->news.signal;
     int number = signal->si_signo;
+    if (number)
+        thread->interrupted_at = irl_thread_pc(thread);
     if (number && thread->stop == IRL_STOPPED_FOR_SIGNAL) {
         ptrace(PTRACE_SETSIGINFO, thread->kernel_id, NULL, signal); // other stops have come between
     } else if (number) {

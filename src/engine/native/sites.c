@@ -322,7 +322,8 @@ void irl_native_take_hits(struct irl_native *native, struct irl_native_thread *t
     take_watch_hits(native, thread->news.watch_hits, &ret->event);
     thread->news.watch_hits = 0;
     uint64_t pc = irl_thread_pc(thread);
-    if (pc == thread->news.passed || thread->news.is_signal_shown || thread->state.restarts)
+    if (pc == thread->news.passed || pc == native->recorder.function ||
+        thread->news.is_signal_shown || thread->state.restarts)
         return;
     thread->news.passed = pc;
     if (pc == native->loader_trap) {

@@ -20,6 +20,7 @@ static void post_stop(struct irl_native *native, struct irl_native_thread *threa
     event.kind = IRL_EVENT_STOPPED;
     event.thread = native->engine.thread = thread->id;
     native->current = thread;
+    irl_native_end_recording(native);
     native->engine.others_run = !native->holds_all;
     irl_engine_post(&native->engine, event);
 }

@@ -163,6 +163,7 @@ static void on_signal(struct irl_native *native, struct irl_native_thread *threa
         return;
     }
     thread->steps_once = false;
+    thread->interrupted_at = 0;
     if (thread->is_guest)
         thread->news.passed = irl_thread_pc(thread);
     else
@@ -271,6 +272,7 @@ static void on_exec(struct irl_native *native)
     irl_traps_forget(native, 0, UINT64_MAX);
     irl_native_open_memory(native);
     memset(native->watches, 0, sizeof native->watches);
+    native->recorder = (struct irl_recorder){0};
     native->scratch = irl_thread_pc(thread);
     native->loader_trap = native->throw_function = 0;
     native->is_dying = false;

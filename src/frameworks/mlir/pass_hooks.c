@@ -135,7 +135,7 @@ static void on_return(struct irl_session *session, struct irl_hooked_call *call,
 }
 
 static const struct irl_hook run_hook = {IRL_PATTERNS("_ZN4mlir6detail17OpToOpPassAdaptor3runE*"),
-                                         on_run, on_return};
+                                         on_run, on_return, .may_be_late = true};
 
 const struct irl_pass_manager irl_mlir_pass_manager = {
     .mark = "trying to schedule a pass on an",
