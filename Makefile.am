@@ -74,6 +74,7 @@ libirlens_a_SOURCES = \
 	src/arch/instruction.h \
 	src/arch/integers.c \
 	src/arch/jumps.c \
+	src/arch/recording.c \
 	src/arch/vectors.c \
 	src/arch/x86_64.c \
 	src/arch/x86_64_disassembly.c \
@@ -167,6 +168,7 @@ libirlens_a_SOURCES = \
 	src/engine/native/leave.c \
 	src/engine/native/native.c \
 	src/engine/native/native.h \
+	src/engine/native/recorder.c \
 	src/engine/native/relay.c \
 	src/engine/native/relay.h \
 	src/engine/native/run.c \
@@ -476,6 +478,7 @@ libirlens_a_SOURCES = \
 	src/session/program.c \
 	src/session/program_kind.c \
 	src/session/reach.c \
+	src/session/recording.c \
 	src/session/services.c \
 	src/session/session.c \
 	src/session/sites.c \

@@ -43,12 +43,11 @@ static void show_stop(struct irl_session *session, const char *reason)
         irl_stop_list_modules(session->stop);
     session->next_files_check = 0;
     irl_session_watch_files(session);
-    irl_stack_frame(session->stop, session->halt.thread, 0); // which reads its debug info
-    irl_session_hand_over_if_unreadable(session);
     session->halt.reason = reason;
     session->state = IRL_SESSION_STOPPED;
     session->pause_wanted = session->users_move = false;
     irl_step_end(session);
+    irl_session_hand_over_if_unreadable(session);
     irl_program_pump(session, true);
     irl_session_report(session);
     if (session->listener.stopped)

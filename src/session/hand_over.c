@@ -83,12 +83,27 @@ bool irl_debugger_may_know(struct irl_session *session, const char *name, bool i
 
 // ---- Debug info ----
 
+// Only what is in the file itself, since a separate one may have to be downloaded.
+static void open_debug_info_of_stop(struct irl_session *session)
+{
+    struct irl_registers registers;
+    if (!irl_succeeded(
+            session->engine->ops->registers(session->engine, session->halt.thread, &registers)))
+        return;
+    struct irl_module *module =
+        irl_modules_at(session->target->modules, registers.values[irl_arch.pc]);
+    if (module && irl_module_embeds_debug(module))
+        irl_stack_frame(session->stop, session->halt.thread, 0);
+}
+
 void irl_session_hand_over_if_unreadable(struct irl_session *session)
 {
     struct irl_engine *engine = session->engine;
     if (!engine->ops->hand_over || session->has_asked_for_debugger ||
         session->launch.engine.unattended)
         return;
+    if (session->state == IRL_SESSION_STOPPED)
+        open_debug_info_of_stop(session);
     const char *need = session->target->foreign ? "a program for another processor" : NULL;
     IRL_EACH(module, &session->target->modules->loaded)
         if (!need && irl_module_debug_problem(*module) && !(*module)->change)

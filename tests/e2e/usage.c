@@ -99,7 +99,7 @@ static const char *offers(const char *shell, const char *line)
 static void usage_completes(const char *shell)
 {
     expect_text("commands", offers(shell, "irlens "), command_names());
-    expect_text("engines", offers(shell, "irlens show --engine "), "auto gdb lldb ");
+    expect_text("engines", offers(shell, "irlens show --engine "), "auto gdb lldb native ");
     irl_strings commands = commands_and_none();
     IRL_EACH(command, &commands)
         expect_text(*command, offers(shell, FORMAT("irlens %s --", *command)),

@@ -272,13 +272,37 @@ static bool has_moved(struct irl_engine *engine, const struct irl_thread_place *
                   irl_arch.unwound_count * sizeof *now.values);
 }
 
+static bool had_site(struct irl_engine *engine, uint64_t address, int id)
+{
+    const struct irl_trap *trap = irl_trap_at(irl_native_of(engine), address);
+    for (size_t i = 0; trap && i < trap->sites.count; i++)
+        if (trap->sites.at[i].id == id)
+            return true;
+    return false;
+}
+
+// GDB counts a hit when a signal, such as the SIGCONT of the hand-over, finds a thread at a
+// breakpoint. It tells of that at the next stop.
+static void drop_hits_behind(struct irl_engine *engine, struct irl_event *event, uint64_t old_pc)
+{
+    struct irl_registers now;
+    if (!irl_succeeded(relay_registers(engine, event->thread, &now)))
+        return;
+    for (size_t i = event->hit_count; i-- > 0;)
+        if (event->cause == IRL_CAUSE_STEP ||
+            (had_site(engine, old_pc, event->hits[i]) &&
+             !had_site(engine, now.values[irl_arch.pc], event->hits[i])))
+            event->hits[i] = event->hits[--event->hit_count];
+}
+
 // Whether the stop is one that has been told. From here on the debugger knows of it.
-static bool is_told_again(struct irl_engine *engine, int thread)
+static bool is_told_again(struct irl_engine *engine, struct irl_event *event)
 {
     struct irl_relay *relay = relay_of(engine);
     IRL_EACH(passed, &relay->passed)
-        if (passed->thread == thread) {
+        if (passed->thread == event->thread) {
             bool is_same = !has_moved(engine, passed);
+            drop_hits_behind(engine, event, passed->registers.values[irl_arch.pc]);
             IRL_REMOVE(&relay->passed, passed - relay->passed.at);
             return is_same;
         }
@@ -305,10 +329,9 @@ static bool is_stop_of_attach(struct irl_engine *engine, const struct irl_event 
 static void hide_if_left_over(struct irl_engine *engine, struct irl_event *event)
 {
     struct irl_relay *relay = relay_of(engine);
-    bool is_old =
-        event->cause == IRL_CAUSE_SIGNAL
-            ? is_stop_of_attach(engine, event) || is_shown_signal(engine, event)
-            : is_told_again(engine, event->thread) && event->cause == IRL_CAUSE_BREAKPOINT;
+    bool is_old = event->cause == IRL_CAUSE_SIGNAL
+                      ? is_stop_of_attach(engine, event) || is_shown_signal(engine, event)
+                      : is_told_again(engine, event) && event->cause == IRL_CAUSE_BREAKPOINT;
     if (is_old)
         *event = (struct irl_event){IRL_EVENT_STOPPED, event->thread, IRL_CAUSE_BREAKPOINT};
     if (event->cause == IRL_CAUSE_STEP && event->thread == relay->moved_thread)
