@@ -105,18 +105,20 @@ EngineTest(calls, keep_a_signal_that_comes_for_the_program)
 }
 
 // Whether GDB sees the exit by itself depends on which thread it hears of first.
-Test(calls, that_end_the_program_give_its_exit)
+static void calls_that_end_the_program_give_its_exit(const char *engine)
 {
     for (int i = 0; i < 3; i++) {
-        AUTO_DAP *dap = dap_run_to("gdb", program, source, "ready");
+        AUTO_DAP *dap = dap_run_to(engine, program, source, "ready");
         expect_match("the call", console(dap, "end_program()"), "error: *ended during the call*");
         expect_int("status", dap_exited(dap), 4);
     }
 }
+TestVariant(calls, that_end_the_program_give_its_exit, gdb, "gdb");
+TestVariant(calls, that_end_the_program_give_its_exit, native, "native");
 
-Test(calls, that_end_their_thread_leave_the_others)
+static void calls_that_end_their_thread_leave_the_others(const char *engine)
 {
-    AUTO_DAP *dap = dap_run_to("gdb", program, source, "ready");
+    AUTO_DAP *dap = dap_run_to(engine, program, source, "ready");
     int main_thread = dap->thread;
     expect_match("the call", console(dap, "end_thread()"), "error: *ended its thread*damaged*");
     dap_stopped(dap);
@@ -126,3 +128,5 @@ Test(calls, that_end_their_thread_leave_the_others)
     kill(json_int_at(dap_event(dap, "process"), "systemProcessId"), SIGKILL);
     expect_int("status", dap_exited(dap), 128 + SIGKILL);
 }
+TestVariant(calls, that_end_their_thread_leave_the_others, gdb, "gdb");
+TestVariant(calls, that_end_their_thread_leave_the_others, native, "native");

@@ -24,6 +24,7 @@ static void execs_a_step_runs_on_to_a_breakpoint(const char *engine, const char 
 TestVariant(execs, a_step_runs_on_to_a_breakpoint, over, "gdb", "next");
 TestVariant(execs, a_step_runs_on_to_a_breakpoint, in, "gdb", "stepIn");
 TestVariant(execs, a_step_runs_on_to_a_breakpoint, out, "gdb", "stepOut");
+TestVariant(execs, a_step_runs_on_to_a_breakpoint, over_native, "native", "next");
 TestVariant(execs, a_step_runs_on_to_a_breakpoint, out_lldb, "lldb", "stepOut");
 
 Test(execs, breakpoints_on_addresses_are_withdrawn)

@@ -140,6 +140,14 @@ Test(hand_over, is_not_for_a_name_that_nothing_has)
     dap_await_output(dap, "console", "GDB runs the program from here on");
 }
 
+Test(hand_over, comes_at_once_for_another_processor)
+{
+    AUTO_DAP *dap = dap_run_to("native", "freestanding", "freestanding.c", "area");
+    expect_text("a local", dap_row(dap, "product").value, "12");
+    dap_resume(dap, "continue");
+    expect_int("exit code", dap_exited(dap), 12);
+}
+
 static void expect_session_goes_on(struct dap *dap, const char *refusal)
 {
     dap_break_at(dap, source, "visit");

@@ -1,5 +1,6 @@
 // Under the native engine no hit is lost, and the program does what it does with no debugger.
 #include "e2e.h"
+#include "outside.h"
 
 static const char program[] = "tracee", source[] = "tracee.c";
 
@@ -94,6 +95,44 @@ Test(native, steps_into_the_handler_of_a_signal)
     dap_ask(dap, "stepIn", "{'threadId': %d, 'granularity': 'instruction'}", dap->thread);
     dap_stopped(dap);
     expect_match("stack", dap_backtrace(dap), "describe < <signal handler called> < *");
+}
+
+static void native_follows_an_odd_end(const char *scene, int hits)
+{
+    AUTO_DAP *dap = launch(scene, "0");
+    dap_set_breakpoints(dap, source, "[{'line': %d, 'condition': 'round == 0'}]",
+                        marker_line(source, "visit"));
+    dap_configured(dap);
+    for (int i = 0; i < hits; i++) {
+        expect_stop(dap, dap_stopped(dap), "breakpoint", source, "visit");
+        dap_resume(dap, "continue");
+    }
+    expect_bare_end(dap, scene, "0");
+    expect_text("notes", dap_output(dap, "console"), "");
+}
+TestVariant(native, follows_an_odd_end, exit_among_hits, "exit", 0);
+TestVariant(native, follows_an_odd_end, exec_in_a_thread, "exec", 4);
+TestVariant(native, follows_an_odd_end, first_thread_ends_first, "orphan", 1);
+
+// The kernel gives a traced process no other user's rights.
+Test(native, lets_go_of_a_child_before_it_runs_a_setuid_program)
+{
+    const char *dir = temp_dir();
+    shell(dir, "cp \"$(command -v cp)\" cp; chmod u+s cp");
+    struct outcome run = RUN(irlens_path(), "trace", "--", program_path(program), "spawn",
+                             FORMAT("%s/cp", dir), "/proc/self/status", "/dev/stdout");
+    expect_match("its status", run.err, "*TracerPid:\t0\n*");
+}
+
+Test(native, leaves_stops_and_traps_to_a_program_that_nobody_attends)
+{
+    struct outcome stopped =
+        RUN(irlens_path(), "trace", "--", "/bin/sh", "-c",
+            "(until grep -qi '^State:.T' /proc/$$/status; do :; done; sleep 0.2; "
+            "echo first; kill -CONT $$) & kill -STOP $$; echo second");
+    expect_match("output", stopped.err, "first\nsecond\n*");
+    expect_int("SIGTRAP",
+               RUN(irlens_path(), "trace", "--", "/bin/sh", "-c", "kill -TRAP $$").status, 133);
 }
 
 static const cJSON *awkward_instructions(struct dap *dap)

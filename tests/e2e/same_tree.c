@@ -91,6 +91,7 @@ static void expect_same_tree(route_fn *route, const char *engine)
         expect_same_tree(route, engine);                                                           \
     }
 
+ROUTE(launch_native, by_launch, "native")
 ROUTE(launch_lldb, by_launch, "lldb")
 ROUTE(pipe_gdb, by_pipe, "gdb")
 ROUTE(pipe_lldb, by_pipe, "lldb")

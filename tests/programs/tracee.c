@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -201,10 +202,57 @@ static void long_line(void)
     printf("%ld\n", sum); // STOP after_long_line
 }
 
+// ---- Threads that end the process or outlive the first ----
+
+static char **words;
+
+static void *run_again(void *unused)
+{
+    execl(words[0], words[0], "crowd", "1", NULL);
+    return unused;
+}
+
+static void *outlive(void *first)
+{
+    pthread_join(*(pthread_t *)first, NULL);
+    visit(0);
+    exit(7);
+}
+
+static void *visit_for_ever(void *unused)
+{
+    for (;;)
+        visit(-1);
+    return unused;
+}
+
+static void end_oddly(const char *scene)
+{
+    static pthread_t first, other;
+    first = pthread_self();
+    if (!strcmp(scene, "orphan")) {
+        pthread_create(&other, NULL, outlive, &first);
+        pthread_exit(NULL);
+    }
+    for (int i = 0; i < WORKERS; i++)
+        pthread_create(&other, NULL, visit_for_ever, NULL);
+    usleep(20000);
+    if (!strcmp(scene, "exec") && pthread_create(&other, NULL, run_again, NULL) == 0)
+        pause();
+}
+
+static void spawn(char **command)
+{
+    pid_t child;
+    if (posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0)
+        waitpid(child, NULL, 0);
+}
+
 int main(int argc, char **argv)
 {
     const char *scene = argc > 1 ? argv[1] : "";
     rounds = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
+    words = argv;
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (!strcmp(scene, "crowd") || !strcmp(scene, "busy_crowd"))
         crowd(scene[0] == 'b');
@@ -216,5 +264,9 @@ int main(int argc, char **argv)
         instructions();
     else if (!strcmp(scene, "long_line"))
         long_line();
+    else if (!strcmp(scene, "spawn"))
+        spawn(argv + 2);
+    else
+        end_oddly(scene);
     return 7;
 }

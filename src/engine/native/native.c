@@ -21,11 +21,12 @@ static struct irl_error *find_thread(struct irl_engine *engine, int id,
     return NULL;
 }
 
+// It is asked only where /proc does not tell, as for a 32-bit program.
 static struct irl_error *native_image(struct irl_engine *engine, struct irl_arena *arena,
                                       struct irl_image *ret)
 {
-    (void)arena, (void)ret;
-    return irl_fail("cannot read /proc/%d", engine->pid); // where a target has looked already
+    IRL_TRY(irl_native_hand_over(engine, "this kind of program"));
+    return engine->ops->image(engine, arena, ret);
 }
 
 static struct irl_error *native_threads(struct irl_engine *engine, struct irl_arena *arena,
