@@ -67,6 +67,28 @@ Test(compilers, ir_is_their_own_generic_print_at_every_pass)
     cr_expect_gt(passes, 15);
 }
 
+Test(compilers, verdicts_agree_with_their_own_generic_print)
+{
+    AUTO_DAP *dap = launch_compiler();
+    break_on_passes(dap, "[{'name': 'pass:*'}, {'name': 'after-pass:*'}]");
+    dap_configured(dap);
+    irl_addresses befores = {0}; // a hash for each pass that is running
+    int counts[2] = {0};
+    for (; dap_stops_again(dap); dap_resume(dap, "continue")) {
+        const char *pass = json_string_at(dap_stopped(dap), "description");
+        uint64_t printed = irl_hash_text(text_of(dap, "$dump($op)"));
+        if (irl_starts_with(pass, "before")) {
+            IRL_PUSH(&test_arena, &befores, printed);
+            continue;
+        }
+        cr_assert_gt(befores.count, 0);
+        bool has_changed = befores.at[--befores.count] != printed;
+        expect_match(pass, dap_value(dap, "$changes"), has_changed ? "+* -* lines" : "no changes*");
+        counts[has_changed]++;
+    }
+    cr_expect(counts[false] > 3 && counts[true] > 3);
+}
+
 // What the first pass that changes anything has changed, in a session that has another breakpoint
 // too.
 static const char *first_changes(const char *other_breakpoint)

@@ -6,10 +6,10 @@ Test(tvm_classic, statements_relay_and_tensors_have_their_text)
     static const struct expected_row rows[] = {
         {"let", "LetStmt: j: int32 = i + 1; B[i] = 1.5"},
         {"check", "AssertStmt: assert i < n, \"too far\"; B[i] = 1.5"},
-        {"allocate", "Allocate: B = allocate([n], \"float32\", \"shared\"); B_1 = "
-                     "decl_buffer((n,), scope=\"shared\", data=B); B_1[i] = 1.5"},
+        {"allocate", "Allocate: B.data = allocate([n], \"float32\", \"shared\"); B = "
+                     "decl_buffer((n,), scope=\"shared\", data=B.data); B[i] = 1.5"},
         {"realize", "BufferRealize: with realize(B[0:n]): B[i] = 1.5"},
-        {"B.data", "Var: B: handle(\"float32\", \"shared\")"},
+        {"B.data", "Var: B.data: handle(\"float32\", \"shared\")"},
         {"function", "PrimFunc: main(B: float32[n], n: int32)"},
         {"module", "IRModule: [fill]"},
         {"x", "Var: x: Tensor[(2, 3), float32]"},

@@ -68,15 +68,14 @@ static void expect_object(struct walk *walk, struct row row, const char *address
     irl_table_put(&walk->seen, irl_hash_text(address), walk);
     cr_assert_eq(rows.count, cJSON_GetArraySize(children) + 1U, "%s has %s", row.evaluate_name,
                  row_names(rows));
-    const struct row *child = rows.at;
+    const struct row *next = rows.at;
     IRL_JSON_EACH(want, children) {
-        if (*json_string_at(want, "name"))
-            expect_text(child->evaluate_name, child->name, json_string_at(want, "name"));
+        const char *name = json_string_at(want, "name"); // "" for an element
+        struct row child = *name ? row_named(rows, name) : *next++;
         if (json_at(want, "object"))
-            expect_object(walk, *child, json_string_at(want, "object"));
+            expect_object(walk, child, json_string_at(want, "object"));
         else
-            expect_plain(*child, json_string_at(want, "text"));
-        child++;
+            expect_plain(child, json_string_at(want, "text"));
         walk->fields++;
     }
 }
@@ -152,7 +151,7 @@ Test(tvm_wheel, random_expressions_parse_back)
 }
 
 static const struct expected_row nodes[] = {
-    {"buffer", "Buffer: B: float32[n]", "ir.Var", "span ty name [raw]"},
+    {"buffer", "Buffer: B: float32[n]", "ir.Var", "ty name span [raw]"},
     {"buffer.ty", "BufferType: float32[n]"},
     {"store.buffer.name", "\"B\""},
     {"store", "BufferStore: B[i] = 1.5"},

@@ -43,13 +43,13 @@ static bool object_member(struct irl_viewer *viewer, struct irl_node *node, cons
            attribute_named(viewer, node, name, ret);
 }
 
-// The order of an op's attributes is part of its text, and None is a value like another there.
+// The text of an op's attributes, or of a node with no rule, is its fields in their own order.
 static bool says_nothing(struct irl_viewer *viewer, const struct irl_node *node,
                          const struct irl_row *field)
 {
     const struct irl_node *value = irl_open(viewer, &field->value);
     bool is_empty = value->trouble == irl_null || (value->keyed && !value->count);
-    return irl_equal(field->name, "span") || (is_empty && !strstr(node->kind, "Attr"));
+    return irl_equal(field->name, "span") || (is_empty && node->rule && !strstr(node->kind, "Attr"));
 }
 
 // The text of a node that lacks some fields. `{}` alone would say that it has no others.
