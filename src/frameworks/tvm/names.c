@@ -141,6 +141,26 @@ static bool is_data_pointer(const struct irl_snapshot *graph, uint32_t index)
     return is_kind(graph, parent, "Buffer") && child_named(graph, parent, "data") == index;
 }
 
+// A function's text has the buffer in the place of the parameter that brings it, so the buffer has
+// the first claim on a name that they share.
+static const char *hint_beside_buffer(struct naming *naming, uint32_t index)
+{
+    const struct irl_snapshot *graph = naming->graph;
+    const char *hint = hint_of(naming, index);
+    uint32_t list = graph->nodes.at[index].parent;
+    uint32_t map = child_named(graph, graph->nodes.at[list].parent, "buffer_map");
+    if (!hint || map == NONE)
+        return hint;
+    const struct irl_edge *edges = irl_snapshot_edges(graph, &graph->nodes.at[map]);
+    for (uint32_t i = 0; i + 1 < graph->nodes.at[map].edge_count; i += 2) {
+        const struct irl_edge *buffer = &edges[i], *key = &edges[i + 1];
+        if (key->role == IRL_EDGE_CHILD && key->value == index && buffer->role == IRL_EDGE_CHILD &&
+            irl_equal(hint_of(naming, buffer->value), hint))
+            return IRL_JOIN(&naming->arena, hint, "_handle");
+    }
+    return hint;
+}
+
 // The function in which a buffer is used as a view of other data, and never declared; or NONE.
 static uint32_t function_of_alias(const struct irl_snapshot *graph, uint32_t index)
 {
@@ -246,7 +266,7 @@ static void name_graph(struct names *names, const struct irl_snapshot *graph)
     IRL_SORT(&naming.variables, compare_variables);
     IRL_EACH(variable, &naming.variables) {
         const struct irl_snapshot_node *node = &graph->nodes.at[variable->node];
-        const char *hint = hint_of(&naming, variable->node);
+        const char *hint = hint_beside_buffer(&naming, variable->node);
         if (hint)
             choose_name(&naming, variable, hint, node->address,
                         node->is_bound || function_of_alias(graph, variable->node) != NONE);

@@ -49,7 +49,8 @@ static bool says_nothing(struct irl_viewer *viewer, const struct irl_node *node,
 {
     const struct irl_node *value = irl_open(viewer, &field->value);
     bool is_empty = value->trouble == irl_null || (value->keyed && !value->count);
-    return irl_equal(field->name, "span") || (is_empty && node->rule && !strstr(node->kind, "Attr"));
+    return irl_equal(field->name, "span") ||
+           (is_empty && node->rule && !strstr(node->kind, "Attr"));
 }
 
 // The text of a node that lacks some fields. `{}` alone would say that it has no others.
