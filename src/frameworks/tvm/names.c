@@ -11,6 +11,8 @@
 // For a row. A document names all that it has, since it reads all that anyway.
 enum { NODE_LIMIT = 200000, SLOW_NODE_LIMIT = 2000 };
 
+enum { CLIMB_LIMIT = 32 };
+
 #define NONE UINT32_MAX
 
 struct names {
@@ -103,8 +105,12 @@ static uint32_t *find_dominators(const struct irl_snapshot *graph, struct irl_ar
             const struct irl_edge *edge = &irl_snapshot_edges(graph, node)[j];
             if (edge->role != IRL_EDGE_CHILD)
                 continue;
-            uint32_t *found = &dominators[edge->value];
-            while (user < *found || user > graph->nodes.at[*found].last)
+            // The user may be part of a shared expression, which is then near. To climb further
+            // would take quadratic time in a long chain of statements.
+            uint32_t *found = &dominators[edge->value], above = user;
+            for (int steps = 0; steps < CLIMB_LIMIT && above > *found; steps++)
+                above = dominators[above];
+            while (above < *found || above > graph->nodes.at[*found].last)
                 *found = dominators[*found];
         }
     }
@@ -126,7 +132,7 @@ static const char *hint_of(struct naming *naming, uint32_t index)
     uint32_t id = child_named(naming->graph, index, "vid");
     const struct irl_edge *edge = edge_named(naming->graph, id == NONE ? index : id, "name_hint");
     edge = edge ? edge : edge_named(naming->graph, index, "name");
-    if (!edge || !edge->text)
+    if (!edge || !irl_starts_with(edge->text, "\"") || !edge->text[1])
         return NULL;
     size_t length = strlen(edge->text) - 2; // less its quotes
     return length ? irl_arena_strndup(&naming->arena, edge->text + 1, length) : "v";
