@@ -5,6 +5,8 @@ LDADD = libirlens.a $(DEPS_LIBS) -lm
 
 bin_PROGRAMS = irlens
 irlens_SOURCES = \
+	src/cli/bisect.c \
+	src/cli/bisect.h \
 	src/cli/cli.h \
 	src/cli/colour.c \
 	src/cli/doctor.c \
@@ -21,8 +23,13 @@ irlens_SOURCES = \
 	src/cli/show.c \
 	src/cli/trace.c \
 	src/cli/trace.h \
+	src/cli/trace_clock.c \
+	src/cli/trace_clock.h \
+	src/cli/trace_files.c \
 	src/cli/trace_listing.c \
 	src/cli/trace_main.c \
+	src/cli/trace_until.c \
+	src/cli/trace_verdicts.c \
 	src/cli/tree.c \
 	src/cli/under_gdb.c
 
@@ -310,6 +317,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/facts_ops.c \
 	src/frameworks/mlir/facts_values.c \
 	src/frameworks/mlir/forms.c \
+	src/frameworks/mlir/functions.c \
 	src/frameworks/mlir/generic.c \
 	src/frameworks/mlir/getters.c \
 	src/frameworks/mlir/handles.c \
@@ -333,6 +341,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/ops.c \
 	src/frameworks/mlir/parts.c \
 	src/frameworks/mlir/pass_hooks.c \
+	src/frameworks/mlir/pass_options.c \
 	src/frameworks/mlir/patterns.c \
 	src/frameworks/mlir/printer.c \
 	src/frameworks/mlir/properties.c \
@@ -434,6 +443,7 @@ libirlens_a_SOURCES = \
 	src/server/events.c \
 	src/server/ids.c \
 	src/server/inbox.c \
+	src/server/ir_text.c \
 	src/server/jump.c \
 	src/server/launch_breakpoints.c \
 	src/server/launch_keys.c \

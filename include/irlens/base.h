@@ -222,6 +222,7 @@ static inline bool irl_starts_with(const char *text, const char *prefix)
 bool irl_ends_with(const char *text, const char *suffix);
 /** Whether @p text fits @p pattern, in which only `*` is special. */
 bool irl_matches(const char *pattern, const char *text);
+bool irl_matches_one_of(const irl_strings *patterns, const char *text);
 /** Whether @p word, which may be NULL, is among @p words, which spaces separate. */
 bool irl_among(const char *word, const char *words);
 /** How many letters to add, drop, change or swap, ignoring case, among the first 64. */
@@ -237,6 +238,8 @@ const char *irl_line_start(const char *text, int line);
 
 /** Adds a whole file to @p into. Refuses one of more than @p limit bytes. */
 struct irl_error *irl_read_file(const char *path, size_t limit, struct irl_buf *into);
+/** Removes a folder of irlens's own, with all that is in it. */
+void irl_remove_tree(const char *path);
 /** Whether two paths lead to one file that exists. */
 bool irl_same_file(const char *a, const char *b);
 /** Writes everything, waiting for room. False once the other end is gone. */

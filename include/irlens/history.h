@@ -10,6 +10,13 @@ struct irl_pass;
 
 // ---- A kind of IR ----
 
+struct irl_ir_function {
+    const char *name;
+    uint64_t address;
+};
+
+typedef IRL_VEC(struct irl_ir_function) irl_ir_functions;
+
 /** What a framework supplies for its IR. An object is an address, which may hold garbage. */
 struct irl_ir {
     const char *suffix;                          // of a file of its text: "mlir"
@@ -31,6 +38,15 @@ struct irl_ir {
     struct irl_value (*module)(struct irl_viewer *, const struct irl_pass *pass, uint64_t object);
     /** The function that a pass on a whole module is working on. May be NULL. */
     bool (*function)(struct irl_viewer *, const struct irl_pass *pass, struct irl_value *ret);
+    /**
+     * Adds the functions in @p object whose names fit one of @p patterns; or @p object itself, if
+     * it is such a function or is inside one. May be NULL.
+     */
+    void (*find_functions)(struct irl_viewer *, uint64_t object, const irl_strings *patterns,
+                           irl_ir_functions *into);
+    /** The options that a pass has been given: "top-down=false". May be NULL, or give it. */
+    const char *(*options)(struct irl_viewer *, const struct irl_pass *pass);
+    const char *file_suffix; // of a module that the compiler loads, if that is not its text
     /** For `irlens doctor`: settles each fact about layouts that @p object can. May be NULL. */
     void (*settle)(struct irl_viewer *, uint64_t object);
     /** Adds the framework's own rows to those of `$pass`. May be NULL. */
@@ -42,6 +58,9 @@ struct irl_ir_object {
     const struct irl_ir *ir;
     uint64_t address;
 };
+
+/** Whose text of the IR. Each is a bit. */
+enum irl_text { IRL_TEXT_FROM_MEMORY = 1, IRL_TEXT_OF_COMPILER = 2 };
 
 // ---- Passes ----
 
@@ -58,8 +77,12 @@ enum irl_pass_phase { IRL_PASS_BEFORE, IRL_PASS_DURING, IRL_PASS_AFTER };
 /** A pass's subject at one moment. */
 struct irl_pass_ir {
     struct irl_snapshot *snapshot; // NULL if it was not kept
-    char *text;                    // NULL until it is needed, and if the snapshot is cut
+    const char *text;              // NULL until it is needed, and if the snapshot is cut
     bool is_printed;               // the text is the compiler's own, and not from memory
+
+    // Private. `text` is one of these.
+    char *printed, *from_memory;
+    bool was_printer_tried;
 };
 
 /** One run of a pass. */
@@ -69,6 +92,7 @@ struct irl_pass {
     const struct irl_pass_name *name;
     uint64_t subject;    // the object that it runs on; at its end, the one that it has made
     uint64_t object;     // the compiler's own for the pass
+    uint64_t context;    // and for what the pass is run with, or 0
     void *data;          // the framework's own; free() takes it with the pass
     bool ends_on_return; // of the call that it lasts for: no hook tells of its end
     bool failed;
@@ -76,6 +100,7 @@ struct irl_pass {
     // From the history.
     enum irl_pass_phase phase;
     int thread;
+    struct irl_module *module; // that has its pass manager, or NULL
     unsigned depth; // how many passes of its thread are around it; counted only for observers
     struct irl_pass_ir before, after;       // `after` is as irl_pass_compare() has last seen it
     unsigned compared_at, compared_changes; // private: that stop
@@ -98,6 +123,8 @@ void irl_pass_keep_ir(struct irl_viewer *viewer, struct irl_pass *pass);
  * structure, and nothing is printed unless that differs. It sets `after`.
  */
 struct irl_comparison irl_pass_compare(struct irl_viewer *viewer, const struct irl_pass *pass);
+/** Whether the diff that irl_pass_compare() has just given is in the compiler's own text. */
+bool irl_pass_is_printed(const struct irl_pass *pass);
 /** The text of its subject at this stop, or NULL if that cannot be read. It sets `after`. */
 const char *irl_pass_text(struct irl_viewer *viewer, const struct irl_pass *pass);
 
@@ -153,11 +180,19 @@ void irl_history_reset(struct irl_history *history);
 /** Makes `$pass` and the other names of the IR scope work in @p viewer. */
 void irl_history_lend(struct irl_history *history, struct irl_viewer *viewer);
 
-/** The compiler's own text of the subject of @p pass, in the stop's arena; NULL if it has none. */
-typedef const char *irl_pass_print_fn(void *arg, struct irl_viewer *viewer,
-                                      const struct irl_pass *pass);
-/** Makes the diffs of passes use @p print, where that gives a text. NULL: always from memory. */
-void irl_history_use_printer(struct irl_history *history, irl_pass_print_fn *print, void *arg);
+/**
+ * The compiler's own text of @p value, in the stop's arena; NULL if that cannot be had.
+ * @param is_subject A pass runs on it, so it is printed as the compiler would between passes.
+ */
+typedef const char *irl_printer_fn(void *arg, const struct irl_value *value, bool is_subject);
+void irl_history_use_printer(struct irl_history *history, irl_printer_fn *print, void *arg);
+/**
+ * Says which texts are kept as passes begin, as a set of `enum irl_text`; at first, that from
+ * memory. That one also stands in where the compiler's cannot be had.
+ */
+void irl_history_keep_texts(struct irl_history *history, unsigned texts);
+/** Says which text diffs and `$ir` use; at first, that from memory. */
+void irl_history_show_text(struct irl_history *history, enum irl_text text);
 
 /** Adds @p observer, unless it is there. It is borrowed, and may change its `kinds`. */
 void irl_history_observe(struct irl_history *history, struct irl_observer *observer);

@@ -14,6 +14,8 @@ struct irl_ir_source {
     /** What that pass did. */
     struct irl_error *(*pass_diff)(struct irl_viewer *, const struct irl_frame *frame,
                                    struct irl_diff *ret);
+    /** The compiler's own text of @p value, if the user has asked for that; otherwise NULL. */
+    const char *(*printed)(struct irl_viewer *, const struct irl_value *value);
     struct irl_table watched; // private: what `$diff(x)` has seen
 };
 

@@ -2,6 +2,7 @@
 // so they can be set before a program starts and outlast a restart.
 #pragma once
 
+#include "irlens/dump.h"
 #include "irlens/framework.h"
 #include "irlens/history.h"
 
@@ -13,7 +14,9 @@ struct irl_launch {
     irl_strings skip; // patterns of code to pass through; one that starts with ! is the user's
     irl_path_map source_map; // from build paths to local ones
     bool no_pass_hooks;      // unless a breakpoint needs them
-    bool no_debug;           // the program stops only when it is paused
+    bool serial_passes; // the compiler is to run one pass at a time, so that all IR can be read
+    bool no_debug;      // the program stops only when it is paused
+    bool no_terminal;   // the program's standard output is a pipe
     bool stop_on_entry, in_terminal, external_terminal;
 };
 
@@ -67,6 +70,9 @@ struct irl_listener {
     /** Something for the user to mend. Without this it goes to `output`, as a line of the console.
      */
     void (*warning)(void *arg, const char *text);
+    /** If it is set, the output of a launched program comes here instead, just as it was written.
+     */
+    void (*raw_output)(void *arg, const char *bytes, size_t length);
     /** @param exit_code NULL unless the program has ended. */
     void (*ended)(void *arg, const int *exit_code);
     void (*thread)(void *arg, int thread, bool started);
@@ -171,6 +177,12 @@ struct irl_error *irl_session_evaluate(struct irl_session *session, struct irl_f
                                        const char *text, bool with_engine, struct irl_value *ret);
 struct irl_error *irl_session_assign(struct irl_session *session, struct irl_frame *frame,
                                      const struct irl_row *row, const char *text);
+/**
+ * The module around @p pass, as a file that the compiler loads. It works at a hook's stop too, and
+ * runs the compiler's own code. Set `serial_passes`, or other threads may be in the way.
+ */
+struct irl_error *irl_session_print_module(struct irl_session *session, const struct irl_pass *pass,
+                                           const char **ret);
 /** Runs a command of the engine's own. @p frame may be NULL. */
 struct irl_error *irl_session_command(struct irl_session *session, struct irl_frame *frame,
                                       const char *command, struct irl_buf *output);

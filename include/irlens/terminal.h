@@ -28,6 +28,8 @@ void irl_complain_plainly(const char *message);
  * every @p category but "console", is passed on as it would be without irlens.
  */
 void irl_terminal_output(const char *category, const char *text);
+/** Writes the program's own output to standard error, byte for byte. */
+void irl_terminal_pass_on(const char *bytes, size_t length);
 
 /** Sends one of irlens's own control sequences, given without its introducer: "1m" for bold. */
 void irl_terminal_control(FILE *stream, const char *sequence);

@@ -118,6 +118,11 @@ void irl_terminal_output(const char *category, const char *text)
         fputs(text, stderr);
 }
 
+void irl_terminal_pass_on(const char *bytes, size_t length)
+{
+    fwrite(bytes, 1, length, stderr);
+}
+
 void irl_terminal_control(FILE *stream, const char *sequence)
 {
     fprintf(stream, "\033[%s", sequence);

@@ -261,6 +261,14 @@ size_t irl_edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
+bool irl_matches_one_of(const irl_strings *patterns, const char *text)
+{
+    IRL_EACH(pattern, patterns)
+        if (irl_matches(*pattern, text))
+            return true;
+    return false;
+}
+
 bool irl_among(const char *word, const char *words)
 {
     size_t length = word && !strchr(word, ' ') ? strlen(word) : 0;

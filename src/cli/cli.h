@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irlens/copies.h"
+#include "irlens/protocol.h"
 #include "irlens/session.h"
 #include "irlens/terminal.h"
 #include "options.h"
@@ -21,5 +22,7 @@ void irl_put_row_line(int level, const char *name, struct irl_description shown,
 /** A unified diff gets its usual colours. */
 void irl_put_text(const char *text);
 
+/** One line of JSON Lines. */
+void irl_put_json_line(const cJSON *json);
 /** Prints rows as an indented tree, or as JSON, with @p depth levels of children. */
 void irl_print_rows(struct irl_viewer *viewer, const irl_rows *rows, int depth, bool json);

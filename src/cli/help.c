@@ -59,8 +59,16 @@ const char irl_trace_help[] =
     "Run a compiler, and print each pass's name and whether it changed the IR.\n"
     "\n"
     "Options:\n"
-    "      --diff        also print each change, as a unified diff\n" RUNNING_OPTIONS COMMON_OPTIONS
-    "\n"
+    "      --diff        also print each change, as a unified diff\n"
+    "      --changed     leave out the passes that changed nothing\n"
+    "      --pass NAME   take only this pass; * is a wildcard; may be repeated\n"
+    "      --function F  take only this function; * is a wildcard; may be repeated\n"
+    "      --text WHOSE  the text of diffs: compiler (default), or memory to run no code\n"
+    "      --json        print an object for each pass, one to a line\n"
+    "      --out DIR     save the module after each pass, as files that the compiler loads\n"
+    "      --until EXPR  end at the first pass after which EXPR holds\n"
+    "      --test CMD    find the first pass whose saved module makes `CMD FILE` "
+    "fail\n" RUNNING_OPTIONS COMMON_OPTIONS "\n"
     "Example: irlens trace --diff -- python3 compile.py\n";
 
 const char irl_doctor_help[] =

@@ -21,6 +21,8 @@ void irl_run_set_command(struct irl_run *run, char **words)
 void irl_run_set_unattended(struct irl_run *run)
 {
     run->launch.engine.unattended = true;
+    // A compiler that sees a terminal may add colours, or refuse to write binary output.
+    run->launch.no_terminal = !isatty(STDERR_FILENO);
     // A terminal stays with irlens, since the program runs in a session of its own.
     struct stat input;
     if (fstat(STDIN_FILENO, &input) == 0 && (S_ISREG(input.st_mode) || S_ISFIFO(input.st_mode)))
@@ -35,6 +37,14 @@ static void on_output(void *arg, const char *category, const char *text)
     if (run->ops->make_room)
         run->ops->make_room(run);
     irl_terminal_output(category, text);
+}
+
+static void on_raw_output(void *arg, const char *bytes, size_t length)
+{
+    struct irl_run *run = arg;
+    if (run->ops->make_room)
+        run->ops->make_room(run);
+    irl_terminal_pass_on(bytes, length);
 }
 
 static void on_ended(void *arg, const int *exit_code)
@@ -99,6 +109,7 @@ static int run_on_loop(struct irl_loop *loop, void *arg)
     struct irl_run *run = arg;
     struct irl_listener listener = {.arg = run,
                                     .output = on_output,
+                                    .raw_output = on_raw_output,
                                     .ended = on_ended,
                                     .breakpoint = on_breakpoint,
                                     .leaving = on_leaving};

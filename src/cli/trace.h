@@ -1,9 +1,11 @@
-// `irlens trace`. trace.c runs the compiler and judges each pass. All that comes of that, the lines
-// on standard output included, is the work of *parts*, which trace_main.c lists.
+// `irlens trace`. trace.c runs the compiler and judges each pass that the filters choose. All that
+// comes of that, the lines on standard output included, is the work of *parts*, which trace_main.c
+// lists.
 #pragma once
 
 #include "irlens/protocol.h"
 #include "run.h"
+#include "trace_clock.h"
 
 enum irl_trace_verdict {
     IRL_TRACE_UNCHANGED,
@@ -16,17 +18,22 @@ enum irl_trace_verdict {
 struct irl_traced_pass {
     struct irl_pass *pass;
     struct irl_viewer *viewer; // at its end; NULL if it did not finish
-    size_t number;             // from 1, in the order in which the passes end
-    const char *title;
+    size_t number;             // from 1, in the order in which all passes end
+    const char *title;         // its name, and what it ran on
+    const char *on;            // the latter alone
+    const char *options;       // or NULL
+    double seconds;
     enum irl_trace_verdict verdict;
-    const char *reason; // why it was not compared; if unchanged, "only locations differ" or NULL
+    const char *reason; // why it was not compared, or what an "unchanged" leaves out; or NULL
     struct irl_diff diff;
+    bool is_printed; // the diff has the compiler's own text
     bool is_counted;
     uint64_t size; // of its IR
 
-    // A part may add to these, for the listing, which comes last.
+    // A part may change these, for the listing, which comes last.
+    bool is_hidden;       // by `--changed`
     struct irl_buf notes; // whole lines, to go under the pass's own
-    cJSON *json;          // members of its object; NULL without `--json`
+    cJSON *json;          // more members for its object; NULL without `--json`
 };
 
 struct irl_trace;
@@ -53,13 +60,27 @@ struct irl_trace {
         void *state;
     })
     parts;
-    size_t passes, changed, not_compared; // so far
+
+    // From the command line.
+    irl_strings pass_patterns, function_patterns;
+    const char *text; // "compiler" or "memory"
+    bool only_changed, is_json;
+
+    size_t passes, changed, not_compared; // of those that were chosen, so far
+    size_t all_passes;
+    bool has_failed; // a part has said why the exit status is not to be 0
 
     // Private.
     struct irl_observer observer;
-    const char *unhooked; // why the passes of some framework were not seen, or NULL
+    struct irl_trace_clock clock;
+    IRL_VEC(struct irl_running_pass) running;
+    struct irl_set met_patterns; // the addresses of those that have fitted something
+    const char *unhooked;        // why the passes of some framework were not seen, or NULL
+    irl_strings hints;           // for each of `pass_patterns`: the closest names that ran
     bool in_terminal, progress_shown;
 };
+
+// ---- trace.c ----
 
 /** Runs the compiler, and returns the exit status. */
 int irl_trace_run(struct irl_trace *trace);
@@ -68,4 +89,24 @@ void irl_trace_make_room(struct irl_trace *trace);
 /** No more passes are wanted, so the compiler runs on to its end at full speed. */
 void irl_trace_let_go(struct irl_trace *trace);
 
-extern const struct irl_trace_part irl_trace_listing;
+// ---- trace_verdicts.c ----
+
+/** With `--function`, each function that is chosen is compared as if the pass ran on it alone. */
+typedef IRL_VEC(struct irl_watched_function {
+    char *name;
+    struct irl_pass *pass; // NULL once it has been compared
+}) irl_watched_functions;
+
+irl_ir_functions irl_chosen_functions(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                      const irl_strings *patterns);
+irl_watched_functions irl_watch_functions(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                          const irl_ir_functions *functions);
+void irl_watched_functions_deinit(irl_watched_functions *watched);
+/** These set the verdict, the diff and the size. */
+void irl_judge_pass(struct irl_traced_pass *traced);
+void irl_judge_functions(struct irl_traced_pass *traced, irl_watched_functions *before,
+                         const irl_ir_functions *after);
+
+// ---- The parts ----
+
+extern const struct irl_trace_part irl_trace_until, irl_trace_files, irl_trace_listing;

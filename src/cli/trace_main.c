@@ -4,6 +4,8 @@
 // In the order in which they hear of each thing.
 static const struct irl_trace_part *const parts[] = {
     // clang-format off
+    &irl_trace_until,
+    &irl_trace_files,
     &irl_trace_listing,
     // clang-format on
 };
@@ -12,6 +14,10 @@ static int parse_options(struct irl_trace *trace, int argc, char **argv)
 {
     struct irl_options options = {&trace->run.arena, .end_at_program = true};
     irl_run_add_options(&trace->run, &options);
+    IRL_OPTION(&options, "changed", .flag = &trace->only_changed);
+    IRL_OPTION(&options, "pass", .list = &trace->pass_patterns);
+    IRL_OPTION(&options, "function", .list = &trace->function_patterns);
+    IRL_OPTION(&options, "text", .text = &trace->text, .choices = "compiler memory");
     IRL_EACH(slot, &trace->parts)
         if (slot->part->add_options)
             slot->part->add_options(slot->state, trace, &options);
@@ -27,7 +33,7 @@ static int parse_options(struct irl_trace *trace, int argc, char **argv)
 
 int irl_trace_main(int argc, char **argv)
 {
-    struct irl_trace trace = {0};
+    struct irl_trace trace = {.text = "compiler"};
     struct irl_arena *arena = &trace.run.arena;
     for (size_t i = 0; i < IRL_COUNT(parts); i++)
         IRL_PUSH(arena, &trace.parts, {parts[i], irl_arena_alloc(arena, parts[i]->state_size)});

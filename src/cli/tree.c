@@ -84,14 +84,25 @@ static cJSON *to_json(struct irl_viewer *viewer, const tree *all, size_t first, 
     return list;
 }
 
+// Takes @p text.
+static void put_json(char *text)
+{
+    IRL_AUTO_BUF valid = {0};
+    irl_json_add_valid(&valid, text);
+    free(text);
+    irl_buf_putc(&valid, '\n');
+    irl_terminal_lines(stdout, valid.data);
+}
+
+void irl_put_json_line(const cJSON *json)
+{
+    put_json(cJSON_PrintUnformatted(json));
+}
+
 static void print_json(struct irl_viewer *viewer, const tree *all, size_t count)
 {
     IRL_AUTO_JSON *list = to_json(viewer, all, 0, count);
-    IRL_AUTO_FREE char *text = cJSON_Print(list);
-    IRL_AUTO_BUF valid = {0};
-    irl_json_add_valid(&valid, text);
-    irl_buf_putc(&valid, '\n');
-    irl_terminal_lines(stdout, valid.data);
+    put_json(cJSON_Print(list));
 }
 
 void irl_print_rows(struct irl_viewer *viewer, const irl_rows *rows, int depth, bool json)

@@ -7,6 +7,7 @@ struct irl_history *irl_history_create(irl_locate_fn *locate, void *arg)
     history->locate = locate;
     history->locate_arg = arg;
     history->source = irl_scope_source;
+    history->kept_texts = history->shown_text = IRL_TEXT_FROM_MEMORY;
     return history;
 }
 

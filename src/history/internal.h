@@ -7,8 +7,10 @@ struct irl_history {
     irl_locate_fn *locate;
     void *locate_arg;
     IRL_VEC(struct irl_observer *) observers; // on the heap
-    irl_pass_print_fn *print;
+    irl_printer_fn *print;
     void *print_arg;
+    unsigned kept_texts;
+    enum irl_text shown_text;
 
     // One executable.
     struct irl_recent_texts printed_texts, memory_texts;

@@ -18,7 +18,8 @@ struct irl_pass *irl_pass_ref(struct irl_pass *pass)
 void irl_pass_ir_deinit(struct irl_pass_ir *ir)
 {
     irl_snapshot_unref(ir->snapshot);
-    free(ir->text);
+    free(ir->printed);
+    free(ir->from_memory);
     *ir = (struct irl_pass_ir){0};
 }
 

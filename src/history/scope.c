@@ -57,6 +57,8 @@ static void list_pass(struct irl_viewer *viewer, struct irl_node *node, irl_rows
         return;
     add_text(viewer, into, "name", pass->name->shown);
     add_text(viewer, into, "className", pass->name->class_name);
+    if (pass->ir->options)
+        add_text(viewer, into, "options", pass->ir->options(viewer, pass));
     add_text(viewer, into, "when", phases[pass->phase]);
     if (pass->ir->in_place && pass->phase == IRL_PASS_AFTER)
         IRL_PUSH(viewer->arena, into, {"failed", NULL, irl_value_bool(viewer->stop, pass->failed)});
@@ -79,7 +81,7 @@ static bool absent_member(struct irl_viewer *viewer, struct irl_node *node, cons
         *ret = pass_value(viewer, (struct position){0}, &(struct irl_ir_context){0});
     else if (irl_equal(name, "failed"))
         *ret = irl_value_bool(viewer->stop, false);
-    else if (irl_equal(name, "name") || irl_equal(name, "className") || irl_equal(name, "when"))
+    else if (irl_among(name, "name className options when"))
         *ret = irl_value_text(viewer->stop, "");
     else
         return false;
@@ -186,6 +188,14 @@ static struct irl_error *pass_diff(struct irl_viewer *viewer, const struct irl_f
     return changes.verdict == IRL_NOT_COMPARED ? irl_fail("%s", changes.remark) : NULL;
 }
 
+static const char *printed(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    const struct irl_history *history = irl_history_of(viewer);
+    if (history->shown_text != IRL_TEXT_OF_COMPILER || !history->print)
+        return NULL;
+    return history->print(history->print_arg, value, false);
+}
+
 // ---- The scope ----
 
 static void list_scope(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
@@ -262,5 +272,8 @@ static void add_names(struct irl_viewer *viewer, const struct irl_frame *frame, 
         IRL_PUSH(viewer->arena, into, names[i].text);
 }
 
-const struct irl_ir_source irl_scope_source = {
-    .lookup = lookup, .add_names = add_names, .ends_pass_on = ends_pass_on, .pass_diff = pass_diff};
+const struct irl_ir_source irl_scope_source = {.lookup = lookup,
+                                               .add_names = add_names,
+                                               .ends_pass_on = ends_pass_on,
+                                               .pass_diff = pass_diff,
+                                               .printed = printed};

@@ -38,6 +38,7 @@ static const struct irl_command commands[] = {
     {"setExpression", irl_on_set_expression, IRL_NEEDS_STOP | IRL_MAY_MOVE},
     {"locations", irl_on_locations, INSPECTS},
     {"source", irl_on_source, 0},
+    {"irlens/text", irl_on_text, 0},
     {"readMemory", irl_on_read_memory, INSPECTS},
     {"writeMemory", irl_on_write_memory, IRL_NEEDS_STOP},
     {"disassemble", irl_on_disassemble, INSPECTS},

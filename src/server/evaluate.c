@@ -62,7 +62,12 @@ struct irl_error *irl_on_evaluate(struct irl_exchange *exchange)
         put_plain_result(exchange, "");
         return NULL;
     }
+    enum irl_text whose;
+    IRL_TRY(irl_requested_text(exchange, &whose));
+    struct irl_history *history = irl_session_history(exchange->session);
+    irl_history_show_text(history, whose);
     struct irl_error *error = evaluate(exchange, text, context);
+    irl_history_show_text(history, IRL_TEXT_FROM_MEMORY);
     bool would_stay = exchange->server->client.keeps_stale_watches && irl_equal(context, "watch");
     if (!error || !would_stay || error->code > IRL_ERROR_UNKNOWN)
         return error;

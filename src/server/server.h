@@ -266,3 +266,7 @@ irl_handler irl_on_variables, irl_on_set_variable, irl_on_set_expression, irl_on
     irl_on_completions;
 irl_handler irl_on_locations, irl_on_source;
 irl_handler irl_on_read_memory, irl_on_write_memory, irl_on_disassemble;
+
+/** Whose text of the IR the argument `text` asks for; without it, that from memory. */
+struct irl_error *irl_requested_text(const struct irl_exchange *exchange, enum irl_text *ret);
+irl_handler irl_on_text;

@@ -102,16 +102,6 @@ void irl_hooks_trigger(struct irl_session *session, const struct irl_event *even
     }
 }
 
-void *irl_hook_state(struct irl_session *session, const struct irl_hook_state *kind)
-{
-    IRL_EACH(kept, &session->hooks.states)
-        if (kept->kind == kind)
-            return kept->state;
-    void *state = irl_alloc(kind->size);
-    IRL_PUSH(NULL, &session->hooks.states, {kind, state});
-    return state;
-}
-
 void irl_hooks_reset(struct irl_session *session, bool unplant)
 {
     struct irl_hooks *hooks = &session->hooks;

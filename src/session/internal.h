@@ -241,6 +241,8 @@ struct irl_error *irl_session_allocate(struct irl_session *session, struct irl_f
 /** Runs the destructors of all but the first @p kept of the stop's temporaries, the latest first.
  */
 void irl_session_destroy_temporaries(struct irl_session *session, size_t kept);
+/** For the history. Its argument is the session. The user is told why it fails. */
+irl_printer_fn irl_session_printed;
 /** The text that the program's own printer gives for an IR node. */
 struct irl_error *irl_session_dump(struct irl_session *session, struct irl_frame *frame,
                                    const struct irl_value *value, struct irl_value *ret);

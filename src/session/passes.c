@@ -30,14 +30,6 @@ static bool changes_are_wanted(struct irl_session *session, const struct irl_pas
     return false;
 }
 
-// A pass that an exception has left must not pass for the parent of the next. This frees records,
-// and all of them if the stack has gone with the process, so the caller must hold none.
-static void forget_left_passes(struct irl_session *session)
-{
-    if (irl_history_wants(session->history, IRL_PASS_EVENTS))
-        irl_calls_check(session, irl_stack_frame(session->stop, session->stop->thread, 0));
-}
-
 static unsigned count_running_passes(const struct irl_session *session, int thread)
 {
     unsigned count = 0;
@@ -45,6 +37,16 @@ static unsigned count_running_passes(const struct irl_session *session, int thre
         count +=
             (*call)->thread == thread && (*call)->pass && (*call)->pass->phase != IRL_PASS_AFTER;
     return count;
+}
+
+// A pass that an exception has left must not pass for the parent of the next. This frees records,
+// and all of them if the stack has gone with the process, so the caller must hold none.
+static void forget_left_passes(struct irl_session *session)
+{
+    // Unwinding is the dearest part of a small pass's stop, and most are inside no other.
+    if (irl_history_wants(session->history, IRL_PASS_EVENTS) &&
+        count_running_passes(session, session->stop->thread))
+        irl_calls_check(session, irl_stack_frame(session->stop, session->stop->thread, 0));
 }
 
 static void make_current(struct irl_session *session, struct irl_pass *pass)
@@ -98,6 +100,7 @@ void irl_pass_begin(struct irl_session *session, const struct irl_hooked_call *c
     forget_left_passes(session);
     struct irl_pass *running = irl_pass_create(pass);
     running->thread = call->thread;
+    running->module = irl_modules_at(session->target->modules, call->address);
     running->depth = count_running_passes(session, call->thread);
     struct irl_hooked_call *kept = irl_call_keep(session, call);
     kept->pass = running;

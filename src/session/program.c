@@ -38,7 +38,7 @@ static struct irl_error *locate(struct irl_session *session, const char **ret)
                         program);
     if (access(program, X_OK) != 0)
         return irl_fail("cannot run the program %s: %s", program, strerror(errno));
-    // Symbolic links stay: a virtual environment's python is known by its own path.
+    // Symbolic links stay: a virtual environment's interpreter is known by its own path.
     *ret = program[0] == '/' || !cwd ? irl_arena_strdup(&session->arena, program)
                                      : irl_arena_format(&session->arena, "%s/%s", cwd, program);
     return NULL;
@@ -57,7 +57,8 @@ struct irl_error *irl_program_launch(struct irl_session *session)
     struct irl_error *error = NULL;
     for (size_t i = 0; i < IRL_COUNT(session->streams) && !terminal && !error; i++) {
         int ends[2];
-        if (!(i == 0 && open_terminal(ends)) && pipe2(ends, O_CLOEXEC) != 0) {
+        bool wants_terminal = i == 0 && !launch->no_terminal;
+        if (!(wants_terminal && open_terminal(ends)) && pipe2(ends, O_CLOEXEC) != 0) {
             error = irl_fail("cannot make a pipe: %s", strerror(errno));
             break;
         }
@@ -78,6 +79,16 @@ struct irl_error *irl_program_launch(struct irl_session *session)
     return NULL;
 }
 
+static void pass_on(const struct irl_listener *listener, const char *category, const char *bytes,
+                    size_t length)
+{
+    if (listener->raw_output)
+        return listener->raw_output(listener->arg, bytes, length);
+    IRL_AUTO_BUF text = {0};
+    irl_buf_add_valid(&text, bytes, length);
+    listener->output(listener->arg, category, text.data);
+}
+
 bool irl_program_pump(struct irl_session *session, bool last)
 {
     bool busy = false;
@@ -88,14 +99,13 @@ bool irl_program_pump(struct irl_session *session, bool last)
         if (last)
             irl_channel_flush(stream->channel);
         bool open = irl_channel_take(stream->channel, &stream->pending);
-        size_t length = open ? irl_utf8_whole(stream->pending.data, stream->pending.length)
-                             : stream->pending.length;
+        size_t length = stream->pending.length;
+        if (open && !session->listener.raw_output)
+            length = irl_utf8_whole(stream->pending.data, length);
         if (!length)
             continue;
-        IRL_AUTO_BUF text = {0};
-        irl_buf_add_valid(&text, stream->pending.data, length);
+        pass_on(&session->listener, i ? "stderr" : "stdout", stream->pending.data, length);
         irl_buf_drop_front(&stream->pending, length);
-        session->listener.output(session->listener.arg, i ? "stderr" : "stdout", text.data);
         busy = true;
     }
     return busy;

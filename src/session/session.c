@@ -19,6 +19,7 @@ struct irl_session *irl_session_create(struct irl_loop *loop,
     session->listener = *listener;
     session->catalog = irl_catalog_create(frameworks);
     session->history = irl_history_create(irl_pass_context, session);
+    irl_history_use_printer(session->history, irl_session_printed, session);
     return session;
 }
 

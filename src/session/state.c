@@ -51,6 +51,16 @@ struct irl_stop *irl_hook_stop(struct irl_session *session)
     return session->stop;
 }
 
+void *irl_hook_state(struct irl_session *session, const struct irl_hook_state *kind)
+{
+    IRL_EACH(kept, &session->hooks.states)
+        if (kept->kind == kind)
+            return kept->state;
+    void *state = irl_alloc(kind->size);
+    IRL_PUSH(NULL, &session->hooks.states, {kind, state});
+    return state;
+}
+
 const char *irl_session_loss(struct irl_session *session)
 {
     struct irl_engine *engine = session->engine;

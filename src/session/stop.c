@@ -21,9 +21,9 @@ void irl_session_drop_target(struct irl_session *session)
 {
     lend_target(session->engine, NULL);
     irl_session_close_stop(session);
-    irl_history_reset(session->history);
     if (session->views && session->listener.leaving)
         session->listener.leaving(session->listener.arg, session->target->modules, session->views);
+    irl_history_reset(session->history);
     irl_views_destroy(session->views);
     irl_target_destroy(session->target);
     session->views = NULL;

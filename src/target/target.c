@@ -1,7 +1,6 @@
 // A target and its stops, and the local files that stand for what it has loaded.
 #include "internal.h"
 
-#include <ftw.h>
 #include <unistd.h>
 
 enum {
@@ -237,18 +236,12 @@ struct irl_error *irl_target_create(struct irl_engine *engine,
     return error;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
-{
-    (void)status, (void)kind, (void)position;
-    return remove(path);
-}
-
 void irl_target_destroy(struct irl_target *target)
 {
     if (!target)
         return;
     if (target->downloads)
-        nftw(target->downloads, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+        irl_remove_tree(target->downloads);
     irl_decoded_code_destroy(target->code);
     irl_table_deinit(&target->generated);
     irl_modules_destroy(target->modules);

@@ -1,5 +1,6 @@
 // The `$` functions.
 #include "internal.h"
+#include "irlens/ir_source.h"
 
 struct irl_error *irl_builtin_needs(const struct irl_builtin_call *call, const char *what)
 {
@@ -108,7 +109,9 @@ static struct irl_error *is_number(const struct irl_builtin_call *call, struct i
 
 static struct irl_error *document_of(const struct irl_builtin_call *call, struct irl_value *ret)
 {
-    return give_text(call, irl_document(call->viewer, call->subject), NULL, ret);
+    struct irl_viewer *viewer = call->viewer;
+    const char *text = viewer->ir ? viewer->ir->printed(viewer, call->subject) : NULL;
+    return give_text(call, text ? text : irl_document(viewer, call->subject), NULL, ret);
 }
 
 static struct irl_entry key_element(struct irl_viewer *viewer, struct irl_node *node,

@@ -10,6 +10,7 @@ struct reading {
     char *text;
     struct irl_snapshot *snapshot;        // NULL unless it is IR that a snapshot can start at
     const struct irl_diff_syntax *syntax; // NULL unless it is IR
+    bool is_printed;                      // the text is the compiler's own
 };
 
 /** What one expression gave at the last two stops at which it was asked for. */
@@ -112,6 +113,10 @@ static struct irl_error *read_value(struct irl_viewer *viewer, const struct irl_
         return irl_fail("$diff: the value is %s", trouble);
     const struct irl_snapshot_format *format = node->framework ? node->framework->snapshots : NULL;
     const char *text = irl_full_text(value);
+    if (!text && viewer->ir) {
+        text = viewer->ir->printed(viewer, value);
+        ret->is_printed = text != NULL;
+    }
     if (!text)
         text = format ? irl_document_to_diff(viewer, value) : irl_document(viewer, value);
     ret->text = irl_strdup(text);
@@ -221,7 +226,9 @@ static struct irl_error *diff_in_time(const struct irl_builtin_call *call, struc
     if (!viewer->ir)
         return irl_fail("$diff needs two arguments here");
     IRL_TRY(read_value(viewer, call->subject, &now));
-    const struct watched *watched = exchange(&viewer->ir->watched, name, call->stop->serial, &now);
+    // The compiler's text is not to be compared with that from memory.
+    const char *key = now.is_printed ? IRL_JOIN(viewer->arena, name, "\nprinted") : name;
+    const struct watched *watched = exchange(&viewer->ir->watched, key, call->stop->serial, &now);
     if (!watched->earlier.text) {
         ret->text = irl_arena_format(
             viewer->arena, "this is the first time: %s is kept, to compare at a later stop", name);

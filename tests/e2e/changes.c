@@ -15,7 +15,7 @@ static const char *verdicts_in(const char *trace)
 
 Test(changes, of_one_thing_in_mlir_agree_with_its_generic_form)
 {
-    struct outcome run = RUN(irlens_path(), "trace", "--diff", "--engine", "native", "--",
+    struct outcome run = RUN(irlens_path(), "trace", "--diff", "--text", "memory", "--",
                              program_path(mlir_program("mlir_mutations")));
     expect_int("status", run.status, 0);
     const char *theirs = lines_after(run.err, "verdict ");
@@ -51,7 +51,7 @@ static const char *verdicts_by_printing(const char *errors)
 Test(changes, of_an_mlir_pipeline_agree_with_its_generic_form)
 {
     struct outcome run = RUN(
-        irlens_path(), "trace", "--diff", "--engine", "native", "--", mlir_opt(), "--cse", "--cse",
+        irlens_path(), "trace", "--diff", "--text", "memory", "--", mlir_opt(), "--cse", "--cse",
         "--canonicalize", "--inline", "--convert-scf-to-cf", "--convert-to-llvm", "--symbol-dce",
         "--mlir-disable-threading", "--mlir-print-op-generic", "--mlir-print-ir-before-all",
         "--mlir-print-ir-after-all", "-o=/dev/null", source_path("passes.mlir"));
@@ -68,7 +68,7 @@ Test(changes, of_an_mlir_pipeline_agree_with_its_generic_form)
 
 Test(tvm_releases, no_field_can_change_unseen)
 {
-    struct outcome run = RUN(irlens_path(), "trace", "--engine", "native", "--", python_with_tvm(),
+    struct outcome run = RUN(irlens_path(), "trace", "--text", "memory", "--", python_with_tvm(),
                              "-B", source_path("wheel_mutations.py"));
     expect_int("status", run.status, 0);
     size_t changed = 0;

@@ -3,7 +3,7 @@
 // one.
 #include "passes.h"
 
-#define GENERIC "'--mlir-print-op-generic', '--mlir-disable-threading', '-o=/dev/null'"
+#define GENERIC "--mlir-print-op-generic", "--mlir-disable-threading", "-o=/dev/null"
 
 static const char python[] = "/usr/bin/python3";
 
@@ -24,29 +24,47 @@ static const char *torch_mlir_opt(const char *wheel)
     return FORMAT("%s/torch_mlir/_mlir_libs/torch-mlir-opt", wheel);
 }
 
+static irl_strings words_of(const char *const *words)
+{
+    irl_strings copy = {0};
+    for (; *words; words++)
+        IRL_PUSH(&test_arena, &copy, *words);
+    return copy;
+}
+
 // Each is told to print in the generic form, so that `$dump` gives the text to compare with.
-static struct dap *launch_compiler(void)
+static irl_strings compiler_command(void)
 {
     const char *name = chosen(), *dir = wheel_of(name);
     setenv("PYTHONPATH", dir, 1);
+    if (irl_equal(name, "torch-mlir"))
+        return words_of(ARGV(torch_mlir_opt(dir), GENERIC,
+                             "--torch-backend-to-linalg-on-tensors-backend-pipeline",
+                             source_path("compile_torch.mlir")));
+    if (irl_equal(name, "iree"))
+        return words_of(ARGV(FORMAT("%s/iree/compiler/_mlir_libs/iree-compile", dir), GENERIC,
+                             "--iree-hal-target-backends=llvm-cpu",
+                             "--iree-llvmcpu-target-cpu=generic",
+                             source_path("compile_iree.mlir")));
+    if (!irl_equal(name, "triton"))
+        test_fail("IRLENS_TEST_COMPILER is %s, and not torch-mlir, iree or triton", name);
+    return words_of(ARGV(python, source_path("compile_triton.py"), temp_dir()));
+}
+
+static struct dap *launch_compiler_on(const char *engine)
+{
+    irl_strings command = compiler_command();
+    const cJSON *arguments =
+        json_keep(cJSON_CreateStringArray(command.at + 1, (int)command.count - 1));
     struct dap *dap = dap_open();
     dap->is_slow = true;
-    if (irl_equal(name, "torch-mlir"))
-        dap_launch(dap, "gdb", torch_mlir_opt(dir),
-                   "{'args': [" GENERIC
-                   ", '--torch-backend-to-linalg-on-tensors-backend-pipeline', '%s']}",
-                   source_path("compile_torch.mlir"));
-    else if (irl_equal(name, "iree"))
-        dap_launch(dap, "gdb", FORMAT("%s/iree/compiler/_mlir_libs/iree-compile", dir),
-                   "{'args': [" GENERIC ", '--iree-hal-target-backends=llvm-cpu',"
-                   " '--iree-llvmcpu-target-cpu=generic', '%s']}",
-                   source_path("compile_iree.mlir"));
-    else if (irl_equal(name, "triton"))
-        dap_launch(dap, "gdb", python, "{'args': ['%s', '%s']}", source_path("compile_triton.py"),
-                   temp_dir());
-    else
-        test_fail("IRLENS_TEST_COMPILER is %s, and not torch-mlir, iree or triton", name);
+    dap_launch(dap, engine, command.at[0], "{'args': %s}", json_text(arguments));
     return dap;
+}
+
+static struct dap *launch_compiler(void)
+{
+    return launch_compiler_on("gdb");
 }
 
 Test(compilers, ir_is_their_own_generic_print_at_every_pass)
@@ -108,6 +126,52 @@ Test(compilers, changes_do_not_depend_on_earlier_stops)
 {
     const char *alone = first_changes("pass:none");
     expect_lines("changes", first_changes("pass:*"), alone);
+}
+
+// A line for each pass as it ends: its name, and whether the compiler's own print of its op
+// differs.
+static const char *verdicts_by_print(void)
+{
+    AUTO_DAP *dap = launch_compiler_on("native");
+    break_on_passes(dap, "[{'name': 'pass:*', 'logMessage': '~<{$pass} {$dump($pass.op)}'},"
+                         " {'name': 'after-pass:*', 'logMessage': '~>{$pass} {$dump($pass.op)}'}]");
+    dap_configured(dap);
+    expect_int("exit code", dap_exited(dap), 0);
+    irl_strings prints = split(strchrnul(dap_output(dap, "console"), '~') + 1, '~'), running = {0};
+    const char *verdicts = "";
+    IRL_EACH(print, &prints) {
+        const char *text = *print + 1;
+        cr_assert(irl_matches("* \"*\"(*", text), "no print: %.200s", text);
+        if (**print == '<') {
+            IRL_PUSH(&test_arena, &running, text);
+            continue;
+        }
+        cr_assert_gt(running.count, 0);
+        verdicts = FORMAT("%s%.*s %s\n", verdicts, (int)strcspn(text, " "), text,
+                          irl_equal(text, running.at[--running.count]) ? "unchanged" : "changed");
+    }
+    return verdicts;
+}
+
+Test(compilers, trace_gives_the_verdicts_of_their_own_generic_print)
+{
+    irl_strings command = words_of(ARGV(irlens_path(), "trace", "--json", "--")),
+                compiler = compiler_command();
+    IRL_EACH(word, &compiler)
+        IRL_PUSH(&test_arena, &command, *word);
+    IRL_PUSH(&test_arena, &command, NULL);
+    struct outcome run = run_command(command.at);
+    expect_int("status", run.status, 0);
+    const char *verdicts = "";
+    irl_strings lines = split(run.out, '\n');
+    cr_expect_gt(lines.count, 15);
+    IRL_EACH(line, &lines) {
+        const cJSON *pass = json_parse("%s", *line);
+        cr_expect_str_neq(json_string_at(pass, "text"), "memory", "%s", *line);
+        verdicts = FORMAT("%s%s %s\n", verdicts, json_string_at(pass, "pass"),
+                          json_string_at(pass, "verdict"));
+    }
+    expect_lines("verdicts", verdicts, verdicts_by_print());
 }
 
 Test(compilers, passes_made_in_python_have_their_own_names)

@@ -93,11 +93,12 @@ Test(passes_mlir, trace_takes_views_and_shows_progress_on_a_terminal)
         write_file(FORMAT("%s/views.json", temp_dir()),
                    "{\"version\": 1, \"views\": [{\"key\": \"func.func\", \"text\": \"hidden\"}]}");
     const char *command =
-        FORMAT("'%s' trace --views '%s' -- '%s' '%s' --mlir-disable-threading '%s' -o=/dev/null",
+        FORMAT("'%s' trace --text memory --views '%s' -- '%s' '%s' --mlir-disable-threading '%s' "
+               "-o=/dev/null",
                irlens_path(), views, mlir_opt(), PIPELINE, source_path("passes.mlir"));
     expect_match("output", RUN("script", "-qec", command, "/dev/null").out,
                  "*running cse on func.func @twice\r\033[K   3  cse on func.func @twice            "
-                 "                4 ops  changed: +* -* lines\r\n*");
+                 "     * ms       4 ops  changed: +* -* lines\r\n*");
 }
 
 // In each, cse finds one product to remove if the function's number is odd.

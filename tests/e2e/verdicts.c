@@ -45,5 +45,6 @@ Test(verdicts, a_pass_ends_without_a_symbol_for_the_hook_after_it)
                                  preload_without("InstrumentAfterPass"), program);
     expect_match("with the symbol", with.out,
                  "*my.ForToWhile * changed: *ConvertSSA * unchanged\n*pipeline * changed: *");
-    expect_lines("without it", without.out, with.out);
+    static const char time[] = " *[0-9.]+ ms";
+    expect_lines("without it", replace_all(without.out, time, ""), replace_all(with.out, time, ""));
 }

@@ -19,4 +19,4 @@ static struct irl_error *dump(struct irl_caller *caller, const struct irl_printa
     return irl_dump_stream(caller, print, subject, ret);
 }
 
-const struct irl_dumper irl_llvm_dumper = {.dump = dump};
+const struct irl_dumper irl_llvm_dumper = {.dump = dump, .is_harmless = true};

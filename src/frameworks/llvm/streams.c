@@ -1,5 +1,7 @@
 #include "streams.h"
 
+#include "irlens/emulator.h"
+
 #include <sys/mman.h>
 
 static char *trim(char *text)
@@ -8,6 +10,8 @@ static char *trim(char *text)
         text[--end] = '\0';
     return text + strspn(text, " \n");
 }
+
+// ---- One print, to a file in memory ----
 
 static struct irl_error *read_back(struct irl_caller *caller, uint64_t file, char **ret)
 {
@@ -35,8 +39,8 @@ static struct irl_error *print_to(struct irl_caller *caller, uint64_t file, irl_
     return irl_dump_call(caller, "_ZN4llvm14raw_fd_ostreamD1Ev", (uint64_t[6]){stream}, NULL);
 }
 
-struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print,
-                                  const struct irl_printable *subject, char **ret)
+static struct irl_error *print_once(struct irl_caller *caller, irl_print_fn *print,
+                                    const struct irl_printable *subject, char **ret)
 {
     uint64_t file = 0;
     IRL_TRY(irl_dump_write(caller, caller->scratch, "irlens", sizeof "irlens"));
@@ -50,4 +54,84 @@ struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print
         error = read_back(caller, file, ret);
     irl_error_destroy(irl_dump_call(caller, "close", (uint64_t[6]){file}, NULL));
     return error;
+}
+
+// ---- Print after print, each with one call: a raw_svector_ostream that stays in the program ----
+
+// Only the pages that are written to count, and the vector starts afresh when it has a few.
+#define ROOM (UINT64_C(1) << 32)
+enum { RESTART_LENGTH = 1 << 16 };
+
+/** The start of a mapping, whose rest is the vector's room. */
+struct kept_stream {
+    uint64_t stream[16]; // zeros are an unbuffered raw_ostream
+    struct {
+        uint64_t data, size, capacity;
+    } vector;
+};
+
+// The stream's constructor is inline, so the place of its one member is found by trial: where the
+// vector's address has to be for current_pos() to give its size.
+static bool place_vector(struct irl_caller *caller, struct kept_stream *kept, uint64_t address)
+{
+    enum { TRIAL_SIZE = 12345 };
+    uint64_t position = irl_dump_function(caller, "_ZNK4llvm19raw_svector_ostream11current_posEv");
+    for (size_t word = 1; word < IRL_COUNT(kept->stream); word++) {
+        IRL_AUTO_EMULATOR *emulator = irl_emulator_create(caller->stop);
+        struct kept_stream trial = *kept;
+        struct irl_emulated_call call = {position, {irl_emulator_allocate(emulator, sizeof trial)}};
+        trial.stream[word] = call.arguments[0] + offsetof(struct kept_stream, vector);
+        trial.vector.size = TRIAL_SIZE;
+        irl_emulator_write(emulator, call.arguments[0], &trial, sizeof trial);
+        if (!irl_emulator_call(emulator, &call) && call.results[0] == TRIAL_SIZE) {
+            kept->stream[word] = address + offsetof(struct kept_stream, vector);
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct irl_error *make_kept_stream(struct irl_caller *caller)
+{
+    enum { VTABLE_HEADER = 16 };
+    static const char symbol[] = "_ZTVN4llvm19raw_svector_ostreamE";
+    uint64_t vtable = caller->module ? irl_module_object(caller->module, symbol) : 0, address = 0;
+    if (!vtable)
+        vtable = irl_modules_object(caller->stop->modules, symbol);
+    uint64_t arguments[6] = {0, ROOM, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, UINT64_MAX};
+    IRL_TRY(irl_dump_call(caller, "mmap", arguments, &address));
+    struct kept_stream kept = {{vtable + VTABLE_HEADER},
+                               {address + sizeof kept, 0, ROOM - sizeof kept}};
+    if (address == UINT64_MAX || !vtable || !place_vector(caller, &kept, address))
+        return irl_fail("no stream can be kept in the program");
+    caller->stream = address;
+    return irl_dump_write(caller, address, &kept, sizeof kept);
+}
+
+static struct irl_error *print_again(struct irl_caller *caller, irl_print_fn *print,
+                                     const struct irl_printable *subject, char **ret)
+{
+    if (!caller->stream)
+        IRL_TRY(make_kept_stream(caller));
+    uint64_t size_at = caller->stream + offsetof(struct kept_stream, vector.size);
+    if (caller->stream_length > RESTART_LENGTH) {
+        caller->stream_length = 0;
+        IRL_TRY(irl_dump_write(caller, size_at, &caller->stream_length, sizeof(uint64_t)));
+    }
+    uint64_t start = caller->stream_length;
+    IRL_TRY(print(caller, caller->stream, subject));
+    IRL_TRY(irl_dump_read(caller, size_at, &caller->stream_length, sizeof(uint64_t)));
+    IRL_TRY(irl_dump_read_text(caller, caller->stream + sizeof(struct kept_stream) + start,
+                               caller->stream_length - start, ret));
+    *ret = trim(*ret);
+    return NULL;
+}
+
+struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print,
+                                  const struct irl_printable *subject, char **ret)
+{
+    if (caller->is_resident)
+        return print_again(caller, print, subject, ret);
+    return print_once(caller, print, subject, ret);
 }

@@ -1,9 +1,9 @@
-// $dump: the custom form of an op, a block, a value, a type or an attribute.
+// The custom form of an op, a block, a value, a type or an attribute.
 #include "../llvm/streams.h"
 #include "stops.h"
 
-// In the scratch block. The rest of it is several times the size of OpPrintingFlags.
-enum { HANDLE_AT = 0, FLAGS_AT = 16 };
+// In the scratch block. Each OpPrintingFlags has several times the room that it needs.
+enum { HANDLE_AT = 0, FLAGS_AT = 16, LOCAL_FLAGS_AT = 256 };
 
 #define TO_STREAM "5printERN4llvm11raw_ostreamE"
 #define WITH_FLAGS "RKNS_15OpPrintingFlagsE"
@@ -41,13 +41,37 @@ static const struct printer *printer_for(const struct irl_caller *caller, const 
     return NULL;
 }
 
-// As Operation::dump() does. The setter gained a parameter after MLIR 19.
+// The constructor heeds the compiler's own options, such as --mlir-print-op-generic.
+static struct irl_error *make_flags(struct irl_caller *caller, uint64_t flags)
+{
+    return irl_dump_call(caller, "_ZN4mlir15OpPrintingFlagsC1Ev", (uint64_t[6]){flags}, NULL);
+}
+
+// The setter gained a parameter after MLIR 19.
 static struct irl_error *use_local_scope(struct irl_caller *caller, uint64_t flags)
 {
     const char *setter = "_ZN4mlir15OpPrintingFlags13useLocalScopeEb";
     if (!irl_dump_function(caller, setter))
         setter = "_ZN4mlir15OpPrintingFlags13useLocalScopeEv";
     return irl_dump_call(caller, setter, (uint64_t[6]){flags, true}, NULL);
+}
+
+static struct irl_error *prepare_flags(struct irl_caller *caller)
+{
+    if (caller->is_prepared)
+        return NULL;
+    caller->is_prepared = true;
+    IRL_TRY(make_flags(caller, caller->scratch + FLAGS_AT));
+    IRL_TRY(make_flags(caller, caller->scratch + LOCAL_FLAGS_AT));
+    return use_local_scope(caller, caller->scratch + LOCAL_FLAGS_AT);
+}
+
+// Without local scope, the printer reads the whole module, and defines aliases and resources.
+static bool has_local_scope(const struct irl_caller *caller, const struct irl_printable *subject)
+{
+    if (!irl_equal(subject->class_name, "Operation"))
+        return false;
+    return caller->form == IRL_PRINT_ALONE || irl_mlir_op_parent(caller->viewer, subject->address);
 }
 
 static struct irl_error *print(struct irl_caller *caller, uint64_t stream,
@@ -62,11 +86,9 @@ static struct irl_error *print(struct irl_caller *caller, uint64_t stream,
         IRL_TRY(irl_dump_write(caller, self, &subject->address, sizeof subject->address));
     }
     if (irl_ends_with(printer->symbol, WITH_FLAGS)) {
-        flags = caller->scratch + FLAGS_AT;
-        IRL_TRY(irl_dump_call(caller, "_ZN4mlir15OpPrintingFlagsC1Ev", (uint64_t[6]){flags}, NULL));
+        flags = caller->scratch + (has_local_scope(caller, subject) ? LOCAL_FLAGS_AT : FLAGS_AT);
+        IRL_TRY(prepare_flags(caller));
     }
-    if (irl_equal(subject->class_name, "Operation"))
-        IRL_TRY(use_local_scope(caller, flags));
     return irl_dump_call(caller, printer->symbol, (uint64_t[6]){self, stream, flags}, NULL);
 }
 
@@ -75,9 +97,8 @@ static struct irl_error *print(struct irl_caller *caller, uint64_t stream,
 static struct irl_error *dump(struct irl_caller *caller, const struct irl_printable *subject,
                               char **ret)
 {
-    uint64_t has_threads =
-        irl_dump_function(caller, "_ZN4mlir11MLIRContext23isMultithreadingEnabledEv");
-    if (!has_threads)
+    uint64_t has_threads = irl_dump_function(caller, IRL_MLIR_HAS_THREADS);
+    if (!has_threads || caller->is_resident)
         return irl_dump_stream(caller, print, subject, ret);
     uint8_t code[sizeof irl_arch.return_zero];
     IRL_TRY(irl_dump_read(caller, has_threads, code, sizeof code));
@@ -87,4 +108,4 @@ static struct irl_error *dump(struct irl_caller *caller, const struct irl_printa
     return error;
 }
 
-const struct irl_dumper irl_mlir_dumper = {.takes = takes, .dump = dump};
+const struct irl_dumper irl_mlir_dumper = {.takes = takes, .dump = dump, .is_harmless = true};

@@ -113,9 +113,28 @@ static void watch_contexts(struct irl_session *session)
     eras->is_watched = eras->is_watched || irl_hook_is_found(session, &context_end_hook);
 }
 
+// As --mlir-disable-threading does. The pass manager has yet to hand out any work when it first
+// gets here, and its output does not depend on threads.
+static void keep_to_one_thread(struct irl_stop *stop, uint64_t neighbour)
+{
+    struct irl_module *module = irl_modules_at(stop->modules, neighbour);
+    uint64_t function = module ? irl_module_function(module, IRL_MLIR_HAS_THREADS) : 0;
+    if (!function)
+        function = irl_modules_function(stop->modules, IRL_MLIR_HAS_THREADS);
+    uint8_t code[sizeof irl_arch.return_zero];
+    if (irl_read(stop, function, code, sizeof code) &&
+        memcmp(code, irl_arch.return_zero, sizeof code) != 0)
+        irl_error_destroy(irl_write(stop, function, irl_arch.return_zero, sizeof code));
+}
+
 // Its arguments begin with the pass and the op.
 static void on_run(struct irl_session *session, struct irl_hooked_call *call)
 {
+    static const struct irl_hook_state last_patched = {sizeof(uint64_t)};
+    uint64_t *patched = irl_hook_state(session, &last_patched);
+    if (irl_session_launch(session)->serial_passes && *patched != call->address)
+        keep_to_one_thread(irl_hook_stop(session), call->address);
+    *patched = call->address;
     struct irl_pass pass = {.ir = &irl_mlir_ir,
                             .name = name_of(session, call->arguments[0]),
                             .object = call->arguments[0],

@@ -181,6 +181,21 @@ const char *irl_mlir_print_in(struct irl_mlir *mlir, struct irl_mlir_printer *pr
     return failure;
 }
 
+const char *irl_mlir_written_by(struct irl_mlir *mlir, uint64_t method, uint64_t object)
+{
+    IRL_CLEANUP(irl_mlir_printer_deinit)
+    struct irl_mlir_printer printer = {irl_emulator_create(mlir->stop)};
+    if (make_stream(mlir, &printer))
+        return NULL;
+    struct printing printing = {{method, {object, printer.stream}, .on_callback = on_virtual_call},
+                                &printer};
+    bool failed = irl_emulator_call(printer.emulator, &printing.call) || printing.failed;
+    IRL_AUTO_BUF valid = {0};
+    irl_buf_add_valid(&valid, irl_buf_text(&printing.text), printing.text.length);
+    irl_buf_deinit(&printing.text);
+    return failed ? NULL : irl_arena_strdup(mlir->arena, irl_buf_text(&valid));
+}
+
 const char *irl_mlir_printed(struct irl_mlir *mlir, struct irl_mlir_printer *shared,
                              struct irl_mlir_object object)
 {

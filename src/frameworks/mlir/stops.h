@@ -5,11 +5,17 @@
 #include "irlens/hooks.h"
 #include "mlir.h"
 
+/** All of MLIR asks this function before it hands work to other threads. */
+#define IRL_MLIR_HAS_THREADS "_ZN4mlir11MLIRContext23isMultithreadingEnabledEv"
+
 extern const struct irl_skips irl_mlir_skips;
 extern const struct irl_dumper irl_mlir_dumper;
 
-// ---- subjects.c ----
+// ---- functions.c, pass_options.c and subjects.c ----
 
+void irl_mlir_find_functions(struct irl_viewer *viewer, uint64_t op, const irl_strings *patterns,
+                             irl_ir_functions *into);
+const char *irl_mlir_pass_options(struct irl_viewer *viewer, const struct irl_pass *pass);
 extern const struct irl_ir irl_mlir_ir;
 
 // ---- source_lines.c ----

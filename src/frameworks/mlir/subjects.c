@@ -35,5 +35,7 @@ const struct irl_ir irl_mlir_ir = {
     .text = text_of,
     .label = label_of,
     .module = module_of,
+    .find_functions = irl_mlir_find_functions,
+    .options = irl_mlir_pass_options,
     .settle = irl_mlir_settle_all,
 };

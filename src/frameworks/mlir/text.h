@@ -220,6 +220,8 @@ bool irl_mlir_add_properties_by_code(struct irl_mlir *mlir, const struct irl_mli
                                      struct irl_arena *arena, irl_mlir_entries *into);
 
 void irl_mlir_printer_deinit(struct irl_mlir_printer *printer);
+/** What a method that takes only a stream writes to it; NULL if that cannot be worked out. */
+const char *irl_mlir_written_by(struct irl_mlir *mlir, uint64_t method, uint64_t object);
 /** Prints what is in the printer's copy of memory. @return why that failed, or NULL. */
 const char *irl_mlir_print_in(struct irl_mlir *mlir, struct irl_mlir_printer *printer,
                               uint64_t storage, bool is_type, const char **ret);

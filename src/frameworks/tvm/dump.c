@@ -1,4 +1,5 @@
-// $dump: a TVM object's text from TVM's own printer, which is called through its C interface.
+// A TVM object's text, or its JSON, from TVM's own functions. They are called through its C
+// interface, and may call Python's.
 #include "stops.h"
 
 enum { NAME_LIMIT = 256 };
@@ -19,13 +20,21 @@ struct scratch {
     char name[NAME_LIMIT];
     struct bytes name_bytes;
     uint64_t found;
-    struct any argument, result;
+    struct any argument, metadata, result; // the metadata is None
 };
 
 _Static_assert(sizeof(struct scratch) <= IRL_SCRATCH_SIZE, "it must fit");
 #define AT(member) (caller->scratch + offsetof(struct scratch, member))
 
-static const char *const printer_names[] = {"node.AsRepr", "ffi.ReprPrint"};
+/** A global function. Of each list, the first that is registered is used. */
+struct printer {
+    const char *name;
+    uint64_t argument_count;
+};
+
+static const struct printer text_printers[] = {{"node.AsRepr", 1}, {"ffi.ReprPrint", 1}, {0}};
+static const struct printer json_printers[] = {
+    {"node.SaveJSON", 1}, {"ffi.ToJSONGraphString", 2}, {0}};
 
 static struct irl_error *raised(void)
 {
@@ -44,11 +53,16 @@ static struct irl_error *look_up(struct irl_caller *caller, const char *symbol,
 }
 
 static struct irl_error *find_printer(struct irl_caller *caller, const char *symbol,
-                                      uint64_t name_argument, uint64_t *ret)
+                                      uint64_t name_argument, uint64_t *ret,
+                                      uint64_t *argument_count)
 {
     *ret = 0;
-    for (size_t i = 0; i < IRL_COUNT(printer_names) && !*ret; i++)
-        IRL_TRY(look_up(caller, symbol, name_argument, printer_names[i], ret));
+    const struct printer *printer =
+        caller->form == IRL_PRINT_TO_LOAD ? json_printers : text_printers;
+    for (; printer->name && !*ret; printer++) {
+        IRL_TRY(look_up(caller, symbol, name_argument, printer->name, ret));
+        *argument_count = printer->argument_count;
+    }
     return *ret ? NULL : irl_fail("this TVM registers no printer");
 }
 
@@ -68,15 +82,15 @@ static struct irl_error *print_ffi(struct irl_caller *caller, const struct irl_p
                                    char **ret)
 {
     enum { SMALL_STRING = 11, FIRST_OBJECT = 64 };
-    uint64_t printer = 0, type = 0, status = 0;
-    IRL_TRY(find_printer(caller, "TVMFFIFunctionGetGlobal", AT(name_bytes), &printer));
+    uint64_t printer = 0, count = 0, type = 0, status = 0;
+    IRL_TRY(find_printer(caller, "TVMFFIFunctionGetGlobal", AT(name_bytes), &printer, &count));
     IRL_TRY(look_up(caller, "TVMFFITypeKeyToIndex", AT(name_bytes), subject->class_name, &type));
     if (type < FIRST_OBJECT)
         return irl_fail("this TVM does not know the type %s", subject->class_name);
     struct any argument = {.type = type, .value = subject->address}, result;
     IRL_TRY(irl_dump_write(caller, AT(argument), &argument, sizeof argument));
     IRL_TRY(irl_dump_call(caller, "TVMFFIFunctionCall",
-                          (uint64_t[6]){printer, AT(argument), 1, AT(result)}, &status));
+                          (uint64_t[6]){printer, AT(argument), count, AT(result)}, &status));
     IRL_TRY(irl_dump_read(caller, AT(result), &result, sizeof result));
     if ((int)status)
         return raised();
@@ -111,12 +125,12 @@ static struct irl_error *print_classic(struct irl_caller *caller,
                                        const struct irl_printable *subject, char **ret)
 {
     enum { OBJECT_HANDLE = 8, STRING = 11 };
-    uint64_t printer = 0, status = 0;
-    IRL_TRY(find_printer(caller, "TVMFuncGetGlobal", AT(name), &printer));
+    uint64_t printer = 0, count = 0, status = 0;
+    IRL_TRY(find_printer(caller, "TVMFuncGetGlobal", AT(name), &printer, &count));
     struct any argument = {.type = OBJECT_HANDLE, .value = subject->address}, result;
     IRL_TRY(irl_dump_write(caller, AT(argument), &argument, sizeof argument));
     IRL_TRY(irl_dump_call(caller, "TVMFuncCall",
-                          (uint64_t[6]){printer, AT(argument.value), AT(argument.type), 1,
+                          (uint64_t[6]){printer, AT(argument.value), AT(argument.type), count,
                                         AT(result.value), AT(result.type)},
                           &status));
     IRL_TRY(irl_dump_read(caller, AT(result), &result, sizeof result));

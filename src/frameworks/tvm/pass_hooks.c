@@ -40,7 +40,8 @@ static struct irl_pass read_pass(struct irl_session *session, const struct irl_h
     return (struct irl_pass){.ir = &irl_tvm_ir,
                              .name = name_of(session, info),
                              .subject = object_of(session, call, MODULE_ARGUMENT),
-                             .object = info};
+                             .object = info,
+                             .context = object_of(session, call, CONTEXT_ARGUMENT)};
 }
 
 static struct irl_hooked_call caller_of(struct irl_session *session,

@@ -70,6 +70,47 @@ static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pa
     return irl_tvm_object(viewer, object);
 }
 
+static void find_functions(struct irl_viewer *viewer, uint64_t module, const irl_strings *patterns,
+                           irl_ir_functions *into)
+{
+    struct irl_node *map = field_of(viewer, module, "functions");
+    for (uint64_t i = 0; map && map->keyed && irl_node_has_elements(map) && i < map->count; i++) {
+        struct irl_entry entry = irl_node_element(viewer, map, i);
+        uint64_t variable = irl_open(viewer, &entry.key)->identity;
+        const struct irl_node *hint = field_of(viewer, variable, "name_hint");
+        if (!hint)
+            hint = field_of(viewer, variable, "name");
+        const char *name = hint ? irl_node_text(hint) : NULL;
+        uint64_t function = irl_open(viewer, &entry.value)->identity;
+        if (name && function && irl_matches_one_of(patterns, name))
+            IRL_PUSH(viewer->arena, into, {name, function});
+    }
+}
+
+static const char *fields_as_options(struct irl_viewer *viewer, const struct irl_value *value)
+{
+    struct irl_node *node = irl_open(viewer, value);
+    const char *text = NULL;
+    if (node->key && !irl_node_has_elements(node))
+        IRL_EACH(field, irl_node_fields(viewer, node))
+            text = IRL_JOIN(viewer->arena, text ? text : "", text ? " " : "", field->name, "=",
+                            irl_describe(viewer, &field->value).summary);
+    return text ? text : irl_describe(viewer, value).summary;
+}
+
+// By custom, a pass's options are in the context's config under the pass's own name.
+static const char *options_of(struct irl_viewer *viewer, const struct irl_pass *pass)
+{
+    struct irl_node *config = field_of(viewer, pass->context, "config");
+    for (uint64_t i = 0;
+         config && config->keyed && irl_node_has_elements(config) && i < config->count; i++) {
+        struct irl_entry entry = irl_node_element(viewer, config, i);
+        if (irl_equal(irl_node_text(irl_open(viewer, &entry.key)), pass->name->shown))
+            return fields_as_options(viewer, &entry.value);
+    }
+    return NULL;
+}
+
 static void add_pass_rows(struct irl_viewer *viewer, const struct irl_pass *pass, irl_rows *into)
 {
     IRL_PUSH(viewer->arena, into, {"info", NULL, irl_tvm_object(viewer, pass->object)});
@@ -83,5 +124,8 @@ const struct irl_ir irl_tvm_ir = {
     .text = text_of,
     .module = module_of,
     .function = irl_tvm_function_at_work,
+    .find_functions = find_functions,
+    .options = options_of,
+    .file_suffix = "json",
     .add_pass_rows = add_pass_rows,
 };

@@ -1,0 +1,124 @@
+// Times `irlens trace` beside the bare compiler and beside the compiler's own dump of its passes.
+#include "measure.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { RUNS = 3, FUNCTIONS = 2000, POLL_US = 2000 };
+
+static const char *many_functions(int count)
+{
+    IRL_AUTO_BUF text = {0};
+    for (int i = 0; i < count; i++)
+        irl_buf_printf(
+            &text,
+            "func.func @f%d(%%x: i32, %%n: index, %%m: memref<?xi32>) -> i32 {\n"
+            "  %%c0 = arith.constant 0 : index\n"
+            "  %%c1 = arith.constant 1 : index\n"
+            "  %%zero = arith.constant 0 : i32\n"
+            "  %%k = arith.constant %d : i32\n"
+            "  %%a = arith.muli %%x, %%k : i32\n"
+            "  %%b = arith.muli %%x, %%k : i32\n"
+            "  %%c = arith.addi %%a, %%zero : i32\n"
+            "  %%sum = scf.for %%i = %%c0 to %%n step %%c1 iter_args(%%s = %%c) -> i32 {\n"
+            "    %%v = memref.load %%m[%%i] : memref<?xi32>\n"
+            "    %%w = arith.muli %%v, %%b : i32\n"
+            "    %%t = arith.addi %%s, %%w : i32\n"
+            "    scf.yield %%t : i32\n"
+            "  }\n"
+            "  return %%sum : i32\n"
+            "}\n",
+            i, i + 2);
+    return write_file(FORMAT("%s/many.mlir", temp_dir()), text.data);
+}
+
+static const char *const *joined(const char *const *first, const char *const *second)
+{
+    irl_strings words = {0};
+    for (; *first; first++)
+        IRL_PUSH(&test_arena, &words, *first);
+    for (; *second; second++)
+        IRL_PUSH(&test_arena, &words, *second);
+    IRL_PUSH(&test_arena, &words, NULL);
+    return words.at;
+}
+
+// All that it prints goes to a file, as a user's would.
+static pid_t start(const char *const *command)
+{
+    static const char *log;
+    if (!log)
+        log = FORMAT("%s/log", temp_dir());
+    int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    pid_t child = spawn(command, -1, output, output);
+    close(output);
+    return child;
+}
+
+static void time_run(const char *work, const char *who, const char *const *command)
+{
+    double begin = now_ms();
+    int status;
+    if (waitpid(start(command), &status, 0) < 0 || status)
+        test_fail("%s failed on %s", who, work);
+    record(work, who, now_ms() - begin);
+}
+
+static void time_runs(const char *work, const char *const *compiler)
+{
+    const char *irlens = irlens_path();
+    for (int i = 0; i < RUNS; i++) {
+        time_run(work, "bare", compiler);
+        time_run(work, "--mlir-print-ir-after-all",
+                 joined(compiler, ARGV("--mlir-print-ir-after-all")));
+        time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), compiler));
+        time_run(work, "trace --text memory",
+                 joined(ARGV(irlens, "trace", "--text", "memory", "--"), compiler));
+    }
+}
+
+// What irlens itself has allocated, without the compiler and without the files that it has mapped.
+static double heap_megabytes(pid_t pid)
+{
+    IRL_AUTO_BUF status = {0};
+    irl_error_destroy(irl_read_file(FORMAT("/proc/%d/status", pid), 1 << 16, &status));
+    const char *field = strstr(irl_buf_text(&status), "RssAnon:");
+    return field ? strtod(field + strlen("RssAnon:"), NULL) / 1024 : 0;
+}
+
+static void measure_memory(const char *input, int rounds)
+{
+    const char *passes = "cse,canonicalize,sccp";
+    for (int i = 1; i < rounds; i++)
+        passes = FORMAT("%s,cse,canonicalize,sccp", passes);
+    pid_t child = start(ARGV(irlens_path(), "trace", "--diff", "--", mlir_opt(), input,
+                             FORMAT("--pass-pipeline=builtin.module(func.func(%s))", passes),
+                             "-o=/dev/null"));
+    double peak = 0;
+    int status = 0;
+    for (; waitpid(child, &status, WNOHANG) == 0; usleep(POLL_US)) {
+        double now = heap_megabytes(child);
+        peak = IRL_MAX(peak, now);
+    }
+    if (status)
+        test_fail("trace failed");
+    record(FORMAT("trace --diff: irlens's heap over %d passes, MB", 3 * rounds * FUNCTIONS),
+           adapter_names[IRLENS], peak);
+}
+
+int main(void)
+{
+    const char *input = many_functions(FUNCTIONS);
+    time_runs("mlir-opt, 2,000 functions, 6,001 passes, ms",
+              ARGV(mlir_opt(), input, "-o=/dev/null",
+                   "--pass-pipeline=builtin.module(func.func(cse,canonicalize,sccp),symbol-dce)"));
+    time_runs("IREE, a product of matrices, ms",
+              ARGV(getenv("IRLENS_BENCH_IREE"), "--iree-hal-target-backends=llvm-cpu",
+                   "--iree-llvmcpu-target-cpu=generic", source_path("compile_iree.mlir"),
+                   "-o=/dev/null"));
+    measure_memory(input, 1);
+    measure_memory(input, 8);
+    report();
+    return 0;
+}
