@@ -174,8 +174,6 @@ void irl_accelerator_units(struct irl_module *module, const char *qualified, con
 void irl_home_units(struct irl_module *module, const char *qualified, irl_units *into);
 
 Elf_Scn *irl_elf_section(Elf *elf, const char *name);
-/** As irl_module_symbols(), but with those of a separate debug file. */
-const struct irl_symbol *irl_module_all_symbols(struct irl_module *module, size_t *count);
 void irl_symbols_destroy(struct irl_symbols *symbols);
 /** Whether a symbol is in this outermost scope, spelled as it is mangled: "3geo". */
 bool irl_symbols_have_scope(struct irl_module *module, const char *scope);

@@ -108,6 +108,8 @@ static void search_from(struct chain_search *search, struct call *call)
     Dwarf_Addr base, address = 0, end;
     if (search->current.length == CHAIN_LIMIT || search->budget-- <= 0 || !origin_of(call, &origin))
         return;
+    // The callee may have a symbol only in a separate debug file.
+    irl_module_all_symbols(call->module, &(size_t){0});
     if (dwarf_ranges(&origin, 0, &base, &address, &end) > 0)
         address += call->module->bias;
     else if (irl_die_symbol(&origin) &&

@@ -217,6 +217,7 @@ Test(linespecs, other_spellings)
                                           {"int twice<int>(int)", "twice<int>"},
                                           {"", "nowhere"},
                                           {"::", "nowhere"},
+                                          {"-t over", "nowhere"},
                                           {"operator", "nowhere"},
                                           {"over(", "nowhere"}};
     struct program program = build("g++ -g -O2");
