@@ -115,6 +115,15 @@ const char *irl_read_string(struct irl_stop *stop, uint64_t address, size_t limi
 struct irl_error *irl_write(struct irl_stop *stop, uint64_t address, const void *bytes,
                             size_t size);
 
+// ---- GDB's JIT interface ----
+
+/** The function that a JIT calls after each change of its list of object files. */
+#define IRL_JIT_HOOK "__jit_debug_register_code"
+/** The addresses of the entries in the list that @p owner keeps, if it has one. */
+irl_addresses irl_jit_entries(struct irl_stop *stop, struct irl_module *owner);
+/** The module for an entry's object file, or NULL. */
+struct irl_module *irl_jit_entry_open(struct irl_stop *stop, uint64_t address);
+
 // ---- Stacks ----
 
 struct irl_activation;

@@ -29,9 +29,7 @@ struct irl_function_name irl_function_name_parse(struct irl_arena *arena, const 
     struct irl_function_name name = {.parameters = canonical(arena, irl_function_parameters(text))};
     if (irl_starts_with(name.parameters, "(void)"))
         name.parameters = IRL_JOIN(arena, "()", name.parameters + strlen("(void)"));
-    // What stands before the name is dropped only if it can be a result type.
-    if (irl_is_word_char(*text) || strchr("(:~", *text))
-        text = irl_function_name(arena, text);
+    text = irl_function_name(arena, text);
     name.is_rooted = irl_starts_with(text, "::");
     irl_name_components(arena, name.is_rooted ? text + strlen("::") : text, &name.components);
     IRL_EACH(component, &name.components)

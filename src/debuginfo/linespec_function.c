@@ -283,7 +283,9 @@ void irl_linespec_function(struct irl_module *module, const char *name, struct i
 {
     struct search search = {module};
     parse(&search, name);
-    if (*search.simple_name)
+    // Whatever stands before the name is taken for a result type, so it must start like one.
+    bool is_name = irl_is_word_char(*search.text) || strchr("(:~", *search.text);
+    if (is_name && *search.simple_name)
         add_candidates(&search);
     enum irl_name_fit best = judge(&search, &search.name);
     if (best < IRL_FIT_OTHER_QUALIFIERS && irl_debug_is_searched(module))

@@ -39,15 +39,17 @@ struct jit_entry {
     uint64_t next, previous, object, size;
 };
 
-static bool object_has_code_at(struct irl_stop *stop, const struct jit_entry *entry,
-                               uint64_t address)
+// It reads only the object's headers.
+static bool has_code_at(struct irl_stop *stop, uint64_t entry_address, uint64_t address)
 {
+    struct jit_entry entry;
     Elf64_Ehdr file;
     Elf64_Shdr section;
-    if (!irl_read(stop, entry->object, &file, sizeof file) ||
+    if (!irl_read(stop, entry_address, &entry, sizeof entry) ||
+        !irl_read(stop, entry.object, &file, sizeof file) ||
         memcmp(file.e_ident, ELFMAG, SELFMAG) != 0)
         return false;
-    uint64_t sections = entry->object + file.e_shoff;
+    uint64_t sections = entry.object + file.e_shoff;
     for (size_t i = 0; i < file.e_shnum; i++) {
         if (!irl_read(stop, sections + i * sizeof section, &section, sizeof section))
             break;
@@ -57,32 +59,44 @@ static bool object_has_code_at(struct irl_stop *stop, const struct jit_entry *en
     return false;
 }
 
-static struct irl_module *search_list(struct irl_stop *stop, uint64_t list, uint64_t address)
+// Each module that has a JIT linked into it may have a list of its own.
+irl_addresses irl_jit_entries(struct irl_stop *stop, struct irl_module *owner)
 {
+    irl_addresses entries = {0};
     struct jit_descriptor descriptor;
-    if (!irl_read(stop, list, &descriptor, sizeof descriptor))
+    if (!irl_read(stop, irl_module_object(owner, "__jit_debug_descriptor"), &descriptor,
+                  sizeof descriptor))
+        return entries;
+    struct jit_entry entry;
+    for (uint64_t at = descriptor.first_entry;
+         entries.count < OBJECT_COUNT_LIMIT && irl_read(stop, at, &entry, sizeof entry);
+         at = entry.next)
+        IRL_PUSH(&stop->arena, &entries, at);
+    return entries;
+}
+
+struct irl_module *irl_jit_entry_open(struct irl_stop *stop, uint64_t address)
+{
+    struct jit_entry entry;
+    if (!irl_read(stop, address, &entry, sizeof entry) || entry.size > OBJECT_SIZE_LIMIT)
         return NULL;
-    struct jit_entry entry = {.next = descriptor.first_entry};
-    for (size_t i = 0; i < OBJECT_COUNT_LIMIT && !irl_interrupted(); i++) {
-        if (!irl_read(stop, entry.next, &entry, sizeof entry))
-            break;
-        if (entry.size <= OBJECT_SIZE_LIMIT && object_has_code_at(stop, &entry, address))
-            return open_once(stop, entry.object, entry.size, true);
-    }
-    return NULL;
+    return open_once(stop, entry.object, entry.size, true);
 }
 
 struct irl_module *irl_generated_module_at(struct irl_stop *stop, uint64_t address)
 {
     if (!irl_is_readable(stop, address))
         return NULL;
-    // Each module that has a JIT linked into it may have a list of its own.
     IRL_EACH(owner, &stop->modules->loaded) {
-        uint64_t list = irl_module_object(*owner, "__jit_debug_descriptor");
-        struct irl_module *module = list ? search_list(stop, list, address) : NULL;
-        if (module && irl_module_segment_at(module, address)) {
-            IRL_PUSH(&stop->modules->arena, &stop->modules->generated, module);
-            return module;
+        irl_addresses entries = irl_jit_entries(stop, *owner);
+        IRL_EACH(entry, &entries) {
+            if (irl_interrupted() || !has_code_at(stop, *entry, address))
+                continue;
+            struct irl_module *module = irl_jit_entry_open(stop, *entry);
+            if (module && irl_module_segment_at(module, address)) {
+                IRL_PUSH(&stop->modules->arena, &stop->modules->generated, module);
+                return module;
+            }
         }
     }
     return NULL;

@@ -32,6 +32,22 @@ EngineTest(generated_code, has_names_lines_and_variables)
     expect_text("local", dap_value(dap, "scratch[n]"), "1");
 }
 
+static void generated_code_takes_breakpoints(const char *engine, const char *kind)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, lli, "{'args': ['--jit-kind=%s', %s]}", kind,
+               json_quote(compile_for_lli("-g")));
+    dap_break_at(dap, "jitted.c", "store");
+    dap_configured(dap);
+    expect_stop(dap, dap_stopped(dap), "breakpoint", "jitted.c", "store");
+    expect_text("argument", dap_value(dap, "n"), "1");
+    cr_expect(cJSON_IsTrue(json_at(break_in(dap, "middle"), "verified")));
+}
+
+TestVariant(generated_code, takes_breakpoints, orc, "native", "orc");
+TestVariant(generated_code, takes_breakpoints, mcjit, "native", "mcjit");
+TestVariant(generated_code, takes_breakpoints, gdb, "gdb", "orc");
+
 // MCJIT lays its code out in another way, and this has no frame pointers.
 Test(generated_code, from_mcjit_optimised)
 {

@@ -80,6 +80,17 @@ struct irl_native_site {
     int line_with_code; // the first from the spec's on, in the modules that `locations` are in
 };
 
+/** A JIT that is linked into `owner`, and the trap at which it tells of new code. */
+struct irl_native_jit {
+    struct irl_module *owner;
+    uint64_t hook;
+};
+
+struct irl_jit_object {
+    uint64_t entry;
+    struct irl_module *module;
+};
+
 struct irl_native_watch {
     int site; // 0 if the slot is free
     enum irl_access access;
@@ -145,6 +156,8 @@ struct irl_native {
     IRL_VEC(struct irl_module *) modules; // that the sites have been sought in
     unsigned libraries;                   // the engine's count then
     uint64_t loader_trap, throw_function;
+    IRL_VEC(struct irl_native_jit) jits;
+    IRL_VEC(struct irl_jit_object) jit_objects; // that the sites have been sought in
     struct irl_watch watches[IRL_WATCH_SLOTS];
     struct irl_native_watch watchers[IRL_WATCH_SLOTS];
     unsigned watches_serial;

@@ -106,7 +106,7 @@ static bool update_status(struct irl_native_site *site)
     return before.verified != site->site.verified || before.line != site->site.line;
 }
 
-// ---- Libraries ----
+// ---- Libraries, and code from a JIT ----
 
 static void forget_code(struct irl_native *native, uint64_t low, uint64_t high)
 {
@@ -116,6 +116,77 @@ static void forget_code(struct irl_native *native, uint64_t low, uint64_t high)
         for (size_t i = (*site)->locations.count; i-- > 0;)
             if ((*site)->locations.at[i].address - low < high - low)
                 IRL_REMOVE(&(*site)->locations, i);
+    for (size_t i = native->jits.count; i-- > 0;)
+        if (native->jits.at[i].hook - low < high - low)
+            IRL_REMOVE(&native->jits, i);
+}
+
+static void announce_change(struct irl_native *native, struct irl_native_site *site)
+{
+    if (update_status(site))
+        irl_engine_post(&native->engine,
+                        (struct irl_event){IRL_EVENT_SITE_CHANGED, .site = site->site});
+}
+
+static bool is_jit_hook(const struct irl_native *native, uint64_t address)
+{
+    IRL_EACH(jit, &native->jits)
+        if (jit->hook == address)
+            return true;
+    return false;
+}
+
+// Generated code is treated as a library is. Each change is seen, so an entry's address names it.
+static void follow_jits(struct irl_native *native)
+{
+    struct irl_stop *stop = irl_stop_create(native->target, 0);
+    IRL_CLEANUP(irl_set_deinit) struct irl_set unseen = {0};
+    irl_addresses entries = {0};
+    IRL_EACH(jit, &native->jits) {
+        irl_addresses own = irl_jit_entries(stop, jit->owner);
+        IRL_EACH(entry, &own)
+            if (irl_set_add(&unseen, *entry))
+                IRL_PUSH(&stop->arena, &entries, *entry);
+    }
+    for (size_t i = native->jit_objects.count; i-- > 0;) {
+        struct irl_jit_object known = native->jit_objects.at[i];
+        if (!irl_set_has(&unseen, known.entry)) {
+            IRL_EACH(code, &known.module->segments)
+                forget_code(native, code->address, code->address + code->size);
+            IRL_REMOVE(&native->jit_objects, i);
+        }
+        irl_set_remove(&unseen, known.entry);
+    }
+    IRL_EACH(entry, &entries) {
+        struct irl_module *module =
+            irl_set_has(&unseen, *entry) ? irl_jit_entry_open(stop, *entry) : NULL;
+        if (!module)
+            continue;
+        IRL_PUSH(NULL, &native->jit_objects, {*entry, module});
+        IRL_EACH(site, &native->sites)
+            if ((*site)->spec.name)
+                seek_in(native, *site, module, NULL);
+    }
+    irl_stop_destroy(stop);
+    IRL_EACH(site, &native->sites)
+        if ((*site)->spec.name)
+            announce_change(native, *site);
+}
+
+// Finding a JIT takes all the symbols of each module, so a line that has been found does without.
+static void watch_jits(struct irl_native *native, const struct irl_native_site *site)
+{
+    if (site->spec.kind != IRL_SITE_FUNCTION &&
+        (site->spec.kind != IRL_SITE_LINE || site->locations.count))
+        return;
+    size_t known = native->jits.count;
+    IRL_EACH(module, &native->modules) {
+        uint64_t hook = irl_module_function(*module, IRL_JIT_HOOK);
+        if (hook && !is_jit_hook(native, hook) && irl_trap_use(native, hook))
+            IRL_PUSH(NULL, &native->jits, {*module, hook});
+    }
+    if (native->jits.count > known)
+        follow_jits(native);
 }
 
 static void follow_modules(struct irl_native *native, struct irl_native_thread *thread)
@@ -142,10 +213,10 @@ static void follow_modules(struct irl_native *native, struct irl_native_thread *
         IRL_EACH(module, &native->modules)
             if (!irl_table_get(&known, (uintptr_t)*module))
                 seek_in(native, *site, *module, thread);
-        if (update_status(*site))
-            irl_engine_post(&native->engine,
-                            (struct irl_event){IRL_EVENT_SITE_CHANGED, .site = (*site)->site});
+        announce_change(native, *site);
     }
+    IRL_EACH(site, &native->sites)
+        watch_jits(native, *site);
 }
 
 // At first the modules are the executable and, unless that is static, the loader.
@@ -174,7 +245,7 @@ void irl_native_use_target(struct irl_engine *engine, struct irl_target *target)
 {
     struct irl_native *native = irl_native_of(engine);
     native->target = target && !target->foreign ? target : NULL;
-    native->modules.count = 0;
+    native->modules.count = native->jits.count = native->jit_objects.count = 0;
     if (!target)
         return;
     IRL_EACH(site, &native->sites) { // they were in the last executable
@@ -277,6 +348,11 @@ static struct irl_error *place(struct irl_native *native, struct irl_native_site
     else
         IRL_EACH(module, &native->modules)
             seek_in(native, site, *module, native->current);
+    if (spec->name) {
+        watch_jits(native, site);
+        IRL_EACH(object, &native->jit_objects)
+            seek_in(native, site, object->module, NULL);
+    }
     update_status(site);
     if (spec->kind == IRL_SITE_ADDRESS && !site->site.verified)
         return irl_fail("cannot write a breakpoint at %#" PRIx64, spec->address);
@@ -330,6 +406,8 @@ void irl_native_take_hits(struct irl_native *native, struct irl_native_thread *t
         native->engine.libraries++;
         irl_native_follow_libraries(native, thread);
     }
+    if (is_jit_hook(native, pc))
+        follow_jits(native);
     const struct irl_trap *trap = irl_trap_at(native, pc);
     for (size_t i = 0; trap && i < trap->sites.count; i++) {
         struct irl_trap_site share = trap->sites.at[i];
@@ -349,4 +427,6 @@ void irl_native_free_sites(struct irl_native *native)
         free_site(*site);
     free(native->sites.at);
     free(native->modules.at);
+    free(native->jits.at);
+    free(native->jit_objects.at);
 }
