@@ -22,6 +22,9 @@ irl_framework_copies irl_find_frameworks(struct irl_arena *arena,
 /** Whether @p executable is a framework's interpreter. */
 bool irl_is_interpreter(const struct irl_frameworks *frameworks,
                         const struct irl_module *executable);
+/** A copy that `hides_passes`, of which no more is filled in. It is several times as quick. */
+bool irl_find_hidden_passes(const struct irl_frameworks *frameworks, struct irl_modules *modules,
+                            struct irl_framework_copy *ret);
 /** Says why the passes of @p copy cannot be seen. */
 const char *irl_hidden_passes(struct irl_arena *arena, const struct irl_framework_copy *copy);
 /** "A, B or C": those that irl_find_frameworks() can find. */

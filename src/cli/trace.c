@@ -230,10 +230,9 @@ static void on_leaving(struct irl_run *run, struct irl_modules *modules, struct 
     struct irl_trace *trace = trace_of(run);
     keep_hints(trace);
     // A list that leaves passes out must not pass for whole.
-    irl_framework_copies copies = irl_find_frameworks(&run->arena, &irl_all_frameworks, modules);
-    IRL_EACH(copy, &copies)
-        if (copy->hides_passes)
-            trace->unhooked = irl_hidden_passes(&run->arena, copy);
+    struct irl_framework_copy copy;
+    if (irl_find_hidden_passes(&irl_all_frameworks, modules, &copy))
+        trace->unhooked = irl_hidden_passes(&run->arena, &copy);
 }
 
 static struct irl_error *finish(struct irl_run *run)

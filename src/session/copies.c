@@ -94,6 +94,36 @@ irl_framework_copies irl_find_frameworks(struct irl_arena *arena,
     return copies;
 }
 
+// Most of a large file is code, so the constants alone are searched where they can be told apart.
+static bool has_constant(const struct irl_module *module, const char *text)
+{
+    size_t size;
+    const char *constants = irl_module_constants(module, &size);
+    if (constants)
+        return memmem(constants, size, text, strlen(text)) != NULL;
+    return irl_module_find_text(module, text, NULL) != NULL;
+}
+
+bool irl_find_hidden_passes(const struct irl_frameworks *frameworks, struct irl_modules *modules,
+                            struct irl_framework_copy *ret)
+{
+    IRL_EACH_FRAMEWORK(framework, frameworks) {
+        const struct irl_pass_manager *manager = framework->pass_manager;
+        IRL_EACH(module, &modules->loaded) {
+            if (!manager || !has_constant(*module, manager->mark) ||
+                has_hook(*module, manager->begin_hooks[0]))
+                continue;
+            // The mark alone may be in any program that speaks of the framework.
+            IRL_EACH(core, &modules->loaded)
+                if (holds(*core, framework) && module_with(manager->mark, *core) == *module) {
+                    *ret = (struct irl_framework_copy){framework, *core, .hides_passes = true};
+                    return true;
+                }
+        }
+    }
+    return false;
+}
+
 bool irl_is_interpreter(const struct irl_frameworks *frameworks,
                         const struct irl_module *executable)
 {

@@ -64,12 +64,11 @@ static const char *name_from(struct irl_stop *stop, uint64_t pass, uint64_t vtab
 }
 
 // An adaptor only runs other passes on the ops inside its own. It gets no `shown` name.
-static const struct irl_pass_name *name_of(struct irl_session *session, uint64_t pass)
+static const struct irl_pass_name *read_name(struct irl_session *session, uint64_t pass,
+                                             uint64_t vtable)
 {
     struct irl_history *history = irl_session_history(session);
     struct irl_stop *stop = irl_hook_stop(session);
-    uint64_t vtable;
-    irl_read_word(stop, pass, &vtable);
     const char *argument = name_from(stop, pass, vtable, &get_argument);
     const char *own = name_from(stop, pass, vtable, &get_name);
     const char *both = IRL_JOIN(&stop->arena, argument ? argument : "", "\n", own ? own : "");
@@ -91,6 +90,42 @@ static const struct irl_pass_name *name_of(struct irl_session *session, uint64_t
     irl_history_spell(history, name, class);
     if (!name->all.count)
         irl_history_spell(history, name, "(unnamed)");
+    return name;
+}
+
+/** The names that do not depend on the pass's members, by vtable. */
+struct constant_names {
+    struct irl_table by_vtable;
+    unsigned generation; // of the modules
+};
+
+static void deinit_names(void *state)
+{
+    irl_table_deinit(&((struct constant_names *)state)->by_vtable);
+}
+
+static bool is_constant(struct irl_stop *stop, uint64_t vtable, const struct getter *getter)
+{
+    struct irl_emulated_call with_no_pass = {find_getter(stop, vtable, getter)};
+    return !irl_emulate(stop, &with_no_pass);
+}
+
+static const struct irl_pass_name *name_of(struct irl_session *session, uint64_t pass)
+{
+    static const struct irl_hook_state kind = {sizeof(struct constant_names), deinit_names};
+    struct constant_names *known = irl_hook_state(session, &kind);
+    struct irl_stop *stop = irl_hook_stop(session);
+    if (known->generation != stop->modules->generation)
+        deinit_names(known);
+    known->generation = stop->modules->generation;
+    uint64_t vtable;
+    irl_read_word(stop, pass, &vtable);
+    const struct irl_pass_name *name = irl_table_get(&known->by_vtable, vtable);
+    if (name)
+        return name;
+    name = read_name(session, pass, vtable);
+    if (is_constant(stop, vtable, &get_argument) && is_constant(stop, vtable, &get_name))
+        irl_table_put(&known->by_vtable, vtable, (void *)name);
     return name;
 }
 
