@@ -22,4 +22,4 @@ struct irl_ir_source {
 void irl_ir_source_deinit(struct irl_ir_source *source);
 
 /** A value whose document is the diff, and whose elements are its lines. */
-struct irl_value irl_changes_value(struct irl_viewer *viewer, struct irl_comparison changes);
+struct irl_value irl_changes_value(struct irl_viewer *viewer, struct irl_comparison comparison);

@@ -57,7 +57,8 @@ static int32_t after_edit(const struct alignment *alignment, const struct range 
         return 0;
     int32_t by_removal = furthest(alignment, edits - 1, diagonal - 1);
     int32_t by_addition = furthest(alignment, edits - 1, diagonal + 1);
-    if (by_removal != OFF_THE_GRID && ++by_removal > range->old_end - range->old)
+    by_removal += by_removal != OFF_THE_GRID;
+    if (by_removal > range->old_end - range->old)
         by_removal = OFF_THE_GRID;
     if (by_addition - diagonal > range->new_end - range->new)
         by_addition = OFF_THE_GRID;

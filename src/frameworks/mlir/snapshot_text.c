@@ -201,7 +201,9 @@ static void put_attributes(const struct writer *writer, uint64_t op)
     struct irl_buf *buf = &writer->text->buf;
     size_t start = buf->length;
     put(writer, " ");
-    irl_mlir_put_uniqued(writer->text, edges_of(writer, op, SORT_ATTRIBUTES).at->value, false);
+    struct run dictionary = edges_of(writer, op, SORT_ATTRIBUTES); // one edge
+    IRL_EACH(edge, &dictionary)
+        irl_mlir_put_uniqued(writer->text, edge->value, false);
     if (irl_equal(buf->data + start, " {}"))
         irl_buf_truncate(buf, start);
 }

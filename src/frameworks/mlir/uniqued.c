@@ -136,7 +136,7 @@ static void find_parts(struct irl_mlir *mlir, struct irl_mlir_uniqued *object)
         read = irl_mlir_object_at(mlir, object->storage, false);
     object->parts.count = 0;
     // These two are the commonest by far. A dictionary's names are attributes too.
-    if (irl_mlir_is(read, "dictionary") || irl_mlir_is(read, "array")) {
+    if (read.kind && (irl_mlir_is(read, "dictionary") || irl_mlir_is(read, "array"))) {
         struct irl_mlir_span list = irl_mlir_span_at(mlir, irl_mlir_member(read, 0));
         uint64_t words = list.count * (irl_mlir_is(read, "array") ? 1 : 2);
         for (uint64_t i = 0; i < IRL_MIN(words, IRL_MLIR_COUNT_LIMIT); i++)
@@ -166,8 +166,12 @@ static size_t size_to_watch(struct irl_mlir *mlir, const struct irl_mlir_uniqued
                             size_t readable)
 {
     size_t size = IRL_MLIR_WORD;
-    while (size < readable && !irl_table_get(&mlir->eras->objects, object->storage + size))
-        size += IRL_MLIR_WORD;
+    for (; size < readable; size += IRL_MLIR_WORD) {
+        const struct irl_mlir_uniqued *next =
+            irl_table_get(&mlir->eras->objects, object->storage + size);
+        if (next && next->era == mlir->eras->era)
+            break;
+    }
     return IRL_MIN(size, readable);
 }
 
