@@ -36,6 +36,9 @@ static struct irl_error *move(struct irl_session *session, enum irl_resume how, 
 static void show_stop(struct irl_session *session, const char *reason)
 {
     if (!irl_session_stop_others(session)) {
+        irl_session_say(session,
+                        "irlens: thread %d was about to stop (%s) when another thread ended it",
+                        session->halt.thread, reason);
         irl_error_destroy(move(session, IRL_RESUME_CONTINUE, session->halt.thread));
         return;
     }

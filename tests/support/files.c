@@ -25,7 +25,9 @@ const char *engine_path(const char *engine)
 const char *engine_under_test(const char *engine)
 {
     const char *chosen = setting("IRLENS_TEST_ENGINE");
-    return chosen && (!engine || irl_equal(engine, "gdb")) ? chosen : engine;
+    if (irl_equal(chosen, "auto"))
+        return !engine || irl_among(engine, "gdb lldb") ? chosen : engine;
+    return engine ? engine : chosen;
 }
 
 const char *program_path(const char *name)

@@ -45,7 +45,7 @@ int json_int_at(const cJSON *json, const char *path);
 const char *irlens_path(void);
 /** $IRLENS_TEST_GDB or $IRLENS_TEST_LLDB; NULL leaves the search to irlens. */
 const char *engine_path(const char *engine);
-/** $IRLENS_TEST_ENGINE in place of an @p engine that is "gdb" or NULL, if that is set. */
+/** $IRLENS_TEST_ENGINE, if it is set, in place of NULL. If it is "auto", of a debugger too. */
 const char *engine_under_test(const char *engine);
 /** A file of tests/programs in the build tree. An absolute path stays as it is. */
 const char *program_path(const char *name);

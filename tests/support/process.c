@@ -16,7 +16,7 @@ static const char *const *with_engine_under_test(const char *const *argv)
         return argv;
     irl_strings words = {0};
     for (size_t i = 0; argv[i]; i++) {
-        if (irl_equal(argv[i], "--core"))
+        if (irl_among(argv[i], "--core --pid"))
             return argv;
         bool is_engine = i && irl_equal(argv[i - 1], "--engine");
         IRL_PUSH(&test_arena, &words, is_engine ? engine_under_test(argv[i]) : argv[i]);

@@ -36,7 +36,10 @@ int dap_start(struct dap *dap, const char *command, const char *engine, const ch
     va_start(args, extra);
     const cJSON *more = json_vparse(extra, args);
     va_end(args);
-    if (!irl_json_get(more, "coreFile"))
+    bool needs_its_engine = false;
+    IRL_JSON_EACH(key, more)
+        needs_its_engine |= irl_among(key->string, "coreFile pid remote followChild initCommands");
+    if (!needs_its_engine)
         engine = engine_under_test(engine);
     irl_json_put_string(arguments, "engine", engine);
     irl_json_put_string(arguments, "enginePath", engine_path(engine));

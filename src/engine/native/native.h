@@ -249,7 +249,7 @@ void irl_native_stop_all(struct irl_native *native);
 // ---- call.c ----
 
 struct irl_error *irl_native_call(struct irl_native *native, struct irl_native_thread *thread,
-                                  const struct irl_arch_call *call, void *result);
+                                  const struct irl_arch_call *spec, void *result);
 
 // ---- recorder.c ----
 

@@ -97,7 +97,7 @@ bool irl_native_record(struct irl_engine *engine)
     uint64_t function = irl_thread_pc(native->current);
     const struct irl_trap *trap = irl_trap_at(native, function);
     size_t size = trap && trap->users == 1 ? measure_start(native, function) : 0;
-    if (!size || native->step.thread || has_jump_into(native, function, size) ||
+    if (!size || !native->target || native->step.thread || has_jump_into(native, function, size) ||
         !write_recorder(native, function, size))
         return false;
     irl_native_stop_all(native);

@@ -341,6 +341,8 @@ static void free_site(struct irl_native_site *site)
 static struct irl_error *place(struct irl_native *native, struct irl_native_site *site)
 {
     const struct irl_site_spec *spec = &site->spec;
+    if (!spec->name && !native->target)
+        return irl_fail("the address is not in the executable that the process runs");
     if (spec->kind == IRL_SITE_WATCH)
         return add_watch(native, site);
     if (spec->kind == IRL_SITE_ADDRESS)

@@ -272,6 +272,8 @@ static void on_exec(struct irl_native *native)
     irl_traps_forget(native, 0, UINT64_MAX);
     irl_native_open_memory(native);
     memset(native->watches, 0, sizeof native->watches);
+    native->target = NULL; // until the session has read the new executable
+    native->modules.count = 0;
     native->recorder = (struct irl_recorder){0};
     native->scratch = irl_thread_pc(thread);
     native->loader_trap = native->throw_function = 0;
