@@ -70,6 +70,7 @@ libirlens_a_SOURCES = \
 	include/irlens/snapshot.h \
 	include/irlens/target.h \
 	include/irlens/terminal.h \
+	include/irlens/threaded.h \
 	include/irlens/tracing.h \
 	include/irlens/value.h \
 	include/irlens/views.h \
@@ -85,6 +86,7 @@ libirlens_a_SOURCES = \
 	src/arch/vectors.c \
 	src/arch/x86_64.c \
 	src/arch/x86_64_disassembly.c \
+	src/arch/x86_64_threaded.c \
 	src/arch/x86_64_tracing.c \
 	src/base/align.c \
 	src/base/diff.c \
@@ -376,12 +378,18 @@ libirlens_a_SOURCES = \
 	src/frameworks/python/code.c \
 	src/frameworks/python/code.h \
 	src/frameworks/python/dicts.c \
+	src/frameworks/python/dispatch.c \
+	src/frameworks/python/dispatch.h \
 	src/frameworks/python/evaluate.c \
+	src/frameworks/python/files.c \
+	src/frameworks/python/filters.c \
 	src/frameworks/python/frames.c \
 	src/frameworks/python/functions.c \
 	src/frameworks/python/heap.c \
 	src/frameworks/python/layout.c \
 	src/frameworks/python/layout.h \
+	src/frameworks/python/line_starts.c \
+	src/frameworks/python/lines.c \
 	src/frameworks/python/literals.c \
 	src/frameworks/python/nodes.c \
 	src/frameworks/python/numpy.c \
@@ -391,10 +399,13 @@ libirlens_a_SOURCES = \
 	src/frameworks/python/parse.c \
 	src/frameworks/python/python.c \
 	src/frameworks/python/repr.c \
+	src/frameworks/python/running.h \
 	src/frameworks/python/skips.c \
 	src/frameworks/python/state.c \
+	src/frameworks/python/steps.c \
 	src/frameworks/python/stops.h \
 	src/frameworks/python/syntax.h \
+	src/frameworks/python/uncaught.c \
 	src/frameworks/python/value.h \
 	src/frameworks/python/values.c \
 	src/frameworks/tvm/any.c \
@@ -499,6 +510,7 @@ libirlens_a_SOURCES = \
 	src/session/step.h \
 	src/session/step_exits.c \
 	src/session/step_in.c \
+	src/session/step_script.c \
 	src/session/step_state.c \
 	src/session/step_targets.c \
 	src/session/stop.c \

@@ -89,6 +89,11 @@ struct irl_line_service {
     bool (*owns)(const char *path);
     /** In a file that it owns: why nothing can stop on this line, as a constant; or NULL. */
     const char *(*check)(const char *path, int line);
+    /**
+     * For a file that it owns, and whose code comes as the program runs: why it cannot stop on
+     * @p line yet, which it may move to one that has code; or NULL. This member may be NULL.
+     */
+    const char *(*locate)(struct irl_session *, const char *path, int *line);
 };
 
 /** Any member but `hooks` may be NULL or 0. */
@@ -103,6 +108,12 @@ struct irl_service {
     const char *pending;                 // why a breakpoint is unverified while none is placed
     /** The program has exited, and never reached a breakpoint that has this text after `prefix`. */
     void (*report_unreached)(struct irl_session *, const struct irl_service *, const char *pattern);
+
+    // For one that needs more than hooks. These are called whether or not it is wanted.
+    void (*before_resume)(struct irl_session *); // after any stop, so it must be quick
+    void (*before_show)(struct irl_session *);   // the user is about to see the stop
+    bool (*has_changed_program)(struct irl_session *);
+    void (*restore_program)(struct irl_session *); // at a stop, before irlens lets go of it
 };
 
 #define IRL_SERVICES(...) ((const struct irl_service *const[]){__VA_ARGS__, NULL})
@@ -114,6 +125,11 @@ struct irl_breakpoint *irl_service_next(struct irl_session *session,
     for (size_t position_ = 0, once_ = 1; once_; once_ = 0)                                        \
         for (struct irl_breakpoint * (breakpoint);                                                 \
              ((breakpoint) = irl_service_next(session, service, &position_));)
+
+/** Whether any hook of @p service is in place. */
+bool irl_service_is_placed(const struct irl_session *session, const struct irl_service *service);
+/** Asks `locate` again about each breakpoint, and tells the client what has changed. */
+void irl_breakpoints_locate(struct irl_session *session);
 
 const struct irl_breakpoint_spec *irl_breakpoint_spec(const struct irl_breakpoint *breakpoint);
 /** 0 while the breakpoint is being set. One that is set again in the same place keeps it. */
@@ -135,6 +151,21 @@ bool irl_service_hit(struct irl_session *session, const struct irl_service *serv
 void irl_halt_describe(struct irl_session *session, const char *format, ...) IRL_PRINTF(2);
 /** Gives the stack of this stop a top frame that stands for a place in the IR. */
 void irl_halt_show_frame(struct irl_session *session, const char *text, struct irl_line source);
+
+// ---- Steps that may end on a line of a script ----
+
+struct irl_script_step {
+    unsigned serial; // tells one from the next
+    int thread;
+    bool enters;  // it ends on the first line that is run in any call of the user's
+    bool returns; // it does not go by the lines of the innermost call: it leaves that, or what that
+                  // has called
+};
+
+/** The step for which an interpreter's framework is to watch, or NULL. */
+const struct irl_script_step *irl_session_script_step(const struct irl_session *session);
+/** Ends that step at this stop. */
+void irl_script_step_arrive(struct irl_session *session);
 
 // ---- Exception filters ----
 

@@ -25,6 +25,10 @@ struct irl_interpreter {
                        irl_script_frames *into);
     /** Why the calls that @p frame may be interpreting cannot be read, or NULL. */
     const char *(*problem)(struct irl_viewer *, const struct irl_frame *frame);
+    /** The function by which native code enters a script, or 0 if the program has none. */
+    uint64_t (*entry)(struct irl_viewer *);
+    /** Those that a script can call directly. It may be slow, and have repeats. */
+    irl_addresses (*native_functions)(struct irl_viewer *);
     /** The locals or the globals of a call, with their paths. */
     void (*list_variables)(struct irl_viewer *, const struct irl_script_frame *, enum irl_scope,
                            irl_rows *into);

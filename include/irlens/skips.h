@@ -15,6 +15,7 @@ struct irl_skips {
     const char *const *handles;
     const char *const *landmarks;   // that a stack does not dim, although they have no lines
     const char *const *c_functions; // with C linkage, that may lead to the user's code
+    const char *const *gateways;    // the symbols of those by which a script calls native code
 
     // Paths.
     const char *const *libraries;    // of modules

@@ -23,6 +23,9 @@ static struct irl_error *move(struct irl_session *session, enum irl_resume how, 
     target->loader_watched =
         session->loader_site && (target->loader_watched || session->stop->listed);
     irl_passes_resume(session);
+    IRL_EACH(service, &session->catalog->services)
+        if ((*service)->before_resume && irl_hooks_may_be_placed(session))
+            (*service)->before_resume(session);
     irl_engine_release_signals(engine);
     struct irl_error *error = engine->ops->resume(engine, how, thread);
     if (error && !irl_engine_notice_kill(engine))
@@ -46,6 +49,9 @@ static void show_stop(struct irl_session *session, const char *reason)
         irl_stop_list_modules(session->stop);
     session->next_files_check = 0;
     irl_session_watch_files(session);
+    IRL_EACH(service, &session->catalog->services)
+        if ((*service)->before_show)
+            (*service)->before_show(session);
     session->halt.reason = reason;
     session->state = IRL_SESSION_STOPPED;
     session->pause_wanted = session->users_move = false;

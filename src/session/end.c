@@ -5,6 +5,19 @@
 
 enum { GRACE_MS = 1000 };
 
+// Takes out what services have put into a program that is to run on.
+static void restore_program(struct irl_session *session)
+{
+    IRL_EACH(service, &session->catalog->services) {
+        if (!(*service)->has_changed_program || !(*service)->has_changed_program(session))
+            continue;
+        if (!session->stop && irl_succeeded(irl_session_hold(session)))
+            irl_error_destroy(irl_session_open_stop(session, session->engine->thread));
+        if (session->stop)
+            (*service)->restore_program(session);
+    }
+}
+
 void irl_session_end(struct irl_session *session, const bool *kill)
 {
     struct irl_engine *engine = session->engine;
@@ -16,6 +29,8 @@ void irl_session_end(struct irl_session *session, const bool *kill)
             irl_session_hold(session)); // a server takes no packet while its program runs
     if (spare && session->state == IRL_SESSION_STOPPED)
         irl_session_destroy_temporaries(session, 0);
+    if (spare && !engine->lost)
+        restore_program(session);
     if (session->program && spare)
         irl_keeper_release(session->program);
     else if (session->program)

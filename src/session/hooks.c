@@ -11,14 +11,21 @@ static bool lists(const hook_list *list, const struct irl_hook *hook)
     return false;
 }
 
-static hook_list wanted_hooks(struct irl_session *session, struct irl_arena *arena)
+bool irl_hooks_may_be_placed(const struct irl_session *session)
 {
-    hook_list list = {0};
     // While a child is sought, breakpoints apply to no process, and an address would apply to all.
     bool seeking =
         session->launch.engine.follow_child && session->engine->pid == session->launch.engine.pid;
     if (seeking || session->launch.engine.core || session->launch.no_debug ||
         session->target->foreign || !session->engine->ops->plant)
+        return false;
+    return true;
+}
+
+static hook_list wanted_hooks(struct irl_session *session, struct irl_arena *arena)
+{
+    hook_list list = {0};
+    if (!irl_hooks_may_be_placed(session))
         return list;
     IRL_EACH(service, &session->catalog->services) {
         if (!irl_service_is_wanted(session, *service))

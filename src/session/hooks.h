@@ -29,7 +29,6 @@ void irl_hook_site_remove(struct irl_session *session, const struct irl_hook_sit
 const struct irl_hook_site *irl_hook_site_with(const struct irl_session *session, int id);
 /** Plants a site anew, if it is a hook's. */
 void irl_hooks_replace_site(struct irl_session *session, int id);
-bool irl_service_is_placed(const struct irl_session *session, const struct irl_service *service);
 
 // ---- hooked_calls.c ----
 
@@ -55,6 +54,8 @@ void irl_recording_replay(struct irl_session *session);
 
 /** Whether a library that is yet to be loaded may need a hook. */
 bool irl_hooks_need_loader(struct irl_session *session);
+/** False if the program cannot be stopped, or is not to be. */
+bool irl_hooks_may_be_placed(const struct irl_session *session);
 void irl_hooks_trigger(struct irl_session *session, const struct irl_event *event);
 /** When the process has gone, or runs another executable. */
 void irl_hooks_reset(struct irl_session *session, bool unplant);

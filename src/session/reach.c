@@ -2,6 +2,7 @@
 // Direct calls are read from the code. Computed ones lead to the functions and vtables that the
 // call was handed. A library with no debug info may lead anywhere. Too many places do no harm.
 #include "internal.h"
+#include "irlens/script_frames.h"
 
 #include <elf.h>
 
@@ -308,6 +309,62 @@ irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl
             add_far_places(&reach, home, words);
     }
     reach.places.count = IRL_MIN(reach.places.count, PLACE_LIMIT);
+    return reach.places;
+}
+
+static void add_gateways(struct reach *reach, struct irl_module *module)
+{
+    size_t count;
+    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
+    for (const struct irl_symbol *each = symbols; each < symbols + count; each++)
+        if (each->type == STT_FUNC && IRL_IS_LISTED(reach->session, gateways, each->name) &&
+            !strchr(each->name, '.'))
+            IRL_PUSH(&reach->stop->arena, &reach->places, each->address + module->bias);
+}
+
+// A binding library's function is a gateway. One of the user's is an end.
+static void add_callable(struct reach *reach, uint64_t address)
+{
+    struct irl_module *module = irl_modules_at(reach->stop->modules, address);
+    struct irl_function function;
+    if (!module || !is_new(reach, address) ||
+        IRL_IS_LISTED(reach->session, libraries, module->path) || !has_source(module) ||
+        !irl_function_at(reach->session, address, &function))
+        return;
+    if (function.role == IRL_ROLE_USERS)
+        irl_function_places(reach->session, &function, &reach->stop->arena, &reach->places);
+    else
+        IRL_PUSH(&reach->stop->arena, &reach->places, address);
+}
+
+irl_addresses irl_reach_from_script(struct irl_session *session)
+{
+    IRL_CLEANUP(reach_deinit) struct reach reach = {session, session->stop};
+    bool complete = true;
+    irl_stop_list_modules(reach.stop);
+    IRL_EACH(module, &reach.stop->modules->loaded) {
+        if (IRL_IS_LISTED(session, libraries, (*module)->path) || !has_source(*module))
+            continue;
+        irl_addresses places = {0};
+        if (irl_module_is_small(*module))
+            places = irl_listed_places(session, *module, NULL);
+        bool fits =
+            irl_module_is_small(*module) && reach.places.count + places.count <= PLACE_LIMIT;
+        if (fits)
+            add_all(&reach, places);
+        complete &= fits;
+    }
+    if (complete)
+        return reach.places;
+    IRL_EACH(module, &reach.stop->modules->loaded)
+        add_gateways(&reach, *module);
+    IRL_EACH_FRAMEWORK(framework, session->catalog->frameworks) {
+        irl_addresses callable = {0};
+        if (framework->interpreter)
+            callable = framework->interpreter->native_functions(&session->viewer);
+        IRL_EACH(address, &callable)
+            add_callable(&reach, *address);
+    }
     return reach.places;
 }
 

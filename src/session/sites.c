@@ -252,21 +252,28 @@ static bool serve_line(struct irl_session *session, struct irl_breakpoint *break
 {
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
     const char *before = breakpoint->status.message, *message = before;
+    int line = spec->line;
+    bool any_is_placed = false;
     IRL_EACH(each, services) {
         const struct irl_service *service = *each;
         bool placed = irl_service_is_placed(session, service);
+        any_is_placed |= placed;
         if (placed)
             message = NULL;
         if (!service->lines->owns(spec->name))
             continue;
         message = service->lines->check(spec->name, spec->line);
-        if (!message && !placed)
+        if (!message && !any_is_placed)
             message = service->pending;
+        if (!message && placed && service->lines->locate)
+            message = service->lines->locate(session, spec->name, &line);
         break;
     }
+    bool has_changed = before != message || breakpoint->status.line != line;
     breakpoint->status.message = message;
     breakpoint->status.verified = !message;
-    return before != message;
+    breakpoint->status.line = line;
+    return has_changed;
 }
 
 // Whether the status has changed.
@@ -285,6 +292,13 @@ static bool serve(struct irl_session *session, struct irl_breakpoint *breakpoint
                                   breakpoint->kind == IRL_BREAK_EXCEPTION;
     breakpoint->status.message = breakpoint->status.verified ? NULL : breakpoint->service->pending;
     return was != breakpoint->status.verified;
+}
+
+void irl_breakpoints_locate(struct irl_session *session)
+{
+    IRL_EACH(breakpoint, &session->breakpoints)
+        if (serve(session, *breakpoint))
+            announce(session, *breakpoint);
 }
 
 void irl_breakpoint_place(struct irl_session *session, struct irl_breakpoint *breakpoint)

@@ -187,6 +187,11 @@ bool irl_session_dims(const struct irl_session *session, struct irl_frame *frame
 
 enum irl_role irl_session_script_role(const struct irl_session *session, const char *path)
 {
+    for (size_t i = session->launch.skip.count; i-- > 0;) {
+        const char *whole = session->launch.skip.at[i];
+        if (matches_path(whole + (*whole == '!'), path))
+            return *whole == '!' ? IRL_ROLE_USERS : IRL_ROLE_SKIPPED;
+    }
     if (IRL_IS_LISTED(session, scripts, path))
         return IRL_ROLE_SKIPPED;
     const struct irl_frameworks *frameworks = session->catalog->frameworks;

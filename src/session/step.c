@@ -6,6 +6,8 @@ static enum irl_resume first_move(struct irl_session *session, struct irl_frame 
 {
     struct irl_step *step = &session->step;
     enum irl_resume how = step->how;
+    if (irl_script_step_begin(session, frame))
+        return IRL_RESUME_CONTINUE;
     if (how == IRL_RESUME_STEP_OUT && !frame->depth && frame->cfa) {
         step->result = frame->has_debug ? irl_type_of_die(frame->module, &frame->function) : NULL;
         // irlens's own stack is right where an engine's may not be.
@@ -128,8 +130,12 @@ bool irl_step_advance(struct irl_session *session, const struct irl_event *event
     if (!frame || step->how == IRL_RESUME_CONTINUE) // without a frame, the thread has ended
         return run_freely(session, how);
     session->halt.thread = session->stop->thread = step->thread;
-    irl_exits_follow(session, frame);
+    irl_script_step_take_over(session, frame);
+    if (!step->is_in_script || !irl_script_is_nearest(session)) // what a library catches is no end
+        irl_exits_follow(session, frame);
     *how = IRL_RESUME_CONTINUE;
+    if (step->is_in_script)
+        return irl_script_step_advance(session, frame);
     if (irl_exits_is_unwinding(step, frame))
         return true;
     if (step->seeking)

@@ -1,7 +1,7 @@
 // Steps, and what they know of the user's code.
 #pragma once
 
-#include "irlens/session.h"
+#include "irlens/hooks.h"
 
 /** A temporary breakpoint, at which a step in looks again. */
 struct irl_temporary_site {
@@ -50,6 +50,14 @@ struct irl_step {
     uint64_t target;    // the only call to enter, until it is reached; or 0
     bool aimed;         // there was a target
     unsigned inlined_moves;
+
+    // A step that may end on a line of a script.
+    struct irl_script_step script; // `serial` is 0 while it cannot
+    bool is_in_script;             // it began on such a line, or has left native code for one
+    uint64_t return_cfa;           // of the frame that the guard is in then
+    unsigned gateways_passed;
+    int interpreter_site; // for a step in from native code, on the function that enters a script
+    uint64_t interpreter_entry;
 };
 
 /** What steps keep for a whole run, in the session's arena. */
@@ -62,7 +70,8 @@ struct irl_step_memory {
     unsigned exits_generation; // of the modules then
     int landing;               // a site at the target of a longjmp(), or 0
     int jumped_thread;         // that a jump has moved at this stop, or 0
-    uint64_t chosen_target;    // for the next step in
+    unsigned script_steps;
+    uint64_t chosen_target; // for the next step in
     IRL_VEC(struct irl_listed_code {
         uint64_t key;
         irl_addresses places;
@@ -128,6 +137,8 @@ bool irl_module_is_small(struct irl_module *module);
 irl_addresses irl_reach_from_stack(struct irl_session *session, const struct irl_frame *home);
 /** The functions of the user's that the rest of the frame's line calls by name. */
 irl_addresses irl_reach_from_line(struct irl_session *session, const struct irl_frame *frame);
+/** Where a script may enter the user's code; or, if those are too many, also the gateways. */
+irl_addresses irl_reach_from_script(struct irl_session *session);
 /** Whether a call of the skipped function at @p address might come to the user's code. */
 bool irl_reach_is_possible(struct irl_session *session, const struct irl_frame *home,
                            uint64_t address);
@@ -150,6 +161,9 @@ bool irl_step_passes_over(const struct irl_step *step, struct irl_frame *frame);
 /** Sets the guard so that the step runs until control is back in the first frame whose CFA is at
  * least @p cfa. False if there is none. */
 bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_resume *how);
+bool irl_step_has_site(const struct irl_session *session, uint64_t address);
+/** A temporary site, which lasts until the step ends or is redirected. */
+void irl_step_set_site(struct irl_session *session, uint64_t address);
 /** Makes it a step out, into the frame with this CFA. */
 void irl_step_redirect(struct irl_session *session, uint64_t cfa);
 /** Whether @p thread still stands where a jump has put it, so that it has hit no breakpoint. */
@@ -176,6 +190,19 @@ bool irl_exits_enter_handler(struct irl_session *session, struct irl_frame *top,
 bool irl_call_is_computed(struct irl_stop *stop, uint64_t address);
 /** The calls through pointers that are still to come on the frame's line. */
 irl_addresses irl_computed_calls(struct irl_session *session, struct irl_frame *frame);
+
+// ---- step_script.c ----
+
+/** False unless a script is nearer to the top of the stack than the user's native code. */
+bool irl_script_step_begin(struct irl_session *session, struct irl_frame *top);
+/** Lets a step in that begins in native code end in a script that this calls. */
+void irl_script_step_await_entry(struct irl_session *session);
+/** At each stop of a step: notices that it enters a script, or has left its frame for one. */
+void irl_script_step_take_over(struct irl_session *session, struct irl_frame *top);
+/** False if a step that `is_in_script` has come to its end in native code. */
+bool irl_script_step_advance(struct irl_session *session, struct irl_frame *top);
+/** Whether the step's thread has none of the user's native code nearer than a script. */
+bool irl_script_is_nearest(struct irl_session *session);
 
 // ---- step_in.c ----
 

@@ -27,26 +27,11 @@ static struct irl_frame *find_home(struct irl_session *session)
     return NULL;
 }
 
-static bool has_temporary_site(const struct irl_session *session, uint64_t address)
-{
-    IRL_EACH(each, &session->steps.temporary_sites)
-        if (each->address == address)
-            return true;
-    return false;
-}
-
-static void set_temporary_site(struct irl_session *session, uint64_t address)
-{
-    int site = has_temporary_site(session, address) ? 0 : irl_site_plant_at(session, address);
-    if (site)
-        IRL_PUSH(&session->arena, &session->steps.temporary_sites, {site, address});
-}
-
 static void set_temporary_sites(struct irl_session *session, const struct irl_frame *home)
 {
     irl_addresses places = irl_reach_from_stack(session, home);
     IRL_EACH(place, &places)
-        set_temporary_site(session, *place);
+        irl_step_set_site(session, *place);
 }
 
 static bool move_by(struct irl_session *session, enum irl_resume move, enum irl_resume *how)
@@ -67,8 +52,11 @@ static bool pass_through(struct irl_session *session, const struct irl_frame *to
         set_temporary_sites(session, home);
         return move_by(session, IRL_RESUME_STEP_OUT, how);
     }
-    if (!step->passing)
+    if (!step->passing) {
         set_temporary_sites(session, home);
+        if (!step->script.serial)
+            irl_script_step_await_entry(session);
+    }
     step->passing = true;
     return irl_step_run_back_to(session, home->cfa, how);
 }
@@ -80,9 +68,9 @@ static bool finish_prologue(struct irl_session *session, const struct irl_frame 
     uint64_t body = top->depth ? 0 : irl_module_function_body(top->module, top->pc);
     if (top->pc >= body)
         return false;
-    set_temporary_site(session, body);
+    irl_step_set_site(session, body);
     *how = IRL_RESUME_CONTINUE;
-    return has_temporary_site(session, body);
+    return irl_step_has_site(session, body);
 }
 
 static bool go_on_in_start(struct irl_session *session, struct irl_frame *top, bool stepped,
@@ -132,7 +120,7 @@ bool irl_step_in_advance(struct irl_session *session, const struct irl_event *ev
     bool has_entered =
         !is_start(step, home) && (home->cfa != step->cfa || home->depth > step->depth);
     if (home != top && home->cfa == top->cfa && has_entered &&
-        has_temporary_site(session, top->pc)) {
+        irl_step_has_site(session, top->pc)) {
         irl_stack_begin_at(home); // its first instruction is that of a skipped call
         return false;
     }
@@ -151,13 +139,13 @@ static void prevent_overshoot(struct irl_session *session, struct irl_frame *top
 {
     irl_addresses calls = irl_computed_calls(session, top);
     IRL_EACH(call, &calls)
-        set_temporary_site(session, *call);
+        irl_step_set_site(session, *call);
     irl_addresses callees = irl_reach_from_line(session, top);
     IRL_EACH(place, &callees)
-        set_temporary_site(session, *place);
+        irl_step_set_site(session, *place);
     struct irl_frame *caller = irl_stack_frame(session->stop, top->thread, top->depth + 1);
     if (caller && !caller->is_tail_call && caller->module && !irl_is_runtime(caller->module))
-        set_temporary_site(session, caller->pc);
+        irl_step_set_site(session, caller->pc);
 }
 
 // Skipped code counts as the start only for a target, or if nothing around it is the user's.
@@ -186,7 +174,7 @@ bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how)
     session->steps.temporary_sites.count = 0;
     session->steps.temporary_sites_set = true;
     if (step->target && step->target != top->pc)
-        set_temporary_site(session, step->target);
+        irl_step_set_site(session, step->target);
     else if (home == top)
         prevent_overshoot(session, top);
     return home == top ? go_on_in_start(session, top, false, how)

@@ -57,8 +57,24 @@ bool irl_step_run_back_to(struct irl_session *session, uint64_t cfa, enum irl_re
     return step->guard != 0;
 }
 
+bool irl_step_has_site(const struct irl_session *session, uint64_t address)
+{
+    IRL_EACH(each, &session->steps.temporary_sites)
+        if (each->address == address)
+            return true;
+    return false;
+}
+
+void irl_step_set_site(struct irl_session *session, uint64_t address)
+{
+    int site = irl_step_has_site(session, address) ? 0 : irl_site_plant_at(session, address);
+    if (site)
+        IRL_PUSH(&session->arena, &session->steps.temporary_sites, {site, address});
+}
+
 static void remove_temporary_sites(struct irl_session *session)
 {
+    irl_site_remove(session, &session->step.interpreter_site);
     if (!session->steps.temporary_sites_set)
         return;
     session->steps.temporary_sites_set = false;
@@ -100,6 +116,7 @@ void irl_step_end(struct irl_session *session)
     irl_site_remove(session, &session->step.guard);
     irl_site_remove(session, &session->steps.landing);
     remove_temporary_sites(session);
+    session->hooks.are_stale |= step->script.serial != 0;
     *step = (struct irl_step){0};
 }
 
@@ -112,5 +129,6 @@ bool irl_step_knows(const struct irl_session *session, int site)
     IRL_EACH(exit, &session->steps.exits)
         if (exit->site == site)
             return true;
-    return site == session->step.guard || site == session->steps.landing;
+    return site == session->step.guard || site == session->step.interpreter_site ||
+           site == session->steps.landing;
 }

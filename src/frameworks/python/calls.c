@@ -46,16 +46,15 @@ static void add_runs(const struct irl_py *py, uint64_t thread, size_t *visited, 
         // Each call has a C frame. The innermost may be in only one list yet, and the outermost
         // record is the thread's own.
         for (size_t left = IRL_MIN(frames.count + 1, cframes.count); left > 1; left--)
-            IRL_PUSH(
-                arena, into,
-                {cframes.at[cframes.count - left], frames.at[frames.count + 1 - left], thread});
+            IRL_PUSH(arena, into,
+                     {cframes.at[cframes.count - left], frames.at[frames.count + 1 - left]});
         return;
     }
     IRL_EACH(cframe, &cframes)
-        IRL_PUSH(arena, into, {*cframe, irl_py_word(py, *cframe + layout->cframe_frame), thread});
+        IRL_PUSH(arena, into, {*cframe, irl_py_word(py, *cframe + layout->cframe_frame)});
     for (size_t i = 0, innermost = 0; i < frames.count; i++)
         if (is_on_c_stack(py, frames.at[i])) {
-            IRL_PUSH(arena, into, {frames.at[i], frames.at[innermost], thread});
+            IRL_PUSH(arena, into, {frames.at[i], frames.at[innermost]});
             innermost = i + 1;
         }
 }

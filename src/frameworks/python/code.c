@@ -2,7 +2,7 @@
 #include "code.h"
 
 enum { UNIT_LIMIT = 1 << 24, TABLE_LIMIT = 1 << 26 };
-enum { FLAG_FUNCTION = 0x1, FLAGS_OF_GENERATORS = 0x20 | 0x80 | 0x200 };
+enum { FLAG_FUNCTION = 0x1, FLAG_GENERATOR = 0x20, FLAGS_OF_COROUTINES = 0x80 | 0x100 | 0x200 };
 
 bool irl_py_read_code(const struct irl_py *py, uint64_t address, struct irl_py_code *ret)
 {
@@ -15,7 +15,8 @@ bool irl_py_read_code(const struct irl_py *py, uint64_t address, struct irl_py_c
                                 .file = irl_py_word(py, address + layout->code_file),
                                 .first_line = irl_py_int32(py, address + layout->code_first_line),
                                 .is_function = flags & FLAG_FUNCTION,
-                                .is_generator = flags & FLAGS_OF_GENERATORS};
+                                .is_generator = flags & (FLAG_GENERATOR | FLAGS_OF_COROUTINES),
+                                .is_coroutine = flags & FLAGS_OF_COROUTINES};
     uint64_t units;
     if (layout->minor == 10) { // its bytecode is an object of its own
         uint64_t bytes = irl_py_word(py, address + layout->code_start);

@@ -10,7 +10,7 @@ struct irl_py_code {
     uint32_t units;           // the length of that
     uint32_t first_traceable; // the units up to this one set the frame up, and begin no line
     int first_line;
-    bool is_function, is_generator; // the second includes coroutines
+    bool is_function, is_generator, is_coroutine; // a coroutine counts as a generator too
 };
 
 /** False unless there is a code object at @p address. */
@@ -47,7 +47,6 @@ int irl_py_call_line(const struct irl_py *py, const struct irl_py_call *call);
 struct irl_py_run {
     uint64_t anchor; // an address in the C frame that is running them
     uint64_t innermost;
-    uint64_t thread; // CPython's state for it
 };
 
 typedef IRL_VEC(struct irl_py_run) irl_py_runs;
@@ -72,6 +71,8 @@ irl_py_variables irl_py_variables_of(const struct irl_py *py, const struct irl_p
 /** The code of every function and running frame, and all that is nested in those. It reads the
  * head of each container in the program. */
 irl_addresses irl_py_all_code(const struct irl_py *py);
+/** The C functions of every extension's functions and methods, likewise. */
+irl_addresses irl_py_all_c_functions(const struct irl_py *py);
 /** Adds @p code and all that is nested in it, except what is in @p seen. */
 void irl_py_add_nested_code(const struct irl_py *py, uint64_t code, struct irl_set *seen,
                             irl_addresses *into);

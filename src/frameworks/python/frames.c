@@ -60,6 +60,21 @@ static const char *problem(struct irl_viewer *viewer, const struct irl_frame *fr
                                                                                             : NULL;
 }
 
+static uint64_t entry(struct irl_viewer *viewer)
+{
+    struct irl_py py;
+    IRL_EACH(module, &viewer->stop->modules->loaded)
+        if (!irl_py_open(viewer, strstr((*module)->name, "python") ? *module : NULL, &py))
+            return irl_module_function(py.cpython->module, IRL_PY_EVALUATOR);
+    return 0;
+}
+
+static irl_addresses native_functions(struct irl_viewer *viewer)
+{
+    struct irl_py py;
+    return irl_py_open(viewer, NULL, &py) ? (irl_addresses){0} : irl_py_all_c_functions(&py);
+}
+
 // A module has a dozen names such as `__spec__`, which Locals leaves to Globals.
 static void add_dict(const struct irl_py *py, uint64_t dict, enum irl_scope scope, irl_rows *into)
 {
@@ -126,6 +141,8 @@ const struct irl_interpreter irl_python_interpreter = {
     .script_suffix = ".py",
     .add_frames = add_frames,
     .problem = problem,
+    .entry = entry,
+    .native_functions = native_functions,
     .list_variables = list_variables,
     .evaluate = evaluate,
 };

@@ -32,6 +32,7 @@ static bool owns_script(const char *path)
 
 const struct irl_skips irl_python_skips = {
     .dispatch = IRL_PATTERNS("pybind11::*", "nanobind::*", "__Pyx*", "__pyx_pw_*", "__pyx_tp_*"),
+    .gateways = IRL_PATTERNS("_ZN8nanobind6detailL*nb_func_vectorcall*", "ffi_call"),
     .libraries = IRL_PATTERNS("*/libpython*", "*/bin/python*", "*/lib-dynload/*", "*/libffi.so*"),
     .sources = IRL_PATTERNS("*/include/python3*", "*/include/pybind11/*", "*/include/nanobind/*"),
     .scripts = IRL_PATTERNS("<frozen *"),

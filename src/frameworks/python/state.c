@@ -26,3 +26,12 @@ const char *irl_py_open(struct irl_viewer *viewer, struct irl_module *module, st
         IRL_PUSH(&stop->modules->arena, &stop->target->notes, cpython->problem);
     return cpython->problem;
 }
+
+const char *irl_py_seek(struct irl_viewer *viewer, struct irl_py *ret)
+{
+    struct irl_modules *modules = viewer->stop->modules;
+    if (irl_py_state_of(viewer)->cpython.module)
+        return irl_py_open(viewer, NULL, ret);
+    return irl_py_open(
+        viewer, irl_modules_at(modules, irl_modules_function(modules, IRL_PY_EVALUATOR)), ret);
+}

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "code.h"
+#include "irlens/hooks.h"
 #include "irlens/script_frames.h"
-#include "irlens/skips.h"
 
 // ---- state.c ----
 
@@ -23,10 +23,16 @@ struct irl_py_state *irl_py_state_of(struct irl_viewer *viewer);
  * @return why it cannot be read, or NULL.
  */
 const char *irl_py_open(struct irl_viewer *viewer, struct irl_module *module, struct irl_py *ret);
+/** The same, looking in every module. Their symbols are read anyway once a hook is wanted. */
+const char *irl_py_seek(struct irl_viewer *viewer, struct irl_py *ret);
 
 // ---- frames.c ----
 
 extern const struct irl_interpreter irl_python_interpreter;
+
+// ---- lines.c and uncaught.c ----
+
+extern const struct irl_service irl_python_lines, irl_python_uncaught;
 
 // ---- skips.c ----
 

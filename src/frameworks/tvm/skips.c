@@ -31,6 +31,7 @@ const struct irl_skips irl_tvm_skips = {
     .handles = IRL_PATTERNS("tvm::*"),
     .landmarks = IRL_PATTERNS("tvm::*"), // a released TVM has no lines
     .c_functions = IRL_PATTERNS("TVM*"),
+    .gateways = IRL_PATTERNS("TVMFFIFunctionCall", "TVMFuncCall"),
     .libraries = IRL_PATTERNS("*/libtvm_ffi.so", "*/tvm_ffi/core.*.so", "*/tvm/_ffi/*"),
     .sources = IRL_PATTERNS("*/include/tvm/*", "*/include/dmlc/*", "*/ir/functor_common.h"),
     .kept_sources = IRL_PATTERNS("*/include/tvm/topi/*"), // its operators are written in headers

@@ -1,0 +1,77 @@
+"""Statements of every kind, run often enough for the interpreter to specialise them.
+
+With `trace`, it prints each line of plain() that Python's own tracing reports. A line of counted()
+says how many times it begins in one call. With `profile`, the program is itself traced meanwhile.
+"""
+
+# ruff: noqa: F841, SIM105
+# fmt: off
+import contextlib
+import sys
+from collections.abc import Iterator
+from types import FrameType
+
+
+def evens(limit: int) -> Iterator[int]:  # // STOP first
+    for number in range(limit):
+        if number % 2:
+            continue
+        yield number
+
+
+def fails(number: int) -> int:
+    if number == 2:
+        raise ValueError(number)
+    return number
+
+
+def plain(turn: int) -> None:
+    a = turn
+    b = a
+    c = b
+    while c > turn - 2:
+        c -= 1
+    for number in evens(5):
+        try:
+            a += fails(number)
+        except ValueError:
+            pass
+        finally:
+            b = a
+    if turn % 2:
+        a = b  # // STOP last
+
+
+def counted(turn: int) -> object:
+    total = max(  # 1 time
+        turn,  # 1 time
+        abs(1),  # 1 time
+    )
+    with contextlib.nullcontext():  # 1 time
+        squares = [each * each for each in range(4)]  # 1 time
+    chosen = (total  # 1 time
+              if turn % 2 else 0)  # 1 time
+
+    class Local:  # 1 time
+        member = 1  # 1 time
+
+    for each in (  # 3 times
+        total, chosen,  # 1 time
+    ):
+        total += sum(x for x in squares)  # 2 times
+    return [  # 1 time
+        total, Local,  # 1 time
+    ]
+
+
+def report(frame: FrameType, event: str, _: object) -> object:
+    if event == "line" and "trace" in sys.argv:
+        print(frame.f_lineno)
+    return report
+
+
+for turn in range(70):
+    sys.settrace(report if sys.argv[1] else None)
+    plain(turn)
+    sys.settrace(report if "profile" in sys.argv else None)
+    counted(turn)
