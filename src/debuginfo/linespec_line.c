@@ -54,6 +54,16 @@ struct irl_code_location irl_location_at(struct irl_module *module, uint64_t add
     return (struct irl_code_location){address, line.file, line.line};
 }
 
+// If the body begins with an inlined call, the stop is before that, on the line that makes it.
+static struct irl_code_location location_of_body(struct irl_module *module, uint64_t body)
+{
+    IRL_EACH(scope, irl_module_scopes_at(module, body))
+        if (dwarf_tag(scope) == DW_TAG_inlined_subroutine)
+            return (struct irl_code_location){body, irl_die_file(module, scope, DW_AT_call_file),
+                                              (int)irl_die_number(scope, DW_AT_call_line, 0)};
+    return irl_location_at(module, body);
+}
+
 struct search {
     struct irl_module *module;
     const char *file;
@@ -81,7 +91,8 @@ static void add_rows(struct search *search, int line, bool statements_only)
         uint64_t body =
             irl_symbol_is_cold_part(symbol) ? part : irl_module_function_body(module, row->start);
         if (row->start < body)
-            location = irl_location_at(module, body);
+            location =
+                nesting.depth ? irl_location_at(module, body) : location_of_body(module, body);
         IRL_PUSH(search->arena, &search->found, location);
     }
 }

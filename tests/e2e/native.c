@@ -246,3 +246,10 @@ Test(native, knows_the_pass_after_many_that_nobody_asked_for)
     expect_int("status", dap_exited(dap), 0);
     expect_lines("output", dap_output(dap, "stdout"), RUN(mlir_opt(), pipeline, file).out);
 }
+
+Test(native, keeps_a_breakpoint_in_its_file_when_the_body_begins_with_an_inlined_call)
+{
+    AUTO_DAP *dap = dap_run_to("native", "corners", "corners.c", "joined");
+    expect_int("line", json_int_at(dap_break_at(dap, "corners.c", "brace"), "line"),
+               marker_line("corners.c", "brace") + 1);
+}

@@ -37,7 +37,7 @@ static int run_children(void)
 {
     int status, sum = 0;
     for (int shares_memory = 0; shares_memory < 2; shares_memory++) {
-        // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork)
+        // NOLINTNEXTLINE(bugprone-unsafe-functions,clang-analyzer-security.insecureAPI.vfork)
         pid_t child = shares_memory ? vfork() : fork();
         if (!child) {
             visit(-1); // NOLINT(clang-analyzer-unix.Vfork)
