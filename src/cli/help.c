@@ -75,7 +75,7 @@ const char irl_doctor_help[] =
     "Usage: irlens doctor [--views FILE]... [PROGRAM]\n"
     "   or: irlens doctor [--views FILE]... -- PROGRAM [ARG]...\n"
     "Check engines, views and PROGRAM's debug info, and say how to mend what is missing.\n"
-    "For TVM, MLIR and LLVM in PROGRAM, give the version, assertions and hooks.\n"
+    "For each compiler library in PROGRAM, give the version, assertions and hooks.\n"
     "After --, run the command to see what it loads, and check layouts on its IR.\n"
     "\n"
     "Options:\n"

@@ -83,5 +83,5 @@ Test(doctor, says_what_is_wrong_with_a_command)
     expect_int("a program too", RUN(irlens_path(), "doctor", "true", "--", "true").status, 2);
     expect_int("no such program", RUN(irlens_path(), "doctor", "--", "/no/such").status, 1);
     expect_match("one that fails", RUN(irlens_path(), "doctor", "--", "false", "-h").out,
-                 "*loaded no TVM, MLIR or LLVM*exited with code 1*");
+                 "*loaded no TVM, MLIR, LLVM or Halide*exited with code 1*");
 }

@@ -69,7 +69,7 @@ EngineTest(passes, breakpoints_that_cannot_be_placed_say_why)
     const cJSON *set = break_on_passes(
         dap, "[{'name': 'pass:cse'}, {'name': 'after-pass: '}, {'name': 'pass::run'}]");
     expect_match("no compiler", json_text(json_at(set, "0")),
-                 "*\"verified\":false*pending: *TVM's or MLIR's pass manager*");
+                 "*\"verified\":false*pending: *TVM's, MLIR's*pass manager*");
     expect_match("no name", json_string_at(set, "1.message"), "a name must follow `after-pass:`*");
     expect_match("a namespace", json_string_at(set, "2.message"), "*has this function");
     dap_configured(dap);
@@ -107,7 +107,7 @@ Test(passes, trace_passes_on_the_exit_code_and_refuses_misuse)
     struct outcome run = RUN(irlens_path(), "trace", "--", "/bin/sh", "-c", "echo said; exit 3");
     expect_int("status", run.status, 3);
     expect_text("output", run.out, "");
-    expect_match("errors", run.err, "*said*no pass of TVM's or MLIR's ran*");
+    expect_match("errors", run.err, "*said*no pass of TVM's, MLIR's* ran*");
     expect_int("a signal", RUN(irlens_path(), "trace", "/bin/sh", "-c", "kill -SEGV $$").status,
                139);
     expect_int("no program", RUN(irlens_path(), "trace", "--diff").status, 2);
