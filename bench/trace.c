@@ -65,7 +65,7 @@ static void time_run(const char *work, const char *who, const char *const *comma
     record(work, who, now_ms() - begin);
 }
 
-static void time_runs(const char *work, const char *const *compiler)
+static void time_runs(const char *work, const char *const *compiler, bool from_memory_too)
 {
     const char *irlens = irlens_path();
     for (int i = 0; i < RUNS; i++) {
@@ -73,8 +73,9 @@ static void time_runs(const char *work, const char *const *compiler)
         time_run(work, "--mlir-print-ir-after-all",
                  joined(compiler, ARGV("--mlir-print-ir-after-all")));
         time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), compiler));
-        time_run(work, "trace --text memory",
-                 joined(ARGV(irlens, "trace", "--text", "memory", "--"), compiler));
+        if (from_memory_too)
+            time_run(work, "trace --text memory",
+                     joined(ARGV(irlens, "trace", "--text", "memory", "--"), compiler));
     }
 }
 
@@ -112,11 +113,13 @@ int main(void)
     const char *input = many_functions(FUNCTIONS);
     time_runs("mlir-opt, 2,000 functions, 6,001 passes, ms",
               ARGV(mlir_opt(), input, "-o=/dev/null",
-                   "--pass-pipeline=builtin.module(func.func(cse,canonicalize,sccp),symbol-dce)"));
+                   "--pass-pipeline=builtin.module(func.func(cse,canonicalize,sccp),symbol-dce)"),
+              true);
     time_runs("IREE, a product of matrices, ms",
               ARGV(getenv("IRLENS_BENCH_IREE"), "--iree-hal-target-backends=llvm-cpu",
                    "--iree-llvmcpu-target-cpu=generic", source_path("compile_iree.mlir"),
-                   "-o=/dev/null"));
+                   "-o=/dev/null"),
+              false);
     measure_memory(input, 1);
     measure_memory(input, 8);
     report();

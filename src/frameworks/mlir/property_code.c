@@ -105,6 +105,26 @@ static bool convert(struct irl_mlir *mlir, struct irl_emulator *emulator,
            (read_like(mlir, emulator, call.results[0], like, ret) && ret->count <= WORD_LIMIT);
 }
 
+// Most native members are the sizes of groups of operands, and starting MLIR's printer takes many
+// times as long as all the rest of a plan. NULL unless @p value is such an array.
+static const char *segment_sizes_text(struct irl_mlir *mlir, struct irl_emulator *emulator,
+                                      const char *name, uint64_t value)
+{
+    struct {
+        uint64_t kind, element_type, count, data, size;
+    } array; // a DenseArrayAttr's storage
+    int32_t sizes[WORD_LIMIT];
+    if (!irl_ends_with(name, "SegmentSizes") ||
+        !irl_emulator_read(emulator, value, &array, sizeof array) || !array.count ||
+        array.count > WORD_LIMIT || array.size != array.count * sizeof *sizes ||
+        !irl_emulator_read(emulator, array.data, sizes, array.size))
+        return NULL;
+    const char *text = "array<i32";
+    for (size_t i = 0; i < array.count; i++)
+        text = irl_arena_format(mlir->arena, "%s%c %" PRId32, text, i ? ',' : ':', sizes[i]);
+    return IRL_JOIN(mlir->arena, text, ">");
+}
+
 static struct plan make_plan(struct irl_mlir *mlir, const struct irl_mlir_op *op,
                              const struct contents *contents)
 {
@@ -118,7 +138,9 @@ static struct plan make_plan(struct irl_mlir *mlir, const struct irl_mlir_op *op
         struct part part = {
             name_in(mlir, printer.emulator, op, irl_emulator_word(printer.emulator, pair)),
             slot_of(contents, value)};
-        plan.failed = !part.name || (part.slot == NATIVE &&
+        if (part.name && part.slot == NATIVE)
+            part.text = segment_sizes_text(mlir, printer.emulator, part.name, value);
+        plan.failed = !part.name || (part.slot == NATIVE && !part.text &&
                                      irl_mlir_print_in(mlir, &printer, value, false, &part.text));
         IRL_PUSH(mlir->arena, &plan.parts, part);
     }
