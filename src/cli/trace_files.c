@@ -22,7 +22,7 @@ struct candidate {
 
 struct files {
     const char *folder, *command;
-    bool has_input;
+    bool has_input, has_fallen_back;
     size_t written;
     // The candidates' texts, in one file with no name, so that nothing stays however irlens ends.
     FILE *store;
@@ -72,14 +72,13 @@ static struct irl_error *start(void *state, struct irl_trace *trace)
 
 // A pass may be called anything, so only what is plain in a path and in a shell is kept.
 static const char *file_name(struct irl_arena *arena, size_t number, const char *name,
-                             const struct irl_ir *ir)
+                             const char *suffix)
 {
     char *plain = irl_arena_strndup(arena, name, strnlen(name, NAME_LIMIT));
     for (char *c = plain; *c; c++)
         if ((unsigned char)*c > '~' || !(irl_is_word_char(*c) || strchr(".-", *c)) || *c == '$')
             *c = '_';
-    return irl_arena_format(arena, "%04zu-%s.%s", number, plain,
-                            ir->file_suffix ? ir->file_suffix : ir->suffix);
+    return irl_arena_format(arena, "%04zu-%s.%s", number, plain, suffix);
 }
 
 static struct irl_error *write_file(const char *path, const char *text)
@@ -111,15 +110,38 @@ static struct irl_error *keep_candidate(struct files *files, struct irl_arena *a
     return NULL;
 }
 
+// A compiler that cannot serialise a module may still read its own text of it.
+static struct irl_error *print_module(struct files *files, struct irl_trace *trace,
+                                      struct irl_viewer *viewer, const struct irl_pass *pass,
+                                      const char **text, const char **suffix)
+{
+    const struct irl_ir *ir = pass->ir;
+    *suffix = ir->file_suffix ? ir->file_suffix : ir->suffix;
+    struct irl_error *error = irl_session_print_module(trace->run.session, pass, text);
+    if (!error || !ir->file_suffix || ir->in_place)
+        return error;
+    *text = irl_pass_text(viewer, pass);
+    if (!pass->after.is_printed)
+        return error;
+    irl_trace_make_room(trace);
+    if (!files->has_fallen_back)
+        irl_complain("a module that cannot be saved as .%s is saved as .%s: %s", *suffix,
+                     ir->suffix, error->message);
+    files->has_fallen_back = true;
+    irl_error_destroy(error);
+    *suffix = ir->suffix;
+    return NULL;
+}
+
 // @param[out] path NULL if no file was written.
 static struct irl_error *save(struct files *files, struct irl_trace *trace,
                               struct irl_viewer *viewer, const struct irl_pass *pass,
                               struct candidate candidate, const char **path)
 {
-    const char *text;
+    const char *text, *suffix;
     *path = NULL;
-    candidate.file_name = file_name(viewer->arena, candidate.number, candidate.pass, pass->ir);
-    struct irl_error *error = irl_session_print_module(trace->run.session, pass, &text);
+    struct irl_error *error = print_module(files, trace, viewer, pass, &text, &suffix);
+    candidate.file_name = file_name(viewer->arena, candidate.number, candidate.pass, suffix);
     if (error) { // it may be the last that the compiler makes, so the others are still of use
         irl_trace_make_room(trace);
         irl_complain("%s is left out: %s", candidate.file_name, error->message);

@@ -201,7 +201,14 @@ Test(trace, tvm_loads_what_is_saved_and_a_function_is_taken_alone)
     expect_match("its diff", members(run, "verdict diff"), "changed|*halves*");
     cr_expect_null(strstr(run.out, "sums"));
     expect_match("the files", RUN(TVM_SCRIPT, "load", dir).out,
-                 "0000-input.json add_up halve\n00*-tirx.FlattenBuffer.json add_up halve\n");
+                 "0000-input add_up halve\n00*-tirx.FlattenBuffer add_up halve\n");
+}
+
+Test(trace, tvms_modules_are_saved_as_json_where_tvm_can_write_that)
+{
+    const char *dir = temp_dir();
+    expect_int("status", TRACE("--out", dir, "--", program_path("tvm_classic_passes")).status, 0);
+    expect_match("the input", read_file(FORMAT("%s/0000-input.json", dir)), "{*\"IRModule\"*}\n");
 }
 
 Test(trace, the_compiler_gets_its_own_sigtrap)

@@ -37,8 +37,9 @@ def new_module() -> tvm.IRModule:
 
 def load(folder: str) -> None:
     for path in sorted(Path(folder).iterdir()):
-        module = tvm.ir.load_json(path.read_text())
-        print(path.name, *sorted(name.name_hint for name in module.get_global_vars()))
+        read = tvm.ir.load_json if path.suffix == ".json" else tvm.script.from_source
+        module = read(path.read_text())
+        print(path.stem, *sorted(name.name_hint for name in module.get_global_vars()))
 
 
 if sys.argv[1] == "load":
