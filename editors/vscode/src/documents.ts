@@ -112,7 +112,7 @@ export class Documents
   provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {
     const tooltip = uri.scheme === scheme ? this.warningFor(uri) : undefined;
     if (!tooltip) return undefined;
-    return { badge: "!", tooltip, color: new vscode.ThemeColor("list.warningForeground") };
+    return new vscode.FileDecoration("!", tooltip, new vscode.ThemeColor("list.warningForeground"));
   }
 
   dispose(): void {

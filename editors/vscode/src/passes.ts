@@ -110,11 +110,12 @@ export class Passes
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
+    const isRange = "passes" in row;
+    const item = isRange ? rangeItem(row) : passItem(row, this.getChildren(row).length > 0);
     // An id keeps a row open or closed, and selected, while more passes come.
-    if ("passes" in row)
-      return { ...rangeItem(row), id: `${this.shown.run} from ${row.passes[0]?.number ?? 0}` };
-    const item = passItem(row, this.getChildren(row).length > 0);
-    return { ...item, id: `${this.shown.run} ${row.number}` };
+    const place = isRange ? `from ${row.passes[0]?.number ?? 0}` : row.number;
+    item.id = `${this.shown.run} ${place}`;
+    return item;
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {

@@ -5,7 +5,7 @@ import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { after, before, test } from "node:test";
 import { configurations, inWorkspace, results, server, type Scenario } from "./scenario.ts";
-import { write } from "./server.ts";
+import { limitMs, write } from "./server.ts";
 import { Workbench } from "./workbench.ts";
 
 const folder = join(import.meta.dirname, "scenarios");
@@ -23,7 +23,8 @@ write(inWorkspace(".vscode/settings.json"), {});
 let vscode: Workbench;
 before(async () => {
   vscode = new Workbench(await server.start());
-  await vscode.see(".explorer-folders-view .monaco-list-row");
+  const files = vscode.page.locator(".explorer-folders-view .monaco-list-row").first();
+  await files.waitFor({ timeout: 3 * limitMs }); // loading is slower than anything that follows
   await vscode.awaitCommand("irlens: Stop at a Pass..."); // once the extension host runs
 });
 after(() => server.stop());

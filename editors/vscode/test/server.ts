@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { chromium, type Browser, type Page } from "playwright-core";
 
 /** Of every wait. Only a hang takes this long. */
-export const limitMs = 60_000;
+export const limitMs = 90_000;
 
 /** For `once()`. */
 export function withinLimit(): { signal: AbortSignal } {

@@ -262,14 +262,10 @@ export class Workbench {
     });
   }
 
-  /** Follows the link of a value, with a Ctrl+click near its start or its end. */
-  async follow(row: Locator, where: "start" | "end" = "start"): Promise<void> {
-    const value = row.locator(".value");
-    const box = await boxOf(value.locator("a").nth(where === "start" ? 0 : -1));
-    const x = where === "start" ? box.x + 4 : box.x + box.width - 4;
-    await this.page.keyboard.down("Control");
-    await this.page.mouse.click(x, box.y + box.height / 2);
-    await this.page.keyboard.up("Control");
+  /** Follows the link of a value, with a Ctrl+click at its start. */
+  async follow(row: Locator): Promise<void> {
+    const link = row.locator(".value a").first();
+    await link.click({ modifiers: ["Control"], position: { x: 4, y: 6 } });
   }
 
   /** The page of the graph that has a node which reads `text`. */

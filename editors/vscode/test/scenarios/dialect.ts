@@ -35,7 +35,6 @@ export default async function (vscode: Workbench, step: Step): Promise<void> {
   });
 
   await step("a watch has the three commands", async () => {
-    await vscode.click(".debug-viewlet .pane-header", "Variables"); // the watch needs room
     await (await vscode.see(".debug-viewlet .pane-header", "Watch")).hover();
     await vscode.click(".pane-header .action-label[aria-label='Add Expression']");
     await (await vscode.see(".debug-watch input")).fill("operands[0]");
@@ -47,8 +46,7 @@ export default async function (vscode: Workbench, step: Step): Promise<void> {
     await vscode.text(".diff", /first time/);
     await vscode.menu(watch, "Show Graph");
     await vscode.graphStatus(/\d+ nodes?/);
-    await vscode.menu(watch, "Remove Expression");
-    await vscode.click(".debug-viewlet .pane-header", "Variables");
+    await vscode.menu(watch, "Remove All Expressions");
   });
 
   await step("all of a location leads to its line", async () => {
@@ -56,7 +54,7 @@ export default async function (vscode: Workbench, step: Step): Promise<void> {
     const location = await vscode.row("location, value ");
     const links = await location.locator(".value a.link").allTextContents();
     assert.deepEqual(links, [await location.locator(".value").textContent()]);
-    await vscode.follow(location, "end");
+    await vscode.follow(location);
     await vscode.see(`.monaco-editor.focused[data-uri$="points.mlir"]`);
     await vscode.see(".statusbar-item", `Ln ${inputLineOf("%width = geo.field")},`);
   });

@@ -57,7 +57,7 @@ export default async function (vscode: Workbench, step: Step): Promise<void> {
 
   await step("an open diff follows from pass to pass", async () => {
     await vscode.menu(await vscode.row("changes, value no changes"), "Show Changes");
-    await vscode.text("changes.diff", /^<no changes>$/);
+    await vscode.text("changes.diff", /^no changes$/);
     await vscode.command("Debug: Continue");
     await topFrame("after pass cse on func.func @twice");
     await vscode.text("changes.diff", /^- +%\d+ = "arith\.muli/m);
