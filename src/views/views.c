@@ -76,6 +76,7 @@ struct irl_views *irl_views_create(struct irl_modules *modules,
     views->open = open_value;
     views->expr_ops = &irl_view_expr_ops;
     views->rules = irl_rules_create(&views->arena, frameworks);
+    views->rules->summary = irl_summary;
     IRL_EACH_FRAMEWORK(framework, frameworks)
         if (framework->init)
             framework->init(views);

@@ -115,6 +115,8 @@ struct irl_rules {
     struct irl_table by_type, views, classes;
     int nesting;   // of evaluations in progress
     bool too_deep; // so all of those fail
+    /** irl_summary(), which prints by the rules in its turn. A map's keys are sorted by it. */
+    const char *(*summary)(struct irl_viewer *, const struct irl_value *, struct irl_style);
 };
 
 // ---- Reading ----

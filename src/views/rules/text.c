@@ -126,8 +126,9 @@ static struct sort_key *sorted_keys(struct irl_viewer *viewer, struct irl_node *
     struct sort_key *keys = irl_arena_alloc(viewer->arena, map->count * sizeof *keys);
     for (uint64_t i = 0; i < map->count; i++) {
         struct irl_entry entry = irl_node_element(viewer, map, i);
-        keys[i] = (struct sort_key){
-            entry.key.type ? irl_summary(viewer, &entry.key, (struct irl_style){0}) : "", i};
+        keys[i] = (struct sort_key){"", i};
+        if (entry.key.type)
+            keys[i].text = viewer->views->rules->summary(viewer, &entry.key, (struct irl_style){0});
     }
     qsort(keys, map->count, sizeof *keys, compare_keys);
     return keys;
