@@ -139,6 +139,8 @@ const char *irl_type_name(struct irl_type *type);
 const char *irl_type_canonical(struct irl_type *type);
 /** Never NULL: what is not a defined class has an empty layout. */
 const struct irl_layout *irl_type_layout(struct irl_type *type);
+/** The same, but a base whose definition takes a long search is left missing. */
+const struct irl_layout *irl_type_quick_layout(struct irl_type *type);
 const struct irl_field *irl_type_field(struct irl_type *type, const char *name);
 /** The class itself (at offset 0) or its first base whose canonical name fits @p pattern. */
 bool irl_type_base(struct irl_type *type, const char *pattern, struct irl_field *ret);
@@ -404,6 +406,7 @@ struct irl_name_query {
     const char *name;
     bool any_scope;        // the name may lack leading qualifiers
     bool indexed_only;     // do not index further units for it
+    bool is_quick;         // look only where that is cheap, and not through whole modules
     struct irl_unit *near; // searched first, then the rest of its module; may be NULL
 };
 

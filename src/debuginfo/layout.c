@@ -17,6 +17,7 @@ struct builder {
     struct irl_arena *arena;
     struct irl_layout *layout;
     IRL_VEC(struct position) origins; // one for each field
+    bool is_quick;
 };
 
 static void add_members(struct builder *builder, struct irl_type *type, struct position at);
@@ -51,10 +52,25 @@ static bool has_virtual_base(const struct irl_layout *layout, struct irl_type *b
     return false;
 }
 
+// A failure is not remembered, since a full search may yet succeed.
+static struct irl_type *quick_definition(struct irl_type *type)
+{
+    type = irl_type_strip(type);
+    if (!type->declared_only || type->definition || !type->module)
+        return irl_type_real(type);
+    struct irl_name_query query = {.kind = IRL_NAME_TYPE,
+                                   .name = irl_type_name(type),
+                                   .is_quick = true,
+                                   .near = irl_unit_of(type->module, &type->die)};
+    struct irl_found found;
+    return irl_modules_find(type->modules, &query, &found) ? irl_type_real(type) : type;
+}
+
 static void add_base(struct builder *builder, struct irl_type *derived, Dwarf_Die *die,
                      struct position at)
 {
-    struct irl_type *base = irl_type_real(irl_type_of_die(derived->module, die));
+    struct irl_type *base = irl_type_of_die(derived->module, die);
+    base = builder->is_quick ? quick_definition(base) : irl_type_real(base);
     if (irl_die_number(die, DW_AT_virtuality, DW_VIRTUALITY_none) != DW_VIRTUALITY_none) {
         builder->layout->polymorphic = true;
         if (has_virtual_base(builder->layout, base))
@@ -162,6 +178,16 @@ static void make_names_unique(struct builder *builder)
     }
 }
 
+static struct irl_layout *build_layout(struct irl_type *type, bool is_quick)
+{
+    struct irl_arena *arena = &type->modules->arena;
+    struct builder builder = {arena, IRL_NEW(arena, struct irl_layout), .is_quick = is_quick};
+    add_members(&builder, type, (struct position){.owner = type});
+    make_names_unique(&builder);
+    free(builder.origins.at);
+    return builder.layout;
+}
+
 const struct irl_layout *irl_type_layout(struct irl_type *type)
 {
     static const struct irl_layout empty;
@@ -172,14 +198,20 @@ const struct irl_layout *irl_type_layout(struct irl_type *type)
     if (type->layout &&
         (!type->layout->missing_base || type->searched_in == type->modules->generation + 1))
         return type->layout;
-    struct irl_arena *arena = &type->modules->arena;
-    struct builder builder = {.arena = arena, .layout = IRL_NEW(arena, struct irl_layout)};
-    add_members(&builder, type, (struct position){.owner = type});
-    make_names_unique(&builder);
-    free(builder.origins.at);
+    struct irl_layout *layout = build_layout(type, false);
     if (!irl_interrupted())
         type->searched_in = type->modules->generation + 1;
-    return type->layout = builder.layout;
+    return type->layout = layout;
+}
+
+const struct irl_layout *irl_type_quick_layout(struct irl_type *type)
+{
+    type = irl_type_real(type);
+    if (type->kind != IRL_TYPE_STRUCT || type->declared_only)
+        return irl_type_layout(type);
+    if (!type->layout) // irl_type_layout() builds it again if a base is missing
+        type->layout = build_layout(type, true);
+    return type->layout;
 }
 
 // clang states an `alignas` only on the member that has it.

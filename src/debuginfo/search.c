@@ -217,6 +217,8 @@ bool irl_modules_find(struct irl_modules *modules, const struct irl_name_query *
         if (!query->indexed_only && irl_module_embeds_debug(*module) &&
             search_homes(&search, *module, ret))
             return true;
+    if (query->is_quick)
+        return false;
     if (first && search_module(&search, first, ret))
         return true;
     IRL_EACH(module, &modules->loaded)

@@ -22,9 +22,10 @@ const irl_findings_list *irl_all_findings(const struct irl_views *views)
     return &views->findings;
 }
 
+// A member of a base that is hard to find is probed for instead: no unit may define that base.
 static const struct irl_field *find_member(struct irl_type *class, const char *names)
 {
-    IRL_EACH(field, &irl_type_layout(class)->fields)
+    IRL_EACH(field, &irl_type_quick_layout(class)->fields)
         if (irl_among(field->name, names))
             return field;
     return NULL;
@@ -53,7 +54,7 @@ struct irl_finding irl_fact_described(const struct irl_fact *fact, struct irl_ty
     if (field)
         return (struct irl_finding){fact, IRL_FACT_DESCRIBED, field->offset, field->bit_offset,
                                     bits_of(fact, field)};
-    if (!irl_type_layout(class)->missing_base)
+    if (!irl_type_quick_layout(class)->missing_base)
         finding.source = IRL_FACT_ABSENT;
     return finding;
 }

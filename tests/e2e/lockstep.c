@@ -101,6 +101,10 @@ static void choose_lines(struct run *run)
     const char *list = "";
     for (unsigned count = pick(run, 4); count; count--) {
         int line = first + (int)pick(run, last - first);
+        // A difference: GDB takes the cold part of a function for its prologue, and moves a
+        // breakpoint that slides into it to the function's start.
+        if (strstr(run->program, "gcc_O2") && abs(line - marker_line(source, "cold")) <= 2)
+            continue;
         list = FORMAT("%s%s{\"line\": %d%s}", list, *list ? ", " : "", line,
                       extras[pick(run, IRL_COUNT(extras))]);
     }
@@ -252,7 +256,9 @@ static void start(struct run *run)
     static const char *const engines[SIDES] = {"native", "gdb"};
     for (int side = 0; side < SIDES; side++) {
         run->sides[side] = dap_open();
-        dap_launch(run->sides[side], engines[side], run->program, "{}");
+        // GDB 13 itself hangs or crashes now and then if threads start while the program exits.
+        dap_launch(run->sides[side], engines[side], run->program, "{'env': {%s}}",
+                   side == NATIVE ? "\"BACKGROUND\": \"1\"" : "");
     }
     set_lines(run, "");
     set_function(run, "work");

@@ -95,7 +95,7 @@ KEPT static unsigned guarded(unsigned n)
     try {
         return risky(n) * 2;
     } catch (int) {
-        total += 9;
+        total += 9; // STOP cold
     }
     return 3;
 }

@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { WORKERS = 3 };
@@ -102,7 +103,8 @@ void take_turns(void (*worker)(int), void (*handler)(int), void (*background)(in
     for (int id = 0; id < WORKERS; id++)
         sem_init(&turns[id], 0, id == 0);
     pthread_t thread;
-    pthread_create(&thread, NULL, run_background, NULL);
+    if (getenv("BACKGROUND"))
+        pthread_create(&thread, NULL, run_background, NULL);
     for (long id = 1; id < WORKERS; id++)
         pthread_create(&thread, NULL, run_worker, (void *)id);
     run_worker(0);

@@ -212,8 +212,11 @@ static bool go_on_by_line(struct irl_native *native, struct irl_frame *frame)
         return false;
     // The rest of a line that is entered in its middle belongs to the step. A piece of another
     // statement that was moved here changes nothing.
-    if (!(is_other_line && in_origin && line.start == frame->pc))
+    bool is_moved_piece = is_other_line && line.start == frame->pc;
+    if (!is_moved_piece || !in_origin)
         set_origin(step, frame, &line);
+    if (is_moved_piece && !in_origin) // after a return: that statement has yet to begin
+        step->line = 0;
     return run_line(native, frame, &line);
 }
 
