@@ -40,7 +40,10 @@ static void first_pass(enum adapter adapter)
 {
     static const char work[] = "to the first pass of Triton, ms";
     static const char script[] = SOURCE_DIR "/bench/programs/first_pass.py";
-    setenv("PYTHONPATH", getenv("BENCH_TRITON"), 1);
+    const char *triton = getenv("BENCH_TRITON");
+    if (!triton)
+        test_fail("set BENCH_TRITON, as `make bench` does");
+    setenv("PYTHONPATH", triton, 1);
     setenv("TRITON_CACHE_DIR", temp_dir(), 1);
     if (adapter == IRLENS)
         time_command(work, "bare", ARGV(python, script, "stop"));
