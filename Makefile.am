@@ -14,13 +14,20 @@ irlens_SOURCES = \
 	src/cli/doctor_files.c \
 	src/cli/doctor_report.c \
 	src/cli/doctor_run.c \
+	src/cli/failure_log.c \
+	src/cli/files.c \
+	src/cli/files.h \
 	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/options.c \
 	src/cli/options.h \
+	src/cli/report.c \
+	src/cli/report.h \
+	src/cli/reproducer.c \
 	src/cli/run.c \
 	src/cli/run.h \
 	src/cli/show.c \
+	src/cli/stack.c \
 	src/cli/trace.c \
 	src/cli/trace.h \
 	src/cli/trace_clock.c \
@@ -28,6 +35,7 @@ irlens_SOURCES = \
 	src/cli/trace_files.c \
 	src/cli/trace_listing.c \
 	src/cli/trace_main.c \
+	src/cli/trace_report.c \
 	src/cli/trace_until.c \
 	src/cli/trace_verdicts.c \
 	src/cli/tree.c \
@@ -49,6 +57,7 @@ libirlens_a_SOURCES = \
 	include/irlens/engine.h \
 	include/irlens/expr.h \
 	include/irlens/facts.h \
+	include/irlens/failure.h \
 	include/irlens/files.h \
 	include/irlens/framework.h \
 	include/irlens/history.h \
@@ -302,11 +311,13 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/version.c \
 	src/frameworks/mlir/adaptors.c \
 	src/frameworks/mlir/affine.c \
+	src/frameworks/mlir/attempts.c \
 	src/frameworks/mlir/attributes.c \
 	src/frameworks/mlir/bindings.c \
 	src/frameworks/mlir/checks.c \
 	src/frameworks/mlir/classes.c \
 	src/frameworks/mlir/described.c \
+	src/frameworks/mlir/diagnostic_text.c \
 	src/frameworks/mlir/diagnostics.c \
 	src/frameworks/mlir/dialects.c \
 	src/frameworks/mlir/dump.c \
@@ -318,6 +329,8 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/facts_names.c \
 	src/frameworks/mlir/facts_ops.c \
 	src/frameworks/mlir/facts_values.c \
+	src/frameworks/mlir/failures.c \
+	src/frameworks/mlir/failures.h \
 	src/frameworks/mlir/forms.c \
 	src/frameworks/mlir/functions.c \
 	src/frameworks/mlir/generic.c \
@@ -326,6 +339,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/ir.c \
 	src/frameworks/mlir/iterators.c \
 	src/frameworks/mlir/kinds.c \
+	src/frameworks/mlir/last_attempt.c \
 	src/frameworks/mlir/layout.h \
 	src/frameworks/mlir/links.c \
 	src/frameworks/mlir/lists.c \
@@ -350,6 +364,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/property_code.c \
 	src/frameworks/mlir/ranges.c \
 	src/frameworks/mlir/readers.c \
+	src/frameworks/mlir/reasons.c \
 	src/frameworks/mlir/rewrites.c \
 	src/frameworks/mlir/settle.c \
 	src/frameworks/mlir/skim.c \
@@ -416,6 +431,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/dump.c \
 	src/frameworks/tvm/errors.c \
 	src/frameworks/tvm/expressions.c \
+	src/frameworks/tvm/failures.c \
 	src/frameworks/tvm/ffi.h \
 	src/frameworks/tvm/fields.c \
 	src/frameworks/tvm/function.c \
@@ -425,6 +441,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/mutator.c \
 	src/frameworks/tvm/names.c \
 	src/frameworks/tvm/object.c \
+	src/frameworks/tvm/pass_frames.c \
 	src/frameworks/tvm/pass_hooks.c \
 	src/frameworks/tvm/passes.c \
 	src/frameworks/tvm/runtime.c \
@@ -442,6 +459,8 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/version.c \
 	src/frameworks/tvm/visitors.c \
 	src/history/changes.c \
+	src/history/failure_rows.c \
+	src/history/frame_words.c \
 	src/history/history.c \
 	src/history/internal.h \
 	src/history/names.c \
@@ -482,6 +501,7 @@ libirlens_a_SOURCES = \
 	src/session/dump.c \
 	src/session/end.c \
 	src/session/evaluate.c \
+	src/session/failure.c \
 	src/session/functions.c \
 	src/session/hand_over.c \
 	src/session/hold.c \
@@ -500,6 +520,7 @@ libirlens_a_SOURCES = \
 	src/session/program_kind.c \
 	src/session/reach.c \
 	src/session/recording.c \
+	src/session/running_passes.c \
 	src/session/services.c \
 	src/session/session.c \
 	src/session/sites.c \

@@ -7,6 +7,7 @@ struct irl_builtin_entry;
 struct irl_call;
 struct irl_dumper;
 struct irl_exception_filter;
+struct irl_failure_reader;
 struct irl_frame;
 struct irl_interpreter;
 struct irl_kind_ops;
@@ -181,6 +182,7 @@ struct irl_framework {
     /** Its hooks begin and end passes, each of which names a `struct irl_ir`; see hooks.h. */
     const struct irl_pass_manager *pass_manager;
     const struct irl_service *const *services; // IRL_SERVICES(): its own kinds of breakpoint
+    const struct irl_failure_reader *failures; // for the report of a failed compile; see failure.h
 };
 
 /** A list of frameworks, in the order in which they are asked. */

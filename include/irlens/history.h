@@ -6,7 +6,9 @@
 #include "irlens/ir_source.h"
 #include "irlens/snapshot.h"
 
+struct irl_failure;
 struct irl_pass;
+struct irl_tried;
 
 // ---- A kind of IR ----
 
@@ -160,10 +162,12 @@ struct irl_observer {
 
 /** Where a frame is in the compiler's work. */
 struct irl_ir_context {
-    bool has_passes;             // the program has a pass manager
-    const struct irl_pass *pass; // or NULL
-    const char *unknown;         // without a pass: why there may be one all the same
-    struct irl_ir_object object; // that the stop is about
+    bool has_passes;                   // the program has a pass manager
+    const struct irl_pass *pass;       // or NULL
+    const char *unknown;               // without a pass: why there may be one all the same
+    struct irl_ir_object object;       // that the stop is about
+    const struct irl_failure *failure; // that the stop is for, or NULL
+    const struct irl_tried *tried;     // or NULL
 };
 
 /** @param outwards 0 for the innermost pass at @p frame, 1 for the one around it, and so on. */

@@ -171,7 +171,8 @@ void irl_script_step_arrive(struct irl_session *session);
 
 enum { IRL_ERROR_TEXT_LIMIT = 4096 };
 
-/** Either hooks serve it, or the engine stops at a symbol. */
+/** Either hooks serve it, and then a failed run is explained by its stops; or the engine stops at a
+ * symbol. */
 struct irl_exception_filter {
     const char *name, *label;
     const struct irl_service *service;
@@ -189,11 +190,18 @@ bool irl_filter_hit(struct irl_session *session, const struct irl_service *servi
 /** A C++ exception, as far as its bytes tell. Any member may be NULL or 0. */
 struct irl_thrown {
     const char *type, *message;
-    const char *kind;  // that its library gives it, such as "ValueError"
-    uint64_t identity; // what its copies share
+    const char *kind;       // that its library gives it, such as "ValueError"
+    uint64_t identity;      // what its copies share
+    struct irl_line source; // where it was thrown
 };
 
 // ---- Passes ----
+
+enum irl_frame_pass {
+    IRL_FRAME_RUNS_NO_PASS,
+    IRL_FRAME_RUNS_PASS,
+    IRL_FRAME_RUNS_UNKNOWN_PASS,
+};
 
 /** A framework's pass manager. The session serves `pass:` and `after-pass:` with its hooks. */
 struct irl_pass_manager {
@@ -203,6 +211,12 @@ struct irl_pass_manager {
     const struct irl_hook *const *end_hooks; // placed only while an end is wanted; may be NULL
     /** The first hook's function stays on the stack while its pass runs. */
     bool hook_spans_pass;
+    /**
+     * Reads a pass that no hook has seen begin, as in a core file, from the frame that runs it. It
+     * is asked about the physical frames in a module that has the first hook. May be NULL.
+     */
+    enum irl_frame_pass (*read_frame)(struct irl_session *, struct irl_frame *frame,
+                                      struct irl_pass *ret);
 };
 
 /**

@@ -36,6 +36,14 @@ struct irl_halt {
     struct irl_ir_object object; // that the stop is about
     const char *top_text;        // of a top frame that stands for a place in the IR, or NULL
     struct irl_line top_source;
+    int signal;                       // that the stop is for, or 0
+    const struct irl_tried *tried;    // see irl_halt_show_tried()
+    const struct irl_failure *raised; // as far as a hook has told it, or NULL
+
+    // Private.
+    const struct irl_failure *failure; // see irl_session_failure()
+    bool failure_is_final;             // all threads stood still when it was worked out
+    struct irl_found_passes *found_passes;
 };
 
 enum irl_breakpoint_kind {

@@ -19,6 +19,8 @@ void irl_buf_add_printable_lines(struct irl_buf *buf, const char *text);
 void irl_terminal_printf(FILE *stream, const char *format, ...) IRL_PRINTF(2);
 /** Prints a text of many lines, such as a document or the help. It adds no newline. */
 void irl_terminal_lines(FILE *stream, const char *text);
+/** Prints what these functions have written to a stream in memory. */
+void irl_terminal_put_made(FILE *stream, const char *text);
 /** Prints "irlens: " and a message, as one line on standard error. */
 void irl_complain(const char *format, ...) IRL_PRINTF(1);
 /** The same for words of irlens's own, when no memory can be had. */

@@ -133,3 +133,8 @@ void irl_terminal_erase_line(FILE *stream)
     fputc('\r', stream);
     irl_terminal_control(stream, "K");
 }
+
+void irl_terminal_put_made(FILE *stream, const char *text)
+{
+    fputs(text, stream);
+}

@@ -8,6 +8,9 @@
 
 #define SELECTION_OPTIONS                                                                          \
     "      --at PLACE    run the program to FILE:LINE or FUNCTION\n"                               \
+    "      --catch FILTER  run it to an exception filter, such as assert; may be repeated\n"       \
+    "      --if EXPR     stop there only if EXPR holds\n"                                          \
+    "      --hit COUNT   and only from that hit on; or as in ==3, %2 or <5\n"                      \
     "      --core FILE   look at a core file\n"                                                    \
     "      --pid PID     look at a running process, and let it go on\n"                            \
     "      --frame N     the frame to look at, from 0 for the innermost\n"                         \
@@ -28,7 +31,7 @@ const char irl_main_help[] =
     "With no command, it speaks DAP to an editor on standard input and output.\n"
     "\n"
     "Commands:\n"
-    "  show    print the locals, or expressions, at one place in a program\n"
+    "  show    explain a failed compile, or print the locals at one place in a program\n"
     "  graph   print the same selection as Graphviz text\n"
     "  trace   run a compiler, and print a line for each pass\n"
     "  doctor  check engines and debug info, and say how to mend what is missing\n"
@@ -39,9 +42,13 @@ const char irl_main_help[] =
     "See `irlens COMMAND --help` for a command's options, or `man irlens`.\n";
 
 const char irl_show_help[] = SELECTION("show") //
+    "   or: irlens show [OPTION]... -- PROGRAM [ARG]...\n"
     "Print the locals, or expressions, at one place as an indented tree.\n"
+    "With no place, run the program and explain the error or the crash that ends it.\n"
     "\n"
     "Options:\n" SELECTION_OPTIONS "      --depth N     levels of children to print (default 1)\n"
+    "      --stack       print the stack first\n"
+    "      --out DIR     save the IR from before the pass that fails, and say how to rerun it\n"
     "      --json        print an array of {name, value, type, evaluateName, children}\n" //
     RUNNING_OPTIONS COMMON_OPTIONS "\n"
     "The tree has colour on a terminal, unless NO_COLOR is set.\n"

@@ -45,6 +45,8 @@ static void on_raw_output(void *arg, const char *bytes, size_t length)
     if (run->ops->make_room)
         run->ops->make_room(run);
     irl_terminal_pass_on(bytes, length);
+    if (run->overhear)
+        run->overhear(run->overhear_arg, bytes, length);
 }
 
 static void on_ended(void *arg, const int *exit_code)

@@ -27,6 +27,9 @@ struct irl_run {
     const struct irl_run_ops *ops;
     struct irl_arena arena;
     struct irl_launch launch;
+    /** Is given all that the program writes, as that is passed on. May be NULL. */
+    void (*overhear)(void *arg, const char *bytes, size_t length);
+    void *overhear_arg;
 
     struct irl_session *session; // while irl_run_program() lasts
     bool has_ended;

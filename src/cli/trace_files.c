@@ -1,16 +1,13 @@
 // `trace --out DIR` and `--test COMMAND`: the whole module after each pass, as a file that the
 // compiler loads, and the first of those files on which a command fails.
 #include "bisect.h"
+#include "files.h"
 #include "trace.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-enum { NAME_LIMIT = 100 };
 
 /** A module that `--test` may try. */
 struct candidate {
@@ -39,26 +36,13 @@ static void add_options(void *state, struct irl_trace *trace, struct irl_options
     IRL_OPTION(options, "test", .text = &files->command);
 }
 
-static struct irl_error *make_folder(const char *folder)
-{
-    IRL_AUTO_FREE char *path = irl_format("%s/", folder);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return irl_fail("cannot make the folder %s: %m", path);
-    }
-    return access(path, W_OK) == 0 ? NULL : irl_fail("cannot write to the folder %s: %m", folder);
-}
-
 static struct irl_error *start(void *state, struct irl_trace *trace)
 {
     struct files *files = state;
-    if (irl_equal(files->folder, ""))
-        return irl_fail("--out needs the name of a folder");
     if (files->command && !files->command[strspn(files->command, " \t\n")])
         return irl_fail("--test needs a command");
     if (files->folder)
-        IRL_TRY(make_folder(files->folder));
+        IRL_TRY(irl_make_folder(files->folder));
     if (files->command && !(files->store = tmpfile()))
         return irl_fail("cannot make a temporary file: %m");
     if (files->store)
@@ -69,26 +53,6 @@ static struct irl_error *start(void *state, struct irl_trace *trace)
 }
 
 // ---- Saving ----
-
-// A pass may be called anything, so only what is plain in a path and in a shell is kept.
-static const char *file_name(struct irl_arena *arena, size_t number, const char *name,
-                             const char *suffix)
-{
-    char *plain = irl_arena_strndup(arena, name, strnlen(name, NAME_LIMIT));
-    for (char *c = plain; *c; c++)
-        if ((unsigned char)*c > '~' || !(irl_is_word_char(*c) || strchr(".-", *c)) || *c == '$')
-            *c = '_';
-    return irl_arena_format(arena, "%04zu-%s.%s", number, plain, suffix);
-}
-
-static struct irl_error *write_file(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "we");
-    bool written = file && fprintf(file, "%s\n", text) >= 0;
-    if ((file && fclose(file) != 0) || !written)
-        return irl_fail("cannot write %s: %m", path);
-    return NULL;
-}
 
 // A module that is as the last one was cannot be the first to fail.
 static struct irl_error *keep_candidate(struct files *files, struct irl_arena *arena,
@@ -110,38 +74,23 @@ static struct irl_error *keep_candidate(struct files *files, struct irl_arena *a
     return NULL;
 }
 
-// A compiler that cannot serialise a module may still read its own text of it.
-static struct irl_error *print_module(struct files *files, struct irl_trace *trace,
-                                      struct irl_viewer *viewer, const struct irl_pass *pass,
-                                      const char **text, const char **suffix)
-{
-    const struct irl_ir *ir = pass->ir;
-    *suffix = ir->file_suffix ? ir->file_suffix : ir->suffix;
-    struct irl_error *error = irl_session_print_module(trace->run.session, pass, text);
-    if (!error || !ir->file_suffix || ir->in_place)
-        return error;
-    *text = irl_pass_text(viewer, pass);
-    if (!pass->after.is_printed)
-        return error;
-    irl_trace_make_room(trace);
-    if (!files->has_fallen_back)
-        irl_complain("a module that cannot be saved as .%s is saved as .%s: %s", *suffix,
-                     ir->suffix, error->message);
-    files->has_fallen_back = true;
-    irl_error_destroy(error);
-    *suffix = ir->suffix;
-    return NULL;
-}
-
 // @param[out] path NULL if no file was written.
 static struct irl_error *save(struct files *files, struct irl_trace *trace,
                               struct irl_viewer *viewer, const struct irl_pass *pass,
                               struct candidate candidate, const char **path)
 {
-    const char *text, *suffix;
+    struct irl_module_file file;
     *path = NULL;
-    struct irl_error *error = print_module(files, trace, viewer, pass, &text, &suffix);
-    candidate.file_name = file_name(viewer->arena, candidate.number, candidate.pass, suffix);
+    struct irl_error *error = irl_module_file(trace->run.session, viewer, pass, &file);
+    const char *text = file.text;
+    const char *stem =
+        irl_arena_format(viewer->arena, "%04zu-%s", candidate.number, candidate.pass);
+    candidate.file_name = irl_plain_file_name(viewer->arena, stem, file.suffix);
+    if (file.remark && !files->has_fallen_back) {
+        irl_trace_make_room(trace);
+        irl_complain("%s", file.remark);
+        files->has_fallen_back = true;
+    }
     if (error) { // it may be the last that the compiler makes, so the others are still of use
         irl_trace_make_room(trace);
         irl_complain("%s is left out: %s", candidate.file_name, error->message);
@@ -151,7 +100,7 @@ static struct irl_error *save(struct files *files, struct irl_trace *trace,
     }
     if (files->folder) {
         *path = IRL_JOIN(viewer->arena, files->folder, "/", candidate.file_name);
-        IRL_TRY(write_file(*path, text));
+        IRL_TRY(irl_write_text_file(*path, text));
         files->written++;
     }
     return files->command ? keep_candidate(files, &trace->run.arena, candidate, text) : NULL;

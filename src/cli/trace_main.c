@@ -7,6 +7,7 @@ static const struct irl_trace_part *const parts[] = {
     &irl_trace_until,
     &irl_trace_files,
     &irl_trace_listing,
+    &irl_trace_report,
     // clang-format on
 };
 

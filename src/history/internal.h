@@ -1,7 +1,7 @@
 // A history's state, shared by its files.
 #pragma once
 
-#include "irlens/history.h"
+#include "irlens/failure.h"
 
 struct irl_history {
     irl_locate_fn *locate;
@@ -26,6 +26,11 @@ static inline struct irl_history *irl_history_of(const struct irl_viewer *viewer
 }
 
 void irl_pass_ir_deinit(struct irl_pass_ir *ir);
+
+/** A row for each pattern, with what came of it. */
+struct irl_value irl_attempts_value(struct irl_viewer *viewer, const irl_attempts *attempts);
+/** A row for each object that was found, named for its place. */
+struct irl_value irl_finds_value(struct irl_viewer *viewer, const struct irl_failure *failure);
 
 /** The operations of the IR scope. */
 extern const struct irl_ir_source irl_scope_source;

@@ -1,5 +1,6 @@
 // The IR scope: the pass, the op and the module at a frame.
 #include "internal.h"
+#include "irlens/failure.h"
 #include "irlens/node.h"
 
 // Frames are read again after a change, so a node keeps only a frame's position.
@@ -131,6 +132,8 @@ static struct irl_value module_value(struct irl_viewer *viewer,
     struct irl_ir_object inside = context->object;
     if (pass)
         inside = (struct irl_ir_object){pass->ir, pass->subject};
+    if (pass && !inside.address && pass->phase == IRL_PASS_DURING)
+        return marked(viewer, "not known", "the frames of the pass do not tell");
     if (!inside.address)
         return unknown(viewer, context);
     return inside.ir->module(viewer, pass, inside.address);
@@ -196,6 +199,24 @@ static const char *printed(struct irl_viewer *viewer, const struct irl_value *va
     return history->print(history->print_arg, value, false);
 }
 
+// ---- At a failure ----
+
+static struct irl_value tried_value(struct irl_viewer *viewer, const struct irl_ir_context *context)
+{
+    if (!context->tried)
+        return irl_value_trouble(viewer->stop, irl_null);
+    if (context->tried->unknown)
+        return marked(viewer, "not known", context->tried->unknown);
+    return irl_attempts_value(viewer, &context->tried->attempts);
+}
+
+static struct irl_value found_value(struct irl_viewer *viewer, const struct irl_ir_context *context)
+{
+    if (!context->failure)
+        return irl_value_trouble(viewer->stop, irl_null);
+    return irl_finds_value(viewer, context->failure);
+}
+
 // ---- The scope ----
 
 static void list_scope(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
@@ -205,12 +226,19 @@ static void list_scope(struct irl_viewer *viewer, struct irl_node *node, irl_row
     IRL_PUSH(viewer->arena, into, {"pass", "$pass", pass_value(viewer, *position, &context)});
     if (current_op(&context).address)
         IRL_PUSH(viewer->arena, into, {"op", "$op", op_value(viewer, &context)});
+    if (context.failure && context.failure->found_in)
+        IRL_PUSH(viewer->arena, into,
+                 {"opFoundIn", NULL, irl_words(viewer, context.failure->found_in)});
+    if (context.tried)
+        IRL_PUSH(viewer->arena, into, {"tried", "$tried", tried_value(viewer, &context)});
     IRL_PUSH(viewer->arena, into, {"module", "$module", module_value(viewer, &context)});
     struct irl_value function = function_value(viewer, &context);
     if (!function.place.trouble)
         IRL_PUSH(viewer->arena, into, {"function", "$function", function});
     if (has_changes(context.pass))
         IRL_PUSH(viewer->arena, into, {"changes", "$changes", changes_value(viewer, &context)});
+    if (context.failure && context.failure->finds.count)
+        IRL_PUSH(viewer->arena, into, {"found", "$found", found_value(viewer, &context)});
 }
 
 static struct irl_value scope_value(struct irl_viewer *viewer, struct position position)
@@ -234,10 +262,8 @@ bool irl_ir_scope(struct irl_viewer *viewer, const struct irl_frame *frame, stru
 static const struct name {
     const char *text;
     struct irl_value (*value)(struct irl_viewer *, const struct irl_ir_context *);
-} names[] = {{"$op", op_value},
-             {"$module", module_value},
-             {"$function", function_value},
-             {"$changes", changes_value}};
+} names[] = {{"$op", op_value},           {"$module", module_value}, {"$function", function_value},
+             {"$changes", changes_value}, {"$tried", tried_value},   {"$found", found_value}};
 
 static bool lookup(struct irl_viewer *viewer, const struct irl_frame *frame, const char *text,
                    struct irl_value *ret)

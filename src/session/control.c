@@ -72,6 +72,7 @@ static void show_signal(struct irl_session *session, int signal)
 {
     struct irl_arena *arena = &session->stop->arena;
     const char *meaning = sigdescr_np(signal);
+    session->halt.signal = signal;
     session->halt.exception = irl_arena_strdup(arena, irl_signal_name(signal));
     session->halt.description = irl_arena_format(arena, "%s%s%s", session->halt.exception,
                                                  meaning ? ": " : "", meaning ? meaning : "");

@@ -51,8 +51,9 @@ void irl_calls_prune(struct irl_session *session, const struct irl_hooked_call *
     struct irl_hooks *hooks = &session->hooks;
     for (size_t i = hooks->calls.count; i-- > 0;) {
         const struct irl_hooked_call *old = hooks->calls.at[i];
-        bool replaced = old->cfa == call->cfa && (old->symbol == call->symbol ||
-                                                  old->return_address != call->return_address);
+        bool is_same_hook = old->hook == call->hook && old->symbol == call->symbol;
+        bool replaced =
+            old->cfa == call->cfa && (is_same_hook || old->return_address != call->return_address);
         if (old->thread == call->thread && (old->cfa < call->cfa || replaced))
             drop(session, i);
     }

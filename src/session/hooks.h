@@ -50,6 +50,23 @@ void irl_recording_consider(struct irl_session *session, const struct irl_event 
 /** At the start of any stop. */
 void irl_recording_replay(struct irl_session *session);
 
+// ---- running_passes.c ----
+
+/** Whether the program has a pass manager that irlens can hook. */
+bool irl_has_passes(struct irl_session *session);
+
+struct irl_pass_at_frame {
+    const struct irl_pass *pass; // or NULL
+    uint64_t cfa;                // of the frame that runs it, or 0
+    const char *unknown;         // without a pass: why there may be one all the same
+};
+
+/** @param outwards 0 for the innermost pass at @p frame, 1 for the one around it, and so on. */
+struct irl_pass_at_frame irl_pass_at_frame(struct irl_session *session,
+                                           const struct irl_frame *frame, size_t outwards);
+/** As the stop ends. */
+void irl_found_passes_release(struct irl_session *session);
+
 // ---- hooks.c ----
 
 /** Whether a library that is yet to be loaded may need a hook. */

@@ -1,5 +1,6 @@
 // Reading a session's state, and speaking to its user.
 #include "internal.h"
+#include "irlens/failure.h"
 
 enum irl_session_state irl_session_state(const struct irl_session *session)
 {
@@ -86,6 +87,17 @@ void irl_halt_at_exception(struct irl_session *session, const char *kind, const 
 {
     session->halt.exception = kind;
     session->halt.description = description;
+}
+
+void irl_halt_at_failure(struct irl_session *session, const struct irl_failure *failure)
+{
+    session->halt.raised = irl_arena_copy(&session->stop->arena, failure, sizeof *failure);
+    session->halt.failure = NULL;
+}
+
+void irl_halt_show_tried(struct irl_session *session, const struct irl_tried *tried)
+{
+    session->halt.tried = tried;
 }
 
 void irl_halt_show_frame(struct irl_session *session, const char *text, struct irl_line source)

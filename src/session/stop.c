@@ -3,6 +3,7 @@
 
 void irl_session_close_stop(struct irl_session *session)
 {
+    irl_found_passes_release(session);
     irl_viewer_deinit(&session->viewer);
     memset(&session->temporaries, 0, sizeof session->temporaries);
     irl_stop_destroy(session->stop);

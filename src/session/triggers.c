@@ -1,5 +1,6 @@
 // What happens when a breakpoint is hit: its condition, its count and its log message.
 #include "hooks.h"
+#include "irlens/failure.h"
 #include "irlens/script_frames.h"
 
 #include <ctype.h>
@@ -184,9 +185,14 @@ bool irl_service_hit(struct irl_session *session, const struct irl_service *serv
 bool irl_filter_hit(struct irl_session *session, const struct irl_service *service,
                     const char *kind, const char *message)
 {
+    struct irl_halt *halt = &session->halt;
+    if (!halt->raised) // a condition may ask what the error is about
+        irl_halt_at_failure(session, &(struct irl_failure){.message = message});
     bool stops = false;
     IRL_EACH_BREAKPOINT(breakpoint, session, service)
         stops |= irl_breakpoint_hit(session, breakpoint);
+    if (!stops && !halt->exception)
+        halt->raised = halt->failure = NULL;
     if (!stops)
         return false;
     IRL_AUTO_BUF valid = {0};

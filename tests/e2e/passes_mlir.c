@@ -165,12 +165,12 @@ Test(passes_mlir, hooks_can_be_turned_off)
     dap_stopped(dap);
     dap_set_breakpoints(dap, source, "[]");
     expect_match("the engine's list", text_of(dap, "`info breakpoints"), "No breakpoints*");
-    expect_text("pass", dap_value(dap, "$pass"), "<not known: passHooks is false>");
+    expect_text("pass", dap_value(dap, "$pass"), "mark-module");
     break_in(dap, "pass:RefusePass");
     continue_to_pass(dap, "before pass RefusePass *");
 }
 
-EngineTest(passes_mlir, an_attach_knows_only_later_passes)
+EngineTest(passes_mlir, an_attach_finds_the_running_pass)
 {
     // The first pass waits to print, since the pipe is full.
     struct process opt = process_start_blocked(
@@ -182,8 +182,8 @@ EngineTest(passes_mlir, an_attach_knows_only_later_passes)
     expect_match("breakpoint", json_text(break_in(dap, "pass:symbol-dce")), "*\"verified\":true*");
     dap_configured(dap);
     dap_stopped(dap);
-    expect_match("pass", row_named(ir_rows(dap), "pass").value,
-                 "<not known: *before irlens attached>");
+    expect_match("pass", row_named(ir_rows(dap), "pass").value, "print-op-stats");
+    expect_match("op", dap_value(dap, "$op"), "builtin.module*");
     process_drain(opt);
     continue_to_pass(dap, "before pass symbol-dce on builtin.module");
 }

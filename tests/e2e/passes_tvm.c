@@ -80,7 +80,7 @@ EngineTest(passes_tvm, hooks_move_on_after_an_exec)
     expect_text("passes", lines_after(dap_output(dap, "console"), "saw "), "pipeline\npipeline\n");
 }
 
-Test(passes_tvm, a_core_says_what_it_does_not_know)
+Test(passes_tvm, a_core_has_the_pass_on_its_stack)
 {
     const char *core = core_from_gcore("tvm_classic_passes", source, "visit");
     AUTO_DAP *dap = dap_open();
@@ -88,8 +88,10 @@ Test(passes_tvm, a_core_says_what_it_does_not_know)
     expect_match("a breakpoint", json_string_at(break_in(dap, "pass:*"), "message"), "*core file*");
     dap_configured(dap);
     dap_stopped(dap);
-    expect_match("pass", row_named(ir_rows(dap), "pass").value, "<not known: a core file *>");
-    expect_match("module", dap_value(dap, "$module"), "<not known: a core file *>");
+    expect_match("pass", row_named(ir_rows(dap), "pass").value, "my.ForToWhile");
+    expect_text("parent", dap_value(dap, "$pass.parent"), "pipeline");
+    expect_match("module", dap_value(dap, "$module"), "IRModule: *");
+    expect_match("function", text_of(dap, "$ir($function)"), "*for i in *A[i] = i");
 }
 
 // ---- The wheel ----

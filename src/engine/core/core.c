@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/procfs.h>
 #include <unistd.h>
 
 struct core_thread {
@@ -50,7 +51,8 @@ static struct irl_error *core_threads(struct irl_engine *engine, struct irl_aren
                                       irl_threads *into)
 {
     IRL_EACH(thread, &core_of(engine)->threads)
-        IRL_PUSH(arena, into, {thread->id, irl_arena_format(arena, "Thread %d", thread->id)});
+        IRL_PUSH(arena, into,
+                 {thread->id, irl_arena_format(arena, "Thread %d", thread->id), thread->id});
     return NULL;
 }
 
@@ -122,10 +124,14 @@ static void read_note(struct core *core, uint32_t type, const char *bytes, size_
     if (type == NT_PRSTATUS &&
         irl_arch_core_thread(bytes, size, &thread.id, &signal, &thread.registers)) {
         if (!core->threads.count) { // the thread that got the signal comes first
-            core->engine.thread = core->engine.pid = thread.id;
+            core->engine.thread = thread.id;
+            if (!core->engine.pid)
+                core->engine.pid = thread.id;
             core->engine.signal = signal;
         }
         IRL_PUSH(&core->arena, &core->threads, thread);
+    } else if (type == NT_PRPSINFO && size == sizeof(prpsinfo_t)) {
+        memcpy(&core->engine.pid, bytes + offsetof(prpsinfo_t, pr_pid), sizeof(pid_t));
     } else if (type == NT_FPREGSET && core->threads.count) {
         core->threads.at[core->threads.count - 1].vectors = bytes;
         core->threads.at[core->threads.count - 1].vectors_size = size;

@@ -39,4 +39,5 @@ const struct irl_framework irl_cxx_framework = {
     .skips = &irl_cxx_skips,
     .filters = irl_cxx_filters,
     .read_exception = irl_cxx_read_exception,
+    .failures = &irl_cxx_failures,
 };

@@ -1,5 +1,6 @@
 // What is being thrown or caught, from the arguments of the C++ runtime's functions, and the
 // assertions that fail.
+#include "irlens/emulator.h"
 #include "stops.h"
 
 // In the Itanium ABI's exception header, from its _Unwind_Exception.
@@ -77,24 +78,32 @@ static const char *text_at(struct irl_stop *stop, uint64_t address)
     return text ? text : "";
 }
 
-static void stop_for_assertion(struct irl_session *session, uint64_t condition, uint64_t file,
-                               uint64_t line)
+static struct irl_failure assertion(struct irl_stop *stop, uint64_t condition, uint64_t file,
+                                    uint64_t line)
 {
-    struct irl_stop *stop = irl_hook_stop(session);
-    const char *message =
-        irl_arena_format(&stop->arena, "%s:%u: Assertion `%s' failed", text_at(stop, file),
-                         (unsigned)line, text_at(stop, condition));
-    irl_filter_hit(session, &assert_service, "Assertion failed", message);
+    return (struct irl_failure){
+        IRL_JOIN(&stop->arena, "Assertion `", text_at(stop, condition), "' failed"),
+        {text_at(stop, file), (int)line}};
+}
+
+static void stop_for_assertion(struct irl_session *session, struct irl_failure failure)
+{
+    irl_halt_at_failure(session, &failure);
+    irl_filter_hit(session, &assert_service, "Assertion failed",
+                   irl_arena_format(&irl_hook_stop(session)->arena, "%s:%d: %s",
+                                    failure.source.file, failure.source.line, failure.message));
 }
 
 static void on_assert(struct irl_session *session, struct irl_hooked_call *call)
 {
-    stop_for_assertion(session, call->arguments[0], call->arguments[1], call->arguments[2]);
+    const uint64_t *given = call->arguments;
+    stop_for_assertion(session, assertion(irl_hook_stop(session), given[0], given[1], given[2]));
 }
 
 static void on_library_assert(struct irl_session *session, struct irl_hooked_call *call)
 {
-    stop_for_assertion(session, call->arguments[3], call->arguments[0], call->arguments[1]);
+    const uint64_t *given = call->arguments;
+    stop_for_assertion(session, assertion(irl_hook_stop(session), given[3], given[0], given[1]));
 }
 
 static const struct irl_hook assert_hook = {IRL_PATTERNS("__assert_fail"), on_assert};
@@ -108,3 +117,77 @@ const struct irl_exception_filter irl_cxx_filters[] = {
     {"cpp_catch", "C++: on catch", .symbol = "__cxa_begin_catch", .describe = describe_catch},
     {"assert", "Failed assertions", &assert_service},
     {0}};
+
+// ---- The same from a stack ----
+
+// glibc keeps its last words for debuggers. An assertion's read "PROGRAM: FILE:LINE: FUNCTION:
+// Assertion `CONDITION' failed."
+static bool read_last_words(struct irl_stop *stop, struct irl_failure *into)
+{
+    uint64_t record;
+    if (!irl_read_word(stop, irl_modules_object(stop->modules, "__abort_msg"), &record) || !record)
+        return false;
+    const char *text = text_at(stop, record + sizeof(uint32_t)); // which follows its size
+    const char *words = strstr(text, ": Assertion `"), *file = strstr(text, ": ");
+    into->message = text;
+    if (!words)
+        return *text;
+    words += strlen(": ");
+    into->message = irl_arena_strndup(&stop->arena, words, strlen(words) - strlen(".\n"));
+    file += strlen(": ");
+    for (const char *colon = file; (colon = strchr(colon, ':')) && colon < words; colon++) {
+        char *end;
+        long line = strtol(colon + 1, &end, 10);
+        if (line > 0 && *end == ':') {
+            into->source =
+                (struct irl_line){irl_arena_strndup(&stop->arena, file, colon - file), (int)line};
+            break;
+        }
+    }
+    return true;
+}
+
+static void take_thrown(struct irl_stop *stop, struct irl_thrown thrown, struct irl_failure *into)
+{
+    into->is_thrown = true;
+    into->source = thrown.source;
+    into->message = thrown.kind ? thrown.kind : thrown.type;
+    if (into->message && thrown.message)
+        into->message = IRL_JOIN(&stop->arena, into->message, ": ", thrown.message);
+}
+
+// The runtime begins to catch an exception before it terminates the program for it.
+static bool read_uncaught(struct irl_session *session, struct irl_failure *into)
+{
+    enum { HEADER_SIZE = TYPE_BEFORE + OBJECT_AFTER };
+    struct irl_stop *stop = irl_hook_stop(session);
+    struct irl_emulated_call call = {irl_modules_function(stop->modules, "__cxa_get_globals")};
+    uint64_t header, type_info;
+    if (irl_emulate(stop, &call) || !irl_read_word(stop, call.results[0], &header) || !header ||
+        !irl_read_word(stop, header, &type_info))
+        return false;
+    take_thrown(stop, irl_read_thrown(session, header + HEADER_SIZE, type_info), into);
+    return into->message;
+}
+
+static bool read_frame(struct irl_session *session, struct irl_frame *frame,
+                       struct irl_failure *into)
+{
+    const char *name = irl_frame_name(frame);
+    uint64_t given[IRL_COUNT(irl_arch.arguments)];
+    if (irl_ends_with(name, "__assert_fail") && irl_frame_entry_arguments(frame, given)) {
+        *into = assertion(frame->stop, given[0], given[1], given[2]);
+        return true;
+    }
+    if (irl_ends_with(name, "__cxa_throw") && irl_frame_entry_arguments(frame, given)) {
+        take_thrown(frame->stop, irl_read_thrown(session, given[0], given[1]), into);
+        return true;
+    }
+    if (irl_among(name, "abort __GI_abort"))
+        return read_last_words(frame->stop, into);
+    return irl_among(name, "std::terminate __cxxabiv1::__terminate __cxa_call_terminate "
+                           "__gxx_personality_v0") &&
+           read_uncaught(session, into);
+}
+
+const struct irl_failure_reader irl_cxx_failures = {.read = read_frame};

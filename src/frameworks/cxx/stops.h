@@ -1,10 +1,12 @@
 // What the table of C++ has for stepping and stopping, and the reading of an exception.
 #pragma once
 
+#include "irlens/failure.h"
 #include "irlens/hooks.h"
 
 extern const struct irl_skips irl_cxx_skips;
 extern const struct irl_exception_filter irl_cxx_filters[];
+extern const struct irl_failure_reader irl_cxx_failures;
 
 void irl_cxx_read_exception(struct irl_stop *stop, const char *class_name, uint64_t object,
                             struct irl_thrown *into);

@@ -23,4 +23,5 @@ const struct irl_framework irl_llvm_framework = {
     .skips = &irl_llvm_skips,
     .filters = irl_llvm_filters,
     .dumper = &irl_llvm_dumper,
+    .failures = &irl_llvm_failures,
 };

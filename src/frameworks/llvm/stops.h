@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irlens/dump.h"
+#include "irlens/failure.h"
 #include "irlens/hooks.h"
 
 const char *irl_llvm_version(const struct irl_module *module);
@@ -9,4 +10,5 @@ const char *irl_llvm_assertions(const struct irl_module *module);
 
 extern const struct irl_skips irl_llvm_skips;
 extern const struct irl_exception_filter irl_llvm_filters[];
+extern const struct irl_failure_reader irl_llvm_failures;
 extern const struct irl_dumper irl_llvm_dumper;

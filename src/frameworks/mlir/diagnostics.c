@@ -1,74 +1,101 @@
-// The text of MLIR's diagnostics, which are still in pieces when raised, and the exception filter
-// `mlir_error`.
-#include "stops.h"
+// MLIR's errors: the op that each is about, the exception filter `mlir_error`, and what a stack
+// tells of one.
+#include "../llvm/llvm.h"
+#include "failures.h"
+#include "memory.h"
 
-enum { PIECE_LIMIT = 256, CALLER_LIMIT = 8 };
+enum { CALLER_LIMIT = 8, HOLDER_LIMIT = 16 };
 enum { DIAGNOSTIC_IN_FLIGHT = 8 }; // an InFlightDiagnostic has its engine first
 
-struct diagnostic {
-    uint64_t location;
-    uint32_t severity, padding;
-    uint64_t arguments;
-    uint32_t argument_count;
-};
+// ---- The op. A diagnostic has only its location, which other ops may share. ----
 
-enum { SEVERITY_ERROR = 2 };
-
-struct argument {
-    enum { ATTRIBUTE, DOUBLE, INTEGER, STRING, TYPE, UNSIGNED } kind;
-    union {
-        uint64_t word;
-        double number;
-    };
-    uint64_t length;
-};
-
-static void add_bytes(struct irl_buf *into, struct irl_stop *stop, uint64_t address, uint64_t size)
+static void deinit_accused(void *table)
 {
-    size = IRL_MIN(size, IRL_ERROR_TEXT_LIMIT);
-    const char *bytes = irl_read_bytes(stop, address, size);
-    irl_buf_add(into, bytes ? bytes : "?", bytes ? size : 1);
+    struct irl_table *accused = table;
+    for (size_t i = 0; i < accused->capacity; i++)
+        free(accused->slots[i].value);
+    irl_table_deinit(accused);
 }
 
-static void add_argument(struct irl_buf *into, struct irl_viewer *viewer, struct argument argument)
+// The op whose emitError() the stopped thread has called last, or 0.
+static uint64_t *accused_op(struct irl_session *session)
 {
-    struct irl_value value;
-    switch (argument.kind) {
-    case ATTRIBUTE:
-        value = irl_mlir_attribute(viewer, argument.word);
-        return irl_buf_puts(into, irl_describe(viewer, &value).summary);
-    case TYPE:
-        value = irl_mlir_type(viewer, argument.word);
-        return irl_buf_printf(into, "'%s'", irl_describe(viewer, &value).summary);
-    case DOUBLE:
-        return irl_buf_printf(into, "%e", argument.number);
-    case STRING:
-        return add_bytes(into, viewer->stop, argument.word, argument.length);
-    default:
-        return irl_buf_printf(into, argument.kind == INTEGER ? "%" PRId64 : "%" PRIu64,
-                              argument.word);
+    static const struct irl_hook_state kind = {sizeof(struct irl_table), deinit_accused};
+    struct irl_table *accused = irl_hook_state(session, &kind);
+    int thread = irl_hook_stop(session)->thread;
+    if (!irl_table_get(accused, thread))
+        irl_table_put(accused, thread, irl_alloc(sizeof(uint64_t)));
+    return irl_table_get(accused, thread);
+}
+
+// The result comes first, and then the op.
+static void on_accusation(struct irl_session *session, struct irl_hooked_call *call)
+{
+    *accused_op(session) = call->arguments[1];
+}
+
+static bool names_an_op(const char *message)
+{
+    return irl_matches("'*' op *", message) || irl_starts_with(message, "failed to legalize op");
+}
+
+static bool fits(struct irl_viewer *viewer, uint64_t op, const struct irl_mlir_error *error)
+{
+    const char *name = irl_mlir_held_op(viewer, op) ? irl_mlir_op_name(viewer, op) : NULL;
+    if (!name || irl_mlir_op_location(viewer, op) != error->location)
+        return false;
+    return !names_an_op(error->message) ||
+           strstr(error->message, IRL_JOIN(viewer->arena, "'", name, "'"));
+}
+
+static bool find_in_frames(struct irl_viewer *viewer, const struct irl_frame *raising,
+                           const struct irl_mlir_error *error, struct irl_failure *into)
+{
+    const struct irl_frame *frame;
+    for (size_t i = raising->index, holders = 0;
+         holders < HOLDER_LIMIT && (frame = irl_stack_frame(viewer->stop, raising->thread, i));
+         i++) {
+        irl_frame_words words = irl_frame_words_of(frame);
+        holders += words.count != 0;
+        IRL_EACH(word, &words)
+            if (fits(viewer, word->value, error)) {
+                into->object = (struct irl_ir_object){&irl_mlir_ir, word->value};
+                into->found_in =
+                    irl_arena_format(viewer->arena, "frame %zu, with the error's location", i);
+                return true;
+            }
     }
+    return false;
 }
 
-// NULL unless it is an error.
-static const char *read_diagnostic(struct irl_viewer *viewer, uint64_t address)
+static const struct irl_tried *tried_on(struct irl_session *session, uint64_t op)
 {
-    struct diagnostic diagnostic;
-    if (!irl_read(viewer->stop, address, &diagnostic, sizeof diagnostic) ||
-        diagnostic.severity != SEVERITY_ERROR)
-        return NULL;
-    IRL_AUTO_BUF text = {0};
-    irl_mlir_places places = irl_mlir_location_places(viewer, diagnostic.location);
-    if (places.count)
-        irl_buf_printf(&text, "%s:%u:%u: ", places.at->file, places.at->line, places.at->column);
-    irl_buf_puts(&text, "error: ");
-    struct argument argument;
-    for (size_t i = 0; i < IRL_MIN(diagnostic.argument_count, PIECE_LIMIT) &&
-                       irl_read(viewer->stop, diagnostic.arguments + i * sizeof argument, &argument,
-                                sizeof argument);
-         i++)
-        add_argument(&text, viewer, argument);
-    return irl_arena_strdup(viewer->arena, text.data);
+    static const struct irl_tried in_core = {.unknown =
+                                                 "a core file does not keep what patterns said"};
+    static const struct irl_tried unseen = {.unknown = "irlens did not see this conversion begin"};
+    const struct irl_tried *tried = irl_mlir_tried_on(session, op);
+    if (tried)
+        return tried;
+    return irl_session_launch(session)->engine.core ? &in_core : &unseen;
+}
+
+static struct irl_failure failure_of(struct irl_session *session, const struct irl_frame *raising,
+                                     const struct irl_mlir_error *error)
+{
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    struct irl_failure failure = {error->message};
+    irl_lines lines = irl_location_lines(session, error->location);
+    if (lines.count)
+        failure.source = lines.at[0];
+    uint64_t *accused = accused_op(session);
+    if (fits(viewer, *accused, error))
+        failure.object = (struct irl_ir_object){&irl_mlir_ir, *accused};
+    else
+        find_in_frames(viewer, raising, error, &failure);
+    *accused = 0;
+    if (irl_starts_with(error->message, "failed to legalize operation"))
+        failure.tried = tried_on(session, failure.object.address);
+    return failure;
 }
 
 // ---- The filter ----
@@ -78,14 +105,19 @@ static const struct irl_service error_service;
 static void stop_for_diagnostic(struct irl_session *session, uint64_t diagnostic)
 {
     struct irl_viewer *viewer = irl_hook_viewer(session);
-    const char *message = read_diagnostic(viewer, diagnostic);
-    uint64_t location;
-    if (!message || !irl_read_word(viewer->stop, diagnostic, &location) ||
-        !irl_filter_hit(session, &error_service, "MLIR error", message))
+    const struct irl_frame *top = irl_stack_frame(viewer->stop, viewer->stop->thread, 0);
+    struct irl_mlir_error error;
+    if (!irl_mlir_read_error(viewer, diagnostic, &error))
         return;
-    irl_lines lines = irl_location_lines(session, location);
-    if (lines.count)
-        irl_halt_show_frame(session, "the diagnostic's location", lines.at[0]);
+    struct irl_failure failure = failure_of(session, top, &error);
+    irl_halt_at_failure(session, &failure);
+    const char *text = IRL_JOIN(viewer->arena, "error: ", error.message);
+    irl_mlir_places places = irl_mlir_location_places(viewer, error.location);
+    if (places.count)
+        text = irl_arena_format(viewer->arena, "%s:%u:%u: %s", places.at->file, places.at->line,
+                                places.at->column, text);
+    if (irl_filter_hit(session, &error_service, "MLIR error", text) && failure.source.file)
+        irl_halt_show_frame(session, "the diagnostic's location", failure.source);
 }
 
 static void on_report(struct irl_session *session, struct irl_hooked_call *call)
@@ -112,7 +144,71 @@ static const struct irl_hook report_hook = {IRL_PATTERNS("_ZN4mlir18InFlightDiag
                                             on_report};
 static const struct irl_hook emit_hook = {IRL_PATTERNS("_ZN4mlir16DiagnosticEngine4emitEO*"),
                                           on_emit};
-static const struct irl_service error_service = {.hooks = IRL_HOOKS(&report_hook, &emit_hook)};
+static const struct irl_hook accusation_hook = {
+    IRL_PATTERNS("_ZN4mlir9Operation9emitErrorE*", "_ZN4mlir9Operation11emitOpErrorE*"),
+    on_accusation};
+static const struct irl_service error_service = {
+    .hooks = IRL_HOOKS(&report_hook, &emit_hook, &accusation_hook, &irl_conversion_hook,
+                       &irl_mismatch_hook, &irl_turn_reason_hook)};
 
 const struct irl_exception_filter irl_mlir_filters[] = {
     {"mlir_error", "MLIR: error diagnostics", &error_service}, {0}};
+
+static bool turns_are_wanted(struct irl_session *session)
+{
+    return irl_mlir_is_converting(session) &&
+           irl_service_next(session, &error_service, &(size_t){0});
+}
+
+const struct irl_service irl_turn_service = {.wanted = turns_are_wanted,
+                                             .hooks = IRL_HOOKS(&irl_turn_hook)};
+
+// ---- The same from a stack ----
+
+static bool find_error(struct irl_viewer *viewer, const struct irl_frame *frame,
+                       struct irl_mlir_error *ret)
+{
+    irl_frame_words words = irl_frame_words_of(frame);
+    IRL_EACH(word, &words)
+        for (uint64_t offset = 0; offset <= DIAGNOSTIC_IN_FLIGHT; offset += DIAGNOSTIC_IN_FLIGHT)
+            if (irl_mlir_read_error(viewer, word->value + offset, ret) &&
+                irl_mlir_is_location_at(viewer, ret->location))
+                return true;
+    return false;
+}
+
+// Whoever called emitError() has yet to add the rest of the message.
+static bool read_accusation(struct irl_session *session, const struct irl_frame *frame,
+                            struct irl_failure *into)
+{
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    uint64_t given[IRL_COUNT(irl_arch.arguments)];
+    if (!irl_frame_entry_arguments(frame, given) || !irl_mlir_held_op(viewer, given[1]))
+        return false;
+    irl_lines lines = irl_op_lines(session, given[1]);
+    into->message = IRL_JOIN(viewer->arena, irl_llvm_twine_text(viewer, given[2]), IRL_ELLIPSIS);
+    into->source = lines.count ? lines.at[0] : (struct irl_line){0};
+    into->object = (struct irl_ir_object){&irl_mlir_ir, given[1]};
+    return true;
+}
+
+bool irl_mlir_read_failure(struct irl_session *session, struct irl_frame *frame,
+                           struct irl_failure *into)
+{
+    const char *name = irl_frame_name(frame);
+    if (irl_session_halt(session)->raised) // then a hook has told all of it
+        return false;
+    if (irl_among(name, "mlir::Operation::emitError mlir::Operation::emitOpError"))
+        return read_accusation(session, frame, into);
+    bool is_reporting =
+        irl_among(name, "mlir::InFlightDiagnostic::report mlir::DiagnosticEngine::emit "
+                        "mlir::detail::DiagnosticEngineImpl::emit");
+    // A debugger that was asked to stop in one of those also stops in its stub, which has no name.
+    bool may_be_stub = !frame->index && !irl_session_halt(session)->exception &&
+                       !irl_modules_symbol_at(frame->stop->modules, frame->pc, NULL);
+    struct irl_mlir_error error;
+    if ((!is_reporting && !may_be_stub) || !find_error(irl_hook_viewer(session), frame, &error))
+        return false;
+    *into = failure_of(session, frame, &error);
+    return true;
+}

@@ -70,3 +70,14 @@ uint64_t irl_mlir_op_top(struct irl_viewer *viewer, uint64_t op)
     }
     return 0;
 }
+
+// Most words are turned down before the layout is put in doubt for their sake.
+bool irl_mlir_held_op(struct irl_viewer *viewer, uint64_t word)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    if (word % IRL_MLIR_WORD || !irl_is_readable(viewer->stop, word))
+        return false;
+    if (!irl_mlir_is_settled(mlir, OP_NAME))
+        irl_mlir_survey_stack(mlir);
+    return irl_mlir_is_op(mlir, word) && irl_mlir_op_name(viewer, word);
+}

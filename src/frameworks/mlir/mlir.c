@@ -1,5 +1,6 @@
 // MLIR: its IR, its pass manager and its rewrites.
 #include "../llvm/stops.h"
+#include "failures.h"
 #include "irlens/framework.h"
 #include "nodes.h"
 #include "snapshot.h"
@@ -30,5 +31,6 @@ const struct irl_framework irl_mlir_framework = {
 
     .pass_manager = &irl_mlir_pass_manager,
     .services = IRL_SERVICES(&irl_op_service, &irl_pattern_service, &irl_late_pattern_service,
-                             &irl_rewrite_service),
+                             &irl_rewrite_service, &irl_turn_service),
+    .failures = &irl_mlir_failures,
 };

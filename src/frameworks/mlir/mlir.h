@@ -13,6 +13,8 @@ struct irl_value irl_mlir_attribute(struct irl_viewer *viewer, uint64_t storage)
 
 // ---- Ops ----
 
+/** Whether a word of a frame, which may be anything, is an op. It may have been erased. */
+bool irl_mlir_held_op(struct irl_viewer *viewer, uint64_t word);
 /** Such as "arith.addi". */
 const char *irl_mlir_op_name(struct irl_viewer *viewer, uint64_t op);
 /** The same from the pointer inside an OperationName. */

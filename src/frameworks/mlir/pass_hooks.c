@@ -1,5 +1,6 @@
 // Where MLIR begins and ends a pass, and what it calls it.
 #include "irlens/emulator.h"
+#include "irlens/failure.h"
 #include "stops.h"
 #include "uniqued.h"
 
@@ -191,9 +192,73 @@ static void on_return(struct irl_session *session, struct irl_hooked_call *call,
 static const struct irl_hook run_hook = {IRL_PATTERNS("_ZN4mlir6detail17OpToOpPassAdaptor3runE*"),
                                          on_run, on_return, .may_be_late = true};
 
+// ---- The same from the frame of that function ----
+
+enum { PASS_WORDS = 32 };
+
+// A pass that runs has a state, which begins with its op and ends with a callback in @p frame.
+static uint64_t op_of_pass(struct irl_viewer *viewer, const struct irl_frame *frame, uint64_t pass)
+{
+    enum { FAILED_BIT = 4 };
+    uint64_t words[PASS_WORDS] = {0}, op = 0;
+    uint64_t sp = irl_frame_registers(frame)->values[irl_arch.sp];
+    irl_read_some(viewer->stop, pass, words, sizeof words);
+    if (!irl_modules_at(viewer->stop->modules, words[0]))
+        return 0;
+    for (size_t i = 1; i < PASS_WORDS; i++) {
+        if (op && words[i] >= sp && words[i] < frame->cfa)
+            return op;
+        if (!op && irl_mlir_op_name(viewer, words[i] & ~(uint64_t)FAILED_BIT))
+            op = words[i] & ~(uint64_t)FAILED_BIT;
+    }
+    return 0;
+}
+
+// The passes before this one have had their frames in the same place, and keep their states. But
+// each call pairs its own pass with the id of its thread, for instrumentations. A core file from a
+// container may know the thread by another id.
+static uint64_t pass_in(struct irl_viewer *viewer, const struct irl_frame *frame)
+{
+    irl_frame_words words = irl_frame_words_of(frame);
+    uint64_t only = 0, thread = irl_frame_kernel_thread(frame);
+    bool several = false;
+    for (size_t i = 1; i < words.count; i++) {
+        uint64_t pass = words.at[i].value;
+        if (irl_frame_words_count(&words, pass) < 2 || !op_of_pass(viewer, frame, pass))
+            continue;
+        if (words.at[i - 1].slot && words.at[i - 1].value == thread && thread)
+            return pass;
+        several |= only && only != pass;
+        only = pass;
+    }
+    return several ? 0 : only;
+}
+
+static enum irl_frame_pass read_frame(struct irl_session *session, struct irl_frame *frame,
+                                      struct irl_pass *ret)
+{
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    if (!irl_equal(irl_frame_name(frame), "mlir::detail::OpToOpPassAdaptor::run"))
+        return IRL_FRAME_RUNS_NO_PASS;
+    uint64_t given[IRL_COUNT(irl_arch.arguments)];
+    if (irl_frame_entry_arguments(frame, given)) {
+        ret->object = given[0];
+        ret->subject = given[1];
+    } else {
+        ret->object = pass_in(viewer, frame);
+        ret->subject = op_of_pass(viewer, frame, ret->object);
+    }
+    if (!ret->subject)
+        return IRL_FRAME_RUNS_UNKNOWN_PASS;
+    ret->ir = &irl_mlir_ir;
+    ret->name = name_of(session, ret->object);
+    ret->ends_on_return = true;
+    return ret->name->shown ? IRL_FRAME_RUNS_PASS : IRL_FRAME_RUNS_NO_PASS;
+}
+
 const struct irl_pass_manager irl_mlir_pass_manager = {
     .mark = "trying to schedule a pass on an",
     .begin_hooks = IRL_HOOKS(&run_hook),
     .end_hooks = IRL_HOOKS(&context_end_hook),
-    .hook_spans_pass = true,
+    .read_frame = read_frame,
 };

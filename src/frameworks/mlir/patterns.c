@@ -1,6 +1,6 @@
 // MLIR's rewrite patterns. `pattern:NAME` learns them from each driver as it starts, and stops in
 // the matchAndRewrite() of those that fit, so other patterns cost nothing.
-#include "stops.h"
+#include "failures.h"
 
 enum { WORD = 8, FRAME_LIMIT = 256, FRAME_WORDS = 512, PATTERN_LIMIT = 1 << 16, NAME_LIMIT = 1024 };
 
@@ -54,6 +54,17 @@ static irl_strings names_of(struct irl_stop *stop, const struct rewrite_pattern 
         IRL_PUSH(&stop->arena, &names, whole[i]);
     }
     return names;
+}
+
+struct irl_pattern irl_pattern_at(struct irl_stop *stop, uint64_t address)
+{
+    enum { ROOT_IS_OP_NAME = 1 };
+    struct rewrite_pattern pattern;
+    if (!read_pattern(stop, address, &pattern))
+        return (struct irl_pattern){0};
+    irl_strings names = names_of(stop, &pattern);
+    return (struct irl_pattern){address, names.count ? names.at[0] : NULL,
+                                pattern.root_kind != ROOT_IS_OP_NAME};
 }
 
 // ---- The pattern that is running ----
@@ -161,6 +172,11 @@ static void on_try(struct irl_session *session, struct irl_hooked_call *call)
                                       .pattern = names.count ? names.at[0] : NULL};
     irl_history_tell(irl_session_history(session), &event);
     irl_halt_at(session, event.object);
+    IRL_EACH_BREAKPOINT(breakpoint, session, &irl_pattern_service)
+        if (irl_breakpoint_fits(breakpoint, &names)) {
+            irl_mlir_follow_attempt(session, call, names.at[0]);
+            break;
+        }
     if (!irl_service_hit(session, &irl_pattern_service, &names))
         return;
     const char *op_name = irl_mlir_op_name(irl_hook_viewer(session), op);
@@ -226,7 +242,7 @@ const struct irl_service irl_pattern_service = {
     .label = "pattern:",
     .prefix = "pattern:",
     .events = IRL_PATTERN_IS_TRIED,
-    .hooks = IRL_HOOKS(&driver_hook, &try_hook),
+    .hooks = IRL_HOOKS(&driver_hook, &try_hook, &irl_attempt_reason_hook),
     .pending = "pending: no module that is loaded has the symbols of mlir::PatternApplicator",
     .report_unreached = report_untried};
 

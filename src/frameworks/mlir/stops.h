@@ -35,7 +35,10 @@ void irl_show_op(struct irl_session *session, uint64_t op, const struct irl_line
 struct irl_pattern {
     uint64_t address;
     const char *name;
+    bool takes_any; // it is not for ops of one name
 };
+
+struct irl_pattern irl_pattern_at(struct irl_stop *stop, uint64_t address);
 
 struct irl_pattern irl_running_pattern(struct irl_session *session);
 extern const struct irl_service irl_pattern_service, irl_late_pattern_service;

@@ -1,5 +1,6 @@
 // The filter for uncaught exceptions. Python hands one to a hook that prints it. By then its frames
 // have returned, but its traceback keeps them, with their variables.
+#include "irlens/failure.h"
 #include "irlens/hooks.h"
 #include "stops.h"
 #include "value.h"
@@ -84,8 +85,9 @@ static void offer(struct irl_session *session, const struct irl_py *py, uint64_t
         .traceback =
             calls_of_traceback(py, irl_py_word(py, exception + py->layout->exception_traceback))};
     const char *kind = irl_py_type_name(py, type), *message = message_of(py, exception);
-    irl_filter_hit(session, &irl_python_uncaught, kind,
-                   IRL_JOIN(&py->stop->arena, kind, *message ? ": " : "", message));
+    message = IRL_JOIN(&py->stop->arena, kind, *message ? ": " : "", message);
+    irl_halt_at_failure(session, &(struct irl_failure){message, .is_uncaught = true});
+    irl_filter_hit(session, &irl_python_uncaught, kind, message);
 }
 
 // sys.excepthook(type, value, traceback), whose arguments are in an array.

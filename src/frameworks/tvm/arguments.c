@@ -11,6 +11,12 @@ static bool is_live(struct irl_viewer *viewer, uint64_t address, struct irl_tvm_
            irl_modules_is_code(viewer->stop->modules, ret->deleter);
 }
 
+bool irl_tvm_holds_object(struct irl_viewer *viewer, uint64_t word)
+{
+    struct irl_tvm_head head;
+    return word % WORD == 0 && irl_is_readable(viewer->stop, word) && is_live(viewer, word, &head);
+}
+
 static uint64_t object_behind(struct irl_viewer *viewer, uint64_t address)
 {
     uint64_t words[2];

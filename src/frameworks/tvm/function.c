@@ -52,13 +52,40 @@ static uint64_t missing_from(struct irl_viewer *viewer, uint64_t module,
     return 0;
 }
 
+bool irl_tvm_lacks_function(struct irl_viewer *viewer, uint64_t module)
+{
+    IRL_AUTO_FREE struct functions *functions = irl_tvm_pass_data(viewer, module);
+    for (uint64_t i = 0; i < functions->count; i++)
+        if (!functions->at[i].address)
+            return true;
+    return false;
+}
+
+bool irl_tvm_restore_function(void *data, const irl_addresses *functions)
+{
+    struct functions *kept = data;
+    uint64_t stranger = 0, strangers = 0;
+    IRL_EACH(function, functions) {
+        bool is_kept = false;
+        for (uint64_t i = 0; i < kept->count; i++)
+            is_kept |= kept->at[i].address == *function;
+        strangers += !is_kept;
+        if (!is_kept)
+            stranger = *function;
+    }
+    for (uint64_t i = 0; i < kept->count && strangers == 1; i++)
+        if (!kept->at[i].address)
+            kept->at[i].address = stranger;
+    return strangers;
+}
+
 // ---- What the stack leads to ----
 
-static bool is_the_pass(struct irl_viewer *viewer, const struct irl_pass *pass, uint64_t object)
+uint64_t irl_tvm_info_of(struct irl_viewer *viewer, uint64_t pass)
 {
     const struct irl_node *info =
-        irl_tvm_is_instance(viewer, object, "Pass") ? field_of(viewer, object, "pass_info") : NULL;
-    return info && info->identity == pass->object;
+        irl_tvm_is_instance(viewer, pass, "Pass") ? field_of(viewer, pass, "pass_info") : NULL;
+    return info ? info->identity : 0;
 }
 
 // The live objects in the registers and frames of a pass on functions, the innermost first. Empty
@@ -80,7 +107,7 @@ static irl_addresses held_by(struct irl_viewer *viewer, const struct irl_pass *p
         if (*each % WORD || !irl_tvm_is_live(viewer, *each, NULL))
             continue;
         IRL_PUSH(viewer->arena, &held, *each);
-        if (!is_the_pass(viewer, pass, *each))
+        if (irl_tvm_info_of(viewer, *each) != pass->object)
             continue;
         if (irl_tvm_is_instance(viewer, *each, "ModulePass") ||
             irl_tvm_is_instance(viewer, *each, "Sequential"))
@@ -129,6 +156,20 @@ bool irl_tvm_function_at_work(struct irl_viewer *viewer, const struct irl_pass *
         pass->data && pass->phase == IRL_PASS_DURING ? find_function(viewer, pass) : 0;
     *ret = irl_tvm_object(viewer, function);
     return irl_open(viewer, ret)->references && irl_tvm_is_instance(viewer, function, "BaseFunc");
+}
+
+const char *irl_tvm_name_at_work(struct irl_viewer *viewer, const struct irl_pass *pass)
+{
+    const struct functions *functions = pass->data;
+    uint64_t function = functions ? find_function(viewer, pass) : 0;
+    for (uint64_t i = 0; function && i < functions->count; i++) {
+        const struct irl_node *name = functions->at[i].address == function
+                                          ? field_of(viewer, functions->at[i].key, "name_hint")
+                                          : NULL;
+        if (name)
+            return irl_node_text(name);
+    }
+    return NULL;
 }
 
 void irl_tvm_pass_roots(struct irl_viewer *viewer, uint64_t ret[static 2])

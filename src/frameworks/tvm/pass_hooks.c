@@ -111,8 +111,18 @@ static const struct irl_hook begin_hook = {
 static const struct irl_hook end_hook = {
     IRL_PATTERNS("_ZNK3tvm9transform11PassContext19InstrumentAfterPassE*"), on_after};
 
+static enum irl_frame_pass read_frame(struct irl_session *session, struct irl_frame *frame,
+                                      struct irl_pass *ret)
+{
+    enum irl_frame_pass kind = irl_tvm_read_pass_frame(irl_hook_viewer(session), frame, ret);
+    if (kind == IRL_FRAME_RUNS_PASS)
+        ret->name = name_of(session, ret->object);
+    return kind;
+}
+
 const struct irl_pass_manager irl_tvm_pass_manager = {
     .mark = "Invalid config option '",
     .begin_hooks = IRL_HOOKS(&begin_hook),
     .end_hooks = IRL_HOOKS(&end_hook),
+    .read_frame = read_frame,
 };

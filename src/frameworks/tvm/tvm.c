@@ -61,4 +61,5 @@ const struct irl_framework irl_tvm_framework = {
     .dumper = &irl_tvm_dumper,
 
     .pass_manager = &irl_tvm_pass_manager,
+    .failures = &irl_tvm_failures,
 };

@@ -156,6 +156,9 @@ void irl_tvm_make_handle_types(struct irl_tvm *tvm);
 /** False unless the header is known, and is that of a live object. @p ret may be NULL. */
 bool irl_tvm_is_live(struct irl_viewer *viewer, uint64_t address, struct irl_tvm_head *ret);
 
+/** The same for a word of a frame, which may be anything. */
+bool irl_tvm_holds_object(struct irl_viewer *viewer, uint64_t word);
+
 /** @param head That of @p object, which is live. */
 const struct irl_tvm_shape *irl_tvm_shape(struct irl_viewer *viewer, uint64_t object,
                                           const struct irl_tvm_head *head);
