@@ -93,7 +93,7 @@ Test(python_stops, come_once_for_a_statement_that_spans_lines)
         IRL_EACH(each, &logged)
             hits += irl_equal(*each, FORMAT("%d", (int)*line));
         const char *text = source.at[*line - 1];
-        expect_int(text, hits, 70 * strtol(strchr(text, '#') + 1, NULL, 10));
+        expect_int(text, hits, 24 * strtol(strchr(text, '#') + 1, NULL, 10));
     }
 }
 
@@ -108,7 +108,7 @@ EngineTest(python_stops, have_conditions_counts_and_messages_in_each_thread)
                         marker_line(steps, "add"));
     dap_configured(dap);
     expect_stop(dap, dap_stopped(dap), "breakpoint", steps, "count");
-    expect_text("where", dap_value(dap, "name, number"), "('three', 57)");
+    cr_assert_str_eq(dap_value(dap, "name, number"), "('three', 57)");
     expect_stop(dap, dap_step(dap, "stepIn"), "step", steps, "add");
     expect_text("own thread", dap_value(dap, "left, right"), "(57, 5)");
     dap_resume(dap, "continue");

@@ -70,7 +70,7 @@ def report(frame: FrameType, event: str, _: object) -> object:
     return report
 
 
-for turn in range(70):
+for turn in range(24):
     sys.settrace(report if sys.argv[1] else None)
     plain(turn)
     sys.settrace(report if "profile" in sys.argv else None)

@@ -2,7 +2,12 @@
 // record on the C stack, so an address tells, with no symbol and no thread id.
 #include "code.h"
 
-enum { RECORD_LIMIT = 1 << 20, OWNED_BY_GENERATOR = 1, OWNED_BY_C_STACK = 3 };
+enum {
+    RECORD_LIMIT = 1 << 20,
+    THREAD_STATE_SIZE = 512,
+    OWNED_BY_GENERATOR = 1,
+    OWNED_BY_C_STACK = 3
+};
 
 // From 3.14, a frame's references have flags in their lowest bits.
 static uint64_t reference_at(const struct irl_py *py, uint64_t address)
@@ -39,15 +44,16 @@ static void add_runs(const struct irl_py *py, uint64_t thread, size_t *visited, 
     if (layout->thread_frame)
         frames = follow(py, irl_py_word(py, thread + layout->thread_frame), layout->frame_previous,
                         visited);
-    if (layout->thread_cframe)
-        cframes = follow(py, irl_py_word(py, thread + layout->thread_cframe),
-                         layout->cframe_previous, visited);
+    // The outermost record is part of the thread's state, and in 3.10 its link is never set.
+    for (uint64_t at = layout->thread_cframe ? irl_py_word(py, thread + layout->thread_cframe) : 0;
+         at - thread >= THREAD_STATE_SIZE && visit(visited, at);
+         at = irl_py_word(py, at + layout->cframe_previous))
+        IRL_PUSH(arena, &cframes, at);
     if (layout->minor == 10) {
-        // Each call has a C frame. The innermost may be in only one list yet, and the outermost
-        // record is the thread's own.
-        for (size_t left = IRL_MIN(frames.count + 1, cframes.count); left > 1; left--)
+        // Each call has a C frame. The innermost may be in only one of the lists yet.
+        for (size_t left = IRL_MIN(frames.count, cframes.count); left > 0; left--)
             IRL_PUSH(arena, into,
-                     {cframes.at[cframes.count - left], frames.at[frames.count + 1 - left]});
+                     {cframes.at[cframes.count - left], frames.at[frames.count - left]});
         return;
     }
     IRL_EACH(cframe, &cframes)

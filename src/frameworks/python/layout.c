@@ -35,15 +35,18 @@ static const struct irl_py_layout candidates[] = {
      .code_first_traceable = 176, .code_start = 192,
      .ascii_text = 40, .unicode_text = 56, .tuple_items = 24,
      .type_qualified_name = 872, .type_shared_keys = 880, .generator_qualified_name = 32,
-     .exception_traceback = 40, .opcodes = {.nop = 9, .get_iter = 68, .get_aiter = 50}},
+     .exception_traceback = 40,
+     .opcodes = {.nop = 9, .get_iter = 68, .get_aiter = 50, .extended_arg = 144}},
     {.minor = 13, .frame_globals = 24, .frame_builtins = 32, .frame_locals = 40,
      .code_flags = 48, .code_constants = 24, .code_first_traceable = 184, .unicode_text = 56,
      .type_qualified_name = 872, .type_shared_keys = 880, .generator_qualified_name = 32,
-     .exception_traceback = 40, .opcodes = {.nop = 30, .get_iter = 19, .get_aiter = 16}},
+     .exception_traceback = 40,
+     .opcodes = {.nop = 30, .get_iter = 19, .get_aiter = 16, .extended_arg = 71}},
     {.minor = 14, .frame_globals = 24, .frame_builtins = 32, .frame_locals = 40,
      .code_flags = 48, .code_constants = 24, .code_first_traceable = 192, .unicode_text = 56,
      .type_qualified_name = 872, .type_shared_keys = 880, .generator_qualified_name = 32,
-     .exception_traceback = 40, .opcodes = {.nop = 27, .get_iter = 16, .get_aiter = 14}},
+     .exception_traceback = 40,
+     .opcodes = {.nop = 27, .get_iter = 16, .get_aiter = 14, .extended_arg = 69}},
 };
 // clang-format on
 

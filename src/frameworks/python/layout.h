@@ -43,7 +43,7 @@ struct irl_py_layout {
     unsigned ascii_text, unicode_text, tuple_items;
     unsigned type_qualified_name, type_shared_keys, generator_qualified_name, exception_traceback;
     struct {
-        uint8_t nop, get_iter, get_aiter;
+        uint8_t nop, get_iter, get_aiter, extended_arg;
     } opcodes;
 };
 

@@ -13,9 +13,13 @@ static bool is_comprehension(const struct irl_py *py, const struct irl_py_code *
 static bool is_loop_head(const struct irl_py *py, const struct irl_py_code *code,
                          const struct irl_py_piece *piece, uint32_t unit)
 {
-    uint8_t before = irl_py_byte(py, code->start + (uint64_t)(unit - 1) * PY_CODE_UNIT);
-    return (before == py->layout->opcodes.get_iter || before == py->layout->opcodes.get_aiter) &&
-           unit > piece->first;
+    uint64_t address = code->start + (uint64_t)unit * PY_CODE_UNIT;
+    uint8_t before = irl_py_byte(py, address - PY_CODE_UNIT);
+    if (unit == piece->first || before != py->layout->opcodes.get_iter)
+        return unit > piece->first && before == py->layout->opcodes.get_aiter;
+    // From 3.12 a comprehension is such a loop too, but one that ends on the line that it is on.
+    return py->layout->minor < 12 || irl_py_byte(py, address) == py->layout->opcodes.extended_arg ||
+           unit + irl_py_byte(py, address + 1) + 2 > piece->end;
 }
 
 irl_py_line_starts irl_py_line_starts_of(const struct irl_py *py, const struct irl_py_code *code,

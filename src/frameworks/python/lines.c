@@ -245,6 +245,14 @@ static const struct irl_py_line_start *line_beginning(struct irl_py_running *run
     return NULL;
 }
 
+// In a build with debug info, a handler may start with an inlined call, which has not begun.
+static void hide_inlined_calls(struct irl_stop *stop, int thread)
+{
+    const struct irl_frame *top = irl_stack_frame(stop, thread, 0);
+    if (top && top->depth)
+        irl_stack_begin_at(irl_stack_frame(stop, thread, top->depth));
+}
+
 static void on_trap(struct irl_session *session, struct irl_hooked_call *hooked)
 {
     struct irl_py_running *running = running_of(session);
@@ -270,6 +278,7 @@ static void on_trap(struct irl_session *session, struct irl_hooked_call *hooked)
     struct irl_py_state *state = irl_py_state_of(py.viewer);
     *state = (struct irl_py_state){state->cpython, py.stop->serial, hooked->thread, call};
     state->trapped.unit = unit;
+    hide_inlined_calls(py.stop, hooked->thread);
     if (begun && !begun->is_echo)
         offer_line(session, &call, begun->line);
     if (irl_py_step_ends(running, &py, session, &call, begun))
