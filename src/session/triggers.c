@@ -29,6 +29,9 @@ struct irl_error *irl_breakpoint_parse_hits(struct irl_breakpoint *breakpoint)
                         breakpoint->spec.hit_condition);
     breakpoint->when.op = forms[i].op;
     breakpoint->when.count = count || forms[i].adjust >= 0 ? count + forms[i].adjust : 0;
+    if ((forms[i].op == '=' && !count) || (forms[i].op == '<' && breakpoint->when.count <= 1))
+        return irl_fail("the hit count `%s` can never hold, since the first hit is 1",
+                        breakpoint->spec.hit_condition);
     return NULL;
 }
 

@@ -88,4 +88,8 @@ Test(python_frames, of_an_unknown_version_stay_c_frames)
     dap_stopped(dap);
     expect_text("Python's frames", python_backtrace(dap), "");
     expect_match("stack", dap_backtrace(dap), "*_PyEval_EvalFrameDefault*");
+    static const char why[] = "this Python 3.99 cannot be read: only 3.10 to 3.14 can be";
+    expect_text("breakpoint", json_string_at(dap_break_at(dap, script, "bystander"), "message"),
+                why);
+    dap_await_output(dap, "console", why);
 }

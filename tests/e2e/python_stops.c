@@ -131,13 +131,15 @@ Test(python_stops, that_cannot_come_say_why)
     expect_status(dap_break_at(dap, steps, "comment"), "pending: *");
     dap_configured(dap);
     expect_stop(dap, dap_stopped(dap), "breakpoint", steps, "library");
-    const cJSON *set = dap_set_breakpoints(dap, steps, "[{'line': %d}, {'line': 9999}]",
-                                           marker_line(steps, "comment"));
+    const cJSON *set = dap_set_breakpoints(
+        dap, steps, "[{'line': %d}, {'line': 9999}, {'line': 1, 'hitCondition': '== 0'}]",
+        marker_line(steps, "comment"));
     expect_status(json_at(set, "0"), "");
     expect_int("moved", json_int_at(set, "0.line"), marker_line(steps, "library"));
     expect_status(json_at(set, "1"), "the file ends before this line");
+    expect_status(json_at(set, "2"), "the hit count `== 0` can never hold*");
     expect_status(json_at(dap_set_breakpoints(dap, idle, "[{'line': 1}]"), "0"),
-                  "pending: Python has not loaded this file");
+                  "pending: no code of this file is loaded");
     expect_status(json_at(dap_set_breakpoints(dap, "/no/such.py", "[{'line': 1}]"), "0"),
                   "there is no such file");
     const char *json = replace_all(dap_value(dap, "json.__file__"), "'", "");
@@ -147,6 +149,20 @@ Test(python_stops, that_cannot_come_say_why)
     AUTO_DAP *other = dap_run_to("native", "flow", "flow.c", "start");
     expect_status(json_at(dap_set_breakpoints(other, idle, "[{'line': 1}]"), "0"),
                   "pending: no Python interpreter is loaded");
+}
+
+Test(python_stops, wait_for_an_import_and_follow_a_reload)
+{
+    const char *dir = temp_dir();
+    const char *module = write_file(FORMAT("%s/late.py", dir), "def f(n):\n    return n\nf(1)\n");
+    write_file(FORMAT("%s/main.py", dir), "import importlib, late\nimportlib.reload(late).f(2)\n");
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "native", any_python(), "{'args': ['-m', 'main'], 'cwd': %s}", json_quote(dir));
+    dap_set_breakpoints(dap, module,
+                        "[{'line': 2, 'logMessage': 'f {n}'}, {'line': 3, 'logMessage': 'top'}]");
+    dap_configured(dap);
+    expect_int("exit code", dap_exited(dap), 0);
+    expect_text("log", dap_output(dap, "console"), "top\nf 1\ntop\nf 1\nf 2\n");
 }
 
 Test(python_stops, put_nothing_in_until_one_is_wanted)

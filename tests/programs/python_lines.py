@@ -4,7 +4,6 @@ With `trace`, it prints each line of plain() that Python's own tracing reports. 
 says how many times it begins in one call. With `profile`, the program is itself traced meanwhile.
 """
 
-# ruff: noqa: F841, SIM105
 # fmt: off
 import contextlib
 import sys
@@ -55,7 +54,7 @@ def counted(turn: int) -> object:
     class Local:  # 1 time
         member = 1  # 1 time
 
-    for each in (  # 3 times
+    for _ in (  # 3 times
         total, chosen,  # 1 time
     ):
         total += sum(x for x in squares)  # 2 times

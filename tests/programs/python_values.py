@@ -1,4 +1,3 @@
-# ruff: noqa: F841
 """Stops in getppid() with many kinds of value at hand, after printing what Python makes of each.
 
 A line of output is `local` or `expression`, a name or an expression, and its repr, between tabs.
@@ -88,7 +87,8 @@ plain.second.first; slots.set; point.y; point[0]; record.sizes[1]; colour.name; 
 os.sep; Plain.shared; Plain.Inner; type(plain).__name__; plain.__class__; error.args; queue[70]
 1 + 2 * 3; -7 // 2; -7 % 3; 7 / 2; 2 ** 70; 2 ** -1; -2 ** 2; 7.5 // -2; -7.5 % 2; 1 << 80 >> 3
 ~5 & 0xff | 0b11 ^ 0o7; 1_000 * 1e3; True + True; True & False; level + 1; not numbers; not []
-0 < argument <= 3 < LIMIT; 1 < 2 > 5; argument == 3.0; text == 'h\\xe9llo'; 'a' < 'b'; (1, 2) < (1, 3)
+0 < argument <= 3 < LIMIT; 1 < 2 > 5; argument == 3.0; text == 'h\\xe9llo'; 'a' < 'b'
+(1, 2) < (1, 3)
 numbers == [1, 2, 3, 4]; numbers != (1, 2, 3, 4); nothing is None; plain is not plain; plain == 1
 colour == Colour.RED; colour is Colour.RED; 3 in numbers; 'two' not in mapping; 'll' in text
 2 in several; argument in {1, 3}; 0 or 'x'; [] and 1; 'yes' if numbers else 1 // 0; text + "!"

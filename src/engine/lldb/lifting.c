@@ -18,14 +18,14 @@ static void switch_sites(struct irl_lldb *lldb, bool lifted)
         irl_error_destroy(irl_lldb_console(lldb, NULL, "watchpoint %s%s", verb, watchpoints.data));
 }
 
-// The server's features are those that were last asked for.
+// The server's features are those that were last asked for. It does not see the first in the list.
 static void switch_forks(struct irl_lldb *lldb, bool hidden)
 {
     if (lldb->forks_hidden == hidden)
         return;
     lldb->forks_hidden = hidden;
     irl_error_destroy(irl_lldb_console(lldb, NULL,
-                                       "process plugin packet send qSupported:multiprocess+%s",
+                                       "process plugin packet send qSupported:;multiprocess+%s",
                                        hidden ? "" : ";fork-events+;vfork-events+"));
 }
 

@@ -57,7 +57,7 @@ static void add_entry(struct table_reader *reader, uint32_t units, bool has_line
 static void read_pairs(struct table_reader *reader)
 {
     for (uint64_t offset = 0; reader->at + 1 < reader->end; reader->at += 2) {
-        int change = (int8_t)reader->at[1];
+        int change = reader->at[1] - (reader->at[1] > INT8_MAX) * (UINT8_MAX + 1); // it has a sign
         if (change != INT8_MIN)
             reader->line += change;
         add_entry(reader, reader->at[0] / PY_CODE_UNIT, change != INT8_MIN,

@@ -121,7 +121,8 @@ static void list_cases(const struct plan *plan, size_t index, unsigned opcode, c
     IRL_EACH(each, &plan->instructions) {
         // Before a watched instruction, a fused opcode does only its first half.
         if (is_fused(plan, opcode) && may_become(plan, each->opcode_before, opcode)) {
-            into->count -= each->follows_watched;
+            if (each->follows_watched && into->count) // that case gives way to this one
+                into->count--;
             IRL_PUSH(NULL, into,
                      {each->address - PY_CODE_UNIT + lead,
                       each->follows_watched ? tail_of(plan->filters, index, family)

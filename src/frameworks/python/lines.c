@@ -40,7 +40,7 @@ static const char *open_python(struct irl_session *session, struct irl_py *ret)
 
 static bool owns(const char *path)
 {
-    if (irl_ends_with(path, ".py") || irl_ends_with(path, ".pyw"))
+    if (irl_among(strrchr(path, '.'), ".py .pyw .pyi"))
         return true;
     char first_line[256] = "";
     FILE *file = strchr(irl_basename(path), '.') ? NULL : fopen(path, "re");
@@ -83,7 +83,7 @@ static const char *locate(struct irl_session *session, const char *path, int *li
     if (running->failure)
         return running->failure;
     if (!file || !file->codes.count)
-        return "pending: Python has not loaded this file";
+        return "pending: no code of this file is loaded";
     int found = irl_py_line_to_stop_on(file, *line);
     if (!found && file->has_module)
         return "Python has no code for this line, or for any after it";
@@ -126,12 +126,17 @@ static void before_resume(struct irl_session *session)
     if (plan == running->plan && !running->is_stale)
         return;
     const char *problem = open_python(session, &py);
-    if (problem && step && step->serial != running->step.serial) {
-        irl_session_say(session, "irlens: the step cannot end on a line of Python: %s", problem);
-        running->step.serial = step->serial;
-    }
-    if (problem)
+    if (problem && (!py.cpython->module || py.cpython->is_starting))
         return;
+    running->plan = plan;
+    if (problem) {
+        if (step)
+            irl_session_say(session, "irlens: the step cannot end on a line of Python: %s",
+                            problem);
+        irl_breakpoints_locate(session);
+        running->is_stale = false;
+        return;
+    }
     irl_py_follow_files(running, &py, session, &irl_python_lines);
     if (running->step.serial != (step ? step->serial : 0))
         irl_py_plan_step(running, &py, session, step);
@@ -145,7 +150,6 @@ static void before_resume(struct irl_session *session)
                         &instructions);
     }
     watch(session, &py, &instructions);
-    running->plan = plan;
     running->is_stale = false;
     irl_breakpoints_locate(session);
 }

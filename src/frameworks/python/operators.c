@@ -239,10 +239,11 @@ struct irl_error *irl_py_unary(const struct irl_py *py, const char *token,
     if (irl_equal(token, "not")) {
         IRL_TRY(irl_py_truth(py, &value, &truth));
         *ret = irl_py_bool(!truth);
-    } else if (value.kind == PY_KIND_FLOAT && token[0] != '~') {
-        *ret = irl_py_float(token[0] == '-' ? -value.real : value.real);
+    } else if (value.kind == PY_KIND_FLOAT && !irl_equal(token, "~")) {
+        *ret = irl_py_float(irl_equal(token, "-") ? -value.real : value.real);
     } else if (value.kind == PY_KIND_INT || value.kind == PY_KIND_BOOL) {
-        *ret = irl_py_int(token[0] == '+' ? value.integer : -value.integer - (token[0] == '~'));
+        *ret = irl_py_int(irl_equal(token, "+") ? value.integer
+                                                : -value.integer - (irl_equal(token, "~")));
     } else {
         return unsupported(py, token, &value, NULL);
     }

@@ -109,7 +109,7 @@ void irl_py_plan_step(struct irl_py_running *running, const struct irl_py *py,
     running->step.serial = step->serial;
     bool is_on_top;
     irl_py_calls calls = calls_of_thread(py, step->thread, &is_on_top);
-    const char *file = is_on_top ? irl_py_text(py, calls.at[0].code.file) : NULL;
+    const char *file = calls.count && is_on_top ? irl_py_text(py, calls.at[0].code.file) : NULL;
     if (file && *file != '<')
         irl_table_put(&running->step.is_users, irl_hash_text(file),
                       irl_arena_copy(&running->step.arena, &(bool){true}, sizeof(bool)));

@@ -31,7 +31,7 @@ struct irl_error *irl_py_parse(const struct irl_py *py, const char *text, struct
 
 // ---- operators.c. Each gives Python's result, or an error. ----
 
-struct irl_error *irl_py_truth(const struct irl_py *py, const struct irl_py_value *value,
+struct irl_error *irl_py_truth(const struct irl_py *py, const struct irl_py_value *given,
                                bool *ret);
 struct irl_error *irl_py_unary(const struct irl_py *py, const char *token,
                                const struct irl_py_value *operand, struct irl_py_value *ret);

@@ -19,6 +19,7 @@ const program = configuration("Mixed", {
       "tvm-0.27",
     ),
     LD_LIBRARY_PATH: inCache("tvm-current/tilelang/lib", "tvm-current/z3/lib"),
+    OPENBLAS_NUM_THREADS: "1", // with one thread, the top frame is the first row of the stack
   },
   sourceMap: { [join(top, "examples/mixed")]: "${workspaceFolder}" },
 });
