@@ -1,4 +1,5 @@
 // TVM's part in the report of a failure: which nodes are suspects, and a script that runs one pass.
+#include "irlens/script_frames.h"
 #include "stops.h"
 #include "tvm.h"
 
@@ -48,18 +49,29 @@ static const char script[] =
     "    raise SystemExit(f\"TVM has no pass called {name}: import it here, and run it on "
     "`module`\")";
 
+// The program itself, if it is one for such scripts.
+static const char *interpreter_for(struct irl_session *session, const char *path)
+{
+    const char *program = irl_session_launch(session)->engine.program;
+    IRL_EACH_FRAMEWORK(framework, irl_session_frameworks(session)) {
+        const struct irl_interpreter *interpreter = framework->interpreter;
+        if (interpreter && irl_ends_with(path, interpreter->script_suffix) &&
+            !irl_matches(interpreter->program, irl_basename(program)))
+            return interpreter->command;
+    }
+    return program;
+}
+
 static void rerun(struct irl_session *session, const struct irl_pass *pass, struct irl_rerun *into)
 {
     struct irl_arena *arena = irl_hook_viewer(session)->arena;
-    const char *program = irl_session_launch(session)->engine.program;
     for (const char *c = pass->name->shown; *c; c++)
         if (!irl_is_word_char(*c) && *c != '.') {
             into->caveat = "the name of the pass is not that of a function of TVM's";
             return;
         }
     into->script = irl_arena_format(arena, script, pass->name->shown, irl_basename(into->input));
-    IRL_PUSH(arena, &into->command,
-             irl_starts_with(irl_basename(program), "python") ? program : "python3");
+    IRL_PUSH(arena, &into->command, interpreter_for(session, into->script_path));
     IRL_PUSH(arena, &into->command, into->script_path);
     into->caveat = "it makes the pass with no arguments, in a PassContext with no options";
 }
