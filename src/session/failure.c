@@ -72,6 +72,7 @@ static struct irl_frame *frame_in_pass(const struct search *search, size_t index
 struct suspect {
     enum irl_suspicion suspicion;
     struct irl_find find;
+    size_t frame; // that holds it, if it was found by a scan
 };
 
 static struct suspect judge(const struct search *search, uint64_t address)
@@ -194,6 +195,7 @@ static struct suspect scan_frame(const struct search *search, struct irl_frame *
         each.find.place = irl_arena_format(
             arena, "%s of frame %zu",
             slots ? "a stack slot" : irl_arch.register_names[word->number], frame->index);
+        each.frame = frame->index;
         if (failure->finds.count < FIND_LIMIT && !is_listed(failure, word->value))
             IRL_PUSH(arena, &failure->finds, each.find);
         disagree |= slots && each.suspicion == IRL_SUSPECT && best.suspicion == IRL_SUSPECT &&
@@ -230,6 +232,59 @@ static struct suspect scan_frames(const struct search *search, bool slots)
     return first;
 }
 
+static bool contains(struct irl_viewer *viewer, struct irl_ir_object outer,
+                     struct irl_ir_object inner)
+{
+    struct irl_row root = {"", "$op", outer.ir->value(viewer, outer.address)};
+    struct irl_value part = inner.ir->value(viewer, inner.address), all;
+    const char *key = irl_open(viewer, &part)->key;
+    if (!key || outer.address == inner.address ||
+        !irl_succeeded(irl_find_nodes(viewer, &root, key, &all)))
+        return false;
+    struct irl_node *list = irl_open(viewer, &all);
+    for (uint64_t i = 0; irl_node_has_elements(list) && i < list->count; i++) {
+        struct irl_value each = irl_node_element(viewer, list, i).value;
+        if (irl_open(viewer, &each)->identity == inner.address)
+            return true;
+    }
+    return false;
+}
+
+static bool is_recursive(const struct search *search, struct irl_frame *frame)
+{
+    struct irl_frame *outer;
+    for (size_t i = frame->index + 1; (outer = frame_in_pass(search, i)); i++)
+        if (irl_equal(irl_frame_name(outer), irl_frame_name(frame)))
+            return true;
+    return false;
+}
+
+// A visitor may have gone further into what an outer frame has in a register, and keep the part
+// that it is at only in a slot.
+static struct suspect narrow_down(const struct search *search, struct suspect held)
+{
+    for (size_t i = 0; held.suspicion == IRL_SUSPECT && i < held.frame; i++) {
+        struct irl_frame *frame = frame_in_pass(search, i);
+        if (!is_worth_scanning(frame) || !is_recursive(search, frame))
+            continue;
+        irl_frame_words words = irl_frame_words_of(frame);
+        struct suspect only = {0};
+        IRL_EACH(word, &words) {
+            struct suspect each = judge(search, word->value);
+            if (each.suspicion != IRL_SUSPECT ||
+                !contains(&search->session->viewer, held.find.object, each.find.object))
+                continue;
+            if (only.suspicion && only.find.object.address != word->value)
+                return held;
+            only = each;
+        }
+        only.find.place = irl_arena_format(&frame->stop->arena, "a stack slot of frame %zu", i);
+        if (only.suspicion)
+            return only;
+    }
+    return held;
+}
+
 static struct suspect find_pattern(const struct search *search)
 {
     IRL_EACH_FRAMEWORK(framework, search->session->catalog->frameworks) {
@@ -257,7 +312,7 @@ static void find_object(const struct search *search)
         in_slot = scan_frames(search, true);
     }
     if (!blame_variable(search, true) && !blame(search, of_pattern) &&
-        !blame_variable(search, false) && !blame(search, in_register))
+        !blame_variable(search, false) && !blame(search, narrow_down(search, in_register)))
         blame(search, in_slot);
 }
 

@@ -228,6 +228,19 @@ Test(failures, a_pattern_stop_has_the_last_attempt)
                  "toy::HighToLow: last time, on toy.high: it has 1 bad attribute\n*");
 }
 
+// ---- Other frameworks ----
+
+static void failures_an_uncaught_exception(const char *program)
+{
+    const char *const *lines =
+        ARGV("error: InternalError: Check failed: *tvm_mutator.cc:*", "#* *tvm_mutator.cc:*");
+    const char *path = program_path(program);
+    expect_report(SHOW("--", path, "check").out, lines);
+    expect_report(SHOW("--core", core_of(NULL, ARGV(path, "check")), path).out, lines);
+}
+TestVariant(failures, an_uncaught_exception, current, "tvm_current_mutator");
+TestVariant(failures, an_uncaught_exception, classic, "tvm_classic_mutator");
+
 // ---- torch-mlir's wheel ----
 
 Test(failures, a_released_tool_gives_its_reasons)
@@ -283,7 +296,8 @@ static const char *const unroll_report[] = {"error: InternalError: Check failed:
                                             ">         for column in unroll(n):",
                                             NULL};
 
-Test(failures, a_failed_check_of_tvm)
+// This suite is run on each release.
+Test(tvm_releases, a_failed_check_is_explained)
 {
     const char *python = python_with_tvm(), *script = source_path("wheel_faults.py");
     struct outcome shown = SHOW("--out", temp_dir(), "--", python, script, "handle", "wrap");
@@ -292,7 +306,7 @@ Test(failures, a_failed_check_of_tvm)
     expect_match("its rerun", rerun(shown).err, "*Cannot unroll non-constant loop*");
 }
 
-Test(failures, a_failed_check_of_tvm_from_a_core)
+Test(tvm_releases, a_failed_check_is_explained_from_a_core)
 {
     const char *python = python_with_tvm();
     const char *core = core_of("-ex run -ex 'catch throw' -ex continue",

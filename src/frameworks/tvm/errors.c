@@ -98,7 +98,9 @@ void irl_tvm_read_exception(struct irl_stop *stop, const char *class_name, uint6
 {
     if (irl_equal(class_name, "tvm::ffi::Error"))
         read_ffi_error(stop, object, into);
-    else if (irl_equal(class_name, "tvm::runtime::InternalError"))
+    // With tvm-ffi, a class of this name derives from the one above.
+    else if (irl_equal(class_name, "tvm::runtime::InternalError") &&
+             !irl_modules_function(stop->modules, "TVMFFIFunctionCall"))
         read_classic_error(stop, object, into);
     else if (irl_equal(class_name, "dmlc::Error"))
         read_plain_error(stop, object, into);
