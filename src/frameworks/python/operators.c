@@ -265,7 +265,7 @@ static struct irl_error *order_of(struct comparison *comparison, const struct ir
 
 static bool asks_for_order(const struct comparison *comparison)
 {
-    return strchr("<>", comparison->token[0]);
+    return irl_among(comparison->token, "< <= > >=");
 }
 
 static enum order order_of_numbers(const struct irl_py_value *left,

@@ -79,7 +79,7 @@ static void add_callers(struct irl_py_running *running, const struct irl_py *py,
                         struct irl_session *session, const irl_py_calls *calls, size_t first)
 {
     IRL_CLEANUP(irl_set_deinit) struct irl_set codes = {0};
-    for (size_t i = first; i < calls->count; i++) {
+    for (size_t i = first; calls->at && i < calls->count; i++) {
         const struct irl_py_call *call = &calls->at[i];
         if (!is_users(running, py, session, &call->code))
             continue;
@@ -109,11 +109,11 @@ void irl_py_plan_step(struct irl_py_running *running, const struct irl_py *py,
     running->step.serial = step->serial;
     bool is_on_top;
     irl_py_calls calls = calls_of_thread(py, step->thread, &is_on_top);
-    const char *file = calls.count && is_on_top ? irl_py_text(py, calls.at[0].code.file) : NULL;
+    const char *file = calls.at && is_on_top ? irl_py_text(py, calls.at[0].code.file) : NULL;
     if (file && *file != '<')
         irl_table_put(&running->step.is_users, irl_hash_text(file),
                       irl_arena_copy(&running->step.arena, &(bool){true}, sizeof(bool)));
-    bool stays = calls.count && !step->returns &&
+    bool stays = calls.at && !step->returns &&
                  (is_on_top || is_users(running, py, session, &calls.at[0].code));
     if (stays) {
         const struct irl_py_call *own = &calls.at[0];
