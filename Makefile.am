@@ -195,6 +195,7 @@ libirlens_a_SOURCES = \
 	src/engine/native/stops.c \
 	src/engine/native/threads.c \
 	src/engine/native/traps.c \
+	src/engine/native/watches.c \
 	src/engine/outer/outer.c \
 	src/engine/process.c \
 	src/engine/rescue.c \
@@ -538,6 +539,7 @@ libirlens_a_SOURCES = \
 	src/session/threads.c \
 	src/session/triggers.c \
 	src/session/view_files.c \
+	src/session/watched_calls.c \
 	src/target/call_sites.c \
 	src/target/emulator.c \
 	src/target/emulator.h \

@@ -84,13 +84,14 @@ static enum irl_access access_named(const char *name)
     return IRL_ACCESS_WRITE;
 }
 
-// A data id is "ADDRESS/SIZE".
+// A data id is "ADDRESS/SIZE/SERIAL". The last tells a variable from an earlier one in its place.
 struct irl_error *irl_on_set_data_breakpoints(struct irl_exchange *exchange)
 {
     irl_breakpoint_specs specs = {0};
     IRL_JSON_EACH(json, irl_json_get(exchange->arguments, "breakpoints")) {
         struct irl_breakpoint_spec spec = with_conditions(json);
         const char *id = irl_json_string(json, "dataId");
+        spec.name = id;
         spec.address = irl_json_address(json, "dataId");
         if (id && strchr(id, '/'))
             spec.size = strtoull(strchr(id, '/') + 1, NULL, 10);
@@ -110,6 +111,7 @@ static struct irl_error *refuse_watch(struct irl_exchange *exchange, const char 
 
 struct irl_error *irl_on_data_breakpoint_info(struct irl_exchange *exchange)
 {
+    static unsigned serial;
     struct irl_frame *frame = NULL;
     struct irl_row row = {.path = irl_json_string(exchange->arguments, "name")};
     if (irl_json_int(exchange->arguments, "variablesReference", 0)) {
@@ -135,9 +137,9 @@ struct irl_error *irl_on_data_breakpoint_info(struct irl_exchange *exchange)
     if (watched < size)
         description = irl_arena_format(&exchange->arena, "the first %" PRIu64 " bytes of %s",
                                        watched, row.path);
-    irl_json_put_string(
-        exchange->body, "dataId",
-        irl_arena_format(&exchange->arena, "0x%" PRIx64 "/%" PRIu64, value.place.address, watched));
+    irl_json_put_string(exchange->body, "dataId",
+                        irl_arena_format(&exchange->arena, "0x%" PRIx64 "/%" PRIu64 "/%u",
+                                         value.place.address, watched, ++serial));
     irl_json_put_string(exchange->body, "description", description);
     irl_json_put_strings(exchange->body, "accessTypes",
                          &(irl_strings){accesses, IRL_COUNT(accesses)});

@@ -19,6 +19,7 @@ void irl_breakpoints_reset(struct irl_session *session)
         breakpoint->status.verified = breakpoint->reached = false;
         breakpoint->has_code = breakpoint->line_offered = false;
         breakpoint->library = NULL;
+        breakpoint->call = (struct irl_watched_call){0};
         irl_own_sites_forget(breakpoint);
         if (breakpoint->kind == IRL_BREAK_DATA)
             breakpoint->status.message = breakpoint->refusal =
@@ -94,12 +95,16 @@ static void inherit(struct irl_breakpoint *new, struct irl_breakpoint *old)
 {
     const struct irl_breakpoint_spec *a = &new->spec, *b = &old->spec;
     if (new->status.id || new->refusal ||
-        !(old->site_count || (old->service && old->status.verified)) ||
+        !(old->site_count || old->call.has_ended || (old->service && old->status.verified)) ||
         !same_text(a->name, b->name) || a->line != b->line || a->column != b->column ||
         a->address != b->address || a->size != b->size || a->access != b->access)
         return;
     new->status = old->status;
     new->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
+    new->call = old->call;
+    old->call = (struct irl_watched_call){0};
+    if (new->call.has_ended) // an editor sends it again with each change to its list
+        new->refusal = old->refusal;
     new->reached = old->reached;
     new->has_code = old->has_code;
     new->done_column = old->done_column;

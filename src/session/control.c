@@ -239,6 +239,7 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
 
     irl_passes_resume(session); // in case an engine command did
     irl_hooks_trigger(session, event);
+    irl_breakpoints_end_with_frames(session, event);
     irl_breakpoints_trigger(session, event);
     if (event->cause == IRL_CAUSE_FAILURE)
         show_failure(session, event->text);

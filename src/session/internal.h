@@ -14,6 +14,15 @@ struct irl_own_site {
     uint64_t address;
 };
 
+/** The call whose frame holds what a data breakpoint watches. */
+struct irl_watched_call {
+    int thread; // 0 if there is none
+    uint64_t cfa, return_address;
+    const void *function; // see irl_frame_identity()
+    int return_site;
+    bool has_ended;
+};
+
 struct irl_breakpoint {
     struct irl_arena arena; // holds the strings and trees below
     enum irl_breakpoint_kind kind;
@@ -32,6 +41,7 @@ struct irl_breakpoint {
     irl_service_list line_services;    // that have taken it then
     int sites[IRL_WATCH_SLOTS];
     size_t site_count;
+    struct irl_watched_call call;
     IRL_VEC(struct irl_own_site) own_sites; // on the heap
     struct irl_table own_modules;           // that have been searched for those
     const char *library; // the path of the one that its instruction is in, or NULL
@@ -262,6 +272,14 @@ void irl_own_sites_forget(struct irl_breakpoint *breakpoint);
 /** Whether a hit counts. One at the engine's place does not, if irlens has found a better. */
 bool irl_own_sites_admit(struct irl_session *session, struct irl_breakpoint *breakpoint);
 
+// ---- watched_calls.c ----
+
+/** Sets the `call` of a data breakpoint, if its address is in a frame. */
+void irl_watched_call_find(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** Whether this stop shows that the `call` of a breakpoint is over. */
+bool irl_watched_call_is_over(struct irl_session *session, const struct irl_breakpoint *breakpoint,
+                              const struct irl_event *event);
+
 // ---- sites.c ----
 
 /** Whether each site that was hit is, or has been, one of the session's. */
@@ -276,6 +294,8 @@ void irl_breakpoints_plant(struct irl_session *session);
 void irl_breakpoints_site_changed(struct irl_session *session, struct irl_site site);
 /** The user's breakpoint there goes too. A site of irlens's own is planted again. */
 void irl_breakpoints_site_deleted(struct irl_session *session, int site);
+/** Ends the data breakpoints whose frames have gone, and says so. */
+void irl_breakpoints_end_with_frames(struct irl_session *session, const struct irl_event *event);
 /** After an exec. */
 void irl_breakpoints_drop_addresses(struct irl_session *session);
 /** Adds and removes sites as modules have come and gone. */

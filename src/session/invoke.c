@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { WORD = 8, PAIR = 16, STACK_WORDS_LIMIT = 128 };
+enum { WORD = 8, PAIR = 16, STACK_WORDS_LIMIT = 8192 };
 
 struct call {
     struct irl_session *session;
@@ -40,19 +40,32 @@ static struct irl_error *read_words(struct irl_stop *stop, const struct irl_valu
     return trouble ? irl_fail("an argument is %s", trouble) : NULL;
 }
 
+// A long double comes back in such a register, alone or in a class, but is passed on the stack.
+static bool is_x87_part(const struct irl_arch_part *part)
+{
+    struct irl_arch_part x87[2];
+    irl_arch_complex_long_double_parts(x87);
+    return part->number == x87[0].number;
+}
+
 static struct irl_error *place_argument(struct call *call, const struct irl_value *value)
 {
     struct irl_stop *stop = call->session->stop;
-    uint64_t words[STACK_WORDS_LIMIT] = {0}, count = (irl_type_size(value->type) + WORD - 1) / WORD;
+    uint64_t count = (irl_type_size(value->type) + WORD - 1) / WORD;
     struct irl_arch_part parts[2];
     size_t in_registers = irl_type_register_parts(&stop->arena, value->type, parts), integers = 0;
     if (is_empty(value->type))
         return NULL;
-    if (in_registers && parts[0].size > WORD &&
-        irl_type_fundamental(value->type) == IRL_LONG_DOUBLE)
+    if (in_registers && is_x87_part(&parts[0]))
         in_registers = 0;
-    if (call->stack.count + count > STACK_WORDS_LIMIT || (in_registers && parts[0].size > WORD))
-        return irl_unknown("irlens cannot pass a %s", irl_type_name(value->type));
+    // A debugger is no help: GDB and LLDB pass these wrongly, and give no error.
+    if (in_registers && parts[0].size > WORD)
+        return irl_fail("irlens cannot pass a %s, which fills a vector register",
+                        irl_type_name(value->type));
+    if (call->stack.count + count > STACK_WORDS_LIMIT)
+        return irl_unknown("irlens cannot pass a %s: the arguments may take %d KiB in all",
+                           irl_type_name(value->type), STACK_WORDS_LIMIT * WORD / 1024);
+    uint64_t *words = irl_arena_alloc(&stop->arena, IRL_MAX(count * WORD, PAIR));
     IRL_TRY(read_words(stop, value, words));
     for (size_t i = 0; i < in_registers; i++)
         integers += is_integer_part(&parts[i]);
@@ -117,7 +130,7 @@ static const char *carrier_of(struct call *call, struct irl_type *type,
         return "_Complex double";
     if (integers == 2 && session->engine->ops->double_word)
         return session->engine->ops->double_word;
-    if (irl_type_fundamental(type) == IRL_LONG_DOUBLE)
+    if (count == 1 && is_x87_part(&parts[0]))
         return "long double";
     const char *name = irl_type_name(irl_type_strip(type));
     const char *probe = IRL_JOIN(&session->stop->arena, "sizeof(", name, ")");

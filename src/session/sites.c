@@ -28,7 +28,8 @@ bool irl_breakpoints_know(const struct irl_session *session, const struct irl_ev
         for (size_t k = 0; k < IRL_COUNT(session->removed_sites); k++)
             known |= session->removed_sites[k] == site;
         IRL_EACH(breakpoint, &session->breakpoints)
-            known |= irl_breakpoint_has_site(*breakpoint, site);
+            known |= irl_breakpoint_has_site(*breakpoint, site) ||
+                     (*breakpoint)->call.return_site == site;
         if (!known)
             return false;
     }
@@ -40,6 +41,8 @@ void irl_breakpoint_unplant(struct irl_session *session, struct irl_breakpoint *
     while (breakpoint->site_count)
         irl_site_remove(session, &breakpoint->sites[--breakpoint->site_count]);
     irl_own_sites_remove(session, breakpoint);
+    irl_site_remove(session, &breakpoint->call.return_site);
+    breakpoint->call.thread = 0;
     breakpoint->status.verified = false;
 }
 
@@ -123,6 +126,7 @@ static struct irl_error *add_watches(struct irl_session *session, struct irl_bre
                          (struct irl_site_spec){IRL_SITE_WATCH, .address = at, .size = size,
                                                 .access = spec->access}));
     }
+    irl_watched_call_find(session, breakpoint);
     return NULL;
 }
 
@@ -414,6 +418,20 @@ void irl_breakpoints_site_deleted(struct irl_session *session, int site)
         session->target->loader_watched = false;
         irl_site_remove(session, &session->loader_site);
         irl_watch_loader(session);
+    }
+}
+
+void irl_breakpoints_end_with_frames(struct irl_session *session, const struct irl_event *event)
+{
+    IRL_EACH(each, &session->breakpoints) {
+        struct irl_breakpoint *breakpoint = *each;
+        if (!irl_watched_call_is_over(session, breakpoint, event))
+            continue;
+        breakpoint->call.has_ended = true;
+        breakpoint->refusal = "the call that had its variable is over";
+        withdraw(session, breakpoint, breakpoint->refusal);
+        irl_session_say(session, "irlens: data breakpoint %d has ended: %s", breakpoint->status.id,
+                        breakpoint->refusal);
     }
 }
 

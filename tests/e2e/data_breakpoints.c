@@ -68,3 +68,41 @@ Test(data_breakpoints, not_on_what_has_no_address)
                   *json_string_at(info, "description"),
               "%s", json_text(info));
 }
+
+// The call at depth 2 ends by a return, or by longjmp(). The program then does it all again.
+static void expect_end_with_call(const char *engine, const char *variable, const char *jumps)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, "tracee", "{'args': ['locals', '%s']}", jumps);
+    dap_set_breakpoints(dap, "tracee.c", "[{'line': %d, 'condition': 'depth == 2'}]",
+                        marker_line("tracee.c", "nest"));
+    dap_configured(dap);
+    dap_stopped(dap);
+    const cJSON *first = info_of_expression(dap, variable);
+    watch(dap, first, "");
+    expect_hit(dap, "depth", "2");
+    expect_stop(dap, dap_step(dap, "continue"), "breakpoint", "tracee.c", "nest");
+    expect_match("console", dap_output(dap, "console"), "*data breakpoint * has ended*");
+    const cJSON *again = dap_ask(dap, "setDataBreakpoints", "{'breakpoints': [{'dataId': %s}]}",
+                                 json_quote(json_string_at(first, "dataId")));
+    expect_match("the same, sent again", json_text(again), "*\"verified\":false*");
+    watch(dap, info_of_expression(dap, variable), "");
+    expect_hit(dap, variable, "5");
+    dap_resume(dap, "continue");
+    cr_assert(!dap_stops_again(dap));
+}
+
+EngineTest(data_breakpoints, on_a_local_end_with_its_call)
+{
+    expect_end_with_call(engine, "local", "0");
+}
+
+Test(data_breakpoints, end_with_a_call_that_is_jumped_out_of)
+{
+    expect_end_with_call("native", "local", "1");
+}
+
+Test(data_breakpoints, on_an_argument_on_the_stack_end_with_its_call)
+{
+    expect_end_with_call("native", "on_stack", "0");
+}

@@ -86,18 +86,19 @@ DebuggerTest(hand_over, keeps_a_watch_and_steps_on)
 // Each is shown once, and delivered once.
 DebuggerTest(hand_over, keeps_a_pending_signal)
 {
-    static const char *const shown[] = {"SIGUSR1*", "SIGSEGV*", "SIGTERM*"};
-    for (size_t at = 0; at < 2; at++) {
-        AUTO_DAP *dap = launch(engine, "signals", "0");
+    static const char *const shown[] = {"SIGUSR1*", "SIGSEGV*", "SIGTERM*", "SIGINT*"};
+    static const size_t stops[] = {0, 1, 3};
+    for (size_t run = 0; run < IRL_COUNT(stops); run++) {
+        AUTO_DAP *dap = launch(engine, "signals", "1");
         dap_configured(dap);
         for (size_t i = 0; i < IRL_COUNT(shown); i++) {
             expect_match("the stop", json_string_at(dap_stopped(dap), "description"), shown[i]);
-            if (i == at)
+            if (i == stops[run])
                 hand_over(dap, engine);
             dap_resume(dap, "continue");
         }
         cr_assert(!dap_stops_again(dap));
-        struct outcome bare = RUN(program_path(program), "signals");
+        struct outcome bare = RUN(program_path(program), "signals", "1");
         expect_text("output", dap_output(dap, "stdout"), bare.out);
         expect_text("what came with the signal", dap_output(dap, "stderr"), bare.err);
     }

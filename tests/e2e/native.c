@@ -72,6 +72,42 @@ Test(native, a_hidden_stop_holds_only_its_own_thread)
     dap_exited(dap);
     expect_int("hits", lines_with(dap_output(dap, "console"), "round *"), 30);
     expect_text("output", dap_output(dap, "stdout"), "0 interruptions\n");
+    expect_text("the other thread", dap_output(dap, "stderr"), "slept on\n");
+}
+
+Test(native, a_stop_does_not_end_the_wait_of_another_thread)
+{
+    AUTO_DAP *dap = launch("bystander", "10");
+    dap_break_at(dap, source, "visit");
+    dap_configured(dap);
+    for (; dap_stops_again(dap); dap_resume(dap, "continue"))
+        dap_stopped(dap);
+    dap_exited(dap);
+    expect_text("output", dap_output(dap, "stdout"), "0 interruptions\n");
+}
+
+Test(native, a_thread_that_blocks_every_signal_goes_on_blocking_sigtrap)
+{
+    AUTO_DAP *dap = launch("blocked", "0");
+    dap_set_breakpoints(dap, source, "[{'line': %d, 'condition': 'round == 99'}]",
+                        marker_line(source, "visit"));
+    dap_configured(dap);
+    expect_bare_end(dap, "blocked", "0");
+}
+
+Test(native, counts_each_write_of_threads_to_what_is_watched)
+{
+    AUTO_DAP *dap = launch("crowd", "50");
+    dap_break_at(dap, source, "gate");
+    dap_configured(dap);
+    dap_stopped(dap);
+    const cJSON *info =
+        dap_ask(dap, "dataBreakpointInfo", "{'name': 'visits', 'frameId': %d}", dap->frame);
+    dap_ask(dap, "setDataBreakpoints", "{'breakpoints': [{'dataId': %s, 'logMessage': 'write'}]}",
+            json_quote(json_string_at(info, "dataId")));
+    dap_resume(dap, "continue");
+    expect_bare_end(dap, "crowd", "50");
+    expect_int("hits", lines_with(dap_output(dap, "console"), "write"), 200);
 }
 
 Test(native, delivers_each_signal_as_it_was_sent)
@@ -252,4 +288,20 @@ Test(native, keeps_a_breakpoint_in_its_file_when_the_body_begins_with_an_inlined
     AUTO_DAP *dap = dap_run_to("native", "corners", "corners.c", "joined");
     expect_int("line", json_int_at(dap_break_at(dap, "corners.c", "brace"), "line"),
                marker_line("corners.c", "brace") + 1);
+}
+
+EngineTest(native, passes_classes_on_the_stack)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, program, "{'args': ['blocked']}");
+    dap_break_at(dap, source, "visit");
+    dap_configured(dap);
+    dap_stopped(dap);
+    expect_text("a long double", dap_evaluate(dap, "repl", "twice(extended).real").value, "3");
+    expect_text("a large one", dap_evaluate(dap, "repl", "last_word(large)").value, "9");
+    expect_match("a vector register",
+                 dap_refused(dap, "evaluate",
+                             "{'expression': 'tenfold(quad)', 'context': 'repl', 'frameId': %d}",
+                             dap->frame),
+                 "*fills a vector register*");
 }

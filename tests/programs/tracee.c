@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -62,7 +63,7 @@ static void crowd(int is_busy)
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
     if (is_busy)
         setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL);
-    pthread_barrier_init(&gate, NULL, WORKERS);
+    pthread_barrier_init(&gate, NULL, WORKERS); // STOP gate
     for (int i = 0; i < WORKERS; i++)
         pthread_create(&workers[i], NULL, work, NULL);
     for (int i = 0; is_busy && i < 5; i++)
@@ -73,9 +74,10 @@ static void crowd(int is_busy)
     printf("%d visits, children %d\n", visits, children); // STOP joined
 }
 
-// ---- A thread that can tell when it is stopped: its wait then fails ----
+// ---- A thread whose wait the kernel ends at any stop ----
 
 static int wakeup[2];
+static struct rusage sleepers_usage;
 
 static void *sleep_lightly(void *interruptions)
 {
@@ -84,6 +86,7 @@ static void *sleep_lightly(void *interruptions)
     epoll_ctl(set, EPOLL_CTL_ADD, wakeup[0], &event);
     while (epoll_wait(set, &event, 1, -1) < 0)
         ++*(int *)interruptions;
+    getrusage(RUSAGE_THREAD, &sleepers_usage);
     return NULL;
 }
 
@@ -96,11 +99,90 @@ static void bystander(void)
     pthread_create(&sleeper, NULL, sleep_lightly, &interruptions);
     for (int round = 0; round < rounds; round++) {
         usleep(1000);
+        if (round == 1)
+            pthread_kill(sleeper, SIGWINCH); // which is ignored
         visit(round);
     }
     close(wakeup[1]);
     pthread_join(sleeper, NULL);
     printf("%d interruptions\n", interruptions);
+    fputs(sleepers_usage.ru_nvcsw < rounds ? "slept on\n" : "was woken\n", stderr);
+}
+
+// ---- A thread that blocks every signal ----
+
+static void blocked(void)
+{
+    sigset_t mask;
+    sigfillset(&mask);
+    pthread_sigmask(SIG_BLOCK, &mask, NULL);
+    visit(0);
+    pthread_sigmask(SIG_UNBLOCK, &(sigset_t){0}, &mask);
+    printf("blocked: %d\n", sigismember(&mask, SIGTRAP));
+    pthread_sigmask(SIG_UNBLOCK, &mask, NULL);
+    visit(1);
+    pthread_sigmask(SIG_UNBLOCK, &(sigset_t){0}, &mask);
+    printf("blocked: %d\n", sigismember(&mask, SIGTRAP));
+}
+
+// ---- Locals whose calls end, and whose memory is used again ----
+
+static jmp_buf way_out;
+
+static void scribble(void)
+{
+    volatile int words[256];
+    for (int i = 0; i < 256; i++)
+        words[i] = -i;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the inner calls return to the same place
+static void nest(int depth, int a, int b, int c, int d, int e, volatile int on_stack)
+{
+    volatile int local = 0;
+    if (depth) // STOP nest
+        nest(depth - 1, a, b, c, d, e, on_stack);
+    local = on_stack = 5;
+    if (depth == 2 && rounds)
+        longjmp(way_out, 1);
+}
+
+static void locals(void)
+{
+    for (volatile int i = 0; i < 2; i++) {
+        if (!setjmp(way_out))
+            nest(3, 0, 0, 0, 0, 0, 0);
+        scribble();
+    }
+}
+
+// ---- Arguments that take no general register ----
+
+struct extended {
+    long double real;
+};
+
+struct large {
+    long words[200];
+};
+
+struct extended extended = {1.5L};
+struct large large = {.words[199] = 9};
+__float128 quad = 2.5;
+
+struct extended twice(struct extended value)
+{
+    return (struct extended){2 * value.real};
+}
+
+long last_word(struct large value)
+{
+    return value.words[199];
+}
+
+int tenfold(__float128 value)
+{
+    return (int)(value * 10);
 }
 
 // ---- Signals ----
@@ -258,6 +340,10 @@ int main(int argc, char **argv)
         crowd(scene[0] == 'b');
     else if (!strcmp(scene, "bystander"))
         bystander();
+    else if (!strcmp(scene, "blocked"))
+        blocked();
+    else if (!strcmp(scene, "locals"))
+        locals();
     else if (!strcmp(scene, "signals"))
         signals();
     else if (!strcmp(scene, "instructions"))

@@ -143,6 +143,7 @@ struct irl_error *irl_native_hand_over(struct irl_engine *engine, const char *ne
     const char *name = is_lldb ? "LLDB" : "GDB";
     struct irl_relay *relay = irl_alloc(sizeof *relay);
     relay->config = config;
+    relay->is_lldb = is_lldb;
     // A debugger that was given up half way would take the program with it.
     const _Atomic uint64_t *deadline = irl_set_deadline(NULL);
     irl_progress("Handing the program over to", name, 0, 1);

@@ -42,6 +42,7 @@ struct irl_thread_news {
     enum irl_report report;
     uint64_t order;      // reports are dealt with in this
     unsigned watch_hits; // a bit for each slot
+    unsigned due_hits;   // the same, once they have been judged to count
     siginfo_t signal;    // that it gets when it goes on, unless `si_signo` is 0
     bool is_signal_shown;
     uint64_t passed; // if its pc is this, a trap there has been dealt with
@@ -256,6 +257,16 @@ struct irl_error *irl_native_call(struct irl_native *native, struct irl_native_t
 /** If a function is being recorded, stops all threads and gives it its trap again. */
 void irl_native_end_recording(struct irl_native *native);
 
+// ---- watches.c ----
+
+struct irl_error *irl_native_add_watch(struct irl_native *native, struct irl_native_site *site);
+void irl_native_remove_watch(struct irl_native *native, int site);
+/** Watches compare with what is there at this moment. */
+void irl_native_read_watched(struct irl_native *native);
+/** Adds the watches that have stopped @p thread. */
+void irl_native_take_watch_hits(struct irl_native *native, struct irl_native_thread *thread,
+                                struct irl_event *event);
+
 // ---- sites.c ----
 
 struct irl_hits {
@@ -273,8 +284,6 @@ void irl_native_follow_libraries(struct irl_native *native, struct irl_native_th
 /** Adds the sites that have stopped @p thread, and those at its pc that it has not passed. */
 void irl_native_take_hits(struct irl_native *native, struct irl_native_thread *thread,
                           struct irl_hits *ret);
-/** Watches compare with what is there at this moment. */
-void irl_native_read_watched(struct irl_native *native);
 void irl_native_free_sites(struct irl_native *native);
 
 // ---- step.c ----

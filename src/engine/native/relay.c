@@ -382,6 +382,23 @@ static struct irl_error *relay_resume(struct irl_engine *engine, enum irl_resume
 
 // ---- Events ----
 
+// A debugger takes each SIGINT for Ctrl-C, and keeps it from the program.
+static void choose_fate_of_sigint(struct irl_engine *engine, int thread)
+{
+    static const char *const gdbs[] = {"handle SIGINT nopass", "handle SIGINT pass"};
+    static const char *const lldbs[] = {"process handle SIGINT -p false",
+                                        "process handle SIGINT -p true"};
+    struct irl_signal_info info;
+    if (!relay_signal_info(engine, thread, &info))
+        return;
+    siginfo_t signal = {.si_signo = SIGINT, .si_code = info.code};
+    bool passes = irl_native_passes_signal(irl_native_of(engine), &signal);
+    IRL_AUTO_BUF output = {0};
+    irl_error_destroy(relay_command(engine, (struct irl_engine_place){0},
+                                    relay_of(engine)->is_lldb ? lldbs[passes] : gdbs[passes],
+                                    &output));
+}
+
 static void relay_event(struct irl_engine *engine, struct irl_event event)
 {
     struct irl_relay *relay = relay_of(engine);
@@ -396,6 +413,8 @@ static void relay_event(struct irl_engine *engine, struct irl_event event)
     }
     event.thread = our_thread(engine, event.thread);
     if (event.kind == IRL_EVENT_STOPPED) {
+        if (event.cause == IRL_CAUSE_SIGNAL && event.signal == SIGINT)
+            choose_fate_of_sigint(engine, event.thread);
         map_hits(relay, &event);
         hide_if_left_over(engine, &event);
         engine->thread = event.thread;

@@ -31,6 +31,7 @@ struct irl_relay {
     struct irl_engine_ops ops;
     struct irl_engine_config config;
     struct irl_engine *debugger;
+    bool is_lldb;
     irl_id_pairs threads, sites;
     IRL_VEC(struct irl_event) owed_hits; // of other threads, at the stop of the hand-over
     IRL_VEC(struct irl_owed_signal) signals;

@@ -257,78 +257,6 @@ void irl_native_use_target(struct irl_engine *engine, struct irl_target *target)
     irl_native_follow_libraries(native, NULL);
 }
 
-// ---- Watches ----
-
-static uint64_t watched_value(struct irl_native *native, size_t slot)
-{
-    uint64_t value = 0;
-    irl_native_read(native, native->watches[slot].address, native->watches[slot].size,
-                    (uint8_t *)&value);
-    return value;
-}
-
-void irl_native_read_watched(struct irl_native *native)
-{
-    IRL_EACH(thread, &native->threads)
-        if ((*thread)->news.watch_hits) // that change has yet to be told
-            return;
-    for (size_t i = 0; i < IRL_WATCH_SLOTS; i++)
-        if (native->watches[i].size)
-            native->watchers[i].value = watched_value(native, i);
-}
-
-// Each thread has its own debug registers, and takes the new ones as it goes on.
-static struct irl_error *add_watch(struct irl_native *native, struct irl_native_site *site)
-{
-    const struct irl_site_spec *spec = &site->spec;
-    size_t slot = 0;
-    while (slot < IRL_WATCH_SLOTS && native->watches[slot].size)
-        slot++;
-    irl_native_stop_all(native);
-    const struct irl_native_thread *thread = irl_native_thread(native, 0);
-    if (slot == IRL_WATCH_SLOTS || !thread)
-        return irl_fail("the processor can watch no more");
-    native->watches[slot] =
-        (struct irl_watch){spec->address, spec->size, spec->access != IRL_ACCESS_WRITE};
-    native->watches_serial++;
-    if (!irl_tracing.set_watches(thread->kernel_id, native->watches)) {
-        native->watches[slot].size = 0;
-        return irl_fail("cannot watch %#" PRIx64 ": %m", spec->address);
-    }
-    native->watchers[slot] =
-        (struct irl_native_watch){site->site.id, spec->access, watched_value(native, slot)};
-    site->site.verified = true;
-    return NULL;
-}
-
-static void remove_watch(struct irl_native *native, int site)
-{
-    for (size_t slot = 0; slot < IRL_WATCH_SLOTS; slot++) {
-        if (native->watchers[slot].site != site)
-            continue;
-        native->watchers[slot].site = 0;
-        native->watches[slot].size = 0;
-        native->watches_serial++;
-        IRL_EACH(thread, &native->threads)
-            (*thread)->news.watch_hits &= ~(1U << slot);
-    }
-}
-
-// As in GDB, a write counts if it changes the value, and any other access is taken for a read.
-static void take_watch_hits(struct irl_native *native, unsigned slots, struct irl_event *event)
-{
-    for (size_t i = 0; i < IRL_WATCH_SLOTS; i++) {
-        struct irl_native_watch *watcher = &native->watchers[i];
-        if (!(slots >> i & 1) || !watcher->site)
-            continue;
-        uint64_t value = watched_value(native, i);
-        enum irl_access access = value == watcher->value ? IRL_ACCESS_READ : IRL_ACCESS_WRITE;
-        watcher->value = value;
-        if (watcher->access == access || watcher->access == IRL_ACCESS_ANY)
-            irl_event_add_hit(event, watcher->site);
-    }
-}
-
 // ---- Planting and hitting ----
 
 static void free_site(struct irl_native_site *site)
@@ -344,7 +272,7 @@ static struct irl_error *place(struct irl_native *native, struct irl_native_site
     if (!spec->name && !native->target)
         return irl_fail("the address is not in the executable that the process runs");
     if (spec->kind == IRL_SITE_WATCH)
-        return add_watch(native, site);
+        return irl_native_add_watch(native, site);
     if (spec->kind == IRL_SITE_ADDRESS)
         add_trap(native, site, &(struct irl_code_location){spec->address});
     else
@@ -387,7 +315,7 @@ void irl_native_unplant(struct irl_engine *engine, int id)
         if (site->site.id != id)
             continue;
         remove_traps(native, site);
-        remove_watch(native, id);
+        irl_native_remove_watch(native, id);
         free_site(site);
         IRL_REMOVE(&native->sites, i);
         return;
@@ -397,8 +325,7 @@ void irl_native_unplant(struct irl_engine *engine, int id)
 void irl_native_take_hits(struct irl_native *native, struct irl_native_thread *thread,
                           struct irl_hits *ret)
 {
-    take_watch_hits(native, thread->news.watch_hits, &ret->event);
-    thread->news.watch_hits = 0;
+    irl_native_take_watch_hits(native, thread, &ret->event);
     uint64_t pc = irl_thread_pc(thread);
     if (pc == thread->news.passed || pc == native->recorder.function ||
         thread->news.is_signal_shown || thread->state.restarts)

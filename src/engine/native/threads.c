@@ -1,6 +1,7 @@
 // The threads, and what the kernel tells of them: traps, signals, new threads, forks, execs, exits.
 #include "native.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <linux/kcmp.h>
 #include <sys/ptrace.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 enum { PENDING_LIMIT = 32, LIBRARY_SIGNAL = 32 }; // glibc keeps that and the next for its threads
+enum { RESTART_UNLESS_HANDLED = 514 };            // the kernel's ERESTARTNOHAND
 
 struct irl_native_thread *irl_native_add_thread(struct irl_native *native, pid_t id, bool is_guest)
 {
@@ -152,6 +154,30 @@ static bool is_own_sigtrap(struct irl_native *native, struct irl_native_thread *
     return true;
 }
 
+// The kernel unblocks SIGTRAP to report a trap, and keeps no record of that. A thread that blocks
+// all the other signals of faults has blocked every signal, and so this one too.
+static void block_sigtrap_again(pid_t thread)
+{
+    uint64_t mask, faults = irl_signal_bit(SIGSEGV) | irl_signal_bit(SIGBUS) |
+                            irl_signal_bit(SIGILL) | irl_signal_bit(SIGFPE);
+    if (ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask) != 0 || (mask & faults) != faults)
+        return;
+    mask |= irl_signal_bit(SIGTRAP);
+    ptrace(PTRACE_SETSIGMASK, thread, sizeof mask, &mask);
+}
+
+// Some waits, such as epoll_wait(), fail at any stop, even one for a signal that is ignored. With
+// no tracer only a handler would end them. A close() has taken effect even though it fails.
+static void keep_waiting(struct irl_native_thread *thread)
+{
+    struct irl_thread_state *state = irl_thread_state(thread);
+    if (!state || state->system_call < 0 || state->system_call == SYS_close ||
+        state->registers.values[irl_arch.result] != (uint64_t)-EINTR)
+        return;
+    state->registers.values[irl_arch.result] = (uint64_t)-RESTART_UNLESS_HANDLED;
+    state->restarts = thread->state_changed = true;
+}
+
 static void on_signal(struct irl_native *native, struct irl_native_thread *thread)
 {
     siginfo_t signal;
@@ -159,9 +185,11 @@ static void on_signal(struct irl_native *native, struct irl_native_thread *threa
     if (ptrace(PTRACE_GETSIGINFO, thread->kernel_id, NULL, &signal) != 0)
         return;
     if (signal.si_signo != SIGTRAP || !is_own_sigtrap(native, thread, signal.si_code)) {
+        keep_waiting(thread);
         irl_native_take_signal(native, thread, &signal);
         return;
     }
+    block_sigtrap_again(thread->kernel_id);
     thread->steps_once = false;
     thread->interrupted_at = 0;
     if (thread->is_guest)
@@ -185,6 +213,7 @@ static bool has_sigtrap_pending(pid_t thread)
 static void on_interrupt(struct irl_native_thread *thread, int signal)
 {
     thread->stop = signal == SIGTRAP ? IRL_STOPPED_BY_TRACER : IRL_STOPPED_BY_JOB_CONTROL;
+    keep_waiting(thread);
     if (has_sigtrap_pending(thread->kernel_id))
         irl_thread_release(thread, PTRACE_CONT, 0);
 }
