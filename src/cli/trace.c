@@ -145,6 +145,11 @@ static void end_pass(struct irl_trace *trace, struct irl_viewer *viewer, struct 
     IRL_EACH(each, &trace->running)
         if (each->pass == pass)
             running = each;
+    if (!running && viewer && pass->before.snapshot && is_chosen(trace, pass)) {
+        // Its beginning could not be stopped at, but its framework knows what it was given.
+        IRL_PUSH(NULL, &trace->running, {pass, .begin = now});
+        running = &trace->running.at[trace->running.count - 1];
+    }
     if (!running)
         return;
     const char *name = pass->name->shown;

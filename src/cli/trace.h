@@ -51,6 +51,8 @@ struct irl_trace_part {
     /** After the program has ended. */
     struct irl_error *(*finish)(void *state, struct irl_trace *);
     void (*deinit)(void *state);
+    /** After the command line has been read. An error is a misuse. */
+    struct irl_error *(*check_options)(void *state, struct irl_trace *);
 };
 
 struct irl_trace {

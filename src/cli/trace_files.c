@@ -9,22 +9,34 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-/** A module that `--test` may try. */
+/** A module that `--test` may try: a pass's input or output. */
 struct candidate {
-    size_t number; // of its pass; 0 for the first pass's input
-    const char *pass, *on, *title, *file_name;
-    off_t offset; // in the store
+    const char *file_name;
+    bool is_missing; // it could not be saved
+    off_t offset;    // in the store
     size_t size;
+    bool is_tested;
+    enum irl_test_result result;
+};
+
+/** A pass that `--test` may blame. */
+struct suspect {
+    const struct irl_pass *running; // NULL once it has ended
+    size_t input, output;           // among the candidates
+    size_t number;
+    const char *pass, *on, *title;
 };
 
 struct files {
     const char *folder, *command;
     bool has_input, has_fallen_back;
+    bool starts_late; // passes that were not taken came before the first candidate
     size_t written;
     // The candidates' texts, in one file with no name, so that nothing stays however irlens ends.
     FILE *store;
     IRL_VEC(struct candidate) candidates;
-    uint64_t last_hash; // of the last one's text
+    uint64_t last_text, last_structure;        // hashes of the last one; 0 if they are not known
+    IRL_VEC(struct suspect) running, suspects; // the latter in the order in which they ended
     struct irl_error *error;
 };
 
@@ -36,11 +48,20 @@ static void add_options(void *state, struct irl_trace *trace, struct irl_options
     IRL_OPTION(options, "test", .text = &files->command);
 }
 
+static struct irl_error *check_options(void *state, struct irl_trace *trace)
+{
+    const struct files *files = state;
+    (void)trace;
+    if (irl_equal(files->folder, ""))
+        return irl_fail("--out needs the name of a folder");
+    if (files->command && !files->command[strspn(files->command, " \t\n")])
+        return irl_fail("--test needs a command");
+    return NULL;
+}
+
 static struct irl_error *start(void *state, struct irl_trace *trace)
 {
     struct files *files = state;
-    if (files->command && !files->command[strspn(files->command, " \t\n")])
-        return irl_fail("--test needs a command");
     if (files->folder)
         IRL_TRY(irl_make_folder(files->folder));
     if (files->command && !(files->store = tmpfile()))
@@ -54,38 +75,53 @@ static struct irl_error *start(void *state, struct irl_trace *trace)
 
 // ---- Saving ----
 
-// A module that is as the last one was cannot be the first to fail.
+// A module that is as the last one was cannot be the first to fail. @param text NULL if missing.
 static struct irl_error *keep_candidate(struct files *files, struct irl_arena *arena,
-                                        struct candidate candidate, const char *text)
+                                        const char *name, const char *text)
 {
-    uint64_t hash = irl_hash_text(text);
-    if (files->candidates.count && hash == files->last_hash)
+    uint64_t hash = text ? irl_hash_text(text) : 0;
+    if (hash && hash == files->last_text)
         return NULL;
-    files->last_hash = hash;
-    candidate.offset = ftello(files->store);
-    candidate.size = strlen(text) + 1;
-    if (fprintf(files->store, "%s\n", text) < 0 || fflush(files->store) != 0)
+    files->last_text = hash;
+    struct candidate candidate = {irl_arena_strdup(arena, name), !text, ftello(files->store),
+                                  text ? strlen(text) + 1 : 0};
+    if (text && (fprintf(files->store, "%s\n", text) < 0 || fflush(files->store) != 0))
         return irl_fail("cannot write a temporary file: %m");
-    candidate.pass = irl_arena_strdup(arena, candidate.pass);
-    candidate.on = irl_arena_strdup(arena, candidate.on);
-    candidate.title = irl_arena_strdup(arena, candidate.title);
-    candidate.file_name = irl_arena_strdup(arena, candidate.file_name);
     IRL_PUSH(arena, &files->candidates, candidate);
     return NULL;
 }
 
-// @param[out] path NULL if no file was written.
-static struct irl_error *save(struct files *files, struct irl_trace *trace,
-                              struct irl_viewer *viewer, const struct irl_pass *pass,
-                              struct candidate candidate, const char **path)
+// Reading a module is quicker than printing it, and most passes are given what the last one left.
+static bool is_new_module(struct files *files, struct irl_viewer *viewer,
+                          const struct irl_pass *pass)
 {
+    struct irl_value module = pass->ir->module(viewer, pass, pass->subject);
+    uint64_t root = pass->ir->in_place ? irl_identity(viewer, &module) : pass->subject;
+    struct irl_snapshot *snapshot = irl_snapshot_take(viewer, pass->ir->snapshots, root);
+    uint64_t last = files->last_structure;
+    files->last_structure = 0;
+    if (!snapshot->gap && snapshot->nodes.count)
+        files->last_structure =
+            irl_hash(snapshot->nodes.at[0].full_hash, &snapshot->era, sizeof snapshot->era);
+    irl_snapshot_unref(snapshot);
+    return !last || last != files->last_structure;
+}
+
+// @param[out] path Of the file; NULL if none was written. Without it, only `--test` gets the
+// module.
+static struct irl_error *save(struct files *files, struct irl_trace *trace,
+                              struct irl_viewer *viewer, const struct irl_pass *pass, size_t number,
+                              const char *stem, const char **path)
+{
+    bool is_for_test = files->command && is_new_module(files, viewer, pass);
+    bool is_for_folder = files->folder && path;
+    if (!is_for_test && !is_for_folder)
+        return NULL;
     struct irl_module_file file;
-    *path = NULL;
     struct irl_error *error = irl_module_file(trace->run.session, viewer, pass, &file);
     const char *text = file.text;
-    const char *stem =
-        irl_arena_format(viewer->arena, "%04zu-%s", candidate.number, candidate.pass);
-    candidate.file_name = irl_plain_file_name(viewer->arena, stem, file.suffix);
+    const char *name = irl_plain_file_name(
+        viewer->arena, irl_arena_format(viewer->arena, "%04zu-%s", number, stem), file.suffix);
     if (file.remark && !files->has_fallen_back) {
         irl_trace_make_room(trace);
         irl_complain("%s", file.remark);
@@ -93,17 +129,16 @@ static struct irl_error *save(struct files *files, struct irl_trace *trace,
     }
     if (error) { // it may be the last that the compiler makes, so the others are still of use
         irl_trace_make_room(trace);
-        irl_complain("%s is left out: %s", candidate.file_name, error->message);
+        irl_complain("%s is left out: %s", name, error->message);
         irl_error_destroy(error);
-        trace->has_failed = true;
-        return NULL;
-    }
-    if (files->folder) {
-        *path = IRL_JOIN(viewer->arena, files->folder, "/", candidate.file_name);
+        trace->has_failed |= is_for_folder;
+        text = NULL;
+    } else if (is_for_folder) {
+        *path = IRL_JOIN(viewer->arena, files->folder, "/", name);
         IRL_TRY(irl_write_text_file(*path, text));
         files->written++;
     }
-    return files->command ? keep_candidate(files, &trace->run.arena, candidate, text) : NULL;
+    return is_for_test ? keep_candidate(files, &trace->run.arena, name, text) : NULL;
 }
 
 static bool is_saving(const struct files *files)
@@ -111,27 +146,61 @@ static bool is_saving(const struct files *files)
     return (files->folder || files->command) && !files->error;
 }
 
+static bool take_running(struct files *files, const struct irl_pass *pass, struct suspect *ret)
+{
+    for (size_t i = 0; i < files->running.count; i++)
+        if (files->running.at[i].running == pass) {
+            *ret = (struct suspect){.input = files->running.at[i].input};
+            IRL_REMOVE(&files->running, i);
+            return true;
+        }
+    return false;
+}
+
+// Anything may have come since the last pass that was taken, even another module.
 static void save_input(void *state, struct irl_trace *trace, struct irl_viewer *viewer,
                        struct irl_pass *pass)
 {
     struct files *files = state;
+    if (!is_saving(files))
+        return;
     const char *path;
-    if (is_saving(files) && !files->has_input)
-        files->error = save(files, trace, viewer, pass, (struct candidate){0, "input"}, &path);
+    if (files->has_input) {
+        const char *stem = IRL_JOIN(viewer->arena, "before-", pass->name->shown);
+        files->error = save(files, trace, viewer, pass, trace->all_passes + 1, stem, NULL);
+    } else {
+        files->starts_late = trace->all_passes || pass->depth;
+        files->error = save(files, trace, viewer, pass, 0, "input", &path);
+    }
     files->has_input = true;
+    struct suspect stale; // a pass that `--function` left out may have had this address
+    take_running(files, pass, &stale);
+    if (files->candidates.count)
+        IRL_PUSH(&trace->run.arena, &files->running, {pass, files->candidates.count - 1});
 }
 
+// A pass that `--changed` hides gets no file, but may have changed locations, or other functions.
 static void save_output(void *state, struct irl_trace *trace, struct irl_traced_pass *traced)
 {
     struct files *files = state;
-    if (!is_saving(files) || !traced->viewer || traced->is_hidden)
+    struct irl_arena *arena = &trace->run.arena;
+    struct suspect suspect;
+    bool has_input = take_running(files, traced->pass, &suspect);
+    if (!is_saving(files) || !traced->viewer)
         return;
-    struct candidate candidate = {traced->number, traced->pass->name->shown, traced->on,
-                                  traced->title};
-    const char *path;
-    files->error = save(files, trace, traced->viewer, traced->pass, candidate, &path);
+    const char *name = traced->pass->name->shown, *path = NULL;
+    files->error = save(files, trace, traced->viewer, traced->pass, traced->number, name,
+                        traced->is_hidden ? NULL : &path);
     if (traced->json && !files->error)
         irl_json_put_string(traced->json, "file", path);
+    if (!has_input || suspect.input == files->candidates.count - 1)
+        return;
+    suspect.output = files->candidates.count - 1;
+    suspect.number = traced->number;
+    suspect.pass = irl_arena_strdup(arena, name);
+    suspect.on = irl_arena_strdup(arena, traced->on);
+    suspect.title = irl_arena_strdup(arena, traced->title);
+    IRL_PUSH(arena, &files->suspects, suspect);
 }
 
 // Nothing of the user's is removed, but the files of two runs must not pass for those of one.
@@ -167,8 +236,11 @@ static struct irl_error *copy_out(const struct files *files, const struct candid
 static struct irl_error *test_candidate(void *arg, size_t index, enum irl_test_result *ret)
 {
     static const char *const outcomes[] = {"passes", "fails", "cannot tell"};
-    const struct files *files = arg;
-    const struct candidate *candidate = &files->candidates.at[index];
+    struct files *files = arg;
+    struct candidate *candidate = &files->candidates.at[index];
+    *ret = candidate->is_missing ? IRL_TEST_CANNOT_TELL : candidate->result;
+    if (candidate->is_missing || candidate->is_tested)
+        return NULL;
     const char *parent = getenv("TMPDIR");
     IRL_AUTO_FREE char *folder =
         irl_format("%s/irlens-XXXXXX", parent && *parent ? parent : "/tmp");
@@ -179,12 +251,14 @@ static struct irl_error *test_candidate(void *arg, size_t index, enum irl_test_r
     if (!error)
         error = irl_test_file(files->command, path, ret);
     irl_remove_tree(folder);
+    candidate->is_tested = true;
+    candidate->result = *ret;
     if (!error)
         irl_complain("the test %s on %s", outcomes[*ret], candidate->file_name);
     return error;
 }
 
-static void print_culprit(const struct irl_trace *trace, const struct candidate *culprit)
+static void print_culprit(const struct irl_trace *trace, const struct suspect *culprit)
 {
     if (!trace->is_json) {
         irl_terminal_printf(stdout, "the test first fails after pass %zu, %s\n", culprit->number,
@@ -200,23 +274,60 @@ static void print_culprit(const struct irl_trace *trace, const struct candidate 
     irl_put_json_line(json);
 }
 
+#define CANNOT_TELL "cannot tell which pass is to blame: "
+
+static struct irl_error *not_judged(const struct files *files, size_t index)
+{
+    const struct candidate *candidate = &files->candidates.at[index];
+    return irl_fail(CANNOT_TELL "%s %s", candidate->file_name,
+                    candidate->is_missing ? "was left out" : "could not be judged by the test");
+}
+
+// The innermost pass that ran from the good module to the bad one, if its own input passes and its
+// own output fails. Those are other modules if passes are nested in it.
+static struct irl_error *blame(struct files *files, struct irl_trace *trace, size_t good,
+                               size_t bad)
+{
+    IRL_EACH(suspect, &files->suspects) {
+        if (suspect->input > good || suspect->output < bad)
+            continue;
+        enum irl_test_result before, after;
+        IRL_TRY(test_candidate(files, suspect->input, &before));
+        IRL_TRY(test_candidate(files, suspect->output, &after));
+        if (before != IRL_TEST_PASSES || after != IRL_TEST_FAILS)
+            continue;
+        print_culprit(trace, suspect);
+        return fflush(stdout) == 0 ? NULL : irl_fail("cannot write the output: %m");
+    }
+    return irl_fail(CANNOT_TELL
+                    "the test passes on %s and fails on %s. The cause is in a pass that "
+                    "was not taken, or outside any pass",
+                    files->candidates.at[good].file_name, files->candidates.at[bad].file_name);
+}
+
 static struct irl_error *find_culprit(struct files *files, struct irl_trace *trace)
 {
+    size_t count = files->candidates.count;
+    if (!count)
+        return irl_fail(CANNOT_TELL "no pass was taken");
     struct irl_bisection found;
-    IRL_TRY(irl_bisect(files->candidates.count, test_candidate, files, &found));
-    if (!found.has_good && !found.has_bad)
-        return irl_fail("the test could judge none of the IR");
+    IRL_TRY(irl_bisect(count, test_candidate, files, &found));
+    if (!found.has_bad && (!found.has_good || found.last_good < count - 1))
+        return not_judged(files, count - 1);
     if (!found.has_bad)
-        return irl_fail("the test passes on the last IR, so no pass is to blame");
-    const struct candidate *bad = &files->candidates.at[found.first_bad];
-    if (!found.has_good)
-        return irl_fail("the test fails already on %s, so no pass is to blame", bad->file_name);
-    if (found.first_bad > found.last_good + 1)
-        irl_complain("the test could not judge the IR in between, so any pass after %s may be to "
-                     "blame",
-                     files->candidates.at[found.last_good].file_name);
-    print_culprit(trace, bad);
-    return fflush(stdout) == 0 ? NULL : irl_fail("cannot write the output: %m");
+        return irl_fail("the test passes on the last IR%s, so there is nothing to bisect",
+                        trace->passes < trace->all_passes ? " of the passes that were taken" : "");
+    if (found.first_bad > (found.has_good ? found.last_good + 1 : 0))
+        return not_judged(files, found.first_bad - 1);
+    if (found.has_good)
+        return blame(files, trace, found.last_good, found.first_bad);
+    const char *input = files->candidates.at[0].file_name;
+    if (files->starts_late)
+        return irl_fail(CANNOT_TELL
+                        "the test fails already on %s, the input of the first pass that "
+                        "was taken, and others ran before it",
+                        input);
+    return irl_fail("the test fails already on %s, so no pass is to blame", input);
 }
 
 static struct irl_error *finish(void *state, struct irl_trace *trace)
@@ -239,6 +350,7 @@ static void deinit(void *state)
 
 const struct irl_trace_part irl_trace_files = {.state_size = sizeof(struct files),
                                                .add_options = add_options,
+                                               .check_options = check_options,
                                                .start = start,
                                                .pass_begins = save_input,
                                                .pass_ends = save_output,

@@ -28,6 +28,16 @@ static int parse_options(struct irl_trace *trace, int argc, char **argv)
         return status;
     if (!*command)
         return irl_misuse("trace needs a program");
+    IRL_EACH(pattern, &trace->function_patterns)
+        *pattern += **pattern == '@'; // as a pass's line has it
+    IRL_EACH(slot, &trace->parts) {
+        if (!slot->part->check_options)
+            continue;
+        const char *misuse =
+            irl_error_take(options.arena, slot->part->check_options(slot->state, trace));
+        if (misuse)
+            return irl_misuse("%s", misuse);
+    }
     irl_run_set_command(&trace->run, command);
     return IRL_GO_ON;
 }

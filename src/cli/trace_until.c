@@ -3,8 +3,9 @@
 
 struct until {
     const char *expression;
-    bool has_begun;
-    char *found; // the pass, once it is known
+    IRL_VEC(const struct irl_pass *) held_before; // the passes on whose input it held
+    char *found;                                  // the pass, once it is known
+    char *too_late;                               // why none is to blame, though it holds
     struct irl_error *error;
 };
 
@@ -15,7 +16,7 @@ static void add_options(void *state, struct irl_trace *trace, struct irl_options
     IRL_OPTION(options, "until", .text = &until->expression);
 }
 
-static struct irl_error *start(void *state, struct irl_trace *trace)
+static struct irl_error *check_options(void *state, struct irl_trace *trace)
 {
     struct until *until = state;
     if (!until->expression)
@@ -35,7 +36,18 @@ static struct irl_error *test(const struct until *until, struct irl_session *ses
     return irl_expr_truth(irl_viewer_host(viewer, frame), &value, ret);
 }
 
-// The first pass must not be blamed for what it was given.
+// Whether it held on the input of @p pass, which is then forgotten.
+static bool take_input(struct until *until, const struct irl_pass *pass)
+{
+    for (size_t i = 0; i < until->held_before.count; i++)
+        if (until->held_before.at[i] == pass) {
+            IRL_REMOVE(&until->held_before, i);
+            return true;
+        }
+    return false;
+}
+
+// No pass may be blamed for what it was given.
 static void test_input(void *state, struct irl_trace *trace, struct irl_viewer *viewer,
                        struct irl_pass *pass)
 {
@@ -43,14 +55,20 @@ static void test_input(void *state, struct irl_trace *trace, struct irl_viewer *
     if (!until->expression)
         return;
     irl_pass_keep_ir(viewer, pass); // for `$changes`
+    take_input(until, pass);        // one that `--function` left out may have had this address
     bool holds = false;
-    if (!until->has_begun && irl_succeeded(test(until, trace->run.session, viewer, &holds)) &&
-        holds) {
-        irl_trace_make_room(trace);
-        irl_complain("`%s` holds already before %s", until->expression,
-                     irl_pass_title(viewer, pass));
-    }
-    until->has_begun = true;
+    if (irl_succeeded(test(until, trace->run.session, viewer, &holds)) && holds)
+        IRL_PUSH(NULL, &until->held_before, pass);
+}
+
+static char *explain_input(const struct until *until, const struct irl_traced_pass *traced)
+{
+    if (traced->number == 1)
+        return irl_format("`%s` holds already before %s, so no pass is to blame", until->expression,
+                          traced->title);
+    return irl_format("cannot tell which pass is to blame: `%s` holds already before pass %zu, %s. "
+                      "The cause is in a pass that was not taken, or outside any pass",
+                      until->expression, traced->number, traced->title);
 }
 
 static void test_output(void *state, struct irl_trace *trace, struct irl_traced_pass *traced)
@@ -62,7 +80,13 @@ static void test_output(void *state, struct irl_trace *trace, struct irl_traced_
     until->error = irl_error_wrap(test(until, trace->run.session, traced->viewer, &holds),
                                   "--until `%s`, after pass %zu, %s", until->expression,
                                   traced->number, traced->title);
-    if (!until->error && holds) {
+    bool held_before = take_input(until, traced->pass);
+    if (!until->error && holds && held_before) {
+        if (!until->too_late)
+            until->too_late = explain_input(until, traced);
+        if (trace->running.count > 1) // the pass around this one may be to blame
+            return;
+    } else if (!until->error && holds) {
         until->found = irl_format("pass %zu, %s", traced->number, traced->title);
         traced->is_hidden = false;
         if (traced->json)
@@ -81,8 +105,11 @@ static struct irl_error *finish(void *state, struct irl_trace *trace)
         return irl_fail("%s", until->error->message);
     if (until->found) {
         irl_complain("`%s` first holds after %s", until->expression, until->found);
+    } else if (until->too_late) {
+        return irl_fail("%s", until->too_late);
     } else if (until->expression) {
-        irl_complain("`%s` held after no pass", until->expression);
+        irl_complain("`%s` held after no pass%s", until->expression,
+                     trace->passes < trace->all_passes ? " that was taken" : "");
         trace->has_failed = true;
     }
     return NULL;
@@ -93,11 +120,13 @@ static void deinit(void *state)
     struct until *until = state;
     irl_error_destroy(until->error);
     free(until->found);
+    free(until->too_late);
+    free(until->held_before.at);
 }
 
 const struct irl_trace_part irl_trace_until = {.state_size = sizeof(struct until),
                                                .add_options = add_options,
-                                               .start = start,
+                                               .check_options = check_options,
                                                .pass_begins = test_input,
                                                .pass_ends = test_output,
                                                .finish = finish,

@@ -29,6 +29,22 @@ Test(changes, of_one_thing_in_mlir_agree_with_its_generic_form)
                  "*\n-*size = 101 *\n-*size = 102 *\n-*size = 103 *\n-*size = 104 *");
 }
 
+// The function gets another name with the same GNU hash, so that the loader still finds it.
+Test(changes, a_nested_mutable_type_is_not_unchanged_where_a_types_parts_cannot_be_asked_for)
+{
+    const char *dir = temp_dir();
+    const char *program = program_path(mlir_program("mlir_mutations"));
+    shell(dir,
+          "library=$(ldd '%s' | grep -o '/[^ ]*libMLIR[^ ]*') && "
+          "LC_ALL=C sed s/AbstractType24walk/AbstractType24wbKk/g $library >libMLIR.so",
+          program);
+    struct outcome run =
+        RUN(irlens_path(), "trace", "--pass", "resize", "--pass", "*-struct", "--pass", "set-body",
+            "--", "env", FORMAT("LD_PRELOAD=%s/libMLIR.so", dir), program);
+    const char *round = "resize changed\nhold-struct changed\nset-body not compared\n";
+    expect_lines("verdicts", verdicts_in(run.out), FORMAT("%s%s%s%s", round, round, round, round));
+}
+
 // What MLIR printed after each pass, and whether that is what it printed before it.
 static const char *verdicts_by_printing(const char *errors)
 {

@@ -91,6 +91,22 @@ HalideTest(halide, errors)
                  FORMAT("%s\n*", json_string_at(info, "description")));
 }
 
+HalideTest(halide, trace_saves_its_own_text)
+{
+    const char *dir = temp_dir();
+    struct outcome run = RUN(irlens_path(), "trace", "--out", dir, "--pass", "storage_flattening",
+                             "--", program_path(program), "lower");
+    expect_int("status", run.status, 0);
+    cr_expect_null(strstr(FORMAT("%s%s", run.out, run.err), "from memory"));
+    struct outcome file = RUN("sh", "-c", "cat \"$0\"/*-storage_flattening.stmt", dir);
+    cr_assert(*file.out);
+    struct outcome own =
+        RUN("env", "HL_DEBUG_CODEGEN=2", "HL_COLORS=0", program_path(program), "lower");
+    const char *saved = replace_all(file.out, " \n", "\n");
+    cr_expect(strstr(replace_all(own.err, " \n", "\n"), FORMAT("flattening:\n%s\n", saved)), "%s",
+              saved);
+}
+
 // With HL_DEBUG_CODEGEN=2, Halide prints the statement after most steps.
 HalideTest(halide, passes)
 {
@@ -99,10 +115,13 @@ HalideTest(halide, passes)
     expect_int("status", trace.status, 0);
     cr_expect(!strstr(trace.out, "not compared"), "%s", trace.out);
     const char *lines =
-        replace_all(FORMAT("%s%s", trace.out, trace.err), " +[0-9]+ nodes +([0-9.]+ m?s +)?", " ");
+        replace_all(FORMAT("%s%s", trace.out, trace.err), " +[0-9.]+ ms +[0-9]+ nodes +", " ");
     expect_match("trace", lines,
                  "*bounds_inference changed*debug_to_file unchanged*vectorize_loops changed*"
                  "Halve changed*Idle unchanged*lower_parallel_tasks changed*");
+
+    if (irl_equal(program, "halide_14"))
+        expect_match("with LTO", trace.out, "*(inlined steps) * changed: +*");
 
     struct outcome shown = RUN(irlens_path(), "show", "--at", "after-pass:storage_flattening", "-e",
                                "$ir($module)", "--", path, "lower");

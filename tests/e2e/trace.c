@@ -167,8 +167,9 @@ Test(trace, test_finds_the_first_pass_whose_output_fails)
         {"true", "*", "*passes on the last IR*", 1},
         {"false", "*", "*fails already on 0000-input.mlir*", 1},
         {"/no/such/test", "*", "*cannot run `/no/such/test`*", 1},
-        {"case \"$1\" in *cse*) exit 125;; esac; test $(grep -c arith.muli) = 2", "*first fails*",
-         "*any pass after 0002-canonicalize.mlir may be to blame*", 0},
+        {"case \"$1\" in *cse*) exit 125;; esac; test $(grep -c arith.muli) = 2", "*",
+         "*cannot tell which pass is to blame: 0003-cse.mlir could not be judged*", 1},
+        {"grep -q 'call @'", "*first fails after pass *, inline on builtin.module\n", "*", 0},
     };
     const char *scratch = temp_dir();
     setenv("TMPDIR", scratch, 1);
@@ -179,6 +180,76 @@ Test(trace, test_finds_the_first_pass_whose_output_fails)
         expect_match(rows[i].command, run.err, rows[i].err);
     }
     expect_text("what is left", RUN("ls", "-A", scratch).out, "");
+}
+
+#define LOOP                                                                                       \
+    "func.func @loop() {\naffine.for %i = 0 to 4 {\n\"vector.print\"() : () -> ()\n}\nreturn\n}\n"
+#define IDLE "func.func @idle() {\nreturn\n}\n"
+#define HAS_SCF "$len($find($module, \"scf.for\")) > 0"
+
+static void expect_blame(struct outcome run, int status, const char *words)
+{
+    expect_int(words, run.status, status);
+    expect_match("conclusion", FORMAT("%s%s", run.out, run.err), FORMAT("*%s*", words));
+}
+
+Test(trace, a_pass_is_blamed_only_if_its_own_input_was_good)
+{
+    const char *input = write_file(FORMAT("%s/in.mlir", temp_dir()), LOOP IDLE);
+    const char *no_scf = "! grep -q scf.for";
+#define LOWER "--", mlir_opt(), input, "--cse", "--lower-affine", "--cse", "--sccp", "-o=/dev/null"
+    expect_blame(TRACE("--pass", "cse", "--test", no_scf, LOWER), 1,
+                 "cannot tell*passes on 0000-input.mlir and fails on 0003-before-cse.mlir");
+    expect_blame(TRACE("--pass", "cse", "--until", HAS_SCF, LOWER), 1,
+                 "cannot tell*holds already before pass 3, cse");
+    expect_blame(TRACE("--pass", "sccp", "--test", no_scf, LOWER), 1,
+                 "cannot tell*others ran before it");
+    expect_blame(TRACE("--function", "@idle", "--changed", "--test", no_scf, LOWER), 0,
+                 "first fails after pass 2, lower-affine");
+    expect_blame(TRACE("--until", "1", LOWER), 1, "already before cse*no pass is to blame");
+    expect_blame(TRACE("--until", "$len($changes) > 0", LOWER), 0, "after pass 2, lower-affine");
+    expect_blame(TRACE("--changed", "--test", "grep -q in.mlir", "--", mlir_opt(), input, "--cse",
+                       "--strip-debuginfo", "--lower-affine", "--mlir-print-debuginfo"),
+                 0, "first fails after pass 2, strip-debuginfo");
+
+    write_file(input, IDLE "// -----\n" LOOP);
+    expect_blame(TRACE("--test", "! grep -q @loop", LOWER, "--split-input-file"), 1,
+                 "cannot tell*fails on 0005-before-cse.mlir");
+}
+
+Test(trace, a_module_that_is_left_out_decides_nothing)
+{
+    const char *dir = temp_dir();
+    shell(dir, "objcopy -w -N '_ZN4mlir9Operation5print*' '%s' opt",
+          cached_path("torch-mlir/torch_mlir/_mlir_libs/torch-mlir-opt"));
+    expect_blame(TRACE("--test", "true", "--", FORMAT("%s/opt", dir), "--cse",
+                       write_file(FORMAT("%s/in.mlir", dir), IDLE)),
+                 1, "cannot tell which pass is to blame: 0000-input.mlir was left out");
+}
+
+Test(trace, a_saved_module_is_whole_whatever_the_print_options)
+{
+    const char *dir = temp_dir();
+    const char *input =
+        write_file(FORMAT("%s/in.mlir", dir),
+                   "func.func @f() -> (tensor<3xi8>, tensor<2xi8>) {\n"
+                   "%0 = arith.constant dense<[5, 6, 7]> : tensor<3xi8>\n"
+                   "%1 = arith.constant dense_resource<bytes> : tensor<2xi8>\n"
+                   "return %0, %1 : tensor<3xi8>, tensor<2xi8>\n}\n"
+                   "{-# dialect_resources: {builtin: {bytes: \"0x010000000809\"}} #-}\n");
+    TRACE("--out", dir, "--", mlir_opt(), input, "--cse", "--mlir-elide-elementsattrs-if-larger=1",
+          "--mlir-elide-resource-strings-if-larger=1", "--mlir-print-skip-regions",
+          "--mlir-print-local-scope", "--mlir-print-debuginfo", "--mlir-pretty-debuginfo");
+    const char *whole = RUN(mlir_opt(), input).out;
+    expect_match("the input", whole, "*5, 6, 7*0x010000000809*");
+    expect_lines("loaded again", RUN(mlir_opt(), FORMAT("%s/0001-cse.mlir", dir)).out, whole);
+}
+
+Test(trace, an_option_that_makes_no_sense_is_a_misuse)
+{
+    expect_int("--test", TRACE("--test", " ", "--", OPT).status, 2);
+    expect_int("--out", TRACE("--out", "", "--", OPT).status, 2);
+    expect_int("--until", TRACE("--until", "$len(", "--", OPT).status, 2);
 }
 
 Test(trace, tvms_verdicts_are_those_of_structural_equality)

@@ -99,6 +99,31 @@ static bool add_all(struct irl_viewer *viewer, uint64_t met, struct irl_kinds *i
 
 static const struct irl_builtin_entry accessors[] = {{"defined", irl_builtin_has_value}, {NULL}};
 
+// ---- The printer. It is interpreted, like that of a row, but no view file applies. ----
+
+static const char *printed_as(struct irl_viewer *viewer, const struct irl_node *node)
+{
+    const struct irl_halide_shape *shape = irl_halide_shape_at(viewer, node->identity);
+    if (!shape)
+        return NULL;
+    return shape->sort == HALIDE_EXPR ? "Expr" : "Stmt";
+}
+
+static struct irl_error *dump(struct irl_caller *caller, const struct irl_printable *subject,
+                              char **ret)
+{
+    enum irl_halide_sort sort = irl_equal(subject->class_name, "Expr") ? HALIDE_EXPR : HALIDE_STMT;
+    const char *text, *failure = irl_halide_text(caller->viewer, sort, &subject->address,
+                                                 IRL_DOCUMENT_LIMIT, &text);
+    if (failure)
+        return irl_fail("%s", failure);
+    size_t length = strlen(text);
+    if (length > IRL_DOCUMENT_LIMIT)
+        return irl_fail("the text is longer than %d MB", IRL_DOCUMENT_LIMIT >> 20);
+    *ret = irl_arena_strndup(&caller->stop->arena, text, length - irl_ends_with(text, "\n"));
+    return NULL;
+}
+
 // ---- Steps ----
 
 static const struct irl_skips skips = {
@@ -160,6 +185,8 @@ const struct irl_framework irl_halide_framework = {
     .scope = "Halide",
     .kinds = &(const struct irl_kind_ops){add_bases, add_all},
     .accessors = accessors,
+    .printed_as = printed_as,
+    .dumper = &(const struct irl_dumper){.dump = dump, .is_harmless = true},
 
     .skips = &skips,
     .filters = filters,

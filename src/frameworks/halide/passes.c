@@ -123,8 +123,8 @@ static void tell_of_unseen_steps(struct irl_session *session, const struct irl_p
     struct irl_pass unseen = pass_named(session, "(inlined steps)", statement);
     struct irl_pass *pass = irl_pass_create(&unseen);
     pass->before.snapshot = irl_snapshot_ref(last->after.snapshot);
-    pass->before.text = shown->text ? irl_strdup(shown->text) : NULL;
-    pass->before.is_printed = shown->is_printed;
+    pass->before.printed = irl_strdup(shown->printed);
+    pass->before.from_memory = irl_strdup(shown->from_memory);
     irl_pass_end(session, pass);
     irl_pass_unref(pass);
 }

@@ -3,7 +3,7 @@
 #include "stops.h"
 
 // In the scratch block. Each OpPrintingFlags has several times the room that it needs.
-enum { HANDLE_AT = 0, FLAGS_AT = 16, LOCAL_FLAGS_AT = 256 };
+enum { HANDLE_AT = 0, FLAGS_AT = 16, LOCAL_FLAGS_AT = 256, WHOLE_FLAGS_AT = 512 };
 
 #define TO_STREAM "5printERN4llvm11raw_ostreamE"
 #define WITH_FLAGS "RKNS_15OpPrintingFlagsE"
@@ -66,6 +66,36 @@ static struct irl_error *prepare_flags(struct irl_caller *caller)
     return use_local_scope(caller, caller->scratch + LOCAL_FLAGS_AT);
 }
 
+// OpPrintingFlags begins with optional limits past which data is elided, and ends with bit fields.
+// The linker drops the setters that a program does not call, so the members are written directly.
+enum { FLAGS_SIZE = 128, OPTIONAL_SIZE = 16, DEBUG_INFO_BIT = 1 << 0, GENERIC_FORM_BIT = 1 << 2 };
+
+// Their number varies with the release, so a setter has to show where the bit fields are.
+static struct irl_error *find_bit_fields(struct irl_caller *caller, uint64_t flags, size_t *ret)
+{
+    uint8_t bytes[FLAGS_SIZE] = {0};
+    IRL_TRY(irl_dump_write(caller, flags, bytes, sizeof bytes));
+    IRL_TRY(use_local_scope(caller, flags));
+    IRL_TRY(irl_dump_read(caller, flags, bytes, sizeof bytes));
+    for (*ret = OPTIONAL_SIZE; *ret < sizeof bytes; *ret += sizeof(uint64_t))
+        if (bytes[*ret])
+            return NULL;
+    return irl_fail("mlir::OpPrintingFlags has an unknown layout, so data might be left out");
+}
+
+// Of the compiler's options, it keeps those with which the text is whole and can be parsed.
+static struct irl_error *make_whole_flags(struct irl_caller *caller, uint64_t flags)
+{
+    size_t bit_fields = 0;
+    uint8_t bytes[FLAGS_SIZE];
+    IRL_TRY(find_bit_fields(caller, flags, &bit_fields));
+    IRL_TRY(make_flags(caller, flags));
+    IRL_TRY(irl_dump_read(caller, flags, bytes, sizeof bytes));
+    memset(bytes, 0, bit_fields - bit_fields % OPTIONAL_SIZE);
+    bytes[bit_fields] &= DEBUG_INFO_BIT | GENERIC_FORM_BIT;
+    return irl_dump_write(caller, flags, bytes, sizeof bytes);
+}
+
 // Without local scope, the printer reads the whole module, and defines aliases and resources.
 static bool has_local_scope(const struct irl_caller *caller, const struct irl_printable *subject)
 {
@@ -85,7 +115,10 @@ static struct irl_error *print(struct irl_caller *caller, uint64_t stream,
         self = caller->scratch + HANDLE_AT;
         IRL_TRY(irl_dump_write(caller, self, &subject->address, sizeof subject->address));
     }
-    if (irl_ends_with(printer->symbol, WITH_FLAGS)) {
+    if (caller->form == IRL_PRINT_TO_LOAD) {
+        flags = caller->scratch + WHOLE_FLAGS_AT;
+        IRL_TRY(make_whole_flags(caller, flags));
+    } else if (irl_ends_with(printer->symbol, WITH_FLAGS)) {
         flags = caller->scratch + (has_local_scope(caller, subject) ? LOCAL_FLAGS_AT : FLAGS_AT);
         IRL_TRY(prepare_flags(caller));
     }

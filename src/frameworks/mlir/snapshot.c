@@ -23,15 +23,23 @@ static void add(const struct reader *reader, struct irl_edge edge)
 static void add_contents(const struct reader *reader, struct irl_mlir_uniqued *first)
 {
     struct irl_mlir *mlir = reader->mlir;
-    IRL_VEC(struct irl_mlir_uniqued *) waiting = {0};
+    IRL_VEC(struct met {
+        struct irl_mlir_uniqued *object;
+        bool is_guess; // the IR may not use it, so its contents prove no change
+    }) waiting = {0};
     first->walk = mlir->eras->walks;
-    IRL_PUSH(mlir->arena, &waiting, first);
+    IRL_PUSH(mlir->arena, &waiting, {first});
     while (waiting.count) {
-        struct irl_mlir_uniqued *object = waiting.at[--waiting.count];
+        struct met met = waiting.at[--waiting.count];
+        struct irl_mlir_uniqued *object = met.object;
         struct irl_mlir_contents contents = irl_mlir_contents(mlir, object);
         if (contents.gap)
             irl_snapshot_miss(reader->snapshot, "%s", contents.gap);
-        if (contents.hash)
+        if (contents.hash && met.is_guess && object->nature == UNIQUED_DIALECT)
+            irl_snapshot_miss(reader->snapshot,
+                              "a type or attribute that has been mutated may be inside another, "
+                              "and this build's walkImmediateSubElements cannot be asked");
+        else if (contents.hash)
             add(reader, (struct irl_edge){
                             contents.text ? "dense_resource" : "mutable contents", contents.hash,
                             .sort = SORT_CONTENTS,
@@ -39,7 +47,7 @@ static void add_contents(const struct reader *reader, struct irl_mlir_uniqued *f
         IRL_EACH(part, &object->parts)
             if ((*part)->walk != mlir->eras->walks) {
                 (*part)->walk = mlir->eras->walks;
-                IRL_PUSH(mlir->arena, &waiting, *part);
+                IRL_PUSH(mlir->arena, &waiting, {*part, met.is_guess || object->parts_are_guessed});
             }
     }
 }

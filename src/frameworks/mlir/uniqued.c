@@ -109,6 +109,36 @@ static uint64_t on_part(struct irl_emulated_call *call, unsigned is_type,
     return 0;
 }
 
+static bool is_object(struct irl_mlir *mlir, uint64_t address)
+{
+    return irl_mlir_kind_at(mlir, address, true) || irl_mlir_kind_at(mlir, address, false);
+}
+
+// False if @p address is no type or attribute.
+static bool add_guess(struct irl_mlir *mlir, struct irl_mlir_uniqued *object, uint64_t address)
+{
+    add_part(mlir, object, address, irl_mlir_kind_at(mlir, address, true) != NULL);
+    return is_object(mlir, address);
+}
+
+// Whatever its storage points to, itself or through an array. Neither's length is known, so this
+// may take in what belongs to a neighbour.
+static void guess_parts(struct irl_mlir *mlir, struct irl_mlir_uniqued *object)
+{
+    enum { WIDEST_ELEMENT = 4 }; // in words
+    object->parts_are_guessed = true;
+    uint64_t end = object->storage + WATCHED_SIZE;
+    for (uint64_t at = object->storage + IRL_MLIR_WORD; at < end && !is_object(mlir, at);
+         at += IRL_MLIR_WORD) {
+        uint64_t member = irl_mlir_word(mlir, at);
+        if (add_guess(mlir, object, member))
+            continue;
+        for (int misses = 0; misses < WIDEST_ELEMENT && !is_object(mlir, member);
+             member += IRL_MLIR_WORD)
+            misses = add_guess(mlir, object, irl_mlir_word(mlir, member)) ? 0 : misses + 1;
+    }
+}
+
 // Only a class's own code knows what is inside it. Each function_ref takes two registers.
 static void ask_for_parts(struct irl_mlir *mlir, struct irl_mlir_uniqued *object)
 {
@@ -121,7 +151,8 @@ static void ask_for_parts(struct irl_mlir *mlir, struct irl_mlir_uniqued *object
                               {irl_mlir_word(mlir, object->storage), object->storage,
                                irl_emulator_callback(false), 0, irl_emulator_callback(true)},
                               .on_callback = on_part}};
-    irl_emulate(mlir->stop, &walk.call);
+    if (irl_emulate(mlir->stop, &walk.call))
+        guess_parts(mlir, object);
     for (int is_type = 0; is_type < 2; is_type++) {
         IRL_EACH(storage, &walk.found[is_type])
             add_part(mlir, object, *storage, is_type);
@@ -135,6 +166,7 @@ static void find_parts(struct irl_mlir *mlir, struct irl_mlir_uniqued *object)
     if (!object->is_type && object->nature == UNIQUED_HOLDER)
         read = irl_mlir_object_at(mlir, object->storage, false);
     object->parts.count = 0;
+    object->parts_are_guessed = false;
     // These two are the commonest by far. A dictionary's names are attributes too.
     if (read.kind && (irl_mlir_is(read, "dictionary") || irl_mlir_is(read, "array"))) {
         struct irl_mlir_span list = irl_mlir_span_at(mlir, irl_mlir_member(read, 0));

@@ -17,6 +17,7 @@ struct irl_mlir_uniqued {
         UNIQUED_RESOURCE, // its elements are in a blob, which can be changed or replaced
     } nature;
     IRL_VEC(struct irl_mlir_uniqued *) parts; // those that are not fixed
+    bool parts_are_guessed;                   // so some may not be its own
     uint64_t walk;                            // the last that has met it
 
     // Private.
