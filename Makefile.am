@@ -30,21 +30,28 @@ irlens_SOURCES = \
 	src/cli/stack.c \
 	src/cli/trace.c \
 	src/cli/trace.h \
+	src/cli/trace_check.c \
 	src/cli/trace_clock.c \
 	src/cli/trace_clock.h \
 	src/cli/trace_files.c \
 	src/cli/trace_listing.c \
 	src/cli/trace_main.c \
+	src/cli/trace_patterns.c \
 	src/cli/trace_report.c \
+	src/cli/trace_rewrites.h \
 	src/cli/trace_until.c \
 	src/cli/trace_verdicts.c \
 	src/cli/tree.c \
-	src/cli/under_gdb.c
+	src/cli/under_gdb.c \
+	src/cli/why.c \
+	src/cli/why.h \
+	src/cli/why_report.c
 
 # Every layer but the command line, for the program and its tests alike.
 noinst_LIBRARIES = libirlens.a
 libirlens_a_SOURCES = \
 	include/irlens/arch.h \
+	include/irlens/backtrace.h \
 	include/irlens/base.h \
 	include/irlens/builtins.h \
 	include/irlens/copies.h \
@@ -72,6 +79,7 @@ libirlens_a_SOURCES = \
 	include/irlens/outer.h \
 	include/irlens/print.h \
 	include/irlens/protocol.h \
+	include/irlens/rewrite_rules.h \
 	include/irlens/script_frames.h \
 	include/irlens/server.h \
 	include/irlens/session.h \
@@ -315,6 +323,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/attempts.c \
 	src/frameworks/mlir/attributes.c \
 	src/frameworks/mlir/bindings.c \
+	src/frameworks/mlir/causes.c \
 	src/frameworks/mlir/checks.c \
 	src/frameworks/mlir/classes.c \
 	src/frameworks/mlir/described.c \
@@ -355,10 +364,13 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/numbers.c \
 	src/frameworks/mlir/objects.c \
 	src/frameworks/mlir/op_names.c \
+	src/frameworks/mlir/op_states.c \
 	src/frameworks/mlir/ops.c \
+	src/frameworks/mlir/origin_hooks.c \
 	src/frameworks/mlir/parts.c \
 	src/frameworks/mlir/pass_hooks.c \
 	src/frameworks/mlir/pass_options.c \
+	src/frameworks/mlir/pattern_objects.c \
 	src/frameworks/mlir/patterns.c \
 	src/frameworks/mlir/printer.c \
 	src/frameworks/mlir/properties.c \
@@ -428,6 +440,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/arguments.c \
 	src/frameworks/tvm/bindings.c \
 	src/frameworks/tvm/classes.c \
+	src/frameworks/tvm/constructors.c \
 	src/frameworks/tvm/containers.c \
 	src/frameworks/tvm/dump.c \
 	src/frameworks/tvm/errors.c \
@@ -459,13 +472,23 @@ libirlens_a_SOURCES = \
 	src/frameworks/tvm/tvm.h \
 	src/frameworks/tvm/version.c \
 	src/frameworks/tvm/visitors.c \
+	src/history/backtrace.c \
 	src/history/changes.c \
 	src/history/failure_rows.c \
 	src/history/frame_words.c \
 	src/history/history.c \
 	src/history/internal.h \
 	src/history/names.c \
+	src/history/origin_recorder.c \
+	src/history/origin_rows.c \
+	src/history/origin_stacks.c \
+	src/history/origin_steps.c \
+	src/history/origin_store.c \
+	src/history/origin_survey.c \
+	src/history/origin_trees.c \
 	src/history/pass.c \
+	src/history/recorder.h \
+	src/history/rewrite_rules.c \
 	src/history/scope.c \
 	src/server/breakpoints.c \
 	src/server/commands.c \
@@ -514,6 +537,7 @@ libirlens_a_SOURCES = \
 	src/session/invoke.c \
 	src/session/jump.c \
 	src/session/libraries.c \
+	src/session/origins.c \
 	src/session/own_sites.c \
 	src/session/pass_context.c \
 	src/session/passes.c \

@@ -126,6 +126,7 @@ struct irl_arch_use irl_arch_call_at(const uint8_t *code, size_t size, uint64_t 
 struct irl_arch_decoded {
     size_t size;      // 1 for bytes that are no instruction
     uint64_t address; // that it jumps to or uses, if that is relative to its own; or 0
+    bool is_return;
 };
 
 /** For a whole instruction. Adds its assembly to @p text, unless that is NULL. */

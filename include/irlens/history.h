@@ -12,6 +12,15 @@ struct irl_tried;
 
 // ---- A kind of IR ----
 
+/** Hashes of an object without what is nested in it. They hold for one run. */
+struct irl_object_state {
+    uint32_t shape;    // its attributes and types
+    uint32_t operands; // what it uses
+};
+
+typedef void irl_object_visitor(void *arg, uint64_t object, const char *kind,
+                                struct irl_object_state state);
+
 struct irl_ir_function {
     const char *name;
     uint64_t address;
@@ -53,6 +62,19 @@ struct irl_ir {
     void (*settle)(struct irl_viewer *, uint64_t object);
     /** Adds the framework's own rows to those of `$pass`. May be NULL. */
     void (*add_pass_rows)(struct irl_viewer *, const struct irl_pass *pass, irl_rows *into);
+
+    // For the history of each object; see origins.h. All but `kind` may be NULL.
+    /** Such as "arith.addi"; NULL if there is no object there. It lasts for the stop. */
+    const char *(*kind)(struct irl_viewer *, uint64_t object);
+    /** The places in the compiler's input that it comes from, as its location spells them. */
+    irl_lines (*places)(struct irl_viewer *, uint64_t object);
+    // The rest are for IR that changes in place.
+    uint64_t (*parent)(struct irl_viewer *, uint64_t object);
+    /** Visits @p root and each object inside it. False if some cannot be read. */
+    bool (*walk)(struct irl_viewer *, uint64_t root, irl_object_visitor *visit, void *arg);
+    /** A hash of a new object that is the same in another run on the same input. */
+    uint64_t (*digest)(struct irl_viewer *, uint64_t object);
+    const char *module_kind; // of an outermost object: "builtin.module"
 };
 
 /** An op or a node. Both members are 0 for none. */
@@ -140,9 +162,28 @@ enum irl_history_event_kind {
     IRL_OBJECT_WAS_CREATED = 1 << 4,
     IRL_OBJECT_WAS_CHANGED = 1 << 5, // in place
     IRL_OBJECT_IS_REPLACED = 1 << 6,
-    IRL_OBJECT_IS_ERASED = 1 << 7,
+    IRL_OBJECT_IS_ERASED = 1 << 7, // its memory is about to be freed
+    IRL_PATTERN_HAS_RETURNED = 1 << 8,
+    IRL_DRIVER_BEGINS = 1 << 9, // one that applies patterns
+    // Some work that may be rolled back, such as a pattern's. It is told of as late as it can be:
+    // just before its first effect.
+    IRL_REWRITE_BEGINS = 1 << 10,
+    IRL_REWRITE_ENDS = 1 << 11,
+    IRL_PROGRAM_EXITS = 1 << 12,
 
     IRL_PASS_EVENTS = IRL_PASS_BEGINS | IRL_PASS_ENDS | IRL_PASS_WAS_LEFT,
+    IRL_OBJECT_EVENTS = IRL_OBJECT_WAS_CREATED | IRL_OBJECT_WAS_CHANGED | IRL_OBJECT_IS_REPLACED |
+                        IRL_OBJECT_IS_ERASED,
+    IRL_REWRITE_EVENTS = IRL_REWRITE_BEGINS | IRL_REWRITE_ENDS,
+};
+
+/** Who is at work, as far as a framework can tell. A zeroed one tells nothing. */
+struct irl_cause {
+    const char *agent;   // a part of the framework, in words: "the parser", "a fold"
+    const char *pattern; // that is running; it lasts for the stop
+    uint64_t rewrite;    // names a rewrite that has begun, by the CFA of its driver
+    size_t own_frames;   // how many of the innermost physical frames only carry the work out
+    bool is_tentative;   // the driver puts replacements off, and may roll the work back
 };
 
 struct irl_history_event {
@@ -150,12 +191,17 @@ struct irl_history_event {
     struct irl_viewer *viewer;   // at the event's stop; NULL for IRL_PASS_WAS_LEFT
     struct irl_pass *pass;       // for the events of a pass. Take a reference to keep it
     struct irl_ir_object object; // for the others
-    const char *pattern;         // that is tried; it lasts for the stop
+    struct irl_cause cause;
+    irl_addresses others; // what a new object is a clone of; or what replaces an old one
+    bool failed;          // a pattern has not matched; a rewrite is to be rolled back
+    bool erases;          // the object is replaced by nothing
+    bool rewires;         // the change is only that an operand follows a replacement
 };
 
 struct irl_observer {
     unsigned kinds; // of the events that it wants. Each costs the program hidden stops
     void (*notify)(struct irl_observer *, const struct irl_history_event *event);
+    const char *made_kinds; // a pattern for the objects whose creation it needs; NULL for all
 };
 
 // ---- The history of a session ----
@@ -168,6 +214,7 @@ struct irl_ir_context {
     struct irl_ir_object object;       // that the stop is about
     const struct irl_failure *failure; // that the stop is for, or NULL
     const struct irl_tried *tried;     // or NULL
+    const struct irl_pass *rewrite;    // a pattern's work, which has just ended; or NULL
 };
 
 /** @param outwards 0 for the innermost pass at @p frame, 1 for the one around it, and so on. */
@@ -202,6 +249,8 @@ void irl_history_show_text(struct irl_history *history, enum irl_text text);
 void irl_history_observe(struct irl_history *history, struct irl_observer *observer);
 /** Whether any observer wants one of these kinds of event. */
 bool irl_history_wants(const struct irl_history *history, unsigned kinds);
+/** Whether any needs to hear that objects of this kind are created. */
+bool irl_history_wants_creation(const struct irl_history *history, const char *kind);
 void irl_history_tell(struct irl_history *history, const struct irl_history_event *event);
 
 /** The name that has @p key, which is an address or a hash. It is zeroed if it is new. */

@@ -22,6 +22,7 @@ struct irl_hooked_call {
     int thread;
     uint64_t cfa, return_address; // these two name its frame
     uint64_t arguments[IRL_COUNT(irl_arch.arguments)];
+    uint64_t result;       // for a hook that `is_at_return`
     uint64_t address;      // of the function
     struct irl_pass *pass; // that lasts as long as this call, or NULL
     void *data;            // the hook's own: free() takes it with a kept call
@@ -37,6 +38,11 @@ struct irl_hook {
     /** `enter` needs only the arguments, and begins a pass. While nobody asks for passes, it may be
      * called later, and only for the calls that last until the program stops. */
     bool may_be_late;
+    /** `enter` is called as the function returns, with no arguments. That takes one stop, not two.
+     */
+    bool is_at_return;
+    /** Which of the functions that fit `symbols` are needed at present. NULL for all. */
+    bool (*needs)(struct irl_session *, const char *symbol);
 };
 
 #define IRL_HOOKS(...) ((const struct irl_hook *const[]){__VA_ARGS__, NULL})
@@ -98,8 +104,9 @@ struct irl_line_service {
 
 /** Any member but `hooks` may be NULL or 0. */
 struct irl_service {
-    const char *label;  // for `irlens doctor`, which tells whether its first hook can be placed
-    const char *prefix; // of the function breakpoints that it serves, such as "op:"
+    const char *label; // for `irlens doctor`, which tells whether its first hook can be placed
+    const char
+        *prefix; // of the function breakpoints that it serves, such as "op:"; it may be shared
     const struct irl_line_service *lines;
     unsigned events; // that its hooks tell the history of, so an observer of one needs them
     /** Whether its hooks are needed with no breakpoint and no observer. */
@@ -115,6 +122,10 @@ struct irl_service {
     bool (*has_changed_program)(struct irl_session *);
     void (*restore_program)(struct irl_session *); // at a stop, before irlens lets go of it
 };
+
+/** The `pending` and the `report_unreached` of each service whose prefix is `op:`. */
+extern const char irl_op_pending[];
+void irl_report_unmade(struct irl_session *, const struct irl_service *, const char *pattern);
 
 #define IRL_SERVICES(...) ((const struct irl_service *const[]){__VA_ARGS__, NULL})
 
@@ -139,6 +150,8 @@ bool irl_breakpoint_fits(const struct irl_breakpoint *breakpoint, const irl_stri
 
 /** Makes @p object `$op` at this stop. Do so before a hit, so that conditions see it. */
 void irl_halt_at(struct irl_session *session, struct irl_ir_object object);
+/** Makes @p rewrite, which must outlast the stop, what `$changes` is of. */
+void irl_halt_after_rewrite(struct irl_session *session, const struct irl_pass *rewrite);
 /**
  * Applies the condition, the hit count and the log message of @p breakpoint. True if the user is to
  * see this stop: then describe it.

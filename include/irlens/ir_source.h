@@ -16,6 +16,10 @@ struct irl_ir_source {
                                    struct irl_diff *ret);
     /** The compiler's own text of @p value, if the user has asked for that; otherwise NULL. */
     const char *(*printed)(struct irl_viewer *, const struct irl_value *value);
+    /** `$origin`, and whether @p node has a row for it. */
+    struct irl_error *(*origin)(struct irl_viewer *, const struct irl_node *node,
+                                struct irl_value *ret);
+    bool (*has_origin)(struct irl_viewer *, const struct irl_node *node);
     struct irl_table watched; // private: what `$diff(x)` has seen
 };
 

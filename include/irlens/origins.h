@@ -7,6 +7,7 @@
 /** Names one object for as long as the executable runs, whatever takes its address. 0 is none. */
 typedef uint32_t irl_origin_id;
 
+struct irl_origin_frame;
 struct irl_origins;
 
 /** Someone who reads the histories. Any member may be NULL. */
@@ -14,14 +15,37 @@ struct irl_origins_client {
     /** Where a stack costs stops of its own, it is taken only for the kinds that fit this. */
     const char *kinds;
     /**
-     * The best moment to read an object. For IR that changes in place, that is as it is retired or
-     * found in the final IR. For other IR, it is as the object first appears.
+     * A moment to read an object: as it first appears and, in IR that changes in place, as it is
+     * replaced, erased or found in the final IR. One that `is_gone` may have lost its operands.
      */
     void (*look)(struct irl_origins_client *, struct irl_viewer *, irl_origin_id id,
                  struct irl_ir_object object);
     /** The executable has ended. Its histories and stacks can be read until this returns. */
     void (*ends)(struct irl_origins_client *);
 };
+
+/** What the recorder needs of whoever runs the program. */
+struct irl_origins_host {
+    void *arg;
+    /** Sets `is_users`, and makes the path local. @param frame NULL for a script's. */
+    void (*describe)(void *arg, struct irl_arena *arena, struct irl_frame *frame,
+                     struct irl_origin_frame *shown);
+    /**
+     * The run has come to the birth that is sought.
+     * @param object NULL if what is made there is not the same. @param is_late It was made unseen.
+     */
+    void (*found)(void *arg, const struct irl_ir_object *object, bool is_late);
+};
+
+/** Records from the next event on, in each run. @param client Borrowed; may be NULL. */
+struct irl_origins *irl_history_record(struct irl_history *history,
+                                       const struct irl_origins_host *host,
+                                       struct irl_origins_client *client);
+/** NULL unless they are being recorded. */
+struct irl_origins *irl_history_origins(const struct irl_history *history);
+void irl_origins_stop(struct irl_origins *origins);
+/** Why some IR could not be followed, or NULL. */
+const char *irl_origins_gap(const struct irl_origins *origins);
 
 // ---- Identities ----
 
@@ -33,10 +57,27 @@ irl_origin_id irl_origin_of(struct irl_origins *origins, struct irl_viewer *view
                             struct irl_ir_object object);
 /** The last object that was seen at @p address, which may have been erased since; or 0. */
 irl_origin_id irl_origin_at(const struct irl_origins *origins, uint64_t address);
+/** That of the op or node that @p value shows, or of the origin that it is; or 0. */
+irl_origin_id irl_origin_in_value(struct irl_viewer *viewer, const struct irl_value *value);
 /** Identities count from 1 up to this, in the order in which the objects were met. */
 irl_origin_id irl_origins_count(const struct irl_origins *origins);
 /** Looks at all IR that is left, as the final IR. For a program that is about to die. */
 void irl_origins_conclude(struct irl_origins *origins, struct irl_viewer *viewer);
+
+// ---- Births: identities that hold in another run, whichever thread does the work there ----
+
+struct irl_birth {
+    uint64_t place;  // the pass, what that runs on, and how many objects it has made before
+    uint64_t digest; // of the object, of its maker, and of what was made on the way to it
+};
+
+/** Call it before the program starts. It costs time and memory for each object. */
+void irl_origins_keep_births(struct irl_origins *origins);
+/** False if the object was not seen being made. */
+bool irl_origin_birth(const struct irl_origins *origins, irl_origin_id id, struct irl_birth *ret);
+/** Has the host told when a run comes to @p birth. A zeroed one ends the search. */
+void irl_origins_seek(struct irl_origins *origins, struct irl_birth birth);
+bool irl_origins_are_seeking(const struct irl_origins *origins);
 
 // ---- One object ----
 
@@ -44,9 +85,12 @@ void irl_origins_conclude(struct irl_origins *origins, struct irl_viewer *viewer
 enum irl_relation {
     IRL_UNRELATED,
     IRL_IN_PLACE_OF,
-    IRL_WHILE_REWRITING, // the pattern that made it was working on the source
+    IRL_WHILE_REWRITING,  // the pattern that made it was working on the source
     IRL_PART_IN_PLACE_OF, // it is inside what took the place of the source
 };
+
+/** Such as "in place of"; NULL for none. */
+const char *irl_relation_words(enum irl_relation relation);
 
 struct irl_origin {
     const struct irl_ir *ir;
@@ -73,6 +117,7 @@ enum irl_deed {
     IRL_DEED_MADE,
     IRL_DEED_FOUND, // it was there, and was not seen being made
     IRL_DEED_CHANGED,
+    IRL_DEED_REWIRED, // only its operands changed, as they do when other objects are replaced
     IRL_DEED_REPLACED,
     IRL_DEED_ERASED,
     IRL_DEED_LOST, // it is gone, and was not seen going
@@ -84,9 +129,9 @@ struct irl_origin_step {
     const char *text;  // all of it in words: "made by pattern MulToShift in pass 2, canonicalize"
     const char *agent; // "the parser", "a fold"
     const char *pattern, *pass;
-    size_t pass_number; // as `trace` counts; 0 while the pass runs
-    unsigned times;     // in a row
-    bool is_undone;     // it was rolled back
+    const char *function;                  // the first of the stack that is compiled code
+    size_t pass_number;                    // as `trace` counts; 0 while the pass runs
+    bool is_undone;                        // it was rolled back
     irl_origin_frames stack;               // the user's frames first; each part innermost first
     const struct irl_origin_frame *place;  // the user's innermost compiled frame
     const struct irl_origin_frame *script; // the line of a script that led to it
@@ -112,6 +157,12 @@ typedef IRL_VEC(struct irl_origin_line) irl_origin_lines;
 
 irl_origin_lines irl_origin_lines_of(struct irl_origins *origins, struct irl_arena *arena,
                                      irl_origin_id id);
+/** A class or a function without the innermost arguments of its templates, if it is too long. */
+const char *irl_short_name(struct irl_arena *arena, const char *name);
+/** Such as "MulToShift::matchAndRewrite, mine.cc:41". */
+const char *irl_origin_frame_text(struct irl_arena *arena, const struct irl_origin_frame *frame);
+/** Adds one line that is safe for a terminal. @p right may be NULL. */
+void irl_add_two_columns(struct irl_buf *into, unsigned depth, const char *left, const char *right);
 /** Adds @p lines as text, each indented and with its frame at the right. */
 void irl_origin_lines_write(const irl_origin_lines *lines, struct irl_buf *into);
 /** Equal for two histories that read alike, but for the numbers of their passes. */

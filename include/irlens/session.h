@@ -4,7 +4,7 @@
 
 #include "irlens/dump.h"
 #include "irlens/framework.h"
-#include "irlens/history.h"
+#include "irlens/origins.h"
 
 struct irl_launch {
     struct irl_engine_config engine;
@@ -31,10 +31,11 @@ struct irl_halt {
     const char *exception, *description; // may be NULL
     bool is_stuck;                       // the engine failed to resume it
     IRL_VEC(int) breakpoints;
-    struct irl_pass *pass;       // that begins or ends at this stop, or NULL
-    bool is_for_pass;            // a breakpoint on that pass has made the stop
-    struct irl_ir_object object; // that the stop is about
-    const char *top_text;        // of a top frame that stands for a place in the IR, or NULL
+    struct irl_pass *pass;          // that begins or ends at this stop, or NULL
+    bool is_for_pass;               // a breakpoint on that pass has made the stop
+    struct irl_ir_object object;    // that the stop is about
+    const struct irl_pass *rewrite; // a pattern's work, which has just ended; or NULL
+    const char *top_text;           // of a top frame that stands for a place in the IR, or NULL
     struct irl_line top_source;
     int signal;                       // that the stop is for, or 0
     const struct irl_tried *tried;    // see irl_halt_show_tried()
@@ -125,6 +126,9 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
 void irl_session_go(struct irl_session *session);
 /** Adds an observer to the history, or heeds a change in its `kinds`, from the next stop on. */
 void irl_session_observe(struct irl_session *session, struct irl_observer *observer);
+/** Records the history of each op and node, in this run and later ones. @p client may be NULL. */
+struct irl_origins *irl_session_record_origins(struct irl_session *session,
+                                               struct irl_origins_client *client);
 /** From the next stop on, the IR scope costs no hidden stops, as with `no_pass_hooks`. */
 void irl_session_ignore_passes(struct irl_session *session);
 /** Handles what the program and the engine have done. True if there may be more at once. */

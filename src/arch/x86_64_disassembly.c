@@ -72,7 +72,8 @@ struct irl_arch_decoded irl_arch_disassemble(const uint8_t *code, size_t size, u
     if (text)
         format(&instruction, operands, address, text);
     return (struct irl_arch_decoded){instruction.length,
-                                     address_named(&instruction, operands, address)};
+                                     address_named(&instruction, operands, address),
+                                     instruction.mnemonic == ZYDIS_MNEMONIC_RET};
 }
 
 bool irl_arch_is_register(const char *name)

@@ -10,11 +10,12 @@
 /** `show`, or `graph` if that is the name. */
 int irl_show_main(int argc, char **argv);
 int irl_trace_main(int argc, char **argv);
+int irl_why_main(int argc, char **argv);
 int irl_doctor_main(int argc, char **argv);
 int irl_under_gdb_main(void);
 
 extern const char irl_main_help[], irl_show_help[], irl_graph_help[], irl_trace_help[],
-    irl_doctor_help[];
+    irl_why_help[], irl_doctor_help[];
 
 // These two print whole lines, in colour if standard output is a terminal and NO_COLOR is not set.
 void irl_put_row_line(int level, const char *name, struct irl_description shown,

@@ -34,6 +34,7 @@ const char irl_main_help[] =
     "  show    explain a failed compile, or print the locals at one place in a program\n"
     "  graph   print the same selection as Graphviz text\n"
     "  trace   run a compiler, and print a line for each pass\n"
+    "  why     run a compiler, and print who made the ops of one name, and from what\n"
     "  doctor  check engines and debug info, and say how to mend what is missing\n"
     "\n"
     "Options:\n"
@@ -73,10 +74,26 @@ const char irl_trace_help[] =
     "      --text WHOSE  the text of diffs: compiler (default), or memory to run no code\n"
     "      --json        print an object for each pass, one to a line\n"
     "      --out DIR     save the module after each pass, as files that the compiler loads\n"
+    "      --patterns    also print the rewrite patterns that each pass applied\n"
+    "      --check       name the patterns that break the rewriter's rules\n"
     "      --until EXPR  end at the first pass after which EXPR holds\n"
     "      --test CMD    find the first pass whose saved module makes `CMD FILE` "
     "fail\n" RUNNING_OPTIONS COMMON_OPTIONS "\n"
     "Example: irlens trace --diff -- python3 compile.py\n";
+
+const char irl_why_help[] =
+    "Usage: irlens why NAME [OPTION]... -- PROGRAM [ARG]...\n"
+    "Run a compiler, and print the history of each op or node that is called NAME:\n"
+    "those in the final IR or, if there are none, those that lived on the way.\n"
+    "In NAME, * stands for anything.\n"
+    "\n"
+    "Options:\n"
+    "      --line PLACE  only those whose location is FILE:LINE\n"
+    "      --all         those that lived on the way too\n"
+    "      --stack       also print the whole stack that made each\n"
+    "      --json        print an array with an object for each group of like histories\n" //
+    RUNNING_OPTIONS COMMON_OPTIONS "\n"
+    "Example: irlens why llvm.shl -- mlir-opt --convert-to-llvm kernel.mlir\n";
 
 const char irl_doctor_help[] =
     "Usage: irlens doctor [--views FILE]... [PROGRAM]\n"

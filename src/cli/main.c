@@ -12,9 +12,8 @@ struct command {
 };
 
 static const struct command commands[] = {
-    {"show", irl_show_help, irl_show_main},
-    {"graph", irl_graph_help, irl_show_main},
-    {"trace", irl_trace_help, irl_trace_main},
+    {"show", irl_show_help, irl_show_main},       {"graph", irl_graph_help, irl_show_main},
+    {"trace", irl_trace_help, irl_trace_main},    {"why", irl_why_help, irl_why_main},
     {"doctor", irl_doctor_help, irl_doctor_main},
 };
 

@@ -111,5 +111,5 @@ void irl_judge_functions(struct irl_traced_pass *traced, irl_watched_functions *
 
 // ---- The parts ----
 
-extern const struct irl_trace_part irl_trace_until, irl_trace_files, irl_trace_listing,
-    irl_trace_report;
+extern const struct irl_trace_part irl_trace_until, irl_trace_patterns, irl_trace_check,
+    irl_trace_files, irl_trace_listing, irl_trace_report;

@@ -5,6 +5,8 @@
 static const struct irl_trace_part *const parts[] = {
     // clang-format off
     &irl_trace_until,
+    &irl_trace_patterns,
+    &irl_trace_check,
     &irl_trace_files,
     &irl_trace_listing,
     &irl_trace_report,

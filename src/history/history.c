@@ -1,5 +1,6 @@
 // A history's life, and its observers.
 #include "internal.h"
+#include "recorder.h"
 
 struct irl_history *irl_history_create(irl_locate_fn *locate, void *arg)
 {
@@ -13,6 +14,8 @@ struct irl_history *irl_history_create(irl_locate_fn *locate, void *arg)
 
 void irl_history_reset(struct irl_history *history)
 {
+    if (history->origins)
+        irl_origins_reset(history->origins);
     irl_recent_texts_deinit(&history->printed_texts);
     irl_recent_texts_deinit(&history->memory_texts);
     irl_ir_source_deinit(&history->source);
@@ -24,6 +27,8 @@ void irl_history_reset(struct irl_history *history)
 void irl_history_destroy(struct irl_history *history)
 {
     irl_history_reset(history);
+    if (history->origins)
+        irl_origins_destroy(history->origins);
     free(history->observers.at);
     free(history);
 }
@@ -45,6 +50,15 @@ bool irl_history_wants(const struct irl_history *history, unsigned kinds)
 {
     IRL_EACH(observer, &history->observers)
         if ((*observer)->kinds & kinds)
+            return true;
+    return false;
+}
+
+bool irl_history_wants_creation(const struct irl_history *history, const char *kind)
+{
+    IRL_EACH(observer, &history->observers)
+        if ((*observer)->kinds & IRL_OBJECT_WAS_CREATED &&
+            (!(*observer)->made_kinds || irl_matches((*observer)->made_kinds, kind)))
             return true;
     return false;
 }

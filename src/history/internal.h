@@ -7,6 +7,7 @@ struct irl_history {
     irl_locate_fn *locate;
     void *locate_arg;
     IRL_VEC(struct irl_observer *) observers; // on the heap
+    struct irl_origins *origins;              // NULL until they are first recorded
     irl_printer_fn *print;
     void *print_arg;
     unsigned kept_texts;

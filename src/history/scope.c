@@ -2,6 +2,7 @@
 #include "internal.h"
 #include "irlens/failure.h"
 #include "irlens/node.h"
+#include "recorder.h"
 
 // Frames are read again after a change, so a node keeps only a frame's position.
 struct position {
@@ -160,7 +161,7 @@ static bool has_changes(const struct irl_pass *pass)
 static struct irl_value changes_value(struct irl_viewer *viewer,
                                       const struct irl_ir_context *context)
 {
-    const struct irl_pass *pass = context->pass;
+    const struct irl_pass *pass = context->rewrite ? context->rewrite : context->pass;
     if (!has_changes(pass) && context->unknown)
         return unknown(viewer, context);
     if (!has_changes(pass))
@@ -235,7 +236,7 @@ static void list_scope(struct irl_viewer *viewer, struct irl_node *node, irl_row
     struct irl_value function = function_value(viewer, &context);
     if (!function.place.trouble)
         IRL_PUSH(viewer->arena, into, {"function", "$function", function});
-    if (has_changes(context.pass))
+    if (context.rewrite || has_changes(context.pass))
         IRL_PUSH(viewer->arena, into, {"changes", "$changes", changes_value(viewer, &context)});
     if (context.failure && context.failure->finds.count)
         IRL_PUSH(viewer->arena, into, {"found", "$found", found_value(viewer, &context)});
@@ -254,7 +255,7 @@ bool irl_ir_scope(struct irl_viewer *viewer, const struct irl_frame *frame, stru
     struct irl_ir_context context = irl_ir_context(viewer, frame, 0);
     *ret = (struct irl_row){"IR", scope_path,
                             scope_value(viewer, (struct position){frame->thread, frame->index})};
-    return context.pass || context.object.address || context.unknown;
+    return context.pass || context.rewrite || context.object.address || context.unknown;
 }
 
 // ---- Its names in expressions ----
@@ -277,7 +278,7 @@ static bool lookup(struct irl_viewer *viewer, const struct irl_frame *frame, con
         return false;
     // In a program with no passes these names stay the engine's, for its convenience variables.
     struct irl_ir_context context = irl_ir_context(viewer, frame, 0);
-    if (!context.has_passes && !context.object.address)
+    if (!context.has_passes && !context.object.address && !context.rewrite)
         return false;
     struct position position = {frame->thread, frame->index};
     if (name)
@@ -302,4 +303,6 @@ const struct irl_ir_source irl_scope_source = {.lookup = lookup,
                                                .add_names = add_names,
                                                .ends_pass_on = ends_pass_on,
                                                .pass_diff = pass_diff,
+                                               .origin = irl_origin_value,
+                                               .has_origin = irl_node_has_origin,
                                                .printed = printed};

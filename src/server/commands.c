@@ -23,6 +23,7 @@ static const struct irl_command commands[] = {
     {"attach", irl_on_launch, 0},
     {"configurationDone", irl_on_configuration_done, 0},
     {"restart", irl_on_restart, IRL_OVERTAKES},
+    {"irlens/rerunToCreation", irl_on_rerun_to_creation, IRL_NEEDS_STOP},
     {"terminate", irl_on_terminate, IRL_OVERTAKES},
     {"disconnect", irl_on_disconnect, IRL_CLOSES},
     {"setBreakpoints", irl_on_set_breakpoints, 0},

@@ -203,6 +203,7 @@ struct irl_error *irl_parse_launch(struct irl_arena *arena, const cJSON *argumen
     read_console(&reader, ret);
     own_keys->function_breakpoints = read_breakpoints(&reader, "functionBreakpoints");
     own_keys->comparing_limit_ms = read_comparing_limit(&reader, "comparePasses");
+    own_keys->history = read_bool(&reader, "history", false);
     ret->no_pass_hooks = !read_bool(&reader, "passHooks", true);
     ret->no_debug = !attach && read_bool(&reader, "noDebug", false);
     ret->no_pass_hooks |= ret->no_debug;

@@ -87,12 +87,26 @@ static void go(struct irl_server *server)
     irl_session_go(server->session);
 }
 
+static void set_history(struct irl_server *server)
+{
+    struct irl_origins *origins = irl_history_origins(irl_session_history(server->session));
+    if (server->keys.history)
+        origins = irl_session_record_origins(server->session, NULL);
+    if (!origins)
+        return;
+    irl_origins_keep_births(origins);
+    irl_origins_seek(origins, (struct irl_birth){0});
+    if (!server->keys.history)
+        irl_origins_stop(origins);
+}
+
 static struct irl_error *start(struct irl_server *server)
 {
     if (server->launch.in_terminal && !server->client.terminal)
         return irl_fail(
             "this editor cannot run a program in a terminal: set console to internalConsole");
     irl_pass_events_start(server);
+    set_history(server);
     struct irl_error *error = irl_session_start(server->session, &server->launch);
     pthread_mutex_lock(&server->inbox.lock);
     IRL_AUTO_FREE char *refusal = server->inbox.terminal_failure;
@@ -162,6 +176,37 @@ struct irl_error *irl_on_restart(struct irl_exchange *exchange)
     if (error)
         server->afterwards = report_end;
     return error;
+}
+
+static struct irl_error *requested_birth(struct irl_exchange *exchange, struct irl_birth *ret)
+{
+    const struct irl_origins *origins = irl_history_origins(irl_session_history(exchange->session));
+    const char *expression = irl_json_string(exchange->arguments, "expression");
+    if (!expression)
+        return irl_fail("rerunToCreation needs an expression");
+    if (exchange->server->attached)
+        return irl_fail("only a program that irlens has launched can be run again");
+    if (!origins)
+        return irl_fail("it needs \"history\": true in the launch configuration");
+    struct irl_frame *frame;
+    struct irl_value value;
+    IRL_TRY(irl_requested_frame(exchange, &frame));
+    IRL_TRY(irl_session_evaluate(exchange->session, frame, expression, false, &value));
+    irl_origin_id id = irl_origin_in_value(exchange->viewer, &value);
+    if (!id)
+        return irl_fail("it is no op or node whose history is known");
+    return irl_origin_birth(origins, id, ret) ? NULL : irl_fail("it was not seen being made");
+}
+
+struct irl_error *irl_on_rerun_to_creation(struct irl_exchange *exchange)
+{
+    struct irl_birth birth;
+    IRL_TRY(requested_birth(exchange, &birth));
+    IRL_TRY(irl_on_restart(exchange));
+    struct irl_origins *origins = irl_history_origins(irl_session_history(exchange->session));
+    if (origins)
+        irl_origins_seek(origins, birth);
+    return NULL;
 }
 
 struct irl_error *irl_on_terminate(struct irl_exchange *exchange)

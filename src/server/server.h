@@ -61,6 +61,7 @@ struct irl_documents {
 /** The launch keys that the server carries out itself. */
 struct irl_server_keys {
     irl_breakpoint_specs function_breakpoints;
+    bool history;
     uint64_t comparing_limit_ms; // for the list of passes, in all
 };
 
@@ -254,7 +255,7 @@ bool irl_is_document(const cJSON *source);
 void irl_documents_deinit(struct irl_documents *documents);
 
 irl_handler irl_on_initialize, irl_on_launch, irl_on_configuration_done, irl_on_restart,
-    irl_on_terminate, irl_on_disconnect;
+    irl_on_rerun_to_creation, irl_on_terminate, irl_on_disconnect;
 irl_handler irl_on_step_in_targets, irl_on_step_into_target, irl_on_goto_targets, irl_on_goto;
 irl_handler irl_on_resume, irl_on_pause, irl_on_cancel;
 irl_handler irl_on_set_breakpoints, irl_on_set_function_breakpoints,

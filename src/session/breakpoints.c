@@ -3,6 +3,10 @@
 
 void irl_breakpoints_exited(struct irl_session *session)
 {
+    const struct irl_origins *origins = irl_history_origins(session->history);
+    if (origins && irl_origins_are_seeking(origins))
+        irl_session_warn(session, "this run differs from the one before: it has ended without "
+                                  "making that op or node");
     IRL_EACH(each, &session->breakpoints) {
         const struct irl_breakpoint *breakpoint = *each;
         const struct irl_service *service = breakpoint->service;

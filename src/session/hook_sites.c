@@ -11,8 +11,27 @@ bool irl_hook_fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
         return false;
     for (const char *const *pattern = hook->symbols; pattern && *pattern; pattern++)
         if (irl_matches(*pattern, symbol->name))
-            return !strchr(symbol->name, '.');
+            return !strchr(symbol->name, '.') ||
+                   (hook->is_at_return && irl_ends_with(symbol->name, ".cold"));
     return false;
+}
+
+// At a return instruction the stack is as it was at the first, so the call is read in the same way.
+static void add_returns(struct irl_hook_finds *finds, struct irl_hook_site site, size_t size)
+{
+    uint64_t start = site.address, first_page = start - start % IRL_PAGE_SIZE;
+    size_t span = start - first_page + size;
+    IRL_AUTO_FREE uint8_t *pages = irl_alloc(span + IRL_PAGE_SIZE);
+    for (size_t done = 0; done < span; done += IRL_PAGE_SIZE)
+        if (!irl_module_read_constant(site.module, first_page + done, pages + done, IRL_PAGE_SIZE))
+            return;
+    while (site.address < start + size) {
+        struct irl_arch_decoded decoded = irl_arch_disassemble(
+            pages + (site.address - first_page), start + size - site.address, site.address, NULL);
+        if (decoded.is_return)
+            IRL_PUSH(&site.module->owner->arena, &finds->sites, site);
+        site.address += decoded.size;
+    }
 }
 
 // Reading all symbols of a large program is slow. Unasked, that is done only in a compiler.
@@ -34,10 +53,16 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
         return finds;
     size_t count;
     const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-    for (size_t i = 0; i < count; i++)
-        if (irl_hook_fits(hook, &symbols[i]))
-            IRL_PUSH(arena, &finds->sites,
-                     {hook, module, symbols[i].name, symbols[i].address + module->bias});
+    for (size_t i = 0; i < count; i++) {
+        if (!irl_hook_fits(hook, &symbols[i]))
+            continue;
+        struct irl_hook_site site = {hook, module, symbols[i].name,
+                                     symbols[i].address + module->bias};
+        if (hook->is_at_return)
+            add_returns(finds, site, symbols[i].size);
+        else
+            IRL_PUSH(arena, &finds->sites, site);
+    }
     return finds;
 }
 

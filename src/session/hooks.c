@@ -45,6 +45,11 @@ static bool is_loaded(const struct irl_session *session, const struct irl_module
     return false;
 }
 
+static bool is_needed(struct irl_session *session, const struct irl_hook_site *site)
+{
+    return !site->hook->needs || site->hook->needs(session, site->symbol);
+}
+
 void irl_hooks_sync(struct irl_session *session)
 {
     struct irl_hooks *hooks = &session->hooks;
@@ -58,13 +63,15 @@ void irl_hooks_sync(struct irl_session *session)
         if (unwanted)
             irl_calls_forget(session, site->hook);
         bool of_another_process = !site->hook && hooks->pid != session->engine->pid;
+        unwanted |= site->hook && !is_needed(session, site);
         if (unwanted || of_another_process || (site->module && !is_loaded(session, site->module)))
             irl_hook_site_remove(session, site);
     }
     IRL_EACH(module, &session->target->modules->loaded)
         IRL_EACH(hook, &wanted)
             IRL_EACH(site, &irl_hook_finds(session, *hook, *module)->sites)
-                irl_hook_site_add(session, *site);
+                if (is_needed(session, site))
+                    irl_hook_site_add(session, *site);
 
     hooks->generation = session->target->modules->generation;
     hooks->pid = session->engine->pid;
@@ -90,6 +97,7 @@ static void enter(struct irl_session *session, struct irl_hook_site site)
     struct irl_hooked_call call = {site.hook, site.symbol, stop->thread, .address = site.address};
     for (size_t i = 0; i < IRL_COUNT(call.arguments); i++)
         call.arguments[i] = registers.values[irl_arch.arguments[i]];
+    call.result = registers.values[irl_arch.result];
     if (!irl_read_word(stop, irl_arch_leave_entry(&registers), &call.return_address))
         return; // the process has been killed
     call.cfa = registers.values[irl_arch.sp];

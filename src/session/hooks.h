@@ -13,6 +13,8 @@ const struct irl_exception_filter *irl_filter_of(const struct irl_session *sessi
                                                  const struct irl_breakpoint *breakpoint);
 /** The services that stop at a source line for which the program has no code. */
 irl_service_list irl_line_services(struct irl_session *session, struct irl_breakpoint *breakpoint);
+/** Whether @p service is that of @p breakpoint, or shares its prefix. */
+bool irl_service_is_for(const struct irl_service *service, const struct irl_breakpoint *breakpoint);
 bool irl_service_is_wanted(struct irl_session *session, const struct irl_service *service);
 /** Whether a breakpoint or an observer needs hooks, so that every module is worth searching. */
 bool irl_hooks_are_asked_for(const struct irl_session *session);

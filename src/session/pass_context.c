@@ -13,6 +13,7 @@ struct irl_ir_context irl_pass_context(void *arg, const struct irl_frame *frame,
     if (frame->thread != session->stop->thread)
         return context;
     context.object = session->halt.object;
+    context.rewrite = session->halt.rewrite;
     context.tried = session->halt.tried;
     context.failure = irl_session_failure(session);
     if (context.failure) {

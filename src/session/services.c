@@ -80,11 +80,17 @@ irl_service_list irl_line_services(struct irl_session *session, struct irl_break
     return breakpoint->line_services;
 }
 
+bool irl_service_is_for(const struct irl_service *service, const struct irl_breakpoint *breakpoint)
+{
+    return breakpoint->service == service ||
+           (breakpoint->service && irl_equal(breakpoint->service->prefix, service->prefix));
+}
+
 static bool serves(struct irl_session *session, const struct irl_service *service,
                    struct irl_breakpoint *breakpoint)
 {
     if (!service->lines)
-        return breakpoint->service == service && !breakpoint->refusal;
+        return irl_service_is_for(service, breakpoint) && !breakpoint->refusal;
     irl_service_list takers = irl_line_services(session, breakpoint);
     IRL_EACH(taker, &takers)
         if (*taker == service)

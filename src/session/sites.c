@@ -292,8 +292,10 @@ static bool serve(struct irl_session *session, struct irl_breakpoint *breakpoint
     if (!breakpoint->service || breakpoint->refusal)
         return false;
     bool was = breakpoint->status.verified;
-    breakpoint->status.verified = irl_service_is_placed(session, breakpoint->service) ||
-                                  breakpoint->kind == IRL_BREAK_EXCEPTION;
+    breakpoint->status.verified = breakpoint->kind == IRL_BREAK_EXCEPTION;
+    IRL_EACH(service, &session->catalog->services)
+        if (irl_service_is_for(*service, breakpoint) && irl_service_is_placed(session, *service))
+            breakpoint->status.verified = true;
     breakpoint->status.message = breakpoint->status.verified ? NULL : breakpoint->service->pending;
     return was != breakpoint->status.verified;
 }

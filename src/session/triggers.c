@@ -168,6 +168,10 @@ bool irl_breakpoint_hit(struct irl_session *session, struct irl_breakpoint *brea
     breakpoint->reached = true;
     if (!should_stop(session, breakpoint))
         return false;
+    // A run that is on its way to the creation of an op stops before that only for an error.
+    const struct irl_origins *origins = irl_history_origins(session->history);
+    if (origins && irl_origins_are_seeking(origins) && breakpoint->kind != IRL_BREAK_EXCEPTION)
+        return false;
     if (!session->halt.reason)
         session->halt.reason = reasons[breakpoint->kind];
     if (breakpoint->kind != IRL_BREAK_EXCEPTION)

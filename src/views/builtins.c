@@ -177,6 +177,13 @@ struct irl_error *irl_builtin_dump(const struct irl_builtin_call *call, struct i
     return runner->dump(runner, &subject, ret);
 }
 
+static struct irl_error *origin_of(const struct irl_builtin_call *call, struct irl_value *ret)
+{
+    if (!call->viewer->ir)
+        return irl_fail("$origin needs a program that irlens runs");
+    return call->viewer->ir->origin(call->viewer, call->node, ret);
+}
+
 static const struct irl_builtin_entry functions[] = {
     {"$back", back_to},
     {"$diff", irl_builtin_diff, 1, true, .gives_document = true},
@@ -192,6 +199,7 @@ static const struct irl_builtin_entry functions[] = {
     {"$lines", irl_builtin_lines},
     {"$note", note_of},
     {"$number", is_number},
+    {"$origin", origin_of},
     {"$raw", raw_of},
     {"$refs", irl_builtin_references},
     {"$type", type_of},

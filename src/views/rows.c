@@ -1,4 +1,5 @@
 // Nodes as rows: their names, their paths, and ranges for long lists.
+#include "irlens/ir_source.h"
 #include "numbers.h"
 
 enum { PAGING_FIELD_LIMIT = 1000, RANGE = 100, NAME_SEARCH_LIMIT = 100000 };
@@ -174,6 +175,12 @@ static void add_closing_rows(struct irl_viewer *viewer, const struct irl_row *pa
                              struct irl_node *node, irl_rows *into)
 {
     const char *path = irl_forward_path(viewer, parent), *note = irl_node_note(node);
+    struct irl_value origin;
+    if (viewer->ir && viewer->ir->has_origin(viewer, node) &&
+        irl_succeeded(viewer->ir->origin(viewer, node, &origin)))
+        IRL_PUSH(viewer->arena, into,
+                 {"origin", IRL_JOIN(viewer->arena, "$origin(", path, ")"), origin, .back = true,
+                  .is_postfix = true});
     if (note)
         IRL_PUSH(viewer->arena, into,
                  {"[note]", irl_arena_format(viewer->arena, "$note(%s)", path),

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { registerAdapter } from "./adapter.ts";
 import { Documents } from "./documents.ts";
 import { Graphs } from "./graphs.ts";
+import { registerOrigins } from "./origins.ts";
 import { Passes } from "./passes.ts";
 import { pickProcess } from "./processes.ts";
 import { Program } from "./program.ts";
@@ -17,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("irlens.pickProcess", pickProcess),
     new Documents(program),
     new Graphs(context.extensionUri, program),
+    registerOrigins(),
     new Passes(),
   );
 }

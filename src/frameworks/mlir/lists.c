@@ -31,16 +31,20 @@ struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, struct irl_mlir_list u
     return irl_mlir_listed(WHAT_OP, &owners);
 }
 
-struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_mlir_run *run,
-                                      uint64_t index)
+uint64_t irl_mlir_run_address(struct irl_mlir *mlir, const struct irl_mlir_run *run, uint64_t index)
 {
     uint64_t address = run->start + index * run->stride;
     if (run->known)
         address = run->known[index];
     else if (run->results_of)
         address = irl_mlir_result(mlir, run->results_of, run->start + index);
-    if (run->indirect)
-        address = irl_mlir_word(mlir, address);
+    return run->indirect ? irl_mlir_word(mlir, address) : address;
+}
+
+struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_mlir_run *run,
+                                      uint64_t index)
+{
+    uint64_t address = irl_mlir_run_address(mlir, run, index);
     if (!run->as_types || run->what != WHAT_VALUE)
         return irl_mlir_make(mlir, run->what, address);
     struct irl_mlir_value value;

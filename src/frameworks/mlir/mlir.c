@@ -31,6 +31,7 @@ const struct irl_framework irl_mlir_framework = {
 
     .pass_manager = &irl_mlir_pass_manager,
     .services = IRL_SERVICES(&irl_op_service, &irl_pattern_service, &irl_late_pattern_service,
-                             &irl_rewrite_service, &irl_turn_service),
+                             &irl_after_pattern_service, &irl_pattern_event_service,
+                             &irl_rewrite_service, &irl_origin_service, &irl_turn_service),
     .failures = &irl_mlir_failures,
 };

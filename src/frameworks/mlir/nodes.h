@@ -91,6 +91,11 @@ struct irl_mlir_run irl_mlir_uses(struct irl_mlir *mlir, enum irl_mlir_what what
                                   struct irl_mlir_span uses);
 /** The op that each use belongs to. */
 struct irl_mlir_run irl_mlir_users(struct irl_mlir *mlir, struct irl_mlir_list uses);
+/** The values of the ValueRange that has these two words. */
+struct irl_mlir_run irl_mlir_value_range(struct irl_mlir *mlir, uint64_t base, uint64_t count);
+/** Where an element is; for a handle, what it points to. */
+uint64_t irl_mlir_run_address(struct irl_mlir *mlir, const struct irl_mlir_run *run,
+                              uint64_t index);
 struct irl_value irl_mlir_run_element(struct irl_mlir *mlir, const struct irl_mlir_run *run,
                                       uint64_t index);
 void irl_mlir_set_run(struct irl_mlir *mlir, struct irl_node *node, struct irl_mlir_run run);

@@ -154,6 +154,11 @@ static struct irl_mlir_run tagged_run(struct irl_mlir *mlir, const struct tagged
     return range->run(mlir, span);
 }
 
+struct irl_mlir_run irl_mlir_value_range(struct irl_mlir *mlir, uint64_t base, uint64_t count)
+{
+    return tagged_run(mlir, &(struct tagged){.run = values_run}, base, count);
+}
+
 static const char *name_of(struct irl_node *node)
 {
     return irl_mlir_own_name(irl_type_strip(node->value.type));

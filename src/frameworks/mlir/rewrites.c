@@ -3,12 +3,6 @@
 
 enum { CREATOR_LIMIT = 16 };
 
-static void tell(struct irl_session *session, enum irl_history_event_kind kind, uint64_t op)
-{
-    struct irl_history_event event = {kind, irl_hook_viewer(session), .object = {&irl_mlir_ir, op}};
-    irl_history_tell(irl_session_history(session), &event);
-}
-
 static void describe(struct irl_session *session, uint64_t op, const char *event,
                      struct irl_pattern pattern)
 {
@@ -29,7 +23,7 @@ static bool is_creator(struct irl_frame *frame)
 static void on_create(struct irl_session *session, struct irl_hooked_call *call)
 {
     const char *name = irl_mlir_name_text(irl_hook_viewer(session), call->arguments[1]);
-    bool wanted = irl_history_wants(irl_session_history(session), IRL_OBJECT_WAS_CREATED);
+    bool wanted = false;
     IRL_EACH_BREAKPOINT(breakpoint, session, &irl_op_service)
         wanted |= irl_breakpoint_fits(breakpoint, &(irl_strings){&name, 1});
     if (!wanted)
@@ -53,7 +47,6 @@ static void on_create(struct irl_session *session, struct irl_hooked_call *call)
 static void on_created(struct irl_session *session, struct irl_hooked_call *call, uint64_t op)
 {
     (void)call;
-    tell(session, IRL_OBJECT_WAS_CREATED, op);
     const char *name = irl_mlir_op_name(irl_hook_viewer(session), op);
     irl_halt_at(session, (struct irl_ir_object){&irl_mlir_ir, op});
     if (!irl_service_hit(session, &irl_op_service, &(irl_strings){&name, 1}))
@@ -62,26 +55,18 @@ static void on_created(struct irl_session *session, struct irl_hooked_call *call
     irl_show_op(session, op, NULL);
 }
 
-static void report_unmade(struct irl_session *session, const struct irl_service *service,
-                          const char *pattern)
-{
-    (void)service;
-    irl_session_say(session, "irlens: no op called %s was created", pattern);
-}
-
 // Every other overload calls this one.
-static const struct irl_hook create_hook = {
-    IRL_PATTERNS("_ZN4mlir9Operation6createENS_8LocationE*14DictionaryAttrE*",
-                 "_ZN4mlir9Operation6createENS_8LocationE*13NamedAttrListENS_10BlockRangeEj"),
-    on_create, on_created};
+const char *const irl_op_creators[] = {
+    "_ZN4mlir9Operation6createENS_8LocationE*14DictionaryAttrE*",
+    "_ZN4mlir9Operation6createENS_8LocationE*13NamedAttrListENS_10BlockRangeEj", NULL};
 
-const struct irl_service irl_op_service = {
-    .label = "op:",
-    .prefix = "op:",
-    .events = IRL_OBJECT_WAS_CREATED,
-    .hooks = IRL_HOOKS(&create_hook),
-    .pending = "pending: no module that is loaded has the symbol of mlir::Operation::create",
-    .report_unreached = report_unmade};
+static const struct irl_hook create_hook = {irl_op_creators, on_create, on_created};
+
+const struct irl_service irl_op_service = {.label = "op:",
+                                           .prefix = "op:",
+                                           .hooks = IRL_HOOKS(&create_hook),
+                                           .pending = irl_op_pending,
+                                           .report_unreached = irl_report_unmade};
 
 // ---- Lines ----
 
@@ -170,7 +155,6 @@ static void retire(struct irl_session *session, uint64_t op, const char *event)
 
 static void on_replace(struct irl_session *session, struct irl_hooked_call *call)
 {
-    tell(session, IRL_OBJECT_IS_REPLACED, call->arguments[1]);
     retire(session, call->arguments[1], "replaced");
 }
 
@@ -183,7 +167,6 @@ static void on_erase_later(struct irl_session *session, struct irl_hooked_call *
 static void on_erase(struct irl_session *session, struct irl_hooked_call *call)
 {
     uint64_t op = call->arguments[0];
-    tell(session, IRL_OBJECT_IS_ERASED, op);
     retired_list *retired = retired_ops(session);
     struct retired_op *known = find_retired(session, op);
     if (known)
@@ -195,7 +178,6 @@ static void on_erase(struct irl_session *session, struct irl_hooked_call *call)
 static void on_change(struct irl_session *session, struct irl_hooked_call *call)
 {
     uint64_t op = call->arguments[1];
-    tell(session, IRL_OBJECT_WAS_CHANGED, op);
     if (!find_retired(session, op) && is_on_a_line(session, op))
         hit_lines(session, op, "changed in place", irl_running_pattern(session));
 }
@@ -216,6 +198,5 @@ static const struct irl_hook change_hook = {
 const struct irl_service irl_rewrite_service = {
     .label = "lines of .mlir files",
     .lines = &irl_mlir_lines,
-    .events = IRL_OBJECT_IS_REPLACED | IRL_OBJECT_IS_ERASED | IRL_OBJECT_WAS_CHANGED,
     .hooks = IRL_HOOKS(&replace_hook, &erase_later_hook, &erase_hook, &change_hook),
     .pending = "pending: no module that is loaded has the symbols of MLIR's rewriter"};

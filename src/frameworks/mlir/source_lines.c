@@ -89,6 +89,16 @@ static struct irl_line undo_split(struct irl_arena *arena, const struct irl_mlir
     return line;
 }
 
+irl_lines irl_op_places(struct irl_viewer *viewer, uint64_t op)
+{
+    irl_mlir_places places = irl_mlir_location_places(viewer, irl_mlir_op_location(viewer, op));
+    irl_lines lines = {0};
+    IRL_EACH(place, &places)
+        if (*place->file && place->line)
+            IRL_PUSH(viewer->arena, &lines, undo_split(viewer->arena, place));
+    return lines;
+}
+
 irl_lines irl_location_lines(struct irl_session *session, uint64_t location)
 {
     struct irl_viewer *viewer = irl_hook_viewer(session);

@@ -38,4 +38,10 @@ const struct irl_ir irl_mlir_ir = {
     .find_functions = irl_mlir_find_functions,
     .options = irl_mlir_pass_options,
     .settle = irl_mlir_settle_all,
+    .kind = irl_mlir_op_name,
+    .places = irl_op_places,
+    .parent = irl_mlir_op_parent,
+    .walk = irl_mlir_walk_ops,
+    .digest = irl_mlir_op_digest,
+    .module_kind = "builtin.module",
 };

@@ -116,6 +116,32 @@ static void add_pass_rows(struct irl_viewer *viewer, const struct irl_pass *pass
     IRL_PUSH(viewer->arena, into, {"info", NULL, irl_tvm_object(viewer, pass->object)});
 }
 
+static const char *kind_of(struct irl_viewer *viewer, uint64_t object)
+{
+    struct irl_tvm *tvm = irl_tvm_of(viewer);
+    struct irl_tvm_head head;
+    const struct irl_tvm_class *class = irl_tvm_is_live(viewer, object, &head)
+                                            ? irl_tvm_class(tvm, viewer->stop, head.index)
+                                            : NULL;
+    return class ? class->kind : NULL;
+}
+
+static irl_lines places_of(struct irl_viewer *viewer, uint64_t object)
+{
+    irl_lines places = {0};
+    const struct irl_node *span = field_of(viewer, object, "span");
+    if (!span || span->trouble)
+        return places;
+    const struct irl_node *source = field_of(viewer, span->identity, "source_name");
+    const struct irl_node *file = source ? field_of(viewer, source->identity, "name") : NULL;
+    const struct irl_node *line = field_of(viewer, span->identity, "line");
+    int32_t number;
+    if (file && irl_node_text(file) && line && irl_value_in_memory(&line->value) &&
+        irl_read(viewer->stop, line->value.place.address, &number, sizeof number) && number > 0)
+        IRL_PUSH(viewer->arena, &places, {irl_node_text(file), number});
+    return places;
+}
+
 const struct irl_ir irl_tvm_ir = {
     .suffix = "py",
     .unit = "nodes",
@@ -128,4 +154,6 @@ const struct irl_ir irl_tvm_ir = {
     .options = options_of,
     .file_suffix = "json",
     .add_pass_rows = add_pass_rows,
+    .kind = kind_of,
+    .places = places_of,
 };

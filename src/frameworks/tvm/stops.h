@@ -52,3 +52,7 @@ extern const struct irl_failure_reader irl_tvm_failures;
 // ---- pass_hooks.c ----
 
 extern const struct irl_pass_manager irl_tvm_pass_manager;
+
+// ---- constructors.c ----
+
+extern const struct irl_service irl_tvm_node_service;

@@ -61,5 +61,6 @@ const struct irl_framework irl_tvm_framework = {
     .dumper = &irl_tvm_dumper,
 
     .pass_manager = &irl_tvm_pass_manager,
+    .services = IRL_SERVICES(&irl_tvm_node_service),
     .failures = &irl_tvm_failures,
 };

@@ -1,0 +1,297 @@
+// A history in words.
+#include "irlens/terminal.h"
+#include "recorder.h"
+
+enum {
+    OBJECT_LIMIT = 40, // in one history; patterns that undo each other make chains of any length
+    CHANGE_LIMIT = 8,  // that are shown of one object
+    FRAME_COLUMN = 68,
+    NAME_WIDTH = 100,
+};
+
+struct irl_origin irl_origin(const struct irl_origins *origins, irl_origin_id id)
+{
+    const struct irl_record *record = irl_record_of(origins, id);
+    return (struct irl_origin){.ir = record->kind->ir,
+                               .kind = record->kind->name,
+                               .is_final = record->is_final,
+                               .is_gone = record->life == IRL_GONE,
+                               .relation = record->relation,
+                               .source = record->source,
+                               .original = record->original,
+                               .successor = record->life == IRL_LIVES ? 0 : record->successor};
+}
+
+// ---- Steps ----
+
+const char *irl_short_name(struct irl_arena *arena, const char *name)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    for (const char *at; (at = strstr(name, anonymous));)
+        name = irl_arena_format(arena, "%.*s%s", (int)(at - name), name, at + strlen(anonymous));
+    if (strlen(name) <= NAME_WIDTH)
+        return name;
+    IRL_AUTO_BUF text = {0};
+    irl_add_outer_name(&text, name, 1);
+    // The first argument of a pattern's template is usually the op that it takes.
+    const char *arguments = strchr(text.data, '<');
+    if (text.length > NAME_WIDTH && arguments && irl_ends_with(text.data, ">"))
+        return irl_arena_format(arena, "%.*s, " IRL_ELLIPSIS ">",
+                                (int)(irl_argument_end(arguments + 1) - text.data), text.data);
+    if (text.length > NAME_WIDTH) {
+        irl_buf_truncate(&text, 0);
+        irl_add_outer_name(&text, name, 0);
+    }
+    return irl_arena_strdup(arena, text.data);
+}
+
+static const char *verb_of(const struct irl_origin_step *step, bool in_place, bool was_seen)
+{
+    switch (step->deed) {
+    case IRL_DEED_MADE:
+        return "made";
+    case IRL_DEED_FOUND:
+        return in_place ? "not seen being made; first seen" : "first seen";
+    case IRL_DEED_CHANGED:
+        return was_seen ? "changed in place" : "changed in place somewhere";
+    case IRL_DEED_REWIRED:
+        return was_seen ? "given another operand" : "given other operands somewhere";
+    case IRL_DEED_REPLACED:
+        return "replaced";
+    case IRL_DEED_ERASED:
+        return in_place ? "erased" : "dropped";
+    default:
+        return "gone, and was not seen being erased";
+    }
+}
+
+// Without a pattern or an agent it is the function, unless the frame beside the text shows that.
+static void add_doer(struct irl_arena *arena, struct irl_buf *text,
+                     const struct irl_origin_step *step)
+{
+    if (step->agent)
+        irl_buf_printf(text, " by %s", step->agent);
+    if (step->pattern)
+        irl_buf_printf(text, " %s pattern %s", step->agent ? "during" : "by",
+                       irl_short_name(arena, step->pattern));
+    // A frame with no symbol reads "library+0x1234".
+
+    if (!step->agent && !step->pattern && !step->place && step->function &&
+        !strstr(step->function, "+0x"))
+        irl_buf_printf(text, " by %s", irl_short_name(arena, step->function));
+}
+
+static void add_pass(struct irl_buf *text, const struct irl_origin_step *step,
+                     const struct irl_act *act, bool with_number)
+{
+    static const char *const words[] = {[IRL_IN_PASS] = "in",
+                                        [IRL_BEFORE_PASS] = "before",
+                                        [IRL_BESIDE_PASS] = "on another thread during"};
+    if (step->pass && step->pass_number && with_number)
+        irl_buf_printf(text, " %s pass %zu, %s", words[act->timing], step->pass_number, step->pass);
+    else if (step->pass)
+        irl_buf_printf(text, " %s pass %s", words[act->timing], step->pass);
+    else if (act->timing == IRL_BESIDE_PASS)
+        irl_buf_puts(text, " on a thread that ran no pass of its own");
+    else if (!step->agent && step->deed != IRL_DEED_LOST)
+        irl_buf_puts(text, " outside any pass");
+}
+
+struct reader {
+    struct irl_origins *origins;
+    struct irl_arena *arena;
+    bool with_numbers;
+    size_t objects; // that have been told of
+};
+
+static void read_doer(struct irl_origins *origins, struct irl_doer *doer,
+                      struct irl_origin_step *step)
+{
+    step->agent = doer->agent;
+    step->pattern = doer->pattern;
+    step->stack = *irl_doer_frames(origins, doer);
+    IRL_EACH(frame, &step->stack) {
+        if (frame->is_script && !step->script)
+            step->script = frame;
+        if (!frame->is_script && !step->function)
+            step->function = frame->function;
+        if (!frame->is_script && frame->is_users && !step->place)
+            step->place = frame;
+    }
+}
+
+static struct irl_origin_step step_of(const struct reader *reader, const struct irl_record *record,
+                                      const struct irl_act *act)
+{
+    struct irl_origin_step step = {act->deed, .is_undone = act->is_undone};
+    if (act->doer)
+        read_doer(reader->origins, act->doer, &step);
+    if (act->run) {
+        const struct irl_pass_run *run = &reader->origins->records.runs.at[act->run - 1];
+        step.pass = run->name->shown;
+        step.pass_number = run->number;
+    }
+    IRL_AUTO_BUF text = {0};
+    irl_buf_puts(&text, verb_of(&step, record->kind->ir->in_place, act->doer));
+    if (act == &record->ended && act->deed == IRL_DEED_REPLACED && record->successor)
+        irl_buf_printf(&text, " with %s",
+                       irl_record_of(reader->origins, record->successor)->kind->name);
+    add_doer(reader->arena, &text, &step);
+    add_pass(&text, &step, act, reader->with_numbers);
+    if (act->is_undone)
+        irl_buf_puts(&text, ", and rolled back");
+    step.text = irl_arena_strdup(reader->arena, irl_buf_text(&text));
+    return step;
+}
+
+static irl_origin_steps steps_of(const struct reader *reader, irl_origin_id id)
+{
+    const struct irl_record *record = irl_record_of(reader->origins, id);
+    const struct irl_change *changes = reader->origins->records.changes.at;
+    IRL_VEC(const struct irl_act *) backwards = {0};
+    if (record->life != IRL_LIVES)
+        IRL_PUSH(reader->arena, &backwards, &record->ended);
+    for (uint32_t next = record->last_change; next; next = changes[next - 1].previous)
+        IRL_PUSH(reader->arena, &backwards, &changes[next - 1].act);
+    IRL_PUSH(reader->arena, &backwards, &record->made);
+    irl_origin_steps steps = {0};
+    for (size_t i = backwards.count; i-- > 0;)
+        IRL_PUSH(reader->arena, &steps, step_of(reader, record, backwards.at[i]));
+    return steps;
+}
+
+irl_origin_steps irl_origin_steps_of(struct irl_origins *origins, struct irl_arena *arena,
+                                     irl_origin_id id)
+{
+    return steps_of(&(struct reader){origins, arena, true}, id);
+}
+
+// ---- Lines ----
+
+static void add_step(const struct reader *reader, struct irl_origin_line line,
+                     const struct irl_origin_step *step, irl_origin_lines *into)
+{
+    line.text = step->text;
+    line.step = step;
+    line.frame = step->place;
+    IRL_PUSH(reader->arena, into, line);
+    if (!step->script || step->deed != IRL_DEED_MADE)
+        return;
+    line.text = "called from a script";
+    line.step = NULL;
+    line.frame = step->script;
+    IRL_PUSH(reader->arena, into, line);
+}
+
+// An operand changes whenever the op that gave it is replaced, which says little about this one.
+static void add_later_steps(const struct reader *reader, struct irl_origin_line line,
+                            const irl_origin_steps *steps, irl_origin_lines *into)
+{
+    const struct irl_record *record = irl_record_of(reader->origins, line.object);
+    size_t end = steps->count - (record->life != IRL_LIVES), changes = 0;
+    for (size_t i = 1; i < end; i++)
+        if (steps->at[i].deed != IRL_DEED_REWIRED && ++changes <= CHANGE_LIMIT)
+            add_step(reader, line, &steps->at[i], into);
+    if (changes > CHANGE_LIMIT) {
+        line.text =
+            irl_arena_format(reader->arena, "and changed %zu more times", changes - CHANGE_LIMIT);
+        IRL_PUSH(reader->arena, into, line);
+    }
+    if (end < steps->count && !line.depth && !record->is_final && !record->made.is_undone)
+        add_step(reader, line, &steps->at[end], into);
+}
+
+static void add_object(struct reader *reader, irl_origin_id id, unsigned depth,
+                       irl_origin_lines *into);
+
+// NOLINTNEXTLINE(misc-no-recursion): OBJECT_LIMIT bounds it
+static void add_relative(struct reader *reader, const char *relation, irl_origin_id id,
+                         unsigned depth, bool with_history, irl_origin_lines *into)
+{
+    const char *kind = irl_record_of(reader->origins, id)->kind->name;
+    IRL_PUSH(reader->arena, into, {depth, IRL_JOIN(reader->arena, relation, " ", kind), id});
+    if (with_history && reader->objects >= OBJECT_LIMIT)
+        IRL_PUSH(reader->arena, into, {depth + 1, "(what came before is left out)", id});
+    else if (with_history)
+        add_object(reader, id, depth + 1, into);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): OBJECT_LIMIT bounds it
+static void add_object(struct reader *reader, irl_origin_id id, unsigned depth,
+                       irl_origin_lines *into)
+{
+    const struct irl_record *record = irl_record_of(reader->origins, id);
+    struct irl_origin_line line = {depth, .object = id};
+    irl_origin_steps steps = steps_of(reader, id);
+    reader->objects++;
+    add_step(reader, line, &steps.at[0], into);
+    if (record->original)
+        add_relative(reader, "as a clone of", record->original, depth, true, into);
+    // A clone has come from its original, and a part from no one node.
+    bool descends = !record->original && record->relation != IRL_PART_IN_PLACE_OF;
+    if (record->source)
+        add_relative(reader, irl_relation_words(record->relation), record->source, depth, descends,
+                     into);
+    add_later_steps(reader, line, &steps, into);
+}
+
+const char *irl_relation_words(enum irl_relation relation)
+{
+    static const char *const words[] = {[IRL_IN_PLACE_OF] = "in place of",
+                                        [IRL_WHILE_REWRITING] = "while rewriting",
+                                        [IRL_PART_IN_PLACE_OF] = "inside what took the place of"};
+    return words[relation];
+}
+
+irl_origin_lines irl_origin_lines_of(struct irl_origins *origins, struct irl_arena *arena,
+                                     irl_origin_id id)
+{
+    irl_origin_lines lines = {0};
+    add_object(&(struct reader){origins, arena, true}, id, 0, &lines);
+    return lines;
+}
+
+const char *irl_origin_frame_text(struct irl_arena *arena, const struct irl_origin_frame *frame)
+{
+    const char *name = irl_short_name(arena, frame->function);
+    if (!frame->source.file)
+        return name;
+    return irl_arena_format(arena, "%s, %s:%d", name, irl_basename(frame->source.file),
+                            frame->source.line);
+}
+
+void irl_add_two_columns(struct irl_buf *into, unsigned depth, const char *left, const char *right)
+{
+    size_t start = into->length;
+    irl_buf_printf(into, "%*s", 2 * (int)depth, "");
+    irl_buf_add_printable(into, left, strlen(left));
+    if (right) {
+        size_t width = irl_utf8_count(into->data + start, into->length - start);
+        irl_buf_printf(into, "%*s", width + 2 < FRAME_COLUMN ? (int)(FRAME_COLUMN - width) : 2, "");
+        irl_buf_add_printable(into, right, strlen(right));
+    }
+    irl_buf_putc(into, '\n');
+}
+
+void irl_origin_lines_write(const irl_origin_lines *lines, struct irl_buf *into)
+{
+    IRL_AUTO_ARENA arena = {0};
+    IRL_EACH(line, lines)
+        irl_add_two_columns(into, line->depth, line->text,
+                            line->frame ? irl_origin_frame_text(&arena, line->frame) : NULL);
+}
+
+uint64_t irl_origin_likeness(struct irl_origins *origins, irl_origin_id id)
+{
+    IRL_AUTO_ARENA arena = {0};
+    irl_origin_lines lines = {0};
+    add_object(&(struct reader){origins, &arena}, id, 0, &lines);
+    uint64_t hash = irl_hash_text(irl_record_of(origins, id)->kind->name);
+    IRL_EACH(line, &lines) {
+        hash = irl_hash(hash + line->depth, line->text, strlen(line->text));
+        if (line->frame)
+            hash = irl_hash(hash + line->frame->source.line, line->frame->function,
+                            strlen(line->frame->function));
+    }
+    return hash;
+}

@@ -1,0 +1,26 @@
+"""Lowers a remainder with TVM's passes, and prints what TVM's own visitor finds after each."""
+
+import tvm
+from tvm import tirx
+
+
+def kinds(module: tvm.IRModule) -> list[str]:
+    found: list[str] = []
+    tirx.stmt_functor.post_order_visit(module["main"].body, lambda n: found.append(type(n).__name__))
+    return found
+
+
+@tvm.instrument.pass_instrument
+class Reporter:
+    def run_after_pass(self, module: tvm.IRModule, info: tvm.transform.PassInfo) -> None:
+        print(info.name, *sorted(set(kinds(module))), flush=True)
+
+
+data = tirx.decl_buffer((16,), "int32", "data")
+i = tirx.Var("i", "int32")
+index = tirx.floormod(i, 5)  # // STOP floormod
+loop = tirx.For(i, 0, 16, tirx.ForKind.SERIAL, tirx.BufferStore(data, index, [i]))
+function = tirx.PrimFunc([data], loop).with_attr({"target": tvm.target.Target("llvm")})
+with tvm.transform.PassContext(instruments=[Reporter()]):
+    module = tirx.transform.RemoveNoOp()(tvm.IRModule({"main": function}))
+    module = tirx.transform.LowerIntrin()(module)  # // STOP lower
