@@ -34,6 +34,7 @@ irlens_SOURCES = \
 	src/cli/trace_clock.c \
 	src/cli/trace_clock.h \
 	src/cli/trace_files.c \
+	src/cli/trace_html.c \
 	src/cli/trace_listing.c \
 	src/cli/trace_main.c \
 	src/cli/trace_patterns.c \
@@ -363,6 +364,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/mlir/numbering.c \
 	src/frameworks/mlir/numbers.c \
 	src/frameworks/mlir/objects.c \
+	src/frameworks/mlir/op_lines.c \
 	src/frameworks/mlir/op_names.c \
 	src/frameworks/mlir/op_states.c \
 	src/frameworks/mlir/ops.c \
@@ -656,9 +658,13 @@ RULES += src/frameworks/halide/views.json
 src/frameworks/halide/halide.$(OBJEXT): src/frameworks/halide/views.json.inc
 RULES += src/frameworks/tvm/views.json
 src/frameworks/tvm/tvm.$(OBJEXT): src/frameworks/tvm/views.json.inc
-BUILT_SOURCES = $(RULES:=.inc)
+# So do the parts of the page that `trace --html` writes.
+PAGE = $(addprefix src/cli/page/page.,css html js)
+src/cli/trace_html.$(OBJEXT): $(PAGE:=.inc)
+
+BUILT_SOURCES = $(RULES:=.inc) $(PAGE:=.inc)
 MOSTLYCLEANFILES = $(BUILT_SOURCES)
-%.json.inc: %.json
+$(BUILT_SOURCES): %.inc: %
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@
 
 # The tarball gets every tracked file, listed here or not.

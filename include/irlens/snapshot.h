@@ -67,6 +67,8 @@ struct irl_snapshot {
     unsigned references;
 };
 
+#define IRL_NO_NODE UINT32_MAX
+
 /** How one IR is read. */
 struct irl_snapshot_format {
     /** Sets the kind of @p node, and adds its edges in an order that only its structure decides. */
@@ -77,6 +79,12 @@ struct irl_snapshot_format {
     bool (*is_root)(struct irl_viewer *, const struct irl_node *node);
     const char *labels; // what they are, in words: "locations"
     struct irl_diff_syntax syntax;
+    /**
+     * The node that starts on a line of the root's text, or IRL_NO_NODE. May be NULL.
+     * @param previous The last that an earlier line gave, or IRL_NO_NODE.
+     */
+    uint32_t (*node_of_line)(const struct irl_snapshot *, uint32_t previous, const char *line,
+                             size_t length);
 };
 
 // ---- For a format's `read` ----

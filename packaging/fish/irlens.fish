@@ -33,6 +33,7 @@ complete -c irlens -n '__fish_seen_subcommand_from trace' -x -l function -d 'Tak
 complete -c irlens -n '__fish_seen_subcommand_from trace' -x -l text -a 'compiler memory' -d 'The text of diffs'
 complete -c irlens -n '__fish_seen_subcommand_from trace' -l json -d 'Print JSON Lines'
 complete -c irlens -n '__fish_seen_subcommand_from trace' -x -l out -a '(__fish_complete_directories)' -d 'Save the module after each pass'
+complete -c irlens -n '__fish_seen_subcommand_from trace' -r -F -l html -d 'Write one page to explore'
 complete -c irlens -n '__fish_seen_subcommand_from trace' -x -l until -d 'End when this expression holds'
 complete -c irlens -n '__fish_seen_subcommand_from trace' -r -l test -d 'Find the first pass that makes this command fail'
 complete -c irlens -n '__fish_seen_subcommand_from trace' -l patterns -d 'Print the patterns that each pass applied'

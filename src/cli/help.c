@@ -76,6 +76,7 @@ const char irl_trace_help[] =
     "      --out DIR     save the module after each pass, as files that the compiler loads\n"
     "      --patterns    also print the rewrite patterns that each pass applied\n"
     "      --check       name the patterns that break the rewriter's rules\n"
+    "      --html FILE   write the passes, their diffs and each op's history as one page\n"
     "      --until EXPR  end at the first pass after which EXPR holds\n"
     "      --test CMD    find the first pass whose saved module makes `CMD FILE` "
     "fail\n" RUNNING_OPTIONS COMMON_OPTIONS "\n"

@@ -14,6 +14,8 @@ enum irl_trace_verdict {
     IRL_TRACE_DID_NOT_FINISH,
 };
 
+extern const char *const irl_trace_verdicts[]; // in words
+
 /** A pass that is over. */
 struct irl_traced_pass {
     struct irl_pass *pass;
@@ -112,4 +114,4 @@ void irl_judge_functions(struct irl_traced_pass *traced, irl_watched_functions *
 // ---- The parts ----
 
 extern const struct irl_trace_part irl_trace_until, irl_trace_patterns, irl_trace_check,
-    irl_trace_files, irl_trace_listing, irl_trace_report;
+    irl_trace_files, irl_trace_html, irl_trace_listing, irl_trace_report;

@@ -5,11 +5,6 @@
 
 enum { NAME_WIDTH = 44, OPTIONS_WIDTH = 120 };
 
-static const char *const verdicts[] = {[IRL_TRACE_UNCHANGED] = "unchanged",
-                                       [IRL_TRACE_CHANGED] = "changed",
-                                       [IRL_TRACE_NOT_COMPARED] = "not compared",
-                                       [IRL_TRACE_DID_NOT_FINISH] = "did not finish"};
-
 struct listing {
     bool with_diffs;
     int write_error;
@@ -48,7 +43,7 @@ static void add_outcome(struct irl_buf *line, const struct irl_trace *trace,
         irl_buf_printf(line, "%7" PRIu64, traced->size);
     else
         irl_buf_printf(line, "%7s", "?");
-    irl_buf_printf(line, " %s  %s", traced->pass->ir->unit, verdicts[traced->verdict]);
+    irl_buf_printf(line, " %s  %s", traced->pass->ir->unit, irl_trace_verdicts[traced->verdict]);
     if (traced->verdict == IRL_TRACE_CHANGED) {
         irl_buf_printf(line, ": +%zu -%zu lines", traced->diff.added, traced->diff.removed);
         if (!traced->is_printed && irl_equal(trace->text, "compiler"))
@@ -66,7 +61,7 @@ static void print_line(const struct listing *listing, const struct irl_trace *tr
     IRL_AUTO_BUF line = {0};
     add_title(&line, traced);
     if (traced->verdict == IRL_TRACE_DID_NOT_FINISH)
-        irl_buf_puts(&line, verdicts[traced->verdict]);
+        irl_buf_puts(&line, irl_trace_verdicts[traced->verdict]);
     else
         add_outcome(&line, trace, traced);
     irl_terminal_printf(stdout, "%s\n", line.data);
@@ -100,7 +95,7 @@ static void print_object(const struct listing *listing, struct irl_traced_pass *
     irl_json_put_int(json, "number", (int64_t)traced->number);
     irl_json_put_string(json, "pass", traced->pass->name->shown);
     irl_json_put_string(json, "on", traced->on);
-    irl_json_put_string(json, "verdict", verdicts[traced->verdict]);
+    irl_json_put_string(json, "verdict", irl_trace_verdicts[traced->verdict]);
     irl_json_put_string(json, "options", traced->options);
     irl_json_put_int(json, "depth", traced->pass->depth);
     irl_json_put_int(json, "thread", traced->pass->thread);

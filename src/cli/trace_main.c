@@ -8,6 +8,7 @@ static const struct irl_trace_part *const parts[] = {
     &irl_trace_patterns,
     &irl_trace_check,
     &irl_trace_files,
+    &irl_trace_html,
     &irl_trace_listing,
     &irl_trace_report,
     // clang-format on

@@ -1,6 +1,11 @@
 // The verdict on a pass, or on what it has done to the functions that `--function` chooses.
 #include "trace.h"
 
+const char *const irl_trace_verdicts[] = {[IRL_TRACE_UNCHANGED] = "unchanged",
+                                          [IRL_TRACE_CHANGED] = "changed",
+                                          [IRL_TRACE_NOT_COMPARED] = "not compared",
+                                          [IRL_TRACE_DID_NOT_FINISH] = "did not finish"};
+
 // Adds what @p pass has done to what @p traced has so far. Any change outweighs a doubt.
 static void add_comparison(struct irl_traced_pass *traced, const struct irl_pass *pass,
                            struct irl_comparison changes)

@@ -249,4 +249,9 @@ static bool is_root(struct irl_viewer *viewer, const struct irl_node *node)
 }
 
 const struct irl_snapshot_format irl_mlir_snapshot_format = {
-    read_node, describe, is_root, "locations", {.local_sigils = "%^", .global_sigils = "#!"}};
+    read_node,
+    describe,
+    is_root,
+    "locations",
+    {.local_sigils = "%^", .global_sigils = "#!"},
+    irl_mlir_op_of_line};

@@ -23,6 +23,10 @@ enum irl_mlir_sort {
 
 /** Its root is an op. Nodes define values in their order: results; or a block, and its arguments.
  */
+/** See op_lines.c. */
+uint32_t irl_mlir_op_of_line(const struct irl_snapshot *snapshot, uint32_t previous,
+                             const char *line, size_t length);
+
 extern const struct irl_snapshot_format irl_mlir_snapshot_format;
 
 /** The text of a snapshot that has just been taken, and is not cut. Its values are numbered alone.
