@@ -129,6 +129,12 @@ static char *key_of(const struct irl_failure *failure)
     return length ? irl_format("%.*s", (int)length, text) : NULL;
 }
 
+static bool is_crash(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT;
+}
+
 static bool is_on_stack(const struct irl_logged_failure *failure, struct irl_stop *stop)
 {
     const struct irl_frame *frame, *inner = NULL;
@@ -185,6 +191,8 @@ static bool follows_from_earlier(struct irl_failure_log *log, const struct irl_f
         cause->is_outlived = false;
         return true;
     }
+    if (signal && !is_crash(signal)) // it may come at any moment
+        return false;
     // Its thread has gone on from what it threw, and from a signal.
     IRL_EACH(earlier, &log->failures)
         if (earlier->thread == stop->thread && !failure->is_uncaught)
@@ -249,15 +257,13 @@ void irl_failure_log_add(struct irl_failure_log *log)
 // A handler of crashes may exit in place of dying.
 static const struct irl_logged_failure *fatal_signal(const struct irl_failure_log *log)
 {
-    static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     const struct irl_logged_failure *fatal = NULL, *crash = NULL;
     IRL_EACH(failure, &log->failures) {
         if (failure->signal && log->run->exit_code == EXIT_OF_SIGNAL + failure->signal &&
             (!fatal || fatal->is_outlived))
             fatal = failure;
-        for (size_t i = 0; i < IRL_COUNT(crashes); i++)
-            if (failure->signal == crashes[i] && !failure->is_outlived && !crash)
-                crash = failure;
+        if (is_crash(failure->signal) && !failure->is_outlived && !crash)
+            crash = failure;
     }
     return fatal ? fatal : crash;
 }

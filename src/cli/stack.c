@@ -1,8 +1,6 @@
 // A stack, as lines for a terminal.
 #include "report.h"
 
-#include <unistd.h>
-
 enum { PLACE_COLUMN = 66, NAME_LIMIT = 100 };
 
 // Without its template arguments and parameters, if it is too long.
@@ -44,7 +42,7 @@ const char *irl_with_place(struct irl_arena *arena, const char *text, struct irl
 {
     if (!place.file || place.line <= 0)
         return text;
-    IRL_AUTO_FREE char *folder = getcwd(NULL, 0);
+    IRL_AUTO_FREE char *folder = realpath(".", NULL);
     const char *path = irl_clean_path(arena, place.file);
     if (folder && irl_starts_with(path, folder) && path[strlen(folder)] == '/')
         path += strlen(folder) + 1;

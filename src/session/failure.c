@@ -290,8 +290,9 @@ static struct suspect find_pattern(const struct search *search)
     IRL_EACH_FRAMEWORK(framework, search->session->catalog->frameworks) {
         const struct irl_failure_reader *reader = framework->failures;
         uint64_t op = 0;
-        if (reader && reader->pattern)
-            search->failure->pattern = reader->pattern(search->session, &op);
+        if (!reader || !reader->pattern)
+            continue;
+        search->failure->pattern = reader->pattern(search->session, &op);
         if (search->failure->pattern)
             return (struct suspect){op ? IRL_SUSPECT : IRL_NO_OBJECT,
                                     {"the frame that runs the pattern", {reader->ir, op}}};

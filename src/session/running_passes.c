@@ -108,6 +108,8 @@ static const struct irl_found_passes *search_thread(struct irl_session *session,
     for (size_t i = 0; i < FRAME_LIMIT && (frame = irl_stack_frame(stop, thread, i)); i++)
         if (frame->module && !frame->depth && !frame->is_tail_call)
             read_frame(session, frame, found);
+    if (irl_stack_frame(stop, thread, FRAME_LIMIT) || irl_stack_cut(stop, thread))
+        IRL_PUSH(&stop->arena, &found->all, {thread, UINT64_MAX}); // the rest may have more
     return found;
 }
 

@@ -262,33 +262,50 @@ static void expect_python_faults(const char *wheel, const char *package)
     static const char *const planted[][2] = {
         {"spoil", "error: 'arith.muli' op *"},
         {"check", "error: Assertion `victim is sound' failed *planted.cc:7"},
+        {"erase", "error: SIGSEGV: * at address 0x*"},
         {"crash", "error: SIGSEGV: * at address 0x*"},
         {"spawn", "error: SIGSEGV: * at address 0x*"}};
     const char *python = "/usr/bin/python3", *script = source_path("mlir_python_faults.py");
     setenv("PYTHONPATH", cached_path(wheel), 1);
     for (size_t i = 0; i < IRL_COUNT(planted); i++) {
         const char *fault = planted[i][0];
-        const char *const *lines =
-            ARGV(planted[i][1], "pass:  plant on builtin.module", "op:    %? = arith.muli(*");
+        const char *op =
+            irl_equal(fault, "erase") ? "op:    <erased> arith.muli*" : "op:    %? = arith.muli(*";
+        const char *const *lines = ARGV(planted[i][1], "pass:  plant on builtin.module", op);
         expect_report(SHOW("--", python, script, package, fault).out, lines);
         const char *core = core_of(i ? NULL : AT_DIAGNOSTIC, ARGV(python, script, package, fault));
         expect_report(SHOW("--core", core, python).out, lines);
     }
 }
 
+// Triton's bindings take no pass that is written in Python.
+static void expect_triton_fault(void)
+{
+    const char *python = "/usr/bin/python3", *script = source_path("triton_faults.py");
+    const char *const *lines = ARGV("error: failed to legalize operation 'math.cbrt'*kernel.ttir:2",
+                                    "pass:  convert-triton-to-tritongpu on builtin.module",
+                                    "op:    %? = math.cbrt(*", "tried: no*", "script: *");
+    setenv("PYTHONPATH", cached_path("triton"), 1);
+    expect_report(SHOW("--", python, script, temp_dir()).out, lines);
+    const char *core = core_of(AT_DIAGNOSTIC, ARGV(python, script, temp_dir()));
+    expect_report(SHOW("--core", core, python).out, lines);
+}
+
 // The large wheels are for `make check-compiler`.
 Test(compilers, planted_faults_are_explained)
 {
     const char *name = getenv("IRLENS_TEST_COMPILER");
-    if (!name || irl_equal(name, "torch-mlir"))
-        expect_python_faults("torch-mlir", "torch_mlir");
+    if (irl_equal(name, "triton"))
+        expect_triton_fault();
     else if (irl_equal(name, "iree"))
         expect_python_faults("iree", "iree.compiler");
+    else
+        expect_python_faults("torch-mlir", "torch_mlir");
 }
 
 // ---- TVM's wheel ----
 
-static const char *const unroll_report[] = {"error: InternalError: Check failed: *unroll_loop.cc:*",
+static const char *const unroll_report[] = {"error: InternalError: Check failed: *Cannot unroll*",
                                             "pass:  tir*.UnrollLoop on function varying",
                                             "node:  For: for column in unroll(n): *",
                                             "       (found in * of frame *)",
@@ -303,6 +320,7 @@ Test(tvm_releases, a_failed_check_is_explained)
     struct outcome shown = SHOW("--out", temp_dir(), "--", python, script, "handle", "wrap");
     expect_report(shown.out, unroll_report);
     cr_expect(!strstr(shown.out, "1000"), "%s", shown.out);
+    EXPECT_REPORT(shown, "error: *unroll_loop.cc:*");
     expect_match("its rerun", rerun(shown).err, "*Cannot unroll non-constant loop*");
 }
 

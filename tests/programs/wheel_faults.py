@@ -10,7 +10,7 @@ tir = getattr(tvm, "tirx", None) or tvm.tir
 UNROLLED = 3
 
 
-def function(extent):
+def function(extent: int | None) -> object:
     buffer = tir.decl_buffer((64,), "float32", "A")
     row, column, n = (tir.Var(name, "int32") for name in ("row", "column", "n"))
     store = tir.BufferStore(buffer, 1.0, [row * 8 + column])
@@ -18,7 +18,7 @@ def function(extent):
     return tir.PrimFunc([buffer, n], tir.For(row, 0, 8, 0, inner))
 
 
-def unroll():
+def unroll() -> None:
     module = tvm.IRModule({"fixed": function(2), "varying": function(None)})
     passes = tvm.transform.Sequential([tir.transform.RemoveNoOp(), tir.transform.UnrollLoop()])
     if "CORE" in os.environ:
@@ -26,14 +26,14 @@ def unroll():
     passes(module)  # the pass
 
 
-def handle():
+def handle() -> None:
     try:
         tir.IntImm("int8", 1000)
     except Exception as error:
         print("handled:", error)
 
 
-def schedule():
+def schedule() -> None:
     from tvm import te
 
     source, k = te.placeholder((8, 8), name="A"), te.reduce_axis((0, 8), "k")
@@ -43,19 +43,15 @@ def schedule():
     plan.vectorize(plan.get_loops(block)[1])
 
 
-def wrap():
+def wrap() -> None:
     try:
         unroll()
     except Exception as error:
         raise RuntimeError("no kernel") from error
 
 
-def divide():
+def divide() -> int:
     return 1 // 0
-
-
-def leave():
-    sys.exit(3)
 
 
 for step in sys.argv[1:]:

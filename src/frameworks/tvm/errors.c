@@ -111,17 +111,25 @@ void irl_tvm_read_exception(struct irl_stop *stop, const char *class_name, uint6
 
 static const struct irl_service error_service;
 
-// A hash of the error that was last stopped at.
-static uint64_t *last_error(struct irl_session *session)
+struct last_error {
+    uint64_t key;  // a hash of the one that was last stopped at
+    uint64_t file; // the address of the path that the latest backtrace was asked for with
+    int line;
+};
+
+static struct last_error *last_error(struct irl_session *session)
 {
-    static const struct irl_hook_state kind = {sizeof(uint64_t)};
+    static const struct irl_hook_state kind = {sizeof(struct last_error)};
     return irl_hook_state(session, &kind);
 }
 
 static void on_backtrace(struct irl_session *session, struct irl_hooked_call *call)
 {
-    if (call->arguments[0]) // a backtrace with no file is Python's, for an old error
-        *last_error(session) = 0;
+    if (!call->arguments[0]) // a backtrace with no file is Python's, for an old error
+        return;
+    *last_error(session) = (struct last_error){0};
+    if (irl_equal(call->symbol, "TVMFFITraceback")) // which may leave that place out of its text
+        *last_error(session) = (struct last_error){0, call->arguments[0], (int)call->arguments[1]};
 }
 
 // The package asks for hundreds of things that may not exist, and catches the errors. In a Python
@@ -160,11 +168,15 @@ static void on_throw(struct irl_session *session, struct irl_hooked_call *call)
     struct irl_viewer *viewer = irl_hook_viewer(session);
     struct irl_thrown thrown = irl_read_thrown(session, call->arguments[0], call->arguments[1]);
     const char *message = thrown.message ? thrown.message : "";
+    struct last_error *last = last_error(session);
     uint64_t key = irl_hash(thrown.identity, message, strlen(message));
-    if (!thrown.kind || key == *last_error(session) || is_yet_to_be_worded(&thrown) ||
+    if (!thrown.kind || key == last->key || is_yet_to_be_worded(&thrown) ||
         is_importing_tvm(viewer))
         return;
-    *last_error(session) = key;
+    if (last->file)
+        thrown.source = (struct irl_line){
+            irl_read_string(viewer->stop, last->file, IRL_ERROR_TEXT_LIMIT), last->line};
+    *last = (struct last_error){key};
     message = IRL_JOIN(viewer->arena, thrown.kind, ": ", message);
     irl_halt_at_failure(session, &(struct irl_failure){message, thrown.source, .is_thrown = true});
     irl_filter_hit(session, &error_service, thrown.kind, message);
