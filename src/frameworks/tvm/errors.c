@@ -3,6 +3,8 @@
 #include "irlens/script_frames.h"
 #include "stops.h"
 
+#include <limits.h>
+
 // Each of these follows a vtable pointer.
 enum { OBJECT_IN_FFI_ERROR = 8, FILE_IN_INTERNAL_ERROR = 16 };
 enum { WORD = 8, STRING_SIZE = 32, FFI_ERROR_INDEX = 67, IMPORTER_LIMIT = 128 };
@@ -112,8 +114,8 @@ void irl_tvm_read_exception(struct irl_stop *stop, const char *class_name, uint6
 static const struct irl_service error_service;
 
 struct last_error {
-    uint64_t key;  // a hash of the one that was last stopped at
-    uint64_t file; // the address of the path that the latest backtrace was asked for with
+    uint64_t key;        // a hash of the one that was last stopped at
+    char file[PATH_MAX]; // and the line, that the latest backtrace was asked for with; or ""
     int line;
 };
 
@@ -127,9 +129,13 @@ static void on_backtrace(struct irl_session *session, struct irl_hooked_call *ca
 {
     if (!call->arguments[0]) // a backtrace with no file is Python's, for an old error
         return;
-    *last_error(session) = (struct last_error){0};
-    if (irl_equal(call->symbol, "TVMFFITraceback")) // which may leave that place out of its text
-        *last_error(session) = (struct last_error){0, call->arguments[0], (int)call->arguments[1]};
+    struct last_error *last = last_error(session);
+    *last = (struct last_error){0};
+    if (!irl_equal(call->symbol, "TVMFFITraceback")) // which may leave that place out of its text
+        return;
+    const char *file = irl_read_string(irl_hook_stop(session), call->arguments[0], PATH_MAX);
+    snprintf(last->file, sizeof last->file, "%s", file ? file : "");
+    last->line = (int)call->arguments[1];
 }
 
 // The package asks for hundreds of things that may not exist, and catches the errors. In a Python
@@ -173,9 +179,8 @@ static void on_throw(struct irl_session *session, struct irl_hooked_call *call)
     if (!thrown.kind || key == last->key || is_yet_to_be_worded(&thrown) ||
         is_importing_tvm(viewer))
         return;
-    if (last->file)
-        thrown.source = (struct irl_line){
-            irl_read_string(viewer->stop, last->file, IRL_ERROR_TEXT_LIMIT), last->line};
+    if (*last->file)
+        thrown.source = (struct irl_line){irl_arena_strdup(viewer->arena, last->file), last->line};
     *last = (struct last_error){key};
     message = IRL_JOIN(viewer->arena, thrown.kind, ": ", message);
     irl_halt_at_failure(session, &(struct irl_failure){message, thrown.source, .is_thrown = true});
