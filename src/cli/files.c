@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,11 +48,16 @@ struct irl_error *irl_module_file(struct irl_session *session, struct irl_viewer
     return NULL;
 }
 
+bool irl_write_line(int file, const char *text)
+{
+    return irl_write_all(file, text, strlen(text)) && irl_write_all(file, "\n", 1);
+}
+
 struct irl_error *irl_write_text_file(const char *path, const char *text)
 {
-    FILE *file = fopen(path, "we");
-    bool written = file && fprintf(file, "%s\n", text) >= 0;
-    if ((file && fclose(file) != 0) || !written)
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+    bool written = file >= 0 && irl_write_line(file, text);
+    if ((file >= 0 && close(file) != 0) || !written)
         return irl_fail("cannot write %s: %m", path);
     return NULL;
 }

@@ -18,3 +18,5 @@ struct irl_error *irl_module_file(struct irl_session *session, struct irl_viewer
                                   const struct irl_pass *pass, struct irl_module_file *ret);
 /** Writes @p text and a newline. */
 struct irl_error *irl_write_text_file(const char *path, const char *text);
+/** Writes @p text as it is, and a line break. False, with errno, if it cannot. */
+bool irl_write_line(int file, const char *text);

@@ -83,9 +83,10 @@ static struct irl_error *keep_candidate(struct files *files, struct irl_arena *a
     if (hash && hash == files->last_text)
         return NULL;
     files->last_text = hash;
-    struct candidate candidate = {irl_arena_strdup(arena, name), !text, ftello(files->store),
+    struct candidate candidate = {irl_arena_strdup(arena, name), !text,
+                                  lseek(fileno(files->store), 0, SEEK_CUR),
                                   text ? strlen(text) + 1 : 0};
-    if (text && (fprintf(files->store, "%s\n", text) < 0 || fflush(files->store) != 0))
+    if (text && !irl_write_line(fileno(files->store), text))
         return irl_fail("cannot write a temporary file: %m");
     IRL_PUSH(arena, &files->candidates, candidate);
     return NULL;

@@ -32,8 +32,8 @@ static pid_t descendant_named(pid_t root, const char *name)
 EngineTest(ends, trace_of_a_killed_compiler_exits_as_it_did)
 {
     struct process trace =
-        process_start(ARGV(irlens_path(), "trace", "--engine", engine, "--", mlir_opt(), PIPELINE,
-                           many_functions(2000), "-o=/dev/null"));
+        process_start(ARGV(irlens_path(), "trace", "--text=memory", "--engine", engine, "--",
+                           mlir_opt(), PIPELINE, many_functions(2000), "-o=/dev/null"));
     fcntl(trace.output, F_SETPIPE_SZ, SMALLEST_PIPE);
     for (int waiting = 0, tries = 0; waiting < SMALLEST_PIPE - LONGEST_LINE; usleep(1000)) {
         cr_assert_lt(tries++, HANG_MS, "the trace has only %d bytes", waiting);
