@@ -35,8 +35,9 @@ static void measure_debugpy(const char *python)
     double begin = now_ms();
     struct dap *dap = dap_spawn(ARGV("env", FORMAT("PYTHONPATH=%s", cached_path("dap-schema")),
                                      python, "-m", "debugpy.adapter"));
-    dap_initialize(dap, "{}");
+    dap_ask(dap, "initialize", "{'adapterID': 'debugpy', 'pathFormat': 'path'}");
     dap_launch(dap, NULL, script, "{'python': %s}", json_quote(python));
+    dap_event(dap, "initialized"); // only once the script has been started
     run_to_end(dap, "debugpy", begin);
 }
 

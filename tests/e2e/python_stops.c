@@ -93,7 +93,7 @@ Test(python_stops, come_once_for_a_statement_that_spans_lines)
         IRL_EACH(each, &logged)
             hits += irl_equal(*each, FORMAT("%d", (int)*line));
         const char *text = source.at[*line - 1];
-        expect_int(text, hits, 24 * strtol(strchr(text, '#') + 1, NULL, 10));
+        expect_int(text, hits, 24 * strtol(strrchr(text, '#') + 1, NULL, 10));
     }
 }
 

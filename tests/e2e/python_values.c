@@ -113,6 +113,7 @@ Test(python_values, that_need_code_or_do_not_exist_are_errors)
         {"plain.third", "error: 'Plain' object has no attribute 'third'"},
         {"plain.computed", "error: `computed` is a property, and irlens runs no Python code"},
         {"contrary == 1", "error: that needs Contrary.__eq__(), and irlens runs no Python code"},
+        {"Evasive.instance.x", "error: `x` is left to __getattribute__..."},
         {"counting()", "error: calling counting would run Python code..."},
         {"numbers.pop()", "error: calling pop would run Python code..."},
         {"numbers[4]", "error: list index out of range"},
@@ -146,7 +147,10 @@ Test(python_values, of_numpy_have_shape_and_dtype)
     static const struct expected_row results[] = {
         {"matrix", "array(shape=(2, 3), dtype=float32, [[0.0, 0.1, 0.2], [0.3, 0.4, 0.5]])"},
         {"turned[0, 1]", "0.5"},
-        {"swapped[0] + lone.size", "-1"},
+        {"int(swapped[0]) + lone.size", "-1"},
+        {"swapped[0] + 1", "error: numpy's numbers wrap..."},
+        {"half == 0.1", "error: numpy's numbers wrap..."},
+        {"flags[0] is True, half < 0.2, turned[0, 1] == 0.5", "(False, True, True)"},
         {"matrix.shape == (2, 3) and matrix.dtype == 'float32' and count < 0", "True"},
     };
     const char *numpy = getenv("IRLENS_TEST_NUMPY");

@@ -24,6 +24,14 @@ def fails(number: int) -> int:
     return number
 
 
+def ends_in_finally(number: int) -> int | None:
+    try:
+        if fails(number):
+            return 1
+    finally:
+        abs(number)
+
+
 def plain(turn: int) -> None:
     a = turn
     b = a
@@ -37,6 +45,15 @@ def plain(turn: int) -> None:
             pass
         finally:
             b = a
+    while True:
+        c -= 1
+        if c < turn:
+            break
+    try:
+        ends_in_finally(turn % 3)
+    except ValueError:
+        c = 0
+    while c < turn + 2: c += 1  # noqa: E701
     if turn % 2:
         a = b  # // STOP last
 
@@ -48,6 +65,7 @@ def counted(turn: int) -> object:
     )
     with contextlib.nullcontext():  # 1 time
         squares = [each * each for each in range(4)]  # 1 time
+    for each in range(2): total += each  # noqa: E701  # 3 times
     chosen = (total  # 1 time
               if turn % 2 else 0)  # 1 time
 

@@ -16,7 +16,7 @@ import types
 from collections.abc import Iterator
 
 LIMIT = 7
-hidden = "the global"
+hidden = key = "the global"
 Point = collections.namedtuple("Point", "x y")
 
 
@@ -44,6 +44,14 @@ class Slots:
 class Contrary(int):
     def __eq__(self, other: object) -> bool:
         return False
+
+
+class Evasive:
+    def __getattribute__(self, name: str) -> int:
+        return 99
+
+
+Evasive.instance = Evasive()
 
 
 class Text(str):
@@ -96,7 +104,7 @@ len(mapping); len(text); isinstance(plain, Plain); isinstance(level, (str, int))
 min(numbers); max(1, 9, 4); sum(numbers); any([0, 0]); all(numbers); int(-2.9); float(3); str(1.5)
 repr(text); hasattr(plain, 'first'); hasattr(slots, 'unset'); hasattr(plain, 'no'); id(plain)
 text.startswith('h'); text.endswith(('x', 'lo')); list(mapping); tuple(numbers); b'\\0' + data
-r'\\n'; argument, LIMIT; math.nan == math.nan; counting.__name__; texts.note
+r'\\n'; argument, LIMIT; math.nan == math.nan; counting.__name__; texts.note; tuple(text); key
 """
 
 
@@ -137,6 +145,7 @@ def examine(argument: int, *rest: object, **options: object) -> None:
         classes = [Plain, int, Plain.Inner, Colour, collections.OrderedDict]
         generator, modules = counting(), [sys, random]
         many, wide_dict = random_values(), {i: str(i) for i in range(300)}
+        copied = [key for key in numbers]
         scope = dict(locals())
         for name, value in scope.items():
             print("local", name, repr(value), sep="\t")

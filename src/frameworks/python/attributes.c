@@ -192,9 +192,12 @@ static struct irl_error *missing(const struct irl_py *py, const struct irl_py_va
 struct irl_error *irl_py_get_attribute(const struct irl_py *py, const struct irl_py_value *value,
                                        const char *name, struct irl_py_value *ret)
 {
+    uint64_t type = irl_py_value_type(py, value);
+    if (type && irl_py_is_heap_type(py, type) &&
+        irl_py_is(py, irl_py_class_attribute(py, type, "__getattribute__"), PY_FUNCTION))
+        return needs_code(name, "left to __getattribute__");
     if (get_special(py, value, name, ret))
         return NULL;
-    uint64_t type = irl_py_value_type(py, value);
     uint64_t inherited = type ? irl_py_class_attribute(py, type, name) : 0;
     if (get_held(py, value, name, inherited, ret))
         return NULL;

@@ -157,6 +157,27 @@ static void add_variable(const struct irl_py *py, uint64_t slot, uint64_t name, 
         IRL_PUSH(&py->stop->arena, into, variable);
 }
 
+// In a function, the variable of an inlined comprehension is marked only by how it is used.
+static bool is_of_comprehension(const struct irl_py *py, const struct irl_py_code *code,
+                                size_t index)
+{
+    const uint8_t saves_it[PY_CODE_UNIT] = {py->layout->opcodes.load_fast_and_clear, index};
+    for (uint64_t unit = 0; saves_it[0] && index <= UINT8_MAX && unit < code->units; unit++) {
+        uint8_t instruction[PY_CODE_UNIT];
+        if (!irl_read(py->stop, code->start + unit * PY_CODE_UNIT, instruction, sizeof instruction))
+            break;
+        if (memcmp(instruction, saves_it, sizeof saves_it) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool irl_py_hides_name(const struct irl_py *py, const struct irl_py_call *call,
+                       const irl_py_variables *variables, size_t index)
+{
+    return !variables->at[index].is_hidden && !is_of_comprehension(py, &call->code, index);
+}
+
 irl_py_variables irl_py_variables_of(const struct irl_py *py, const struct irl_py_call *call)
 {
     enum { OLD_FREE_NAMES = 80, OLD_CELL_NAMES = 88 };

@@ -36,8 +36,14 @@ struct table_reader {
     const struct irl_py_code *code;
     const uint8_t *at, *end;
     int64_t line;
+    uint64_t signature; // of the last entry
     irl_py_pieces pieces;
 };
+
+static uint8_t argument_at(const struct table_reader *reader, uint32_t unit)
+{
+    return irl_py_byte(reader->py, reader->code->start + (uint64_t)unit * PY_CODE_UNIT + 1);
+}
 
 static void add_entry(struct table_reader *reader, uint32_t units, bool has_line,
                       uint64_t signature)
@@ -46,8 +52,13 @@ static void add_entry(struct table_reader *reader, uint32_t units, bool has_line
     struct irl_py_piece *last = pieces->count ? &pieces->at[pieces->count - 1] : NULL;
     uint32_t first = last ? last->end : 0;
     int line = has_line && reader->line > 0 && reader->line <= INT32_MAX ? (int)reader->line : 0;
+    // Two copies of a `finally` may follow each other.
+    bool is_copy = last && signature == last->signature && signature != reader->signature &&
+                   reader->py->layout->minor > 10 &&
+                   argument_at(reader, first) == argument_at(reader, last->first);
+    reader->signature = signature;
     // What sets the frame up has the line of `def`, which may have a statement too.
-    if (last && last->line == line && first != reader->code->first_traceable)
+    if (last && last->line == line && first != reader->code->first_traceable && !is_copy)
         last->end += units;
     else if (units)
         IRL_PUSH(&reader->py->stop->arena, pieces, {first, first + units, line, signature});
@@ -56,13 +67,11 @@ static void add_entry(struct table_reader *reader, uint32_t units, bool has_line
 // 3.10 has pairs: a count of bytes, and a change of line.
 static void read_pairs(struct table_reader *reader)
 {
-    for (uint64_t offset = 0; reader->at + 1 < reader->end; reader->at += 2) {
+    for (; reader->at + 1 < reader->end; reader->at += 2) {
         int change = reader->at[1] - (reader->at[1] > INT8_MAX) * (UINT8_MAX + 1); // it has a sign
         if (change != INT8_MIN)
             reader->line += change;
-        add_entry(reader, reader->at[0] / PY_CODE_UNIT, change != INT8_MIN,
-                  irl_py_byte(reader->py, reader->code->start + offset));
-        offset += reader->at[0];
+        add_entry(reader, reader->at[0] / PY_CODE_UNIT, change != INT8_MIN, 0);
     }
 }
 

@@ -20,7 +20,7 @@ bool irl_py_read_code(const struct irl_py *py, uint64_t address, struct irl_py_c
 struct irl_py_piece {
     uint32_t first, end; // in units
     int line;            // 0 for bytecode that the compiler added
-    uint64_t signature;  // of its first instruction: equal in copies of one statement
+    uint64_t signature;  // from 3.11, the span of the source that its first instruction has
 };
 
 typedef IRL_VEC(struct irl_py_piece) irl_py_pieces;
@@ -67,6 +67,10 @@ typedef IRL_VEC(struct irl_py_variable) irl_py_variables;
 
 /** The arguments, the locals and the variables of closures. A module and a class have a dict. */
 irl_py_variables irl_py_variables_of(const struct irl_py *py, const struct irl_py_call *call);
+
+/** Whether one that is unbound keeps its name from meaning a global. */
+bool irl_py_hides_name(const struct irl_py *py, const struct irl_py_call *call,
+                       const irl_py_variables *variables, size_t index);
 
 /** The code of every function and running frame, and all that is nested in those. It reads the
  * head of each container in the program. */

@@ -35,7 +35,8 @@ static struct irl_error *look_up(struct evaluator *evaluator, const char *name,
         if (irl_equal(variables.at[i].name, name))
             object = variables.at[i].object;
     IRL_EACH(variable, &variables)
-        if (!object && !variable->is_hidden && irl_equal(variable->name, name))
+        if (!object && irl_equal(variable->name, name) &&
+            irl_py_hides_name(py, evaluator->call, &variables, variable - variables.at))
             return irl_fail("the local variable `%s` has no value yet", name);
     if (!object && !evaluator->call->code.is_function)
         object = in_dict_of_frame(evaluator, py->layout->frame_locals, name);

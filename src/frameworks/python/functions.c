@@ -8,6 +8,13 @@ static bool is_index(const struct irl_py_value *value)
     return value->kind == PY_KIND_INT || value->kind == PY_KIND_BOOL;
 }
 
+static struct irl_py_value character_of(const struct irl_py_value *string, const uint32_t *at)
+{
+    if (string->kind == PY_KIND_BYTES)
+        return irl_py_int(*at);
+    return (struct irl_py_value){PY_KIND_STR, .count = 1, .chars = at};
+}
+
 static struct irl_error *index_sequence(const struct irl_py *py,
                                         const struct irl_py_value *sequence,
                                         const struct irl_py_value *key, struct irl_py_value *ret)
@@ -28,9 +35,7 @@ static struct irl_error *index_sequence(const struct irl_py *py,
     struct irl_py_chars chars = irl_py_chars_of(py, sequence, IRL_MIN(index + 1, TEXT_LIMIT));
     if (chars.count <= index)
         return irl_fail("only the first %d characters can be indexed", TEXT_LIMIT);
-    *ret = sequence->kind == PY_KIND_BYTES
-               ? irl_py_int(chars.at[index])
-               : (struct irl_py_value){PY_KIND_STR, .count = 1, .chars = chars.at + index};
+    *ret = character_of(sequence, chars.at + index);
     return NULL;
 }
 
@@ -53,6 +58,8 @@ struct irl_error *irl_py_subscript(const struct irl_py *py, const struct irl_py_
     }
     int64_t position;
     IRL_TRY(irl_py_find(py, container, key, &position));
+    if (position < 0)
+        IRL_TRY(irl_py_check_not_overridden(py, container, "__missing__"));
     if (position < 0)
         return irl_fail("the dict has no key %s", irl_py_repr(py, key, IRL_SUMMARY_LIMIT, NULL));
     *ret = irl_py_item(py, &(struct irl_py_cursor){*container}, position, NULL);
@@ -111,6 +118,12 @@ static struct irl_error *iterate(const struct irl_py *py, const struct irl_py_va
                                  bool values, irl_py_values *into)
 {
     IRL_TRY(irl_py_check_not_overridden(py, container, "__iter__"));
+    if (irl_py_is_string(container) && container->count <= ITEM_LIMIT) {
+        struct irl_py_chars chars = irl_py_chars_of(py, container, ITEM_LIMIT);
+        for (size_t i = 0; i < chars.count; i++)
+            IRL_PUSH(&py->stop->arena, into, character_of(container, chars.at + i));
+        return NULL;
+    }
     if (!irl_py_is_container(container) || container->count > ITEM_LIMIT)
         return irl_fail("irlens cannot iterate over this %s",
                         irl_py_value_type_name(py, container));
@@ -209,6 +222,9 @@ static struct irl_error *reduce(const struct irl_py *py, const char *name,
         return irl_fail("%s() of nothing", name);
     IRL_EACH(item, items) {
         struct irl_py_value so_far = *ret;
+        if (irl_equal(name, "sum") && item->kind == PY_KIND_FLOAT && py->layout->minor >= 12)
+            return irl_fail(
+                "this Python corrects the rounding in a sum of floats, and irlens does not");
         if (irl_equal(name, "sum")) {
             IRL_TRY(irl_py_binary(py, "+", &so_far, item, ret));
         } else if (name[0] == 'm') {
@@ -229,6 +245,8 @@ static struct irl_error *convert_number(const char *name, const struct irl_py_va
                                         struct irl_py_value *ret)
 {
     bool is_real = number->kind == PY_KIND_FLOAT;
+    if (number->numpy_size && (is_real || irl_equal(name, "abs")))
+        return irl_fail("irlens cannot take %s() of this number of numpy's", name);
     if (irl_equal(name, "float"))
         *ret = irl_py_float(is_real ? number->real : (double)number->integer);
     else if (irl_equal(name, "abs") && is_real)
@@ -256,6 +274,8 @@ static struct irl_error *call_with_one(const struct irl_py *py, const char *name
         return collect(py, value, false, name[0] == 'l' ? PY_KIND_LIST : PY_KIND_TUPLE, ret);
     if (irl_among(name, "int float abs") && irl_py_is_number(&plain))
         return convert_number(name, &plain, ret);
+    if (irl_among(name, "int float abs"))
+        return irl_fail("irlens takes %s() only of a number", name);
     if (irl_among(name, "min max sum any all")) {
         IRL_TRY(iterate(py, value, false, &items));
         return reduce(py, name, &items, ret);

@@ -36,17 +36,20 @@ static const struct irl_py_layout candidates[] = {
      .ascii_text = 40, .unicode_text = 56, .tuple_items = 24,
      .type_qualified_name = 872, .type_shared_keys = 880, .generator_qualified_name = 32,
      .exception_traceback = 40,
-     .opcodes = {.nop = 9, .get_iter = 68, .get_aiter = 50, .extended_arg = 144}},
+     .opcodes = {.nop = 9, .get_iter = 68, .get_aiter = 50, .extended_arg = 144,
+                 .load_fast_and_clear = 143}},
     {.minor = 13, .frame_globals = 24, .frame_builtins = 32, .frame_locals = 40,
      .code_flags = 48, .code_constants = 24, .code_first_traceable = 184, .unicode_text = 56,
      .type_qualified_name = 872, .type_shared_keys = 880, .generator_qualified_name = 32,
      .exception_traceback = 40,
-     .opcodes = {.nop = 30, .get_iter = 19, .get_aiter = 16, .extended_arg = 71}},
+     .opcodes = {.nop = 30, .get_iter = 19, .get_aiter = 16, .extended_arg = 71,
+                 .load_fast_and_clear = 86}},
     {.minor = 14, .frame_globals = 24, .frame_builtins = 32, .frame_locals = 40,
      .code_flags = 48, .code_constants = 24, .code_first_traceable = 192, .unicode_text = 56,
      .type_qualified_name = 872, .type_shared_keys = 880, .generator_qualified_name = 32,
      .exception_traceback = 40,
-     .opcodes = {.nop = 27, .get_iter = 16, .get_aiter = 14, .extended_arg = 69}},
+     .opcodes = {.nop = 27, .get_iter = 16, .get_aiter = 14, .extended_arg = 69,
+                 .load_fast_and_clear = 85}},
 };
 // clang-format on
 

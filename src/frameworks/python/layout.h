@@ -44,6 +44,7 @@ struct irl_py_layout {
     unsigned type_qualified_name, type_shared_keys, generator_qualified_name, exception_traceback;
     struct {
         uint8_t nop, get_iter, get_aiter, extended_arg;
+        uint8_t load_fast_and_clear; // with which an inlined comprehension saves a variable
     } opcodes;
 };
 

@@ -82,7 +82,9 @@ static const char *locate(struct irl_session *session, const char *path, int *li
     const struct irl_py_file *file = irl_py_file_named(running, path);
     if (running->failure)
         return running->failure;
-    if (!file || !file->codes.count)
+    if (!file) // the next stop will tell
+        return "pending: irlens is looking for the code of this file";
+    if (!file->codes.count)
         return "pending: no code of this file is loaded";
     int found = irl_py_line_to_stop_on(file, *line);
     if (!found && file->has_module)

@@ -75,6 +75,8 @@ static bool read_number(const struct irl_py *py, const struct irl_py_dtype *dtyp
         *ret = irl_py_int((int64_t)(bits << spare) >> spare);
     else
         *ret = irl_py_float(0);
+    if (ret->kind != PY_KIND_FLOAT || dtype->size < sizeof(double))
+        ret->numpy_size = dtype->size;
     return ret->kind != PY_KIND_FLOAT || read_real(py, dtype, bits, &ret->real);
 }
 
@@ -108,6 +110,8 @@ bool irl_py_load_numpy(const struct irl_py *py, struct irl_py_value *value)
     uint64_t object = value->object, type = irl_py_type_of(py, object);
     if (!irl_py_base_named(py, type, "numpy.ndarray"))
         return irl_py_base_named(py, type, "numpy.generic") && load_number(py, type, value);
+    if (irl_py_is(py, irl_py_class_attribute(py, type, "__getitem__"), PY_FUNCTION))
+        return false; // such as a masked array, whose items are not what memory holds
     uint64_t rank = irl_py_int32(py, object + ARRAY_RANK);
     uint64_t dtype = irl_py_word(py, object + ARRAY_DTYPE);
     if (rank > RANK_LIMIT || !irl_py_base_named(py, irl_py_type_of(py, dtype), "numpy.dtype"))

@@ -166,11 +166,20 @@ static double apply_to_reals(const char *token, double left, double right)
     return token[0] == '*' ? left * right : left / right;
 }
 
+static struct irl_error *needs_numpy(void)
+{
+    return irl_fail(
+        "numpy's numbers wrap and round by their dtype, which irlens does not work out; "
+        "int() gives one of Python's");
+}
+
 static struct irl_error *apply_to_numbers(const struct irl_py *py, const char *token,
                                           const struct irl_py_value *left,
                                           const struct irl_py_value *right,
                                           struct irl_py_value *ret)
 {
+    if (left->numpy_size || right->numpy_size)
+        return needs_numpy();
     bool is_power = irl_equal(token, "**"), is_bitwise = strchr("&|^<>", token[0]);
     if ((strchr("/%", token[0]) && real_of(right) == 0) ||
         (is_power && real_of(left) == 0 && real_of(right) < 0))
@@ -239,6 +248,8 @@ struct irl_error *irl_py_unary(const struct irl_py *py, const char *token,
     if (irl_equal(token, "not")) {
         IRL_TRY(irl_py_truth(py, &value, &truth));
         *ret = irl_py_bool(!truth);
+    } else if (value.numpy_size) {
+        return needs_numpy();
     } else if (value.kind == PY_KIND_FLOAT && !irl_equal(token, "~")) {
         *ret = irl_py_float(irl_equal(token, "-") ? -value.real : value.real);
     } else if (value.kind == PY_KIND_INT || value.kind == PY_KIND_BOOL) {
@@ -276,6 +287,19 @@ static enum order order_of_numbers(const struct irl_py_value *left,
     irl_quad a = left->kind == PY_KIND_FLOAT ? left->real : (irl_quad)left->integer;
     irl_quad b = right->kind == PY_KIND_FLOAT ? right->real : (irl_quad)right->integer;
     return isnan((double)a) || isnan((double)b) ? DIFFERENT : IRL_COMPARE(a, b);
+}
+
+// Versions of numpy differ on which of a narrow float and another number they convert.
+static bool depends_on_rounding(const struct irl_py_value *narrow, const struct irl_py_value *other)
+{
+    if (narrow->kind != PY_KIND_FLOAT || !narrow->numpy_size ||
+        (other->kind == PY_KIND_FLOAT && other->numpy_size == narrow->numpy_size))
+        return false;
+    double precision = narrow->numpy_size == sizeof(float) ? 0x1p-22 : 0x1p-6;
+    double distance = fabs(narrow->real - real_of(other));
+    bool is_exact =
+        narrow->real == (float)narrow->real && narrow->real * 8 == floor(narrow->real * 8);
+    return distance <= precision * fabs(narrow->real) && (distance != 0 || !is_exact);
 }
 
 static struct irl_error *order_of_strings(const struct irl_py *py, const struct irl_py_value *left,
@@ -347,7 +371,7 @@ static struct irl_error *order_of(struct comparison *comparison, const struct ir
     }
     if (irl_py_is_number(&a) && irl_py_is_number(&b)) {
         *ret = order_of_numbers(&a, &b);
-        return NULL;
+        return depends_on_rounding(&a, &b) || depends_on_rounding(&b, &a) ? needs_numpy() : NULL;
     }
     if (a.kind == b.kind && irl_py_is_string(&a))
         return order_of_strings(py, &a, &b, ret);
@@ -426,7 +450,8 @@ static bool is_same(const struct irl_py *py, const struct irl_py_value *left,
         return identity && identity == irl_identity(py->viewer, right->foreign);
     }
     struct irl_py_value a = irl_py_plain(py, left), b = irl_py_plain(py, right);
-    if (a.kind != b.kind || irl_py_value_type(py, &a) != irl_py_value_type(py, &b))
+    if (a.kind != b.kind || a.numpy_size || b.numpy_size ||
+        irl_py_value_type(py, &a) != irl_py_value_type(py, &b))
         return false;
     return a.kind == PY_KIND_NONE ||
            ((a.kind == PY_KIND_BOOL || a.kind == PY_KIND_INT) && a.integer == b.integer);

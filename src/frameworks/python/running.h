@@ -9,7 +9,8 @@
 struct irl_py_line_start {
     uint32_t unit;
     int line;
-    bool is_echo; // the code around this one has the statement: a class, or a comprehension
+    uint64_t signature; // equal in copies of a statement; 0 where only a loop comes back
+    bool is_echo;       // the code around this one has the statement: a class, or a comprehension
 };
 
 typedef IRL_VEC(struct irl_py_line_start) irl_py_line_starts;

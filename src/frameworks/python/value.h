@@ -24,8 +24,9 @@ enum irl_py_kind {
 
 struct irl_py_value {
     enum irl_py_kind kind;
-    uint64_t object; // 0 if it is not in the program
-    uint64_t count;  // of a container or a string
+    uint64_t object;    // 0 if it is not in the program
+    uint64_t count;     // of a container or a string
+    uint8_t numpy_size; // of a number that follows numpy's rules and not Python's; or 0
     union {
         __int128 integer; // of a bool too
         double real;
