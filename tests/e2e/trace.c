@@ -227,7 +227,7 @@ Test(trace, a_module_that_is_left_out_decides_nothing)
                  1, "cannot tell which pass is to blame: 0000-input.mlir was left out");
 }
 
-Test(trace, a_saved_module_is_whole_whatever_the_print_options)
+EngineTest(trace, a_saved_module_is_whole_whatever_the_print_options)
 {
     const char *dir = temp_dir();
     const char *input =
@@ -237,9 +237,10 @@ Test(trace, a_saved_module_is_whole_whatever_the_print_options)
                    "%1 = arith.constant dense_resource<bytes> : tensor<2xi8>\n"
                    "return %0, %1 : tensor<3xi8>, tensor<2xi8>\n}\n"
                    "{-# dialect_resources: {builtin: {bytes: \"0x010000000809\"}} #-}\n");
-    TRACE("--out", dir, "--", mlir_opt(), input, "--cse", "--mlir-elide-elementsattrs-if-larger=1",
-          "--mlir-elide-resource-strings-if-larger=1", "--mlir-print-skip-regions",
-          "--mlir-print-local-scope", "--mlir-print-debuginfo", "--mlir-pretty-debuginfo");
+    RUN(irlens_path(), "trace", "--engine", engine, "--out", dir, "--", mlir_opt(), input, "--cse",
+        "--mlir-elide-elementsattrs-if-larger=1", "--mlir-elide-resource-strings-if-larger=1",
+        "--mlir-print-skip-regions", "--mlir-print-local-scope", "--mlir-print-debuginfo",
+        "--mlir-pretty-debuginfo");
     const char *whole = RUN(mlir_opt(), input).out;
     expect_match("the input", whole, "*5, 6, 7*0x010000000809*");
     expect_lines("loaded again", RUN(mlir_opt(), FORMAT("%s/0001-cse.mlir", dir)).out, whole);

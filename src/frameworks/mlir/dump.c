@@ -3,7 +3,14 @@
 #include "stops.h"
 
 // In the scratch block. Each OpPrintingFlags has several times the room that it needs.
-enum { HANDLE_AT = 0, FLAGS_AT = 16, LOCAL_FLAGS_AT = 256, WHOLE_FLAGS_AT = 512 };
+enum {
+    FLAGS_SIZE = 128,
+    HANDLE_AT = 0,
+    FLAGS_AT = 16,
+    LOCAL_FLAGS_AT = FLAGS_AT + FLAGS_SIZE,
+    WHOLE_FLAGS_AT = LOCAL_FLAGS_AT + FLAGS_SIZE,
+};
+_Static_assert(WHOLE_FLAGS_AT + FLAGS_SIZE <= IRL_STREAM_IN_SCRATCH, "the stream comes after");
 
 #define TO_STREAM "5printERN4llvm11raw_ostreamE"
 #define WITH_FLAGS "RKNS_15OpPrintingFlagsE"
@@ -68,7 +75,7 @@ static struct irl_error *prepare_flags(struct irl_caller *caller)
 
 // OpPrintingFlags begins with optional limits past which data is elided, and ends with bit fields.
 // The linker drops the setters that a program does not call, so the members are written directly.
-enum { FLAGS_SIZE = 128, OPTIONAL_SIZE = 16, DEBUG_INFO_BIT = 1 << 0, GENERIC_FORM_BIT = 1 << 2 };
+enum { OPTIONAL_SIZE = 16, DEBUG_INFO_BIT = 1 << 0, GENERIC_FORM_BIT = 1 << 2 };
 
 // Their number varies with the release, so a setter has to show where the bit fields are.
 static struct irl_error *find_bit_fields(struct irl_caller *caller, uint64_t flags, size_t *ret)
