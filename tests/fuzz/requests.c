@@ -28,7 +28,8 @@ static bool would_start_a_program(const char *command, const cJSON *arguments)
         return false;
     IRL_AUTO_ARENA arena = {0};
     struct irl_launch launch = {0};
-    irl_error_destroy(irl_parse_launch(&arena, arguments, command[0] == 'a', &launch));
+    struct irl_server_keys keys = {0};
+    irl_error_destroy(irl_parse_launch(&arena, arguments, command[0] == 'a', &launch, &keys));
     return true;
 }
 
