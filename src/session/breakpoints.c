@@ -22,6 +22,7 @@ void irl_breakpoints_reset(struct irl_session *session)
         breakpoint->site_count = breakpoint->modules_searched = breakpoint->hits = 0;
         breakpoint->status.verified = breakpoint->reached = false;
         breakpoint->has_code = breakpoint->line_offered = false;
+        breakpoint->line_services.count = 0;
         breakpoint->library = NULL;
         breakpoint->call = (struct irl_watched_call){0};
         irl_own_sites_forget(breakpoint);
@@ -99,7 +100,8 @@ static void inherit(struct irl_breakpoint *new, struct irl_breakpoint *old)
 {
     const struct irl_breakpoint_spec *a = &new->spec, *b = &old->spec;
     if (new->status.id || new->refusal ||
-        !(old->site_count || old->call.has_ended || (old->service && old->status.verified)) ||
+        !(old->site_count || old->line_services.count || old->call.has_ended ||
+          (old->service && old->status.verified)) ||
         !same_text(a->name, b->name) || a->line != b->line || a->column != b->column ||
         a->address != b->address || a->size != b->size || a->access != b->access)
         return;
@@ -121,7 +123,7 @@ static void inherit(struct irl_breakpoint *new, struct irl_breakpoint *old)
         IRL_PUSH(NULL, &new->own_sites, *site);
     new->own_modules = old->own_modules;
     old->own_modules = (struct irl_table){0};
-    old->site_count = old->own_sites.count = 0;
+    old->site_count = old->own_sites.count = old->line_services.count = 0;
     old->service = NULL;
 }
 
@@ -140,7 +142,7 @@ void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoin
             continue;
         for (size_t k = session->breakpoints.count - count; k < session->breakpoints.count; k++)
             inherit(session->breakpoints.at[k], old);
-        if (old->site_count)
+        if (old->site_count || old->line_services.count)
             irl_error_destroy(irl_session_hold(session));
         irl_breakpoint_unplant(session, old);
         irl_breakpoint_destroy(old);

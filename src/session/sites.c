@@ -1,5 +1,6 @@
 // The sites that the engine plants for the user's breakpoints.
 #include "hooks.h"
+#include "irlens/copies.h"
 
 static const char library_closed[] = "pending: the library that had this address is closed";
 
@@ -153,6 +154,19 @@ static struct irl_error *add_filter(struct irl_session *session, struct irl_brea
     return add_site(session, breakpoint, (struct irl_site_spec){IRL_SITE_SYMBOL, filter->symbol});
 }
 
+// An engine would search the debug info of every library for a script's line. But a program of the
+// user's may have been generated from a script, and have its lines.
+static bool is_only_for_a_script(struct irl_session *session, struct irl_breakpoint *breakpoint)
+{
+    struct irl_module *executable = session->target->executable;
+    irl_service_list services = irl_line_services(session, breakpoint);
+    IRL_EACH(service, &services)
+        if ((*service)->lines->locate)
+            return irl_is_interpreter(session->catalog->frameworks, executable) ||
+                   !irl_module_embeds_debug(executable);
+    return false;
+}
+
 static struct irl_error *add_sites(struct irl_session *session, struct irl_breakpoint *breakpoint)
 {
     const struct irl_breakpoint_spec *spec = &breakpoint->spec;
@@ -160,7 +174,7 @@ static struct irl_error *add_sites(struct irl_session *session, struct irl_break
         return irl_fail("a core file cannot run");
     if (session->launch.no_debug)
         return irl_fail("the program runs without debugging");
-    if (breakpoint->service)
+    if (breakpoint->service || is_only_for_a_script(session, breakpoint))
         return NULL;
     switch (breakpoint->kind) {
     case IRL_BREAK_SOURCE:

@@ -2,6 +2,7 @@
 // code as that begins to run, keeps the filters up to date, and decides what a trap means.
 #include "running.h"
 
+#include <glob.h>
 #include <unistd.h>
 
 enum { SOURCE_LIMIT = 64 << 20, PROGRESS_LIMIT = 1 << 20 };
@@ -52,10 +53,18 @@ static bool owns(const char *path)
     return is_script;
 }
 
+// If Cython has compiled the file, Python imports the extension beside it, whose lines are native.
 static bool takes(struct irl_session *session, const char *path)
 {
     (void)session;
-    return owns(path);
+    if (!irl_ends_with(path, ".py"))
+        return owns(path);
+    IRL_AUTO_FREE char *pattern =
+        irl_format("%.*s.cpython-*.so", (int)(strlen(path) - strlen(".py")), path);
+    glob_t found;
+    bool is_compiled = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
+    globfree(&found);
+    return !is_compiled;
 }
 
 static const char *check(const char *path, int line)
