@@ -17,6 +17,7 @@ struct irl_logged_failure {
     uint64_t cfa, caller_pc;     // name its top frame
     const struct irl_pass *pass; // until that ends
     bool is_thrown;
+    bool is_silent; // it is a pass that has failed with no error
 
     // What has followed.
     int signal;        // that it is, or has led to
@@ -37,22 +38,6 @@ static void drop(struct irl_failure_log *log, size_t index)
 
 // ---- What follows a failure ----
 
-static void on_pass(struct irl_observer *observer, const struct irl_history_event *event)
-{
-    struct irl_failure_log *log = IRL_CONTAINER(observer, struct irl_failure_log, observer);
-    const struct irl_pass *pass = event->pass;
-    IRL_EACH(failure, &log->failures) {
-        // Other threads finish their passes before an error is printed.
-        if (event->kind == IRL_PASS_BEGINS)
-            failure->is_outlived |= pass->thread == failure->thread || failure->printed_at;
-        if (event->kind == IRL_PASS_BEGINS || pass != failure->pass)
-            continue;
-        failure->pass = NULL;
-        failure->pass_has_failed = pass->failed;
-        failure->is_outlived |= event->kind == IRL_PASS_ENDS && !pass->failed;
-    }
-}
-
 static void end_line(struct irl_failure_log *log)
 {
     const char *line = irl_buf_text(&log->line);
@@ -71,23 +56,6 @@ static void overhear(void *arg, const char *bytes, size_t length)
             end_line(log);
         else
             irl_buf_putc(&log->line, bytes[i]);
-}
-
-struct irl_error *irl_failure_log_start(struct irl_failure_log *log, struct irl_run *run)
-{
-    log->run = run;
-    log->observer = (struct irl_observer){.notify = on_pass};
-    run->overhear = overhear;
-    run->overhear_arg = log;
-    IRL_VEC(struct irl_breakpoint_spec) specs = {0};
-    const struct irl_exception_filter *filter;
-    for (size_t i = 0; (filter = irl_session_filter(run->session, i)); i++)
-        if (filter->service)
-            IRL_PUSH(&run->arena, &specs, {filter->name});
-    irl_session_set_breakpoints(
-        run->session, IRL_BREAK_EXCEPTION, "failures", specs.at, specs.count,
-        irl_arena_alloc(&run->arena, specs.count * sizeof(struct irl_breakpoint_status)));
-    return log->reproducer.folder ? irl_reproducer_start(&log->reproducer, run) : NULL;
 }
 
 // ---- A failure ----
@@ -220,16 +188,11 @@ static void make_room(struct irl_failure_log *log)
         drop(log, victim);
 }
 
-void irl_failure_log_add(struct irl_failure_log *log)
+static void keep(struct irl_failure_log *log, const struct irl_failure *failure)
 {
     struct irl_session *session = log->run->session;
     const struct irl_halt *halt = irl_session_halt(session);
-    const struct irl_failure *failure = irl_session_failure(session);
-    if (!failure)
-        return;
     struct irl_stop *stop = irl_hook_stop(session);
-    if (follows_from_earlier(log, failure, stop))
-        return;
     make_room(log);
     const char *headline = failure->message ? failure->message : failure->signal;
     struct irl_logged_failure logged = {
@@ -248,8 +211,62 @@ void irl_failure_log_add(struct irl_failure_log *log)
         logged.reproduction = irl_reproduction_of(&log->reproducer, failure->pass);
     IRL_PUSH(NULL, &log->failures, logged);
     log->error_count += !halt->signal;
-    log->observer.kinds = IRL_PASS_EVENTS;
-    irl_session_observe(session, &log->observer);
+}
+
+void irl_failure_log_add(struct irl_failure_log *log)
+{
+    struct irl_session *session = log->run->session;
+    const struct irl_failure *failure = irl_session_failure(session);
+    if (failure && !follows_from_earlier(log, failure, irl_hook_stop(session)))
+        keep(log, failure);
+}
+
+// ---- Passes ----
+
+// A pass also fails for an error of its own, and for a pass that it runs.
+static void notice_silent_failure(struct irl_failure_log *log, const struct irl_pass *pass)
+{
+    IRL_EACH(failure, &log->failures)
+        if (failure->pass == pass || (failure->pass_has_failed && !failure->is_outlived))
+            return;
+    keep(log, &(struct irl_failure){"the pass has failed, and has given no reason", .pass = pass});
+    log->failures.at[log->failures.count - 1].is_silent = true;
+}
+
+static void on_pass(struct irl_observer *observer, const struct irl_history_event *event)
+{
+    struct irl_failure_log *log = IRL_CONTAINER(observer, struct irl_failure_log, observer);
+    const struct irl_pass *pass = event->pass;
+    if (event->kind == IRL_PASS_ENDS && pass->failed)
+        notice_silent_failure(log, pass);
+    IRL_EACH(failure, &log->failures) {
+        // Other threads finish their passes before an error is printed.
+        if (event->kind == IRL_PASS_BEGINS)
+            failure->is_outlived |= pass->thread == failure->thread || failure->printed_at;
+        if (event->kind == IRL_PASS_BEGINS || pass != failure->pass)
+            continue;
+        failure->pass = NULL;
+        failure->pass_has_failed = pass->failed;
+        failure->is_outlived |= event->kind == IRL_PASS_ENDS && !pass->failed;
+    }
+}
+
+struct irl_error *irl_failure_log_start(struct irl_failure_log *log, struct irl_run *run)
+{
+    log->run = run;
+    log->observer = (struct irl_observer){IRL_PASS_EVENTS, on_pass};
+    irl_session_observe(run->session, &log->observer); // before the one that drops a pass's input
+    run->overhear = overhear;
+    run->overhear_arg = log;
+    IRL_VEC(struct irl_breakpoint_spec) specs = {0};
+    const struct irl_exception_filter *filter;
+    for (size_t i = 0; (filter = irl_session_filter(run->session, i)); i++)
+        if (filter->service)
+            IRL_PUSH(&run->arena, &specs, {filter->name});
+    irl_session_set_breakpoints(
+        run->session, IRL_BREAK_EXCEPTION, "failures", specs.at, specs.count,
+        irl_arena_alloc(&run->arena, specs.count * sizeof(struct irl_breakpoint_status)));
+    return log->reproducer.folder ? irl_reproducer_start(&log->reproducer, run) : NULL;
 }
 
 // ---- The end ----
@@ -311,7 +328,7 @@ static void print_doubts(const struct irl_failure_log *log, const struct irl_log
 {
     enum evidence evidence = evidence_for(error);
     const char *gap = "\n";
-    if (evidence == FAILED_LAST_PASS)
+    if (evidence == FAILED_LAST_PASS && !error->is_silent)
         irl_terminal_lines(stream, "\nThis error made its pass fail, but the program did not print "
                                    "it, and may have ended for another reason.\n");
     if (evidence == PRINTED_IN_SOUND_PASS)

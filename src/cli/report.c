@@ -1,7 +1,10 @@
 // The words for one failure: what it is, where in the compiler's work, and where in the user's
 // code.
 #include "report.h"
+#include "irlens/hooks.h"
 #include "irlens/node.h"
+
+#include <signal.h>
 
 enum { LABEL_WIDTH = 6, INDENT = LABEL_WIDTH + 1 };
 enum { LINES_AROUND = 6, LINE_LIMIT = 200 };
@@ -307,6 +310,22 @@ static void put_ir_locals(const struct report *report, const struct irl_stack_en
     }
 }
 
+// Of the frames that are not the user's: where it crashed, the first outside the runtime, and those
+// that have names.
+static bool tells_where(const struct report *report, const struct irl_stack_entry *entry,
+                        bool is_first)
+{
+    const struct irl_frame *frame = entry->frame;
+    int signal = irl_session_halt(report->session)->signal;
+    bool is_named = irl_modules_symbol_at(frame->stop->modules, frame->pc, NULL);
+    if (!signal)
+        return is_named && entry->role == IRL_ROLE_UNSEEN;
+    const struct irl_frame *top = irl_stack_frame(frame->stop, frame->thread, 0);
+    if (signal == SIGABRT && frame->module == top->module) // the C library
+        return false;
+    return is_first || (is_named && !entry->source.file);
+}
+
 // Above the user's frames, those of the compiler tell where it was, if the error does not.
 static void put_frames(const struct report *report, const irl_stack_entries *stack)
 {
@@ -315,10 +334,7 @@ static void put_frames(const struct report *report, const irl_stack_entries *sta
     size_t users = 0, libraries = 0;
     IRL_EACH(entry, stack) {
         bool is_users = entry->role == IRL_ROLE_USERS;
-        bool is_telling =
-            (entry == stack->at && !failure->message) ||
-            (entry->role == IRL_ROLE_UNSEEN &&
-             irl_modules_symbol_at(entry->frame->stop->modules, entry->frame->pc, NULL));
+        bool is_telling = tells_where(report, entry, !libraries);
         if (!is_users && (users || !needs_library || !is_telling || entry->call ||
                           libraries == LIBRARY_FRAME_LIMIT))
             continue;
@@ -348,9 +364,7 @@ static void put_script_line(const struct report *report, const irl_stack_entries
 
 void irl_print_report(struct irl_session *session, const struct irl_failure *failure)
 {
-    struct irl_viewer *viewer;
-    if (!irl_succeeded(irl_session_viewer(session, &viewer)))
-        return;
+    struct irl_viewer *viewer = irl_hook_viewer(session);
     struct report report = {session, viewer, viewer->arena, failure};
     irl_stack_entries stack = irl_stack_entries_of(session, viewer, FRAME_LIMIT);
     if (!stack.count)

@@ -1,6 +1,7 @@
 // `show --out DIR`: the IR from before the pass that failed, and a command that runs that pass
 // alone.
 #include "files.h"
+#include "irlens/hooks.h"
 #include "report.h"
 
 struct irl_pass_input {
@@ -61,10 +62,15 @@ static void add_for_shell(struct irl_buf *into, const char *word)
     irl_buf_putc(into, '\'');
 }
 
-static char *lines_for(const struct irl_rerun *rerun)
+static char *lines_for(const struct irl_rerun *rerun, const char *part)
 {
     IRL_AUTO_BUF lines = {0};
     irl_buf_printf(&lines, "saved: %s, the IR from before the pass\n", rerun->input);
+    if (part)
+        irl_buf_printf(&lines,
+                       "       (as it began on %s; the rest of the module may be further on "
+                       "in the pipeline, or less far)\n",
+                       part);
     IRL_AUTO_BUF command = {0};
     IRL_EACH(word, &rerun->command) {
         irl_buf_puts(&command, command.length ? " " : "");
@@ -76,6 +82,15 @@ static char *lines_for(const struct irl_rerun *rerun)
         irl_buf_printf(&lines, command.length ? "       (%s)\n" : "rerun: not known: %s\n",
                        rerun->caveat);
     return irl_strdup(lines.data);
+}
+
+// The label of what @p pass runs on, unless that is the whole module.
+static const char *part_of_module(struct irl_viewer *viewer, const struct irl_pass *pass)
+{
+    const struct irl_ir *ir = pass->ir;
+    if (!ir->parent || !ir->label || !ir->parent(viewer, pass->subject))
+        return NULL;
+    return ir->label(viewer, pass->subject);
 }
 
 struct irl_reproduction irl_reproduction_of(struct irl_reproducer *reproducer,
@@ -102,9 +117,10 @@ struct irl_reproduction irl_reproduction_of(struct irl_reproducer *reproducer,
         reader->rerun(session, pass, &rerun);
     else
         rerun.caveat = "irlens knows no tool that runs one such pass";
-    return (struct irl_reproduction){irl_strdup(rerun.input), irl_strdup(input->text),
-                                     irl_strdup(rerun.script_path), irl_strdup(rerun.script),
-                                     lines_for(&rerun)};
+    return (struct irl_reproduction){
+        irl_strdup(rerun.input), irl_strdup(input->text), irl_strdup(rerun.script_path),
+        irl_strdup(rerun.script),
+        lines_for(&rerun, part_of_module(irl_hook_viewer(session), pass))};
 }
 
 struct irl_error *irl_reproduction_save(const struct irl_reproduction *reproduction, FILE *stream)

@@ -3,6 +3,7 @@
 #include "irlens/hooks.h"
 #include "report.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 enum { DEPTH_LIMIT = 100, STACK_LIMIT = 10000 };
@@ -210,7 +211,9 @@ static struct irl_error *print_stop(struct show *show, struct irl_session *sessi
         irl_print_report(session, failure);
         irl_terminal_printf(stdout, "\n");
     }
-    IRL_TRY(print_selection(show, viewer, true));
+    // The innermost frame of an abort is the C library's.
+    bool is_abort = failure && irl_session_halt(session)->signal == SIGABRT;
+    IRL_TRY(print_selection(show, viewer, !is_abort));
     irl_session_report(session);
     if (irl_session_watch_files(session))
         return irl_fail("a file changed while it was being read, so the output may be wrong");

@@ -216,18 +216,43 @@ static bool is_worth_scanning(struct irl_frame *frame)
     return !frame->has_debug || irl_frame_declarations(frame)->optimized;
 }
 
+static bool is_recursive(const struct search *search, struct irl_frame *frame)
+{
+    struct irl_frame *outer;
+    for (size_t i = frame->index + 1; (outer = frame_in_pass(search, i)); i++)
+        if (irl_equal(irl_frame_name(outer), irl_frame_name(frame)))
+            return true;
+    return false;
+}
+
+// Most of a large frame is left over from earlier calls. Its slots count only where the thread has
+// crashed, or in a visitor near the error.
+static bool slots_count(const struct search *search, struct irl_frame *frame, size_t frames_inside)
+{
+    enum { NEAR_CRASH = 2, NEAR_ERROR = 6 };
+    if (frames_inside < NEAR_CRASH && !search->failure->is_thrown)
+        return true;
+    return frames_inside < NEAR_ERROR && is_recursive(search, frame);
+}
+
+// What called a script does not know what the script is working on.
 static struct suspect scan_frames(const struct search *search, bool slots)
 {
+    struct irl_viewer *viewer = &search->session->viewer;
+    struct irl_script_reader scripts = {viewer, viewer->arena};
     struct suspect first = {0};
+    bool is_past_script = false;
     struct irl_frame *frame;
     for (size_t i = 0, scanned = 0;
          scanned < SCANNED_FRAME_LIMIT && (frame = frame_in_pass(search, i)); i++) {
+        is_past_script |= irl_script_frames_in(&scripts, frame).count != 0;
         if (!is_worth_scanning(frame) || (slots && irl_is_runtime(frame->module)))
             continue;
-        scanned++;
         struct suspect each = scan_frame(search, frame, slots);
-        if (first.suspicion < IRL_SUSPECT)
+        if (first.suspicion < IRL_SUSPECT && !is_past_script &&
+            (!slots || slots_count(search, frame, scanned)))
             first = each;
+        scanned++;
     }
     return first;
 }
@@ -247,15 +272,6 @@ static bool contains(struct irl_viewer *viewer, struct irl_ir_object outer,
         if (irl_open(viewer, &each)->identity == inner.address)
             return true;
     }
-    return false;
-}
-
-static bool is_recursive(const struct search *search, struct irl_frame *frame)
-{
-    struct irl_frame *outer;
-    for (size_t i = frame->index + 1; (outer = frame_in_pass(search, i)); i++)
-        if (irl_equal(irl_frame_name(outer), irl_frame_name(frame)))
-            return true;
     return false;
 }
 
@@ -304,11 +320,11 @@ static void find_object(const struct search *search)
 {
     struct irl_failure *failure = search->failure;
     struct suspect of_pattern = find_pattern(search);
-    if (failure->object.address)
+    if (failure->object.ir) // with no address, the error is about one that cannot be found
         return;
     // Outside a pass, what a crashed thread holds may have nothing to do with the crash.
     struct suspect in_register = {0}, in_slot = {0};
-    if (failure->pass || failure->pass_unknown || failure->is_thrown) {
+    if (!failure->is_uncaught && (failure->pass || failure->pass_unknown || failure->is_thrown)) {
         in_register = scan_frames(search, false);
         in_slot = scan_frames(search, true);
     }
@@ -384,7 +400,7 @@ const struct irl_failure *irl_session_failure(struct irl_session *session)
     halt->failure_is_final = is_final;
     if (!read_message(session, failure))
         return NULL;
-    if (!failure->object.address)
+    if (!failure->object.ir)
         failure->object = halt->object;
     struct irl_pass_at_frame running = irl_pass_at_frame(session, frame_at(session, 0), 0);
     failure->pass = running.pass;

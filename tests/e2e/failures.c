@@ -164,6 +164,22 @@ Test(failures, an_error_of_the_parser_is_in_no_pass)
                   "pass:  none is running on this thread");
 }
 
+Test(failures, a_stock_tool_fails_in_its_own_ways)
+{
+    const char *input = source_path("passes.mlir");
+    EXPECT_REPORT(SHOW("--", mlir_opt(), input, "--mlir-disable-threading",
+                       "--pass-pipeline=builtin.module(func.func(cse,test-pass-failure))"),
+                  "error: the pass has failed, and has given no reason",
+                  "pass:  test-pass-failure on func.func @fold");
+    input = write_file(FORMAT("%s/late.mlir", temp_dir()),
+                       "module attributes {transform.with_named_sequence} {\n"
+                       "transform.named_sequence @__transform_main(%top: !transform.any_op) {\n"
+                       "  transform.loop.unroll %top {factor = 4} : !transform.any_op\n"
+                       "  transform.yield\n}}\n");
+    EXPECT_REPORT(SHOW("--", mlir_opt(), input, "--transform-interpreter"), "error: *late.mlir:3",
+                  "op:    transform.loop.unroll*");
+}
+
 Test(failures, trace_ends_with_the_report)
 {
     struct outcome traced = RUN(irlens_path(), "trace", "--", FAULT(faulty(), "spawn"));

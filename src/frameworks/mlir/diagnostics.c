@@ -68,6 +68,38 @@ static bool find_in_frames(struct irl_viewer *viewer, const struct irl_frame *ra
     return false;
 }
 
+struct located {
+    struct irl_viewer *viewer;
+    const struct irl_mlir_error *error;
+    uint64_t op;
+    size_t count;
+};
+
+static void note_if_located(void *arg, uint64_t op, const char *kind, struct irl_object_state state)
+{
+    (void)kind;
+    (void)state;
+    struct located *located = arg;
+    if (irl_mlir_op_location(located->viewer, op) == located->error->location &&
+        fits(located->viewer, op, located->error)) {
+        located->op = op;
+        located->count++;
+    }
+}
+
+// A diagnostic may be made long before it is reported, when no frame has its op any more.
+static void find_in_pass(struct irl_viewer *viewer, const struct irl_frame *raising,
+                         const struct irl_mlir_error *error, struct irl_failure *into)
+{
+    const struct irl_pass *pass = irl_ir_context(viewer, raising, 0).pass;
+    struct located located = {viewer, error};
+    if (!pass || pass->ir != &irl_mlir_ir ||
+        !irl_mlir_ir.walk(viewer, pass->subject, note_if_located, &located) || located.count != 1)
+        return;
+    into->object = (struct irl_ir_object){&irl_mlir_ir, located.op};
+    into->found_in = "the IR, where it alone has the error's location";
+}
+
 static const struct irl_tried *tried_on(struct irl_session *session, uint64_t op)
 {
     static const struct irl_tried in_core = {.unknown =
@@ -85,13 +117,15 @@ static struct irl_failure failure_of(struct irl_session *session, const struct i
     struct irl_viewer *viewer = irl_hook_viewer(session);
     struct irl_failure failure = {error->message};
     irl_lines lines = irl_location_lines(session, error->location);
-    if (lines.count)
+    if (lines.count) {
         failure.source = lines.at[0];
+        failure.object.ir = &irl_mlir_ir; // so no op from another place is taken for it
+    }
     uint64_t *accused = accused_op(session);
     if (fits(viewer, *accused, error))
         failure.object = (struct irl_ir_object){&irl_mlir_ir, *accused};
-    else
-        find_in_frames(viewer, raising, error, &failure);
+    else if (!find_in_frames(viewer, raising, error, &failure))
+        find_in_pass(viewer, raising, error, &failure);
     *accused = 0;
     if (irl_starts_with(error->message, "failed to legalize operation"))
         failure.tried = tried_on(session, failure.object.address);

@@ -59,9 +59,32 @@ static irl_py_calls calls_of_traceback(const struct irl_py *py, uint64_t traceba
     return calls;
 }
 
+// As str() gives it, or NULL if the OSError has no file's name.
+static const char *message_about_file(const struct irl_py *py, uint64_t exception)
+{
+    // They follow the traceback, the context, the cause and a flag.
+    enum { NUMBER = 4 * PY_WORD, REASON = 5 * PY_WORD, FILE_NAME = 6 * PY_WORD };
+    uint64_t traceback = exception + py->layout->exception_traceback;
+    if (!irl_py_base_named(py, irl_py_type_of(py, exception), "OSError") ||
+        !irl_py_word(py, traceback + FILE_NAME))
+        return NULL;
+    struct irl_py_value number = irl_py_load(py, irl_py_word(py, traceback + NUMBER)),
+                        reason = irl_py_load(py, irl_py_word(py, traceback + REASON)),
+                        name = irl_py_load(py, irl_py_word(py, traceback + FILE_NAME));
+    if (reason.kind != PY_KIND_STR)
+        return NULL;
+    struct irl_py_chars chars = irl_py_chars_of(py, &reason, IRL_ERROR_TEXT_LIMIT);
+    return IRL_JOIN(&py->stop->arena, "[Errno ", irl_py_repr(py, &number, IRL_SUMMARY_LIMIT, NULL),
+                    "] ", irl_py_encode(&py->stop->arena, &chars), ": ",
+                    irl_py_repr(py, &name, IRL_SUMMARY_LIMIT, NULL));
+}
+
 // As str() of most exceptions gives it.
 static const char *message_of(const struct irl_py *py, uint64_t exception)
 {
+    const char *about_file = message_about_file(py, exception);
+    if (about_file)
+        return about_file;
     struct irl_py_value arguments =
         irl_py_load(py, irl_py_word(py, exception + PY_EXCEPTION_ARGUMENTS));
     if (arguments.kind != PY_KIND_TUPLE || !arguments.count)
