@@ -35,6 +35,7 @@ static void measure_debugpy(const char *python)
     double begin = now_ms();
     struct dap *dap = dap_spawn(ARGV("env", FORMAT("PYTHONPATH=%s", cached_path("dap-schema")),
                                      python, "-m", "debugpy.adapter"));
+    dap->is_slow = true;
     dap_ask(dap, "initialize", "{'adapterID': 'debugpy', 'pathFormat': 'path'}");
     dap_launch(dap, NULL, script, "{'python': %s}", json_quote(python));
     dap_event(dap, "initialized"); // only once the script has been started
@@ -50,8 +51,8 @@ int main(void)
         record_run("bare", RUN(python, script).out, begin);
         measure_irlens(python, "native");
         measure_irlens(python, "gdb");
-        measure_debugpy(python);
     }
+    measure_debugpy(python); // once, since it takes many times as long
     report();
     return 0;
 }
