@@ -276,6 +276,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/floats.h \
 	src/frameworks/llvm/integers.c \
 	src/frameworks/llvm/ir.h \
+	src/frameworks/llvm/ir_attachments.c \
 	src/frameworks/llvm/ir_checks.c \
 	src/frameworks/llvm/ir_copies.c \
 	src/frameworks/llvm/ir_derive.c \
@@ -295,29 +296,38 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/ir_text.c \
 	src/frameworks/llvm/ir_values.c \
 	src/frameworks/llvm/iterators.c \
+	src/frameworks/llvm/legacy_passes.c \
 	src/frameworks/llvm/lists.c \
 	src/frameworks/llvm/llvm.c \
 	src/frameworks/llvm/llvm.h \
 	src/frameworks/llvm/maps.c \
 	src/frameworks/llvm/markers.c \
 	src/frameworks/llvm/natural.h \
+	src/frameworks/llvm/new_passes.c \
 	src/frameworks/llvm/numbers.h \
 	src/frameworks/llvm/open.c \
 	src/frameworks/llvm/operators.c \
+	src/frameworks/llvm/pass_kinds.c \
+	src/frameworks/llvm/passes.h \
+	src/frameworks/llvm/pipeline_names.c \
 	src/frameworks/llvm/pointers.c \
+	src/frameworks/llvm/printer.c \
 	src/frameworks/llvm/results.c \
 	src/frameworks/llvm/scalars.c \
 	src/frameworks/llvm/sequences.c \
 	src/frameworks/llvm/skips.c \
+	src/frameworks/llvm/snapshot.c \
 	src/frameworks/llvm/specimens.c \
 	src/frameworks/llvm/specimens.h \
 	src/frameworks/llvm/state.c \
 	src/frameworks/llvm/stops.h \
 	src/frameworks/llvm/streams.c \
 	src/frameworks/llvm/streams.h \
+	src/frameworks/llvm/subjects.c \
 	src/frameworks/llvm/tables.c \
 	src/frameworks/llvm/twine.c \
 	src/frameworks/llvm/types.c \
+	src/frameworks/llvm/units.c \
 	src/frameworks/llvm/version.c \
 	src/frameworks/mlir/adaptors.c \
 	src/frameworks/mlir/affine.c \

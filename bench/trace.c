@@ -79,6 +79,34 @@ static void time_runs(const char *work, const char *const *compiler, bool from_m
     }
 }
 
+// Some of the C++ library, as clang hands it to the optimiser.
+static void time_llvm(void)
+{
+    const char *irlens = irlens_path(), *dir = temp_dir();
+    const char *source = write_file(
+        FORMAT("%s/words.cc", dir),
+        "#include <algorithm>\n#include <map>\n#include <string>\n#include <vector>\n"
+        "int count(std::vector<std::string> words, std::map<std::string, int> &counts) {\n"
+        "  std::sort(words.begin(), words.end());\n"
+        "  for (auto &word : words) counts[word]++;\n"
+        "  return counts.size();\n}\n");
+    const char *input = FORMAT("%s/words.ll", dir);
+    RUN("clang++-19", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", source, "-o",
+        input);
+    const char *const *opt = ARGV("opt-19", "-O2", "-disable-output", input);
+    const char *const *clang = ARGV("clang++-19", "-O2", "-c", "-o", "/dev/null", source);
+    for (int i = 0; i < RUNS; i++) {
+        const char *work = "opt -O2, a sort and a map, ms";
+        time_run(work, "bare", opt);
+        time_run(work, "-print-changed", joined(opt, ARGV("-print-changed")));
+        time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), opt));
+        work = "clang -O2, the same, ms";
+        time_run(work, "bare", clang);
+        time_run(work, "-print-changed", joined(clang, ARGV("-mllvm", "-print-changed")));
+        time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), clang));
+    }
+}
+
 // What irlens itself has allocated, without the compiler and without the files that it has mapped.
 static double heap_megabytes(pid_t pid)
 {
@@ -120,6 +148,7 @@ int main(void)
                    "--iree-llvmcpu-target-cpu=generic", source_path("compile_iree.mlir"),
                    "-o=/dev/null"),
               false);
+    time_llvm();
     measure_memory(input, 1);
     measure_memory(input, 8);
     report();

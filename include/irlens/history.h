@@ -38,6 +38,7 @@ struct irl_ir {
      * Otherwise it builds a new module, and there is nothing to compare until it is done.
      */
     bool in_place;
+    bool has_printed_snapshots; // they hold the compiler's own text, and `text` gives that
 
     struct irl_value (*value)(struct irl_viewer *, uint64_t object);
     /** The whole text, from memory, of an object whose snapshot has just been taken. */
@@ -94,6 +95,8 @@ struct irl_pass_name {
     const char *argument;   // that names it on the compiler's command line, or NULL
     const char *class_name; // or NULL
     irl_strings all;        // that a breakpoint may use
+    const char *prefix;     // that a pattern may start with, if the pass is a back end's; or NULL
+    bool needs_prefix;      // a pattern with a wildcard must start with it
 };
 
 enum irl_pass_phase { IRL_PASS_BEFORE, IRL_PASS_DURING, IRL_PASS_AFTER };
@@ -202,6 +205,7 @@ struct irl_observer {
     unsigned kinds; // of the events that it wants. Each costs the program hidden stops
     void (*notify)(struct irl_observer *, const struct irl_history_event *event);
     const char *made_kinds; // a pattern for the objects whose creation it needs; NULL for all
+    irl_strings passes; // patterns for the passes that it is after; none stands for `*`
 };
 
 // ---- The history of a session ----
@@ -261,6 +265,11 @@ const char *irl_history_keep_text(struct irl_history *history, const char *text)
 void irl_history_spell(struct irl_history *history, struct irl_pass_name *name, const char *text);
 /** Whether a pattern of the user's, in which `*` is a wildcard, takes in a pass of this name. */
 bool irl_pass_name_fits(const struct irl_pass_name *name, const char *pattern);
+/** The patterns of the observers that want one of these kinds of event. */
+irl_strings irl_history_patterns(const struct irl_history *history, struct irl_arena *arena,
+                                 unsigned kinds);
+/** Whether a pass that has no `prefix`, and fits @p pattern, has begun. */
+bool irl_history_has_front_pass(const struct irl_history *history, const char *pattern);
 /** Whether any pass that fits @p pattern has begun. */
 bool irl_history_has_pass(const struct irl_history *history, const char *pattern);
 /** The names of a few passes that have begun, joined by commas, the closest to @p pattern first. */

@@ -43,6 +43,8 @@ struct irl_hook {
     bool is_at_return;
     /** Which of the functions that fit `symbols` are needed at present. NULL for all. */
     bool (*needs)(struct irl_session *, const char *symbol);
+    /** If set, the hook is placed only while this holds, though its service is wanted. */
+    bool (*wanted)(struct irl_session *);
 };
 
 #define IRL_HOOKS(...) ((const struct irl_hook *const[]){__VA_ARGS__, NULL})
@@ -218,7 +220,7 @@ enum irl_frame_pass {
 
 /** A framework's pass manager. The session serves `pass:` and `after-pass:` with its hooks. */
 struct irl_pass_manager {
-    const char *mark; // a text among the constants of the module that has it
+    const char *mark; // a text among the constants of the module that has it; or NULL
     /** Those that call irl_pass_begin(). The first is the one that it cannot do without. */
     const struct irl_hook *const *begin_hooks;
     const struct irl_hook *const *end_hooks; // placed only while an end is wanted; may be NULL
@@ -230,7 +232,17 @@ struct irl_pass_manager {
      */
     enum irl_frame_pass (*read_frame)(struct irl_session *, struct irl_frame *frame,
                                       struct irl_pass *ret);
+    /** For a back end, in which the pipelines of others end: how a pattern asks for its passes. */
+    const char *prefix;
 };
+
+/** Whether the program has a pass manager that is no back end's. */
+bool irl_has_front_passes(struct irl_session *session);
+/**
+ * Whether a breakpoint or an observer asks for the passes of a back end. Beside another pass
+ * manager, a pattern needs the prefix for that, unless it is a name that is none of the other's.
+ */
+bool irl_back_end_is_asked_for(struct irl_session *session, const struct irl_pass_manager *manager);
 
 /**
  * Records @p pass as running for as long as @p call lasts, tells the history, and offers it to

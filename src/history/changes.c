@@ -58,6 +58,11 @@ static void add_texts(struct irl_viewer *viewer, const struct irl_pass *pass,
 {
     if (ir->snapshot->is_cut)
         return;
+    if (pass->ir->has_printed_snapshots) {
+        if (!ir->printed)
+            ir->printed = irl_strdup(pass->ir->text(viewer, ir->snapshot));
+        return;
+    }
     if (texts & IRL_TEXT_OF_COMPILER && !ir->was_printer_tried) {
         ir->was_printer_tried = true;
         ir->printed = irl_strdup(printed_text(viewer, pass, ir->snapshot));

@@ -63,6 +63,21 @@ bool irl_history_wants_creation(const struct irl_history *history, const char *k
     return false;
 }
 
+irl_strings irl_history_patterns(const struct irl_history *history, struct irl_arena *arena,
+                                 unsigned kinds)
+{
+    irl_strings patterns = {0};
+    IRL_EACH(observer, &history->observers) {
+        if (!((*observer)->kinds & kinds))
+            continue;
+        if (!(*observer)->passes.count)
+            IRL_PUSH(arena, &patterns, "*");
+        IRL_EACH(pattern, &(*observer)->passes)
+            IRL_PUSH(arena, &patterns, *pattern);
+    }
+    return patterns;
+}
+
 void irl_history_tell(struct irl_history *history, const struct irl_history_event *event)
 {
     IRL_EACH(observer, &history->observers)

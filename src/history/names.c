@@ -31,8 +31,21 @@ void irl_history_spell(struct irl_history *history, struct irl_pass_name *name, 
 
 bool irl_pass_name_fits(const struct irl_pass_name *name, const char *pattern)
 {
+    // The prefix may also be the start of a class's namespace.
+    bool has_prefix = name->prefix && irl_starts_with(pattern, name->prefix);
+    if (name->needs_prefix && !has_prefix && strchr(pattern, '*'))
+        return false;
     IRL_EACH(spelling, &name->all)
-        if (irl_matches(pattern, *spelling))
+        if (irl_matches(pattern, *spelling) ||
+            (has_prefix && irl_matches(pattern + strlen(name->prefix), *spelling)))
+            return true;
+    return false;
+}
+
+bool irl_history_has_front_pass(const struct irl_history *history, const char *pattern)
+{
+    IRL_EACH(name, &history->names)
+        if (!(*name)->prefix && irl_pass_name_fits(*name, pattern))
             return true;
     return false;
 }

@@ -59,7 +59,7 @@ examine(struct irl_arena *arena, const struct irl_framework *framework, struct i
     if (framework->assertions)
         copy.assertions = framework->assertions(module);
     const struct irl_pass_manager *manager = framework->pass_manager;
-    struct irl_module *home = manager ? module_with(manager->mark, module) : NULL;
+    struct irl_module *home = manager && manager->mark ? module_with(manager->mark, module) : NULL;
     if (home) {
         copy.hides_passes = !has_hook(home, manager->begin_hooks[0]);
         add_hook(arena, &copy, "pass:", !copy.hides_passes);
@@ -110,7 +110,7 @@ bool irl_find_hidden_passes(const struct irl_frameworks *frameworks, struct irl_
     IRL_EACH_FRAMEWORK(framework, frameworks) {
         const struct irl_pass_manager *manager = framework->pass_manager;
         IRL_EACH(module, &modules->loaded) {
-            if (!manager || !has_constant(*module, manager->mark) ||
+            if (!manager || !manager->mark || !has_constant(*module, manager->mark) ||
                 has_hook(*module, manager->begin_hooks[0]))
                 continue;
             // The mark alone may be in any program that speaks of the framework.

@@ -31,7 +31,7 @@ static hook_list wanted_hooks(struct irl_session *session, struct irl_arena *are
         if (!irl_service_is_wanted(session, *service))
             continue;
         for (const struct irl_hook *const *hook = (*service)->hooks; *hook; hook++)
-            if (!lists(&list, *hook))
+            if (!lists(&list, *hook) && (!(*hook)->wanted || (*hook)->wanted(session)))
                 IRL_PUSH(arena, &list, *hook);
     }
     return list;

@@ -141,6 +141,33 @@ void irl_passes_resume(struct irl_session *session)
     }
 }
 
+bool irl_has_front_passes(struct irl_session *session)
+{
+    IRL_EACH_FRAMEWORK(framework, session->catalog->frameworks) {
+        const struct irl_pass_manager *manager = framework->pass_manager;
+        if (manager && !manager->prefix && irl_hook_is_found(session, manager->begin_hooks[0]))
+            return true;
+    }
+    return false;
+}
+
+bool irl_back_end_is_asked_for(struct irl_session *session, const struct irl_pass_manager *manager)
+{
+    IRL_AUTO_ARENA arena = {0};
+    irl_strings patterns = irl_history_patterns(session->history, &arena, IRL_PASS_ENDS);
+    IRL_EACH_BREAKPOINT(breakpoint, session, &session->catalog->before_pass)
+        IRL_PUSH(&arena, &patterns, breakpoint->pattern);
+    IRL_EACH_BREAKPOINT(breakpoint, session, &session->catalog->after_pass)
+        IRL_PUSH(&arena, &patterns, breakpoint->pattern);
+    IRL_EACH(pattern, &patterns) {
+        if (irl_starts_with(*pattern, manager->prefix))
+            return true;
+        if (!strchr(*pattern, '*') && !irl_history_has_front_pass(session->history, *pattern))
+            return true;
+    }
+    return patterns.count && !irl_has_front_passes(session);
+}
+
 void irl_pass_report_unseen(struct irl_session *session, const struct irl_service *service,
                             const char *pattern)
 {

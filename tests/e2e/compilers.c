@@ -67,6 +67,23 @@ static struct dap *launch_compiler(void)
     return launch_compiler_on("gdb");
 }
 
+Test(compilers, passes_of_llvm_are_traced_on_request)
+{
+    irl_strings words = words_of(
+        ARGV(irlens_path(), "trace", "--pass", "instcombine", "--pass", "llvm:*-isel", "--"));
+    irl_strings command = compiler_command();
+    IRL_EACH(word, &command)
+        IRL_PUSH(&test_arena, &words, *word);
+    IRL_PUSH(&test_arena, &words, NULL);
+    struct outcome run = run_command(words.at);
+    expect_int("status", run.status, 0);
+    if (irl_equal(chosen(), "torch-mlir")) // it stops short of LLVM
+        return expect_match("errors", run.err, "*--pass instcombine: no pass of that name ran*");
+    expect_match("passes", run.out,
+                 "*instcombine on @* changed: *-isel on machine code of @* changed: *");
+    cr_expect(!strstr(run.out, "not compared"), "%s", run.out);
+}
+
 Test(compilers, ir_is_their_own_generic_print_at_every_pass)
 {
     AUTO_DAP *dap = launch_compiler();

@@ -169,6 +169,8 @@ extern const struct irl_ll_checks irl_ll_checks;
 
 /** Those that are loaded. There is always one, which without symbols has only debug info. */
 const irl_ll_copy_list *irl_ll_copies(struct irl_viewer *viewer);
+/** A function of the copy of LLVM in @p module, which may be NULL or hold only a part; or 0. */
+uint64_t irl_ll_function(struct irl_stop *stop, struct irl_module *module, const char *symbol);
 struct irl_ll irl_ll_reader(struct irl_viewer *viewer, struct irl_ll_copy *copy);
 /** A reader of the copy in which @p is_valid accepts @p object; of the first copy if none does. */
 struct irl_ll irl_ll_reader_for(struct irl_viewer *viewer, uint64_t object,
@@ -250,6 +252,18 @@ uint64_t irl_ll_operand(struct irl_ll *ll, uint64_t user, uint64_t index);
 uint64_t irl_ll_after_uses(struct irl_ll *ll, uint64_t user);
 uint64_t irl_ll_parameter_count(struct irl_ll *ll, uint64_t function);
 irl_addresses irl_ll_arguments(struct irl_ll *ll, uint64_t function);
+
+enum irl_ll_attachment_sort { LL_ATTRIBUTES, LL_METADATA, LL_LOCATION };
+
+typedef IRL_VEC(struct irl_ll_attachment {
+    uint32_t position; // of its instruction, from 1; 0 before the first
+    enum irl_ll_attachment_sort sort;
+    uint64_t address;
+}) irl_ll_attachment_list;
+
+/** Adds those of a value or a module, and of all that is in it. Returns the trouble, or NULL. */
+const char *irl_ll_attachments(struct irl_ll *ll, uint64_t object, bool with_metadata,
+                               irl_ll_attachment_list *into);
 
 // ---- Names ----
 

@@ -72,6 +72,12 @@ struct irl_type *irl_ll_described(struct irl_ll *ll, const char *name)
     return type->module && (is_only_copy || type->module == ll->copy->module) ? type : NULL;
 }
 
+uint64_t irl_ll_function(struct irl_stop *stop, struct irl_module *module, const char *symbol)
+{
+    uint64_t address = module ? irl_module_function(module, symbol) : 0;
+    return address ? address : irl_modules_function(stop->modules, symbol);
+}
+
 struct irl_value irl_ll_pointer(struct irl_viewer *viewer, const char *class, uint64_t address)
 {
     return irl_value_from_bits(viewer->stop, irl_type_pointer_to(irl_ll_class(viewer, class)),

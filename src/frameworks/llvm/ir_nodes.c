@@ -35,6 +35,18 @@ bool irl_ll_is_class(const char *name)
            irl_among(name, value_classes);
 }
 
+// A document must not pass for whole if it is not.
+static void mark_omissions(struct irl_ll_writer *out, const struct irl_node *node)
+{
+    if (irl_ends_with(node->key, "Type") || !irl_ll_has_room(out))
+        return;
+    irl_ll_attachment_list attachments = {0};
+    irl_ll_attachments(out->ll, node->identity, true, &attachments);
+    if (attachments.count)
+        irl_ll_write(out, "%s; attributes and metadata are left out",
+                     strchr(irl_buf_text(&out->text), '\n') ? "\n" : " ");
+}
+
 /** Prints what @p write gives, as one line unless it is a document. */
 static void print_with(struct irl_printer *printer, struct irl_node *node,
                        void (*write)(struct irl_ll_writer *, uint64_t))
@@ -45,6 +57,8 @@ static void print_with(struct irl_printer *printer, struct irl_node *node,
                                 .limit = whole ? IRL_DOCUMENT_LIMIT : LINE_LIMIT,
                                 .write_operand = irl_ll_write_operand};
     irl_ll_write_or_mark(&out, node->identity, write);
+    if (whole)
+        mark_omissions(&out, node);
     if (!irl_ll_has_room(&out))
         irl_ll_write(&out, whole ? "\n<the rest is left out>" : IRL_ELLIPSIS);
     char *text = irl_arena_strdup(ll.viewer->arena, irl_buf_text(&out.text)), *to = text;
@@ -264,8 +278,8 @@ void irl_box_open_ir(const struct irl_box *box)
 
 const char *irl_llvm_printed_as(struct irl_viewer *viewer, const struct irl_node *node)
 {
-    if (irl_equal(node->key, "Module"))
-        return "Module";
+    if (irl_equal(node->key, "Module") || !node->kind) // as irl_ll_print() names its subject
+        return node->key;
     if (irl_ends_with(node->key, "Type"))
         return "Type";
     struct irl_ll ll = irl_ll_reader_for(viewer, node->identity, irl_ll_is_value);

@@ -1,7 +1,15 @@
 // LLVM: its containers, its numbers and its IR.
 #include "llvm.h"
 #include "irlens/framework.h"
+#include "passes.h"
 #include "stops.h"
+
+static const struct irl_pass_manager pass_manager = {
+    .begin_hooks = IRL_HOOKS(&irl_ll_manager_hook, &irl_ll_pass_hook, &irl_ll_parser_hook,
+                             &irl_ll_legacy_manager_hook, &irl_ll_legacy_pass_hook),
+    .hook_spans_pass = true,
+    .prefix = "llvm:",
+};
 
 const struct irl_framework irl_llvm_framework = {
     .name = "LLVM",
@@ -24,4 +32,6 @@ const struct irl_framework irl_llvm_framework = {
     .filters = irl_llvm_filters,
     .dumper = &irl_llvm_dumper,
     .failures = &irl_llvm_failures,
+
+    .pass_manager = &pass_manager,
 };

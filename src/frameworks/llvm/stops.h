@@ -3,11 +3,16 @@
 
 #include "irlens/dump.h"
 #include "irlens/failure.h"
+#include "irlens/framework.h"
 #include "irlens/hooks.h"
 
 const char *irl_llvm_version(const struct irl_module *module);
 const char *irl_llvm_assertions(const struct irl_module *module);
 
+/** The symbol of the printer for a class that irl_llvm_printed_as() gives. */
+const char *irl_llvm_printer_of(const char *class_name);
+
+extern const struct irl_framework irl_llvm_framework;
 extern const struct irl_skips irl_llvm_skips;
 extern const struct irl_exception_filter irl_llvm_filters[];
 extern const struct irl_failure_reader irl_llvm_failures;

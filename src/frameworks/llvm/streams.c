@@ -72,14 +72,14 @@ struct kept_stream {
 
 // The stream's constructor is inline, so the place of its one member is found by trial: where the
 // vector's address has to be for current_pos() to give its size.
-static bool place_vector(struct irl_caller *caller, struct kept_stream *kept, uint64_t address)
+static bool place_vector(struct irl_stop *stop, uint64_t position, struct kept_stream *kept,
+                         uint64_t address)
 {
     enum { TRIAL_SIZE = 12345 };
-    uint64_t position = irl_dump_function(caller, "_ZNK4llvm19raw_svector_ostream11current_posEv");
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    struct irl_emulated_call call = {position, {irl_emulator_allocate(emulator, sizeof *kept)}};
     for (size_t word = 1; word < IRL_COUNT(kept->stream); word++) {
-        IRL_AUTO_EMULATOR *emulator = irl_emulator_create(caller->stop);
         struct kept_stream trial = *kept;
-        struct irl_emulated_call call = {position, {irl_emulator_allocate(emulator, sizeof trial)}};
         trial.stream[word] = call.arguments[0] + offsetof(struct kept_stream, vector);
         trial.vector.size = TRIAL_SIZE;
         irl_emulator_write(emulator, call.arguments[0], &trial, sizeof trial);
@@ -91,19 +91,33 @@ static bool place_vector(struct irl_caller *caller, struct kept_stream *kept, ui
     return false;
 }
 
-static struct irl_error *make_kept_stream(struct irl_caller *caller)
+// The bytes of a stream that starts @p room bytes at @p address. @param module May be NULL.
+static bool lay_out_stream(struct irl_stop *stop, struct irl_module *module, uint64_t address,
+                           uint64_t room, struct kept_stream *ret)
 {
     enum { VTABLE_HEADER = 16 };
     static const char symbol[] = "_ZTVN4llvm19raw_svector_ostreamE";
-    uint64_t vtable = caller->module ? irl_module_object(caller->module, symbol) : 0, address = 0;
+    static const char getter[] = "_ZNK4llvm19raw_svector_ostream11current_posEv";
+    uint64_t vtable = module ? irl_module_object(module, symbol) : 0;
+    uint64_t position = module ? irl_module_function(module, getter) : 0;
     if (!vtable)
-        vtable = irl_modules_object(caller->stop->modules, symbol);
+        vtable = irl_modules_object(stop->modules, symbol);
+    if (!position)
+        position = irl_modules_function(stop->modules, getter);
+    *ret = (struct kept_stream){{vtable + VTABLE_HEADER},
+                                {address + sizeof *ret, 0, room - sizeof *ret}};
+    return vtable && place_vector(stop, position, ret, address);
+}
+
+static struct irl_error *make_kept_stream(struct irl_caller *caller)
+{
+    uint64_t address = 0;
     uint64_t arguments[6] = {0, ROOM, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, UINT64_MAX};
     IRL_TRY(irl_dump_call(caller, "mmap", arguments, &address));
-    struct kept_stream kept = {{vtable + VTABLE_HEADER},
-                               {address + sizeof kept, 0, ROOM - sizeof kept}};
-    if (address == UINT64_MAX || !vtable || !place_vector(caller, &kept, address))
+    struct kept_stream kept;
+    if (address == UINT64_MAX ||
+        !lay_out_stream(caller->stop, caller->module, address, ROOM, &kept))
         return irl_fail("no stream can be kept in the program");
     caller->stream = address;
     return irl_dump_write(caller, address, &kept, sizeof kept);
@@ -134,4 +148,30 @@ struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print
     if (caller->is_resident)
         return print_again(caller, print, subject, ret);
     return print_once(caller, print, subject, ret);
+}
+
+// ---- The same stream, in the interpreter ----
+
+const char *irl_interpret_stream(struct irl_stop *stop, uint64_t printer, uint64_t object,
+                                 const char **ret)
+{
+    enum { STEP_LIMIT = 1000000000 };
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    uint64_t stream = irl_emulator_allocate(emulator, IRL_DOCUMENT_LIMIT);
+    struct kept_stream kept;
+    if (!lay_out_stream(stop, irl_modules_at(stop->modules, printer), stream, IRL_DOCUMENT_LIMIT,
+                        &kept))
+        return "the program has no llvm::raw_svector_ostream";
+    irl_emulator_write(emulator, stream, &kept, sizeof kept);
+    struct irl_emulated_call call = {printer, {object, stream}, .step_limit = STEP_LIMIT};
+    const char *failure = irl_emulator_call(emulator, &call);
+    if (failure)
+        return failure;
+    irl_emulator_read(emulator, stream, &kept, sizeof kept);
+    if (kept.vector.size > IRL_DOCUMENT_LIMIT)
+        return "the text is too long";
+    char *text = irl_arena_alloc(&stop->arena, kept.vector.size + 1);
+    irl_emulator_read(emulator, kept.vector.data, text, kept.vector.size);
+    *ret = trim(text);
+    return NULL;
 }

@@ -12,3 +12,9 @@ typedef struct irl_error *irl_print_fn(struct irl_caller *, uint64_t stream,
 /** What @p print writes, without white space at its ends. */
 struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print,
                                   const struct irl_printable *subject, char **ret);
+/**
+ * The same for a function that takes an object and a stream, but interpreted, so that nothing runs.
+ * @return why there is no text, or NULL.
+ */
+const char *irl_interpret_stream(struct irl_stop *stop, uint64_t printer, uint64_t object,
+                                 const char **ret);

@@ -1,0 +1,169 @@
+// LLVM's legacy pass manager, which runs the code generator. Just before it runs a pass, it hands
+// that its analyses. There the pass's own virtual function is hooked.
+#include "passes.h"
+
+enum { THIS_ARGUMENT, PASS_ARGUMENT, UNIT_ARGUMENT = 1 };
+enum {
+    WORD = 8,
+    PASS_RESOLVER = 8, // the members of a Pass
+    PASS_ID = 16,
+    PASS_KIND = 24,
+    TITLE_SLOT = 2,     // getPassName(), after the destructors
+    INFO_ARGUMENT = 16, // the members of a PassInfo
+    INFO_ID = 32,
+    WRAPPED_INFO = 32, // MachineModuleInfoWrapperPass::MMI
+    SLOT_LIMIT = 32,
+    ANALYSIS_LIMIT = 256,
+};
+enum pass_kind { REGION_PASS, LOOP_PASS, FUNCTION_PASS, CALL_GRAPH_PASS, MODULE_PASS };
+
+static void deinit_pending(void *state)
+{
+    irl_table_deinit(state);
+}
+
+// By thread: the kind of the pass that is about to run, or a kind with no `run`.
+static struct irl_table *pending_of(struct irl_session *session)
+{
+    static const struct irl_hook_state type = {sizeof(struct irl_table), deinit_pending};
+    return irl_hook_state(session, &type);
+}
+
+static enum pass_kind pass_kind_of(struct irl_stop *stop, uint64_t pass)
+{
+    return (uint32_t)irl_ll_peek(stop, pass + PASS_KIND);
+}
+
+static struct irl_ll_pass_kind *kind_of(struct irl_session *session, uint64_t pass)
+{
+    struct irl_stop *stop = irl_hook_stop(session);
+    uint64_t id = irl_ll_peek(stop, pass + PASS_ID);
+    return irl_ll_pass_kind(session, irl_hash(irl_ll_peek(stop, pass), &id, sizeof id));
+}
+
+// ---- Getting to know a pass ----
+
+// It is the first virtual function after those of Pass, whose number a known vtable tells.
+static uint64_t find_run(struct irl_stop *stop, struct irl_module *library, uint64_t pass)
+{
+    enum { VTABLE_HEADER = 2 * WORD };
+    uint64_t known = irl_module_object(library, "_ZTVN4llvm13FPPassManagerE") + VTABLE_HEADER;
+    uint64_t run =
+        irl_module_function(library, "_ZN4llvm13FPPassManager11runOnModuleERNS_6ModuleE");
+    uint64_t later = pass_kind_of(stop, pass) == CALL_GRAPH_PASS; // it first has doInitialization()
+    for (uint64_t slot = 0; run && slot < SLOT_LIMIT; slot++)
+        if (irl_ll_peek(stop, known + slot * WORD) == run)
+            return irl_ll_peek(stop, irl_ll_peek(stop, pass) + (slot + later) * WORD);
+    return 0;
+}
+
+static const char *argument_of(struct irl_stop *stop, struct irl_emulator *emulator,
+                               struct irl_module *library, uint64_t pass)
+{
+    uint64_t id = irl_ll_peek(stop, pass + PASS_ID);
+    struct irl_emulated_call call = {
+        irl_ll_function(stop, library, "_ZN4llvm4Pass14lookupPassInfoEPKv"), {id}};
+    if (irl_emulator_call(emulator, &call) || irl_ll_peek(stop, call.results[0] + INFO_ID) != id)
+        return NULL;
+    uint64_t text = call.results[0] + INFO_ARGUMENT;
+    call.results[0] = irl_ll_peek(stop, text);
+    call.results[1] = irl_ll_peek(stop, text + WORD);
+    return irl_ll_returned_name(stop, emulator, &call);
+}
+
+static void learn(struct irl_session *session, struct irl_module *library, uint64_t pass,
+                  struct irl_ll_pass_kind *kind)
+{
+    struct irl_stop *stop = irl_hook_stop(session);
+    struct irl_history *history = irl_session_history(session);
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    uint64_t vtable = irl_ll_peek(stop, pass);
+    struct irl_emulated_call call = {irl_ll_peek(stop, vtable + TITLE_SLOT * (uint64_t)WORD),
+                                     {pass}};
+    irl_emulator_call(emulator, &call);
+    kind->library = library;
+    kind->title = irl_history_keep_text(history, irl_ll_returned_name(stop, emulator, &call));
+    kind->argument = irl_history_keep_text(history, argument_of(stop, emulator, library, pass));
+    kind->class_name = irl_history_keep_text(history, irl_class_of_vtable(stop, vtable));
+    kind->only_runs_others = kind->title && irl_ends_with(kind->title, " Pass Manager");
+    kind->run = find_run(stop, library, pass);
+    uint64_t on_machine_code =
+        irl_module_function(library, "_ZN4llvm19MachineFunctionPass13runOnFunctionERNS_8FunctionE");
+    kind->unit = kind->run == on_machine_code ? LL_MACHINE_UNIT : LL_FUNCTION_UNIT;
+    if (!kind->run || pass_kind_of(stop, pass) > MODULE_PASS) {
+        irl_session_warn(session, "LLVM's pass %s is not seen: its layout is unknown",
+                         kind->title ? kind->title : "with no name");
+        kind->only_runs_others = true;
+    }
+}
+
+static void on_analyses(struct irl_session *session, struct irl_hooked_call *call)
+{
+    uint64_t pass = call->arguments[PASS_ARGUMENT];
+    struct irl_ll_pass_kind *kind = kind_of(session, pass);
+    if (!kind->library && !irl_ll_passes_are_still_wanted(session))
+        return;
+    if (!kind->library)
+        learn(session, irl_modules_at(irl_hook_stop(session)->modules, call->address), pass, kind);
+    if (kind->only_runs_others)
+        return;
+    irl_table_put(pending_of(session), call->thread, kind);
+    irl_hooks_place(session, &irl_ll_legacy_pass_hook, kind->run);
+}
+
+// ---- A run ----
+
+// The llvm::MachineModuleInfo among the analyses of @p pass, or 0. The resolver starts with a
+// vector of their ids and objects.
+static uint64_t machine_module_of(struct irl_stop *stop, uint64_t pass)
+{
+    uint64_t resolver = irl_ll_peek(stop, pass + PASS_RESOLVER);
+    uint64_t at = irl_ll_peek(stop, resolver), end = irl_ll_peek(stop, resolver + WORD);
+    for (size_t i = 0; at < end && i < ANALYSIS_LIMIT; at += UINT64_C(2) * WORD, i++)
+        if (irl_equal(irl_modules_symbol_at(stop->modules, irl_ll_peek(stop, at), NULL),
+                      "_ZN4llvm28MachineModuleInfoWrapperPass2IDE"))
+            return irl_ll_peek(stop, at + WORD) + WRAPPED_INFO;
+    return 0;
+}
+
+static struct irl_ll_unit *note_unit(struct irl_viewer *viewer, const struct irl_ll_pass_kind *kind,
+                                     uint64_t pass, uint64_t object)
+{
+    struct irl_stop *stop = viewer->stop;
+    switch (pass_kind_of(stop, pass)) {
+    case REGION_PASS: // a region starts with its first block, and a tag
+        return irl_ll_note_loop(viewer, kind->library, irl_ll_peek(stop, object) / WORD * WORD);
+    case LOOP_PASS:
+        return irl_ll_note_unit(viewer, kind->library, LL_LOOP_UNIT, object);
+    case CALL_GRAPH_PASS: // an SCC starts with its graph, and that with its module
+        return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT,
+                                irl_ll_peek(stop, irl_ll_peek(stop, object)));
+    case MODULE_PASS:
+        return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT, object);
+    default:
+        if (kind->unit == LL_MACHINE_UNIT)
+            return irl_ll_note_machine_code(viewer, kind->library, object);
+        return irl_ll_note_unit(viewer, kind->library, LL_FUNCTION_UNIT, object);
+    }
+}
+
+static void on_pass(struct irl_session *session, struct irl_hooked_call *call)
+{
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    struct irl_ll_pass_kind *kind = irl_table_get(pending_of(session), call->thread);
+    uint64_t pass = call->arguments[THIS_ARGUMENT];
+    // Other code may call the same function, or share its instructions.
+    if (!kind || kind->run != call->address || kind != kind_of(session, pass))
+        return;
+    irl_table_put(pending_of(session), call->thread, irl_ll_pass_kind(session, 0));
+    struct irl_ll_unit *unit = note_unit(viewer, kind, pass, call->arguments[UNIT_ARGUMENT]);
+    if (unit->kind == LL_MACHINE_UNIT || unit->kind == LL_MODULE_UNIT)
+        unit->machine_module = machine_module_of(viewer->stop, pass);
+    irl_ll_begin_pass(session, call, kind, pass, unit);
+}
+
+const struct irl_hook irl_ll_legacy_manager_hook = {
+    IRL_PATTERNS("_ZN4llvm13PMDataManager22initializeAnalysisImplEPNS_4PassE"), on_analyses,
+    .wanted = irl_ll_passes_are_wanted};
+const struct irl_hook irl_ll_legacy_pass_hook = {NULL, on_pass, irl_ll_end_pass,
+                                                 .wanted = irl_ll_passes_are_wanted};

@@ -1,0 +1,102 @@
+// What LLVM's two pass managers share: the classes of passes, their names, and their runs.
+#include "passes.h"
+#include "stops.h"
+
+struct kinds {
+    struct irl_table by_key;
+    struct irl_arena arena;
+};
+
+static void deinit(void *state)
+{
+    struct kinds *kinds = state;
+    irl_table_deinit(&kinds->by_key);
+    irl_arena_deinit(&kinds->arena);
+}
+
+struct irl_ll_pass_kind *irl_ll_pass_kind(struct irl_session *session, uint64_t key)
+{
+    static const struct irl_hook_state type = {sizeof(struct kinds), deinit};
+    struct kinds *kinds = irl_hook_state(session, &type);
+    struct irl_ll_pass_kind *kind = irl_table_get(&kinds->by_key, key);
+    if (!kind) {
+        kind = IRL_NEW(&kinds->arena, struct irl_ll_pass_kind);
+        irl_table_put(&kinds->by_key, key, kind);
+    }
+    return kind;
+}
+
+bool irl_ll_passes_are_wanted(struct irl_session *session)
+{
+    return irl_back_end_is_asked_for(session, irl_llvm_framework.pass_manager);
+}
+
+bool irl_ll_passes_are_still_wanted(struct irl_session *session)
+{
+    if (irl_ll_passes_are_wanted(session))
+        return true;
+    irl_hooks_sync(session);
+    return false;
+}
+
+static void spell_class(struct irl_history *history, struct irl_arena *arena,
+                        struct irl_pass_name *name, const char *class_name)
+{
+    irl_history_spell(history, name, irl_simple_name(arena, class_name));
+    irl_history_spell(history, name, irl_without_anonymous(class_name));
+    irl_history_spell(history, name, class_name);
+    if (!irl_starts_with(class_name, "llvm::")) // which a pass leaves out of its own name
+        irl_history_spell(history, name, IRL_JOIN(arena, "llvm::", class_name));
+}
+
+// A class may be in several libraries, and run on several kinds of unit. It has one name.
+static struct irl_pass_name *name_of(struct irl_session *session,
+                                     const struct irl_ll_pass_kind *kind)
+{
+    struct irl_history *history = irl_session_history(session);
+    struct irl_arena *arena = &irl_hook_stop(session)->arena;
+    const char *argument = kind->argument;
+    if (!argument && !irl_equal(kind->parsed_as, ""))
+        argument = kind->parsed_as;
+    const char *texts[] = {argument, kind->class_name, kind->title};
+    uint64_t key = irl_hash_text(irl_llvm_framework.name);
+    for (size_t i = 0; i < IRL_COUNT(texts); i++)
+        key = texts[i] ? irl_hash(key, texts[i], strlen(texts[i])) : key;
+    struct irl_pass_name *name = irl_history_name(history, key);
+    if (name->shown)
+        return name;
+    name->argument = argument;
+    name->class_name = kind->class_name;
+    name->prefix = irl_llvm_framework.pass_manager->prefix;
+    name->needs_prefix = irl_has_front_passes(session);
+    irl_history_spell(history, name, argument);
+    if (kind->class_name)
+        spell_class(history, arena, name, kind->class_name);
+    irl_history_spell(history, name, kind->title);
+    if (!name->shown)
+        irl_history_spell(history, name, "(unnamed)");
+    return name;
+}
+
+void irl_ll_begin_pass(struct irl_session *session, const struct irl_hooked_call *call,
+                       struct irl_ll_pass_kind *kind, uint64_t object,
+                       const struct irl_ll_unit *unit)
+{
+    if (!kind->name)
+        kind->name = name_of(session, kind);
+    struct irl_pass pass = {.ir = unit->kind == LL_MACHINE_UNIT ? &irl_ll_machine_ir : &irl_ll_ir,
+                            .name = kind->name,
+                            .subject = unit->address,
+                            .object = object,
+                            .ends_on_return = true};
+    irl_pass_begin(session, call, &pass);
+}
+
+void irl_ll_end_pass(struct irl_session *session, struct irl_hooked_call *call, uint64_t result)
+{
+    (void)result;
+    struct irl_pass *pass = call->pass;
+    bool is_machine = pass->ir == &irl_ll_machine_ir;
+    irl_ll_unit(irl_hook_viewer(session), pass->subject, is_machine)->has_run = true;
+    irl_pass_end(session, pass);
+}

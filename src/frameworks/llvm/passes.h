@@ -1,0 +1,116 @@
+// LLVM's passes, from the bottom up.
+#pragma once
+
+#include "ir.h"
+#include "irlens/emulator.h"
+#include "irlens/history.h"
+#include "irlens/hooks.h"
+
+/** The word at @p address; 0 if it cannot be read. */
+static inline uint64_t irl_ll_peek(struct irl_stop *stop, uint64_t address)
+{
+    uint64_t word;
+    return irl_read_word(stop, address, &word) ? word : 0;
+}
+
+// ---- printer.c ----
+
+/** The llvm::StringRef that an interpreted call has returned; NULL if it is empty or no name. */
+const char *irl_ll_returned_name(struct irl_stop *stop, struct irl_emulator *emulator,
+                                 const struct irl_emulated_call *call);
+/**
+ * LLVM's own text of a "Module", a "Function" or a "MachineFunction". The printer is called where
+ * the user has allowed that, and otherwise interpreted. @return why there is no text, or NULL.
+ */
+const char *irl_ll_print(struct irl_viewer *viewer, struct irl_module *module,
+                         const char *class_name, uint64_t object, const char **ret);
+/** The same, but it never runs code. */
+const char *irl_ll_interpret_printer(struct irl_viewer *viewer, struct irl_module *module,
+                                     const char *class_name, uint64_t object, const char **ret);
+
+// ---- units.c ----
+
+enum irl_ll_unit_kind {
+    LL_MODULE_UNIT,
+    LL_SCC_UNIT,
+    LL_FUNCTION_UNIT,
+    LL_LOOP_UNIT,
+    LL_LOOP_NEST_UNIT,
+    LL_MACHINE_UNIT,
+};
+
+/** What a pass runs on. A loop and a machine function go by the address of their function. */
+struct irl_ll_unit {
+    enum irl_ll_unit_kind kind;
+    uint64_t address;
+    struct irl_module *library; // that has the pass manager
+    irl_addresses nodes;        // of an SCC as the pass began, since it may be split
+    char *header;               // of a loop, likewise
+    uint64_t machine_function;  // if it was given; otherwise it is looked up in
+    uint64_t machine_module;    // this llvm::MachineModuleInfo, or 0
+    bool has_run;               // so its machine function has been made
+};
+
+/** The latest that was noted at this address. It is zeroed if there is none. */
+struct irl_ll_unit *irl_ll_unit(struct irl_viewer *viewer, uint64_t address, bool is_machine);
+/** Notes that a pass is given @p object, such as an llvm::Loop. Its address is 0 on failure. */
+struct irl_ll_unit *irl_ll_note_unit(struct irl_viewer *viewer, struct irl_module *library,
+                                     enum irl_ll_unit_kind kind, uint64_t object);
+/** The same for the loop or the region that starts with @p block. */
+struct irl_ll_unit *irl_ll_note_loop(struct irl_viewer *viewer, struct irl_module *library,
+                                     uint64_t block);
+/** The same for the machine code of @p function, which may be yet to be made. */
+struct irl_ll_unit *irl_ll_note_machine_code(struct irl_viewer *viewer, struct irl_module *library,
+                                             uint64_t function);
+/** Those of a module or an SCC, or else the one that it is or is in. */
+irl_addresses irl_ll_unit_functions(struct irl_viewer *viewer, const struct irl_ll_unit *unit);
+/** Finds the llvm::MachineFunction of @p function, or 0. @return why it cannot, or NULL. */
+const char *irl_ll_machine_function(struct irl_viewer *viewer, const struct irl_ll_unit *unit,
+                                    uint64_t function, uint64_t *ret);
+/** A value as an operand: `@main`, `%3`. */
+const char *irl_ll_operand_text(struct irl_viewer *viewer, uint64_t value);
+
+// ---- snapshot.c ----
+
+extern const struct irl_snapshot_format irl_ll_snapshots, irl_ll_machine_snapshots;
+const char *irl_ll_snapshot_text(struct irl_viewer *viewer, const struct irl_snapshot *snapshot);
+
+// ---- subjects.c ----
+
+extern const struct irl_ir irl_ll_ir, irl_ll_machine_ir;
+
+// ---- pipeline_names.c ----
+
+/** Of a pass that the copy of LLVM in @p library has registered, by its own name(); or NULL. */
+const char *irl_ll_pipeline_name(struct irl_session *session, struct irl_module *library,
+                                 const char *class_name);
+
+// ---- pass_kinds.c ----
+
+/** A class of passes. Any text may be NULL. */
+struct irl_ll_pass_kind {
+    uint64_t run; // its function that is given the IR; 0 while the rest is not filled in
+    enum irl_ll_unit_kind unit;
+    struct irl_module *library;
+    const char *argument, *class_name, *title;
+    const char *parsed_as;      // in a pipeline's text; "" if that has several names for it
+    bool only_runs_others;      // as a pass manager or an adaptor does
+    struct irl_pass_name *name; // once one has begun
+};
+
+/** The kind that has @p key, such as its vtable. It is zeroed if it is new. */
+struct irl_ll_pass_kind *irl_ll_pass_kind(struct irl_session *session, uint64_t key);
+bool irl_ll_passes_are_wanted(struct irl_session *session);
+/** The same, and if they are not it removes the hooks: a name has turned out to be another's. */
+bool irl_ll_passes_are_still_wanted(struct irl_session *session);
+/** Tells the session that a pass of this kind lasts as long as @p call. */
+void irl_ll_begin_pass(struct irl_session *session, const struct irl_hooked_call *call,
+                       struct irl_ll_pass_kind *kind, uint64_t object,
+                       const struct irl_ll_unit *unit);
+/** The `leave` of a hook that calls that. */
+void irl_ll_end_pass(struct irl_session *session, struct irl_hooked_call *call, uint64_t result);
+
+// ---- new_passes.c, legacy_passes.c. The first of each places the second as it finds passes. ----
+
+extern const struct irl_hook irl_ll_manager_hook, irl_ll_pass_hook, irl_ll_parser_hook;
+extern const struct irl_hook irl_ll_legacy_manager_hook, irl_ll_legacy_pass_hook;

@@ -1,0 +1,149 @@
+// What a pass runs on, as the history sees it.
+#include "passes.h"
+
+enum { LABEL_FUNCTIONS = 4 };
+
+static struct irl_ll_unit *unit_of(struct irl_viewer *viewer, const struct irl_pass *pass)
+{
+    return irl_ll_unit(viewer, pass->subject, pass->ir == &irl_ll_machine_ir);
+}
+
+static const char *label_of(struct irl_viewer *viewer, uint64_t object)
+{
+    const struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
+    if (!object || unit->kind == LL_MODULE_UNIT)
+        return NULL;
+    if (unit->kind == LL_FUNCTION_UNIT)
+        return irl_ll_operand_text(viewer, object);
+    if (unit->kind == LL_LOOP_UNIT)
+        return IRL_JOIN(viewer->arena, "loop ", unit->header, " in ",
+                        irl_ll_operand_text(viewer, object));
+    irl_addresses functions = irl_ll_unit_functions(viewer, unit);
+    const char *list = "";
+    for (size_t i = 0; i < functions.count && i < LABEL_FUNCTIONS; i++)
+        list = IRL_JOIN(viewer->arena, list, i ? ", " : "",
+                        irl_ll_operand_text(viewer, functions.at[i]));
+    return IRL_JOIN(viewer->arena, "(", list,
+                    functions.count > LABEL_FUNCTIONS ? ", " IRL_ELLIPSIS ")" : ")");
+}
+
+static struct irl_value value_of(struct irl_viewer *viewer, uint64_t object)
+{
+    const struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
+    if (unit->kind == LL_MODULE_UNIT)
+        return irl_ll_pointer(viewer, "Module", object);
+    if (unit->kind != LL_SCC_UNIT)
+        return irl_ll_pointer(viewer, "Function", object);
+    struct irl_node list = {0};
+    irl_llvm_set_objects(viewer, &list, irl_ll_class(viewer, "Function"),
+                         irl_ll_unit_functions(viewer, unit));
+    return irl_node_value(viewer, list);
+}
+
+static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                  uint64_t object)
+{
+    const struct irl_ll_unit *unit = pass ? unit_of(viewer, pass) : NULL;
+    if (unit && unit->kind == LL_MODULE_UNIT)
+        return irl_ll_pointer(viewer, "Module", object);
+    if (unit && unit->kind == LL_SCC_UNIT) {
+        irl_addresses functions = irl_ll_unit_functions(viewer, unit);
+        object = functions.count ? functions.at[0] : 0;
+    }
+    struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
+    while (object && !irl_ll_is_global(&ll, object))
+        object = irl_ll_parent(&ll, object);
+    return irl_ll_pointer(viewer, "Module", irl_ll_parent(&ll, object));
+}
+
+static bool function_of(struct irl_viewer *viewer, const struct irl_pass *pass,
+                        struct irl_value *ret)
+{
+    const struct irl_ll_unit *unit = unit_of(viewer, pass);
+    if (unit->kind == LL_MODULE_UNIT)
+        return false;
+    irl_addresses functions = irl_ll_unit_functions(viewer, unit);
+    if (functions.count == 1)
+        *ret = irl_ll_pointer(viewer, "Function", functions.at[0]);
+    return functions.count == 1;
+}
+
+static void add_if_named(struct irl_viewer *viewer, uint64_t function, const irl_strings *patterns,
+                         irl_ir_functions *into)
+{
+    struct irl_ll ll = irl_ll_reader_for(viewer, function, irl_ll_is_value);
+    const struct irl_node *name = irl_ll_name(&ll, function);
+    if (name && irl_matches_one_of(patterns, name->string->text))
+        IRL_PUSH(viewer->arena, into, {name->string->text, function});
+}
+
+static void find_functions(struct irl_viewer *viewer, uint64_t object, const irl_strings *patterns,
+                           irl_ir_functions *into)
+{
+    const struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
+    irl_addresses functions = irl_ll_unit_functions(viewer, unit);
+    IRL_EACH(function, &functions)
+        add_if_named(viewer, *function, patterns, into);
+    IRL_EACH(found, into)
+        if (found->address != object)
+            irl_ll_note_unit(viewer, unit->library, LL_FUNCTION_UNIT, found->address);
+}
+
+const struct irl_ir irl_ll_ir = {
+    .suffix = "ll",
+    .unit = "instructions",
+    .snapshots = &irl_ll_snapshots,
+    .in_place = true,
+    .has_printed_snapshots = true,
+    .value = value_of,
+    .text = irl_ll_snapshot_text,
+    .label = label_of,
+    .module = module_of,
+    .function = function_of,
+    .find_functions = find_functions,
+};
+
+// ---- Machine code. Only LLVM's printer can read it, so it is a text with no rows. ----
+
+static const char *machine_label_of(struct irl_viewer *viewer, uint64_t function)
+{
+    return IRL_JOIN(viewer->arena, "machine code of ", irl_ll_operand_text(viewer, function));
+}
+
+static void print_machine_code(struct irl_printer *printer, struct irl_node *node)
+{
+    struct irl_viewer *viewer = irl_printer_viewer(printer);
+    const struct irl_ll_unit *unit = node->data;
+    if (!irl_printer_style(printer)->whole)
+        return irl_print(printer, machine_label_of(viewer, unit->address));
+    const char *text = "<no machine code yet>";
+    uint64_t code = 0;
+    const char *failure = irl_ll_machine_function(viewer, unit, unit->address, &code);
+    if (code)
+        failure = irl_ll_interpret_printer(viewer, unit->library, "MachineFunction", code, &text);
+    irl_print(printer, failure ? IRL_JOIN(viewer->arena, "<", failure, ">") : text);
+}
+
+static struct irl_value machine_value_of(struct irl_viewer *viewer, uint64_t function)
+{
+    static const struct irl_node_ops ops = {
+        .print = print_machine_code, .language = "mir", .copies_whole = true};
+    return irl_node_value(viewer, (struct irl_node){.ops = &ops,
+                                                    .data = irl_ll_unit(viewer, function, true),
+                                                    .type_name = "llvm::MachineFunction"});
+}
+
+const struct irl_ir irl_ll_machine_ir = {
+    .suffix = "mir",
+    .file_suffix = "ll",
+    .unit = "instructions",
+    .snapshots = &irl_ll_machine_snapshots,
+    .in_place = true,
+    .has_printed_snapshots = true,
+    .value = machine_value_of,
+    .text = irl_ll_snapshot_text,
+    .label = machine_label_of,
+    .module = module_of,
+    .function = function_of,
+    .find_functions = add_if_named,
+};

@@ -1,0 +1,160 @@
+// What passes run on: modules, SCCs, functions, loops and machine functions.
+#include "passes.h"
+
+// No debug info describes these classes in a stock build. What they lead to is checked.
+enum {
+    WORD = 8,
+    SCC_NODES = 8,      // LazyCallGraph::SCC::Nodes, a SmallVector
+    NODE_FUNCTION = 8,  // LazyCallGraph::Node::F
+    LOOP_BLOCKS = 32,   // LoopBase::Blocks, a vector that starts with the header
+    NEST_LOOPS = 8,     // LoopNest::Loops, a SmallVector that starts with the outermost
+    MACHINE_SOURCE = 0, // MachineFunction::F
+    SCC_LIMIT = 1 << 20,
+    OPERAND_LIMIT = 100,
+};
+
+struct units {
+    struct irl_table by_address;
+    IRL_VEC(struct irl_ll_unit *) all;
+};
+
+static void clear(struct irl_ll_unit *unit)
+{
+    free(unit->nodes.at);
+    free(unit->header);
+    *unit = (struct irl_ll_unit){0};
+}
+
+static void deinit(void *state)
+{
+    struct units *units = state;
+    IRL_EACH(unit, &units->all)
+        clear(*unit);
+    irl_table_deinit(&units->by_address);
+}
+
+struct irl_ll_unit *irl_ll_unit(struct irl_viewer *viewer, uint64_t address, bool is_machine)
+{
+    static const struct irl_state_type type = {sizeof(struct units), .deinit = deinit};
+    struct units *units = irl_views_state(viewer->views, &type);
+    uint64_t key = address | is_machine;
+    struct irl_ll_unit *unit = irl_table_get(&units->by_address, key);
+    if (!unit) {
+        unit = IRL_NEW(&viewer->views->arena, struct irl_ll_unit);
+        irl_table_put(&units->by_address, key, unit);
+        IRL_PUSH(&viewer->views->arena, &units->all, unit);
+    }
+    return unit;
+}
+
+const char *irl_ll_operand_text(struct irl_viewer *viewer, uint64_t value)
+{
+    struct irl_ll ll = irl_ll_reader_for(viewer, value, irl_ll_is_value);
+    struct irl_ll_writer out = {
+        .ll = &ll, .limit = OPERAND_LIMIT, .write_operand = irl_ll_write_operand};
+    irl_ll_write_or_mark(&out, value, irl_ll_write_operand);
+    const char *text = irl_arena_strdup(viewer->arena, irl_buf_text(&out.text));
+    irl_buf_deinit(&out.text);
+    irl_table_deinit(&out.seen);
+    return text;
+}
+
+// ---- Noting ----
+
+static struct irl_ll_unit *renew(struct irl_viewer *viewer, struct irl_module *library,
+                                 enum irl_ll_unit_kind kind, uint64_t address)
+{
+    struct irl_ll_unit *unit = irl_ll_unit(viewer, address, kind == LL_MACHINE_UNIT);
+    clear(unit);
+    *unit = (struct irl_ll_unit){kind, address, library};
+    return unit;
+}
+
+struct irl_ll_unit *irl_ll_note_loop(struct irl_viewer *viewer, struct irl_module *library,
+                                     uint64_t block)
+{
+    struct irl_ll ll = irl_ll_reader_for(viewer, block, irl_ll_is_value);
+    uint64_t function = irl_ll_is(&ll, block, "BasicBlock") ? irl_ll_parent(&ll, block) : 0;
+    struct irl_ll_unit *unit = renew(viewer, library, LL_LOOP_UNIT, function);
+    if (function)
+        unit->header = irl_strdup(irl_ll_operand_text(viewer, block));
+    return unit;
+}
+
+struct irl_ll_unit *irl_ll_note_machine_code(struct irl_viewer *viewer, struct irl_module *library,
+                                             uint64_t function)
+{
+    return renew(viewer, library, LL_MACHINE_UNIT, function);
+}
+
+static struct irl_ll_unit *note_scc(struct irl_viewer *viewer, struct irl_module *library,
+                                    uint64_t scc)
+{
+    uint64_t nodes = irl_ll_peek(viewer->stop, scc + SCC_NODES);
+    uint32_t count = irl_ll_peek(viewer->stop, scc + SCC_NODES + WORD);
+    uint64_t first = irl_ll_peek(viewer->stop, irl_ll_peek(viewer->stop, nodes) + NODE_FUNCTION);
+    struct irl_ll ll = irl_ll_reader_for(viewer, first, irl_ll_is_value);
+    if (!count || count > SCC_LIMIT || !irl_ll_is(&ll, first, "Function"))
+        return renew(viewer, library, LL_SCC_UNIT, 0);
+    struct irl_ll_unit *unit = renew(viewer, library, LL_SCC_UNIT, scc);
+    for (uint64_t i = 0; i < count; i++)
+        IRL_PUSH(NULL, &unit->nodes, irl_ll_peek(viewer->stop, nodes + i * WORD));
+    return unit;
+}
+
+struct irl_ll_unit *irl_ll_note_unit(struct irl_viewer *viewer, struct irl_module *library,
+                                     enum irl_ll_unit_kind kind, uint64_t object)
+{
+    if (kind == LL_SCC_UNIT)
+        return note_scc(viewer, library, object);
+    if (kind == LL_LOOP_NEST_UNIT)
+        object = irl_ll_peek(viewer->stop, irl_ll_peek(viewer->stop, object + NEST_LOOPS));
+    if (kind == LL_LOOP_UNIT || kind == LL_LOOP_NEST_UNIT)
+        return irl_ll_note_loop(
+            viewer, library,
+            irl_ll_peek(viewer->stop, irl_ll_peek(viewer->stop, object + LOOP_BLOCKS)));
+    if (kind != LL_MACHINE_UNIT)
+        return renew(viewer, library, kind, object);
+    struct irl_ll_unit *unit = irl_ll_note_machine_code(
+        viewer, library, irl_ll_peek(viewer->stop, object + MACHINE_SOURCE));
+    unit->machine_function = object;
+    return unit;
+}
+
+// ---- Reading ----
+
+irl_addresses irl_ll_unit_functions(struct irl_viewer *viewer, const struct irl_ll_unit *unit)
+{
+    irl_addresses functions = {0};
+    if (unit->kind == LL_MODULE_UNIT) {
+        struct irl_ll ll = irl_ll_reader_for(viewer, unit->address, irl_ll_is_module);
+        irl_ll_list(&ll, unit->address, LL_FUNCTIONS, &functions);
+    } else if (unit->kind != LL_SCC_UNIT) {
+        IRL_PUSH(viewer->arena, &functions, unit->address);
+    }
+    // A node outlives its function, and follows one that is replaced.
+    IRL_EACH(node, &unit->nodes) {
+        uint64_t function = irl_ll_peek(viewer->stop, *node + NODE_FUNCTION);
+        if (function)
+            IRL_PUSH(viewer->arena, &functions, function);
+    }
+    return functions;
+}
+
+const char *irl_ll_machine_function(struct irl_viewer *viewer, const struct irl_ll_unit *unit,
+                                    uint64_t function, uint64_t *ret)
+{
+    *ret = unit->machine_function;
+    if (*ret)
+        return NULL;
+    struct irl_emulated_call call = {
+        irl_ll_function(viewer->stop, unit->library,
+                        "_ZNK4llvm17MachineModuleInfo18getMachineFunctionERKNS_8FunctionE"),
+        {unit->machine_module, function}};
+    if (irl_emulate(viewer->stop, &call) ||
+        (call.results[0] &&
+         irl_ll_peek(viewer->stop, call.results[0] + MACHINE_SOURCE) != function))
+        return "the machine function cannot be found";
+    *ret = call.results[0];
+    return NULL;
+}

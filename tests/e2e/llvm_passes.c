@@ -1,0 +1,200 @@
+// LLVM's passes, in the stock tools and in a plug-in. The oracle is `-print-changed`.
+#include "passes.h"
+
+#define TOOLS "/usr/lib/llvm-19/bin/"
+#define TRACE(...) RUN(irlens_path(), "trace", "--engine", "native", __VA_ARGS__)
+#define PLUGIN FORMAT("-load-pass-plugin=%s", program_path("llvm_plugin.so"))
+
+static const char opt[] = TOOLS "opt", clang[] = TOOLS "clang", llc[] = TOOLS "llc";
+
+static const char *small_input(void)
+{
+    return write_file(FORMAT("%s/small.ll", temp_dir()),
+                      "declare void @g()\n"
+                      "define i32 @f(i32 %x, i1 %c) \"tag\"=\"old\" {\n"
+                      "  %a = mul i32 %x, 8\n"
+                      "  br i1 %c, label %yes, label %no, !prof !0\n"
+                      "yes:\n"
+                      "  call void @g() nounwind\n"
+                      "  br label %no\n"
+                      "no:\n"
+                      "  ret i32 %a\n"
+                      "}\n"
+                      "!0 = !{!\"branch_weights\", i32 1, i32 2}\n");
+}
+
+static const char *unoptimised_input(void)
+{
+    const char *path = FORMAT("%s/in.ll", temp_dir());
+    struct outcome made = RUN(clang, "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm",
+                              source_path("optimised.c"), "-o", path);
+    cr_assert_eq(made.status, 0, "%s", made.err);
+    return path;
+}
+
+// ---- Verdicts ----
+
+// A verdict for each pass. It is `*` where the pass has taken away what it ran on.
+static irl_strings own_verdicts(struct outcome run)
+{
+    cr_assert_eq(run.status, 0, "%s", run.err);
+    irl_strings lines = split(run.err, '\n'), verdicts = {0};
+    IRL_EACH(line, &lines) {
+        const char *verdict = NULL;
+        if (irl_matches("*** IR Pass * invalidated ***", *line) && !strstr(*line, "PassManager") &&
+            !strstr(*line, "PassAdaptor") && !strstr(*line, "DevirtSCC"))
+            verdict = "*";
+        else if (irl_starts_with(*line, "*** IR Dump After "))
+            verdict = strstr(*line, "omitted because no change") ? "unchanged" : "changed";
+        if (verdict)
+            IRL_PUSH(&test_arena, &verdicts, verdict);
+    }
+    return verdicts;
+}
+
+// @param on A pattern for what the passes that count run on.
+static void expect_verdicts(struct outcome traced, struct outcome own, const char *on)
+{
+    cr_assert_eq(traced.status, 0, "%s", traced.err);
+    irl_strings wanted = own_verdicts(own), lines = split(traced.out, '\n');
+    size_t count = 0;
+    IRL_EACH(line, &lines) {
+        const cJSON *pass = json_keep(cJSON_Parse(*line));
+        bool is_ignored = irl_among(json_string_at(pass, "pass"), "verify print");
+        if (is_ignored || !irl_matches(on, json_string_at(pass, "on")))
+            continue;
+        cr_assert(count < wanted.count, "one pass too many: %s", *line);
+        cr_assert(irl_matches(wanted.at[count++], json_string_at(pass, "verdict")), "%s", *line);
+    }
+    expect_int("passes", (long long)count, (long long)wanted.count);
+    cr_expect(count > 100);
+}
+
+Test(llvm_passes, verdicts_agree_on_opt)
+{
+    const char *driver = getenv("IRLENS_TEST_OPT"), *input = unoptimised_input();
+    if (driver)
+        expect_verdicts(TRACE("--json", "--", driver, input), RUN(driver, input, "-print-changed"),
+                        "*");
+    else
+        expect_verdicts(TRACE("--json", "--", opt, "-O2", "-disable-output", input),
+                        RUN(opt, "-O2", "-disable-output", input, "-print-changed"), "*");
+}
+
+Test(llvm_passes, verdicts_agree_on_clang)
+{
+#define CLANG clang, "-O2", "-g", "-S", "-emit-llvm", "-o", "/dev/null", source_path("optimised.c")
+    expect_verdicts(TRACE("--json", "--", CLANG), RUN(CLANG, "-mllvm", "-print-changed"), "*");
+}
+
+Test(llvm_passes, verdicts_agree_on_llc)
+{
+    const char *input = small_input();
+    struct outcome traced = TRACE("--json", "--", llc, input, "-o", "/dev/null");
+    expect_verdicts(traced, RUN(llc, input, "-o", "/dev/null", "-print-changed"), "machine code*");
+    expect_match("a pass on IR", traced.out, "*\"pass\":\"codegenprepare\",\"on\":\"@f\"*");
+}
+
+Test(llvm_passes, what_a_number_stands_for_counts)
+{
+    static const char *const texts[] = {"compiler", "memory"};
+    for (size_t i = 0; i < IRL_COUNT(texts); i++) {
+        struct outcome run =
+            TRACE("--text", texts[i], "--", opt, PLUGIN, "-disable-output", small_input(),
+                  "-passes=reweigh,reweigh,chill-calls,chill-calls,tag,tag");
+        expect_lines(texts[i],
+                     replace_all(run.out, " +[0-9.]+ ms +| +[0-9]+  |: \\+1 -1 lines", " "),
+                     " reweigh on @f 5 instructions  changed \n"
+                     " reweigh on @f 5 instructions  unchanged\n"
+                     " chill-calls on @f 5 instructions  changed \n"
+                     " chill-calls on @f 5 instructions  unchanged\n"
+                     " tag on @f 5 instructions  changed \n"
+                     " tag on @f 5 instructions  unchanged\n"
+                     " verify 5 instructions  unchanged\n");
+    }
+}
+
+// ---- The options of trace ----
+
+EngineTest(llvm_passes, diffs_and_files)
+{
+    const char *input = small_input(), *dir = temp_dir();
+    struct outcome run = RUN(irlens_path(), "trace", "--engine", engine, "--diff", "--changed",
+                             "--out", dir, "--", opt, "-passes=dce,instcombine", "-S", input);
+    expect_match("the diff", run.out,
+                 "   2  instcombine on @f *\n-  %a = mul i32 %x, 8\n*\n+  %a = shl i32 %x, 3\n*");
+    const char *wanted = RUN(opt, "-passes=dce,instcombine", "-S", input).out;
+    expect_lines("the output", replace_all(run.err, "irlens: [^\n]*\n$", ""), wanted);
+    expect_lines("the file", read_file(FORMAT("%s/0002-instcombine.ll", dir)), wanted);
+}
+
+Test(llvm_passes, filters_and_searches)
+{
+    const char *input = unoptimised_input();
+    struct outcome run = TRACE("--changed", "--function", "square", "--pass", "SROAPass", "--pass",
+                               "globalopt", "--", opt, "-O2", "-disable-output", input);
+    expect_match("one function", run.out,
+                 "*  sroa on @square * changed: *  globalopt * changed: *");
+    expect_int("lines", (long long)split(run.out, '\n').count, 3); // the last one removes it
+
+    run = TRACE("--changed", "--until", "$len($find($module, \"shl\")) > 0", "--", opt,
+                "-passes=dce,instcombine,gvn", "-disable-output", small_input());
+    expect_match("--until", run.err, "*first holds after pass 2, instcombine on @f*");
+    run = TRACE("--test", "! grep -q shl", "--", opt, "-passes=dce,instcombine,gvn",
+                "-disable-output", small_input());
+    expect_match("--test", run.out, "*the test first fails after pass 2, instcombine on @f*");
+    run = TRACE("--", opt, PLUGIN, "-passes=give-up", "-disable-output", small_input());
+    expect_match("an error", run.out, "*give-up on @f * did not finish*");
+}
+
+// ---- Breakpoints ----
+
+EngineTest(llvm_passes, stops_by_name_or_class)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, opt, "{'args': ['%s', '-disable-output', '%s', '%s']}", PLUGIN,
+               "-passes=function(instcombine,reweigh),cgscc(inline),globaldce", small_input());
+    break_on_passes(dap, "[{'name': 'pass:llvm::InstCombinePass'}, {'name': 'pass:Reweigh'},"
+                         " {'name': 'after-pass:instcombine'}, {'name': 'pass:llvm:inl*'},"
+                         " {'name': 'after-pass:globald*'}]");
+    dap_configured(dap);
+    expect_pass_stop(dap, "before pass instcombine on @f");
+    expect_text("rows", row_names(ir_rows(dap)), "pass op module function");
+    expect_text("module", dap_value(dap, "$len($module.functions)"), "2");
+    expect_rows_evaluate(dap, ir_rows(dap), 1);
+    expect_match("omissions", text_of(dap, "$ir($op)"),
+                 "*}\n; attributes and metadata are left out");
+    expect_text("one", text_of(dap, "$ir($find($op, \"call\")[0])"),
+                "call void @g() ; attributes and metadata are left out");
+    expect_text("none", text_of(dap, "$ir($find($op, \"ret\")[0])"), "ret i32 %a");
+    continue_to_pass(dap, "after pass instcombine on @f");
+    expect_match("diff", text_of(dap, "$diff($module)"), "*\n+  %a = shl i32 %x, 3\n*");
+    continue_to_pass(dap, "before pass reweigh on @f");
+    continue_to_pass(dap, "before pass inline on (@f)");
+    expect_text("function", dap_value(dap, "$function.name"), "\"f\"");
+    continue_to_pass(dap, "after pass globaldce");
+    expect_text("changes", dap_value(dap, "$len($changes)"), "0");
+}
+
+Test(llvm_passes, stops_in_the_code_generator)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "native", llc, "{'args': ['%s', '-o=/dev/null']}", small_input());
+    break_on_passes(dap, "[{'name': 'after-pass:virtregrewriter'}]");
+    dap_configured(dap);
+    expect_pass_stop(dap, "after pass virtregrewriter on machine code of @f");
+    expect_match("text", text_of(dap, "$ir($op)"), "# Machine code for function f: *NoVRegs*");
+    expect_match("changes", row_named(ir_rows(dap), "changes").value, "+* -* lines");
+}
+
+// The runner has the pass managers of both.
+Test(llvm_passes, a_wildcard_beside_mlir_needs_the_prefix)
+{
+    const char *input =
+        write_file(FORMAT("%s/run.mlir", temp_dir()), "llvm.func @main() {\n  llvm.return\n}\n");
+#define RUNNER "--", TOOLS "mlir-cpu-runner", "-O2", "-entry-point-result=void", input
+    expect_text("unasked", TRACE(RUNNER).out, "");
+    expect_text("a wildcard", TRACE("--pass", "inst*", RUNNER).out, "");
+    expect_match("the prefix", TRACE("--pass", "llvm:inst*", RUNNER).out, "*instcombine on @main*");
+    expect_match("a name", TRACE("--pass", "sroa", RUNNER).out, "*sroa on @main*");
+}
