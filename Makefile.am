@@ -271,6 +271,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/errors.c \
 	src/frameworks/llvm/escape.c \
 	src/frameworks/llvm/escape.h \
+	src/frameworks/llvm/failures.c \
 	src/frameworks/llvm/float_text.c \
 	src/frameworks/llvm/floats.c \
 	src/frameworks/llvm/floats.h \

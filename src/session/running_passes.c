@@ -52,6 +52,15 @@ static const char *why_missed(const struct irl_session *session)
     return NULL;
 }
 
+// A back end's hooks are placed only on request. Beside another pass manager, the stack is searched
+// for its passes only at a failure, since that is slow.
+static const char *why_back_end_missed(struct irl_session *session)
+{
+    if (session->halt.raised || session->halt.signal || !irl_has_front_passes(session))
+        return "no pass breakpoint was set as this pipeline began";
+    return NULL;
+}
+
 bool irl_has_passes(struct irl_session *session)
 {
     const struct irl_service *service = &session->catalog->before_pass;
@@ -81,7 +90,7 @@ static void read_frame(struct irl_session *session, struct irl_frame *frame,
 {
     IRL_EACH_FRAMEWORK(framework, session->catalog->frameworks) {
         const struct irl_pass_manager *manager = framework->pass_manager;
-        if (!manager || !manager->read_frame ||
+        if (!manager || !manager->read_frame || (!manager->prefix && !why_missed(session)) ||
             !irl_hook_finds(session, manager->begin_hooks[0], frame->module)->sites.count)
             continue;
         struct irl_pass pass = {
@@ -158,6 +167,8 @@ struct irl_pass_at_frame irl_pass_at_frame(struct irl_session *session,
     if (hooked.pass)
         return hooked;
     const char *why = why_missed(session);
+    if (!why)
+        why = why_back_end_missed(session);
     if (!why || session->target->foreign || !irl_has_passes(session))
         return (struct irl_pass_at_frame){0};
     IRL_EACH(found, &search_thread(session, frame->thread)->all) {
@@ -166,5 +177,6 @@ struct irl_pass_at_frame irl_pass_at_frame(struct irl_session *session,
         if (!outwards--)
             return (struct irl_pass_at_frame){found->pass, found->cfa, found->pass ? NULL : why};
     }
-    return (struct irl_pass_at_frame){.unknown = may_be_in_pass(session, frame) ? why : NULL};
+    bool is_unknown = why_missed(session) && may_be_in_pass(session, frame);
+    return (struct irl_pass_at_frame){.unknown = is_unknown ? why : NULL};
 }

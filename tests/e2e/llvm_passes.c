@@ -165,7 +165,7 @@ EngineTest(llvm_passes, stops_by_name_or_class)
     expect_match("omissions", text_of(dap, "$ir($op)"),
                  "*}\n; attributes and metadata are left out");
     expect_text("one", text_of(dap, "$ir($find($op, \"call\")[0])"),
-                "call void @g() ; attributes and metadata are left out");
+                "call void @g()\n; attributes and metadata are left out");
     expect_text("none", text_of(dap, "$ir($find($op, \"ret\")[0])"), "ret i32 %a");
     continue_to_pass(dap, "after pass instcombine on @f");
     expect_match("diff", text_of(dap, "$diff($module)"), "*\n+  %a = shl i32 %x, 3\n*");
@@ -197,4 +197,25 @@ Test(llvm_passes, a_wildcard_beside_mlir_needs_the_prefix)
     expect_text("a wildcard", TRACE("--pass", "inst*", RUNNER).out, "");
     expect_match("the prefix", TRACE("--pass", "llvm:inst*", RUNNER).out, "*instcombine on @main*");
     expect_match("a name", TRACE("--pass", "sroa", RUNNER).out, "*sroa on @main*");
+}
+
+// ---- Failures. With no `--out`, no pass is hooked, and the stack alone tells. ----
+
+Test(llvm_passes, a_failure_names_its_pass_and_can_be_run_again)
+{
+    const char *input = small_input(), *dir = temp_dir();
+#define GIVING_UP "--", opt, PLUGIN, "-passes=instcombine,give-up", "-disable-output", input
+    expect_match("the report", RUN(irlens_path(), "show", GIVING_UP).out,
+                 "error: LLVM ERROR: no such luck*\npass:  GiveUp on @f\n*%a = shl i32 %x, 3*");
+    const char *report = RUN(irlens_path(), "show", "--out", dir, GIVING_UP).out;
+    expect_match("with --out", report,
+                 "*\npass:  give-up on @f\n*\nrerun: *opt -load-pass-plugin=* -passes=give-up *");
+    expect_match("the input", read_file(FORMAT("%s/before-give-up.ll", dir)), "*shl i32 %x, 3*");
+
+    input = write_file(FORMAT("%s/foreign.ll", dir),
+                       "declare i32 @llvm.amdgcn.workitem.id.x()\n"
+                       "define i32 @f() {\n  %i = call i32 @llvm.amdgcn.workitem.id.x()\n"
+                       "  ret i32 %i\n}\n");
+    expect_match("the code generator", RUN(irlens_path(), "show", "--", llc, input).out,
+                 "error: LLVM ERROR: Cannot select*\npass:  x86-isel on machine code of @f\n*");
 }

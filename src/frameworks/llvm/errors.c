@@ -50,8 +50,8 @@ static const char *printed_line(struct irl_frame *frame)
     return irl_arena_strndup(&frame->stop->arena, line, length);
 }
 
-static bool read_frame(struct irl_session *session, struct irl_frame *frame,
-                       struct irl_failure *into)
+bool irl_llvm_read_error(struct irl_session *session, struct irl_frame *frame,
+                         struct irl_failure *into)
 {
     (void)session;
     const char *symbol = irl_modules_symbol_at(frame->stop->modules, frame->pc - 1, NULL);
@@ -63,5 +63,3 @@ static bool read_frame(struct irl_session *session, struct irl_frame *frame,
         into->message = "UNREACHABLE executed";
     return into->message;
 }
-
-const struct irl_failure_reader irl_llvm_failures = {.read = read_frame};

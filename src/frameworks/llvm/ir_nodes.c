@@ -43,8 +43,7 @@ static void mark_omissions(struct irl_ll_writer *out, const struct irl_node *nod
     irl_ll_attachment_list attachments = {0};
     irl_ll_attachments(out->ll, node->identity, true, &attachments);
     if (attachments.count)
-        irl_ll_write(out, "%s; attributes and metadata are left out",
-                     strchr(irl_buf_text(&out->text), '\n') ? "\n" : " ");
+        irl_ll_write(out, "\n; attributes and metadata are left out");
 }
 
 /** Prints what @p write gives, as one line unless it is a document. */

@@ -162,6 +162,24 @@ static void on_pass(struct irl_session *session, struct irl_hooked_call *call)
     irl_ll_begin_pass(session, call, kind, pass, unit);
 }
 
+enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_t pass,
+                                            uint64_t unit, struct irl_pass *into)
+{
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    struct irl_ll_pass_kind *kind = kind_of(session, pass);
+    if (!kind->library)
+        learn(session, into->module, pass, kind);
+    if (kind->only_runs_others)
+        return IRL_FRAME_RUNS_NO_PASS;
+    struct irl_ll_unit *noted = pass_kind_of(viewer->stop, pass) <= LOOP_PASS
+                                    ? irl_ll_note_loop(viewer, into->module, unit)
+                                    : note_unit(viewer, kind, pass, unit);
+    if (noted->kind == LL_MACHINE_UNIT)
+        noted->machine_module = machine_module_of(viewer->stop, pass);
+    irl_ll_describe_pass(session, kind, pass, noted, into);
+    return IRL_FRAME_RUNS_PASS;
+}
+
 const struct irl_hook irl_ll_legacy_manager_hook = {
     IRL_PATTERNS("_ZN4llvm13PMDataManager22initializeAnalysisImplEPNS_4PassE"), on_analyses,
     .wanted = irl_ll_passes_are_wanted};

@@ -8,6 +8,7 @@ static const struct irl_pass_manager pass_manager = {
     .begin_hooks = IRL_HOOKS(&irl_ll_manager_hook, &irl_ll_pass_hook, &irl_ll_parser_hook,
                              &irl_ll_legacy_manager_hook, &irl_ll_legacy_pass_hook),
     .hook_spans_pass = true,
+    .read_frame = irl_ll_pass_in_frame,
     .prefix = "llvm:",
 };
 

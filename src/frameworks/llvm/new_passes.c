@@ -128,31 +128,52 @@ static bool add_managed(struct irl_stop *stop, uint64_t manager, enum irl_ll_uni
            add_vector(stop, manager + LOOP_NEST_PASSES, LL_LOOP_NEST_UNIT, into);
 }
 
+// Its `run` is 0 if no pass is there.
+static struct irl_ll_pass_kind *learn(struct irl_session *session, struct irl_module *library,
+                                      struct held_pass pass)
+{
+    struct irl_stop *stop = irl_hook_stop(session);
+    struct model model = model_of(stop, pass.object);
+    struct irl_ll_pass_kind *kind = irl_ll_pass_kind(session, model.key);
+    if (kind->run == model.run)
+        return kind;
+    const char *class_name = class_of(stop, pass.object, &model);
+    *kind = (struct irl_ll_pass_kind){
+        .run = model.run,
+        .unit = pass.unit,
+        .library = library,
+        .argument = irl_ll_pipeline_name(session, library, class_name),
+        .class_name = irl_history_keep_text(irl_session_history(session), class_name),
+        .parsed_as = kind->parsed_as,
+        .only_runs_others = only_runs_others(&stop->arena, class_name)};
+    return kind;
+}
+
 // False if one of them is no pass.
 static bool hook_passes(struct irl_session *session, struct irl_module *library,
                         const held_passes *passes)
 {
-    struct irl_stop *stop = irl_hook_stop(session);
     bool are_sound = true;
     IRL_EACH(pass, passes) {
-        struct model model = model_of(stop, pass->object);
-        struct irl_ll_pass_kind *kind = irl_ll_pass_kind(session, model.key);
-        are_sound &= model.run != 0;
-        if (kind->run != model.run) {
-            const char *class_name = class_of(stop, pass->object, &model);
-            *kind = (struct irl_ll_pass_kind){
-                model.run,
-                pass->unit,
-                library,
-                .parsed_as = kind->parsed_as,
-                .class_name = irl_history_keep_text(irl_session_history(session), class_name),
-                .only_runs_others = only_runs_others(&stop->arena, class_name)};
-            kind->argument = irl_ll_pipeline_name(session, library, class_name);
-        }
-        if (model.run && !kind->only_runs_others)
-            irl_hooks_place(session, &irl_ll_pass_hook, model.run);
+        const struct irl_ll_pass_kind *kind = learn(session, library, *pass);
+        are_sound &= kind->run != 0;
+        if (kind->run && !kind->only_runs_others)
+            irl_hooks_place(session, &irl_ll_pass_hook, kind->run);
     }
     return are_sound;
+}
+
+enum irl_frame_pass irl_ll_read_pass(struct irl_session *session, uint64_t pass,
+                                     enum irl_ll_unit_kind kind, uint64_t unit,
+                                     struct irl_pass *into)
+{
+    struct irl_ll_pass_kind *known = learn(session, into->module, (struct held_pass){pass, kind});
+    if (!known->run || known->only_runs_others)
+        return IRL_FRAME_RUNS_UNKNOWN_PASS;
+    irl_ll_describe_pass(session, known, pass,
+                         irl_ll_note_unit(irl_hook_viewer(session), into->module, kind, unit),
+                         into);
+    return IRL_FRAME_RUNS_PASS;
 }
 
 static void on_manager(struct irl_session *session, struct irl_hooked_call *call)

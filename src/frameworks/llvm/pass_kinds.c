@@ -78,17 +78,23 @@ static struct irl_pass_name *name_of(struct irl_session *session,
     return name;
 }
 
+void irl_ll_describe_pass(struct irl_session *session, struct irl_ll_pass_kind *kind,
+                          uint64_t object, const struct irl_ll_unit *unit, struct irl_pass *into)
+{
+    if (!kind->name)
+        kind->name = name_of(session, kind);
+    into->ir = unit->kind == LL_MACHINE_UNIT ? &irl_ll_machine_ir : &irl_ll_ir;
+    into->name = kind->name;
+    into->subject = unit->address;
+    into->object = object;
+}
+
 void irl_ll_begin_pass(struct irl_session *session, const struct irl_hooked_call *call,
                        struct irl_ll_pass_kind *kind, uint64_t object,
                        const struct irl_ll_unit *unit)
 {
-    if (!kind->name)
-        kind->name = name_of(session, kind);
-    struct irl_pass pass = {.ir = unit->kind == LL_MACHINE_UNIT ? &irl_ll_machine_ir : &irl_ll_ir,
-                            .name = kind->name,
-                            .subject = unit->address,
-                            .object = object,
-                            .ends_on_return = true};
+    struct irl_pass pass = {.ends_on_return = true};
+    irl_ll_describe_pass(session, kind, object, unit, &pass);
     irl_pass_begin(session, call, &pass);
 }
 

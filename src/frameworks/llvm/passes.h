@@ -103,6 +103,9 @@ struct irl_ll_pass_kind *irl_ll_pass_kind(struct irl_session *session, uint64_t 
 bool irl_ll_passes_are_wanted(struct irl_session *session);
 /** The same, and if they are not it removes the hooks: a name has turned out to be another's. */
 bool irl_ll_passes_are_still_wanted(struct irl_session *session);
+/** Fills in what a framework tells of a pass. */
+void irl_ll_describe_pass(struct irl_session *session, struct irl_ll_pass_kind *kind,
+                          uint64_t object, const struct irl_ll_unit *unit, struct irl_pass *into);
 /** Tells the session that a pass of this kind lasts as long as @p call. */
 void irl_ll_begin_pass(struct irl_session *session, const struct irl_hooked_call *call,
                        struct irl_ll_pass_kind *kind, uint64_t object,
@@ -114,3 +117,15 @@ void irl_ll_end_pass(struct irl_session *session, struct irl_hooked_call *call, 
 
 extern const struct irl_hook irl_ll_manager_hook, irl_ll_pass_hook, irl_ll_parser_hook;
 extern const struct irl_hook irl_ll_legacy_manager_hook, irl_ll_legacy_pass_hook;
+/** Reads a pass that runs on @p unit, and that no hook has seen begin. */
+enum irl_frame_pass irl_ll_read_pass(struct irl_session *session, uint64_t pass,
+                                     enum irl_ll_unit_kind kind, uint64_t unit,
+                                     struct irl_pass *into);
+/** The same for the legacy pass manager. @param unit A module, a function or a loop's header. */
+enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_t pass,
+                                            uint64_t unit, struct irl_pass *into);
+
+// ---- failures.c ----
+
+enum irl_frame_pass irl_ll_pass_in_frame(struct irl_session *session, struct irl_frame *frame,
+                                         struct irl_pass *into);

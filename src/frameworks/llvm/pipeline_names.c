@@ -16,9 +16,11 @@ static uint64_t make_registry(struct irl_emulator *emulator, struct irl_module *
         return 0;
     // Zeros are empty options. The target machine is null, and the callbacks come two after it.
     struct irl_emulated_call call = {library->bias + symbol->address};
+    uint64_t context = irl_emulator_place_word(emulator, irl_emulator_allocate(emulator, ROOM));
     for (size_t i = 0; i < IRL_CPU_ARGUMENTS; i++)
         call.arguments[i] = irl_emulator_allocate(emulator, ROOM);
     size_t machine = strstr(symbol->name, "C2ERNS_11LLVMContextE") ? 2 : 1;
+    call.arguments[1] = context;
     call.arguments[machine] = 0;
     return irl_emulator_call(emulator, &call) ? 0 : call.arguments[machine + 2];
 }

@@ -12,6 +12,9 @@ const char *irl_llvm_assertions(const struct irl_module *module);
 /** The symbol of the printer for a class that irl_llvm_printed_as() gives. */
 const char *irl_llvm_printer_of(const char *class_name);
 
+bool irl_llvm_read_error(struct irl_session *session, struct irl_frame *frame,
+                         struct irl_failure *into);
+
 extern const struct irl_framework irl_llvm_framework;
 extern const struct irl_skips irl_llvm_skips;
 extern const struct irl_exception_filter irl_llvm_filters[];

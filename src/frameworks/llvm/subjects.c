@@ -29,8 +29,12 @@ static const char *label_of(struct irl_viewer *viewer, uint64_t object)
 
 static struct irl_value value_of(struct irl_viewer *viewer, uint64_t object)
 {
+    // A failure may be about an instruction, which is no unit.
+    struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
     const struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
-    if (unit->kind == LL_MODULE_UNIT)
+    if (irl_ll_is(&ll, object, "Instruction"))
+        return irl_ll_pointer(viewer, "Instruction", object);
+    if (unit->kind == LL_MODULE_UNIT && !irl_ll_is(&ll, object, "Function"))
         return irl_ll_pointer(viewer, "Module", object);
     if (unit->kind != LL_SCC_UNIT)
         return irl_ll_pointer(viewer, "Function", object);
