@@ -1,5 +1,5 @@
 // The instructions of SSE and AVX with which compilers copy objects and work on small arrays of
-// integers. There is no arithmetic on floats.
+// integers. Of the arithmetic on floats there is only what printers need.
 #include "instruction.h"
 
 // A shuffle stays within each half of a 32-byte register.
@@ -318,6 +318,26 @@ static void shift(struct irl_cpu *cpu, const struct irl_instruction *instruction
     set_result(cpu, instruction, result);
 }
 
+enum { SUM, DIFFERENCE, PRODUCT, QUOTIENT, FROM_INTEGER };
+
+// On one double, rounded to the nearest.
+static void calculate(struct irl_cpu *cpu, const struct irl_instruction *instruction)
+{
+    struct sources in = sources_of(cpu, instruction);
+    double a, b;
+    memcpy(&a, in.first.bytes, sizeof a);
+    memcpy(&b, in.second.bytes, sizeof b);
+    int64_t integer = irl_sign_extend(lane_of(&in.second, 0, WORD),
+                                      instruction->operands[instruction->count - 1].size);
+    const double results[] = {[SUM] = a + b,
+                              [DIFFERENCE] = a - b,
+                              [PRODUCT] = a * b,
+                              [QUOTIENT] = a / b,
+                              [FROM_INTEGER] = (double)integer};
+    memcpy(in.first.bytes, &results[instruction->variant], sizeof a);
+    set_result(cpu, instruction, in.first);
+}
+
 // The mnemonics of a row are for elements of 1, 2, 4, 8 and 16 bytes.
 static const struct family {
     irl_executor *execute;
@@ -342,6 +362,11 @@ static const struct family {
     {gather_signs, 0, {"pmovmskb", [2] = "movmskps", "movmskpd"}},
     {test, 0, {"ptest"}},
     {compare_doubles, 0, {[3] = "comisd ucomisd"}},
+    {calculate, SUM, {[3] = "addsd"}},
+    {calculate, DIFFERENCE, {[3] = "subsd"}},
+    {calculate, PRODUCT, {[3] = "mulsd"}},
+    {calculate, QUOTIENT, {[3] = "divsd"}},
+    {calculate, FROM_INTEGER, {[3] = "cvtsi2sd"}},
     {interleave, LOW, {"punpcklbw", "punpcklwd", "punpckldq unpcklps", "punpcklqdq unpcklpd"}},
     {interleave, HIGH, {"punpckhbw", "punpckhwd", "punpckhdq unpckhps", "punpckhqdq unpckhpd"}},
     {shuffle, LOW, {[1] = "pshuflw", "pshufd shufps"}},

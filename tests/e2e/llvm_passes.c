@@ -135,7 +135,7 @@ Test(llvm_passes, filters_and_searches)
                                "globalopt", "--", opt, "-O2", "-disable-output", input);
     expect_match("one function", run.out,
                  "*  sroa on @square * changed: *  globalopt * changed: *");
-    expect_int("lines", (long long)split(run.out, '\n').count, 3); // the last one removes it
+    expect_int("lines", (long long)split(run.out, '\n').count, 2);
 
     run = TRACE("--changed", "--until", "$len($find($module, \"shl\")) > 0", "--", opt,
                 "-passes=dce,instcombine,gvn", "-disable-output", small_input());
@@ -183,7 +183,8 @@ Test(llvm_passes, stops_in_the_code_generator)
     break_on_passes(dap, "[{'name': 'after-pass:virtregrewriter'}]");
     dap_configured(dap);
     expect_pass_stop(dap, "after pass virtregrewriter on machine code of @f");
-    expect_match("text", text_of(dap, "$ir($op)"), "# Machine code for function f: *NoVRegs*");
+    expect_match("text", text_of(dap, "$ir($op)"),
+                 "# Machine code for function f: *NoVRegs*(0x2aaaaaab), *(33.33%), *");
     expect_match("changes", row_named(ir_rows(dap), "changes").value, "+* -* lines");
 }
 

@@ -2,6 +2,7 @@
 
 #include "irlens/emulator.h"
 
+#include <math.h>
 #include <sys/mman.h>
 
 static char *trim(char *text)
@@ -152,6 +153,74 @@ struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print
 
 // ---- The same stream, in the interpreter ----
 
+enum { FORMAT_LIMIT = 128, OUTPUT_LIMIT = 512 };
+
+struct printing {
+    struct irl_emulated_call call;
+    struct irl_emulator *emulator;
+    struct irl_stop *stop;
+};
+
+// Whether each conversion takes a number, and the arguments that an import tells are enough.
+static bool formats_numbers(const char *format, size_t integers)
+{
+    size_t reals = 1;
+    while ((format = strchr(format, '%'))) {
+        format += 1 + strspn(format + 1, "0123456789.-+# lz");
+        if (!*format || !strchr("%diuxXefg", *format))
+            return false;
+        size_t *left = strchr("efg", *format) ? &reals : &integers;
+        if (*format++ != '%' && !(*left)--)
+            return false;
+    }
+    return true;
+}
+
+// llvm::format() calls snprintf(), as for the probabilities of a machine block's successors.
+// @param first The argument that is the format.
+static bool format_numbers(struct printing *printing, struct irl_import *import, size_t first)
+{
+    const char *format = irl_read_string(printing->stop, import->arguments[first], FORMAT_LIMIT);
+    if (!format || !formats_numbers(format, IRL_CPU_ARGUMENTS - first - 1))
+        return false;
+    IRL_AUTO_BUF text = {0};
+    const uint64_t *next = &import->arguments[first + 1];
+    while (*format) {
+        size_t length = *format == '%' ? 2 + strspn(format + 1, "0123456789.-+# lz") : 1;
+        char conversion[FORMAT_LIMIT + 1] = "", part[OUTPUT_LIMIT];
+        memcpy(conversion, format, length);
+        format += length;
+        if (length == 1 || format[-1] == '%')
+            snprintf(part, sizeof part, "%c", format[-1]);
+        else if (strchr("efg", format[-1]))
+            snprintf(part, sizeof part, conversion, import->real);
+        else
+            snprintf(part, sizeof part, conversion, *next++);
+        irl_buf_puts(&text, part);
+    }
+    import->result = text.length;
+    uint64_t room = import->arguments[1];
+    if (!room)
+        return true;
+    irl_buf_truncate(&text, IRL_MIN(text.length, room - 1));
+    return irl_emulator_write(printing->emulator, import->arguments[0], irl_buf_text(&text),
+                              text.length + 1);
+}
+
+static enum irl_import_answer on_import(struct irl_emulated_call *call, struct irl_import *import)
+{
+    enum { PLAIN_FORMAT = 2, CHECKED_FORMAT = 4 };
+    bool is_plain = irl_equal(import->symbol, "snprintf");
+    if (irl_equal(import->symbol, "rint"))
+        import->real = rint(import->real);
+    else if (!is_plain && !irl_equal(import->symbol, "__snprintf_chk"))
+        return IRL_IMPORT_DECLINED;
+    else if (!format_numbers(IRL_CONTAINER(call, struct printing, call), import,
+                             is_plain ? PLAIN_FORMAT : CHECKED_FORMAT))
+        return IRL_IMPORT_FAILED;
+    return IRL_IMPORT_ANSWERED;
+}
+
 const char *irl_interpret_stream(struct irl_stop *stop, uint64_t printer, uint64_t object,
                                  const char **ret)
 {
@@ -163,8 +232,11 @@ const char *irl_interpret_stream(struct irl_stop *stop, uint64_t printer, uint64
                         &kept))
         return "the program has no llvm::raw_svector_ostream";
     irl_emulator_write(emulator, stream, &kept, sizeof kept);
-    struct irl_emulated_call call = {printer, {object, stream}, .step_limit = STEP_LIMIT};
-    const char *failure = irl_emulator_call(emulator, &call);
+    struct printing printing = {
+        {printer, {object, stream}, .on_import = on_import, .step_limit = STEP_LIMIT},
+        emulator,
+        stop};
+    const char *failure = irl_emulator_call(emulator, &printing.call);
     if (failure)
         return failure;
     irl_emulator_read(emulator, stream, &kept, sizeof kept);
