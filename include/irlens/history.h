@@ -205,7 +205,7 @@ struct irl_observer {
     unsigned kinds; // of the events that it wants. Each costs the program hidden stops
     void (*notify)(struct irl_observer *, const struct irl_history_event *event);
     const char *made_kinds; // a pattern for the objects whose creation it needs; NULL for all
-    irl_strings passes; // patterns for the passes that it is after; none stands for `*`
+    irl_strings passes;     // patterns for the passes that it is after; none stands for `*`
 };
 
 // ---- The history of a session ----

@@ -192,7 +192,8 @@ static void on_event(struct irl_observer *observer, const struct irl_history_eve
 static struct irl_error *prepare(struct irl_run *run)
 {
     struct irl_trace *trace = trace_of(run);
-    trace->observer = (struct irl_observer){IRL_PASS_EVENTS, on_event, .passes = trace->pass_patterns};
+    trace->observer =
+        (struct irl_observer){IRL_PASS_EVENTS, on_event, .passes = trace->pass_patterns};
     irl_session_observe(run->session, &trace->observer);
     if (irl_equal(trace->text, "compiler")) {
         irl_history_keep_texts(irl_session_history(run->session), IRL_TEXT_OF_COMPILER);

@@ -160,9 +160,9 @@ bool irl_back_end_is_asked_for(struct irl_session *session, const struct irl_pas
     IRL_EACH_BREAKPOINT(breakpoint, session, &session->catalog->after_pass)
         IRL_PUSH(&arena, &patterns, breakpoint->pattern);
     IRL_EACH(pattern, &patterns) {
-        if (irl_starts_with(*pattern, manager->prefix))
-            return true;
         if (!strchr(*pattern, '*') && !irl_history_has_front_pass(session->history, *pattern))
+            return true;
+        if (irl_starts_with(*pattern, manager->prefix))
             return true;
     }
     return patterns.count && !irl_has_front_passes(session);

@@ -44,7 +44,7 @@ static irl_strings own_verdicts(struct outcome run)
         if (irl_matches("*** IR Pass * invalidated ***", *line) && !strstr(*line, "PassManager") &&
             !strstr(*line, "PassAdaptor") && !strstr(*line, "DevirtSCC"))
             verdict = "*";
-        else if (irl_starts_with(*line, "*** IR Dump After "))
+        else if (irl_starts_with(*line, "*** IR Dump After ") && !strstr(*line, "AnalysisPass<"))
             verdict = strstr(*line, "omitted because no change") ? "unchanged" : "changed";
         if (verdict)
             IRL_PUSH(&test_arena, &verdicts, verdict);
@@ -60,7 +60,9 @@ static void expect_verdicts(struct outcome traced, struct outcome own, const cha
     size_t count = 0;
     IRL_EACH(line, &lines) {
         const cJSON *pass = json_keep(cJSON_Parse(*line));
-        bool is_ignored = irl_among(json_string_at(pass, "pass"), "verify print");
+        // Some releases list the last two, and others do not.
+        bool is_ignored = irl_among(json_string_at(pass, "pass"),
+                                    "verify print RequireAnalysisPass InvalidateAnalysisPass");
         if (is_ignored || !irl_matches(on, json_string_at(pass, "on")))
             continue;
         cr_assert(count < wanted.count, "one pass too many: %s", *line);
