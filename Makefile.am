@@ -306,8 +306,10 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/natural.h \
 	src/frameworks/llvm/new_passes.c \
 	src/frameworks/llvm/numbers.h \
+	src/frameworks/llvm/objects.c \
 	src/frameworks/llvm/open.c \
 	src/frameworks/llvm/operators.c \
+	src/frameworks/llvm/origin_hooks.c \
 	src/frameworks/llvm/pass_kinds.c \
 	src/frameworks/llvm/passes.h \
 	src/frameworks/llvm/pipeline_names.c \

@@ -222,3 +222,16 @@ Test(llvm_passes, a_failure_names_its_pass_and_can_be_run_again)
     expect_match("the code generator", RUN(irlens_path(), "show", "--", llc, input).out,
                  "error: LLVM ERROR: Cannot select*\npass:  x86-isel on machine code of @f\n*");
 }
+
+// ---- The history of an instruction ----
+
+Test(llvm_passes, why_follows_a_replacement)
+{
+#define WHY(name) RUN(irlens_path(), "why", name, "--", opt, "-passes=dce,instcombine", "-S", input)
+    const char *input = small_input();
+    expect_match("made", WHY("shl").out,
+                 "%a = shl i32 %x, 3*\n  made *in pass 2, instcombine*\n  in place of mul\n*");
+    struct outcome gone = WHY("mul");
+    expect_match("replaced", gone.out, "*mul i32 %x, 8*replaced*in pass 2, instcombine*");
+    expect_match("not final", gone.err, "*the final IR has no mul*");
+}

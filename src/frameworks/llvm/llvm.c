@@ -35,4 +35,5 @@ const struct irl_framework irl_llvm_framework = {
     .failures = &irl_llvm_failures,
 
     .pass_manager = &pass_manager,
+    .services = IRL_SERVICES(&irl_ll_origin_service),
 };

@@ -75,6 +75,16 @@ const char *irl_ll_operand_text(struct irl_viewer *viewer, uint64_t value);
 extern const struct irl_snapshot_format irl_ll_snapshots, irl_ll_machine_snapshots;
 const char *irl_ll_snapshot_text(struct irl_viewer *viewer, const struct irl_snapshot *snapshot);
 
+// ---- objects.c: the members of `struct irl_ir` for the history of each object ----
+
+/** At the start of an instruction's constructor, so that its kind is known for this stop. */
+void irl_ll_note_newborn(struct irl_viewer *viewer, uint64_t address, uint64_t type,
+                         unsigned opcode);
+const char *irl_ll_object_kind(struct irl_viewer *viewer, uint64_t object);
+uint64_t irl_ll_object_parent(struct irl_viewer *viewer, uint64_t object);
+bool irl_ll_walk_objects(struct irl_viewer *viewer, uint64_t root, irl_object_visitor *visit,
+                         void *arg);
+
 // ---- subjects.c ----
 
 extern const struct irl_ir irl_ll_ir, irl_ll_machine_ir;
@@ -124,6 +134,10 @@ enum irl_frame_pass irl_ll_read_pass(struct irl_session *session, uint64_t pass,
 /** The same for the legacy pass manager. @param unit A module, a function or a loop's header. */
 enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_t pass,
                                             uint64_t unit, struct irl_pass *into);
+
+// ---- origin_hooks.c ----
+
+extern const struct irl_service irl_ll_origin_service;
 
 // ---- failures.c ----
 

@@ -105,6 +105,10 @@ const struct irl_ir irl_ll_ir = {
     .module = module_of,
     .function = function_of,
     .find_functions = find_functions,
+    .kind = irl_ll_object_kind,
+    .parent = irl_ll_object_parent,
+    .walk = irl_ll_walk_objects,
+    .module_kind = "Module",
 };
 
 // ---- Machine code. Only LLVM's printer can read it, so it is a text with no rows. ----
