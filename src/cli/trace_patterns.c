@@ -53,8 +53,10 @@ static void end_rewrite(struct patterns *patterns, const struct irl_history_even
         struct open_rewrite rewrite = patterns->rewrites.at[i];
         if (rewrite.thread != thread || rewrite.frame != event->cause.rewrite)
             continue;
-        for (size_t k = patterns->applied.count;
-             event->failed && k-- > 0 && patterns->applied.at[k].serial >= rewrite.first_serial;)
+        size_t first = patterns->applied.count;
+        while (first && patterns->applied.at[first - 1].serial >= rewrite.first_serial)
+            first--;
+        for (size_t k = first; event->failed && k < patterns->applied.count; k++)
             patterns->applied.at[k].is_undone |= patterns->applied.at[k].thread == thread;
         IRL_REMOVE(&patterns->rewrites, i);
         return;

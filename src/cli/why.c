@@ -67,7 +67,22 @@ static bool needs_text(struct why *why, irl_origin_id id)
            irl_set_add(&why->likenesses, irl_origin_likeness(why->origins, id) | 1);
 }
 
-// A mark such as `<detached>` tells of the moment, and not of the op.
+static const char *without_numbers(struct irl_arena *arena, const char *text, const char *sigils)
+{
+    IRL_AUTO_BUF plain = {0};
+    while (*text) {
+        irl_buf_putc(&plain, *text);
+        if (!strchr(sigils ? sigils : "", *text++) || !irl_is_word_char(*text))
+            continue;
+        irl_buf_putc(&plain, '?');
+        while (irl_is_word_char(*text))
+            text++;
+    }
+    return irl_arena_strdup(arena, irl_buf_text(&plain));
+}
+
+// An op that is in no block yet has a mark such as `<detached>`, which tells only of that moment.
+// Its values are then numbered as if it were all the IR.
 static const char *read_text(struct why *why, struct irl_viewer *viewer,
                              struct irl_ir_object object, bool is_final)
 {
@@ -76,7 +91,8 @@ static const char *read_text(struct why *why, struct irl_viewer *viewer,
     const char *text = irl_describe(viewer, &value).summary;
     viewer->logging = false;
     if (*text == '<' && strstr(text, "> "))
-        text = strstr(text, "> ") + strlen("> ");
+        text = without_numbers(viewer->arena, strstr(text, "> ") + strlen("> "),
+                               object.ir->snapshots->syntax.local_sigils);
     why->texts++;
     return irl_arena_strdup(&why->run.arena, text);
 }
@@ -162,9 +178,11 @@ static const char *last_part(const char *name)
     return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
 }
 
-// People leave a dialect out, or take one for another.
+// People give a part of a name, leave a dialect out, or take one for another.
 static size_t distance_to(const char *name, const char *kind)
 {
+    if (strcasestr(kind, name))
+        return 0;
     size_t of_ends = irl_edit_distance(last_part(name), last_part(kind));
     return IRL_MIN(2 * irl_edit_distance(name, kind), 2 * of_ends + 1);
 }

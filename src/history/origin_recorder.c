@@ -61,6 +61,7 @@ static void begin_births(struct irl_origins *origins, struct irl_activity *activ
     const char *name = activity->pass->name->shown;
     lineage->place = irl_hash(lineage->place, name, strlen(name));
     activity->birth = (struct irl_birth){~lineage->place, lineage->digest};
+    activity->found = (struct irl_birth){lineage->place + 1, lineage->digest};
     activity->lineage = lineage;
 }
 
@@ -231,7 +232,8 @@ static struct irl_birth birth_of(struct irl_origins *origins, struct irl_activit
 {
     if (!activity->pass && !activity->birth.place)
         activity->birth.place = irl_hash(++origins->records.lone_threads, kind, 0);
-    return irl_next_birth(activity, kind, contents + irl_doer_digest(&origins->records, doer));
+    return irl_next_birth(&activity->birth, kind,
+                          contents + irl_doer_digest(&origins->records, doer));
 }
 
 static void construct(struct irl_origins *origins, const struct irl_history_event *event,
@@ -406,13 +408,13 @@ void irl_origins_conclude(struct irl_origins *origins, struct irl_viewer *viewer
 static void on_event(struct irl_observer *observer, const struct irl_history_event *event)
 {
     struct irl_origins *origins = IRL_CONTAINER(observer, struct irl_origins, observer);
-    if (event->viewer)
-        origins->records.views = event->viewer->views;
+    if (event->kind == IRL_PASS_WAS_LEFT) // it has no stop
+        return end_pass(origins, event);
+    origins->records.views = event->viewer->views;
     switch (event->kind) {
     case IRL_PASS_BEGINS:
         return begin_pass(origins, event);
     case IRL_PASS_ENDS:
-    case IRL_PASS_WAS_LEFT:
         return end_pass(origins, event);
     case IRL_REWRITE_BEGINS:
         return begin_rewrite(origins, event);

@@ -154,9 +154,10 @@ static irl_origin_steps steps_of(const struct reader *reader, irl_origin_id id)
     for (uint32_t next = record->last_change; next; next = changes[next - 1].previous)
         IRL_PUSH(reader->arena, &backwards, &changes[next - 1].act);
     IRL_PUSH(reader->arena, &backwards, &record->made);
-    irl_origin_steps steps = {0};
-    for (size_t i = backwards.count; i-- > 0;)
-        IRL_PUSH(reader->arena, &steps, step_of(reader, record, backwards.at[i]));
+    irl_origin_steps steps = {irl_arena_alloc(reader->arena, backwards.count * sizeof *steps.at),
+                              backwards.count, backwards.count};
+    for (size_t i = 0; i < steps.count; i++)
+        steps.at[i] = step_of(reader, record, backwards.at[steps.count - 1 - i]);
     return steps;
 }
 

@@ -75,9 +75,8 @@ uint32_t irl_record_change(struct irl_origins *origins, irl_origin_id id, struct
     return record->last_change = records->changes.count;
 }
 
-struct irl_birth irl_next_birth(struct irl_activity *activity, const char *kind, uint64_t digest)
+struct irl_birth irl_next_birth(struct irl_birth *birth, const char *kind, uint64_t digest)
 {
-    struct irl_birth *birth = &activity->birth;
     birth->place = irl_hash(birth->place, "", 0) | 1;
     birth->digest = irl_hash(birth->digest ^ digest, kind, strlen(kind));
     return *birth;

@@ -6,6 +6,8 @@
 
 #define UNPAIRED UINT32_MAX
 
+enum { LOWEST_ADDRESS = 1 << 22 }; // at which any program is loaded
+
 // ---- Identities ----
 
 // @param has_indices The walk is over, so an edge has the index of its child and not its address.
@@ -22,7 +24,7 @@ static uint32_t shape_of(const struct irl_snapshot *snapshot, const struct irl_s
             value = snapshot->nodes.at[value].address;
         shape += irl_hash(edges[i].position, &value, sizeof value) * (edges[i].name ? i + 1 : 1);
         // What could be an address may differ in the next run.
-        if (!is_child && (edges[i].text || value <= UINT32_MAX))
+        if (!is_child && (edges[i].text || value < LOWEST_ADDRESS))
             *digest += irl_hash(0, &value, sizeof value);
     }
     return (uint32_t)shape;
@@ -99,8 +101,9 @@ static irl_origin_id identify(struct reading *reading, const struct irl_snapshot
     if (origins->keeps_births && was_constructed) {
         origins->records.births.at[id - 1] = constructed->birth;
     } else if (origins->keeps_births) {
-        origins->records.births.at[id - 1] = irl_next_birth(reading->activity, node->kind, digest);
-        irl_check_birth(origins, object, reading->activity->birth, true);
+        origins->records.births.at[id - 1] =
+            irl_next_birth(&reading->activity->found, node->kind, digest);
+        irl_check_birth(origins, object, reading->activity->found, true);
     }
     if (constructed)
         constructed->made.doer = NULL;

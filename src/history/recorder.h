@@ -105,6 +105,7 @@ struct irl_activity {
     const struct irl_script_stack *script;
     irl_origin_id first_made;
     struct irl_birth birth;    // of the last object that it has made
+    struct irl_birth found;    // the same for nodes that were not seen being made
     struct irl_birth *lineage; // of the passes on its subject, which it passes its digest on to
     IRL_VEC(struct irl_journal_entry) journal;
     IRL_VEC(struct irl_open_rewrite) rewrites;
@@ -167,8 +168,8 @@ irl_origin_id irl_record_add(struct irl_origins *origins, struct irl_ir_object o
                              const char *kind, struct irl_act made);
 /** @return the change, as `last_change` has it; 0 if it only repeats the one before. */
 uint32_t irl_record_change(struct irl_origins *origins, irl_origin_id id, struct irl_act act);
-/** The birth of the next object that @p activity makes. */
-struct irl_birth irl_next_birth(struct irl_activity *activity, const char *kind, uint64_t digest);
+/** Advances @p birth to that of the next object, and gives it. */
+struct irl_birth irl_next_birth(struct irl_birth *birth, const char *kind, uint64_t digest);
 /** Tells the host, if @p birth is the one that is sought. */
 void irl_check_birth(struct irl_origins *origins, struct irl_ir_object object,
                      struct irl_birth birth, bool is_late);

@@ -161,7 +161,8 @@ static void check_for_circle(struct irl_rule_checker *checker, struct irl_checke
         irl_table_put(&thread->visits, key, visit = IRL_NEW(&thread->arena, struct visit));
     size_t last = visit->rewrite;
     visit->rewrite = thread->rewrites.count;
-    if (++visit->count != 1 + ROUNDS_OF_CIRCLE && visit->count != 1 + IRL_ENDLESS_ROUNDS)
+    visit->count++;
+    if (visit->count != 1 + ROUNDS_OF_CIRCLE && visit->count != 1 + IRL_ENDLESS_ROUNDS)
         return;
     struct irl_violation violation =
         violation_in(event->viewer, IRL_GOES_IN_CIRCLES, attempt, event->cause.pattern);

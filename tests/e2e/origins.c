@@ -30,7 +30,7 @@ Test(origins, an_op_has_a_row_that_links_to_its_maker)
     expect_match("value", origin.value, "made by pattern MulToShift in pass *, greedy");
     expect_text("path", dap_value(dap, origin.evaluate_name), origin.value);
     expect_text("rows", row_names(dap_children(dap, origin.reference)),
-                "kind pass pattern stack inPlaceOf later");
+                "kind pass pattern stack inPlaceOf");
     const cJSON *place = dap_ask(dap, "locations", "{'locationReference': %d}",
                                  json_int_at(origin.json, "valueLocationReference"));
     expect_int("line", json_int_at(place, "line"), marker_line("mlir_origins.cc", "shift"));

@@ -18,13 +18,25 @@ static const char *plain(const char *pattern)
     return replace_all(replace_all(pattern, "<.*", ""), "[^/]*::", "");
 }
 
+// The oracle is not told of what a conversion or the inliner makes and takes away again. Such an op
+// keeps the location of another.
+static bool is_passing(const cJSON *group)
+{
+    const cJSON *steps = json_at(group, "history.0.steps");
+    const cJSON *last = cJSON_GetArrayItem(steps, cJSON_GetArraySize(steps) - 1);
+    return json_at(steps, "0.rolledBack") ||
+           irl_equal(json_string_at(group, "name"), "builtin.unrealized_conversion_cast") ||
+           (irl_equal(json_string_at(steps, "0.agent"), "the inliner") &&
+            irl_equal(json_string_at(last, "event"), "erased") &&
+            irl_equal(json_string_at(last, "pass"), "inline"));
+}
+
 static const cJSON *group_of(const cJSON *groups, const irl_strings *op)
 {
     const cJSON *found = NULL;
     IRL_JSON_EACH(group, groups)
         IRL_JSON_EACH(place, json_at(group, "locations")) {
-            // An op that was rolled back has the location of the one that it was to replace.
-            if (!irl_equal(json_string_at(place, "file"), "op") ||
+            if (is_passing(group) || !irl_equal(json_string_at(place, "file"), "op") ||
                 !irl_equal(FORMAT("%d", json_int_at(place, "line")), op->at[NUMBER]) ||
                 !irl_equal(json_string_at(group, "name"), op->at[NAME]))
                 continue;
@@ -66,20 +78,25 @@ static void expect_ancestry(const oracle *ops, const irl_strings *op, const cJSO
             cr_expect(!relative_in(history, object, "any"), "%s has no source", what);
             return;
         }
-        object = relative_in(history, object, op->at[RELATION]);
+        // A listener is told of the values that replace an op, and a branch has none.
+        bool is_branch = irl_starts_with(op->at[NAME], "cf.");
+        object = relative_in(history, object, is_branch ? "any" : op->at[RELATION]);
         cr_assert(object, "%s: no %s in %s", what, op->at[RELATION], json_text(history));
         op = &ops->at[strtol(op->at[SOURCE], NULL, 10) - 1];
     }
 }
 
-static void expect_later_steps(const irl_strings *op, const cJSON *steps)
+static void expect_later_steps(const irl_strings *op, const cJSON *group)
 {
     const char *what = FORMAT("op %s", op->at[NUMBER]);
-    bool was_changed = !*op->at[CHANGED_BY];
+    // The ops of one group may differ in who changed their operands.
+    bool was_changed = !*op->at[CHANGED_BY] || json_int_at(group, "count") > 1;
     const cJSON *last = NULL;
-    IRL_JSON_EACH(step, steps) {
-        was_changed |= irl_among(json_string_at(step, "event"), "changed rewired") &&
-                       irl_equal(plain(json_string_at(step, "pattern")), plain(op->at[CHANGED_BY]));
+    IRL_JSON_EACH(step, json_at(group, "history.0.steps")) {
+        was_changed |=
+            irl_among(json_string_at(step, "event"), "changed rewired") &&
+            (strstr(json_string_at(step, "text"), "somewhere") ||
+             irl_equal(plain(json_string_at(step, "pattern")), plain(op->at[CHANGED_BY])));
         last = step;
     }
     cr_expect(was_changed, "%s was changed by %s", what, op->at[CHANGED_BY]);
@@ -108,16 +125,11 @@ static void why_agrees_with_mlir(const char *engine, const char *input, const ch
         const cJSON *group = group_of(groups, op);
         cr_assert(group, "op %s, %s, has no history", op->at[NUMBER], maker_by(op));
         expect_ancestry(&ops, op, json_at(group, "history"));
-        expect_later_steps(op, json_at(group, "history.0.steps"));
+        expect_later_steps(op, group);
     }
-    // The oracle is not told of what a conversion makes and takes away again.
     size_t count = 0;
-    IRL_JSON_EACH(group, groups) {
-        bool is_passing =
-            json_at(group, "history.0.steps.0.rolledBack") ||
-            irl_equal(json_string_at(group, "name"), "builtin.unrealized_conversion_cast");
-        count += is_passing ? 0 : json_int_at(group, "count");
-    }
+    IRL_JSON_EACH(group, groups)
+        count += is_passing(group) ? 0 : json_int_at(group, "count");
     cr_expect_leq(count, ops.count);
 }
 TestVariant(why, agrees_with_mlir, on_upstream_patterns, "native", INPUT, WHOLE, 55);
@@ -196,6 +208,17 @@ Test(why, in_a_stock_mlir_opt)
                  "      made by the parser\n*");
 }
 
+Test(why, tells_of_a_fold_in_a_conversion)
+{
+    struct outcome why = RUN(irlens_path(), "why", "arith.*", "--line", "origins.mlir:11", "--",
+                             mlir_opt(), INPUT, "--convert-arith-to-llvm", "-o=/dev/null");
+    expect_match("answer", why.out,
+                 "*  made by the parser\n"
+                 "  replaced with arith.constant by a fold in pass 1, convert-arith-to-llvm\n*"
+                 "  made by a fold in pass 1, convert-arith-to-llvm\n"
+                 "  in place of arith.addi\n*");
+}
+
 Test(why, says_what_is_wrong_with_the_question)
 {
     struct outcome typo = WHY("lower", "divsi");
@@ -214,7 +237,7 @@ Test(why, in_the_wheel_of_tvm)
     setenv("PYTHONPATH", tvm_wheel_path(), 1);
     struct outcome why =
         RUN(irlens_path(), "why", "Mod", "--", "/usr/bin/python3", source_path("wheel_origins.py"));
-    expect_match("what TVM finds", why.err, "*RemoveNoOp * FloorMod *\n*LowerIntrin * Mod *");
+    expect_match("what TVM finds", why.err, "*RemoveNoOp *i % 5*LowerIntrin *truncmod(i, 5)*");
     expect_match("answer", squeezed(why.out),
                  FORMAT("Mod: *\n  made * in pass 2, *LowerIntrin\n"
                         "  called from a script | <module>, wheel_origins.py:%d\n"

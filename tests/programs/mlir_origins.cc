@@ -94,7 +94,16 @@ struct Oracle : RewriterBase::Listener {
             living.at(op)->changedBy = work.pattern;
     }
 
-    using Listener::notifyOperationReplaced;
+    void notifyOperationReplaced(Operation *op, Operation *by) override
+    {
+        std::lock_guard lock(mutex);
+        notifyOperationReplaced(op, by->getResults());
+        if (work.listens && !by->getNumResults() && living.at(by)->number > work.firstNumber) {
+            living[by]->source = living.at(op);
+            living[by]->replaces = true;
+        }
+    }
+
     void notifyOperationReplaced(Operation *op, ValueRange values) override
     {
         std::lock_guard lock(mutex);
@@ -137,6 +146,8 @@ struct Oracle : RewriterBase::Listener {
             llvm::raw_string_ostream stream(text);
             pattern->print(stream);
             work.pattern = StringRef(text).split("pattern: ").second.rtrim('`').str();
+            if (work.pattern.empty()) // it is a plain function, in a class that add() declares
+                work.pattern = "add";
             work.root = living.at(cast<Operation *>(action.getContextIRUnits()[0]));
         } else {
             work = {pass->getPass().getArgument().str()};
@@ -308,7 +319,7 @@ struct Lower : Named<Lower, OperationPass<ModuleOp>> {
         patterns.add<ToUnsigned>(&getContext());
         populateSCFToControlFlowConversionPatterns(patterns);
         ConversionTarget target(getContext());
-        target.addLegalDialect<arith::ArithDialect, cf::ControlFlowDialect>();
+        target.addLegalDialect<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect>();
         target.addIllegalDialect<scf::SCFDialect>();
         target.addIllegalOp<arith::DivSIOp, arith::RemSIOp>();
         ConversionConfig config;

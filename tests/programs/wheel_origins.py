@@ -1,19 +1,13 @@
-"""Lowers a remainder with TVM's passes, and prints what TVM's own visitor finds after each."""
+"""Lowers a remainder with TVM's passes, and prints the module after each."""
 
 import tvm
 from tvm import tirx
 
 
-def kinds(module: tvm.IRModule) -> list[str]:
-    found: list[str] = []
-    tirx.stmt_functor.post_order_visit(module["main"].body, lambda n: found.append(type(n).__name__))
-    return found
-
-
 @tvm.instrument.pass_instrument
 class Reporter:
     def run_after_pass(self, module: tvm.IRModule, info: tvm.transform.PassInfo) -> None:
-        print(info.name, *sorted(set(kinds(module))), flush=True)
+        print(info.name, module.script(), flush=True)
 
 
 data = tirx.decl_buffer((16,), "int32", "data")

@@ -8,8 +8,8 @@ enum { WORD = 8 };
 
 const char irl_unnamed_pattern[] = "(unnamed)", irl_pdl_pattern[] = "(written in PDL)";
 
-static const char a_fold[] = "a fold", the_conversion[] = "the dialect conversion",
-                  the_parser[] = "the parser";
+const char irl_a_fold[] = "a fold";
+static const char the_conversion[] = "the dialect conversion", the_parser[] = "the parser";
 
 // ---- What a function is for ----
 
@@ -67,7 +67,7 @@ static const struct known_function {
     {IRL_PATTERNS("_ZN4mlir9Operation4foldE*", "_ZN4mlir9OpBuilder7tryFoldE*",
                   "_ZN4mlir15OperationFolder9tryToFoldE*",
                   "_ZN12_GLOBAL__N_118OperationLegalizer16legalizeWithFoldE*"),
-     .agent = a_fold},
+     .agent = irl_a_fold},
     {IRL_PATTERNS("_ZN4mlir15OperationFolder19insertKnownConstantE*"),
      .agent = "the merging of constants"},
     {IRL_PATTERNS("_ZN4mlir10inlineCallE*", "_ZN4mlir12inlineRegionE*"), .agent = "the inliner"},
@@ -203,6 +203,14 @@ static bool is_in_callback(struct state *state, const struct reading *reading)
         state->knows_call_of_pattern = true;
     }
     return false;
+}
+
+bool irl_is_conversions_own(struct irl_session *session)
+{
+    struct reading reading = read_stack(session);
+    if (reading.applicator)
+        return is_in_callback(state_of(session), &reading);
+    return reading.driver & DRIVES_CONVERSION && !reading.method;
 }
 
 // ---- The driver's variables ----
@@ -384,7 +392,7 @@ static const char *driver_as_agent(const struct reading *reading,
     if (!(reading->driver & DRIVES_GREEDILY))
         return NULL;
     bool is_dead = event->kind == IRL_OBJECT_IS_ERASED && !(reading->roles & REWIRES);
-    return is_dead ? "the removal of dead code" : a_fold;
+    return is_dead ? "the removal of dead code" : irl_a_fold;
 }
 
 void irl_tell_of_op(struct irl_session *session, struct irl_history_event event)
@@ -393,6 +401,8 @@ void irl_tell_of_op(struct irl_session *session, struct irl_history_event event)
     if (!irl_history_wants(history, event.kind))
         return;
     struct reading reading = read_stack(session);
+    if (event.cause.agent) // the hook knows better
+        reading.agent = event.cause.agent;
     struct irl_pattern pattern = {0};
     if (reading.applicator || reading.method)
         pattern = pattern_of(session, &reading);
@@ -400,6 +410,10 @@ void irl_tell_of_op(struct irl_session *session, struct irl_history_event event)
         !pattern.name || (reading.applicator && is_in_callback(state_of(session), &reading));
     event.viewer = irl_hook_viewer(session);
     event.rewires = event.kind == IRL_OBJECT_WAS_CHANGED && reading.roles & REWIRES;
+    // A conversion announces a change around each fold, whatever comes of that.
+    if (event.kind == IRL_OBJECT_WAS_CHANGED && !event.rewires && !event.cause.agent &&
+        is_drivers && reading.driver & DRIVES_CONVERSION)
+        return;
     event.cause = (struct irl_cause){reading.agent, pattern.name,
                                      begin_rewrites(session, &reading, pattern.address, 0),
                                      reading.own_frames, reading.driver & DRIVES_CONVERSION};

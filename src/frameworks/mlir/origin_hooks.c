@@ -69,6 +69,31 @@ static void on_change(struct irl_session *session, struct irl_hooked_call *call)
     irl_tell_of_op(session, event_on(IRL_OBJECT_WAS_CHANGED, call->arguments[1]));
 }
 
+// A conversion then replaces the op with code that builds inline, so this is all there is to see.
+static void on_fold(struct irl_session *session, struct irl_hooked_call *call)
+{
+    if (irl_is_conversions_own(session))
+        irl_call_await(session, irl_call_keep(session, call));
+}
+
+static void on_folded(struct irl_session *session, struct irl_hooked_call *call, uint64_t succeeded)
+{
+    enum { OP = 1, RESULTS };
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    struct {
+        uint64_t start;
+        uint32_t count, capacity;
+    } results; // a SmallVector
+    if (!(uint8_t)succeeded ||
+        !irl_read(viewer->stop, call->arguments[RESULTS], &results, sizeof results))
+        return;
+    struct irl_history_event event = event_on(
+        results.count ? IRL_OBJECT_IS_REPLACED : IRL_OBJECT_WAS_CHANGED, call->arguments[OP]);
+    event.cause.agent = irl_a_fold;
+    event.others = irl_mlir_defining_ops(viewer, results.start, results.count);
+    irl_tell_of_op(session, event);
+}
+
 static void on_destroy(struct irl_session *session, struct irl_hooked_call *call)
 {
     irl_tell_of_op(session, event_on(IRL_OBJECT_IS_ERASED, call->arguments[0]));
@@ -98,12 +123,14 @@ static const struct irl_hook change_hook = {
                  "_ZN4mlir12RewriterBase18finalizeRootUpdateE*",
                  "_ZN4mlir25ConversionPatternRewriter22finalizeOpModificationE*"),
     on_change};
+static const struct irl_hook fold_hook = {IRL_PATTERNS("_ZN4mlir9OpBuilder7tryFoldE*"), on_fold,
+                                          on_folded};
 // Builds inline Operation::destroy(), but not the destructor that it calls.
 static const struct irl_hook destroy_hook = {IRL_PATTERNS("_ZN4mlir9OperationD2Ev"), on_destroy};
 static const struct irl_hook exit_hook = {IRL_PATTERNS("_exit"), on_exit_call};
 
-const struct irl_service irl_origin_service = {.label = "why",
-                                               .events = IRL_OBJECT_EVENTS,
-                                               .hooks = IRL_HOOKS(&created_hook, &clone_hook,
-                                                                  &replace_hook, &change_hook,
-                                                                  &destroy_hook, &exit_hook)};
+const struct irl_service irl_origin_service = {
+    .label = "why",
+    .events = IRL_OBJECT_EVENTS,
+    .hooks = IRL_HOOKS(&created_hook, &clone_hook, &replace_hook, &change_hook, &fold_hook,
+                       &destroy_hook, &exit_hook)};

@@ -15,7 +15,7 @@ extern const struct irl_dumper irl_mlir_dumper;
 
 bool irl_mlir_walk_ops(struct irl_viewer *viewer, uint64_t root, irl_object_visitor *visit,
                        void *arg);
-uint64_t irl_mlir_op_digest(struct irl_viewer *viewer, uint64_t op);
+uint64_t irl_mlir_op_digest(struct irl_viewer *viewer, uint64_t address);
 /** The ops whose results are in the ValueRange that has these two words. */
 irl_addresses irl_mlir_defining_ops(struct irl_viewer *viewer, uint64_t base, uint64_t count);
 
@@ -89,6 +89,10 @@ void irl_tell_of_op(struct irl_session *session, struct irl_history_event event)
 /** At the start of a pattern's own code: its cause. In a conversion, it begins a rewrite. */
 struct irl_cause irl_cause_of_attempt(struct irl_session *session, struct irl_pattern pattern,
                                       uint64_t op);
+/** Whether a dialect conversion has made this call itself, and none of its patterns. */
+bool irl_is_conversions_own(struct irl_session *session);
+/** The `agent` of a fold. */
+extern const char irl_a_fold[];
 /** Whether the op that is being returned is one that Operation::clone() has asked for. */
 bool irl_is_cloning(struct irl_session *session);
 

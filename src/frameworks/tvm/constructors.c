@@ -1,5 +1,6 @@
 // The constructors of TVM's nodes, for `op:Mod` and for the stack that made a node. Each is that of
 // a handle class, which is named after the node, and leaves the node's address in the handle.
+#include "irlens/backtrace.h"
 #include "stops.h"
 #include "tvm.h"
 
@@ -58,12 +59,23 @@ static bool is_needed(struct irl_session *session, const char *symbol)
 
 static const struct irl_hook constructor_hook;
 
+// While the loader runs TVM's initialisers, its classes have yet to list their fields.
+static bool is_initialising(struct irl_session *session)
+{
+    const irl_backtrace *backtrace = irl_backtrace_of(irl_hook_viewer(session));
+    IRL_EACH(frame, backtrace)
+        if (frame->point->module && irl_starts_with(frame->point->module->name, "ld-"))
+            return true;
+    return false;
+}
+
 // One constructor may hand the same handle on to another.
 static void on_enter(struct irl_session *session, struct irl_hooked_call *call)
 {
-    const struct irl_stop *stop = irl_hook_stop(session);
+    if (is_initialising(session))
+        return;
     const struct irl_hooked_call *outer = irl_call_around(
-        session, irl_stack_frame(irl_hook_stop(session), stop->thread, 0), &constructor_hook, NULL);
+        session, irl_stack_frame(irl_hook_stop(session), call->thread, 0), &constructor_hook, NULL);
     if (!outer || outer->arguments[0] != call->arguments[0])
         irl_call_await(session, irl_call_keep(session, call));
 }
