@@ -269,8 +269,10 @@ Test(compilers, why_knows_the_maker_of_every_op)
 {
     irl_strings command = words_of(ARGV(irlens_path(), "why", "*", "--json", "--"));
     irl_strings compiler = compiler_command();
+    bool prints_ir = irl_equal(chosen(), "torch-mlir");
     IRL_EACH(word, &compiler)
-        IRL_PUSH(&test_arena, &command, *word);
+        if (!prints_ir || !irl_starts_with(*word, "-o="))
+            IRL_PUSH(&test_arena, &command, *word);
     IRL_PUSH(&test_arena, &command, NULL);
     struct outcome why = run_command(command.at);
     expect_int("status", why.status, 0);
@@ -278,13 +280,13 @@ Test(compilers, why_knows_the_maker_of_every_op)
     const cJSON *groups = json_keep(cJSON_Parse(why.out));
     IRL_JSON_EACH(group, groups) {
         const char *name = json_string_at(group, "name");
-        if (irl_equal(chosen(), "torch-mlir"))
+        if (prints_ir)
             cr_expect(strstr(why.err, FORMAT("\"%s\"(", name)), "no %s was printed", name);
         IRL_JSON_EACH(object, json_at(group, "history")) {
             const char *pattern = json_string_at(object, "steps.0.pattern");
             expect_text(name, json_string_at(object, "steps.0.event"), "made");
             cr_expect(!irl_equal(pattern, "(unnamed)"), "%s", json_text(object));
-            replacements += *pattern && json_at(object, "inPlaceOf");
+            replacements += json_at(object, "inPlaceOf") || json_at(object, "whileRewriting");
         }
     }
     cr_expect_gt(replacements, 3);

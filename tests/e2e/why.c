@@ -18,13 +18,14 @@ static const char *plain(const char *pattern)
     return replace_all(replace_all(pattern, "<.*", ""), "[^/]*::", "");
 }
 
-// The oracle is not told of what a conversion or the inliner makes and takes away again. Such an op
-// keeps the location of another.
+// The oracle is not told of what the parser, a conversion or the inliner makes and takes away
+// again. Such an op keeps the location of another.
 static bool is_passing(const cJSON *group)
 {
     const cJSON *steps = json_at(group, "history.0.steps");
     const cJSON *last = cJSON_GetArrayItem(steps, cJSON_GetArraySize(steps) - 1);
     return json_at(steps, "0.rolledBack") ||
+           irl_equal(json_string_at(last, "text"), "erased by the parser") ||
            irl_equal(json_string_at(group, "name"), "builtin.unrealized_conversion_cast") ||
            (irl_equal(json_string_at(steps, "0.agent"), "the inliner") &&
             irl_equal(json_string_at(last, "event"), "erased") &&
