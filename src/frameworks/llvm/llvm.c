@@ -9,7 +9,7 @@ static const struct irl_pass_manager pass_manager = {
                              &irl_ll_legacy_manager_hook, &irl_ll_legacy_pass_hook),
     .hook_spans_pass = true,
     .read_frame = irl_ll_pass_in_frame,
-    .prefix = "llvm:",
+    .prefix = IRL_LL_PASS_PREFIX,
 };
 
 const struct irl_framework irl_llvm_framework = {

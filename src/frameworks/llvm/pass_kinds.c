@@ -1,6 +1,5 @@
 // What LLVM's two pass managers share: the classes of passes, their names, and their runs.
 #include "passes.h"
-#include "stops.h"
 
 struct kinds {
     struct irl_table by_key;
@@ -28,7 +27,8 @@ struct irl_ll_pass_kind *irl_ll_pass_kind(struct irl_session *session, uint64_t 
 
 bool irl_ll_passes_are_wanted(struct irl_session *session)
 {
-    return irl_back_end_is_asked_for(session, irl_llvm_framework.pass_manager);
+    return irl_back_end_is_asked_for(session,
+                                     &(struct irl_pass_manager){.prefix = IRL_LL_PASS_PREFIX});
 }
 
 bool irl_ll_passes_are_still_wanted(struct irl_session *session)
@@ -59,7 +59,7 @@ static struct irl_pass_name *name_of(struct irl_session *session,
     if (!argument && !irl_equal(kind->parsed_as, ""))
         argument = kind->parsed_as;
     const char *texts[] = {argument, kind->class_name, kind->title};
-    uint64_t key = irl_hash_text(irl_llvm_framework.name);
+    uint64_t key = irl_hash_text(IRL_LL_PASS_PREFIX);
     for (size_t i = 0; i < IRL_COUNT(texts); i++)
         key = texts[i] ? irl_hash(key, texts[i], strlen(texts[i])) : key;
     struct irl_pass_name *name = irl_history_name(history, key);
@@ -67,7 +67,7 @@ static struct irl_pass_name *name_of(struct irl_session *session,
         return name;
     name->argument = argument;
     name->class_name = kind->class_name;
-    name->prefix = irl_llvm_framework.pass_manager->prefix;
+    name->prefix = IRL_LL_PASS_PREFIX;
     name->needs_prefix = irl_has_front_passes(session);
     irl_history_spell(history, name, argument);
     if (kind->class_name)

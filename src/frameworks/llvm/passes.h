@@ -6,6 +6,8 @@
 #include "irlens/history.h"
 #include "irlens/hooks.h"
 
+#define IRL_LL_PASS_PREFIX "llvm:"
+
 /** The word at @p address; 0 if it cannot be read. */
 static inline uint64_t irl_ll_peek(struct irl_stop *stop, uint64_t address)
 {

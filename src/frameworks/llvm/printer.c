@@ -32,7 +32,7 @@ const char *irl_ll_interpret_printer(struct irl_viewer *viewer, struct irl_modul
 const char *irl_ll_print(struct irl_viewer *viewer, struct irl_module *module,
                          const char *class_name, uint64_t object, const char **ret)
 {
-    struct irl_node node = {.framework = &irl_llvm_framework,
+    struct irl_node node = {.framework = irl_framework_of_name(viewer->views, "llvm::Module"),
                             .key = class_name,
                             .words = class_name,
                             .identity = object};

@@ -3,7 +3,6 @@
 
 #include "irlens/dump.h"
 #include "irlens/failure.h"
-#include "irlens/framework.h"
 #include "irlens/hooks.h"
 
 const char *irl_llvm_version(const struct irl_module *module);
@@ -15,7 +14,6 @@ const char *irl_llvm_printer_of(const char *class_name);
 bool irl_llvm_read_error(struct irl_session *session, struct irl_frame *frame,
                          struct irl_failure *into);
 
-extern const struct irl_framework irl_llvm_framework;
 extern const struct irl_skips irl_llvm_skips;
 extern const struct irl_exception_filter irl_llvm_filters[];
 extern const struct irl_failure_reader irl_llvm_failures;
