@@ -202,14 +202,17 @@ Test(llvm_passes, a_wildcard_beside_mlir_needs_the_prefix)
     expect_match("a name", TRACE("--pass", "sroa", RUNNER).out, "*sroa on @main*");
 }
 
-// ---- Failures. With no `--out`, no pass is hooked, and the stack alone tells. ----
+// ---- Failures ----
 
 Test(llvm_passes, a_failure_names_its_pass_and_can_be_run_again)
 {
     const char *input = small_input(), *dir = temp_dir();
 #define GIVING_UP "--", opt, PLUGIN, "-passes=instcombine,give-up", "-disable-output", input
     expect_match("the report", RUN(irlens_path(), "show", GIVING_UP).out,
-                 "error: LLVM ERROR: no such luck*\npass:  GiveUp on @f\n*%a = shl i32 %x, 3*");
+                 "error: LLVM ERROR: no such luck*\npass:  give-up on @f\n*%a = shl i32 %x, 3*");
+    expect_match("from the stack alone",
+                 RUN(irlens_path(), "show", "--catch", "llvm_fatal", "-e", "$pass", GIVING_UP).out,
+                 "$pass = *GiveUp*");
     const char *report = RUN(irlens_path(), "show", "--out", dir, GIVING_UP).out;
     expect_match("with --out", report,
                  "*\npass:  give-up on @f\n*\nrerun: *opt -load-pass-plugin=* -passes=give-up *");

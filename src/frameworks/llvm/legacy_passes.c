@@ -50,10 +50,17 @@ static uint64_t find_run(struct irl_stop *stop, struct irl_module *library, uint
     uint64_t known = irl_module_object(library, "_ZTVN4llvm13FPPassManagerE") + VTABLE_HEADER;
     uint64_t run =
         irl_module_function(library, "_ZN4llvm13FPPassManager11runOnModuleERNS_6ModuleE");
-    uint64_t later = pass_kind_of(stop, pass) == CALL_GRAPH_PASS; // it first has doInitialization()
-    for (uint64_t slot = 0; run && slot < SLOT_LIMIT; slot++)
-        if (irl_ll_peek(stop, known + slot * WORD) == run)
-            return irl_ll_peek(stop, irl_ll_peek(stop, pass) + (slot + later) * WORD);
+    for (uint64_t slot = 0; run && slot < SLOT_LIMIT; slot++) {
+        if (irl_ll_peek(stop, known + slot * WORD) != run)
+            continue;
+        uint64_t at = irl_ll_peek(stop, pass) + slot * WORD;
+        // A pass on the call graph has a doInitialization() of its own there.
+        const char *first = irl_modules_symbol_at(stop->modules, irl_ll_peek(stop, at), NULL);
+        bool is_later = pass_kind_of(stop, pass) == CALL_GRAPH_PASS;
+        if (first)
+            is_later = irl_matches("*16doInitializationE*9CallGraphE", first);
+        return irl_ll_peek(stop, is_later ? at + WORD : at);
+    }
     return 0;
 }
 
@@ -127,24 +134,28 @@ static uint64_t machine_module_of(struct irl_stop *stop, uint64_t pass)
 }
 
 static struct irl_ll_unit *note_unit(struct irl_viewer *viewer, const struct irl_ll_pass_kind *kind,
-                                     uint64_t pass, uint64_t object)
+                                     uint64_t object)
 {
     struct irl_stop *stop = viewer->stop;
-    switch (pass_kind_of(stop, pass)) {
-    case REGION_PASS: // a region starts with its first block, and a tag
-        return irl_ll_note_loop(viewer, kind->library, irl_ll_peek(stop, object) / WORD * WORD);
-    case LOOP_PASS:
-        return irl_ll_note_unit(viewer, kind->library, LL_LOOP_UNIT, object);
-    case CALL_GRAPH_PASS: // an SCC starts with its graph, and that with its module
-        return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT,
-                                irl_ll_peek(stop, irl_ll_peek(stop, object)));
-    case MODULE_PASS:
-        return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT, object);
-    default:
-        if (kind->unit == LL_MACHINE_UNIT)
-            return irl_ll_note_machine_code(viewer, kind->library, object);
+    if (kind->unit == LL_MACHINE_UNIT)
+        return irl_ll_note_machine_code(viewer, kind->library, object);
+    // Not all commits number the kinds alike, so the object tells where it can.
+    struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
+    if (irl_ll_is(&ll, object, "Function"))
         return irl_ll_note_unit(viewer, kind->library, LL_FUNCTION_UNIT, object);
+    if (irl_ll_is(&ll, object, "BasicBlock"))
+        return irl_ll_note_loop(viewer, kind->library, object);
+    // An SCC starts with its graph, and that with its module.
+    const uint64_t modules[] = {object, irl_ll_peek(stop, irl_ll_peek(stop, object))};
+    for (size_t i = 0; i < IRL_COUNT(modules); i++) {
+        ll = irl_ll_reader_for(viewer, modules[i], irl_ll_is_module);
+        if (irl_ll_is_module(&ll, modules[i]))
+            return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT, modules[i]);
     }
+    // A region starts with its first block, and a tag.
+    struct irl_ll_unit *region =
+        irl_ll_note_loop(viewer, kind->library, irl_ll_peek(stop, object) / WORD * WORD);
+    return region->address ? region : irl_ll_note_unit(viewer, kind->library, LL_LOOP_UNIT, object);
 }
 
 static void on_pass(struct irl_session *session, struct irl_hooked_call *call)
@@ -156,7 +167,7 @@ static void on_pass(struct irl_session *session, struct irl_hooked_call *call)
     if (!kind || kind->run != call->address || kind != kind_of(session, pass))
         return;
     irl_table_put(pending_of(session), call->thread, irl_ll_pass_kind(session, 0));
-    struct irl_ll_unit *unit = note_unit(viewer, kind, pass, call->arguments[UNIT_ARGUMENT]);
+    struct irl_ll_unit *unit = note_unit(viewer, kind, call->arguments[UNIT_ARGUMENT]);
     if (unit->kind == LL_MACHINE_UNIT || unit->kind == LL_MODULE_UNIT)
         unit->machine_module = machine_module_of(viewer->stop, pass);
     irl_ll_begin_pass(session, call, kind, pass, unit);
@@ -171,9 +182,7 @@ enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_
         learn(session, into->module, pass, kind);
     if (kind->only_runs_others)
         return IRL_FRAME_RUNS_NO_PASS;
-    struct irl_ll_unit *noted = pass_kind_of(viewer->stop, pass) <= LOOP_PASS
-                                    ? irl_ll_note_loop(viewer, into->module, unit)
-                                    : note_unit(viewer, kind, pass, unit);
+    struct irl_ll_unit *noted = note_unit(viewer, kind, unit);
     if (noted->kind == LL_MACHINE_UNIT)
         noted->machine_module = machine_module_of(viewer->stop, pass);
     irl_ll_describe_pass(session, kind, pass, noted, into);
