@@ -106,6 +106,11 @@ static void learn(struct irl_session *session, struct irl_module *library, uint6
 
 static void on_analyses(struct irl_session *session, struct irl_hooked_call *call)
 {
+    // A build may have inlined either hooked function. One also tells of other events than a run.
+    enum { MESSAGE_ARGUMENT = 2, EXECUTION_MESSAGE = 0 };
+    if (strstr(call->symbol, "dumpPassInfo") &&
+        (uint32_t)call->arguments[MESSAGE_ARGUMENT] != EXECUTION_MESSAGE)
+        return;
     uint64_t pass = call->arguments[PASS_ARGUMENT];
     struct irl_ll_pass_kind *kind = kind_of(session, pass);
     if (!kind->library && !irl_ll_passes_are_still_wanted(session))
@@ -190,7 +195,8 @@ enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_
 }
 
 const struct irl_hook irl_ll_legacy_manager_hook = {
-    IRL_PATTERNS("_ZN4llvm13PMDataManager22initializeAnalysisImplEPNS_4PassE"), on_analyses,
-    .wanted = irl_ll_passes_are_wanted};
+    IRL_PATTERNS("_ZN4llvm13PMDataManager22initializeAnalysisImplEPNS_4PassE",
+                 "_ZN4llvm13PMDataManager12dumpPassInfoE*"),
+    on_analyses, .wanted = irl_ll_passes_are_wanted};
 const struct irl_hook irl_ll_legacy_pass_hook = {NULL, on_pass, irl_ll_end_pass,
                                                  .wanted = irl_ll_passes_are_wanted};
