@@ -49,6 +49,9 @@ static void expect_same(const char *change, const char *what, const char *got, c
     bool may_be_unknown = *change == '-';
     // A value has no number if the op around it is unknown.
     bool is_marked = strstr(got, "unknown layout") || strstr(got, "%?") || strstr(got, "%arg?");
+    // The search for a witness starts from the stack, and in some runs comes upon another copy. By
+    // that one's layout, a type of this copy is none.
+    is_marked |= irl_starts_with(got, "<invalid: no type at");
     if (!may_be_unknown || !is_marked)
         expect_lines(FORMAT("%s, with %s", what, change + 1), got, want);
 }
