@@ -150,6 +150,19 @@ TestVariant(native, follows_an_odd_end, exit_among_hits, "exit", 0);
 TestVariant(native, follows_an_odd_end, exec_in_a_thread, "exec", 4);
 TestVariant(native, follows_an_odd_end, first_thread_ends_first, "orphan", 1);
 
+Test(native, follows_an_exit_while_threads_start_threads)
+{
+    for (int delay = 0; delay < 30; delay++) {
+        AUTO_DAP *dap = launch("births", FORMAT("%d", delay));
+        dap_set_breakpoints(dap, source, "[{'line': %d, 'condition': 'round == 0'}]",
+                            marker_line(source, "visit"));
+        dap_configured(dap);
+        cr_assert(!dap_stops_again(dap), "%s", json_text(dap_stopped(dap)));
+        expect_int("status", dap_exited(dap), 0);
+        expect_text("notes", dap_output(dap, "console"), "");
+    }
+}
+
 // The kernel gives a traced process no other user's rights.
 Test(native, lets_go_of_a_child_before_it_runs_a_setuid_program)
 {

@@ -308,6 +308,38 @@ static void *visit_for_ever(void *unused)
     return unused;
 }
 
+static void *visit_once(void *unused)
+{
+    visit(-1);
+    return unused;
+}
+
+static void *start_threads(void *unused)
+{
+    for (pthread_t thread;;)
+        if (pthread_create(&thread, NULL, visit_once, NULL) == 0)
+            pthread_join(thread, NULL);
+    return unused;
+}
+
+// It ends the process after `rounds` times 100 microseconds.
+static void *exit_soon(void *unused)
+{
+    usleep(100 * rounds);
+    _exit(0);
+    return unused;
+}
+
+// The thread that exits is the first one in every other round.
+static void exit_among_births(void)
+{
+    pthread_t other;
+    for (int i = 0; i < WORKERS; i++)
+        pthread_create(&other, NULL, start_threads, NULL);
+    pthread_create(&other, NULL, rounds % 2 ? exit_soon : start_threads, NULL);
+    (rounds % 2 ? start_threads : exit_soon)(NULL);
+}
+
 static void end_oddly(const char *scene)
 {
     static pthread_t first, other;
@@ -350,6 +382,8 @@ int main(int argc, char **argv)
         instructions();
     else if (!strcmp(scene, "long_line"))
         long_line();
+    else if (!strcmp(scene, "births"))
+        exit_among_births();
     else if (!strcmp(scene, "spawn"))
         spawn(argv + 2);
     else

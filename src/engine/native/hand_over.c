@@ -49,13 +49,9 @@ static bool stop_as_job(struct irl_native *native, struct irl_native_thread *thr
     tgkill(native->engine.pid, thread->kernel_id, SIGSTOP);
     for (int status, signal = 0;;) {
         irl_thread_release(thread, PTRACE_CONT, signal);
-        if (waitpid(thread->kernel_id, &status, __WALL) < 0)
+        if (!irl_native_await_stop(native, thread, &status))
             return false;
         int event = status >> 16;
-        if (!WIFSTOPPED(status) || (event && event != PTRACE_EVENT_STOP)) {
-            irl_native_take_status(native, thread->kernel_id, status);
-            return false;
-        }
         thread->stop = IRL_STOPPED_BY_TRACER;
         if (event && signal)
             return true;

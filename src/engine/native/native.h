@@ -229,6 +229,10 @@ void irl_native_take_signal(struct irl_native *native, struct irl_native_thread 
 void irl_native_take_status(struct irl_native *native, pid_t id, int status);
 /** Takes each status that is waiting. It lets no thread of the program run. */
 void irl_native_reap(struct irl_native *native);
+/** Waits until a thread stops for a signal, a system call or an interrupt, and takes every other
+ * status meanwhile. False if it ends instead, or the program runs another executable. */
+bool irl_native_await_stop(struct irl_native *native, struct irl_native_thread *thread,
+                           int *status);
 
 // ---- run.c ----
 

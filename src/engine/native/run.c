@@ -53,27 +53,16 @@ static void update_watches(const struct irl_native *native, struct irl_native_th
     thread->watches_serial = native->watches_serial;
 }
 
-// Runs the thread until it has a signal or makes a system call. False if it ends instead. Waiting
-// for that thread alone could last for ever, since a process ends only as its threads are reaped.
+// Runs the thread until it has a signal or makes a system call. False if it ends instead.
 static bool run_briefly(struct irl_native *native, struct irl_native_thread *thread, int request,
                         int *status)
 {
-    unsigned executables = native->engine.executables;
-    irl_thread_release(thread, request, 0);
-    while (!thread->is_gone && executables == native->engine.executables) {
-        pid_t id = waitpid(-1, status, __WCLONE);
-        int event = *status >> 16;
-        if (id < 0)
+    do {
+        irl_thread_release(thread, request, 0);
+        if (!irl_native_await_stop(native, thread, status))
             return false;
-        if (id != thread->kernel_id || !WIFSTOPPED(*status) ||
-            (event && event != PTRACE_EVENT_STOP))
-            irl_native_take_status(native, id, *status);
-        else if (event) // an interrupt that came too late, or job control
-            irl_thread_release(thread, request, 0);
-        else
-            return true;
-    }
-    return false;
+    } while (*status >> 16); // an interrupt that came too late, or job control
+    return true;
 }
 
 // A handler must not begin in the scratch memory. A fault that is blocked would lose its handler.

@@ -230,7 +230,19 @@ static bool take_newborn(struct irl_native *native, pid_t id)
     return false;
 }
 
-// False if it has been killed instead.
+// 0 if the parent has been killed since it told of the birth. It may then be in its last stop
+// already, whose message is an exit status.
+static pid_t child_of(pid_t parent, int event)
+{
+    unsigned long message;
+    siginfo_t stop;
+    if (ptrace(PTRACE_GETEVENTMSG, parent, NULL, &message) != 0 ||
+        ptrace(PTRACE_GETSIGINFO, parent, NULL, &stop) != 0 || stop.si_code >> 8 != event)
+        return 0;
+    return (pid_t)message;
+}
+
+// False if it has been killed instead. Its end waits for no other thread's, as it has started none.
 static bool await_first_stop(struct irl_native *native, pid_t id)
 {
     int status;
@@ -247,12 +259,9 @@ static bool await_first_stop(struct irl_native *native, pid_t id)
 // program's is helped past them until it runs another executable.
 static void on_birth(struct irl_native *native, struct irl_native_thread *parent, int event)
 {
-    unsigned long message;
     parent->stop = IRL_STOPPED_IN_KERNEL;
-    if (ptrace(PTRACE_GETEVENTMSG, parent->kernel_id, NULL, &message) != 0)
-        return;
-    pid_t id = (pid_t)message;
-    if (!await_first_stop(native, id))
+    pid_t id = child_of(parent->kernel_id, event);
+    if (!id || !await_first_stop(native, id))
         return;
     bool is_thread = tgkill(native->engine.pid, id, 0) == 0;
     if (is_thread || event == PTRACE_EVENT_VFORK ||
@@ -374,6 +383,24 @@ void irl_native_reap(struct irl_native *native)
     int status;
     for (pid_t id; (id = waitpid(-1, &status, WNOHANG | __WCLONE)) > 0;)
         irl_native_take_status(native, id, status);
+}
+
+// Waiting for that thread alone could last for ever: the first thread's end is told only once all
+// the others have been reaped.
+bool irl_native_await_stop(struct irl_native *native, struct irl_native_thread *thread, int *status)
+{
+    unsigned executables = native->engine.executables;
+    while (!thread->is_gone && executables == native->engine.executables) {
+        pid_t id = waitpid(-1, status, __WCLONE);
+        if (id < 0)
+            return false;
+        int event = *status >> 16;
+        if (id == thread->kernel_id && WIFSTOPPED(*status) &&
+            (!event || event == PTRACE_EVENT_STOP))
+            return true;
+        irl_native_take_status(native, id, *status);
+    }
+    return false;
 }
 
 bool irl_native_seize(struct irl_native *native, struct irl_native_thread *thread)
