@@ -5,9 +5,11 @@
 #include "report.h"
 
 struct irl_pass_input {
-    const struct irl_pass *pass;
+    const struct irl_pass *pass; // NULL once it has ended
     const char *suffix;
-    char *text, *problem; // one of them
+    char *text, *problem;     // one of them
+    uint64_t object, subject; // of the pass
+    int thread;
 };
 
 static void drop_input(struct irl_reproducer *reproducer, size_t index)
@@ -17,13 +19,41 @@ static void drop_input(struct irl_reproducer *reproducer, size_t index)
     IRL_REMOVE(&reproducer->inputs, index);
 }
 
+// A back end verifies what a pass has made once that has returned. So the input of its pass is kept
+// until the thread's next event.
+static void drop_old_inputs(struct irl_reproducer *reproducer, const struct irl_pass *pass)
+{
+    for (size_t i = reproducer->inputs.count; i-- > 0;) {
+        struct irl_pass_input *input = &reproducer->inputs.at[i];
+        if (input->pass == pass && pass->name->prefix)
+            input->pass = NULL;
+        else if (input->pass == pass || (!input->pass && input->thread == pass->thread))
+            drop_input(reproducer, i);
+    }
+}
+
+// A pass that has returned is read from the stack, and so is another `struct irl_pass`.
+static bool is_input_of(const struct irl_pass_input *input, const struct irl_pass *pass)
+{
+    if (input->pass)
+        return input->pass == pass;
+    return pass && input->object == pass->object && input->subject == pass->subject;
+}
+
+static const char *why_no_input(const struct irl_pass_input *input, const struct irl_pass *pass)
+{
+    if (input)
+        return input->problem;
+    if (pass && pass->name->prefix)
+        return "the pass was not seen to begin";
+    return "the failure is in no pass";
+}
+
 static void on_pass(struct irl_observer *observer, const struct irl_history_event *event)
 {
     struct irl_reproducer *reproducer = IRL_CONTAINER(observer, struct irl_reproducer, observer);
     const struct irl_pass *pass = event->pass;
-    for (size_t i = reproducer->inputs.count; i-- > 0;)
-        if (reproducer->inputs.at[i].pass == pass)
-            drop_input(reproducer, i);
+    drop_old_inputs(reproducer, pass);
     if (event->kind != IRL_PASS_BEGINS)
         return;
     struct irl_history *history = irl_session_history(reproducer->session);
@@ -33,7 +63,8 @@ static void on_pass(struct irl_observer *observer, const struct irl_history_even
         event->viewer->arena, irl_module_file(reproducer->session, event->viewer, pass, &file));
     irl_history_show_text(history, IRL_TEXT_FROM_MEMORY);
     IRL_PUSH(NULL, &reproducer->inputs,
-             {pass, file.suffix, problem ? NULL : irl_strdup(file.text), irl_strdup(problem)});
+             {pass, file.suffix, problem ? NULL : irl_strdup(file.text), irl_strdup(problem),
+              pass->object, pass->subject, pass->thread});
 }
 
 struct irl_error *irl_reproducer_start(struct irl_reproducer *reproducer, struct irl_run *run)
@@ -98,12 +129,11 @@ struct irl_reproduction irl_reproduction_of(struct irl_reproducer *reproducer,
 {
     const struct irl_pass_input *input = NULL;
     IRL_EACH(each, &reproducer->inputs)
-        if (each->pass == pass)
+        if (is_input_of(each, pass))
             input = each;
     if (!input || !input->text)
         return (struct irl_reproduction){
-            .lines = irl_format("saved: nothing: %s\n",
-                                input ? input->problem : "the failure is in no pass")};
+            .lines = irl_format("saved: nothing: %s\n", why_no_input(input, pass))};
     struct irl_session *session = reproducer->session;
     IRL_AUTO_ARENA arena = {0};
     const char *folder = reproducer->folder;

@@ -185,13 +185,25 @@ static void add_step(const struct reader *reader, struct irl_origin_line line,
 }
 
 // An operand changes whenever the op that gave it is replaced, which says little about this one.
+// But a back end has no rewriter, and that is its usual way to fold.
+static bool shows_rewiring(const struct irl_records *records, const struct irl_record *record)
+{
+    for (uint32_t next = record->last_change; next; next = records->changes.at[next - 1].previous) {
+        uint32_t run = records->changes.at[next - 1].act.run;
+        if (run)
+            return records->runs.at[run - 1].name->prefix != NULL;
+    }
+    return false;
+}
+
 static void add_later_steps(const struct reader *reader, struct irl_origin_line line,
                             const irl_origin_steps *steps, irl_origin_lines *into)
 {
     const struct irl_record *record = irl_record_of(reader->origins, line.object);
     size_t end = steps->count - (record->life != IRL_LIVES), changes = 0;
+    bool shows_all = shows_rewiring(&reader->origins->records, record);
     for (size_t i = 1; i < end; i++)
-        if (steps->at[i].deed != IRL_DEED_REWIRED && ++changes <= CHANGE_LIMIT)
+        if ((shows_all || steps->at[i].deed != IRL_DEED_REWIRED) && ++changes <= CHANGE_LIMIT)
             add_step(reader, line, &steps->at[i], into);
     if (changes > CHANGE_LIMIT) {
         line.text =

@@ -218,6 +218,13 @@ Test(llvm_passes, a_failure_names_its_pass_and_can_be_run_again)
                  "*\npass:  give-up on @f\n*\nrerun: *opt -load-pass-plugin=* -passes=give-up *");
     expect_match("the input", read_file(FORMAT("%s/before-give-up.ll", dir)), "*shl i32 %x, 3*");
 
+    report = RUN(irlens_path(), "show", "--out", dir, "--", opt, "-verify-each", "-disable-output",
+                 "-passes=instcombine,trigger-verifier-error", input)
+                 .out;
+    expect_match("the verifier", report, "*\nsaved: *.ll, the IR from before the pass\n*");
+    expect_match("its input", read_file(FORMAT("%s/before-trigger-verifier-error.ll", dir)),
+                 "*shl i32 %x, 3*");
+
     input = write_file(FORMAT("%s/foreign.ll", dir),
                        "declare i32 @llvm.amdgcn.workitem.id.x()\n"
                        "define i32 @f() {\n  %i = call i32 @llvm.amdgcn.workitem.id.x()\n"
@@ -237,4 +244,37 @@ Test(llvm_passes, why_follows_a_replacement)
     struct outcome gone = WHY("mul");
     expect_match("replaced", gone.out, "*mul i32 %x, 8*replaced*in pass 2, instcombine*");
     expect_match("not final", gone.err, "*the final IR has no mul*");
+}
+
+Test(llvm_passes, why_tells_each_change_in_place)
+{
+    static const char changed[] = "changed in place", rewired[] = "given other operands";
+    static const struct {
+        const char *opcode, *pass, *step, *body;
+    } cases[] = {
+        {"shufflevector", "instcombine", changed,
+         "%v = load <2 x i8>, ptr %p\n"
+         "%s = shufflevector <2 x i8> %v, <2 x i8> poison, <3 x i32> <i32 1, i32 3, i32 0>\n"
+         "store <3 x i8> %s, ptr %p\n ret i8 0"},
+        {"call", "instcombine", changed, "%a = alloca i8\n call void @g(ptr %a)\n ret i8 0"},
+        {"load", "gvn", changed,
+         "%a = load i8, ptr %p, !range !{i8 0, i8 9}\n"
+         "%b = load i8, ptr %p, !range !{i8 0, i8 99}\n %c = mul i8 %a, %b\n ret i8 %c"},
+        {"xor", "instcombine", rewired, "%a = xor i8 %x, 9\n %b = xor i8 %a, 2\n ret i8 %b"},
+        {"phi", "break-crit-edges", rewired,
+         "br i1 %q, label %a, label %b\n a: br label %b\n"
+         "b: %r = phi i8 [1, %0], [2, %a]\n ret i8 %r"},
+    };
+    for (size_t i = 0; i < IRL_COUNT(cases); i++) {
+        const char *input = write_file(
+            FORMAT("%s/in.ll", temp_dir()),
+            FORMAT("declare void @g(ptr)\ndefine i8 @f(ptr %%p, i8 %%x, i1 %%q) {\n%s\n}\n",
+                   cases[i].body));
+        const char *passes = FORMAT("-passes=verify,%s,verify", cases[i].pass);
+        struct outcome run =
+            RUN(irlens_path(), "why", cases[i].opcode, "--", opt, passes, "-S", input);
+        expect_match(cases[i].opcode, run.out,
+                     FORMAT("*outside any pass\n  %s somewhere in pass 2, %s\n", cases[i].step,
+                            cases[i].pass));
+    }
 }

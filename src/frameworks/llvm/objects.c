@@ -2,6 +2,8 @@
 // modules.
 #include "passes.h"
 
+enum { FAST_MATH_MASK = 0x7f };
+
 /** An instruction whose constructor has yet to run, so that its memory tells nothing. */
 struct newborn {
     unsigned serial; // of the stop
@@ -46,17 +48,86 @@ uint64_t irl_ll_object_parent(struct irl_viewer *viewer, uint64_t object)
     return irl_ll_is(&ll, object, "Instruction") ? irl_ll_parent(&ll, parent) : parent;
 }
 
-static struct irl_object_state state_of(struct irl_ll *ll, uint64_t instruction)
+static uint64_t hash_word(uint64_t hash, uint64_t word)
 {
-    uint64_t shape[] = {irl_ll_get(ll, instruction, LL_TYPE), irl_ll_get(ll, instruction, LL_FLAGS),
-                        irl_ll_get(ll, instruction, LL_DATA)};
-    uint64_t operands = 0, count = irl_ll_operand_count(ll, instruction);
+    return irl_hash(hash, &word, sizeof word);
+}
+
+// Types and constants are uniqued, so their addresses stand for them.
+static uint64_t hash_members(struct irl_ll *ll, uint64_t instruction, const char *opcode)
+{
+    static const struct {
+        const char *opcodes;
+        enum irl_ll_member member;
+    } members[] = {{"Alloca", LL_ALLOCATED},
+                   {"GetElementPtr", LL_SOURCE},
+                   {"Call Invoke CallBr", LL_CALLED_TYPE},
+                   {"ShuffleVector", LL_MASK}};
+    uint64_t common[] = {irl_ll_get(ll, instruction, LL_TYPE),
+                         irl_ll_get(ll, instruction, LL_FLAGS),
+                         irl_ll_get(ll, instruction, LL_DATA)};
+    uint64_t hash = irl_hash(0, common, sizeof common);
+    struct irl_ll trying = *ll; // the walk is whole even if such a member is not settled
+    for (size_t i = 0; i < IRL_COUNT(members); i++)
+        if (irl_among(opcode, members[i].opcodes))
+            hash = hash_word(hash, irl_ll_get(&trying, instruction, members[i].member));
+    if (!ll->study->fast_math_apart || !irl_ll_has_fast_math(opcode))
+        return hash;
+    struct irl_ll_place place = ll->study->fast_math[irl_ll_number_of(ll->study->opcodes, opcode)];
+    uint16_t flags = 0;
+    if (place.known)
+        irl_read(ll->stop, instruction + place.bit / 8, &flags, sizeof flags);
+    return hash_word(hash, flags >> place.bit % 8 & FAST_MATH_MASK);
+}
+
+static uint64_t hash_operands(struct irl_ll *ll, uint64_t instruction, const char *opcode)
+{
+    uint64_t hash = 0, count = irl_ll_operand_count(ll, instruction);
     uint64_t use = count ? irl_ll_use(ll, instruction, 0) : 0;
-    for (uint64_t i = 0; i < count; i++, use += sizeof(struct irl_ll_use)) {
-        uint64_t operand = irl_ll_word(ll, use + offsetof(struct irl_ll_use, value));
-        operands = irl_hash(operands, &operand, sizeof operand);
+    for (uint64_t i = 0; i < count; i++, use += sizeof(struct irl_ll_use))
+        hash = hash_word(hash, irl_ll_word(ll, use + offsetof(struct irl_ll_use, value)));
+    // A phi's blocks follow the room for its operands. So may the numbers of a switch's cases.
+    struct irl_ll trying = *ll;
+    uint64_t others = irl_equal(opcode, "PHI") ? count : 0;
+    if (irl_equal(opcode, "Switch") && count > 2 &&
+        irl_ll_is(&trying, irl_ll_operand(&trying, instruction, 2), "BasicBlock"))
+        others = count - 2;
+    uint64_t at = others ? irl_ll_after_uses(&trying, instruction) : 0;
+    for (uint64_t i = 0; i < others; i++)
+        hash = hash_word(hash, irl_ll_word(ll, at + i * sizeof(uint64_t)));
+    return hash;
+}
+
+/** The attributes and metadata of a function, which are taken an instruction at a time. */
+struct attached {
+    irl_ll_attachment_list all;
+    size_t next;
+    uint32_t position;
+};
+
+static struct attached attached_to(const struct irl_ll *ll, uint64_t function)
+{
+    struct irl_ll trying = *ll;
+    struct attached attached = {0};
+    if (irl_ll_attachments(&trying, function, true, &attached.all)) {
+        attached.all.count = 0;
+        irl_ll_attachments(&trying, function, false, &attached.all);
     }
-    return (struct irl_object_state){irl_hash(0, shape, sizeof shape), operands};
+    return attached;
+}
+
+// As for a pass's verdict, another location is no change.
+static uint64_t hash_next_attached(uint64_t hash, struct attached *attached)
+{
+    attached->position++;
+    for (; attached->next < attached->all.count; attached->next++) {
+        const struct irl_ll_attachment *each = &attached->all.at[attached->next];
+        if (each->position > attached->position)
+            break;
+        if (each->position == attached->position && each->sort != LL_LOCATION)
+            hash = hash_word(hash, each->address);
+    }
+    return hash;
 }
 
 static bool walk_function(struct irl_viewer *viewer, uint64_t function, irl_object_visitor *visit,
@@ -67,13 +138,17 @@ static bool walk_function(struct irl_viewer *viewer, uint64_t function, irl_obje
     if (!irl_ll_is(&ll, function, "Function") || irl_ll_list(&ll, function, LL_BLOCKS, &blocks))
         return false;
     visit(arg, function, "Function", (struct irl_object_state){0});
+    struct attached attached = attached_to(&ll, function);
     IRL_EACH(block, &blocks) {
         instructions.count = 0;
         if (irl_ll_list(&ll, *block, LL_INSTRUCTIONS, &instructions))
             return false;
-        IRL_EACH(each, &instructions)
-            visit(arg, *each, irl_ll_mnemonic(viewer->arena, irl_ll_opcode(&ll, *each)),
-                  state_of(&ll, *each));
+        IRL_EACH(each, &instructions) {
+            const char *opcode = irl_ll_opcode(&ll, *each);
+            uint64_t shape = hash_next_attached(hash_members(&ll, *each, opcode), &attached);
+            visit(arg, *each, irl_ll_mnemonic(viewer->arena, opcode),
+                  (struct irl_object_state){shape, hash_operands(&ll, *each, opcode)});
+        }
     }
     return !ll.unsettled;
 }
