@@ -71,8 +71,9 @@ static const char *without_numbers(struct irl_arena *arena, const char *text, co
 {
     IRL_AUTO_BUF plain = {0};
     while (*text) {
-        irl_buf_putc(&plain, *text);
-        if (!strchr(sigils ? sigils : "", *text++) || !irl_is_word_char(*text))
+        char character = *text++;
+        irl_buf_putc(&plain, character);
+        if (!strchr(sigils ? sigils : "", character) || !irl_is_word_char(*text))
             continue;
         irl_buf_putc(&plain, '?');
         while (irl_is_word_char(*text))

@@ -35,9 +35,11 @@ static bool is_passing(const cJSON *group)
 static const cJSON *group_of(const cJSON *groups, const irl_strings *op)
 {
     const cJSON *found = NULL;
+    bool is_cast = irl_equal(op->at[NAME], "builtin.unrealized_conversion_cast"); // that stays
     IRL_JSON_EACH(group, groups)
         IRL_JSON_EACH(place, json_at(group, "locations")) {
-            if (is_passing(group) || !irl_equal(json_string_at(place, "file"), "op") ||
+            if ((is_passing(group) && !is_cast) ||
+                !irl_equal(json_string_at(place, "file"), "op") ||
                 !irl_equal(FORMAT("%d", json_int_at(place, "line")), op->at[NUMBER]) ||
                 !irl_equal(json_string_at(group, "name"), op->at[NAME]))
                 continue;
