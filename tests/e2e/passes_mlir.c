@@ -117,7 +117,9 @@ static const char *many_functions(int count)
 EngineTest(passes_mlir, threads_each_have_their_own)
 {
     enum { FUNCTIONS = 60 };
-    struct outcome run = RUN(irlens_path(), "trace", "--engine", engine, "--", mlir_opt(),
+    // LLDB may give up a call for another thread's hit, and then the text would come from memory.
+    const char *text = irl_equal(engine, "lldb") ? "--text=memory" : "--text=compiler";
+    struct outcome run = RUN(irlens_path(), "trace", text, "--engine", engine, "--", mlir_opt(),
                              "--pass-pipeline=builtin.module(func.func(cse))",
                              many_functions(FUNCTIONS), "-o=/dev/null");
     irl_strings lines = split(run.out, '\n');
