@@ -68,7 +68,7 @@ Test(rewrites, a_line_that_a_location_names)
 // One of the rewriter's functions is among so many others that no sample of the symbols has it.
 Test(rewrites, a_mlir_file_has_all_symbols_searched)
 {
-    const char *dir = temp_dir(), *model = write_file(FORMAT("%s/model.py", dir), "a * b\n");
+    const char *dir = temp_dir(), *model = write_file(FORMAT("%s/model.toy", dir), "a * b\n");
     write_file(FORMAT("%s/a.c", dir),
                "__attribute__((used)) static void _ZN4mlir9Operation5eraseEv(void) {}\n"
                "int main(void) { return 0; }\n");
@@ -220,7 +220,8 @@ Test(rewrites, without_mlir_they_say_why)
                                  "{'breakpoints': [{'name': 'op:a.b'}, {'name': 'pattern:P'}, "
                                  "{'name': 'op:'}]}");
     expect_match("a line", json_string_at(line, "0.message"), "pending: *MLIR's rewriter");
-    expect_match("an op", json_string_at(named, "breakpoints.0.message"), "*Operation::create");
+    expect_match("an op", json_string_at(named, "breakpoints.0.message"),
+                 "pending: *makes such an op*");
     expect_match("a pattern", json_string_at(named, "breakpoints.1.message"), "*PatternApplicator");
     expect_match("no name", json_string_at(named, "breakpoints.2.message"), "a name must follow*");
     cr_expect(cJSON_IsFalse(json_at(line, "0.verified")));
