@@ -18,10 +18,10 @@ expect_only_old_glibc() {
 
 # try_alone IRLENS
 try_alone() {
-    local alone=(env -i PATH="$work/nothing" HOME="$work/nothing" "$1") engine=(--engine native)
+    local alone=(env -i PATH="$work/nothing" HOME="$work/nothing" "$1")
     expect_output 'stmt.value = Add: A[i * 4 + 1] + 1.5' \
-        "${alone[@]}" show "${engine[@]}" --at "$place" -e stmt.value -- "$program"
-    expect_output '"arith.addi"' "${alone[@]}" trace "${engine[@]}" --diff -- \
+        "${alone[@]}" show --at "$place" -e stmt.value -- "$program"
+    expect_output '-    %1 = arith.addi %arg0, %arg0 : i32' "${alone[@]}" trace --diff -- \
         "$(command -v mlir-opt-19)" --cse "$work/twice.mlir" -o /dev/null
 }
 

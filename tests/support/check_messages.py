@@ -73,6 +73,8 @@ class Schema:
         subject = message.get("event" if kind == "event" else "command", "")
         if kind == "response" and not message.get("success"):
             subject = "error"
+        if subject.startswith("irlens"):  # for the extension alone; DAP allows it any body
+            subject = ""
         name = subject[:1].upper() + subject[1:] + kind.capitalize()
         key = (name, self.shape(message))
         if key in self.seen:
