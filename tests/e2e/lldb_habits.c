@@ -30,6 +30,18 @@ EngineTest(lldb_habits, other_threads_run_during_a_step)
     expect_int("the thread that exited", other_thread(dap, "exited"), worker);
 }
 
+// The program exits with 0 if it has had every signal.
+EngineTest(lldb_habits, a_quiet_signal_that_comes_with_a_hidden_stop_is_passed_on)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, "quiet_signals", "{}");
+    dap_set_breakpoints(dap, "quiet_signals.c", "[{'line': %d, 'condition': 'turn < 0'}]",
+                        marker_line("quiet_signals.c", "turn"));
+    dap_configured(dap);
+    cr_assert_not(dap_stops_again(dap));
+    expect_int("exit code", dap_exited(dap), 0);
+}
+
 Test(lldb_habits, a_trap_with_a_message_is_a_signal)
 {
     AUTO_DAP *dap = dap_open();

@@ -3,14 +3,29 @@
 // all this comes from `thread list`.
 #include "lldb.h"
 
+#include <stdio.h>
+
 // A frame recogniser replaces the reason that is not raw by a text of its own or of the program's.
 const char irl_lldb_thread_format[] =
     "settings set thread-format 'thread #${thread.index}: tid = ${thread.id%tid}"
     "{, stop reason = ${thread.stop-reason-raw}}\\n'";
 
-// LLDB goes on from these by itself, unless another thread stops it.
-static bool is_in_passing(const char *reason)
+// @param words Such as "SIGSEGV: invalid address".
+static bool stops_at_signal(struct irl_lldb *lldb, const char *words)
 {
+    IRL_AUTO_FREE char *name = irl_format("%.*s", (int)strcspn(words, ": "), words);
+    const char *table = ""; // a row has the name, and whether it is passed on, stops, and is told
+    irl_error_destroy(irl_lldb_console(lldb, &table, "process handle %s", name));
+    const char *row = strstr(table, name);
+    char stops[sizeof "false"] = "";
+    return !row || sscanf(row, "%*s %*s %5s", stops) != 1 || !irl_equal(stops, "false");
+}
+
+// LLDB goes on from these by itself, unless another thread stops it.
+static bool is_in_passing(struct irl_lldb *lldb, const char *reason)
+{
+    if (irl_starts_with(reason, "signal "))
+        return !stops_at_signal(lldb, reason + strlen("signal "));
     return irl_equal(reason, "exec") || irl_equal(reason, "fork") ||
            irl_starts_with(reason, "vfork") || irl_equal(reason, "async interrupt");
 }
@@ -73,7 +88,7 @@ static void collect_stops(struct irl_lldb *lldb)
         if (*line == '*')
             lldb->selected_thread = thread;
         reason = reason ? strchr(reason, '=') + 2 : NULL;
-        if (reason && !is_in_passing(reason))
+        if (reason && !is_in_passing(lldb, reason))
             hold_stop(lldb, read_stop(thread, reason));
     }
     if (!threads.count)
