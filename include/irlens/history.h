@@ -75,6 +75,7 @@ struct irl_ir {
     bool (*walk)(struct irl_viewer *, uint64_t root, irl_object_visitor *visit, void *arg);
     /** A hash of a new object that is the same in another run on the same input. */
     uint64_t (*digest)(struct irl_viewer *, uint64_t object);
+    bool (*is_in_context)(struct irl_viewer *, uint64_t object, uint64_t context);
     const char *module_kind; // of an outermost object: "builtin.module"
 };
 
@@ -173,6 +174,7 @@ enum irl_history_event_kind {
     IRL_REWRITE_BEGINS = 1 << 10,
     IRL_REWRITE_ENDS = 1 << 11,
     IRL_PROGRAM_EXITS = 1 << 12,
+    IRL_CONTEXT_ENDS = 1 << 13, // that is `object`. What it leaves of its IR cannot be read later
 
     IRL_PASS_EVENTS = IRL_PASS_BEGINS | IRL_PASS_ENDS | IRL_PASS_WAS_LEFT,
     IRL_OBJECT_EVENTS = IRL_OBJECT_WAS_CREATED | IRL_OBJECT_WAS_CHANGED | IRL_OBJECT_IS_REPLACED |

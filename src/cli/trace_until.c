@@ -47,6 +47,19 @@ static bool take_input(struct until *until, const struct irl_pass *pass)
     return false;
 }
 
+// Such as `$pass == "cse"`, which is as true before that pass as after it. `$pass.op` is its IR.
+static bool asks_which_pass(const char *expression)
+{
+    static const char name[] = "$pass";
+    for (const char *at = expression; (at = strstr(at, name));) {
+        at += strlen(name);
+        bool is_op = irl_starts_with(at, ".op") && !irl_is_word_char(at[strlen(".op")]);
+        if (!irl_is_word_char(*at) && !is_op)
+            return true;
+    }
+    return false;
+}
+
 // No pass may be blamed for what it was given.
 static void test_input(void *state, struct irl_trace *trace, struct irl_viewer *viewer,
                        struct irl_pass *pass)
@@ -57,7 +70,8 @@ static void test_input(void *state, struct irl_trace *trace, struct irl_viewer *
     irl_pass_keep_ir(viewer, pass); // for `$changes`
     take_input(until, pass);        // one that `--function` left out may have had this address
     bool holds = false;
-    if (irl_succeeded(test(until, trace->run.session, viewer, &holds)) && holds)
+    if (!asks_which_pass(until->expression) &&
+        irl_succeeded(test(until, trace->run.session, viewer, &holds)) && holds)
         IRL_PUSH(NULL, &until->held_before, pass);
 }
 

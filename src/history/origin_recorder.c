@@ -81,7 +81,18 @@ static void add_root_around(struct irl_origins *origins, struct irl_viewer *view
                            (parent = object.ir->parent(viewer, object.address));
          depth++)
         object.address = parent;
-    add_root(origins, irl_origin_of(origins, viewer, object), object);
+    irl_origin_id id = irl_origin_of(origins, viewer, object);
+    add_root(origins, id, object);
+    if (id)
+        irl_record_of(origins, id)->is_compiled = true;
+}
+
+static void resume_compiling(struct irl_origins *origins)
+{
+    IRL_EACH(id, &origins->records.final_so_far)
+        irl_record_of(origins, *id)->is_final = false;
+    origins->records.final_so_far.count = 0;
+    origins->records.made_before_last_pass = irl_origins_count(origins);
 }
 
 static void begin_pass(struct irl_origins *origins, const struct irl_history_event *event)
@@ -104,8 +115,10 @@ static void begin_pass(struct irl_origins *origins, const struct irl_history_eve
                               .timing = outer.pass ? IRL_IN_PASS : IRL_BEFORE_PASS};
     if (pass->ir->in_place)
         irl_survey(origins, viewer, subject, noticed);
-    if (pass->ir->in_place && !outer.pass)
+    if (pass->ir->in_place && !outer.pass) {
         add_root_around(origins, viewer, subject);
+        resume_compiling(origins);
+    }
     if (origins->keeps_births)
         begin_births(origins, activity,
                      pass->ir->in_place ? irl_origin_at(origins, subject.address) : 0);
@@ -389,8 +402,25 @@ static void on_object(struct irl_origins *origins, const struct irl_history_even
 static void take_living_as_final(struct irl_records *records)
 {
     IRL_EACH(record, &records->all)
-        if (record->life != IRL_GONE)
+        if (record->life != IRL_GONE &&
+            (record->is_surveyed || record->made.run || !records->runs.count))
             record->is_final = true;
+}
+
+// A script may never free its module.
+static void end_context(struct irl_origins *origins, const struct irl_history_event *event)
+{
+    const struct irl_ir *ir = event->object.ir;
+    for (size_t i = origins->records.roots.count; i-- > 0;) {
+        struct irl_ir_object root = origins->records.roots.at[i];
+        if (root.ir != ir || !ir->is_in_context(event->viewer, root.address, event->object.address))
+            continue;
+        IRL_REMOVE(&origins->records.roots, i);
+        irl_origin_id id = irl_origin_at(origins, root.address);
+        if (irl_record_of(origins, id)->is_root)
+            irl_survey_final(origins, event->viewer, root);
+        irl_record_of(origins, id)->is_root = false;
+    }
 }
 
 void irl_origins_conclude(struct irl_origins *origins, struct irl_viewer *viewer)
@@ -400,7 +430,7 @@ void irl_origins_conclude(struct irl_origins *origins, struct irl_viewer *viewer
     IRL_EACH(root, &records->roots)
         if (irl_record_of(origins, irl_origin_at(origins, root->address))->is_root)
             is_whole &= irl_survey_final(origins, viewer, *root);
-    if (!is_whole) // a module may have outlived its context
+    if (!is_whole) // as after a crash, or if its context was not seen to end
         take_living_as_final(records);
     records->has_concluded = true;
 }
@@ -422,6 +452,8 @@ static void on_event(struct irl_observer *observer, const struct irl_history_eve
         return end_rewrite(origins, event);
     case IRL_OBJECT_WAS_CREATED:
         return create(origins, event);
+    case IRL_CONTEXT_ENDS:
+        return end_context(origins, event);
     case IRL_PROGRAM_EXITS:
         return irl_origins_conclude(origins, event->viewer);
     default:
@@ -448,9 +480,10 @@ struct irl_origins *irl_history_record(struct irl_history *history,
     }
     struct irl_origins *origins = history->origins;
     origins->host = *host;
-    origins->observer = (struct irl_observer){IRL_PASS_EVENTS | IRL_OBJECT_EVENTS |
-                                                  IRL_REWRITE_EVENTS | IRL_PROGRAM_EXITS,
-                                              on_event, client ? client->kinds : NULL};
+    origins->observer =
+        (struct irl_observer){IRL_PASS_EVENTS | IRL_OBJECT_EVENTS | IRL_REWRITE_EVENTS |
+                                  IRL_CONTEXT_ENDS | IRL_PROGRAM_EXITS,
+                              on_event, client ? client->kinds : NULL};
     if (client)
         IRL_PUSH(NULL, &origins->clients, client);
     return origins;

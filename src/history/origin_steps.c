@@ -65,6 +65,22 @@ static const char *verb_of(const struct irl_origin_step *step, bool in_place, bo
     }
 }
 
+// A lambda is inlined into a template that calls it, whose name then tells where it was written:
+// `callback_fn<Pass::run()::$_0>` gives `Pass::run`. Clang's lambdas read `$_0`, GCC's `{lambda`.
+static const char *without_lambda(struct irl_arena *arena, const char *function)
+{
+    const char *end = strstr(function, "::$_"), *other = strstr(function, "::{lambda");
+    if (!end || (other && other < end))
+        end = other;
+    if (!end)
+        return function;
+    const char *start = end;
+    for (int depth = 0; start > function && (depth || !strchr("<(,", start[-1])); start--)
+        depth += (strchr(">)", start[-1]) != NULL) - (strchr("<(", start[-1]) != NULL);
+    start += *start == ' ';
+    return irl_function_name(arena, irl_arena_strndup(arena, start, end - start));
+}
+
 // Without a pattern or an agent it is the function, unless the frame beside the text shows that.
 static void add_doer(struct irl_arena *arena, struct irl_buf *text,
                      const struct irl_origin_step *step)
@@ -75,10 +91,10 @@ static void add_doer(struct irl_arena *arena, struct irl_buf *text,
         irl_buf_printf(text, " %s pattern %s", step->agent ? "during" : "by",
                        irl_short_name(arena, step->pattern));
     // A frame with no symbol reads "library+0x1234".
-
     if (!step->agent && !step->pattern && !step->place && step->function &&
         !strstr(step->function, "+0x"))
-        irl_buf_printf(text, " by %s", irl_short_name(arena, step->function));
+        irl_buf_printf(text, " by %s",
+                       irl_short_name(arena, without_lambda(arena, step->function)));
 }
 
 static void add_pass(struct irl_buf *text, const struct irl_origin_step *step,
@@ -101,7 +117,8 @@ struct reader {
     struct irl_origins *origins;
     struct irl_arena *arena;
     bool with_numbers;
-    size_t objects; // that have been told of
+    size_t objects;      // that have been told of
+    irl_origin_id clone; // of the object that is to be told of next, or 0
 };
 
 static void read_doer(struct irl_origins *origins, struct irl_doer *doer,
@@ -196,13 +213,31 @@ static bool shows_rewiring(const struct irl_records *records, const struct irl_r
     return false;
 }
 
+// What happened to an original after it was cloned is no part of the clone's history. A survey does
+// not tell when in its pass a change came.
+static size_t changes_since(const struct reader *reader, const struct irl_record *record,
+                            irl_origin_id clone)
+{
+    size_t count = 0;
+    for (uint32_t next = record->last_change; next && clone; count++) {
+        const struct irl_change *change = &reader->origins->records.changes.at[next - 1];
+        uint32_t run = irl_record_of(reader->origins, clone)->made.run;
+        if (change->objects < clone || (!change->act.doer && run && change->act.run == run))
+            break;
+        next = change->previous;
+    }
+    return count;
+}
+
 static void add_later_steps(const struct reader *reader, struct irl_origin_line line,
-                            const irl_origin_steps *steps, irl_origin_lines *into)
+                            const irl_origin_steps *steps, irl_origin_id clone,
+                            irl_origin_lines *into)
 {
     const struct irl_record *record = irl_record_of(reader->origins, line.object);
     size_t end = steps->count - (record->life != IRL_LIVES), changes = 0;
     bool shows_all = shows_rewiring(&reader->origins->records, record);
-    for (size_t i = 1; i < end; i++)
+    size_t shown_end = end - changes_since(reader, record, clone);
+    for (size_t i = 1; i < shown_end; i++)
         if ((shows_all || steps->at[i].deed != IRL_DEED_REWIRED) && ++changes <= CHANGE_LIMIT)
             add_step(reader, line, &steps->at[i], into);
     if (changes > CHANGE_LIMIT) {
@@ -236,16 +271,19 @@ static void add_object(struct reader *reader, irl_origin_id id, unsigned depth,
     const struct irl_record *record = irl_record_of(reader->origins, id);
     struct irl_origin_line line = {depth, .object = id};
     irl_origin_steps steps = steps_of(reader, id);
+    irl_origin_id clone = reader->clone;
     reader->objects++;
     add_step(reader, line, &steps.at[0], into);
+    reader->clone = id;
     if (record->original)
         add_relative(reader, "as a clone of", record->original, depth, true, into);
+    reader->clone = 0;
     // A clone has come from its original, and a part from no one node.
     bool descends = !record->original && record->relation != IRL_PART_IN_PLACE_OF;
     if (record->source)
         add_relative(reader, irl_relation_words(record->relation), record->source, depth, descends,
                      into);
-    add_later_steps(reader, line, &steps, into);
+    add_later_steps(reader, line, &steps, clone, into);
 }
 
 const char *irl_relation_words(enum irl_relation relation)

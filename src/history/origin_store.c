@@ -59,8 +59,10 @@ irl_origin_id irl_record_add(struct irl_origins *origins, struct irl_ir_object o
 
 static bool is_same_work(const struct irl_act *a, const struct irl_act *b)
 {
-    if (a->run != b->run || a->deed != b->deed || a->is_undone || !a->doer || !b->doer)
+    if (a->run != b->run || a->deed != b->deed || a->is_undone)
         return false;
+    if (!a->doer || !b->doer)
+        return a->doer == b->doer && a->run;
     return a->doer->pattern == b->doer->pattern && a->doer->agent == b->doer->agent;
 }
 
@@ -71,7 +73,7 @@ uint32_t irl_record_change(struct irl_origins *origins, irl_origin_id id, struct
     if (record->last_change &&
         is_same_work(&records->changes.at[record->last_change - 1].act, &act))
         return 0;
-    IRL_PUSH(NULL, &records->changes, {act, record->last_change});
+    IRL_PUSH(NULL, &records->changes, {act, record->last_change, .objects = records->all.count});
     return record->last_change = records->changes.count;
 }
 
@@ -115,8 +117,9 @@ void irl_records_deinit(struct irl_records *records)
             irl_activity_deinit(activity);
         free((*thread)->activities.at);
     }
-    void *lists[] = {records->all.at,  records->births.at,  records->changes.at,
-                     records->runs.at, records->threads.at, records->roots.at};
+    void *lists[] = {records->all.at,         records->births.at,  records->changes.at,
+                     records->runs.at,        records->threads.at, records->roots.at,
+                     records->final_so_far.at};
     for (size_t i = 0; i < IRL_COUNT(lists); i++)
         free(lists[i]);
     struct irl_table *tables[] = {&records->by_address, &records->constructed, &records->kinds,

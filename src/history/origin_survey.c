@@ -59,7 +59,7 @@ struct survey {
     struct irl_viewer *viewer;
     const struct irl_ir *ir;
     struct irl_act noticed;
-    bool is_final;
+    bool is_final, is_compiled;
 };
 
 static void visit(void *arg, uint64_t address, const char *kind, struct irl_object_state state)
@@ -72,6 +72,8 @@ static void visit(void *arg, uint64_t address, const char *kind, struct irl_obje
     if (!survey->is_final || record->is_final)
         return;
     record->is_final = true;
+    if (!survey->is_compiled)
+        IRL_PUSH(NULL, &survey->origins->records.final_so_far, id);
     irl_tell_look(survey->origins, survey->viewer, id, object);
 }
 
@@ -86,7 +88,11 @@ void irl_survey(struct irl_origins *origins, struct irl_viewer *viewer, struct i
 bool irl_survey_final(struct irl_origins *origins, struct irl_viewer *viewer,
                       struct irl_ir_object root)
 {
-    return root.ir->walk &&
-           root.ir->walk(viewer, root.address, visit,
-                         &(struct survey){origins, viewer, root.ir, .is_final = true});
+    irl_origin_id id = irl_origin_at(origins, root.address);
+    bool is_compiled = irl_record_of(origins, id)->is_compiled;
+    // Such as a library of declarations, or a copy that is kept of an early stage.
+    if (!is_compiled && id <= origins->records.made_before_last_pass)
+        return true;
+    struct survey survey = {origins, viewer, root.ir, .is_final = true, .is_compiled = is_compiled};
+    return root.ir->walk && root.ir->walk(viewer, root.address, visit, &survey);
 }

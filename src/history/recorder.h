@@ -62,12 +62,14 @@ struct irl_record {
     enum irl_relation relation : 8;
     enum irl_life life : 8;
     bool is_surveyed, is_root, is_final;
+    bool is_compiled; // it is a root in which a pass has run
 };
 
 struct irl_change {
     struct irl_act act;
-    uint32_t previous; // as `last_change`
-    bool is_surveyed;  // a survey has seen its effect
+    uint32_t previous : 31;   // as `last_change`
+    uint32_t is_surveyed : 1; // a survey has seen its effect
+    irl_origin_id objects;    // how many there were when it was noted
 };
 
 struct irl_pass_run {
@@ -140,6 +142,8 @@ struct irl_records {
     struct irl_table constructed;        // by address
     struct irl_table kinds, texts, doers, scripts, lineages; // by hashes
     struct irl_table frames_at;                              // by code point
+    IRL_VEC(irl_origin_id) final_so_far;                     // until another pass begins
+    irl_origin_id made_before_last_pass;                     // the identities up to this
     uint32_t ended_runs, surveys, lone_threads;
     bool has_concluded;
     const char *gap; // why some IR was not followed, or NULL
@@ -209,7 +213,10 @@ void irl_tree_leaves(struct irl_origins *origins, struct irl_viewer *viewer,
 /** Notes what no hook has told of the objects under @p root, in IR that changes in place. */
 void irl_survey(struct irl_origins *origins, struct irl_viewer *viewer, struct irl_ir_object root,
                 struct irl_act noticed);
-/** Marks all that is under @p root as the final IR. False if it cannot all be read. */
+/**
+ * The last look at a root. It is final IR if a pass has run in it, or if it was made after the last
+ * pass began. False if it is, and cannot all be read.
+ */
 bool irl_survey_final(struct irl_origins *origins, struct irl_viewer *viewer,
                       struct irl_ir_object root);
 

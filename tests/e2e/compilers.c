@@ -145,16 +145,23 @@ Test(compilers, changes_do_not_depend_on_earlier_stops)
     expect_lines("changes", first_changes("pass:*"), alone);
 }
 
-// A line for each pass as it ends: its name, and whether the compiler's own print of its op
-// differs.
-static const char *verdicts_by_print(void)
+// `<` as a pass begins or `>` as it ends, its name, a space, and the compiler's own print of its
+// op.
+static irl_strings prints_around_passes(void)
 {
     AUTO_DAP *dap = launch_compiler_on("native");
     break_on_passes(dap, "[{'name': 'pass:*', 'logMessage': '~<{$pass} {$dump($pass.op)}'},"
                          " {'name': 'after-pass:*', 'logMessage': '~>{$pass} {$dump($pass.op)}'}]");
     dap_configured(dap);
     expect_int("exit code", dap_exited(dap), 0);
-    irl_strings prints = split(strchrnul(dap_output(dap, "console"), '~') + 1, '~'), running = {0};
+    return split(strchrnul(dap_output(dap, "console"), '~') + 1, '~');
+}
+
+// A line for each pass as it ends: its name, and whether the compiler's own print of its op
+// differs.
+static const char *verdicts_by_print(void)
+{
+    irl_strings prints = prints_around_passes(), running = {0};
     const char *verdicts = "";
     IRL_EACH(print, &prints) {
         const char *text = *print + 1;
@@ -264,30 +271,110 @@ Test(compilers, with_no_printers_mark_what_is_left_out)
     expect_lines("text", read, printed);
 }
 
-// Each op of the final IR was seen being made, and each pattern is known by name.
-Test(compilers, why_knows_the_maker_of_every_op)
+// ---- why ----
+
+/** A count for each of some texts. */
+struct tally {
+    struct irl_table by_hash;
+    IRL_VEC(struct count *) all;
+};
+
+struct count {
+    const char *what;
+    int printed, told; // by the compiler, and by `why`
+};
+
+static struct count *count_of(struct tally *tally, const char *pass, const char *op)
 {
-    irl_strings command = words_of(ARGV(irlens_path(), "why", "*", "--json", "--"));
+    uint64_t key = irl_hash(irl_hash_text(pass), op, strlen(op));
+    struct count *count = irl_table_get(&tally->by_hash, key);
+    if (count)
+        return count;
+    irl_table_put(&tally->by_hash, key, count = IRL_NEW(&test_arena, struct count));
+    count->what = FORMAT("%s in %s", op, pass);
+    IRL_PUSH(&test_arena, &tally->all, count);
+    return count;
+}
+
+// In the generic form, each op starts a line, with its name in quotes after its results.
+static void count_printed(struct tally *tally, const char *pass, const char *print, int sign)
+{
+    for (const char *line = strchr(print, ' '); line; line = strchr(line, '\n')) {
+        line += strspn(line, " \n");
+        if (*line == '%')
+            line = strstr(line, " = ") + strlen(" = ");
+        char op[200];
+        if (*line != '"')
+            continue;
+        snprintf(op, sizeof op, "%.*s", (int)strcspn(line + 1, "\""), line + 1);
+        count_of(tally, pass, op)->printed += sign;
+    }
+}
+
+// What each pass has added, less what it has taken away, and without the passes inside it.
+static void count_prints(struct tally *tally)
+{
+    irl_strings prints = prints_around_passes(), running = {0};
+    const char *last_module = NULL;
+    IRL_EACH(print, &prints) {
+        bool begins = **print == '<';
+        const char *pass = FORMAT("%.*s", (int)strcspn(*print + 1, " "), *print + 1);
+        running.count -= !begins;
+        count_printed(tally, pass, *print, begins ? -1 : 1);
+        if (running.count)
+            count_printed(tally, running.at[running.count - 1], *print, begins ? 1 : -1);
+        if (begins)
+            IRL_PUSH(&test_arena, &running, pass);
+        last_module = *print;
+    }
+    count_printed(tally, "the final IR", last_module, 1);
+    if (!strstr(last_module, "\"builtin.module\"(")) // IREE's last pass runs on an op inside it
+        count_of(tally, "the final IR", "builtin.module")->printed++;
+}
+
+static void count_group(struct tally *tally, const cJSON *group)
+{
+    const char *op = json_string_at(group, "name");
+    const cJSON *steps = json_at(group, "history.0.steps");
+    const cJSON *last = cJSON_GetArrayItem(steps, cJSON_GetArraySize(steps) - 1);
+    int count = json_int_at(group, "count");
+    expect_text(op, json_string_at(steps, "0.event"), "made");
+    cr_expect(!irl_equal(json_string_at(steps, "0.pattern"), "(unnamed)"), "%s", json_text(steps));
+    bool is_final = cJSON_IsTrue(json_at(group, "final"));
+    bool has_ended =
+        json_at(last, "pass") && irl_among(json_string_at(last, "event"), "replaced erased");
+    if (!is_final && !has_ended) // as in a library that a pass parses, and keeps beside the IR
+        return;
+    if (is_final)
+        count_of(tally, "the final IR", op)->told += count;
+    if (json_at(steps, "0.pass"))
+        count_of(tally, json_string_at(steps, "0.pass"), op)->told += count;
+    if (has_ended)
+        count_of(tally, json_string_at(last, "pass"), op)->told -= count;
+}
+
+// For each name of an op and each pass, those that it is said to have made, less those that it is
+// said to have ended, are the difference between the compiler's prints.
+Test(compilers, why_accounts_for_every_op_that_they_print)
+{
+    irl_strings command = words_of(ARGV(irlens_path(), "why", "*", "--all", "--json", "--"));
     irl_strings compiler = compiler_command();
-    bool prints_ir = irl_equal(chosen(), "torch-mlir");
     IRL_EACH(word, &compiler)
-        if (!prints_ir || !irl_starts_with(*word, "-o="))
-            IRL_PUSH(&test_arena, &command, *word);
+        IRL_PUSH(&test_arena, &command, *word);
     IRL_PUSH(&test_arena, &command, NULL);
     struct outcome why = run_command(command.at);
     expect_int("status", why.status, 0);
+    struct tally tally = {0};
     int replacements = 0;
     const cJSON *groups = json_keep(cJSON_Parse(why.out));
     IRL_JSON_EACH(group, groups) {
-        const char *name = json_string_at(group, "name");
-        if (prints_ir)
-            cr_expect(strstr(why.err, FORMAT("\"%s\"(", name)), "no %s was printed", name);
-        IRL_JSON_EACH(object, json_at(group, "history")) {
-            const char *pattern = json_string_at(object, "steps.0.pattern");
-            expect_text(name, json_string_at(object, "steps.0.event"), "made");
-            cr_expect(!irl_equal(pattern, "(unnamed)"), "%s", json_text(object));
-            replacements += json_at(object, "inPlaceOf") || json_at(object, "whileRewriting");
-        }
+        count_group(&tally, group);
+        replacements += json_at(group, "history.0.inPlaceOf") != NULL;
     }
     cr_expect_gt(replacements, 3);
+    count_prints(&tally);
+    cr_expect_gt(tally.all.count, 100);
+    IRL_EACH(count, &tally.all)
+        expect_int((*count)->what, (*count)->told, (*count)->printed);
+    irl_table_deinit(&tally.by_hash);
 }

@@ -128,6 +128,14 @@ EngineTest(failures, a_legalization_lists_its_patterns)
                   "         toy::AnyToNothing: did not match, and gave no reason");
 }
 
+Test(failures, an_op_that_a_pattern_has_changed_is_not_said_to_be_made)
+{
+    EXPECT_REPORT(
+        SHOW("--", FAULT(faulty(), "mark")),
+        "       toy::HighToMiddle: made toy.middle, which could not be legalized",
+        "       toy::MarkFunction: changed func.func in place, which could then not be legalized");
+}
+
 Test(failures, the_users_frames_have_their_ir)
 {
     int line = marker_line("mlir_faults.cc", "assertion");

@@ -207,6 +207,9 @@ Test(trace, a_pass_is_blamed_only_if_its_own_input_was_good)
     expect_blame(TRACE("--function", "@idle", "--changed", "--test", no_scf, LOWER), 0,
                  "first fails after pass 2, lower-affine");
     expect_blame(TRACE("--until", "1", LOWER), 1, "already before cse*no pass is to blame");
+    expect_blame(TRACE("--until", "$pass == \"lower-affine\"", LOWER), 0,
+                 "after pass 2, lower-affine");
+    expect_blame(TRACE("--until", "$pass.op != 0", LOWER), 1, "already before cse");
     expect_blame(TRACE("--until", "$len($changes) > 0", LOWER), 0, "after pass 2, lower-affine");
     expect_blame(TRACE("--changed", "--test", "grep -q in.mlir", "--", mlir_opt(), input, "--cse",
                        "--strip-debuginfo", "--lower-affine", "--mlir-print-debuginfo"),

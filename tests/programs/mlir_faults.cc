@@ -93,6 +93,18 @@ struct AnyToNothing : RewritePattern {
     }
 };
 
+struct MarkFunction : OpRewritePattern<HighOp> {
+    using OpRewritePattern::OpRewritePattern;
+    LogicalResult matchAndRewrite(HighOp op, PatternRewriter &rewriter) const override
+    {
+        Operation *function = op->getParentOp();
+        rewriter.modifyOpInPlace(function,
+                                 [&] { function->setAttr("marked", rewriter.getUnitAttr()); });
+        replace(rewriter, op, "toy.low");
+        return success();
+    }
+};
+
 struct CheckHigh : OpRewritePattern<HighOp> {
     using OpRewritePattern::OpRewritePattern;
     LogicalResult matchAndRewrite(HighOp high, PatternRewriter &) const override
@@ -134,13 +146,15 @@ template <typename Pattern> void apply(Operation *root)
     (void)applyPatternsAndFoldGreedily(root, std::move(patterns));
 }
 
-LogicalResult lower(Operation *root)
+template <typename... Others> LogicalResult lower(Operation *root)
 {
     ConversionTarget target(*root->getContext());
     target.addLegalOp<LowOp>();
     target.addIllegalOp<HighOp, MiddleOp>();
+    target.addDynamicallyLegalOp<func::FuncOp>(
+        [](Operation *op) { return !op->hasAttr("marked"); });
     RewritePatternSet patterns(root->getContext());
-    patterns.add<AnyToNothing, HighToLow, HighToMiddle, MiddleToLow>(root->getContext());
+    patterns.add<AnyToNothing, HighToLow, HighToMiddle, MiddleToLow, Others...>(root->getContext());
     return applyPartialConversion(root, target, std::move(patterns));
 }
 
@@ -148,6 +162,8 @@ LogicalResult plant(StringRef fault, Operation *root)
 {
     if (fault == "lower")
         return lower(root);
+    if (fault == "mark")
+        return lower<MarkFunction>(root);
     if (fault == "try") {
         ScopedDiagnosticHandler quiet(root->getContext(), [](Diagnostic &) { return success(); });
         root->emitError("this one is handled");
@@ -197,7 +213,7 @@ int main(int argc, char **argv)
 {
     // A registry keeps one class for each argument, which may be the same class.
     for (const char *fault : {"lower", "try", "spoil", "check", "erase", "greedy", "crash", "spawn",
-                              "exit", "give-up", "nothing"})
+                              "exit", "give-up", "mark", "nothing"})
         registerPass([fault] { return std::make_unique<toy::FaultPass>(fault); });
     DialectRegistry registry;
     registry.insert<toy::ToyDialect, func::FuncDialect>();

@@ -5,8 +5,9 @@ enum { WORD = 8 };
 
 /** A conversion's search for a pattern that legalizes one op. */
 struct turn {
-    uint64_t cfa, op, listener;
-    const char *op_name;
+    uint64_t cfa, op, rewriter, listener;
+    const char *op_name; // this and the next are known only for a turn inside another
+    bool is_outermost;   // the op is in no other
     irl_attempts attempts;
     // Of the pattern that is running.
     const char *reason;
@@ -129,9 +130,12 @@ static void on_turn(struct irl_session *session, struct irl_hooked_call *call)
         irl_arena_deinit(&thread->arena);
         memset(&thread->turns, 0, sizeof thread->turns);
     }
-    struct turn turn = {call->cfa, op, irl_mlir_listen(session, rewriter, &irl_turn_reason_hook)};
-    if (is_nested) // a rollback may have erased it by the time that its name is needed
+    struct turn turn = {call->cfa, op, rewriter,
+                        irl_mlir_listen(session, rewriter, &irl_turn_reason_hook)};
+    if (is_nested) { // a rollback may have erased it by the time that these are needed
         turn.op_name = irl_arena_strdup(&thread->arena, irl_mlir_op_name(viewer, op));
+        turn.is_outermost = !irl_mlir_op_parent(viewer, op);
+    }
     IRL_PUSH(&thread->arena, &thread->turns, irl_arena_copy(&thread->arena, &turn, sizeof turn));
     struct irl_hooked_call *kept = irl_call_keep(session, call);
     if (is_nested)
@@ -173,16 +177,25 @@ static irl_attempts in_order(struct irl_arena *arena, const irl_attempts *attemp
     return ordered;
 }
 
-static const char *outcome_of(struct irl_arena *arena, const struct turn *turn)
+// A conversion legalizes the ops that a pattern has made, and those that it has changed. By now it
+// has rolled the pattern back, so only the latter are left.
+static const char *outcome_of(struct irl_viewer *viewer, struct irl_arena *arena,
+                              const struct turn *turn)
 {
     const struct turn *inner = turn->failed_inner;
-    if (inner && inner->op == turn->op)
+    if (!inner)
+        return turn->reason ? turn->reason : irl_mlir_no_reason(turn->listener);
+    const char *name = inner->op_name ? inner->op_name : "an op";
+    const char *remark = inner->attempts.count ? "" : ": no pattern takes it";
+    if (inner->rewriter != turn->rewriter)
+        return IRL_JOIN(arena, "ran a conversion of its own, which could not legalize ", name,
+                        remark);
+    if (inner->op == turn->op)
         return "changed the op in place, and it could still not be legalized";
-    if (inner)
-        return IRL_JOIN(arena, "made ", inner->op_name ? inner->op_name : "an op",
-                        ", which could not be legalized",
-                        inner->attempts.count ? "" : ": no pattern takes it");
-    return turn->reason ? turn->reason : irl_mlir_no_reason(turn->listener);
+    if (inner->is_outermost || irl_mlir_op_parent(viewer, inner->op))
+        return IRL_JOIN(arena, "changed ", name, " in place, which could then not be legalized",
+                        remark);
+    return IRL_JOIN(arena, "made ", name, ", which could not be legalized", remark);
 }
 
 // It is given the pattern's base class Pattern, which follows the vtable pointer.
@@ -194,9 +207,9 @@ static void on_mismatch(struct irl_session *session, struct irl_hooked_call *cal
         return;
     struct irl_arena *arena = &thread->arena;
     struct irl_pattern pattern = irl_pattern_at(irl_hook_stop(session), call->arguments[1] - WORD);
-    struct irl_attempt attempt = {pattern.name ? irl_arena_strdup(arena, pattern.name)
-                                               : "a pattern with no name",
-                                  outcome_of(arena, turn), pattern.takes_any};
+    struct irl_attempt attempt = {
+        pattern.name ? irl_arena_strdup(arena, pattern.name) : "a pattern with no name",
+        outcome_of(irl_hook_viewer(session), arena, turn), pattern.takes_any};
     if (turn->failed_inner)
         attempt.inner = in_order(arena, &turn->failed_inner->attempts);
     IRL_PUSH(arena, &turn->attempts, attempt);

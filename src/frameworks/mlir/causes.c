@@ -41,7 +41,7 @@ static const struct known_function {
                   "_ZN4mlir12RewriterBase*", "_ZN4mlir25ConversionPatternRewriter*",
                   "_ZN4mlir5Block*", "_ZN4mlir6Region*", "_ZN4llvm12ilist_traitsIN4mlir*",
                   "_ZN*Op6createER*9OpBuilderE*", "_ZN*Op6createER*20ImplicitLocOpBuilderE*",
-                  "mlirOperation*"),
+                  "_ZN4mlir8ModuleOp6createE*", "mlirOperation*"),
      CARRIES_OUT},
     {IRL_PATTERNS("_ZN4mlir12RewriterBase*replace*",
                   "_ZN4mlir6detail29ConversionPatternRewriterImpl*"),

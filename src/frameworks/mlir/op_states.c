@@ -50,6 +50,22 @@ bool irl_mlir_walk_ops(struct irl_viewer *viewer, uint64_t root, irl_object_visi
     return is_whole;
 }
 
+// A location's first word leads to its class, and that one's to its dialect.
+bool irl_mlir_is_in_context(struct irl_viewer *viewer, uint64_t address, uint64_t context)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    struct irl_mlir_op op;
+    uint64_t abstract, members[DIALECT_REACH / sizeof(uint64_t)];
+    if (irl_mlir_read_op(mlir, address, &op) ||
+        !irl_read_word(viewer->stop, op.location, &abstract) ||
+        !irl_read(viewer->stop, irl_mlir_find_dialect(mlir, abstract), members, sizeof members))
+        return false;
+    for (size_t i = 0; i < IRL_COUNT(members); i++)
+        if (members[i] == context)
+            return true;
+    return false;
+}
+
 irl_addresses irl_mlir_defining_ops(struct irl_viewer *viewer, uint64_t base, uint64_t count)
 {
     struct irl_mlir *mlir = irl_mlir_of(viewer);

@@ -133,7 +133,9 @@ static const struct irl_pass_name *name_of(struct irl_session *session, uint64_t
 // The addresses of a context's types and attributes may be those of others once it is gone.
 static void on_context_end(struct irl_session *session, struct irl_hooked_call *call)
 {
-    (void)call;
+    irl_history_tell(irl_session_history(session),
+                     &(struct irl_history_event){IRL_CONTEXT_ENDS, irl_hook_viewer(session),
+                                                 .object = {&irl_mlir_ir, call->arguments[0]}});
     irl_mlir_end_era(irl_mlir_eras(irl_mlir_of(irl_hook_viewer(session))));
 }
 

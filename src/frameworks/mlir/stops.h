@@ -16,6 +16,7 @@ extern const struct irl_dumper irl_mlir_dumper;
 bool irl_mlir_walk_ops(struct irl_viewer *viewer, uint64_t root, irl_object_visitor *visit,
                        void *arg);
 uint64_t irl_mlir_op_digest(struct irl_viewer *viewer, uint64_t address);
+bool irl_mlir_is_in_context(struct irl_viewer *viewer, uint64_t address, uint64_t context);
 /** The ops whose results are in the ValueRange that has these two words. */
 irl_addresses irl_mlir_defining_ops(struct irl_viewer *viewer, uint64_t base, uint64_t count);
 

@@ -43,5 +43,6 @@ const struct irl_ir irl_mlir_ir = {
     .parent = irl_mlir_op_parent,
     .walk = irl_mlir_walk_ops,
     .digest = irl_mlir_op_digest,
+    .is_in_context = irl_mlir_is_in_context,
     .module_kind = "builtin.module",
 };
