@@ -327,6 +327,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/streams.c \
 	src/frameworks/llvm/streams.h \
 	src/frameworks/llvm/subjects.c \
+	src/frameworks/llvm/succession.c \
 	src/frameworks/llvm/tables.c \
 	src/frameworks/llvm/twine.c \
 	src/frameworks/llvm/types.c \

@@ -146,6 +146,10 @@ struct irl_value irl_pass_subject(struct irl_viewer *viewer, const struct irl_pa
 const char *irl_pass_title(struct irl_viewer *viewer, const struct irl_pass *pass);
 /** As a pass begins: keeps its IR, to compare later. A second call costs nothing. */
 void irl_pass_keep_ir(struct irl_viewer *viewer, struct irl_pass *pass);
+/** As @p pass begins: keeps for it the IR that @p earlier was last seen to have made. */
+void irl_pass_take_over_ir(struct irl_pass *pass, const struct irl_pass *earlier);
+/** Whether `after` has been read at this stop, and in full. */
+bool irl_pass_was_read(struct irl_viewer *viewer, const struct irl_pass *pass);
 /**
  * What the pass has done so far, with a diff if it is changed. The verdict comes from the
  * structure, and nothing is printed unless that differs. It sets `after`.

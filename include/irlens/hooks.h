@@ -71,6 +71,9 @@ bool irl_hook_is_found(struct irl_session *session, const struct irl_hook *hook)
 
 // ---- Calls that last. Most end unseen, so a record counts only while its frame is there. ----
 
+/** @p call with the frame of its caller for its own, if the stack can be followed that far. */
+struct irl_hooked_call irl_call_of_caller(struct irl_session *session,
+                                          const struct irl_hooked_call *call);
 /** Copies @p call into its thread's record, where it stays until it is found to have ended. */
 struct irl_hooked_call *irl_call_keep(struct irl_session *session,
                                       const struct irl_hooked_call *call);

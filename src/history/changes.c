@@ -84,6 +84,23 @@ void irl_pass_keep_ir(struct irl_viewer *viewer, struct irl_pass *pass)
         irl_pass_ir_deinit(&pass->before);
 }
 
+void irl_pass_take_over_ir(struct irl_pass *pass, const struct irl_pass *earlier)
+{
+    // IR that has not changed is not printed again.
+    const struct irl_pass_ir *shown = earlier->after.text ? &earlier->after : &earlier->before;
+    pass->before.snapshot = irl_snapshot_ref(earlier->after.snapshot);
+    if (pass->ir->has_printed_snapshots)
+        return;
+    pass->before.printed = irl_strdup(shown->printed);
+    pass->before.from_memory = irl_strdup(shown->from_memory);
+}
+
+bool irl_pass_was_read(struct irl_viewer *viewer, const struct irl_pass *pass)
+{
+    const struct irl_snapshot *snapshot = pass->after.snapshot;
+    return snapshot && !snapshot->gap && pass->compared_at == irl_home_viewer(viewer)->stop->serial;
+}
+
 // `after` is only a cache for one stop, so it may change in a pass that is otherwise constant.
 static struct irl_pass_ir *look_again(struct irl_viewer *viewer, const struct irl_pass *constant)
 {

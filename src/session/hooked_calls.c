@@ -18,6 +18,20 @@ static void drop(struct irl_session *session, size_t index)
     IRL_REMOVE(&session->hooks.calls, index);
 }
 
+struct irl_hooked_call irl_call_of_caller(struct irl_session *session,
+                                          const struct irl_hooked_call *call)
+{
+    struct irl_hooked_call caller = *call;
+    const struct irl_frame *frame;
+    for (size_t i = 0; (frame = irl_stack_frame(session->stop, call->thread, i)); i++)
+        if (frame->cfa > call->cfa && !frame->is_tail_call) {
+            caller.cfa = frame->cfa;
+            irl_read_word(session->stop, irl_arch_return_slot(caller.cfa), &caller.return_address);
+            break;
+        }
+    return caller;
+}
+
 struct irl_hooked_call *irl_call_keep(struct irl_session *session,
                                       const struct irl_hooked_call *call)
 {

@@ -116,6 +116,16 @@ Test(llvm_passes, what_a_number_stands_for_counts)
     }
 }
 
+// It gives each pass new debug info, and takes that away after it.
+Test(llvm_passes, what_changes_between_passes_is_the_work_of_neither)
+{
+    struct outcome run = TRACE("--pass", "dce", "--", opt, "-debugify-each", "-disable-output",
+                               "-passes=function(dce,dce,dce)", small_input());
+    expect_lines("verdicts",
+                 replace_all(run.out, " +[0-9.]+ ms +[0-9]+ instructions| +[0-9]+  ", ""),
+                 "dce on @f  unchanged\ndce on @f  unchanged\ndce on @f  unchanged\n");
+}
+
 // ---- The options of trace ----
 
 EngineTest(llvm_passes, diffs_and_files)
@@ -244,6 +254,24 @@ Test(llvm_passes, why_follows_a_replacement)
     struct outcome gone = WHY("mul");
     expect_match("replaced", gone.out, "*mul i32 %x, 8*replaced*in pass 2, instcombine*");
     expect_match("not final", gone.err, "*the final IR has no mul*");
+}
+
+Test(llvm_passes, why_knows_lines_and_clones)
+{
+    const char *source =
+        write_file(FORMAT("%s/a: b.c", temp_dir()), "static int scale(int x) { return x * 8; }\n"
+                                                    "int one(int x) { return scale(x); }\n"
+                                                    "int other(int x) { return x * 16; }\n");
+#define WHY_AT(line)                                                                               \
+    RUN(irlens_path(), "why", "shl", "--line", line, "--", clang, "-O1", "-gline-tables-only",     \
+        "-S", "-emit-llvm", "-o", "/dev/null", source)
+    static const char inlined[] = "*shl *, 3 *a: b.c:%d\n  made *, inline*\n"
+                                  "  as a clone of shl\n    made *, instcombine*in place of mul*";
+    expect_match("its own line", WHY_AT("a: b.c:1").out, FORMAT(inlined, 1));
+    expect_match("that of the call", WHY_AT("a: b.c:2").out, FORMAT(inlined, 2));
+    const char *other = WHY_AT("a: b.c:3").out;
+    expect_match("another line", other, "*shl *i32 %*, 4 *a: b.c:3\n  made *, instcombine*");
+    cr_expect_null(strstr(other, "clone"), "%s", other);
 }
 
 Test(llvm_passes, why_tells_each_change_in_place)

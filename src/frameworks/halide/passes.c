@@ -47,6 +47,8 @@ struct lowering {
 
 struct lowerings {
     IRL_VEC(struct lowering) latest; // of each thread
+    struct irl_table steps; // by library: the irl_addresses of the functions that may be steps
+    struct irl_arena arena;
 };
 
 static void deinit(void *state)
@@ -55,6 +57,8 @@ static void deinit(void *state)
     IRL_EACH(lowering, &lowerings->latest)
         irl_pass_unref(lowering->last);
     free(lowerings->latest.at);
+    irl_table_deinit(&lowerings->steps);
+    irl_arena_deinit(&lowerings->arena);
 }
 
 static struct lowerings *lowerings_of(struct irl_session *session)
@@ -71,15 +75,6 @@ static struct lowering *lowering_of(struct irl_session *session, int thread)
     return NULL;
 }
 
-static uint64_t cfa_of_caller(struct irl_session *session, const struct irl_hooked_call *call)
-{
-    const struct irl_frame *frame;
-    for (size_t i = 0; (frame = irl_stack_frame(irl_hook_stop(session), call->thread, i)); i++)
-        if (frame->cfa > call->cfa)
-            return frame->cfa;
-    return 0;
-}
-
 // A later frame may have the same CFA, so the call must come from the same stretch of code too.
 static bool is_step(struct irl_session *session, const struct irl_hooked_call *call)
 {
@@ -87,7 +82,7 @@ static bool is_step(struct irl_session *session, const struct irl_hooked_call *c
     const struct lowering *lowering = lowering_of(session, call->thread);
     return lowering &&
            call->return_address - lowering->call + LONGEST_FUNCTION < 2 * LONGEST_FUNCTION &&
-           cfa_of_caller(session, call) == lowering->cfa;
+           irl_call_of_caller(session, call).cfa == lowering->cfa;
 }
 
 // ---- Steps ----
@@ -119,12 +114,9 @@ static void tell_of_unseen_steps(struct irl_session *session, const struct irl_p
     if (!last || last->subject == statement || !last->after.snapshot ||
         !irl_history_wants(irl_session_history(session), IRL_PASS_ENDS))
         return;
-    const struct irl_pass_ir *shown = last->after.text ? &last->after : &last->before;
     struct irl_pass unseen = pass_named(session, "(inlined steps)", statement);
     struct irl_pass *pass = irl_pass_create(&unseen);
-    pass->before.snapshot = irl_snapshot_ref(last->after.snapshot);
-    pass->before.printed = irl_strdup(shown->printed);
-    pass->before.from_memory = irl_strdup(shown->from_memory);
+    irl_pass_take_over_ir(pass, last);
     irl_pass_end(session, pass);
     irl_pass_unref(pass);
 }
@@ -193,21 +185,28 @@ static void on_return(struct irl_session *session, struct irl_hooked_call *call,
 
 // ---- Placing the hooks. Steps are hooked only once a pipeline is lowered. ----
 
-static void hook_steps(struct irl_session *session, struct irl_module *library)
+static const irl_addresses *steps_in(struct lowerings *lowerings, struct irl_module *library)
 {
+    irl_addresses *steps = irl_table_get(&lowerings->steps, (uintptr_t)library);
+    if (steps)
+        return steps;
+    steps = IRL_NEW(&lowerings->arena, irl_addresses);
+    irl_table_put(&lowerings->steps, (uintptr_t)library, steps);
     size_t count;
     const struct irl_symbol *symbols = irl_module_symbols(library, &count);
     IRL_AUTO_ARENA arena = {0};
     for (const struct irl_symbol *symbol = symbols; symbol < symbols + count; symbol++)
         if (symbol->type == STT_FUNC && irl_matches("_ZN6Halide8Internal*4StmtE*", symbol->name) &&
             statement_argument(&arena, symbol->name))
-            irl_hooks_place(session, &step_hook, library->bias + symbol->address);
+            IRL_PUSH(&lowerings->arena, steps, symbol->address);
+    return steps;
 }
 
 static void on_first_step(struct irl_session *session, struct irl_hooked_call *call)
 {
     struct lowerings *lowerings = lowerings_of(session);
-    struct lowering now = {call->thread, cfa_of_caller(session, call), call->return_address};
+    struct lowering now = {call->thread, irl_call_of_caller(session, call).cfa,
+                           call->return_address};
     struct lowering *before = lowering_of(session, call->thread);
     if (before) {
         irl_pass_unref(before->last);
@@ -215,7 +214,11 @@ static void on_first_step(struct irl_session *session, struct irl_hooked_call *c
     } else {
         IRL_PUSH(NULL, &lowerings->latest, now);
     }
-    hook_steps(session, irl_modules_at(irl_hook_stop(session)->modules, call->address));
+    // The hooks go whenever no pass is wanted, so they are placed for each pipeline.
+    struct irl_module *library = irl_modules_at(irl_hook_stop(session)->modules, call->address);
+    const irl_addresses *steps = steps_in(lowerings, library);
+    IRL_EACH(step, steps)
+        irl_hooks_place(session, &step_hook, library->bias + *step);
 }
 
 // IRMutator::mutate() is called for every statement, so it is hooked only for a custom pass.

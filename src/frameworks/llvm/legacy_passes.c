@@ -11,8 +11,10 @@ enum {
     TITLE_SLOT = 2,     // getPassName(), after the destructors
     INFO_ARGUMENT = 16, // the members of a PassInfo
     INFO_ID = 32,
-    WRAPPED_INFO = 32, // MachineModuleInfoWrapperPass::MMI
+    MANAGER_PASSES = 16, // PMDataManager::PassVector, a SmallVector
+    WRAPPED_INFO = 32,   // MachineModuleInfoWrapperPass::MMI
     SLOT_LIMIT = 32,
+    PASS_LIMIT = 4096,
     ANALYSIS_LIMIT = 256,
 };
 enum pass_kind { REGION_PASS, LOOP_PASS, FUNCTION_PASS, CALL_GRAPH_PASS, MODULE_PASS };
@@ -104,14 +106,68 @@ static void learn(struct irl_session *session, struct irl_module *library, uint6
     }
 }
 
+// ---- Just before a run ----
+
+// A build may have inlined either of the two hooked functions. One of them, dumpPassInfo(), is
+// called several times for each pass. So its hook goes once the other has been hit on a function,
+// which is where a build would have inlined that first.
+struct spare_hooks {
+    struct irl_set symbols;  // by their addresses, which differ between libraries
+    const char *last_symbol; // of dumpPassInfo()
+    uint64_t last_pass;
+};
+
+static void deinit_spare_hooks(void *state)
+{
+    irl_set_deinit(&((struct spare_hooks *)state)->symbols);
+}
+
+static struct spare_hooks *spare_hooks_of(struct irl_session *session)
+{
+    static const struct irl_hook_state type = {sizeof(struct spare_hooks), deinit_spare_hooks};
+    return irl_hook_state(session, &type);
+}
+
+static bool is_needed(struct irl_session *session, const char *symbol)
+{
+    return !irl_set_has(&spare_hooks_of(session)->symbols, (uintptr_t)symbol);
+}
+
+// False if the call tells of another event than a run.
+static bool announces_run(struct irl_session *session, const struct irl_hooked_call *call)
+{
+    enum { MESSAGE_ARGUMENT = 2, EXECUTION_MESSAGE = 0 };
+    struct spare_hooks *spare = spare_hooks_of(session);
+    uint64_t pass = call->arguments[PASS_ARGUMENT];
+    if (strstr(call->symbol, "dumpPassInfo")) {
+        spare->last_symbol = call->symbol;
+        spare->last_pass = pass;
+        return (uint32_t)call->arguments[MESSAGE_ARGUMENT] == EXECUTION_MESSAGE;
+    }
+    if (pass == spare->last_pass && pass_kind_of(irl_hook_stop(session), pass) == FUNCTION_PASS &&
+        irl_set_add(&spare->symbols, (uintptr_t)spare->last_symbol))
+        irl_hooks_sync(session);
+    return true;
+}
+
+static bool follows(struct irl_stop *stop, uint64_t manager, uint64_t pass, uint64_t earlier)
+{
+    uint64_t passes = irl_ll_peek(stop, manager + MANAGER_PASSES);
+    uint32_t count = irl_ll_peek(stop, manager + MANAGER_PASSES + WORD);
+    for (uint64_t i = 1; i < IRL_MIN(count, PASS_LIMIT); i++)
+        if (irl_ll_peek(stop, passes + i * WORD) == pass)
+            return irl_ll_peek(stop, passes + (i - 1) * WORD) == earlier;
+    return false;
+}
+
 static void on_analyses(struct irl_session *session, struct irl_hooked_call *call)
 {
-    // A build may have inlined either hooked function. One also tells of other events than a run.
-    enum { MESSAGE_ARGUMENT = 2, EXECUTION_MESSAGE = 0 };
-    if (strstr(call->symbol, "dumpPassInfo") &&
-        (uint32_t)call->arguments[MESSAGE_ARGUMENT] != EXECUTION_MESSAGE)
+    if (!announces_run(session, call))
         return;
-    uint64_t pass = call->arguments[PASS_ARGUMENT];
+    uint64_t pass = call->arguments[PASS_ARGUMENT],
+             ended = irl_ll_ended_pass(session, call->thread);
+    if (ended && !follows(irl_hook_stop(session), call->arguments[THIS_ARGUMENT], pass, ended))
+        irl_ll_forget_ended_pass(session, call->thread);
     struct irl_ll_pass_kind *kind = kind_of(session, pass);
     if (!kind->library && !irl_ll_passes_are_still_wanted(session))
         return;
@@ -197,6 +253,6 @@ enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_
 const struct irl_hook irl_ll_legacy_manager_hook = {
     IRL_PATTERNS("_ZN4llvm13PMDataManager22initializeAnalysisImplEPNS_4PassE",
                  "_ZN4llvm13PMDataManager12dumpPassInfoE*"),
-    on_analyses, .wanted = irl_ll_passes_are_wanted};
+    on_analyses, .needs = is_needed, .wanted = irl_ll_passes_are_wanted};
 const struct irl_hook irl_ll_legacy_pass_hook = {NULL, on_pass, irl_ll_end_pass,
                                                  .wanted = irl_ll_passes_are_wanted};

@@ -54,7 +54,9 @@ static struct model model_of(struct irl_stop *stop, uint64_t pass)
 {
     for (uint64_t i = 0; i < MEMBER_LIMIT; i++) {
         uint64_t word = irl_ll_peek(stop, pass + i * WORD);
-        const char *symbol = irl_modules_symbol_at(stop->modules, word, NULL);
+        const char *symbol = NULL;
+        if (irl_modules_is_code(stop->modules, word))
+            symbol = irl_modules_symbol_at(stop->modules, word, NULL);
         if (symbol && irl_matches("_ZN4llvm6detail9PassModel*7runImplE*", symbol))
             return (struct model){word, word, .symbol = symbol};
         if (i > 0 || irl_starts_with(symbol, "_ZN") || !irl_modules_at(stop->modules, word))
@@ -181,6 +183,7 @@ static void on_manager(struct irl_session *session, struct irl_hooked_call *call
     static const struct irl_hook_state has_warned = {sizeof(bool)};
     if (!irl_ll_passes_are_still_wanted(session))
         return;
+    irl_ll_forget_ended_pass(session, call->thread);
     struct irl_stop *stop = irl_hook_stop(session);
     size_t index = 0;
     while (index + 1 < IRL_COUNT(manager_units) &&

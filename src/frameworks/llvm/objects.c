@@ -1,6 +1,7 @@
 // Instructions as the history of each object sees them. They are in functions, and those in
 // modules.
 #include "passes.h"
+#include "streams.h"
 
 enum { FAST_MATH_MASK = 0x7f };
 
@@ -26,11 +27,16 @@ void irl_ll_note_newborn(struct irl_viewer *viewer, uint64_t address, uint64_t t
                                            name ? irl_ll_mnemonic(viewer->arena, name) : NULL};
 }
 
-const char *irl_ll_object_kind(struct irl_viewer *viewer, uint64_t object)
+static bool is_newborn(struct irl_viewer *viewer, uint64_t object)
 {
     const struct newborn *newborn = newborn_of(viewer);
-    if (newborn->serial == viewer->stop->serial && newborn->address == object)
-        return newborn->kind;
+    return newborn->serial == viewer->stop->serial && newborn->address == object;
+}
+
+const char *irl_ll_object_kind(struct irl_viewer *viewer, uint64_t object)
+{
+    if (is_newborn(viewer, object))
+        return newborn_of(viewer)->kind;
     struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
     const char *kind = irl_ll_kind(&ll, object);
     if (irl_equal(kind, "Instruction"))
@@ -47,6 +53,65 @@ uint64_t irl_ll_object_parent(struct irl_viewer *viewer, uint64_t object)
     uint64_t parent = irl_ll_parent(&ll, object);
     return irl_ll_is(&ll, object, "Instruction") ? irl_ll_parent(&ll, parent) : parent;
 }
+
+// ---- Places ----
+
+// The address of the llvm::DebugLoc in @p instruction; 0 if it has no location.
+static uint64_t debug_loc_of(struct irl_ll *ll, uint64_t instruction)
+{
+    enum { WORD = 8, REACH = 80 };
+    irl_ll_attachment_list attachments = {0};
+    irl_ll_attachments(ll, instruction, true, &attachments);
+    IRL_EACH(each, &attachments)
+        for (uint64_t at = instruction; each->sort == LL_LOCATION && at < instruction + REACH;
+             at += WORD)
+            if (irl_ll_word(ll, at) == each->address)
+                return at;
+    return 0;
+}
+
+// Takes `:12` off the end of @p text. @return the number, or -1.
+static int take_number(char *text)
+{
+    char *colon = strrchr(text, ':');
+    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+        return -1;
+    *colon = '\0';
+    return (int)strtol(colon + 1, NULL, 10);
+}
+
+// LLVM prints `a.h:3:5 @[ b.c:9:2 @[ b.c:20 ] ]`: a place, and then the calls that were inlined.
+irl_lines irl_ll_object_places(struct irl_viewer *viewer, uint64_t object)
+{
+    static const char opening[] = " @[ ", closing[] = " ]";
+    irl_lines places = {0};
+    struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
+    if (is_newborn(viewer, object) || !irl_ll_is(&ll, object, "Instruction"))
+        return places;
+    uint64_t location = debug_loc_of(&ll, object);
+    uint64_t printer =
+        irl_ll_function(ll.stop, ll.copy->module, "_ZNK4llvm8DebugLoc5printERNS_11raw_ostreamE");
+    const char *text;
+    if (!location || irl_interpret_stream(ll.stop, printer, location, &text))
+        return places;
+    while (text) {
+        const char *next = strstr(text, opening);
+        char *file =
+            irl_arena_strndup(viewer->arena, text, next ? (size_t)(next - text) : strlen(text));
+        while (irl_ends_with(file, closing))
+            file[strlen(file) - strlen(closing)] = '\0';
+        int last = take_number(file), first = take_number(file);
+        struct irl_line place = {file, last};
+        if (first >= 0)
+            place = (struct irl_line){file, first, last};
+        if (place.line > 0) // 0 stands for code that several lines have become
+            IRL_PUSH(viewer->arena, &places, place);
+        text = next ? next + strlen(opening) : NULL;
+    }
+    return places;
+}
+
+// ---- The state of each instruction ----
 
 static uint64_t hash_word(uint64_t hash, uint64_t word)
 {

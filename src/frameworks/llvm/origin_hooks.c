@@ -1,8 +1,12 @@
 // The hooks that tell the history of each instruction.
 #include "passes.h"
 
-static const char *builder_symbols[] = {"_ZN4llvm*C1E*", "_ZN4llvm*C2E*", "_ZN*4llvm*Create*",
-                                        "_ZN4llvm11Instruction15eraseFromParentEv"};
+#define CLONE "_ZNK4llvm11Instruction5cloneEv"
+
+static const char *builder_symbols[] = {
+    "_ZN4llvm*C1E*",          "_ZN4llvm*C2E*",
+    "_ZN*4llvm*Create*",      "_ZN4llvm11Instruction15eraseFromParentEv",
+    "_ZNK4llvm*9cloneImplEv", CLONE};
 static const irl_strings builders = {builder_symbols, IRL_COUNT(builder_symbols)};
 
 // The hooked function only carries the work out, and so do the constructors and builders around it.
@@ -31,12 +35,25 @@ static void tell(struct irl_session *session, enum irl_history_event_kind kind, 
     irl_history_tell(irl_session_history(session), &event);
 }
 
+static void on_clone(struct irl_session *session, struct irl_hooked_call *call)
+{
+    irl_call_keep(session, call);
+}
+
+static const struct irl_hook clone_hook = {IRL_PATTERNS(CLONE), on_clone,
+                                           .wanted = irl_ll_passes_are_wanted};
+
 static void on_construct(struct irl_session *session, struct irl_hooked_call *call)
 {
     enum { THIS, TYPE, OPCODE };
     irl_ll_note_newborn(irl_hook_viewer(session), call->arguments[THIS], call->arguments[TYPE],
                         call->arguments[OPCODE]);
-    tell(session, IRL_OBJECT_WAS_CREATED, call->arguments[THIS], (irl_addresses){0});
+    const struct irl_frame *top = irl_stack_frame(irl_hook_stop(session), call->thread, 0);
+    struct irl_hooked_call *clone = irl_call_around(session, top, &clone_hook, NULL);
+    irl_addresses original = {0};
+    if (clone)
+        original = (irl_addresses){&clone->arguments[THIS], 1};
+    tell(session, IRL_OBJECT_WAS_CREATED, call->arguments[THIS], original);
 }
 
 static void on_replace(struct irl_session *session, struct irl_hooked_call *call)
@@ -60,4 +77,5 @@ static const struct irl_hook destroy_hook = {
     on_destroy, .wanted = irl_ll_passes_are_wanted};
 
 const struct irl_service irl_ll_origin_service = {
-    .events = IRL_OBJECT_EVENTS, .hooks = IRL_HOOKS(&construct_hook, &replace_hook, &destroy_hook)};
+    .events = IRL_OBJECT_EVENTS,
+    .hooks = IRL_HOOKS(&construct_hook, &clone_hook, &replace_hook, &destroy_hook)};

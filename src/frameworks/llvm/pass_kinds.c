@@ -95,6 +95,7 @@ void irl_ll_begin_pass(struct irl_session *session, const struct irl_hooked_call
 {
     struct irl_pass pass = {.ends_on_return = true};
     irl_ll_describe_pass(session, kind, object, unit, &pass);
+    irl_ll_take_over_ir(session, call, unit, &pass);
     irl_pass_begin(session, call, &pass);
 }
 
@@ -103,6 +104,8 @@ void irl_ll_end_pass(struct irl_session *session, struct irl_hooked_call *call, 
     (void)result;
     struct irl_pass *pass = call->pass;
     bool is_machine = pass->ir == &irl_ll_machine_ir;
-    irl_ll_unit(irl_hook_viewer(session), pass->subject, is_machine)->has_run = true;
+    struct irl_ll_unit *unit = irl_ll_unit(irl_hook_viewer(session), pass->subject, is_machine);
+    unit->has_run = true;
     irl_pass_end(session, pass);
+    irl_ll_note_ended_pass(session, call, unit);
 }

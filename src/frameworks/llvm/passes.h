@@ -83,6 +83,7 @@ const char *irl_ll_snapshot_text(struct irl_viewer *viewer, const struct irl_sna
 void irl_ll_note_newborn(struct irl_viewer *viewer, uint64_t address, uint64_t type,
                          unsigned opcode);
 const char *irl_ll_object_kind(struct irl_viewer *viewer, uint64_t object);
+irl_lines irl_ll_object_places(struct irl_viewer *viewer, uint64_t object);
 uint64_t irl_ll_object_parent(struct irl_viewer *viewer, uint64_t object);
 bool irl_ll_walk_objects(struct irl_viewer *viewer, uint64_t root, irl_object_visitor *visit,
                          void *arg);
@@ -96,6 +97,19 @@ extern const struct irl_ir irl_ll_ir, irl_ll_machine_ir;
 /** Of a pass that the copy of LLVM in @p library has registered, by its own name(); or NULL. */
 const char *irl_ll_pipeline_name(struct irl_session *session, struct irl_module *library,
                                  const char *class_name);
+
+// ---- succession.c ----
+
+/** As the pass of @p call has ended. */
+void irl_ll_note_ended_pass(struct irl_session *session, const struct irl_hooked_call *call,
+                            const struct irl_ll_unit *unit);
+/** The compiler's object for the pass that was noted last, or 0. */
+uint64_t irl_ll_ended_pass(struct irl_session *session, int thread);
+/** Call it unless the pass that begins next follows that one in the same run of a manager. */
+void irl_ll_forget_ended_pass(struct irl_session *session, int thread);
+/** As @p pass begins: gives it the IR that the last one has left, if that is still as it was. */
+void irl_ll_take_over_ir(struct irl_session *session, const struct irl_hooked_call *call,
+                         const struct irl_ll_unit *unit, struct irl_pass *pass);
 
 // ---- pass_kinds.c ----
 

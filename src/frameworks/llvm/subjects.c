@@ -106,6 +106,7 @@ const struct irl_ir irl_ll_ir = {
     .function = function_of,
     .find_functions = find_functions,
     .kind = irl_ll_object_kind,
+    .places = irl_ll_object_places,
     .parent = irl_ll_object_parent,
     .walk = irl_ll_walk_objects,
     .module_kind = "Module",

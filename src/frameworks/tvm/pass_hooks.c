@@ -44,22 +44,9 @@ static struct irl_pass read_pass(struct irl_session *session, const struct irl_h
                              .context = object_of(session, call, CONTEXT_ARGUMENT)};
 }
 
-static struct irl_hooked_call caller_of(struct irl_session *session,
-                                        const struct irl_hooked_call *call)
-{
-    struct irl_hooked_call caller = *call;
-    const struct irl_frame *frame;
-    for (size_t i = 0; (frame = irl_stack_frame(irl_hook_stop(session), call->thread, i)) &&
-                       (frame->cfa <= call->cfa || frame->is_tail_call);)
-        i++;
-    caller.cfa = frame ? frame->cfa : call->cfa;
-    irl_read_word(irl_hook_stop(session), irl_arch_return_slot(caller.cfa), &caller.return_address);
-    return caller;
-}
-
 static void begin_pass(struct irl_session *session, struct irl_hooked_call *call)
 {
-    struct irl_hooked_call caller = caller_of(session, call);
+    struct irl_hooked_call caller = irl_call_of_caller(session, call);
     struct irl_pass pass = read_pass(session, call);
     pass.data = irl_tvm_pass_data(irl_hook_viewer(session), pass.subject);
     // InstrumentAfterPass is small and has one caller, so a build may well have inlined it.
@@ -97,7 +84,7 @@ static void on_after(struct irl_session *session, struct irl_hooked_call *call)
 {
     struct irl_pass now = read_pass(session, call);
     const struct irl_hooked_call *kept =
-        irl_call_at(session, &begin_hook, caller_of(session, call).cfa);
+        irl_call_at(session, &begin_hook, irl_call_of_caller(session, call).cfa);
     // It may have begun before the hooks were there.
     bool was_seen = kept && kept->pass && kept->pass->name == now.name;
     struct irl_pass *pass = was_seen ? irl_pass_ref(kept->pass) : irl_pass_create(&now);
