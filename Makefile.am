@@ -430,6 +430,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/python/frames.c \
 	src/frameworks/python/functions.c \
 	src/frameworks/python/heap.c \
+	src/frameworks/python/jit.c \
 	src/frameworks/python/layout.c \
 	src/frameworks/python/layout.h \
 	src/frameworks/python/line_starts.c \

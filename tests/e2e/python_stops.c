@@ -118,6 +118,71 @@ EngineTest(python_stops, have_conditions_counts_and_messages_in_each_thread)
     expect_text("the forked child", dap_output(dap, "stdout"), "child 7\n");
 }
 
+static const char *write_script(const char *text)
+{
+    return write_file(FORMAT("%s/script.py", temp_dir()), text);
+}
+
+EngineTest(python_stops, come_in_copies_of_a_function)
+{
+    const char *script = write_script("import marshal, types\n"
+                                      "def report(how):\n"
+                                      "    return how\n"
+                                      "code = report.__code__\n"
+                                      "types.FunctionType(code.replace(co_name='a'), {})(1)\n"
+                                      "copy = marshal.loads(marshal.dumps(code))\n"
+                                      "types.FunctionType(globals={}, code=copy)(2)\n"
+                                      "report.__code__ = code.replace()\n"
+                                      "report(3)\n");
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, engine, any_python(), "{'args': [%s]}", json_quote(script));
+    dap_set_breakpoints(dap, script, "[{'line': 3, 'logMessage': 'in {how}'}]");
+    dap_configured(dap);
+    expect_int("exit code", dap_exited(dap), 0);
+    expect_match("hits", dap_output(dap, "console"), "*in 1\nin 2\nin 3\n*");
+}
+
+// The JIT of 3.13 compiles a loop after 16 turns, and that of 3.14 after some 4,000.
+static struct dap *launch_with_jit(const char **script)
+{
+    *script = write_script("import os, signal, sys\n"
+                           "def spin(turns=5000 if sys.version_info >= (3, 14) else 200):\n"
+                           "    for turn in range(turns):\n"
+                           "        last = turn\n"
+                           "spin()\n"
+                           "os.kill(os.getpid(), signal.SIGTRAP)\n"
+                           "spin()\n");
+    struct dap *dap = dap_open();
+    dap_launch(dap, "native", any_python(), "{'args': [%s], 'env': {'PYTHON_JIT': '1'}}",
+               json_quote(*script));
+    return dap;
+}
+
+static const char last_turn[] = "[{'line': 4, 'condition': 'turn == turns - 1'}]";
+
+Test(python_stops, keep_the_jit_off)
+{
+    const char *script;
+    AUTO_DAP *dap = launch_with_jit(&script);
+    dap_set_breakpoints(dap, script, last_turn);
+    dap_configured(dap);
+    expect_text("reason", json_string_at(dap_stopped(dap), "reason"), "breakpoint");
+    expect_text("turn", dap_value(dap, "turns - last"), "2");
+}
+
+Test(python_stops, say_that_the_jit_was_first_or_come)
+{
+    const char *script;
+    AUTO_DAP *dap = launch_with_jit(&script);
+    dap_configured(dap);
+    dap_stopped(dap);
+    const cJSON *status = json_at(dap_set_breakpoints(dap, script, last_turn), "0");
+    if (cJSON_IsTrue(json_at(status, "verified")))
+        expect_text("reason", json_string_at(dap_step(dap, "continue"), "reason"), "breakpoint");
+    else
+        expect_match("message", json_string_at(status, "message"), "Python's JIT *PYTHON_JIT=0");
+}
+
 static void expect_status(const cJSON *breakpoint, const char *message)
 {
     expect_match("message", json_string_at(breakpoint, "message"), message);

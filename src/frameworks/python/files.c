@@ -61,6 +61,7 @@ bool irl_py_learn_codes(struct irl_py_running *running, const struct irl_py *py,
         struct irl_py_code code;
         if (!irl_py_read_code(py, *address, &code))
             continue;
+        running->has_compiled_code |= irl_py_is_compiled(py, &code);
         file_list *files = irl_table_get(&by_name, code.file);
         if (!files) {
             files = IRL_NEW(&py->stop->arena, file_list);

@@ -118,6 +118,22 @@ bool irl_py_member_at(const struct irl_py *py, uint64_t type, size_t index,
     return ret->name != NULL;
 }
 
+uint64_t irl_py_setter_of(const struct irl_py *py, enum irl_py_type type, const char *name)
+{
+    struct {
+        uint64_t name, get, set, doc, closure;
+    } definition;
+    uint64_t table = irl_py_word(py, py->cpython->types[type] + PY_TYPE_PROPERTIES);
+    for (size_t i = 0; i < MEMBER_LIMIT; i++) {
+        if (!irl_read(py->stop, table + i * sizeof definition, &definition, sizeof definition) ||
+            !definition.name)
+            break;
+        if (irl_equal(irl_read_string(py->stop, definition.name, NAME_LIMIT), name))
+            return definition.set;
+    }
+    return 0;
+}
+
 static uint64_t member_offset(const struct irl_py *py, enum irl_py_type type, const char *name)
 {
     struct irl_py_member member;

@@ -17,11 +17,13 @@ enum {
     PY_TYPE_FLAGS = 168,
     PY_TYPE_COMPARE = 200,
     PY_TYPE_MEMBERS = 240,
+    PY_TYPE_PROPERTIES = 248,
     PY_TYPE_BASE = 256,
     PY_TYPE_DICT = 264,
     PY_TYPE_DESCRIPTOR_GET = 272,
     PY_TYPE_DESCRIPTOR_SET = 280,
     PY_TYPE_DICT_OFFSET = 288,
+    PY_TYPE_NEW = 312,
     PY_TYPE_MRO = 344,
     PY_EXCEPTION_ARGUMENTS = 24,
     PY_FUNCTION_GLOBALS = 16,
@@ -132,3 +134,5 @@ struct irl_py_member {
 /** False past the last of the members that @p type itself adds. */
 bool irl_py_member_at(const struct irl_py *py, uint64_t type, size_t index,
                       struct irl_py_member *ret);
+/** The C function that sets the attribute @p name, from the type's `tp_getset`; or 0. */
+uint64_t irl_py_setter_of(const struct irl_py *py, enum irl_py_type type, const char *name);

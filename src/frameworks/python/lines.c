@@ -31,8 +31,11 @@ static const char *open_python(struct irl_session *session, struct irl_py *ret)
     const char *problem = irl_py_seek(irl_hook_viewer(session), ret);
     if (problem)
         return problem;
-    if (!running->is_studied)
+    if (!running->is_studied) {
         running->dispatch = irl_py_study_dispatch(ret);
+        running->function_new = irl_py_word(ret, ret->cpython->types[PY_FUNCTION] + PY_TYPE_NEW);
+        running->code_setter = irl_py_setter_of(ret, PY_FUNCTION, "__code__");
+    }
     running->is_studied = true;
     return running->dispatch.problem ? running->dispatch.problem : running->failure;
 }
@@ -101,7 +104,7 @@ static const char *locate(struct irl_session *session, const char *path, int *li
     if (!found)
         return "this line is in no function, and the module has run already";
     *line = found;
-    return NULL;
+    return running->has_compiled_code ? irl_py_jit_warning : NULL;
 }
 
 // ---- The filters ----
@@ -128,7 +131,7 @@ static void watch(struct irl_session *session, const struct irl_py *py, irl_addr
     irl_session_say(session, "irlens: %s", running->failure);
 }
 
-static void before_resume(struct irl_session *session)
+static void update_filters(struct irl_session *session)
 {
     struct irl_py_running *running = running_of(session);
     const struct irl_script_step *step = irl_session_script_step(session);
@@ -195,24 +198,51 @@ static void take_out(struct irl_session *session)
 
 // ---- The hooks ----
 
-static void on_module(struct irl_session *session, struct irl_hooked_call *call)
+// @p code may run from here on, and may be new.
+static void meet_code(struct irl_session *session, uint64_t code)
 {
     struct irl_py_running *running = running_of(session);
     const struct irl_script_step *step = irl_session_script_step(session);
     struct irl_py py;
     if (open_python(session, &py))
         return;
-    irl_addresses codes = {call->arguments, 1, 1};
+    irl_addresses codes = {&code, 1, 1};
     bool is_new = irl_py_learn_codes(running, &py, session, &codes);
     bool enters = step && step->enters && step->serial == running->step.serial;
     if (!is_new && !enters)
         return;
     IRL_CLEANUP(irl_set_deinit) struct irl_set seen = {0};
     codes = (irl_addresses){0};
-    irl_py_add_nested_code(&py, call->arguments[0], &seen, &codes);
+    irl_py_add_nested_code(&py, code, &seen, &codes);
     running->is_stale |= irl_py_learn_codes(running, &py, session, &codes);
     if (enters)
         irl_py_plan_entries(running, &py, session, &codes);
+}
+
+static void on_module(struct irl_session *session, struct irl_hooked_call *call)
+{
+    meet_code(session, call->arguments[0]);
+}
+
+// Code that is no part of a module, such as a copy from `code.replace()` or `cloudpickle`, comes to
+// run by `types.FunctionType(code, ...)` or by an assignment to a function's `__code__`.
+static void on_function_new(struct irl_session *session, struct irl_hooked_call *call)
+{
+    irl_call_await(session, irl_call_keep(session, call));
+}
+
+static void after_function_new(struct irl_session *session, struct irl_hooked_call *call,
+                               uint64_t function)
+{
+    (void)call;
+    uint64_t code;
+    if (function && irl_read_word(irl_hook_stop(session), function + PY_FUNCTION_CODE, &code))
+        meet_code(session, code);
+}
+
+static void on_code_set(struct irl_session *session, struct irl_hooked_call *call)
+{
+    meet_code(session, call->arguments[1]);
 }
 
 // The call whose C frame has the stack pointer @p sp: its record is the nearest above that.
@@ -307,11 +337,23 @@ static bool wanted(struct irl_session *session)
 
 static const struct irl_hook trap_hook = {IRL_PATTERNS(IRL_PY_TRAP), on_trap};
 static const struct irl_hook module_hook = {IRL_PATTERNS("PyEval_EvalCode"), on_module};
+static const struct irl_hook function_hook = {NULL, on_function_new, after_function_new};
+static const struct irl_hook setter_hook = {NULL, on_code_set};
+
+static void before_resume(struct irl_session *session)
+{
+    update_filters(session);
+    const struct irl_py_running *running = running_of(session);
+    if (running->plan && running->is_studied) {
+        irl_hooks_place(session, &function_hook, running->function_new);
+        irl_hooks_place(session, &setter_hook, running->code_setter);
+    }
+}
 
 const struct irl_service irl_python_lines = {
     .lines = &(const struct irl_line_service){takes, owns, check, locate},
     .wanted = wanted,
-    .hooks = IRL_HOOKS(&trap_hook, &module_hook),
+    .hooks = IRL_HOOKS(&trap_hook, &module_hook, &function_hook, &setter_hook, &irl_py_jit_hook),
     .pending = "pending: no Python interpreter is loaded",
     .before_resume = before_resume,
     .before_show = before_show,

@@ -43,6 +43,9 @@ struct irl_py_running {
     bool is_stale;       // they have to be worked out again
     uint64_t plan;       // a hash of the breakpoints and the step that they were made for
 
+    uint64_t function_new, code_setter; // the C functions that give a function its code
+    bool has_compiled_code;             // the JIT was at work before irlens could keep it off
+
     IRL_VEC(struct irl_py_file *) files; // on the heap
 
     struct irl_arena progress_arena;
@@ -88,6 +91,15 @@ int irl_py_line_to_stop_on(const struct irl_py_file *file, int line);
 void irl_py_add_line(const struct irl_py_file *file, int line, struct irl_arena *arena,
                      irl_addresses *into);
 void irl_py_forget_files(struct irl_py_running *running);
+
+// ---- jit.c ----
+
+/** Keeps Python's JIT from compiling anything more. */
+extern const struct irl_hook irl_py_jit_hook;
+/** What to tell the user once the JIT is known to have compiled something. */
+extern const char irl_py_jit_warning[];
+/** Whether the JIT has compiled a part of @p code, perhaps with functions that it calls. */
+bool irl_py_is_compiled(const struct irl_py *py, const struct irl_py_code *code);
 
 // ---- steps.c ----
 

@@ -36,7 +36,10 @@ void irl_py_plan_entries(struct irl_py_running *running, const struct irl_py *py
 {
     IRL_EACH(address, codes) {
         struct irl_py_code code;
-        if (!irl_py_read_code(py, *address, &code) || !is_users(running, py, session, &code))
+        if (!irl_py_read_code(py, *address, &code))
+            continue;
+        running->has_compiled_code |= irl_py_is_compiled(py, &code);
+        if (!is_users(running, py, session, &code))
             continue;
         irl_py_line_starts starts = irl_py_line_starts_of(py, &code, &py->stop->arena);
         IRL_EACH(start, &starts) {
@@ -120,12 +123,15 @@ void irl_py_plan_step(struct irl_py_running *running, const struct irl_py *py,
         running->step.own = (struct irl_py_step_frame){own->frame, own->code.address};
         running->step.line = irl_py_call_line(py, own);
         add_lines(running, py, &own->code, running->step.line);
+        running->has_compiled_code |= irl_py_is_compiled(py, &own->code);
     }
     add_callers(running, py, session, &calls, stays || is_on_top);
     if (step->enters) {
         irl_addresses codes = irl_py_all_code(py);
         irl_py_plan_entries(running, py, session, &codes);
     }
+    if (running->has_compiled_code)
+        irl_session_say(session, "irlens: %s", irl_py_jit_warning);
 }
 
 static bool is_in(const struct irl_py_call *call, const struct irl_py_step_frame *frame)
