@@ -133,6 +133,8 @@ struct irl_origins *irl_session_record_origins(struct irl_session *session,
 void irl_session_ignore_passes(struct irl_session *session);
 /** Handles what the program and the engine have done. True if there may be more at once. */
 bool irl_session_pump(struct irl_session *session);
+/** A clock, in nanoseconds, that stands still while irlens handles a stop of any thread. */
+uint64_t irl_session_program_time(const struct irl_session *session);
 /** Reads the view files again if any has changed. It costs a few system calls. */
 void irl_session_watch_views(struct irl_session *session);
 /**

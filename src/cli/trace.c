@@ -179,7 +179,8 @@ static void on_event(struct irl_observer *observer, const struct irl_history_eve
     struct irl_trace *trace = IRL_CONTAINER(observer, struct irl_trace, observer);
     if (event->kind == IRL_PASS_WAS_LEFT)
         return end_pass(trace, NULL, event->pass, (struct irl_instant){0});
-    struct irl_instant now = irl_trace_clock_hold(&trace->clock, event->viewer->stop);
+    struct irl_instant now =
+        irl_trace_clock_hold(&trace->clock, trace->run.session, event->viewer->stop);
     if (event->kind == IRL_PASS_BEGINS)
         begin_pass(trace, event->viewer, event->pass, now);
     else

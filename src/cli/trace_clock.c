@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <unistd.h>
-#include <uv.h>
 
 enum { THREAD_LIMIT = 256 }; // that have a file open at one time
 
@@ -56,20 +55,19 @@ static size_t index_of(struct irl_trace_clock *clock, struct irl_stop *stop)
     return clock->threads.count - 1;
 }
 
-struct irl_instant irl_trace_clock_hold(struct irl_trace_clock *clock, struct irl_stop *stop)
+struct irl_instant irl_trace_clock_hold(struct irl_trace_clock *clock,
+                                        const struct irl_session *session, struct irl_stop *stop)
 {
-    clock->held_at = uv_hrtime();
     clock->held_thread = index_of(clock, stop);
     struct irl_thread_clock *thread = &clock->threads.at[clock->held_thread];
     thread->held_at = processor_time(thread);
-    return (struct irl_instant){clock->held_at - clock->busy, thread->held_at - thread->lent};
+    return (struct irl_instant){irl_session_program_time(session), thread->held_at - thread->lent};
 }
 
 void irl_trace_clock_release(struct irl_trace_clock *clock)
 {
     struct irl_thread_clock *thread = &clock->threads.at[clock->held_thread];
     thread->lent += processor_time(thread) - thread->held_at;
-    clock->busy += uv_hrtime() - clock->held_at;
 }
 
 double irl_seconds_between(struct irl_instant begin, struct irl_instant end)

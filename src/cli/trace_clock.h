@@ -5,12 +5,8 @@
 
 /** A zeroed one is ready. */
 struct irl_trace_clock {
-    uint64_t busy; // the time that irlens has spent on the events of all threads
     IRL_VEC(struct irl_thread_clock) threads;
-
-    // Of the event that is being handled.
-    uint64_t held_at;
-    size_t held_thread;
+    size_t held_thread; // that of the event which is being handled
 };
 
 /** Both in nanoseconds, and of use only as differences. */
@@ -19,7 +15,8 @@ struct irl_instant {
 };
 
 /** At the start of an event of the stopped thread: stops its clocks, and reads them. */
-struct irl_instant irl_trace_clock_hold(struct irl_trace_clock *clock, struct irl_stop *stop);
+struct irl_instant irl_trace_clock_hold(struct irl_trace_clock *clock,
+                                        const struct irl_session *session, struct irl_stop *stop);
 /** At its end. */
 void irl_trace_clock_release(struct irl_trace_clock *clock);
 double irl_seconds_between(struct irl_instant begin, struct irl_instant end);

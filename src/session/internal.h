@@ -139,6 +139,8 @@ struct irl_session {
     struct irl_libraries libraries;
     struct irl_hooks hooks;
     uint64_t unasked_passes; // that began while nothing asked for any
+    uint64_t handling_since; // when the engine's current event was taken up, or 0
+    uint64_t handling_time;  // of all earlier events, in nanoseconds
     int entry_site, loader_site;
     int removed_sites[IRL_HIT_LIMIT]; // the latest, whose hits may still be on their way
     size_t removed_count;

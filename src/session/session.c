@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <uv.h>
 
 enum { STATUS_WAIT_MS = 200, SIGNAL_EXIT = 128 };
 
@@ -177,7 +178,16 @@ bool irl_session_pump(struct irl_session *session)
     struct irl_event event;
     if (!session->engine || !irl_engine_next_event(session->engine, &event))
         return busy;
+    session->handling_since = uv_hrtime();
     on_event(session, &event);
+    session->handling_time += uv_hrtime() - session->handling_since;
+    session->handling_since = 0;
     free(event.text);
     return true;
+}
+
+uint64_t irl_session_program_time(const struct irl_session *session)
+{
+    uint64_t now = session->handling_since ? session->handling_since : uv_hrtime();
+    return now - session->handling_time;
 }
