@@ -64,6 +64,11 @@ examine(struct irl_arena *arena, const struct irl_framework *framework, struct i
         copy.hides_passes = !has_hook(home, manager->begin_hooks[0]);
         add_hook(arena, &copy, "pass:", !copy.hides_passes);
         add_hook(arena, &copy, "after-pass:", !copy.hides_passes);
+    } else if (manager && manager->prefix) {
+        // A compiler is of use without its back end's passes, so their lack is no problem.
+        bool is_hooked = has_hook(module, manager->begin_hooks[0]);
+        add_hook(arena, &copy, IRL_JOIN(arena, "pass:", manager->prefix), is_hooked);
+        add_hook(arena, &copy, IRL_JOIN(arena, "after-pass:", manager->prefix), is_hooked);
     }
     for (const struct irl_service *const *each = framework->services; each && *each; each++)
         if ((*each)->label)

@@ -52,7 +52,10 @@ Test(doctor, finds_the_frameworks_that_a_program_links)
     expect_match(
         "MLIR", doctor.out,
         FORMAT("*MLIR: version %s, assertions off*placed for pass:, after-pass:, op:*", version));
-    expect_match("LLVM", doctor.out, FORMAT("*LLVM: version %s, *libLLVM*llvm_fatal*", version));
+    expect_match(
+        "LLVM", doctor.out,
+        FORMAT("*LLVM: version %s, *libLLVM*placed for pass:llvm:, after-pass:llvm:, llvm_fatal*",
+               version));
     cr_expect_null(strstr(doctor.out, " -g"), "%s", doctor.out);
 }
 
