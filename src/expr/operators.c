@@ -6,6 +6,22 @@ static bool has_own_operators(const struct irl_value *value)
     return is_class(value) || irl_value_kind(value) == IRL_TYPE_ENUM;
 }
 
+// The standard library's operators are templates, which debug info has only if the program uses
+// them. They still beat one that needs a conversion, such as `operator==` on two `StringRef`s.
+static bool has_standard_template(const char *token, const struct irl_value *operands, size_t count)
+{
+    bool is_comparison = irl_among(token, "== != < <= > >= <=>");
+    if (count != 2 || (!is_comparison && !irl_equal(token, "+")))
+        return false;
+    const char *classes = is_comparison ? "std::*" : "std::*basic_string<*";
+    for (const struct irl_value *each = operands; each < operands + count; each++) {
+        struct irl_type *type = irl_type_strip(irl_decayed_type(each));
+        if (type->kind != IRL_TYPE_POINTER && !irl_matches(classes, irl_type_canonical(type)))
+            return false;
+    }
+    return true;
+}
+
 static struct irl_choice resolve_operator(struct irl_expr_host *host, const char *token,
                                           const struct irl_value *operands, size_t count)
 {
@@ -19,6 +35,9 @@ static struct irl_choice resolve_operator(struct irl_expr_host *host, const char
     struct irl_choice choice =
         irl_resolve(stop, &(struct irl_overloads){&meaning.functions, operands, operands + 1,
                                                   count - 1, .is_operator = true});
+    if (choice.callee && !choice.is_exact && !irl_is_standard(choice.callee) &&
+        has_standard_template(token, operands, count))
+        return (struct irl_choice){0};
     // With no class among the operands, the built-in operator is a candidate too.
     bool has_class = is_class(&operands[0]) || is_class(&operands[count - 1]);
     if (has_class || (choice.is_exact && !choice.problem))

@@ -272,6 +272,10 @@ static enum irl_stand_in host_stands_in(struct irl_expr_host *host, const struct
         !(is_standard || is_scope_of_framework(viewer_of(host), library)) ||
         (irl_equal(name, "operator bool") && !irl_view_truth(viewer_of(host), value, &truth)))
         return IRL_VIEW_MAY_NOT;
+    // A framework compares a std::string with a string of its own by their characters.
+    if (node->string && irl_starts_with(irl_type_canonical(value->type), "std::") &&
+        irl_among(name, "operator== operator!= operator< operator<= operator> operator>="))
+        return IRL_VIEW_MAY;
     // A class that is viewed as its standard base may do something else than that does.
     struct irl_field base;
     bool adds_to_base = !is_standard && !node->key && irl_type_base(value->type, "std::*", &base) &&

@@ -123,6 +123,8 @@ static const struct expected_row expressions[] = {
     {"vector[1] + huge[999999]", "8"},
     {"vector.size() + $len(map)", "5"},
     {"ref == \"hello\" && twine != \"\"", "true"},
+    {"standard == \"std\" && \"st\" != standard && standard == standard", "true"},
+    {"standard != ref && ref < standard && !(text == standard)", "true"},
     {"map[1]", "\"one\""},
     {"map[2]", "error: the map has no key 2"},
     {"names[\"x\"] + symbols[\"a\"]", "3"},
