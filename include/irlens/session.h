@@ -34,6 +34,7 @@ struct irl_halt {
     struct irl_pass *pass;          // that begins or ends at this stop, or NULL
     bool is_for_pass;               // a breakpoint on that pass has made the stop
     struct irl_ir_object object;    // that the stop is about
+    bool is_at_creation;            // of that object, which a rerun has sought
     const struct irl_pass *rewrite; // a pattern's work, which has just ended; or NULL
     const char *top_text;           // of a top frame that stands for a place in the IR, or NULL
     struct irl_line top_source;

@@ -170,6 +170,9 @@ struct irl_error *irl_on_restart(struct irl_exchange *exchange)
         irl_server_listener(server).resumed(server, false);
     irl_session_end(exchange->session, NULL);
     irl_ids_expire(server);
+    struct irl_origins *origins = irl_history_origins(irl_session_history(exchange->session));
+    if (origins) // the last run may have been on its way to an op, past all breakpoints
+        irl_origins_seek(origins, (struct irl_birth){0});
     server->launch = launch;
     server->keys = keys;
     struct irl_error *error = start(server);

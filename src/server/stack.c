@@ -33,7 +33,8 @@ struct listing {
     struct irl_exchange *exchange;
     cJSON *list;
     int64_t row, first, end;
-    bool above_focus; // of an error, which an editor is to show in the user's innermost frame
+    bool above_focus; // of an error or a creation, which an editor is to show in the user's
+                      // innermost frame
 };
 
 static void add_parameters(struct irl_viewer *viewer, struct irl_frame *frame, const cJSON *format,
@@ -180,6 +181,14 @@ static struct stack_row gap_row(struct irl_arena *arena, struct irl_frame *frame
         frame, irl_arena_format(arena, IRL_ELLIPSIS " %" PRIu64 " frames are left out", count));
 }
 
+// The pass, or the work of one pattern, whose IR is the source of the top frame; or NULL.
+static const struct irl_pass *pass_on_top(const struct irl_halt *halt)
+{
+    if (halt->is_for_pass)
+        return halt->pass;
+    return halt->description ? halt->rewrite : NULL;
+}
+
 // Adds the rows in [first, end) to the response. Returns how many the stack has, up to `end`.
 static int64_t list_rows(struct listing listing, int thread, int64_t first, int64_t end)
 {
@@ -189,9 +198,9 @@ static int64_t list_rows(struct listing listing, int thread, int64_t first, int6
     listing.first = first;
     listing.end = end;
     struct irl_frame *frame, *last = irl_stack_frame(stop, thread, 0);
-    if (halt->is_for_pass && halt->thread == thread)
-        add_row(&listing,
-                (struct stack_row){last, (uintptr_t)halt, halt->description, .pass = halt->pass});
+    if (pass_on_top(halt) && halt->thread == thread)
+        add_row(&listing, (struct stack_row){last, (uintptr_t)halt, halt->description,
+                                             .pass = pass_on_top(halt)});
     else if (halt->top_text && halt->thread == thread && !listing.above_focus)
         add_row(&listing,
                 (struct stack_row){last, (uintptr_t)halt, halt->top_text, halt->top_source});
@@ -247,8 +256,8 @@ struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
     if (!irl_stack_frame(stop, thread, 0))
         return irl_stack_failure(stop, thread);
     struct listing listing = {exchange, cJSON_AddArrayToObject(exchange->body, "stackFrames"),
-                              .above_focus = halt->exception && halt->thread == thread &&
-                                             has_focus(exchange, thread)};
+                              .above_focus = (halt->exception || halt->is_at_creation) &&
+                                             halt->thread == thread && has_focus(exchange, thread)};
     int64_t rows = count > 0 ? list_rows(listing, thread, first, first + count)
                              : list_unpaged(listing, thread, first);
     if (count <= 0 || rows < first + count) // the total is known only at the end
@@ -270,7 +279,7 @@ static void put_scope(struct irl_exchange *exchange, cJSON *list, const struct i
 static bool is_frame_of_ir(struct irl_exchange *exchange, const struct irl_frame *frame)
 {
     const struct irl_halt *halt = irl_session_halt(exchange->session);
-    bool has_one = halt->is_for_pass || (halt->object.address && halt->top_text);
+    bool has_one = pass_on_top(halt) || (halt->object.address && halt->top_text);
     return has_one && frame->thread == halt->thread && !frame->index &&
            irl_json_int(exchange->arguments, "frameId", 0) ==
                irl_stand_in_frame_id(exchange->server, frame, (uintptr_t)halt);
@@ -289,7 +298,7 @@ struct irl_error *irl_on_scopes(struct irl_exchange *exchange)
     // An editor opens the first scope that is not expensive, which in a frame of the IR is to be
     // the IR. For a pass it keeps its place after Locals, as in every other frame of the pass.
     bool is_of_ir = has_ir && is_frame_of_ir(exchange, frame);
-    bool is_of_pass = is_of_ir && irl_session_halt(exchange->session)->is_for_pass;
+    bool is_of_pass = is_of_ir && pass_on_top(irl_session_halt(exchange->session));
     bool ir_first = is_of_ir && !is_of_pass;
     if (ir_first)
         put_scope(exchange, list, frame, ir, NULL, false);

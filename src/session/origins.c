@@ -55,6 +55,7 @@ static void on_found(void *arg, const struct irl_ir_object *object, bool is_late
     }
     const char *kind = object->ir->kind(viewer, object->address);
     session->halt.reason = "breakpoint";
+    session->halt.is_at_creation = true;
     irl_halt_at(session, *object);
     if (is_late)
         irl_halt_describe(session, "%s first seen: no function that has a symbol made it", kind);

@@ -14,6 +14,21 @@ const char *python_with_tvm(void)
     return system_python;
 }
 
+struct dap *open_core_of_script(const char *script, const char **printed)
+{
+    const char *dir = temp_dir();
+    shell(dir,
+          "PYTHONUTF8=1 '%s' -nx -batch -ex 'set breakpoint pending on' -ex 'break getppid' "
+          "-ex 'run %s >printed' -ex 'gcore core' '%s'",
+          gdb_path(), source_path(script), any_python());
+    *printed = read_file(FORMAT("%s/printed", dir));
+    struct dap *dap = dap_open();
+    dap_attach(dap, NULL, NULL, "{'coreFile': '%s/core'}", dir);
+    dap_configured(dap);
+    dap_stopped(dap);
+    return dap;
+}
+
 const cJSON *break_in(struct dap *dap, const char *function)
 {
     return json_at(

@@ -12,5 +12,7 @@ const char *any_python(void);
 const char *python_with_tvm(void);
 /** Sets one function breakpoint, and gives that Breakpoint. */
 const cJSON *break_in(struct dap *dap, const char *function);
+/** Opens a core of @p script at its call of getppid(). @param[out] printed Its output so far. */
+struct dap *open_core_of_script(const char *script, const char **printed);
 /** The selected thread's Python frames, as "name:line", joined by " < ". */
 const char *python_backtrace(struct dap *dap);

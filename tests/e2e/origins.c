@@ -61,6 +61,12 @@ Test(origins, a_rerun_stops_as_that_very_op_is_made)
     expect_text("stop", json_string_at(dap_stopped(dap), "description"), "arith.shli created");
     expect_text("op", dap_value(dap, "$op.location"), location);
     expect_match("stack", dap_backtrace(dap), "*MulToShift::matchAndRewrite*");
+    IRL_JSON_EACH(frame, dap_frames(dap))
+        if (json_at(frame, "source") && !json_at(frame, "source.presentationHint")) {
+            expect_text("the frame that an editor opens", json_string_at(frame, "name"),
+                        "MulToShift::matchAndRewrite");
+            break;
+        }
     rerun(dap, "$origin($op).whileRewriting");
     expect_text("back", json_string_at(dap_stopped(dap), "description"), "arith.muli created");
     expect_text("its op", dap_value(dap, "$op.location"), location);
@@ -85,6 +91,20 @@ Test(origins, a_rerun_that_differs_says_so)
     expect_match("words", dap_output(dap, NULL), "*this run differs*this run differs*");
 }
 
+Test(origins, a_restart_ends_the_search_for_an_op)
+{
+    const char *text = read_file(source_path("origins.mlir"));
+    const char *input = write_file(FORMAT("%s/input.mlir", temp_dir()), text);
+    AUTO_DAP *dap = launch("native", input, "pass:lower", true);
+    dap_stopped(dap);
+    write_file(input, "");
+    rerun(dap, SECOND_SHIFT);
+    expect_int("exit code", dap_exited(dap), 0);
+    expect_match("words", dap_output(dap, NULL), "*this run differs*ended without making*");
+    dap_ask(dap, "restart", "{}");
+    expect_match("stop", json_string_at(dap_stopped(dap), "description"), "before pass lower*");
+}
+
 EngineTest(origins, after_a_pattern_the_changes_are_its_own)
 {
     AUTO_DAP *dap = launch(engine, source_path("origins.mlir"), "after-pattern:MulToShift", false);
@@ -92,6 +112,11 @@ EngineTest(origins, after_a_pattern_the_changes_are_its_own)
     for (; dap_stops_again(dap); dap_resume(dap, "continue"), stops++) {
         expect_text("stop", json_string_at(dap_stopped(dap), "description"),
                     "the pattern MulToShift has been applied to arith.muli");
+        const cJSON *top = json_at(dap_frames(dap), "0");
+        const cJSON *source = dap_ask(dap, "source", "{'sourceReference': %d}",
+                                      json_int_at(top, "source.sourceReference"));
+        expect_match("top frame", json_string_at(top, "name"), "the pattern MulToShift *");
+        expect_match("its source", json_string_at(source, "content"), "*func.func*arith.shli*");
         expect_match("summary", dap_value(dap, "$changes"), "*+2 -1*");
         expect_match("diff", dap_evaluate(dap, "repl", "$ir($changes)").value,
                      "*\n-*arith.muli*\n+*arith.shli*");

@@ -37,16 +37,9 @@ EngineTest(python_frames, are_those_of_pythons_own_traceback)
 
 Test(python_frames, are_in_a_core_too)
 {
-    const char *dir = temp_dir();
-    shell(dir,
-          "'%s' -nx -batch -ex 'set breakpoint pending on' -ex 'break getppid' "
-          "-ex 'run %s >printed' -ex 'gcore core' '%s'",
-          gdb_path(), source_path(script), any_python());
-    AUTO_DAP *dap = dap_open();
-    dap_attach(dap, NULL, NULL, "{'coreFile': '%s/core'}", dir);
-    dap_configured(dap);
-    dap_stopped(dap);
-    expect_both_threads(dap, read_file(FORMAT("%s/printed", dir)));
+    const char *printed;
+    AUTO_DAP *dap = open_core_of_script(script, &printed);
+    expect_both_threads(dap, printed);
 }
 
 Test(python_frames, have_ids_of_their_own_and_come_in_pages)

@@ -67,16 +67,9 @@ Test(python_values, agree_with_repr_and_eval)
 
 Test(python_values, are_in_a_core_too)
 {
-    const char *dir = temp_dir();
-    shell(dir,
-          "PYTHONUTF8=1 '%s' -nx -batch -ex 'set breakpoint pending on' -ex 'break getppid' "
-          "-ex 'run %s >printed' -ex 'gcore core' '%s'",
-          gdb_path(), source_path(script), any_python());
-    AUTO_DAP *dap = dap_open();
-    dap_attach(dap, NULL, NULL, "{'coreFile': '%s/core'}", dir);
-    dap_configured(dap);
-    dap_stopped(dap);
-    expect_as_printed(dap, read_file(FORMAT("%s/printed", dir)));
+    const char *printed;
+    AUTO_DAP *dap = open_core_of_script(script, &printed);
+    expect_as_printed(dap, printed);
     expect_other_frames(dap);
 }
 

@@ -248,6 +248,45 @@ Test(why, in_the_wheel_of_tvm)
                         marker_line("wheel_origins.py", "lower")));
 }
 
+// A module is changed in place, a target is made long before a pass puts it there, and Python has
+// containers of its own.
+static bool is_comparable(const char *kind)
+{
+    return !irl_among(kind, "IRModule Target Array Map String");
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Test(why, agrees_with_tvms_reflection_on_every_node)
+{
+    setenv("PYTHONPATH", tvm_wheel_path(), 1);
+    struct outcome why = RUN(irlens_path(), "why", "*", "--all", "--json", "--", "/usr/bin/python3",
+                             source_path("wheel_first_seen.py"));
+    expect_int("status", why.status, 0);
+    irl_strings lines = split(why.err, '\n'), theirs = {0}, ours = {0};
+    IRL_EACH(line, &lines)
+        if (irl_starts_with(*line, "oracle ") && is_comparable(split(*line, ' ').at[1]))
+            IRL_PUSH(&test_arena, &theirs, *line);
+    const cJSON *groups = json_keep(cJSON_Parse(why.out));
+    IRL_JSON_EACH(group, groups) {
+        const char *kind = json_string_at(group, "name");
+        const cJSON *step = json_at(group, "history.0.steps.0");
+        bool is_in_pass = strstr(json_string_at(step, "text"), " in pass ");
+        for (int i = 0; is_comparable(kind) && i < json_int_at(group, "count"); i++)
+            IRL_PUSH(&test_arena, &ours,
+                     FORMAT("oracle %s %s", kind, is_in_pass ? json_string_at(step, "pass") : "-"));
+    }
+    IRL_SORT(&theirs, compare_texts);
+    IRL_SORT(&ours, compare_texts);
+    cr_expect_gt(theirs.count, 500);
+    expect_int("nodes", (int)ours.count, (int)theirs.count);
+    for (size_t i = 0; i < IRL_MIN(ours.count, theirs.count); i++)
+        cr_assert_str_eq(ours.at[i], theirs.at[i], "%s, and not %s", ours.at[i], theirs.at[i]);
+}
+
 // ---- trace ----
 
 #define TRACE(pipeline, ...)                                                                       \
