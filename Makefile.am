@@ -594,6 +594,7 @@ libirlens_a_SOURCES = \
 	src/target/models.c \
 	src/target/operand.c \
 	src/target/operand.h \
+	src/target/prefetch.c \
 	src/target/stack.c \
 	src/target/statement.c \
 	src/target/target.c \

@@ -291,7 +291,10 @@ const char *irl_module_debug_problem(const struct irl_module *module);
 // ---- Symbols ----
 
 const struct irl_symbol *irl_module_symbols(struct irl_module *module, size_t *count);
-/** The same, with those of a separate debug file. Later searches see these too. */
+/** The next one whose name fits @p pattern, or NULL. @param cursor 0 for the first call. */
+const struct irl_symbol *irl_module_next_symbol(struct irl_module *module, const char *pattern,
+                                                size_t *cursor);
+/** All, with those of a separate debug file. Later searches see these too. */
 const struct irl_symbol *irl_module_all_symbols(struct irl_module *module, size_t *count);
 /** Up to @p limit symbols that cover a run-time address; folded functions have several. */
 size_t irl_module_symbols_at(struct irl_module *module, uint64_t address,

@@ -23,6 +23,7 @@ struct irl_target {
     unsigned libraries, executables, stops;
     struct irl_table generated;    // the modules for what JITs have made, by hashes of their bytes
     struct irl_decoded_code *code; // that the emulator has met
+    struct irl_prefetch *prefetch; // or NULL
 };
 
 /** Sets @p ret only on success. */
@@ -48,8 +49,11 @@ struct irl_stop {
 
     // Private.
     struct irl_table pages, stacks;
-    struct irl_set invalid;      // the addresses of the troubles that irl_invalid() has made
-    struct irl_stop *pages_from; // the stop that keeps this one's pages, or NULL
+    uint64_t last_page_start; // of the page that was asked for last, if `last_page` is set
+    const uint8_t *last_page;
+    struct irl_prefetch *prefetch; // the target's, while that holds for this stop; or NULL
+    struct irl_set invalid;        // the addresses of the troubles that irl_invalid() has made
+    struct irl_stop *pages_from;   // the stop that keeps this one's pages, or NULL
     struct irl_module *last_unwind_table; // that was found beside generated code, or NULL
     bool listed;
 };
@@ -67,6 +71,11 @@ struct irl_stop *irl_stop_create(struct irl_target *target, int thread);
  */
 struct irl_stop *irl_stop_duplicate(const struct irl_stop *stop, struct irl_stop *pages_from);
 void irl_stop_destroy(struct irl_stop *stop);
+/**
+ * Says that the stop is likely to read what the last one of that @p kind has read. Any other that
+ * this was said of must have been destroyed.
+ */
+void irl_stop_is_like(struct irl_stop *stop, uint64_t kind);
 /** Drops what was read, after the program has been changed. Earlier results stay allocated. */
 void irl_stop_forget(struct irl_stop *stop);
 /** The same, after other threads have run. The stacks that have been read stay. */

@@ -89,7 +89,8 @@ static char *add_block(struct irl_arena *arena, size_t capacity, bool zeroed)
     return block->data;
 }
 
-void *irl_arena_alloc(struct irl_arena *arena, size_t size)
+// The first @p filled bytes are left for the caller to write, and the rest are zeroed.
+static char *allocate(struct irl_arena *arena, size_t size, size_t filled)
 {
     size = (IRL_MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size > arena->left) {
@@ -99,10 +100,16 @@ void *irl_arena_alloc(struct irl_arena *arena, size_t size)
         arena->next = add_block(arena, usual, false);
         arena->left = usual;
     }
-    void *result = arena->next;
+    char *result = arena->next;
     arena->next += size;
     arena->left -= size;
-    return memset(result, 0, size);
+    memset(result + filled, 0, size - filled);
+    return result;
+}
+
+void *irl_arena_alloc(struct irl_arena *arena, size_t size)
+{
+    return allocate(arena, size, 0);
 }
 
 bool irl_arena_holds(const struct irl_arena *arena, const void *pointer)
@@ -115,7 +122,7 @@ bool irl_arena_holds(const struct irl_arena *arena, const void *pointer)
 
 void *irl_arena_copy(struct irl_arena *arena, const void *data, size_t size)
 {
-    void *copy = irl_arena_alloc(arena, size);
+    void *copy = allocate(arena, size, size);
     return size ? memcpy(copy, data, size) : copy;
 }
 

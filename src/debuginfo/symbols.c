@@ -1,6 +1,8 @@
 // Symbol tables, by address and by name. libdwfl's look-ups scan the whole table each time.
 #include "internal.h"
 
+#include <wchar.h>
+
 // Symbols are filed under each bucket of addresses that they touch; a huge one only at its start.
 enum { BUCKET_BITS = 12, BUCKETS_PER_SYMBOL = 1024, BUCKET_LIMIT = 1 << 22 };
 
@@ -14,9 +16,11 @@ struct irl_symbols {
     uint32_t *heads;
     size_t bucket_count;
     struct irl_table objects, scopes;
-    struct irl_table functions; // those that have been asked for, found or not; or else all
-    unsigned scans;             // of `all`, for a function
-    bool complete;              // from .symtab, or from all that could be found
+    struct irl_table functions; // those that have been asked for, found or not
+    // Beside `all`, once they are needed: hashes of the whole names, and of how they start. They
+    // are wide characters for the sake of wmemchr(), which searches millions in a millisecond.
+    wchar_t *name_hashes, *start_hashes;
+    bool complete; // from .symtab, or from all that could be found
 };
 
 void irl_symbols_destroy(struct irl_symbols *symbols)
@@ -26,6 +30,8 @@ void irl_symbols_destroy(struct irl_symbols *symbols)
     free(symbols->all.at);
     free(symbols->links.at);
     free(symbols->heads);
+    free(symbols->name_hashes);
+    free(symbols->start_hashes);
     irl_table_deinit(&symbols->objects);
     irl_table_deinit(&symbols->scopes);
     irl_table_deinit(&symbols->functions);
@@ -199,30 +205,64 @@ uint64_t irl_module_object(struct irl_module *module, const char *symbol)
     return found ? found->address + module->bias : 0;
 }
 
+static wchar_t hash_start(const char *name, size_t length)
+{
+    return (wchar_t)irl_hash(0, name, strnlen(name, length));
+}
+
+static wchar_t *hash_names(const struct irl_symbols *symbols, size_t length)
+{
+    wchar_t *hashes = irl_alloc(symbols->all.count * sizeof *hashes);
+    for (size_t i = 0; i < symbols->all.count; i++)
+        hashes[i] = hash_start(symbols->all.at[i].name, length);
+    return hashes;
+}
+
+// The index of the first symbol from @p start on that has @p hash; or their count.
+static size_t next_with_hash(const struct irl_symbols *symbols, const wchar_t *hashes, wchar_t hash,
+                             size_t start)
+{
+    const wchar_t *found = wmemchr(hashes + start, hash, symbols->all.count - start);
+    return found ? (size_t)(found - hashes) : symbols->all.count;
+}
+
+const struct irl_symbol *irl_module_next_symbol(struct irl_module *module, const char *pattern,
+                                                size_t *cursor)
+{
+    enum { START = 16 };
+    struct irl_symbols *symbols = load(module);
+    bool has_fixed_start = !memchr(pattern, '*', strnlen(pattern, START));
+    if (has_fixed_start && !symbols->start_hashes)
+        symbols->start_hashes = hash_names(symbols, START);
+    wchar_t hash = hash_start(pattern, START);
+    for (; *cursor < symbols->all.count; ++*cursor) {
+        if (has_fixed_start)
+            *cursor = next_with_hash(symbols, symbols->start_hashes, hash, *cursor);
+        if (*cursor == symbols->all.count)
+            break;
+        if (irl_matches(pattern, symbols->all.at[*cursor].name))
+            return &symbols->all.at[(*cursor)++];
+    }
+    return NULL;
+}
+
 static struct irl_symbol no_function;
 
 // Most modules are asked for a few functions, and a scan costs less than hashing every name. A
 // compiler's library is asked for hundreds.
-enum { SCAN_LIMIT = 8 };
-
-static void index_functions(struct irl_symbols *symbols)
-{
-    for (size_t i = symbols->all.count; i-- > 0;) // so that the first of a name is the one kept
-        if (symbols->all.at[i].type == STT_FUNC)
-            irl_table_put(&symbols->functions, irl_hash_text(symbols->all.at[i].name),
-                          &symbols->all.at[i]);
-}
-
 static struct irl_symbol *seek_function(struct irl_symbols *symbols, const char *name)
 {
-    if (symbols->scans > SCAN_LIMIT)
-        return &no_function; // it would have been in the index
-    symbols->scans++;
-    if (symbols->scans > SCAN_LIMIT)
-        index_functions(symbols);
-    IRL_EACH(each, &symbols->all)
-        if (each->type == STT_FUNC && irl_equal(each->name, name))
-            return each;
+    enum { SCAN_LIMIT = 4, WHOLE_NAME = INT32_MAX };
+    if (symbols->functions.count == SCAN_LIMIT && !symbols->name_hashes)
+        symbols->name_hashes = hash_names(symbols, WHOLE_NAME);
+    wchar_t hash = hash_start(name, WHOLE_NAME);
+    for (size_t i = 0; i < symbols->all.count; i++) {
+        if (symbols->name_hashes)
+            i = next_with_hash(symbols, symbols->name_hashes, hash, i);
+        if (i < symbols->all.count && symbols->all.at[i].type == STT_FUNC &&
+            irl_equal(symbols->all.at[i].name, name))
+            return &symbols->all.at[i];
+    }
     return &no_function;
 }
 

@@ -221,6 +221,8 @@ void irl_session_on_stop(struct irl_session *session, const struct irl_event *ev
         irl_session_abort(session, error);
         return;
     }
+    if (event->hit_count)
+        irl_stop_is_like(session->stop, (uint64_t)event->hits[0] << 32 | event->thread);
     irl_recording_replay(session);
     uint64_t unasked_passes = session->unasked_passes;
     bool ours = event->cause == IRL_CAUSE_SIGNAL && session->interrupts &&

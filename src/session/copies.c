@@ -7,12 +7,8 @@
 
 static bool has_hook(struct irl_module *module, const struct irl_hook *hook)
 {
-    size_t count;
-    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-    for (size_t i = 0; i < count; i++)
-        if (irl_hook_fits(hook, &symbols[i]))
-            return true;
-    return false;
+    IRL_AUTO_ARENA arena = {0};
+    return irl_hook_symbols_in(&arena, hook, module).count != 0;
 }
 
 // A framework may be split over several libraries.

@@ -5,15 +5,25 @@
 #include <elf.h>
 
 // A dot marks a part or a clone of a function, whose arguments may be anywhere.
-bool irl_hook_fits(const struct irl_hook *hook, const struct irl_symbol *symbol)
+static bool can_be_hooked(const struct irl_hook *hook, const struct irl_symbol *symbol)
 {
-    if (symbol->type != STT_FUNC)
-        return false;
-    for (const char *const *pattern = hook->symbols; pattern && *pattern; pattern++)
-        if (irl_matches(*pattern, symbol->name))
-            return !strchr(symbol->name, '.') ||
-                   (hook->is_at_return && irl_ends_with(symbol->name, ".cold"));
-    return false;
+    return symbol->type == STT_FUNC &&
+           (!strchr(symbol->name, '.') ||
+            (hook->is_at_return && irl_ends_with(symbol->name, ".cold")));
+}
+
+irl_hook_symbols irl_hook_symbols_in(struct irl_arena *arena, const struct irl_hook *hook,
+                                     struct irl_module *module)
+{
+    irl_hook_symbols found = {0};
+    for (const char *const *pattern = hook->symbols; pattern && *pattern; pattern++) {
+        size_t cursor = 0;
+        for (const struct irl_symbol *symbol;
+             (symbol = irl_module_next_symbol(module, *pattern, &cursor));)
+            if (can_be_hooked(hook, symbol))
+                IRL_PUSH(arena, &found, *symbol);
+    }
+    return found;
 }
 
 // At a return instruction the stack is as it was at the first, so the call is read in the same way.
@@ -51,15 +61,11 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
         (fresh && irl_module_sample_has_symbol(module, session->catalog->symbol_marks.at));
     if (!finds->searched)
         return finds;
-    size_t count;
-    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (!irl_hook_fits(hook, &symbols[i]))
-            continue;
-        struct irl_hook_site site = {hook, module, symbols[i].name,
-                                     symbols[i].address + module->bias};
+    irl_hook_symbols symbols = irl_hook_symbols_in(arena, hook, module);
+    IRL_EACH(symbol, &symbols) {
+        struct irl_hook_site site = {hook, module, symbol->name, symbol->address + module->bias};
         if (hook->is_at_return)
-            add_returns(finds, site, symbols[i].size);
+            add_returns(finds, site, symbol->size);
         else
             IRL_PUSH(arena, &finds->sites, site);
     }

@@ -21,7 +21,10 @@ bool irl_hooks_are_asked_for(const struct irl_session *session);
 
 // ---- hook_sites.c ----
 
-bool irl_hook_fits(const struct irl_hook *hook, const struct irl_symbol *symbol);
+typedef IRL_VEC(struct irl_symbol) irl_hook_symbols;
+/** The functions of @p module that the hook is for. */
+irl_hook_symbols irl_hook_symbols_in(struct irl_arena *arena, const struct irl_hook *hook,
+                                     struct irl_module *module);
 /** The functions of @p module that @p hook is for, whether or not it is wanted. */
 const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
                                             const struct irl_hook *hook, struct irl_module *module);

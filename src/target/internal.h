@@ -103,3 +103,11 @@ void irl_decoded_code_destroy(struct irl_decoded_code *code);
 
 /** Whether the frame has yet to come to the code that gives the variable its first value. */
 bool irl_is_before_declaration(struct irl_frame *frame, const struct irl_declaration *declaration);
+
+// ---- prefetch.c ----
+
+/** The page at @p start, if the last stop of this kind has read it too; or NULL. */
+uint8_t *irl_prefetched_page(struct irl_stop *stop, uint64_t start);
+/** Notes that this stop has needed that page. */
+void irl_prefetch_note(struct irl_stop *stop, uint64_t start);
+void irl_prefetch_destroy(struct irl_prefetch *prefetch);

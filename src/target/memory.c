@@ -48,36 +48,70 @@ bool irl_read_live(struct irl_target *target, uint64_t address, void *into, size
     return read && memcpy(into, page + offset, size);
 }
 
-static void keep_pages(struct irl_stop *stop, uint64_t start, size_t size)
+static void keep_page(struct irl_stop *stop, uint64_t start, const uint8_t *bytes)
 {
-    uint8_t block[READ_AHEAD_LIMIT];
-    size_t got = read_pages(stop->target, start, size, block);
-    stop->effort += EFFORT_OF_FETCH;
-    for (size_t at = 0; at + IRL_PAGE_SIZE <= got; at += IRL_PAGE_SIZE)
-        irl_table_put(&stop->pages, start + at,
-                      irl_arena_copy(&stop->arena, block + at, IRL_PAGE_SIZE));
+    irl_table_put(&stop->pages, start, irl_arena_copy(&stop->arena, bytes, IRL_PAGE_SIZE));
 }
 
-static const uint8_t *own_page_at(struct irl_stop *stop, uint64_t address)
+static void fetch_pages(struct irl_stop *stop, uint64_t start, size_t size)
+{
+    _Alignas(IRL_PAGE_SIZE) uint8_t block[READ_AHEAD_LIMIT];
+    size_t got = read_pages(stop->target, start, size, block);
+    stop->effort += EFFORT_OF_FETCH;
+    for (size_t at = 0; at + IRL_PAGE_SIZE <= got; at += IRL_PAGE_SIZE) {
+        keep_page(stop, start + at, block + at);
+        irl_prefetch_note(stop, start + at);
+    }
+}
+
+static bool take_prefetched(struct irl_stop *stop, uint64_t start)
+{
+    uint8_t *page = irl_prefetched_page(stop, start);
+    if (!page)
+        return false;
+    stop->effort += EFFORT_OF_FETCH;
+    irl_table_put(&stop->pages, start, page);
+    irl_prefetch_note(stop, start);
+    return true;
+}
+
+// Code and constants come from the file: a core omits them, and a debugger patches code.
+static bool take_from_file(struct irl_stop *stop, uint64_t address)
+{
+    struct irl_module *module = irl_modules_at(stop->modules, address);
+    if (!module)
+        return false;
+    uint8_t constant[IRL_PAGE_SIZE] = {0};
+    if (!irl_module_read_constant(module, address, constant, sizeof constant))
+        return false;
+    keep_page(stop, address - address % IRL_PAGE_SIZE, constant);
+    return true;
+}
+
+static const uint8_t *load_page(struct irl_stop *stop, uint64_t address)
 {
     uint64_t start = address - address % IRL_PAGE_SIZE;
-    uint8_t *page = irl_table_get(&stop->pages, start);
-    if (page || !start)
-        return page == unreadable ? NULL : page;
-    // Code and constants come from the file: a core omits them, and a debugger patches code.
-    uint8_t constant[IRL_PAGE_SIZE] = {0};
-    struct irl_module *module = irl_modules_at(stop->modules, address);
     size_t ahead = IRL_MIN(reader_of(stop->target)->read_ahead, READ_AHEAD_LIMIT);
-    if (module && irl_module_read_constant(module, address, constant, sizeof constant))
-        irl_table_put(&stop->pages, start, irl_arena_copy(&stop->arena, constant, sizeof constant));
-    else if (ahead)
-        keep_pages(stop, start - start % ahead, ahead);
+    if (!take_from_file(stop, address) && !take_prefetched(stop, start) && ahead)
+        fetch_pages(stop, start - start % ahead, ahead);
     if (!irl_table_get(&stop->pages, start))
-        keep_pages(stop, start, IRL_PAGE_SIZE);
-    page = irl_table_get(&stop->pages, start);
+        fetch_pages(stop, start, IRL_PAGE_SIZE);
+    const uint8_t *page = irl_table_get(&stop->pages, start);
     if (!page && !irl_interrupted())
         irl_table_put(&stop->pages, start, unreadable);
     return page;
+}
+
+static inline const uint8_t *own_page_at(struct irl_stop *stop, uint64_t address)
+{
+    uint64_t start = address - address % IRL_PAGE_SIZE;
+    if (stop->last_page && stop->last_page_start == start)
+        return stop->last_page;
+    const uint8_t *page = irl_table_get(&stop->pages, start);
+    if (!page && start)
+        page = load_page(stop, address);
+    stop->last_page_start = start;
+    return stop->last_page = page == unreadable ? NULL : page;
 }
 
 static const uint8_t *page_at(struct irl_stop *stop, uint64_t address)
@@ -112,7 +146,13 @@ bool irl_read(struct irl_stop *stop, uint64_t address, void *into, size_t size)
 bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret)
 {
     *ret = 0;
-    return irl_read(stop, address, ret, sizeof *ret);
+    size_t offset = address % IRL_PAGE_SIZE;
+    if (offset > IRL_PAGE_SIZE - sizeof *ret)
+        return irl_read(stop, address, ret, sizeof *ret);
+    // Most reads are of one word, and a copy of a known size is a single instruction.
+    const uint8_t *page = page_at(stop, address);
+    stop->effort += EFFORT_OF_READ;
+    return page && memcpy(ret, page + offset, sizeof *ret);
 }
 
 bool irl_hash_memory(struct irl_stop *stop, uint64_t address, uint64_t size, uint64_t *ret)

@@ -243,6 +243,7 @@ void irl_target_destroy(struct irl_target *target)
     if (target->downloads)
         irl_remove_tree(target->downloads);
     irl_decoded_code_destroy(target->code);
+    irl_prefetch_destroy(target->prefetch);
     irl_table_deinit(&target->generated);
     irl_modules_destroy(target->modules);
     free(target);
@@ -276,11 +277,13 @@ struct irl_stop *irl_stop_duplicate(const struct irl_stop *stop, struct irl_stop
 void irl_stop_forget_memory(struct irl_stop *stop)
 {
     irl_table_deinit(&stop->pages);
+    stop->last_page = NULL;
+    stop->prefetch = NULL;
 }
 
 void irl_stop_forget(struct irl_stop *stop)
 {
-    irl_table_deinit(&stop->pages);
+    irl_stop_forget_memory(stop);
     irl_table_deinit(&stop->stacks);
     stop->changes++;
 }

@@ -97,19 +97,19 @@ static const char *make_stream(struct irl_mlir *mlir, struct irl_mlir_printer *p
 // The end of its symbol spells out a DenseMap, whose template parameters vary.
 static uint64_t state_constructor(struct irl_mlir *mlir, uint64_t neighbour)
 {
-    static const char start[] = "_ZN4mlir8AsmStateC2EPNS_11MLIRContextE";
+    static const char pattern[] = "_ZN4mlir8AsmStateC2EPNS_11MLIRContextE*";
     struct irl_module *module = irl_modules_at(mlir->stop->modules, neighbour);
-    uint64_t key = irl_hash(neighbour, start, sizeof start);
+    uint64_t key = irl_hash(neighbour, pattern, sizeof pattern);
     uint64_t *address = irl_table_get(&mlir->functions, key);
     if (address || !module)
         return address ? *address : 0;
     address = IRL_NEW(&mlir->viewer->views->arena, uint64_t);
     irl_table_put(&mlir->functions, key, address);
-    size_t count;
-    const struct irl_symbol *symbols = irl_module_symbols(module, &count);
-    for (size_t i = 0; i < count && !*address; i++)
-        if (irl_starts_with(symbols[i].name, start) && !strchr(symbols[i].name, '.'))
-            *address = symbols[i].address + module->bias;
+    size_t cursor = 0;
+    for (const struct irl_symbol *symbol;
+         !*address && (symbol = irl_module_next_symbol(module, pattern, &cursor));)
+        if (!strchr(symbol->name, '.'))
+            *address = symbol->address + module->bias;
     return *address;
 }
 

@@ -171,7 +171,9 @@ struct irl_type *irl_mlir_described(struct irl_mlir *mlir, const char *name, str
 uint64_t irl_mlir_number(struct irl_mlir *mlir, uint64_t address, size_t size)
 {
     uint64_t number = 0;
-    return irl_read(mlir->stop, address, &number, IRL_MIN(size, sizeof number)) ? number : 0;
+    bool is_read = size >= sizeof number ? irl_read_word(mlir->stop, address, &number)
+                                         : irl_read(mlir->stop, address, &number, size);
+    return is_read ? number : 0;
 }
 
 struct irl_mlir_span irl_mlir_span_at(struct irl_mlir *mlir, uint64_t address)
