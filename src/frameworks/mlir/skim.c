@@ -1,5 +1,6 @@
 // Reading ops quickly. The checks of a layout, and the code that lists an op's properties, are run
 // once for each form of op and each set of properties, and trusted for the rest of the era.
+#include "mlir.h"
 #include "uniqued.h"
 
 enum { HEADER_ROOM = 256, PROPERTY_WORDS = 256 };
@@ -68,6 +69,17 @@ static const char *check_op(struct irl_mlir *mlir, uint64_t address, struct irl_
         trouble =
             irl_mlir_read_value(mlir, irl_mlir_result(mlir, address, op->result_count - 1), &value);
     return trouble;
+}
+
+const char *irl_mlir_skim_name(struct irl_viewer *viewer, uint64_t address)
+{
+    struct irl_mlir *mlir = irl_mlir_of(viewer);
+    const struct irl_mlir_eras *eras = irl_mlir_eras(mlir);
+    const struct irl_mlir_op_form *form = NULL;
+    if (eras->op_forms.count)
+        form =
+            irl_table_get(&eras->op_forms, read_unchecked(mlir, address, &(struct irl_mlir_op){0}));
+    return form && form->copy == mlir->copy ? form->name : irl_mlir_op_name(viewer, address);
 }
 
 const struct irl_mlir_op_form *irl_mlir_skim_op(struct irl_mlir *mlir, uint64_t address,

@@ -2,6 +2,7 @@
 #include "irlens/node.h"
 #include "snapshot.h"
 #include "stops.h"
+#include "uniqued.h"
 
 // A view file may have its own text for the op.
 static const char *text_of(struct irl_viewer *viewer, const struct irl_snapshot *snapshot)
@@ -38,7 +39,7 @@ const struct irl_ir irl_mlir_ir = {
     .find_functions = irl_mlir_find_functions,
     .options = irl_mlir_pass_options,
     .settle = irl_mlir_settle_all,
-    .kind = irl_mlir_op_name,
+    .kind = irl_mlir_skim_name,
     .places = irl_op_places,
     .parent = irl_mlir_op_parent,
     .walk = irl_mlir_walk_ops,

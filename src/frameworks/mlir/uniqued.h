@@ -76,6 +76,9 @@ struct irl_mlir_op_form {
 const struct irl_mlir_op_form *irl_mlir_skim_op(struct irl_mlir *mlir, uint64_t address,
                                                 struct irl_mlir_op *ret, const char **trouble);
 
+/** As irl_mlir_op_name(), but quick for an op of a form that has been skimmed. */
+const char *irl_mlir_skim_name(struct irl_viewer *viewer, uint64_t address);
+
 struct irl_mlir_properties {
     // Their names last as long as the views, and they have no `native` values. An op that is not
     // registered has a single one, with no name.
