@@ -16,7 +16,8 @@ static const uint64_t page_present = UINT64_C(1) << 63, page_swapped = UINT64_C(
 
 struct held_thread {
     pid_t id;
-    int signal; // that it was about to get, or 0
+    int signal;        // that it was about to get, or 0
+    bool has_answered; // by stopping, or by ending
 };
 
 struct rescue {
@@ -82,12 +83,12 @@ static void restore_code(const struct rescue *rescue)
     }
 }
 
-static bool is_held(const struct rescue *rescue, pid_t id)
+static struct held_thread *held_thread_with(const struct rescue *rescue, pid_t id)
 {
     IRL_EACH(thread, &rescue->threads)
         if (thread->id == id)
-            return true;
-    return false;
+            return thread;
+    return NULL;
 }
 
 // @return whether a thread is left that could not be had, or one may have started meanwhile.
@@ -96,7 +97,7 @@ static bool seize_threads(struct rescue *rescue)
     irl_thread_ids all = irl_process_threads(rescue->pid);
     bool again = false;
     IRL_EACH(id, &all) {
-        if (is_held(rescue, *id))
+        if (held_thread_with(rescue, *id))
             continue;
         again = true;
         if (ptrace(PTRACE_SEIZE, *id, NULL, NULL) == 0 &&
@@ -115,16 +116,10 @@ static bool has_trap_pending(pid_t thread)
 }
 
 // One that has just run into a breakpoint goes back to the instruction that was there.
-static void await_stop(struct held_thread *thread)
+static void take_stop(struct held_thread *thread, int status)
 {
-    int status;
     siginfo_t info;
     struct irl_registers registers;
-    do { // a trap that is pending can be dropped only once the thread has taken it
-        if (waitpid(thread->id, &status, __WALL) < 0 || !WIFSTOPPED(status))
-            return;
-    } while (status >> 16 && has_trap_pending(thread->id) &&
-             ptrace(PTRACE_CONT, thread->id, NULL, NULL) == 0);
     irl_arch_clear_watches(thread->id);
     thread->signal = status >> 16 ? 0 : WSTOPSIG(status);
     if (thread->signal != SIGTRAP || ptrace(PTRACE_GETSIGINFO, thread->id, NULL, &info) != 0 ||
@@ -134,6 +129,27 @@ static void await_stop(struct held_thread *thread)
     if (info.si_code == SI_KERNEL && irl_arch_get_registers(thread->id, &registers)) {
         registers.values[irl_arch.pc] -= sizeof irl_arch.breakpoint;
         irl_arch_set_registers(thread->id, &registers);
+    }
+}
+
+// They are awaited together: if the process is killed, its first thread's end is told only once all
+// the others have been reaped. With __WCLONE, irlens's own children are left alone.
+static void await_stops(struct rescue *rescue)
+{
+    int status;
+    pid_t id;
+    for (size_t left = rescue->threads.count; left && (id = waitpid(-1, &status, __WCLONE)) > 0;) {
+        struct held_thread *thread = held_thread_with(rescue, id);
+        if (!thread || thread->has_answered)
+            continue;
+        // A trap that is pending can be dropped only once the thread has taken it.
+        if (WIFSTOPPED(status) && status >> 16 && has_trap_pending(id) &&
+            ptrace(PTRACE_CONT, id, NULL, NULL) == 0)
+            continue;
+        if (WIFSTOPPED(status))
+            take_stop(thread, status);
+        thread->has_answered = true;
+        left--;
     }
 }
 
@@ -163,8 +179,7 @@ void irl_rescue(pid_t pid)
              seize_threads(&rescue) && irl_now_ms() < until;)
             usleep(POLL_US);
     }
-    IRL_EACH(thread, &rescue.threads)
-        await_stop(thread);
+    await_stops(&rescue);
     IRL_EACH(thread, &rescue.threads) // this clears the trap flag that a step has left
         ptrace(PTRACE_DETACH, thread->id, NULL, (long)thread->signal);
     free(rescue.threads.at);
