@@ -38,6 +38,13 @@ irl_stack_entries irl_stack_entries_of(struct irl_session *session, struct irl_v
     return entries;
 }
 
+// printf pads to a number of bytes, and a shortened name has characters of three.
+static int bytes_to_column(const char *text)
+{
+    size_t length = strlen(text);
+    return (int)(PLACE_COLUMN + length - irl_utf8_count(text, length));
+}
+
 const char *irl_with_place(struct irl_arena *arena, const char *text, struct irl_line place)
 {
     if (!place.file || place.line <= 0)
@@ -46,7 +53,7 @@ const char *irl_with_place(struct irl_arena *arena, const char *text, struct irl
     const char *path = irl_clean_path(arena, place.file);
     if (folder && irl_starts_with(path, folder) && path[strlen(folder)] == '/')
         path += strlen(folder) + 1;
-    return irl_arena_format(arena, "%-*s  %s:%d", PLACE_COLUMN, text, path, place.line);
+    return irl_arena_format(arena, "%-*s  %s:%d", bytes_to_column(text), text, path, place.line);
 }
 
 const char *irl_stack_entry_text(struct irl_arena *arena, const struct irl_stack_entry *entry)
@@ -55,5 +62,5 @@ const char *irl_stack_entry_text(struct irl_arena *arena, const struct irl_stack
     const char *text = irl_arena_format(arena, "#%-3zu %s", frame->index, entry->name);
     if (entry->source.file || !frame->module)
         return irl_with_place(arena, text, entry->source);
-    return irl_arena_format(arena, "%-*s  in %s", PLACE_COLUMN, text, frame->module->name);
+    return irl_arena_format(arena, "%-*s  in %s", bytes_to_column(text), text, frame->module->name);
 }
