@@ -7,7 +7,7 @@
     "   or: irlens " command " [OPTION]... --pid PID\n"
 
 #define SELECTION_OPTIONS                                                                          \
-    "      --at PLACE    run the program to FILE:LINE or FUNCTION\n"                               \
+    "      --at PLACE    run the program to FILE:LINE, FUNCTION or pass:NAME\n"                    \
     "      --catch FILTER  run it to an exception filter, such as assert; may be repeated\n"       \
     "      --if EXPR     stop there only if EXPR holds\n"                                          \
     "      --hit COUNT   and only from that hit on; or as in ==3, %2 or <5\n"                      \
@@ -27,19 +27,20 @@
 const char irl_main_help[] =
     "Usage: irlens [--listen PORT]\n"
     "   or: irlens COMMAND [OPTION]...\n"
-    "A debug server that shows a compiler's IR as readable trees.\n"
-    "With no command, it speaks DAP to an editor on standard input and output.\n"
+    "A debugger for compilers. It says which pass changed the IR, who made an op, and why a\n"
+    "compile failed. With no command, it is an editor's debugger: it speaks the Debug Adapter\n"
+    "Protocol (DAP) on standard input and output.\n"
     "\n"
     "Commands:\n"
     "  show    explain a failed compile, or print the locals at one place in a program\n"
-    "  graph   print the same selection as Graphviz text\n"
+    "  graph   print the locals at one place as a Graphviz picture\n"
     "  trace   run a compiler, and print a line for each pass\n"
     "  why     run a compiler, and print who made the ops of one name, and from what\n"
     "  doctor  check engines and debug info, and say how to mend what is missing\n"
     "\n"
     "Options:\n"
     "      --listen PORT speak DAP on 127.0.0.1:PORT; 0 picks a port\n" COMMON_OPTIONS "\n"
-    "Example: irlens show --at pass.cc:42 -e stmt.value -- ./compiler input\n"
+    "Example: irlens trace --changed -- clang -O2 -c file.c\n"
     "See `irlens COMMAND --help` for a command's options, or `man irlens`.\n";
 
 const char irl_show_help[] = SELECTION("show") //
@@ -100,7 +101,7 @@ const char irl_doctor_help[] =
     "Usage: irlens doctor [--views FILE]... [PROGRAM]\n"
     "   or: irlens doctor [--views FILE]... -- PROGRAM [ARG]...\n"
     "Check engines, views and PROGRAM's debug info, and say how to mend what is missing.\n"
-    "For each compiler library in PROGRAM, give the version, assertions and hooks.\n"
+    "For each compiler library in PROGRAM, give its version and what irlens can stop at.\n"
     "After --, run the command to see what it loads, and check layouts on its IR.\n"
     "\n"
     "Options:\n"

@@ -1,4 +1,4 @@
-// The view files in examples/, each against what its program prints.
+// The view files in examples/, each against what its program prints, and the README's example.
 #include "e2e.h"
 
 static const char *in_tree(const char *path)
@@ -84,6 +84,23 @@ Test(examples, the_tutorial_ends_as_its_page_says)
             "optimise", "--depth", "0", "--", program_path("tutorial"));
     expect_text("the row", shown.out, "function = Function: scale: y = x + 1; z = (x + 1) * y\n");
     cr_expect(strstr(read_file(in_tree("docs/views.md")), shown.out));
+}
+
+// The README's first example is run as it is printed. Only the times may differ.
+Test(examples, the_readme_starts_with_what_irlens_prints)
+{
+    const char *example = strstr(read_file(in_tree("README.md")), "```console\n");
+    const char *script = "cd \"$1\"", *expected = "";
+    irl_strings lines = split(example, '\n');
+    for (size_t i = 1; !irl_equal(lines.at[i], "```"); i++) {
+        if (irl_starts_with(lines.at[i], "$ "))
+            script = FORMAT("%s && %s", script, lines.at[i] + 2);
+        else
+            expected = FORMAT("%s%s\n", expected, lines.at[i]);
+    }
+    script = replace_all(replace_all(script, "irlens ", "\"$0\" "), "clang", "clang-19");
+    expect_match("output", RUN("sh", "-c", script, irlens_path(), temp_dir()).out,
+                 replace_all(expected, " +[0-9.]+ ms|  [.]{3}\n", "*"));
 }
 
 Test(examples, fit_the_schema_as_the_built_in_rules_do)

@@ -35,7 +35,7 @@ try_installed() {
     expect_output "stmt.value = $sum" "$1/bin/irlens" show --at "$place" -e stmt.value -- "$program"
     expect_output "value = $sum" gdb -nx -batch -x "$1/share/irlens/editors/gdb/irlens.py" \
         -ex "break $place" -ex run -ex 'print stmt' "$program"
-    expect_output "debug server" man -M "$1/share/man" irlens
+    expect_output "debugger for compilers" man -M "$1/share/man" irlens
     while read -r file; do
         case $file in
         editors/*) cmp "$source_dir/$file" "$1/share/irlens/$file" ;;
