@@ -5,6 +5,7 @@
 // A client that asks for a whole stack gets this much of an endless recursion, with its outermost.
 enum { UNPAGED_FRAME_LIMIT = 10000, OUTERMOST_SHOWN = 100, FOCUS_DEPTH_LIMIT = 1000 };
 enum { LABEL_LIMIT = 100, DEEPEST_KEPT = 4 };
+enum { FIRST_PAGE = 20 }; // the frames that VS Code asks for at a stop
 
 struct irl_error *irl_on_threads(struct irl_exchange *exchange)
 {
@@ -152,22 +153,36 @@ static void add_native_frame(struct listing *listing, struct irl_frame *frame)
                                .is_users = role == IRL_ROLE_USERS});
 }
 
-// Without a frame of the user's, dimming everything would help nobody.
-static bool has_focus(struct irl_exchange *exchange, int thread)
+// How many rows there are down to the innermost frame of the user's, with that; or 0.
+static int64_t rows_to_focus(struct irl_exchange *exchange, int thread)
 {
     struct irl_script_reader scripts = {exchange->viewer, &exchange->arena};
     struct irl_frame *frame;
+    int64_t rows = 0;
     for (size_t i = 0;
          i < FOCUS_DEPTH_LIMIT && (frame = irl_stack_frame(exchange->viewer->stop, thread, i));
          i++) {
         irl_script_frames calls = irl_script_frames_in(&scripts, frame);
+        rows += calls.count ? (int64_t)calls.count : 1;
         IRL_EACH(call, &calls)
             if (irl_session_script_role(exchange->session, call->source.file) == IRL_ROLE_USERS)
-                return true;
+                return rows;
         if (!calls.count && irl_session_role(exchange->session, frame) == IRL_ROLE_USERS)
-            return true;
+            return rows;
     }
-    return false;
+    return 0;
+}
+
+// The same, at a stop that an editor is to show in that frame. Without one, dimming everything
+// would help nobody.
+static int64_t focus_of(struct irl_exchange *exchange, int thread)
+{
+    const struct irl_halt *halt = irl_session_halt(exchange->session);
+    if (halt->thread != thread || (!halt->exception && !halt->is_at_creation))
+        return 0;
+    int64_t rows = rows_to_focus(exchange, thread);
+    // A frame so far out has only started the parser or a pipeline. The op's line tells more.
+    return halt->is_at_creation && halt->top_text && rows > FIRST_PAGE ? 0 : rows;
 }
 
 static struct stack_row label_row(struct irl_frame *frame, const char *text)
@@ -249,15 +264,17 @@ static int64_t list_unpaged(struct listing listing, int thread, int64_t first)
 struct irl_error *irl_on_stack_trace(struct irl_exchange *exchange)
 {
     struct irl_stop *stop = exchange->viewer->stop;
-    const struct irl_halt *halt = irl_session_halt(exchange->session);
     int thread = (int)irl_json_int(exchange->arguments, "threadId", stop->thread);
     int64_t first = IRL_MAX(irl_json_int(exchange->arguments, "startFrame", 0), 0),
             count = irl_json_int(exchange->arguments, "levels", 0);
     if (!irl_stack_frame(stop, thread, 0))
         return irl_stack_failure(stop, thread);
+    int64_t focus = focus_of(exchange, thread);
+    // VS Code selects no frame unless its first page has one that is not dimmed.
+    if (exchange->server->client.is_extension && count > 1 && first < FIRST_PAGE)
+        count = IRL_MAX(count, focus - first);
     struct listing listing = {exchange, cJSON_AddArrayToObject(exchange->body, "stackFrames"),
-                              .above_focus = (halt->exception || halt->is_at_creation) &&
-                                             halt->thread == thread && has_focus(exchange, thread)};
+                              .above_focus = focus > 0};
     int64_t rows = count > 0 ? list_rows(listing, thread, first, first + count)
                              : list_unpaged(listing, thread, first);
     if (count <= 0 || rows < first + count) // the total is known only at the end

@@ -1,5 +1,7 @@
 // The session's side of the history of ops: whose code a frame is, and the stop at a creation.
 #include "hooks.h"
+#include "irlens/failure.h"
+#include "irlens/node.h"
 
 const char irl_op_pending[] =
     "pending: no module that is loaded has a symbol for the code that makes such an op or node";
@@ -44,6 +46,19 @@ static void describe_frame(void *arg, struct irl_arena *arena, struct irl_frame 
     shown->source.file = local_path(session, arena, shown->source.file);
 }
 
+// The frame that an editor gets if the stack has none of the user's.
+static void show_object(struct irl_session *session, struct irl_ir_object object)
+{
+    const struct irl_failure_reader *reader =
+        irl_failure_reader_of(irl_session_frameworks(session), object.ir);
+    irl_lines places = {0};
+    if (reader && reader->places)
+        places = reader->places(session, object.address);
+    struct irl_value value = object.ir->value(&session->viewer, object.address);
+    if (places.count)
+        irl_halt_show_frame(session, irl_describe(&session->viewer, &value).summary, places.at[0]);
+}
+
 static void on_found(void *arg, const struct irl_ir_object *object, bool is_late)
 {
     struct irl_session *session = arg;
@@ -54,9 +69,10 @@ static void on_found(void *arg, const struct irl_ir_object *object, bool is_late
         return;
     }
     const char *kind = object->ir->kind(viewer, object->address);
-    session->halt.reason = "breakpoint";
+    session->halt.reason = "goto"; // at a "breakpoint", VS Code opens even a frame that is dimmed
     session->halt.is_at_creation = true;
     irl_halt_at(session, *object);
+    show_object(session, *object);
     if (is_late)
         irl_halt_describe(session, "%s first seen: no function that has a symbol made it", kind);
     else

@@ -88,6 +88,25 @@ static const char *next_verdicts(struct dap *dap, int count)
     return verdicts;
 }
 
+Test(editors, the_first_page_of_vs_code_reaches_the_users_frame_at_an_error)
+{
+    const char *input =
+        write_file(FORMAT("%s/in.mlir", temp_dir()),
+                   "module { module { module { func.func @f() { arith.nothing } } } }");
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "native", mlir_program("mlir_origins"),
+               "{'args': ['%s', 'lower'], '__irlensExtension': true}", input);
+    dap_ask(dap, "setExceptionBreakpoints", "{'filters': ['mlir_error']}");
+    dap_configured(dap);
+    dap_stopped(dap);
+    const cJSON *frames = json_at(
+        dap_ask(dap, "stackTrace", "{'threadId': %d, 'startFrame': 1, 'levels': 19}", dap->thread),
+        "stackFrames");
+    int count = cJSON_GetArraySize(frames);
+    cr_expect_gt(count, 19);
+    expect_text("the last", json_string_at(cJSON_GetArrayItem(frames, count - 1), "name"), "main");
+}
+
 Test(editors, the_extension_hears_of_each_pass)
 {
     AUTO_DAP *dap = launch_opt("\"__irlensExtension\": true");

@@ -72,6 +72,21 @@ Test(origins, a_rerun_stops_as_that_very_op_is_made)
     expect_text("its op", dap_value(dap, "$op.location"), location);
 }
 
+Test(origins, a_rerun_with_no_sources_shows_the_line_of_the_op)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "native", mlir_opt(),
+               "{'args': ['%s', '--convert-scf-to-cf'], 'history': true, 'functionBreakpoints': "
+               "['after-pass:*']}",
+               source_path("origins.mlir"));
+    dap_configured(dap);
+    dap_stopped(dap);
+    rerun(dap, "$find($module, \"arith.cmpi\")[0]");
+    expect_text("stop", json_string_at(dap_stopped(dap), "description"), "arith.cmpi created");
+    expect_text("file", json_string_at(dap_frames(dap), "0.source.name"), "origins.mlir");
+    expect_int("the line of the loop", dap_line(dap), 15);
+}
+
 Test(origins, a_rerun_that_differs_says_so)
 {
     const char *text = read_file(source_path("origins.mlir"));

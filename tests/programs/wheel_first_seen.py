@@ -1,4 +1,4 @@
-"""Compiles with TVM. Prints each node's kind, and the pass at which TVM's reflection first meets it."""
+"""Compiles with TVM. Prints the kind of each node, and the pass after which it is first met."""
 
 import tvm
 import tvm_ffi
