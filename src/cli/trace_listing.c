@@ -134,7 +134,7 @@ static struct irl_error *print_count(void *state, struct irl_trace *trace)
     if (listing->write_error)
         return irl_fail("cannot write the output: %s", strerror(listing->write_error));
     if (!trace->all_passes)
-        irl_complain("no pass of %s ran in this process",
+        irl_complain("no pass of %s ran in this process, and its child processes are not traced",
                      irl_pass_manager_names(&trace->run.arena, &irl_all_frameworks));
     else if (trace->not_compared)
         irl_complain("%zu of %zu passes changed the IR, and %zu were not compared", trace->changed,
