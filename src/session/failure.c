@@ -225,13 +225,23 @@ static bool is_recursive(const struct search *search, struct irl_frame *frame)
     return false;
 }
 
+static bool reports_error(struct irl_session *session, struct irl_frame *frame)
+{
+    IRL_EACH_FRAMEWORK(framework, session->catalog->frameworks)
+        if (framework->failures && framework->failures->read &&
+            framework->failures->read(session, frame, &(struct irl_failure){0}))
+            return true;
+    return false;
+}
+
 // Most of a large frame is left over from earlier calls. Its slots count only where the thread has
-// crashed, or in a visitor near the error.
+// crashed, or in a visitor near the error. A function that only reports the error has put no op
+// there.
 static bool slots_count(const struct search *search, struct irl_frame *frame, size_t frames_inside)
 {
     enum { NEAR_CRASH = 2, NEAR_ERROR = 6 };
     if (frames_inside < NEAR_CRASH && !search->failure->is_thrown)
-        return true;
+        return !reports_error(search->session, frame);
     return frames_inside < NEAR_ERROR && is_recursive(search, frame);
 }
 

@@ -223,7 +223,7 @@ Test(failures, conditions_counts_filters_and_the_stack)
     struct outcome shown =
         SHOW("--catch", "mlir_error", "--if", "$op.name == \"toy.high\"", "-e", "$op", "-e",
              "$tried", "--depth=2", "--stack", "--", FAULT(faulty(), "lower"));
-    EXPECT_REPORT(shown, "#0   mlir::InFlightDiagnostic::report *", "#* toy::lower *",
+    EXPECT_REPORT(shown, "#0   mlir::InFlightDiagnostic::report *", "#* toy::lower<> *",
                   "$op = %? = toy.high(%?) {bad} : i32",
                   "$tried = toy::HighToLow: it has 1 bad attribute; and 2 more",
                   "  [1] = toy::HighToMiddle: made toy.middle, *",
