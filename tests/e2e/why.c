@@ -190,6 +190,20 @@ Test(why, notices_a_change_that_bypasses_the_rewriter)
                  "*  made by the parser\n  changed in place somewhere in pass *, lie\n");
 }
 
+Test(why, the_final_ir_is_what_the_passes_ran_on)
+{
+    const char *unkept = WHY("lower", "arith.divui").out;
+    expect_match("a plain run", unkept, "%* = arith.divui(*");
+    setenv("KEEP_MODULES", "1", 1);
+    const char *text = WHY("lower", "arith.divui").out;
+    expect_text("read as its context ends", text, unkept);
+    struct outcome why = WHY("func.func(lie),lower", "arith.divsi");
+    expect_match("not the copy", why.err, "irlens: the final IR has no arith.divsi;*");
+    expect_match("the original was changed later", why.out,
+                 "*  changed in place somewhere in pass *, lie\n*"
+                 "  as a clone of arith.divsi\n    made by the parser\n  erased *");
+}
+
 Test(why, answers_after_a_crash)
 {
     struct outcome why = WHY("lower,crash", "arith.divui");

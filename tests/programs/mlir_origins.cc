@@ -355,7 +355,12 @@ int main(int argc, char **argv)
             oracle.handle(run, action);
         });
     }
+    // As Triton does, it can keep a copy of its input, and leave the module to outlive its context.
+    bool keeps = getenv("KEEP_MODULES");
+    OwningOpRef<ModuleOp> copy = keeps ? module->clone() : ModuleOp();
     bool hasFailed = failed(passes.run(*module));
+    if (keeps)
+        module.release();
     if (oracle.isOn)
         oracle.write(argv[3]);
     return hasFailed; // STOP done
