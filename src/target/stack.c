@@ -224,9 +224,9 @@ struct irl_error *irl_stack_failure(struct irl_stop *stop, int thread)
 
 const char *irl_frame_name(struct irl_frame *frame)
 {
-    struct irl_arena *arena = &frame->stop->arena;
-    if (frame->name)
+    if (frame->name) // as has one that stands for a recorded address, and is of no stop
         return frame->name;
+    struct irl_arena *arena = &frame->stop->arena;
     struct irl_activation *activation = frame->activation;
     Dwarf_Die parent;
     // Under -g1, and in clang's inlining info, a function is listed outside its namespace.
