@@ -86,6 +86,7 @@ libirlens_a_SOURCES = \
 	include/irlens/session.h \
 	include/irlens/skips.h \
 	include/irlens/snapshot.h \
+	include/irlens/stripped.h \
 	include/irlens/target.h \
 	include/irlens/terminal.h \
 	include/irlens/threaded.h \
@@ -157,6 +158,7 @@ libirlens_a_SOURCES = \
 	src/debuginfo/spelling.c \
 	src/debuginfo/stand_in.c \
 	src/debuginfo/stand_in.h \
+	src/debuginfo/stripped.c \
 	src/debuginfo/symbols.c \
 	src/debuginfo/type.c \
 	src/debuginfo/type_name.c \
@@ -264,6 +266,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/halide/snapshot.c \
 	src/frameworks/halide/state.c \
 	src/frameworks/halide/text.c \
+	src/frameworks/llvm/bare_ir.c \
 	src/frameworks/llvm/box.c \
 	src/frameworks/llvm/buckets.c \
 	src/frameworks/llvm/buckets.h \
@@ -275,6 +278,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/float_text.c \
 	src/frameworks/llvm/floats.c \
 	src/frameworks/llvm/floats.h \
+	src/frameworks/llvm/footprints.c \
 	src/frameworks/llvm/integers.c \
 	src/frameworks/llvm/ir.h \
 	src/frameworks/llvm/ir_attachments.c \
@@ -315,6 +319,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/pipeline_names.c \
 	src/frameworks/llvm/pointers.c \
 	src/frameworks/llvm/printer.c \
+	src/frameworks/llvm/recovery.c \
 	src/frameworks/llvm/results.c \
 	src/frameworks/llvm/scalars.c \
 	src/frameworks/llvm/sequences.c \
@@ -595,6 +600,7 @@ libirlens_a_SOURCES = \
 	src/target/operand.c \
 	src/target/operand.h \
 	src/target/prefetch.c \
+	src/target/ranges.c \
 	src/target/stack.c \
 	src/target/statement.c \
 	src/target/target.c \

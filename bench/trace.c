@@ -1,11 +1,19 @@
 // Times `irlens trace` beside the bare compiler and beside the compiler's own dump of its passes.
+// $BENCH_PARTS may list some of its parts, as in "opt clang", and $BENCH_ROUNDS how often each is
+// run.
 #include "measure.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RUNS = 3, FUNCTIONS = 2000, POLL_US = 2000 };
+enum { FUNCTIONS = 2000, POLL_US = 2000 };
+
+static bool is_chosen(const char *part)
+{
+    const char *parts = getenv("BENCH_PARTS");
+    return !parts || irl_among(part, parts);
+}
 
 static const char *many_functions(int count)
 {
@@ -68,21 +76,26 @@ static void time_run(const char *work, const char *who, const char *const *comma
 static void time_runs(const char *work, const char *const *compiler, bool from_memory_too)
 {
     const char *irlens = irlens_path();
-    for (int i = 0; i < RUNS; i++) {
-        time_run(work, "bare", compiler);
-        time_run(work, "--mlir-print-ir-after-all",
-                 joined(compiler, ARGV("--mlir-print-ir-after-all")));
-        time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), compiler));
-        if (from_memory_too)
-            time_run(work, "trace --text memory",
-                     joined(ARGV(irlens, "trace", "--text", "memory", "--"), compiler));
-    }
+    time_run(work, "bare", compiler);
+    time_run(work, "--mlir-print-ir-after-all",
+             joined(compiler, ARGV("--mlir-print-ir-after-all")));
+    time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), compiler));
+    if (from_memory_too)
+        time_run(work, "trace --text memory",
+                 joined(ARGV(irlens, "trace", "--text", "memory", "--"), compiler));
+}
+
+static void time_llvm_runs(const char *work, const char *const *compiler, const char *const *option)
+{
+    time_run(work, "bare", compiler);
+    time_run(work, "-print-changed", joined(compiler, option));
+    time_run(work, "trace --diff", joined(ARGV(irlens_path(), "trace", "--diff", "--"), compiler));
 }
 
 // Some of the C++ library, as clang hands it to the optimiser.
 static void time_llvm(void)
 {
-    const char *irlens = irlens_path(), *dir = temp_dir();
+    const char *dir = temp_dir();
     const char *source = write_file(
         FORMAT("%s/words.cc", dir),
         "#include <algorithm>\n#include <map>\n#include <string>\n#include <vector>\n"
@@ -93,18 +106,13 @@ static void time_llvm(void)
     const char *input = FORMAT("%s/words.ll", dir);
     RUN("clang++-19", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", source, "-o",
         input);
-    const char *const *opt = ARGV("opt-19", "-O2", "-disable-output", input);
-    const char *const *clang = ARGV("clang++-19", "-O2", "-c", "-o", "/dev/null", source);
-    for (int i = 0; i < RUNS; i++) {
-        const char *work = "opt -O2, a sort and a map, ms";
-        time_run(work, "bare", opt);
-        time_run(work, "-print-changed", joined(opt, ARGV("-print-changed")));
-        time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), opt));
-        work = "clang -O2, the same, ms";
-        time_run(work, "bare", clang);
-        time_run(work, "-print-changed", joined(clang, ARGV("-mllvm", "-print-changed")));
-        time_run(work, "trace --diff", joined(ARGV(irlens, "trace", "--diff", "--"), clang));
-    }
+    if (is_chosen("opt"))
+        time_llvm_runs("opt -O2, a sort and a map, ms",
+                       ARGV("opt-19", "-O2", "-disable-output", input), ARGV("-print-changed"));
+    if (is_chosen("clang"))
+        time_llvm_runs("clang -O2, the same, ms",
+                       ARGV("clang++-19", "-O2", "-c", "-o", "/dev/null", source),
+                       ARGV("-mllvm", "-print-changed"));
 }
 
 // What irlens itself has allocated, without the compiler and without the files that it has mapped.
@@ -136,21 +144,33 @@ static void measure_memory(const char *input, int rounds)
            adapter_names[IRLENS], peak);
 }
 
+static void time_parts(const char *input)
+{
+    if (is_chosen("mlir"))
+        time_runs(
+            "mlir-opt, 2,000 functions, 6,001 passes, ms",
+            ARGV(mlir_opt(), input, "-o=/dev/null",
+                 "--pass-pipeline=builtin.module(func.func(cse,canonicalize,sccp),symbol-dce)"),
+            true);
+    if (is_chosen("iree"))
+        time_runs("IREE, a product of matrices, ms",
+                  ARGV(getenv("IRLENS_BENCH_IREE"), "--iree-hal-target-backends=llvm-cpu",
+                       "--iree-llvmcpu-target-cpu=generic", source_path("compile_iree.mlir"),
+                       "-o=/dev/null"),
+                  false);
+    if (is_chosen("opt") || is_chosen("clang"))
+        time_llvm();
+}
+
 int main(void)
 {
-    const char *input = many_functions(FUNCTIONS);
-    time_runs("mlir-opt, 2,000 functions, 6,001 passes, ms",
-              ARGV(mlir_opt(), input, "-o=/dev/null",
-                   "--pass-pipeline=builtin.module(func.func(cse,canonicalize,sccp),symbol-dce)"),
-              true);
-    time_runs("IREE, a product of matrices, ms",
-              ARGV(getenv("IRLENS_BENCH_IREE"), "--iree-hal-target-backends=llvm-cpu",
-                   "--iree-llvmcpu-target-cpu=generic", source_path("compile_iree.mlir"),
-                   "-o=/dev/null"),
-              false);
-    time_llvm();
-    measure_memory(input, 1);
-    measure_memory(input, 8);
+    const char *input = many_functions(FUNCTIONS), *rounds = getenv("BENCH_ROUNDS");
+    for (long i = rounds ? strtol(rounds, NULL, 10) : 1; i > 0; i--)
+        time_parts(input);
+    if (is_chosen("memory")) {
+        measure_memory(input, 1);
+        measure_memory(input, 8);
+    }
     report();
     return 0;
 }

@@ -56,7 +56,9 @@ uint64_t irl_emulator_callback(unsigned number);
 
 /** Zeroed memory that exists only in the copy, or 0 if there is no more. */
 uint64_t irl_emulator_allocate(struct irl_emulator *emulator, uint64_t size);
-/** The same for one word, such as a handle whose method is called. */
+/** Whether @p address is on the copy's own stack or heap. */
+bool irl_emulator_owns(const struct irl_emulator *emulator, uint64_t address);
+/** Such memory for one word, such as a handle whose method is called. */
 uint64_t irl_emulator_place_word(struct irl_emulator *emulator, uint64_t word);
 bool irl_emulator_read(struct irl_emulator *emulator, uint64_t address, void *into, size_t size);
 bool irl_emulator_write(struct irl_emulator *emulator, uint64_t address, const void *bytes,

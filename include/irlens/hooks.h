@@ -45,6 +45,11 @@ struct irl_hook {
     bool (*needs)(struct irl_session *, const char *symbol);
     /** If set, the hook is placed only while this holds, though its service is wanted. */
     bool (*wanted)(struct irl_session *);
+    /**
+     * Symbols that it finds in a module that is stripped of them (irlens/stripped.h). That is slow,
+     * so it is asked only while `wanted` holds, or with no session. May be NULL.
+     */
+    const struct irl_symbol *(*recover)(struct irl_session *, struct irl_module *, size_t *count);
 };
 
 #define IRL_HOOKS(...) ((const struct irl_hook *const[]){__VA_ARGS__, NULL})

@@ -111,6 +111,17 @@ bool irl_read(struct irl_stop *stop, uint64_t address, void *into, size_t size);
 bool irl_read_word(struct irl_stop *stop, uint64_t address, uint64_t *ret);
 /** A hash of @p size bytes. It keeps no pages of a large block. False if they cannot be read. */
 bool irl_hash_memory(struct irl_stop *stop, uint64_t address, uint64_t size, uint64_t *ret);
+
+struct irl_range {
+    uint64_t start, end;
+};
+
+/**
+ * A hash of ranges that are in order, apart and not empty. It is meant to save time, so it is false
+ * unless memory is read directly, as well as if a part cannot be read.
+ */
+bool irl_hash_ranges(struct irl_stop *stop, const struct irl_range *ranges, size_t count,
+                     uint64_t *ret);
 /** Whether memory comes through the engine, which is slow for large blocks. */
 bool irl_reads_slowly(const struct irl_stop *stop);
 bool irl_is_readable(struct irl_stop *stop, uint64_t address);

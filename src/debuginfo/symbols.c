@@ -1,5 +1,6 @@
 // Symbol tables, by address and by name. libdwfl's look-ups scan the whole table each time.
 #include "internal.h"
+#include "irlens/stripped.h"
 
 #include <wchar.h>
 
@@ -202,7 +203,7 @@ uint64_t irl_module_object(struct irl_module *module, const char *symbol)
             if (each->type == STT_OBJECT)
                 irl_table_put(&symbols->objects, name_key(each->name), each);
     const struct irl_symbol *found = irl_table_get(&symbols->objects, name_key(symbol));
-    return found ? found->address + module->bias : 0;
+    return found ? found->address + module->bias : irl_module_recovered(module, symbol);
 }
 
 static wchar_t hash_start(const char *name, size_t length)
@@ -274,7 +275,9 @@ uint64_t irl_module_function(struct irl_module *module, const char *symbol)
         found = seek_function(symbols, symbol);
         irl_table_put(&symbols->functions, irl_hash_text(symbol), found);
     }
-    return found == &no_function ? 0 : found->address + module->bias;
+    if (found == &no_function)
+        return irl_module_recovered(module, symbol);
+    return found->address + module->bias;
 }
 
 static uint64_t first_definition(struct irl_modules *modules, const char *symbol,

@@ -8,7 +8,8 @@
 static bool has_hook(struct irl_module *module, const struct irl_hook *hook)
 {
     IRL_AUTO_ARENA arena = {0};
-    return irl_hook_symbols_in(&arena, hook, module).count != 0;
+    return irl_hook_symbols_in(&arena, hook, module).count ||
+           irl_hook_recover(&arena, NULL, hook, module).count;
 }
 
 // A framework may be split over several libraries.

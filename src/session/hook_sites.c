@@ -26,6 +26,20 @@ irl_hook_symbols irl_hook_symbols_in(struct irl_arena *arena, const struct irl_h
     return found;
 }
 
+irl_hook_symbols irl_hook_recover(struct irl_arena *arena, struct irl_session *session,
+                                  const struct irl_hook *hook, struct irl_module *module)
+{
+    irl_hook_symbols found = {0};
+    size_t count = 0;
+    const struct irl_symbol *symbols =
+        hook->recover ? hook->recover(session, module, &count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        for (const char *const *pattern = hook->symbols; *pattern; pattern++)
+            if (irl_matches(*pattern, symbols[i].name))
+                IRL_PUSH(arena, &found, symbols[i]);
+    return found;
+}
+
 // At a return instruction the stack is as it was at the first, so the call is read in the same way.
 static void add_returns(struct irl_hook_finds *finds, struct irl_hook_site site, size_t size)
 {
@@ -44,6 +58,18 @@ static void add_returns(struct irl_hook_finds *finds, struct irl_hook_site site,
     }
 }
 
+static void add_finds(struct irl_hook_finds *finds, const struct irl_hook *hook,
+                      struct irl_module *module, irl_hook_symbols symbols)
+{
+    IRL_EACH(symbol, &symbols) {
+        struct irl_hook_site site = {hook, module, symbol->name, symbol->address + module->bias};
+        if (hook->is_at_return)
+            add_returns(finds, site, symbol->size);
+        else
+            IRL_PUSH(&module->owner->arena, &finds->sites, site);
+    }
+}
+
 // Reading all symbols of a large program is slow. Unasked, that is done only in a compiler.
 const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
                                             const struct irl_hook *hook, struct irl_module *module)
@@ -54,20 +80,15 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
     bool fresh = !finds;
     if (fresh)
         irl_table_put(&session->hooks.finds, key, finds = IRL_NEW(arena, struct irl_hook_finds));
-    if (finds->searched)
-        return finds;
-    finds->searched =
-        irl_hooks_are_asked_for(session) ||
-        (fresh && irl_module_sample_has_symbol(module, session->catalog->symbol_marks.at));
-    if (!finds->searched)
-        return finds;
-    irl_hook_symbols symbols = irl_hook_symbols_in(arena, hook, module);
-    IRL_EACH(symbol, &symbols) {
-        struct irl_hook_site site = {hook, module, symbol->name, symbol->address + module->bias};
-        if (hook->is_at_return)
-            add_returns(finds, site, symbol->size);
-        else
-            IRL_PUSH(arena, &finds->sites, site);
+    if (!finds->searched &&
+        (irl_hooks_are_asked_for(session) ||
+         (fresh && irl_module_sample_has_symbol(module, session->catalog->symbol_marks.at)))) {
+        finds->searched = true;
+        add_finds(finds, hook, module, irl_hook_symbols_in(arena, hook, module));
+    }
+    if (hook->recover && !finds->sites.count && !finds->has_recovered && hook->wanted(session)) {
+        finds->has_recovered = true;
+        add_finds(finds, hook, module, irl_hook_recover(arena, session, hook, module));
     }
     return finds;
 }

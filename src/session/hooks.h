@@ -25,6 +25,9 @@ typedef IRL_VEC(struct irl_symbol) irl_hook_symbols;
 /** The functions of @p module that the hook is for. */
 irl_hook_symbols irl_hook_symbols_in(struct irl_arena *arena, const struct irl_hook *hook,
                                      struct irl_module *module);
+/** Those that the hook's `recover` gives. @param session May be NULL. */
+irl_hook_symbols irl_hook_recover(struct irl_arena *arena, struct irl_session *session,
+                                  const struct irl_hook *hook, struct irl_module *module);
 /** The functions of @p module that @p hook is for, whether or not it is wanted. */
 const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
                                             const struct irl_hook *hook, struct irl_module *module);

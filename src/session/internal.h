@@ -65,6 +65,7 @@ struct irl_hook_site {
 struct irl_hook_finds {
     IRL_VEC(struct irl_hook_site) sites;
     bool searched; // otherwise a sample of the symbols spoke against it
+    bool has_recovered;
 };
 
 /** See hooks.h. */

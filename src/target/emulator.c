@@ -40,7 +40,7 @@ struct irl_emulator {
 
 static uint8_t *copy_page(struct irl_emulator *emulator, uint64_t start)
 {
-    bool is_own = start >= STACK_START && start < emulator->heap_end;
+    bool is_own = irl_emulator_owns(emulator, start);
     if (!is_own && (start >= RETURN_ADDRESS || !irl_is_readable(emulator->stop, start)))
         return NULL;
     uint8_t *page = irl_arena_alloc(&emulator->arena, IRL_PAGE_SIZE);
@@ -91,6 +91,11 @@ static bool access_for_cpu(struct irl_cpu *cpu, uint64_t address, void *bytes, s
     if (!writing && emulator->call->on_read)
         emulator->call->on_read(emulator->call, address, size);
     return transfer(emulator, address, bytes, size, writing);
+}
+
+bool irl_emulator_owns(const struct irl_emulator *emulator, uint64_t address)
+{
+    return address >= STACK_START && address < emulator->heap_end;
 }
 
 bool irl_emulator_read(struct irl_emulator *emulator, uint64_t address, void *into, size_t size)

@@ -212,6 +212,37 @@ Test(llvm_passes, a_wildcard_beside_mlir_needs_the_prefix)
     expect_match("a name", TRACE("--pass", "sroa", RUNNER).out, "*sroa on @main*");
 }
 
+// ---- A stripped library: the wheel of TVM ----
+
+static const char *tvm_script(void)
+{
+    setenv("PYTHONPATH", cached_path("tvm-0.27"), 1);
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    return write_file(FORMAT("%s/build.py", temp_dir()),
+                      "import tvm\n"
+                      "from tvm import te\n"
+                      "a = te.placeholder((64,), 'int32')\n"
+                      "b = te.compute((64,), lambda i: a[i] * 8)\n"
+                      "built = tvm.compile(te.create_prim_func([a, b]), target='llvm')\n"
+                      "built.mod.inspect_source('asm')\n");
+}
+
+Test(llvm_passes, are_traced_in_a_stripped_library)
+{
+    const char *dir = temp_dir();
+    struct outcome run = TRACE("--diff", "--function", "main_compute_", "--out", dir, "--pass",
+                               "instcombine", "--pass", "llvm:loop-rotate", "--pass", "llvm:*-isel",
+                               "--", "/usr/bin/python3", tvm_script());
+    expect_int("status", run.status, 0);
+    expect_match("passes", run.out,
+                 "*instcombine on @main_compute_ * changed: *\n-* = mul *, 8*\n+* = shl *, 3*"
+                 "loop-rotate on loop %* in @main_compute_ * changed: *"
+                 "instcombine on @main_compute_ * unchanged\n*"
+                 "x86-isel on machine code of @main_compute_ * changed: *");
+    cr_expect_null(strstr(run.out, "not compared"), "%s", run.out);
+    shell(dir, "grep -q '^; ModuleID' *-instcombine.ll");
+}
+
 // ---- Failures ----
 
 Test(llvm_passes, a_failure_names_its_pass_and_can_be_run_again)

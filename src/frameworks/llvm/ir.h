@@ -265,6 +265,12 @@ typedef IRL_VEC(struct irl_ll_attachment {
 const char *irl_ll_attachments(struct irl_ll *ll, uint64_t object, bool with_metadata,
                                irl_ll_attachment_list *into);
 
+typedef IRL_VEC(struct irl_range) irl_ll_ranges;
+
+/** The same, and it adds the memory of each value and all other that the result depends on. */
+const char *irl_ll_attachments_and_ranges(struct irl_ll *ll, uint64_t object, bool with_metadata,
+                                          irl_ll_attachment_list *into, irl_ll_ranges *ranges);
+
 // ---- Names ----
 
 /** The string node of a value's name; NULL if it has none, or the context does not give it. */

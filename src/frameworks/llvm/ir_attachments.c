@@ -11,6 +11,8 @@ enum {
     PAIR_SIZE = 2 * WORD,                  // of a kind and a node
     LOCATION_KIND = 0,                     // `!dbg`
     PAIR_LIMIT = 256,
+    BLOCK_SIZE = 72,       // with its links and its list
+    INSTRUCTION_SIZE = 72, // with its location and its debug records
 };
 
 #define TO_PAIRS "ERNS_15SmallVectorImplISt4pairIjPNS_6MDNodeEEEE"
@@ -22,7 +24,24 @@ struct walk {
     uint64_t vector, of_instruction, of_global;
     uint32_t position;
     const char *trouble;
+    irl_ll_ranges *ranges; // or NULL
+    struct irl_emulated_call call;
 };
+
+static void add_range(struct walk *walk, uint64_t start, uint64_t end)
+{
+    if (walk->ranges && start < end)
+        IRL_PUSH(walk->ll->viewer->arena, walk->ranges, {start, end});
+}
+
+static void on_read(struct irl_emulated_call *call, uint64_t address, size_t size)
+{
+    struct walk *walk = IRL_CONTAINER(call, struct walk, call);
+    bool is_in_value = address - call->arguments[0] <= INSTRUCTION_SIZE - size;
+    if (!is_in_value && !irl_emulator_owns(walk->emulator, address) &&
+        !irl_modules_at(walk->ll->stop->modules, address))
+        add_range(walk, address, address + size);
+}
 
 static void add(struct walk *walk, enum irl_ll_attachment_sort sort, uint64_t address)
 {
@@ -39,9 +58,10 @@ static void add_metadata(struct walk *walk, uint64_t getter, uint64_t value)
         uint64_t data;
         uint32_t count, capacity;
     } pairs = {walk->vector + sizeof pairs, 0, PAIR_LIMIT};
-    struct irl_emulated_call call = {getter, {value, walk->vector}};
+    walk->call = (struct irl_emulated_call){
+        getter, {value, walk->vector}, .on_read = walk->ranges ? on_read : NULL};
     irl_emulator_write(walk->emulator, walk->vector, &pairs, sizeof pairs);
-    if (irl_emulator_call(walk->emulator, &call)) {
+    if (irl_emulator_call(walk->emulator, &walk->call)) {
         walk->trouble = "<unknown layout: metadata>";
         return;
     }
@@ -61,6 +81,13 @@ static void add_instruction(struct walk *walk, uint64_t instruction)
     if (irl_starts_with(opcode, "Call") || irl_equal(opcode, "Invoke")) {
         uint64_t type_at = irl_ll_address(walk->ll, instruction, LL_CALLED_TYPE);
         add(walk, LL_ATTRIBUTES, irl_ll_word(walk->ll, type_at - ATTRIBUTES_BEFORE_TYPE));
+        add_range(walk, instruction, type_at + WORD);
+    }
+    if (walk->ranges) {
+        uint64_t operands = irl_ll_get(walk->ll, instruction, LL_OPERAND_COUNT);
+        uint64_t first = operands ? irl_ll_use(walk->ll, instruction, 0) : 0;
+        add_range(walk, first, first + operands * sizeof(struct irl_ll_use));
+        add_range(walk, instruction, instruction + INSTRUCTION_SIZE);
     }
     add_metadata(walk, walk->of_instruction, instruction);
 }
@@ -78,6 +105,7 @@ static void add_each(struct walk *walk, uint64_t owner, enum irl_ll_member list,
 
 static void add_block(struct walk *walk, uint64_t block)
 {
+    add_range(walk, block, block + BLOCK_SIZE);
     add_each(walk, block, LL_INSTRUCTIONS, add_instruction);
 }
 
@@ -88,6 +116,7 @@ static void add_global(struct walk *walk, uint64_t global)
         return;
     uint64_t arguments_at = irl_ll_address(walk->ll, global, LL_ARGUMENTS);
     add(walk, LL_ATTRIBUTES, irl_ll_word(walk->ll, arguments_at + ATTRIBUTES_AFTER_ARGUMENTS));
+    add_range(walk, global, arguments_at + ATTRIBUTES_AFTER_ARGUMENTS + WORD);
     add_each(walk, global, LL_BLOCKS, add_block);
 }
 
@@ -103,8 +132,14 @@ static void add_module(struct walk *walk, uint64_t module)
 const char *irl_ll_attachments(struct irl_ll *ll, uint64_t object, bool with_metadata,
                                irl_ll_attachment_list *into)
 {
+    return irl_ll_attachments_and_ranges(ll, object, with_metadata, into, NULL);
+}
+
+const char *irl_ll_attachments_and_ranges(struct irl_ll *ll, uint64_t object, bool with_metadata,
+                                          irl_ll_attachment_list *into, irl_ll_ranges *ranges)
+{
     IRL_AUTO_EMULATOR *emulator = with_metadata ? irl_emulator_create(ll->stop) : NULL;
-    struct walk walk = {ll, into, emulator};
+    struct walk walk = {ll, into, emulator, .ranges = ranges};
     if (emulator) {
         struct irl_module *library = ll->copy->module;
         walk.vector = irl_emulator_allocate(emulator, (UINT64_C(1) + PAIR_LIMIT) * PAIR_SIZE);

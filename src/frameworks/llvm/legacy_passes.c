@@ -45,7 +45,8 @@ static struct irl_ll_pass_kind *kind_of(struct irl_session *session, uint64_t pa
 
 // ---- Getting to know a pass ----
 
-// It is the first virtual function after those of Pass, whose number a known vtable tells.
+// The address of the slot that has it, or 0. It is the first virtual function after those of Pass,
+// whose number a known vtable tells.
 static uint64_t find_run(struct irl_stop *stop, struct irl_module *library, uint64_t pass)
 {
     enum { VTABLE_HEADER = 2 * WORD };
@@ -61,23 +62,49 @@ static uint64_t find_run(struct irl_stop *stop, struct irl_module *library, uint
         bool is_later = pass_kind_of(stop, pass) == CALL_GRAPH_PASS;
         if (first)
             is_later = irl_matches("*16doInitializationE*9CallGraphE", first);
-        return irl_ll_peek(stop, is_later ? at + WORD : at);
+        return is_later ? at + WORD : at;
     }
     return 0;
+}
+
+struct info_search {
+    struct irl_emulated_call call;
+    struct irl_stop *stop;
+    uint64_t id, info;
+};
+
+static void on_read(struct irl_emulated_call *call, uint64_t address, size_t size)
+{
+    (void)size;
+    struct info_search *search = IRL_CONTAINER(call, struct info_search, call);
+    if (irl_ll_peek(search->stop, address + INFO_ID) == search->id)
+        search->info = address;
+}
+
+// The PassInfo of @p pass, or 0. It starts with the title, which is the last thing that the base
+// class's getPassName() reads.
+static uint64_t info_of(struct irl_stop *stop, struct irl_emulator *emulator,
+                        struct irl_module *library, uint64_t pass)
+{
+    struct info_search search = {{irl_ll_function(stop, library, "_ZNK4llvm4Pass11getPassNameEv"),
+                                  {pass},
+                                  .on_read = on_read},
+                                 stop,
+                                 irl_ll_peek(stop, pass + PASS_ID)};
+    if (irl_emulator_call(emulator, &search.call))
+        return 0;
+    return irl_ll_peek(stop, search.info) == search.call.results[0] ? search.info : 0;
 }
 
 static const char *argument_of(struct irl_stop *stop, struct irl_emulator *emulator,
                                struct irl_module *library, uint64_t pass)
 {
-    uint64_t id = irl_ll_peek(stop, pass + PASS_ID);
-    struct irl_emulated_call call = {
-        irl_ll_function(stop, library, "_ZN4llvm4Pass14lookupPassInfoEPKv"), {id}};
-    if (irl_emulator_call(emulator, &call) || irl_ll_peek(stop, call.results[0] + INFO_ID) != id)
+    uint64_t info = info_of(stop, emulator, library, pass);
+    if (!info)
         return NULL;
-    uint64_t text = call.results[0] + INFO_ARGUMENT;
-    call.results[0] = irl_ll_peek(stop, text);
-    call.results[1] = irl_ll_peek(stop, text + WORD);
-    return irl_ll_returned_name(stop, emulator, &call);
+    struct irl_emulated_call text = {.results = {irl_ll_peek(stop, info + INFO_ARGUMENT),
+                                                 irl_ll_peek(stop, info + INFO_ARGUMENT + WORD)}};
+    return irl_ll_returned_name(stop, emulator, &text);
 }
 
 static void learn(struct irl_session *session, struct irl_module *library, uint64_t pass,
@@ -95,10 +122,14 @@ static void learn(struct irl_session *session, struct irl_module *library, uint6
     kind->argument = irl_history_keep_text(history, argument_of(stop, emulator, library, pass));
     kind->class_name = irl_history_keep_text(history, irl_class_of_vtable(stop, vtable));
     kind->only_runs_others = kind->title && irl_ends_with(kind->title, " Pass Manager");
-    kind->run = find_run(stop, library, pass);
+    uint64_t slot = find_run(stop, library, pass);
+    kind->run = irl_ll_peek(stop, slot);
     uint64_t on_machine_code =
         irl_module_function(library, "_ZN4llvm19MachineFunctionPass13runOnFunctionERNS_8FunctionE");
     kind->unit = kind->run == on_machine_code ? LL_MACHINE_UNIT : LL_FUNCTION_UNIT;
+    // In bare IR nothing leads to a machine function, but runOnMachineFunction() is given it.
+    if (kind->unit == LL_MACHINE_UNIT && irl_ll_recovered(library))
+        kind->run = irl_ll_peek(stop, slot + WORD);
     if (!kind->run || pass_kind_of(stop, pass) > MODULE_PASS) {
         irl_session_warn(session, "LLVM's pass %s is not seen: its layout is unknown",
                          kind->title ? kind->title : "with no name");
@@ -198,21 +229,22 @@ static struct irl_ll_unit *note_unit(struct irl_viewer *viewer, const struct irl
                                      uint64_t object)
 {
     struct irl_stop *stop = viewer->stop;
+    if (kind->unit == LL_MACHINE_UNIT && irl_ll_recovered(kind->library))
+        return irl_ll_note_unit(viewer, kind->library, LL_MACHINE_UNIT, object);
     if (kind->unit == LL_MACHINE_UNIT)
         return irl_ll_note_machine_code(viewer, kind->library, object);
     // Not all commits number the kinds alike, so the object tells where it can.
-    struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
-    if (irl_ll_is(&ll, object, "Function"))
+    if (irl_ll_has_function_at(viewer, kind->library, object))
         return irl_ll_note_unit(viewer, kind->library, LL_FUNCTION_UNIT, object);
-    if (irl_ll_is(&ll, object, "BasicBlock"))
-        return irl_ll_note_loop(viewer, kind->library, object);
+    if (irl_ll_has_module_at(viewer, kind->library, object))
+        return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT, object);
     // An SCC starts with its graph, and that with its module.
-    const uint64_t modules[] = {object, irl_ll_peek(stop, irl_ll_peek(stop, object))};
-    for (size_t i = 0; i < IRL_COUNT(modules); i++) {
-        ll = irl_ll_reader_for(viewer, modules[i], irl_ll_is_module);
-        if (irl_ll_is_module(&ll, modules[i]))
-            return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT, modules[i]);
-    }
+    uint64_t module = irl_ll_peek(stop, irl_ll_peek(stop, object));
+    if (irl_ll_has_module_at(viewer, kind->library, module))
+        return irl_ll_note_unit(viewer, kind->library, LL_MODULE_UNIT, module);
+    // Only the entry on a stack gives a block.
+    if (!irl_ll_recovered(kind->library) && irl_ll_function_of_block(viewer, kind->library, object))
+        return irl_ll_note_loop(viewer, kind->library, object);
     // A region starts with its first block, and a tag.
     struct irl_ll_unit *region =
         irl_ll_note_loop(viewer, kind->library, irl_ll_peek(stop, object) / WORD * WORD);
@@ -253,6 +285,7 @@ enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_
 const struct irl_hook irl_ll_legacy_manager_hook = {
     IRL_PATTERNS("_ZN4llvm13PMDataManager22initializeAnalysisImplEPNS_4PassE",
                  "_ZN4llvm13PMDataManager12dumpPassInfoE*"),
-    on_analyses, .needs = is_needed, .wanted = irl_ll_passes_are_wanted};
+    on_analyses, .needs = is_needed, .recover = irl_ll_recover_symbols,
+    .wanted = irl_ll_passes_are_wanted};
 const struct irl_hook irl_ll_legacy_pass_hook = {NULL, on_pass, irl_ll_end_pass,
                                                  .wanted = irl_ll_passes_are_wanted};

@@ -253,6 +253,7 @@ static void on_parsed(struct irl_session *session, struct irl_hooked_call *call,
 }
 
 const struct irl_hook irl_ll_manager_hook = {manager_symbols, on_manager,
+                                             .recover = irl_ll_recover_symbols,
                                              .wanted = irl_ll_passes_are_wanted};
 const struct irl_hook irl_ll_pass_hook = {NULL, on_pass, irl_ll_end_pass,
                                           .wanted = irl_ll_passes_are_wanted};

@@ -15,6 +15,20 @@ static inline uint64_t irl_ll_peek(struct irl_stop *stop, uint64_t address)
     return irl_read_word(stop, address, &word) ? word : 0;
 }
 
+// ---- recovery.c ----
+
+/** What has been found in a stripped library. Its addresses are those in the file. */
+struct irl_ll_recovered {
+    IRL_VEC(struct irl_symbol) symbols;
+    irl_addresses name_getters; // one of which is Value::getName()
+};
+
+/** The `recover` of a hook. It warns if @p library has passes that cannot be found. */
+const struct irl_symbol *irl_ll_recover_symbols(struct irl_session *session,
+                                                struct irl_module *library, size_t *count);
+/** NULL unless that has found the passes of @p library, whose IR is then bare. */
+struct irl_ll_recovered *irl_ll_recovered(const struct irl_module *library);
+
 // ---- printer.c ----
 
 /** The llvm::StringRef that an interpreted call has returned; NULL if it is empty or no name. */
@@ -29,6 +43,19 @@ const char *irl_ll_print(struct irl_viewer *viewer, struct irl_module *module,
 /** The same, but it never runs code. */
 const char *irl_ll_interpret_printer(struct irl_viewer *viewer, struct irl_module *module,
                                      const char *class_name, uint64_t object, const char **ret);
+
+// ---- bare_ir.c. Each gives 0, NULL or false if the object is not what it is said to be. ----
+
+uint64_t irl_ll_bare_module_of(struct irl_stop *stop, uint64_t function);
+uint64_t irl_ll_bare_function_of(struct irl_stop *stop, uint64_t block);
+bool irl_ll_bare_functions(struct irl_viewer *viewer, uint64_t module, irl_addresses *into);
+const char *irl_ll_bare_name(struct irl_viewer *viewer, struct irl_module *library, uint64_t value);
+/** Of a function or a block. It is never NULL. */
+const char *irl_ll_bare_operand_text(struct irl_viewer *viewer, struct irl_module *library,
+                                     uint64_t value);
+/** @param class_name "Module" or "Function". */
+struct irl_value irl_ll_bare_value(struct irl_viewer *viewer, struct irl_module *library,
+                                   const char *class_name, uint64_t object);
 
 // ---- units.c ----
 
@@ -69,8 +96,26 @@ irl_addresses irl_ll_unit_functions(struct irl_viewer *viewer, const struct irl_
 /** Finds the llvm::MachineFunction of @p function, or 0. @return why it cannot, or NULL. */
 const char *irl_ll_machine_function(struct irl_viewer *viewer, const struct irl_ll_unit *unit,
                                     uint64_t function, uint64_t *ret);
-/** A value as an operand: `@main`, `%3`. */
-const char *irl_ll_operand_text(struct irl_viewer *viewer, uint64_t value);
+
+// These read the IR of @p library, whether or not it is bare.
+/** A function or a block as an operand: `@main`, `%3`. */
+const char *irl_ll_operand_text(struct irl_viewer *viewer, struct irl_module *library,
+                                uint64_t value);
+bool irl_ll_has_function_at(struct irl_viewer *viewer, struct irl_module *library, uint64_t object);
+bool irl_ll_has_module_at(struct irl_viewer *viewer, struct irl_module *library, uint64_t object);
+/** 0 unless a block is there. */
+uint64_t irl_ll_function_of_block(struct irl_viewer *viewer, struct irl_module *library,
+                                  uint64_t block);
+
+// ---- footprints.c ----
+
+/** As irl_ll_attachments(), for a function. @param ret Lasts until the next call. */
+const char *irl_ll_function_attachments(struct irl_viewer *viewer, uint64_t function,
+                                        bool with_metadata, irl_ll_attachment_list *ret);
+/** A hash of the function's memory at the last such call; 0 if there is none. */
+uint64_t irl_ll_last_footprint(struct irl_viewer *viewer, uint64_t function);
+/** Whether that memory is still the same. */
+bool irl_ll_footprint_holds(struct irl_viewer *viewer, uint64_t function);
 
 // ---- snapshot.c ----
 

@@ -1,13 +1,13 @@
 // What passes are called in a pipeline. Only a PassBuilder knows, and few programs ask it. So one
 // is made in the interpreter.
+#include "irlens/stripped.h"
 #include "passes.h"
 
-enum { WORD = 8, NAME_LIMIT = 256 };
+enum { WORD = 8, NAME_LIMIT = 256, ROOM = 1 << 14 };
 
 // Gives the PassInstrumentationCallbacks of a new PassBuilder, or 0.
 static uint64_t make_registry(struct irl_emulator *emulator, struct irl_module *library)
 {
-    enum { ROOM = 1 << 14 };
     size_t count;
     const struct irl_symbol *symbol = irl_module_symbols(library, &count), *end = symbol + count;
     while (symbol < end && !irl_starts_with(symbol->name, "_ZN4llvm11PassBuilderC2E"))
@@ -25,10 +25,10 @@ static uint64_t make_registry(struct irl_emulator *emulator, struct irl_module *
     return irl_emulator_call(emulator, &call) ? 0 : call.arguments[machine + 2];
 }
 
-/** Pipeline names, by the hash of a class's name. Its seed is the function that looks one up. */
+/** Pipeline names, by the hash of a class's name. Its seed is an address in their library. */
 struct arguments {
     struct irl_table by_class;
-    struct irl_set asked; // those functions
+    struct irl_set asked; // those seeds
 };
 
 static void deinit_arguments(void *state)
@@ -67,6 +67,58 @@ static void read_registry(struct irl_session *session, uint64_t look_up, struct 
     irl_set_deinit(&seen);
 }
 
+// ---- In a stripped library ----
+
+// The constructor leaves the work to a lambda, whose captures are the builder and the registry.
+// Zeros do for both. That is then a map from a StringRef to a std::string. @return its size.
+static size_t read_lambda(struct irl_session *session, struct irl_module *library, uint64_t lambda,
+                          struct irl_table *into)
+{
+    struct irl_stop *stop = irl_hook_stop(session);
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    uint64_t registry = irl_emulator_allocate(emulator, ROOM), captures[] = {registry, registry};
+    struct irl_emulated_call call = {lambda, {irl_emulator_allocate(emulator, sizeof captures)}};
+    irl_emulator_write(emulator, call.arguments[0], captures, sizeof captures);
+    if (irl_emulator_call(emulator, &call))
+        return 0;
+    size_t count = 0;
+    for (uint64_t at = registry, end = irl_emulator_allocate(emulator, 0); at < end; at += WORD) {
+        struct {
+            uint64_t text, length;
+        } pair[2];
+        char class_name[NAME_LIMIT];
+        if (!irl_emulator_read(emulator, at, pair, sizeof pair) || pair[0].text < library->low ||
+            pair[0].text >= library->high || pair[0].length > sizeof class_name ||
+            pair[1].text - registry >= end - registry ||
+            !irl_read(stop, pair[0].text, class_name, pair[0].length))
+            continue;
+        struct irl_emulated_call name = {.results = {pair[1].text, pair[1].length}};
+        const char *argument = irl_ll_returned_name(stop, emulator, &name);
+        if (!argument)
+            continue;
+        irl_table_put(into, irl_hash(library->low, class_name, pair[0].length),
+                      (void *)irl_history_keep_text(irl_session_history(session), argument));
+        count++;
+    }
+    return count;
+}
+
+// The lambda is one of the few functions that have the name of every pass.
+static void read_stripped(struct irl_session *session, struct irl_module *library,
+                          struct irl_table *into)
+{
+    IRL_AUTO_STRIPPED *code = irl_stripped_create(library);
+    irl_addresses users =
+        code ? irl_stripped_users_of_text(code, "no-op-cgscc") : (irl_addresses){0};
+    IRL_EACH(user, &users)
+        if (read_lambda(session, library, *user, into))
+            return;
+    irl_session_warn(session, "LLVM's passes in %s answer only to the names of their classes",
+                     library->name);
+}
+
+// ---- Either ----
+
 const char *irl_ll_pipeline_name(struct irl_session *session, struct irl_module *library,
                                  const char *class_name)
 {
@@ -75,9 +127,15 @@ const char *irl_ll_pipeline_name(struct irl_session *session, struct irl_module 
     uint64_t look_up = irl_ll_function(
         irl_hook_stop(session), library,
         "_ZN4llvm28PassInstrumentationCallbacks23getPassNameForClassNameENS_9StringRefE");
-    if (!look_up || !class_name)
+    bool is_stripped = irl_ll_recovered(library);
+    uint64_t seed = is_stripped ? library->low : look_up;
+    if (!seed || !class_name)
         return NULL;
-    if (irl_set_add(&arguments->asked, look_up))
-        read_registry(session, look_up, &arguments->by_class);
-    return irl_table_get(&arguments->by_class, irl_hash(look_up, class_name, strlen(class_name)));
+    if (irl_set_add(&arguments->asked, seed)) {
+        if (is_stripped)
+            read_stripped(session, library, &arguments->by_class);
+        else
+            read_registry(session, look_up, &arguments->by_class);
+    }
+    return irl_table_get(&arguments->by_class, irl_hash(seed, class_name, strlen(class_name)));
 }

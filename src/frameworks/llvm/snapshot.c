@@ -33,14 +33,37 @@ static const char *add_text(struct reading *reading, const char *class_name, uin
     return text;
 }
 
+// In bare IR, only the end of the module's text tells what the numbers stand for.
+static void add_definitions(struct reading *reading, uint64_t function)
+{
+    const char *text,
+        *failure = irl_ll_print(reading->viewer, reading->unit->library, "Module",
+                                irl_ll_bare_module_of(reading->viewer->stop, function), &text);
+    if (failure)
+        return irl_snapshot_miss(reading->snapshot, "%s", failure);
+    const char *definitions = strstr(text, "\nattributes #");
+    if (!definitions)
+        definitions = strstr(text, "\n!");
+    irl_snapshot_add(reading->snapshot,
+                     (struct irl_edge){"module", definitions ? irl_hash_text(definitions) : 0,
+                                       .text = "attributes and metadata"});
+}
+
 static void add_function(struct reading *reading, uint64_t function)
 {
     const char *text = add_text(reading, "Function", function);
-    if (!strpbrk(text, "#!"))
+    bool has_numbers = strpbrk(text, "#!");
+    if (irl_ll_recovered(reading->unit->library)) {
+        if (has_numbers)
+            add_definitions(reading, function);
         return;
-    struct irl_ll ll = irl_ll_reader_for(reading->viewer, function, irl_ll_is_value);
+    }
+    // Even with none, this takes the footprint by which the next pass may take the IR over.
     irl_ll_attachment_list attachments = {0};
-    const char *trouble = irl_ll_attachments(&ll, function, strchr(text, '!'), &attachments);
+    const char *trouble =
+        irl_ll_function_attachments(reading->viewer, function, strchr(text, '!'), &attachments);
+    if (!has_numbers)
+        return;
     if (trouble)
         irl_snapshot_cut(reading->snapshot, trouble);
     IRL_EACH(each, &attachments) {

@@ -98,16 +98,18 @@ static bool lay_out_stream(struct irl_stop *stop, struct irl_module *module, uin
 {
     enum { VTABLE_HEADER = 16 };
     static const char symbol[] = "_ZTVN4llvm19raw_svector_ostreamE";
-    static const char getter[] = "_ZNK4llvm19raw_svector_ostream11current_posEv";
+    enum { FIRST_SLOT = 6, LAST_SLOT = 12 }; // of which one is current_pos()
     uint64_t vtable = module ? irl_module_object(module, symbol) : 0;
-    uint64_t position = module ? irl_module_function(module, getter) : 0;
     if (!vtable)
         vtable = irl_modules_object(stop->modules, symbol);
-    if (!position)
-        position = irl_modules_function(stop->modules, getter);
     *ret = (struct kept_stream){{vtable + VTABLE_HEADER},
                                 {address + sizeof *ret, 0, room - sizeof *ret}};
-    return vtable && place_vector(stop, position, ret, address);
+    uint64_t position;
+    for (uint64_t slot = LAST_SLOT; vtable && slot >= FIRST_SLOT; slot--)
+        if (irl_read_word(stop, ret->stream[0] + slot * sizeof position, &position) &&
+            place_vector(stop, position, ret, address))
+            return true;
+    return false;
 }
 
 static struct irl_error *make_kept_stream(struct irl_caller *caller)

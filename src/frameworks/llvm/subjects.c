@@ -14,34 +14,61 @@ static const char *label_of(struct irl_viewer *viewer, uint64_t object)
     if (!object || unit->kind == LL_MODULE_UNIT)
         return NULL;
     if (unit->kind == LL_FUNCTION_UNIT)
-        return irl_ll_operand_text(viewer, object);
+        return irl_ll_operand_text(viewer, unit->library, object);
     if (unit->kind == LL_LOOP_UNIT)
         return IRL_JOIN(viewer->arena, "loop ", unit->header, " in ",
-                        irl_ll_operand_text(viewer, object));
+                        irl_ll_operand_text(viewer, unit->library, object));
     irl_addresses functions = irl_ll_unit_functions(viewer, unit);
     const char *list = "";
     for (size_t i = 0; i < functions.count && i < LABEL_FUNCTIONS; i++)
         list = IRL_JOIN(viewer->arena, list, i ? ", " : "",
-                        irl_ll_operand_text(viewer, functions.at[i]));
+                        irl_ll_operand_text(viewer, unit->library, functions.at[i]));
     return IRL_JOIN(viewer->arena, "(", list,
                     functions.count > LABEL_FUNCTIONS ? ", " IRL_ELLIPSIS ")" : ")");
+}
+
+static struct irl_value pointer_to(struct irl_viewer *viewer, const struct irl_ll_unit *unit,
+                                   const char *class_name, uint64_t object)
+{
+    if (irl_ll_recovered(unit->library))
+        return irl_ll_bare_value(viewer, unit->library, class_name, object);
+    return irl_ll_pointer(viewer, class_name, object);
+}
+
+static void add_bare_functions(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
+{
+    const struct irl_ll_unit *unit = node->data;
+    irl_addresses functions = irl_ll_unit_functions(viewer, unit);
+    IRL_EACH(function, &functions)
+        IRL_PUSH(viewer->arena, into,
+                 {.name = irl_arena_format(viewer->arena, "function%td", function - functions.at),
+                  .value = pointer_to(viewer, unit, "Function", *function)});
+}
+
+static struct irl_value scc_value(struct irl_viewer *viewer, struct irl_ll_unit *unit)
+{
+    static const struct irl_node_ops bare_ops = {.fields = add_bare_functions};
+    struct irl_node list = {0};
+    if (irl_ll_recovered(unit->library))
+        list = (struct irl_node){.ops = &bare_ops, .data = unit};
+    else
+        irl_llvm_set_objects(viewer, &list, irl_ll_class(viewer, "Function"),
+                             irl_ll_unit_functions(viewer, unit));
+    return irl_node_value(viewer, list);
 }
 
 static struct irl_value value_of(struct irl_viewer *viewer, uint64_t object)
 {
     // A failure may be about an instruction, which is no unit.
     struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
-    const struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
+    struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
     if (irl_ll_is(&ll, object, "Instruction"))
         return irl_ll_pointer(viewer, "Instruction", object);
     if (unit->kind == LL_MODULE_UNIT && !irl_ll_is(&ll, object, "Function"))
-        return irl_ll_pointer(viewer, "Module", object);
-    if (unit->kind != LL_SCC_UNIT)
-        return irl_ll_pointer(viewer, "Function", object);
-    struct irl_node list = {0};
-    irl_llvm_set_objects(viewer, &list, irl_ll_class(viewer, "Function"),
-                         irl_ll_unit_functions(viewer, unit));
-    return irl_node_value(viewer, list);
+        return pointer_to(viewer, unit, "Module", object);
+    if (unit->kind == LL_SCC_UNIT)
+        return scc_value(viewer, unit);
+    return pointer_to(viewer, unit, "Function", object);
 }
 
 static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pass *pass,
@@ -49,11 +76,13 @@ static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pa
 {
     const struct irl_ll_unit *unit = pass ? unit_of(viewer, pass) : NULL;
     if (unit && unit->kind == LL_MODULE_UNIT)
-        return irl_ll_pointer(viewer, "Module", object);
+        return pointer_to(viewer, unit, "Module", object);
     if (unit && unit->kind == LL_SCC_UNIT) {
         irl_addresses functions = irl_ll_unit_functions(viewer, unit);
         object = functions.count ? functions.at[0] : 0;
     }
+    if (unit && irl_ll_recovered(unit->library))
+        return pointer_to(viewer, unit, "Module", irl_ll_bare_module_of(viewer->stop, object));
     struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
     while (object && !irl_ll_is_global(&ll, object))
         object = irl_ll_parent(&ll, object);
@@ -68,17 +97,25 @@ static bool function_of(struct irl_viewer *viewer, const struct irl_pass *pass,
         return false;
     irl_addresses functions = irl_ll_unit_functions(viewer, unit);
     if (functions.count == 1)
-        *ret = irl_ll_pointer(viewer, "Function", functions.at[0]);
+        *ret = pointer_to(viewer, unit, "Function", functions.at[0]);
     return functions.count == 1;
 }
 
-static void add_if_named(struct irl_viewer *viewer, uint64_t function, const irl_strings *patterns,
-                         irl_ir_functions *into)
+static const char *name_of(struct irl_viewer *viewer, struct irl_module *library, uint64_t function)
 {
+    if (irl_ll_recovered(library))
+        return irl_ll_bare_name(viewer, library, function);
     struct irl_ll ll = irl_ll_reader_for(viewer, function, irl_ll_is_value);
     const struct irl_node *name = irl_ll_name(&ll, function);
-    if (name && irl_matches_one_of(patterns, name->string->text))
-        IRL_PUSH(viewer->arena, into, {name->string->text, function});
+    return name ? name->string->text : NULL;
+}
+
+static void add_if_named(struct irl_viewer *viewer, const struct irl_ll_unit *unit,
+                         uint64_t function, const irl_strings *patterns, irl_ir_functions *into)
+{
+    const char *name = name_of(viewer, unit->library, function);
+    if (name && irl_matches_one_of(patterns, name))
+        IRL_PUSH(viewer->arena, into, {name, function});
 }
 
 static void find_functions(struct irl_viewer *viewer, uint64_t object, const irl_strings *patterns,
@@ -87,7 +124,7 @@ static void find_functions(struct irl_viewer *viewer, uint64_t object, const irl
     const struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
     irl_addresses functions = irl_ll_unit_functions(viewer, unit);
     IRL_EACH(function, &functions)
-        add_if_named(viewer, *function, patterns, into);
+        add_if_named(viewer, unit, *function, patterns, into);
     IRL_EACH(found, into)
         if (found->address != object)
             irl_ll_note_unit(viewer, unit->library, LL_FUNCTION_UNIT, found->address);
@@ -116,7 +153,9 @@ const struct irl_ir irl_ll_ir = {
 
 static const char *machine_label_of(struct irl_viewer *viewer, uint64_t function)
 {
-    return IRL_JOIN(viewer->arena, "machine code of ", irl_ll_operand_text(viewer, function));
+    struct irl_module *library = irl_ll_unit(viewer, function, true)->library;
+    return IRL_JOIN(viewer->arena, "machine code of ",
+                    irl_ll_operand_text(viewer, library, function));
 }
 
 static void print_machine_code(struct irl_printer *printer, struct irl_node *node)
@@ -142,6 +181,12 @@ static struct irl_value machine_value_of(struct irl_viewer *viewer, uint64_t fun
                                                     .type_name = "llvm::MachineFunction"});
 }
 
+static void find_machine_function(struct irl_viewer *viewer, uint64_t function,
+                                  const irl_strings *patterns, irl_ir_functions *into)
+{
+    add_if_named(viewer, irl_ll_unit(viewer, function, true), function, patterns, into);
+}
+
 const struct irl_ir irl_ll_machine_ir = {
     .suffix = "mir",
     .file_suffix = "ll",
@@ -154,5 +199,5 @@ const struct irl_ir irl_ll_machine_ir = {
     .label = machine_label_of,
     .module = module_of,
     .function = function_of,
-    .find_functions = add_if_named,
+    .find_functions = find_machine_function,
 };

@@ -47,8 +47,38 @@ struct irl_ll_unit *irl_ll_unit(struct irl_viewer *viewer, uint64_t address, boo
     return unit;
 }
 
-const char *irl_ll_operand_text(struct irl_viewer *viewer, uint64_t value)
+// ---- Their parts ----
+
+bool irl_ll_has_function_at(struct irl_viewer *viewer, struct irl_module *library, uint64_t object)
 {
+    if (irl_ll_recovered(library))
+        return irl_ll_bare_module_of(viewer->stop, object);
+    struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
+    return irl_ll_is(&ll, object, "Function");
+}
+
+bool irl_ll_has_module_at(struct irl_viewer *viewer, struct irl_module *library, uint64_t object)
+{
+    if (irl_ll_recovered(library))
+        return irl_ll_bare_functions(viewer, object, &(irl_addresses){0});
+    struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_module);
+    return irl_ll_is_module(&ll, object);
+}
+
+uint64_t irl_ll_function_of_block(struct irl_viewer *viewer, struct irl_module *library,
+                                  uint64_t block)
+{
+    if (irl_ll_recovered(library))
+        return irl_ll_bare_function_of(viewer->stop, block);
+    struct irl_ll ll = irl_ll_reader_for(viewer, block, irl_ll_is_value);
+    return irl_ll_is(&ll, block, "BasicBlock") ? irl_ll_parent(&ll, block) : 0;
+}
+
+const char *irl_ll_operand_text(struct irl_viewer *viewer, struct irl_module *library,
+                                uint64_t value)
+{
+    if (irl_ll_recovered(library))
+        return irl_ll_bare_operand_text(viewer, library, value);
     struct irl_ll ll = irl_ll_reader_for(viewer, value, irl_ll_is_value);
     struct irl_ll_writer out = {
         .ll = &ll, .limit = OPERAND_LIMIT, .write_operand = irl_ll_write_operand};
@@ -73,11 +103,10 @@ static struct irl_ll_unit *renew(struct irl_viewer *viewer, struct irl_module *l
 struct irl_ll_unit *irl_ll_note_loop(struct irl_viewer *viewer, struct irl_module *library,
                                      uint64_t block)
 {
-    struct irl_ll ll = irl_ll_reader_for(viewer, block, irl_ll_is_value);
-    uint64_t function = irl_ll_is(&ll, block, "BasicBlock") ? irl_ll_parent(&ll, block) : 0;
+    uint64_t function = irl_ll_function_of_block(viewer, library, block);
     struct irl_ll_unit *unit = renew(viewer, library, LL_LOOP_UNIT, function);
     if (function)
-        unit->header = irl_strdup(irl_ll_operand_text(viewer, block));
+        unit->header = irl_strdup(irl_ll_operand_text(viewer, library, block));
     return unit;
 }
 
@@ -93,8 +122,7 @@ static struct irl_ll_unit *note_scc(struct irl_viewer *viewer, struct irl_module
     uint64_t nodes = irl_ll_peek(viewer->stop, scc + SCC_NODES);
     uint32_t count = irl_ll_peek(viewer->stop, scc + SCC_NODES + WORD);
     uint64_t first = irl_ll_peek(viewer->stop, irl_ll_peek(viewer->stop, nodes) + NODE_FUNCTION);
-    struct irl_ll ll = irl_ll_reader_for(viewer, first, irl_ll_is_value);
-    if (!count || count > SCC_LIMIT || !irl_ll_is(&ll, first, "Function"))
+    if (!count || count > SCC_LIMIT || !irl_ll_has_function_at(viewer, library, first))
         return renew(viewer, library, LL_SCC_UNIT, 0);
     struct irl_ll_unit *unit = renew(viewer, library, LL_SCC_UNIT, scc);
     for (uint64_t i = 0; i < count; i++)
@@ -126,7 +154,9 @@ struct irl_ll_unit *irl_ll_note_unit(struct irl_viewer *viewer, struct irl_modul
 irl_addresses irl_ll_unit_functions(struct irl_viewer *viewer, const struct irl_ll_unit *unit)
 {
     irl_addresses functions = {0};
-    if (unit->kind == LL_MODULE_UNIT) {
+    if (unit->kind == LL_MODULE_UNIT && irl_ll_recovered(unit->library)) {
+        irl_ll_bare_functions(viewer, unit->address, &functions);
+    } else if (unit->kind == LL_MODULE_UNIT) {
         struct irl_ll ll = irl_ll_reader_for(viewer, unit->address, irl_ll_is_module);
         irl_ll_list(&ll, unit->address, LL_FUNCTIONS, &functions);
     } else if (unit->kind != LL_SCC_UNIT) {
