@@ -69,7 +69,8 @@ struct irl_catalog *irl_catalog_create(const struct irl_frameworks *frameworks)
     IRL_EACH_FRAMEWORK(framework, frameworks) {
         for (const struct irl_service *const *each = framework->services; each && *each; each++)
             IRL_PUSH(&catalog->arena, &catalog->services, *each);
-        if (framework->symbol_mark)
+        // A back end's passes are followed only on request.
+        if (framework->symbol_mark && !(framework->pass_manager && framework->pass_manager->prefix))
             IRL_PUSH(&catalog->arena, &catalog->symbol_marks, framework->symbol_mark);
     }
     IRL_PUSH(&catalog->arena, &catalog->symbol_marks, NULL);

@@ -70,6 +70,18 @@ static void add_finds(struct irl_hook_finds *finds, const struct irl_hook *hook,
     }
 }
 
+// Nothing can ask for a back end's passes in a core file, and yet its stack may be in one.
+static bool looks_like_compiler(const struct irl_session *session, struct irl_module *module)
+{
+    if (!session->launch.engine.core)
+        return irl_module_sample_has_symbol(module, session->catalog->symbol_marks.at);
+    IRL_EACH_FRAMEWORK(framework, session->catalog->frameworks)
+        if (framework->symbol_mark &&
+            irl_module_sample_has_symbol(module, (const char *[]){framework->symbol_mark, NULL}))
+            return true;
+    return false;
+}
+
 // Reading all symbols of a large program is slow. Unasked, that is done only in a compiler.
 const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
                                             const struct irl_hook *hook, struct irl_module *module)
@@ -81,8 +93,7 @@ const struct irl_hook_finds *irl_hook_finds(struct irl_session *session,
     if (fresh)
         irl_table_put(&session->hooks.finds, key, finds = IRL_NEW(arena, struct irl_hook_finds));
     if (!finds->searched &&
-        (irl_hooks_are_asked_for(session) ||
-         (fresh && irl_module_sample_has_symbol(module, session->catalog->symbol_marks.at)))) {
+        (irl_hooks_are_asked_for(session) || (fresh && looks_like_compiler(session, module)))) {
         finds->searched = true;
         add_finds(finds, hook, module, irl_hook_symbols_in(arena, hook, module));
     }

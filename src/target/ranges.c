@@ -12,11 +12,13 @@ enum {
 static size_t hash_some(pid_t pid, const struct irl_range *ranges, size_t count, uint64_t *hash)
 {
     struct iovec spans[SPAN_LIMIT];
+    size_t range_ends[SPAN_LIMIT]; // for each span, the index after that of its last range
     size_t span_count = 0, taken = 0, size = 0;
     while (taken < count && span_count < SPAN_LIMIT) {
         uint64_t start = ranges[taken].start, end = ranges[taken].end;
-        while (++taken < count && ranges[taken].start - end <= GAP_LIMIT)
+        for (taken++; taken < count && ranges[taken].start - end <= GAP_LIMIT; taken++)
             end = ranges[taken].end;
+        range_ends[span_count] = taken;
         // NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process
         spans[span_count++] = (struct iovec){(void *)start, end - start};
         size += end - start;
@@ -25,14 +27,12 @@ static size_t hash_some(pid_t pid, const struct irl_range *ranges, size_t count,
     if (process_vm_readv(pid, &(struct iovec){bytes, size}, 1, spans, span_count, 0) !=
         (ssize_t)size)
         return 0;
-    const struct iovec *span = spans;
     const uint8_t *span_bytes = bytes;
-    for (const struct irl_range *range = ranges; range < ranges + taken; range++) {
-        if (range->start >= (uintptr_t)span->iov_base + span->iov_len)
-            span_bytes += span++->iov_len;
-        *hash = irl_hash(*hash, span_bytes + (range->start - (uintptr_t)span->iov_base),
-                         range->end - range->start);
-    }
+    for (size_t span = 0, i = 0; span < span_count; span_bytes += spans[span++].iov_len)
+        for (; i < range_ends[span]; i++)
+            *hash =
+                irl_hash(*hash, span_bytes + (ranges[i].start - (uintptr_t)spans[span].iov_base),
+                         ranges[i].end - ranges[i].start);
     return taken;
 }
 
@@ -40,10 +40,10 @@ bool irl_hash_ranges(struct irl_stop *stop, const struct irl_range *ranges, size
                      uint64_t *ret)
 {
     *ret = 0;
+    if (!stop->target->direct)
+        return false;
     for (size_t done = 0, more; done < count; done += more) {
-        more = stop->target->direct
-                   ? hash_some(stop->target->engine->pid, ranges + done, count - done, ret)
-                   : 0;
+        more = hash_some(stop->target->engine->pid, ranges + done, count - done, ret);
         if (!more)
             return false;
     }

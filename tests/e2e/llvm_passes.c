@@ -188,6 +188,16 @@ EngineTest(llvm_passes, stops_by_name_or_class)
     expect_text("changes", dap_value(dap, "$len($changes)"), "0");
 }
 
+Test(llvm_passes, one_that_has_ended_is_no_parent)
+{
+    const char *shown =
+        RUN(irlens_path(), "show", "--at", "pass:instcombine", "-e", "$pass", "--", opt,
+            "-passes=globaldce,function(instcombine)", "-disable-output", small_input())
+            .out;
+    expect_match("the pass", shown, "$pass = instcombine*");
+    cr_expect_null(strstr(shown, "globaldce"), "%s", shown);
+}
+
 Test(llvm_passes, stops_in_the_code_generator)
 {
     AUTO_DAP *dap = dap_open();
@@ -272,6 +282,18 @@ Test(llvm_passes, a_failure_names_its_pass_and_can_be_run_again)
                        "  ret i32 %i\n}\n");
     expect_match("the code generator", RUN(irlens_path(), "show", "--", llc, input).out,
                  "error: LLVM ERROR: Cannot select*\npass:  x86-isel on machine code of @f\n*");
+}
+
+Test(llvm_passes, a_core_file_names_its_pass)
+{
+    const char *dir = temp_dir();
+    shell(dir,
+          "gdb -nx -batch --readnever -ex run -ex 'gcore core' --args %s -disable-output "
+          "'-passes=function(instcombine,trigger-crash-function)' %s >log 2>&1",
+          opt, small_input());
+    expect_match("the report",
+                 RUN(irlens_path(), "show", "--core", FORMAT("%s/core", dir), opt).out,
+                 "*pass:  trigger-crash-function on @f\n*%a = shl i32 %x, 3*");
 }
 
 // ---- The history of an instruction ----

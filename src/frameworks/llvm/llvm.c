@@ -15,6 +15,7 @@ static const struct irl_pass_manager pass_manager = {
 const struct irl_framework irl_llvm_framework = {
     .name = "LLVM",
     .marks = {"LLVM ERROR: ", "LLVM ERROR: out of memory"},
+    .symbol_mark = "_ZN4llvm*",
     .version = irl_llvm_version,
     .assertions = irl_llvm_assertions,
     .settle = irl_llvm_settle_all,

@@ -97,6 +97,11 @@ void irl_ll_begin_pass(struct irl_session *session, const struct irl_hooked_call
     irl_ll_describe_pass(session, kind, object, unit, &pass);
     irl_ll_take_over_ir(session, call, unit, &pass);
     irl_pass_begin(session, call, &pass);
+    // An adaptor, which is not hooked, may be called next from the same place. The stack would then
+    // look as if this pass were still running.
+    struct irl_hooked_call *kept = irl_call_at(session, call->hook, call->cfa);
+    if (kept && !kept->awaited)
+        irl_call_await(session, kept);
 }
 
 void irl_ll_end_pass(struct irl_session *session, struct irl_hooked_call *call, uint64_t result)
