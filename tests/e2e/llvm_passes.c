@@ -242,13 +242,14 @@ Test(llvm_passes, are_traced_in_a_stripped_library)
     const char *dir = temp_dir();
     struct outcome run = TRACE("--diff", "--function", "main_compute_", "--out", dir, "--pass",
                                "instcombine", "--pass", "llvm:loop-rotate", "--pass", "llvm:*-isel",
-                               "--", "/usr/bin/python3", tvm_script());
+                               "--pass", "livedebugvars", "--", "/usr/bin/python3", tvm_script());
     expect_int("status", run.status, 0);
     expect_match("passes", run.out,
                  "*instcombine on @main_compute_ * changed: *\n-* = mul *, 8*\n+* = shl *, 3*"
                  "loop-rotate on loop %* in @main_compute_ * changed: *"
                  "instcombine on @main_compute_ * unchanged\n*"
-                 "x86-isel on machine code of @main_compute_ * changed: *");
+                 "x86-isel on machine code of @main_compute_ * changed: *"
+                 "livedebugvars on * changed: *TracksDebugUserValues*");
     cr_expect_null(strstr(run.out, "not compared"), "%s", run.out);
     shell(dir, "grep -q '^; ModuleID' *-instcombine.ll");
 }

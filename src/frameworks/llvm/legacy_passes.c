@@ -263,7 +263,11 @@ static void on_pass(struct irl_session *session, struct irl_hooked_call *call)
     struct irl_ll_unit *unit = note_unit(viewer, kind, call->arguments[UNIT_ARGUMENT]);
     if (unit->kind == LL_MACHINE_UNIT || unit->kind == LL_MODULE_UNIT)
         unit->machine_module = machine_module_of(viewer->stop, pass);
-    irl_ll_begin_pass(session, call, kind, pass, unit);
+    // The caller of runOnMachineFunction() goes on to set the properties that the pass declares.
+    struct irl_hooked_call span = *call;
+    if (unit->machine_function)
+        span = irl_call_of_caller(session, call);
+    irl_ll_begin_pass(session, &span, kind, pass, unit);
 }
 
 enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_t pass,
