@@ -13,7 +13,7 @@ enum {
     MODEL_RUN_SLOT = 2, // of a PassModel
     TITLE_SLOT = 2,     // of a legacy pass
     FORWARDER_SIZE = 128,
-    LEAST_RELRO_SIZE = 1 << 18, // LLVM's vtables alone take more
+    LEAST_RELRO_SIZE = 1 << 16, // LLVM's vtables alone take more
 };
 
 #define MODEL "N4llvm6detail9PassModelI"
