@@ -124,7 +124,7 @@ const struct irl_snapshot_node *irl_snapshot_node_at(const struct irl_snapshot *
 static inline const struct irl_edge *irl_snapshot_edges(const struct irl_snapshot *snapshot,
                                                         const struct irl_snapshot_node *node)
 {
-    return snapshot->edges.at + node->first_edge;
+    return snapshot->edges.at ? snapshot->edges.at + node->first_edge : NULL;
 }
 
 /** The texts of the latest snapshots, so that IR is printed again only once it has changed. */

@@ -51,7 +51,7 @@ struct irl_stop {
     struct irl_table pages, stacks;
     uint64_t last_page_start; // of the page that was asked for last, if `last_page` is set
     const uint8_t *last_page;
-    struct irl_prefetch *prefetch; // the target's, while that holds for this stop; or NULL
+    struct irl_prefetch *prefetch; // the target's, if this stop uses that; or NULL
     struct irl_set invalid;        // the addresses of the troubles that irl_invalid() has made
     struct irl_stop *pages_from;   // the stop that keeps this one's pages, or NULL
     struct irl_module *last_unwind_table; // that was found beside generated code, or NULL

@@ -110,4 +110,6 @@ bool irl_is_before_declaration(struct irl_frame *frame, const struct irl_declara
 uint8_t *irl_prefetched_page(struct irl_stop *stop, uint64_t start);
 /** Notes that this stop has needed that page. */
 void irl_prefetch_note(struct irl_stop *stop, uint64_t start);
+/** Drops what it has fetched. What the stop reads from here on counts as a stop of its own. */
+void irl_prefetch_again(struct irl_stop *stop);
 void irl_prefetch_destroy(struct irl_prefetch *prefetch);

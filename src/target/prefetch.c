@@ -10,6 +10,7 @@ struct irl_prefetch {
     struct irl_table habits; // the pages that the last stop of each kind has read, by that kind
 
     // Of the latest stop:
+    uint64_t kind;
     irl_addresses *habit;
     irl_addresses read;
     bool has_fetched;
@@ -63,11 +64,18 @@ void irl_stop_is_like(struct irl_stop *stop, uint64_t kind)
     }
     struct irl_prefetch *prefetch = stop->prefetch = target->prefetch;
     keep_habit(prefetch);
+    prefetch->kind = kind;
     prefetch->habit = irl_table_get(&prefetch->habits, kind);
     if (!prefetch->habit)
         irl_table_put(&prefetch->habits, kind, prefetch->habit = irl_alloc(sizeof(irl_addresses)));
     prefetch->has_fetched = false;
     irl_table_deinit(&prefetch->fetched);
+}
+
+void irl_prefetch_again(struct irl_stop *stop)
+{
+    if (stop->prefetch)
+        irl_stop_is_like(stop, irl_hash(stop->prefetch->kind, "", 0));
 }
 
 // The call ends at the first page that has gone since. The rest are then read as they are needed.

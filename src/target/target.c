@@ -278,7 +278,7 @@ void irl_stop_forget_memory(struct irl_stop *stop)
 {
     irl_table_deinit(&stop->pages);
     stop->last_page = NULL;
-    stop->prefetch = NULL;
+    irl_prefetch_again(stop);
 }
 
 void irl_stop_forget(struct irl_stop *stop)
@@ -292,6 +292,7 @@ void irl_stop_destroy(struct irl_stop *stop)
 {
     if (!stop)
         return;
+    stop->prefetch = NULL;
     irl_stop_forget(stop);
     irl_set_deinit(&stop->invalid);
     irl_arena_deinit(&stop->arena);
