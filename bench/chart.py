@@ -9,9 +9,10 @@ import sys
 from pathlib import Path
 
 SHOWN = {
+    "launch to Locals, 700 MB, ms": "Launch to Locals, 700 MB of debug info (ms)",
+    "launch to Locals, 700 MB, peak MB": "The same, peak memory (MB)",
     "core file to Locals, 700 MB, ms": "Core file to Locals, 700 MB of debug info (ms)",
-    "core file to Locals, 700 MB, peak MB": "The same, peak memory (MB)",
-    "launch to Locals, 70 MB, ms": "Launch to Locals, 70 MB of debug info (ms)",
+    "a breakpoint whose condition is false, us a hit": "A condition that is false (µs a hit)",
     "a step with 200 locals and 20 open rows, ms": "A step with 200 locals and 20 open rows (ms)",
     "nested containers, each row, us": "Walking nested containers (µs a row)",
 }

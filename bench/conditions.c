@@ -87,9 +87,10 @@ static void measure_bare_lldb(const struct workload *work)
 
 static void measure(const struct workload *work)
 {
-    static const char *const engines[] = {"gdb", "lldb"};
+    static const char *const engines[] = {"native", "gdb", "lldb"};
+    measure_bare_gdb(work);
+    measure_bare_lldb(work);
     for (size_t i = 0; i < IRL_COUNT(engines); i++) {
-        (i ? measure_bare_lldb : measure_bare_gdb)(work);
         measure_irlens(work, engines[i], "no breakpoint", "pass:none", "");
         measure_irlens(work, engines[i], "pass:, false", "pass:", work->condition);
         measure_irlens(work, engines[i], "after-pass: (two stops), false",

@@ -10,7 +10,7 @@ static const char program[] = BUILD_DIR "/bench/programs/containers",
 static struct dap *start(enum adapter adapter, const char *marker)
 {
     struct dap *dap = adapter_open(adapter);
-    dap_launch_to(dap, adapter == IRLENS ? "gdb" : NULL, program, source, marker);
+    dap_launch_to(dap, adapter == IRLENS ? "native" : NULL, program, source, marker);
     return dap;
 }
 

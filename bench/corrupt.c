@@ -40,7 +40,7 @@ int main(void)
 {
     struct dap *dap = adapter_open(IRLENS);
     dap->reader.limit = SIZE_MAX;
-    dap_launch_to(dap, "gdb", program, source, "garbage");
+    dap_launch_to(dap, "native", program, source, "garbage");
     for (size_t i = 0; i < FILLINGS * IRL_COUNT(names); i++) {
         if (i)
             dap_step(dap, "continue");

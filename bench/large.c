@@ -54,13 +54,14 @@ static void measure_core(enum adapter adapter, struct subject subject)
     adapter_close(dap);
 }
 
-static void measure_launch(enum adapter adapter, struct subject subject)
+static void measure_launch(enum adapter adapter, const char *engine, const char *who,
+                           struct subject subject)
 {
     double begin = now_ms();
     struct dap *dap = adapter_open(adapter);
-    dap_launch_to(dap, "gdb", subject.program, source, "locals");
+    dap_launch_to(dap, engine, subject.program, source, "locals");
     see_locals(dap);
-    record_start("launch to Locals", subject, adapter_names[adapter], begin, dap->pid);
+    record_start("launch to Locals", subject, who, begin, dap->pid);
     adapter_close(dap);
 }
 
@@ -83,12 +84,11 @@ int main(void)
     for (int i = 0; i < SESSIONS; i++) {
         for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++) {
             measure_core(adapter, large);
-            measure_launch(adapter, tenth);
+            measure_launch(adapter, "native", adapter_names[adapter], tenth);
         }
         measure_core(IRLENS, tenth);
         measure_bare_launch(tenth);
-        measure_launch(IRLENS, large);
-        measure_bare_launch(large);
+        measure_launch(IRLENS, "gdb", "irlens on GDB", tenth);
     }
     report();
     return 0;

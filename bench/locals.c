@@ -16,7 +16,7 @@ static void time_locals(struct dap *dap, const char *work, enum adapter adapter)
 static void measure_locals(enum adapter adapter)
 {
     struct dap *dap = adapter_open(adapter);
-    dap_launch_to(dap, "gdb", program, source, "locals");
+    dap_launch_to(dap, "native", program, source, "locals");
     time_locals(dap, "70 TVM locals, the first time, ms", adapter);
     dap_break_at(dap, source, "turn");
     for (int i = 0; i < LATER_STOPS; i++) {
@@ -43,7 +43,7 @@ static void time_page(struct dap *dap, struct row array)
 static void measure_pages(const char *first, const char *second)
 {
     struct dap *dap = adapter_open(IRLENS);
-    dap_launch_to(dap, "gdb", program, source, "arrays");
+    dap_launch_to(dap, "native", program, source, "arrays");
     row_list locals = dap_locals(dap);
     time_page(dap, row_named(locals, first));
     time_page(dap, row_named(locals, second));

@@ -84,7 +84,7 @@ void forget_peak(pid_t pid)
 
 void launch_long_ir(struct dap *dap, const char *shape, int count)
 {
-    dap_launch(dap, "gdb", "long_ir", "{'args': ['%s', '%d'], 'views': [%s]}", shape, count,
+    dap_launch(dap, "native", "long_ir", "{'args': ['%s', '%d'], 'views': [%s]}", shape, count,
                json_quote(source_path("long_ir.json")));
     dap_break_at(dap, "long_ir.cc", "built");
     dap_configured(dap);

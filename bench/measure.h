@@ -3,7 +3,7 @@
 
 #include "client.h"
 
-/** irlens runs on the same GDB or LLDB as its peer: $IRLENS_TEST_GDB and $IRLENS_TEST_LLDB. */
+/** Where irlens runs on a debugger, that is its peer's: $IRLENS_TEST_GDB or $IRLENS_TEST_LLDB. */
 enum adapter { IRLENS, GDB_DAP, LLDB_DAP, ADAPTER_COUNT };
 extern const char *const adapter_names[ADAPTER_COUNT];
 

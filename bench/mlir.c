@@ -34,7 +34,7 @@ static void time_pages(struct dap *dap)
 static void measure(enum adapter adapter)
 {
     struct dap *dap = adapter_open(adapter);
-    dap_launch_to(dap, "lldb", mlir_program("mlir_locals_gcc"), source, "locals");
+    dap_launch_to(dap, "native", mlir_program("mlir_locals_gcc"), source, "locals");
     row_list locals = time_locals(dap, adapter, "MLIR: first Locals of the session, ms");
     row_named(locals, "structure");
     record("MLIR: locals in the frame, count", adapter_names[adapter], (double)locals.count);
@@ -58,7 +58,7 @@ static void time_logging(int ops)
         irl_buf_printf(&text, "%%v%d = arith.addi %%v%d, %%v0 : i32\n", i, i - 1);
     irl_buf_puts(&text, "return\n}\n");
     struct dap *dap = adapter_open(IRLENS);
-    dap_launch(dap, "gdb", mlir_opt(), "{'args': ['%s', '-o', '/dev/null']}",
+    dap_launch(dap, "native", mlir_opt(), "{'args': ['%s', '-o', '/dev/null']}",
                write_file(FORMAT("%s/long.mlir", temp_dir()), irl_buf_text(&text)));
     dap_ask(dap, "setFunctionBreakpoints",
             "{'breakpoints': [{'name': 'op:*', 'logMessage': 'made {$op}'}]}");
@@ -93,6 +93,7 @@ int main(void)
         measure(IRLENS);
         measure(LLDB_DAP);
     }
+    time_dumps("native");
     time_dumps("gdb");
     time_dumps("lldb");
     report();

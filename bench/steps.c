@@ -61,7 +61,7 @@ static void measure_bare_steps(void)
 
 static void measure_long_run(void)
 {
-    struct dap *dap = start(IRLENS, "gdb");
+    struct dap *dap = start(IRLENS, "native");
     for (int step = 1; step <= LONG_RUN; step++) {
         const char *who = step <= STRETCH ? "irlens, the first 1,000" : "irlens, the last 1,000";
         double took = step_and_refresh(dap);
@@ -76,7 +76,7 @@ static void measure_long_run(void)
 static void measure_depth(int depth)
 {
     struct dap *dap = adapter_open(IRLENS);
-    dap_launch(dap, "gdb", program, "{'args': ['%d']}", depth);
+    dap_launch(dap, "native", program, "{'args': ['%d']}", depth);
     dap_break_at(dap, source, "bottom");
     dap_configured(dap);
     dap_stopped(dap);
@@ -90,7 +90,8 @@ int main(void)
 {
     for (int i = 0; i < SESSIONS; i++) {
         for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++)
-            measure_steps(adapter, "gdb", adapter_names[adapter]);
+            measure_steps(adapter, "native", adapter_names[adapter]);
+        measure_steps(IRLENS, "gdb", "irlens on GDB");
         measure_steps(IRLENS, "lldb", "irlens on LLDB");
         measure_bare_steps();
         measure_depth(900);

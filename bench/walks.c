@@ -24,7 +24,7 @@ static void measure(struct dap *dap, const char *what, const char *root, const c
 static struct dap *before_a_pass(const char *program, const char *arguments)
 {
     struct dap *dap = adapter_open(IRLENS);
-    dap_launch(dap, "gdb", program, "{'args': %s}", arguments);
+    dap_launch(dap, "native", program, "{'args': %s}", arguments);
     dap_ask(dap, "setFunctionBreakpoints", "{'breakpoints': [{'name': 'pass:*'}]}");
     dap_configured(dap);
     dap_stopped(dap);

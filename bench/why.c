@@ -67,12 +67,12 @@ struct figures {
     double ops, heap_bytes;
 };
 
-static struct figures measure(int count, int runs)
+static struct figures measure(int count)
 {
     const char *input = products(count);
     struct figures figures = {ops_made(input)};
     const char *work = FORMAT("IREE, %d products, %.0f ops", count, figures.ops);
-    for (int i = 0; i < runs; i++) {
+    for (int i = 0; i < RUNS; i++) {
         record(FORMAT("%s, ms", work), "bare", cost_of(ARGV(IREE(input))).ms);
         struct cost why = cost_of(ARGV(irlens_path(), "why", "vm.call", "--", IREE(input)));
         record(FORMAT("%s, ms", work), "why", why.ms);
@@ -85,7 +85,7 @@ static struct figures measure(int count, int runs)
 // Most of the heap is IREE's symbols, whatever the input. What an op costs shows in the growth.
 int main(void)
 {
-    struct figures small = measure(2, RUNS), large = measure(2 * SCALE, 1);
+    struct figures small = measure(2), large = measure(2 * SCALE);
     record("why: heap for each further op, bytes", adapter_names[IRLENS],
            (large.heap_bytes - small.heap_bytes) / (large.ops - small.ops));
     report();
