@@ -16,9 +16,36 @@ expect_only_old_glibc() {
     printf '%s\n' "$newest" "$2" | sort -CV || die "$1 needs glibc $newest, and claims $2"
 }
 
+# exported FILE: lines of ADDRESS NAME
+exported() {
+    nm --dynamic --defined-only --without-symbol-versions "$1" | cut -d ' ' -f 1,3
+}
+
+# expect_all_aliases FILE
+# Where the program has a copy of one of glibc's variables, each of its names must lead to the copy.
+expect_all_aliases() {
+    local exports originals library address name original alias
+    exports=$(exported "$1")
+    [[ -n $exports ]] || die "$1 exports nothing, not even stdout"
+    for library in libc.so.6 libm.so.6; do
+        originals=$(exported "$(gcc -print-file-name=$library)")
+        while read -r address name; do
+            original=$(awk -v name="$name" '$2 == name { print $1; exit }' <<<"$originals")
+            while read -r _ alias; do
+                grep -qxF "$address $alias" <<<"$exports" ||
+                    die "$1 has its own $name, but not as $alias: see packaging/portable/glibc_aliases.c"
+            done < <(grep "^$original " <<<"$originals")
+        done <<<"$exports"
+    done
+}
+
 # try_alone IRLENS
 try_alone() {
     local alone=(env -i PATH="$work/nothing" HOME="$work/nothing" "$1")
+    expect_all_aliases "$1"
+    expect_output INHERITED=yes env -i INHERITED=yes "$1" show -- "$(command -v printenv)"
+    expect_output 'canonicalize' env -i PYTHONPATH="$cache/torch-mlir" "$1" trace -- \
+        /usr/bin/python3 "$work/compile.py"
     expect_output 'stmt.value = Add: A[i * 4 + 1] + 1.5' \
         "${alone[@]}" show --at "$place" -e stmt.value -- "$program"
     expect_output '-    %1 = arith.addi %arg0, %arg0 : i32' "${alone[@]}" trace --diff -- \
@@ -44,6 +71,13 @@ func.func @twice(%x: i32) -> (i32, i32) {
   return %a, %b : i32, i32
 }
 MLIR
+
+cat >compile.py <<'PYTHON'
+from torch_mlir import ir, passmanager
+with ir.Context():
+    module = ir.Module.parse("func.func @nothing() { return }")
+    passmanager.PassManager.parse("builtin.module(canonicalize)").run(module.operation)
+PYTHON
 
 step "The wheel"
 pip_install "$work/from-wheel" "$wheel"
