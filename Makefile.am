@@ -565,6 +565,7 @@ libirlens_a_SOURCES = \
 	src/session/passes.c \
 	src/session/program.c \
 	src/session/program_kind.c \
+	src/session/program_path.c \
 	src/session/reach.c \
 	src/session/recording.c \
 	src/session/running_passes.c \

@@ -1,7 +1,8 @@
 """Fills the wheel with what `make install` installs, so that pip puts irlens on PATH.
 
-`make wheel` names a finished installation in IRLENS_WHEEL_PREFIX, and the platforms that it runs on
-in IRLENS_WHEEL_PLATFORM. Otherwise irlens is built here, for this machine alone.
+`make wheel` names a finished installation in IRLENS_WHEEL_PREFIX, the platforms that it runs on in
+IRLENS_WHEEL_PLATFORM, and the licences of all that is linked into it in IRLENS_WHEEL_LICENCE.
+Otherwise irlens is built here, for this machine alone.
 """
 
 import os
@@ -14,6 +15,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.builders.sdist import SdistBuilder
+from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 NEEDS = """\
 irlens is a C program for Linux on x86-64. To build it on Debian or Ubuntu, first run
@@ -41,6 +43,11 @@ def build_and_install(sources: Path, prefix: Path) -> None:
     run(sources, "sh", "autogen.sh")
     run(folder, "../../configure", "--disable-dependency-tracking", f"--prefix={prefix}")
     run(folder, "make", f"-j{len(os.sched_getaffinity(0))}", "install-strip")
+
+
+class LicenceHook(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        metadata["license"] = os.environ.get("IRLENS_WHEEL_LICENCE", "MIT")
 
 
 class AutotoolsHook(BuildHookInterface):  # type: ignore[type-arg]

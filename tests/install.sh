@@ -34,6 +34,7 @@ step "pip, from a folder that has been configured"
 pip_install "$work/from-folder" "./$name"
 rm -rf "$name"
 try_installed "$work/from-folder"
+expect_output 'License-Expression: MIT' cat from-folder/lib/*/site-packages/irlens-*/METADATA
 try_installed "$work/from tarball"
 dpkg-deb --extract irlens_*.deb from-deb
 try_installed "$work/from-deb/usr"

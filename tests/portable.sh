@@ -64,6 +64,37 @@ try_licences() {
     expect_output 'value = 8' ./relinked show --at leaf -- "$build_dir/tests/programs/flow"
 }
 
+# try_notices FILE
+# Under each heading stand a copyright and a licence's terms, which all disclaim warranty.
+try_notices() {
+    local part
+    for part in @viz-js/viz Graphviz Expat d3-zoom; do
+        grep -qE "^(====|----) $part" "$1" || die "$1 has no notice for $part"
+    done
+    expect_output 'Eclipse Public License - v' cat "$1"
+    csplit --quiet --elide-empty-files --prefix=notice- "$1" '/^\(====\|----\) /' '{*}'
+    for part in notice-*; do
+        if ! grep -q Copyright "$part" || ! grep -q '"AS IS"' "$part"; then
+            die "$1 lacks the copyright or the terms of $(head -n 1 "$part")"
+        fi
+    done
+}
+
+# try_compressed IRLENS
+# libdw reads each of these formats with a library that is linked in.
+try_compressed() {
+    local form
+    objcopy --compress-debug-sections=zlib "$build_dir/tests/programs/flow" zlib
+    expect_output 'value = 8' "$1" show --at leaf -- ./zlib
+    for form in xz bzip2; do
+        objcopy --only-keep-debug zlib "$form.debug"
+        "$form" --stdout "$form.debug" >packed
+        mv packed "$form.debug"
+        objcopy --strip-all --add-gnu-debuglink="$form.debug" zlib "$form"
+        expect_output 'value = 8' "$1" show --at leaf -- "./$form"
+    done
+}
+
 cat >twice.mlir <<'MLIR'
 func.func @twice(%x: i32) -> (i32, i32) {
   %a = arith.addi %x, %x : i32
@@ -86,7 +117,9 @@ tag=$(grep '^Tag:' from-wheel/lib/*/site-packages/irlens-*/WHEEL)
 glibc=${BASH_REMATCH[1]}.${BASH_REMATCH[2]}
 expect_only_old_glibc from-wheel/bin/irlens "$glibc"
 try_alone "$work/from-wheel/bin/irlens"
+try_compressed "$work/from-wheel/bin/irlens"
 try_installed "$work/from-wheel"
+expect_output 'License-Expression: MIT AND LGPL' cat from-wheel/lib/*/site-packages/irlens-*/METADATA
 try_licences from-wheel/share/doc/irlens/licences
 
 step "The .vsix"
@@ -94,4 +127,5 @@ unzip -q "$vsix" -d from-vsix
 expect_output 'TargetPlatform="linux-x64"' cat from-vsix/extension.vsixmanifest
 expect_only_old_glibc from-vsix/extension/bin/irlens "$glibc"
 try_alone "$work/from-vsix/extension/bin/irlens"
+try_notices from-vsix/extension/NOTICES.txt
 diff -r from-wheel/share/doc/irlens/licences from-vsix/extension/licences >&2

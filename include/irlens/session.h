@@ -17,8 +17,18 @@ struct irl_launch {
     bool serial_passes; // the compiler is to run one pass at a time, so that all IR can be read
     bool no_debug;      // the program stops only when it is paused
     bool no_terminal;   // the program's standard output is a pipe
+    bool path_first;    // a bare name to run is sought on PATH first, as a shell does
     bool stop_on_entry, in_terminal, external_terminal;
 };
+
+/**
+ * The file that the launch's program stands for: the first that will do under `cwd`, in the current
+ * folder or on PATH. Failing that, the first that exists, or else the name as it is.
+ */
+const char *irl_locate_program(struct irl_arena *arena, const struct irl_launch *launch);
+/** Fails, with advice, if the program, once located, is absent, a folder, a library or the like. */
+struct irl_error *irl_refuse_non_program(const struct irl_frameworks *frameworks,
+                                         const struct irl_launch *launch);
 
 /** The view files that a launch reads: @p named, and the default one if it exists. @p cwd may be
  * NULL. */

@@ -138,7 +138,7 @@ static void load_libraries(struct irl_arena *arena, struct irl_module *program)
     }
 }
 
-static bool check_files(struct irl_arena *arena, struct irl_module *program)
+static bool check_files(struct irl_arena *arena, struct irl_module *program, bool can_run)
 {
     load(program->owner, program);
     load_libraries(arena, program);
@@ -147,21 +147,26 @@ static bool check_files(struct irl_arena *arena, struct irl_module *program)
     sound &= irl_check_frameworks(arena, &copies);
     if (copies.count)
         irl_report("note", "layouts are checked on live IR: try `irlens doctor -- %s ARG...`",
-                   program->path);
+                   can_run ? program->path : "PROGRAM");
     return sound;
 }
 
 bool irl_check_program(struct irl_arena *arena, const char *program)
 {
-    IRL_AUTO_FREE char *on_path = access(program, F_OK) == 0 ? NULL : irl_find_program(program);
-    const char *file = on_path ? on_path : program;
+    struct irl_launch launch = {.engine.program = program, .path_first = true};
+    launch.engine.program = irl_locate_program(arena, &launch);
+    // A library cannot be run, but is worth a look.
+    struct irl_error *refusal = irl_refuse_non_program(&irl_all_frameworks, &launch);
     struct irl_modules *modules = irl_modules_create(&(irl_strings){0});
-    struct irl_module *module = irl_module_open(modules, program, file);
-    if (module->problem)
+    struct irl_module *module = irl_module_open(modules, program, launch.engine.program);
+    if (module->problem && refusal) {
+        irl_report("problem", "%s", refusal->message);
+    } else if (module->problem) {
         irl_report("problem", "cannot use %s: %s", program, module->problem);
-    if (module->problem && access(file, X_OK) == 0)
         irl_report("note", "if it is a script, try `irlens doctor -- %s ARG...`", program);
-    bool usable = !module->problem && check_files(arena, module);
+    }
+    bool usable = !module->problem && check_files(arena, module, !refusal);
+    irl_error_destroy(refusal);
     irl_modules_destroy(modules);
     return usable;
 }

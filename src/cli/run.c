@@ -14,6 +14,7 @@ void irl_run_add_options(struct irl_run *run, struct irl_options *options)
 void irl_run_set_command(struct irl_run *run, char **words)
 {
     run->launch.engine.program = *words;
+    run->launch.path_first = true;
     for (size_t i = 1; *words && words[i]; i++)
         IRL_PUSH(&run->arena, &run->launch.args, words[i]);
 }

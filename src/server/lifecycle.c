@@ -124,6 +124,16 @@ static struct irl_error *start(struct irl_server *server)
     return NULL;
 }
 
+static struct irl_error *read_keys(struct irl_server *server, const cJSON *arguments,
+                                   struct irl_launch *launch, struct irl_server_keys *keys)
+{
+    struct irl_error *error =
+        irl_parse_launch(&server->launch_arena, arguments, server->attached, launch, keys);
+    IRL_EACH(warning, &keys->warnings)
+        irl_server_warn(server, *warning);
+    return error;
+}
+
 struct irl_error *irl_on_launch(struct irl_exchange *exchange)
 {
     struct irl_server *server = exchange->server;
@@ -132,8 +142,7 @@ struct irl_error *irl_on_launch(struct irl_exchange *exchange)
     server->attached = irl_equal(exchange->request->command, "attach");
     server->client.is_extension = irl_json_bool(exchange->arguments, "__irlensExtension", false);
     server->has_launch = false;
-    IRL_TRY(irl_parse_launch(&server->launch_arena, exchange->arguments, server->attached,
-                             &server->launch, &server->keys));
+    IRL_TRY(read_keys(server, exchange->arguments, &server->launch, &server->keys));
     server->has_launch = true;
     IRL_TRY(start(server));
     server->reply_later = !server->configured;
@@ -164,7 +173,7 @@ struct irl_error *irl_on_restart(struct irl_exchange *exchange)
     if (!server->has_launch)
         return irl_fail("there is nothing to restart");
     if (latest)
-        IRL_TRY(irl_parse_launch(&server->launch_arena, latest, server->attached, &launch, &keys));
+        IRL_TRY(read_keys(server, latest, &launch, &keys));
     bool was_stopped = irl_session_state(exchange->session) == IRL_SESSION_STOPPED;
     if (was_stopped)
         irl_server_listener(server).resumed(server, false);

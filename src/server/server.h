@@ -63,6 +63,7 @@ struct irl_server_keys {
     irl_breakpoint_specs function_breakpoints;
     bool history;
     uint64_t comparing_limit_ms; // for the list of passes, in all
+    irl_strings warnings;        // about any of the keys; set even if they are refused
 };
 
 /** One of `functionBreakpoints`, of which the client does not know. */

@@ -167,8 +167,8 @@ void irl_session_output(struct irl_session *session, const char *category, const
 
 // ---- program.c ----
 
-/** Fails, with advice, if @p path is a folder, a source file or the like. */
-struct irl_error *irl_refuse_non_program(const struct irl_frameworks *frameworks, const char *path);
+/** Whether irlens starts the program, and does not just read its file. */
+bool irl_launch_runs_program(const struct irl_launch *launch);
 struct irl_error *irl_program_launch(struct irl_session *session);
 /** Passes on the program's output. With @p last, all that it has written. */
 bool irl_program_pump(struct irl_session *session, bool last);

@@ -27,21 +27,11 @@ static bool open_terminal(int ends[2])
     return true;
 }
 
-static struct irl_error *locate(struct irl_session *session, const char **ret)
+// Symbolic links stay: a virtual environment's interpreter is known by its own path.
+static const char *absolute_path(struct irl_arena *arena, const char *path)
 {
-    const char *program = session->launch.engine.program;
-    IRL_AUTO_FREE char *on_path = access(program, F_OK) == 0 ? NULL : irl_find_program(program);
     IRL_AUTO_FREE char *cwd = realpath(".", NULL);
-    program = on_path ? on_path : program;
-    if (access(program, F_OK) == 0 && access(program, X_OK) != 0)
-        return irl_fail("cannot run the program %s: %m. Make it executable, with chmod +x",
-                        program);
-    if (access(program, X_OK) != 0)
-        return irl_fail("cannot run the program %s: %s", program, strerror(errno));
-    // Symbolic links stay: a virtual environment's interpreter is known by its own path.
-    *ret = program[0] == '/' || !cwd ? irl_arena_strdup(&session->arena, program)
-                                     : irl_arena_format(&session->arena, "%s/%s", cwd, program);
-    return NULL;
+    return path[0] == '/' || !cwd ? irl_arena_strdup(arena, path) : IRL_JOIN(arena, cwd, "/", path);
 }
 
 struct irl_error *irl_program_launch(struct irl_session *session)
@@ -49,7 +39,7 @@ struct irl_error *irl_program_launch(struct irl_session *session)
     struct irl_launch *launch = &session->launch;
     struct irl_keeper_spec spec = {
         .env = launch->env, .cwd = launch->cwd, .input = launch->input, .hold = true};
-    IRL_TRY(locate(session, &spec.path));
+    spec.path = absolute_path(&session->arena, launch->engine.program);
     IRL_PUSH(&session->arena, &spec.argv, spec.path);
     IRL_EACH(argument, &launch->args)
         IRL_PUSH(&session->arena, &spec.argv, *argument);

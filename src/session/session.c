@@ -43,17 +43,12 @@ static struct irl_error *connect_engine(struct irl_session *session)
         return irl_fail("pid, coreFile and remote exclude each other");
     if (!targets && !config->program)
         return irl_fail("there is nothing to debug: set program, pid, coreFile or remote");
-    if (config->program && config->program[0] != '/' && session->launch.cwd) {
-        const char *in_cwd =
-            irl_arena_format(&session->arena, "%s/%s", session->launch.cwd, config->program);
-        config->program = access(in_cwd, F_OK) == 0 ? in_cwd : config->program;
-    }
+    if (config->program)
+        config->program = irl_locate_program(&session->arena, &session->launch);
     if (config->program && !config->pid)
-        IRL_TRY(irl_refuse_non_program(session->catalog->frameworks, config->program));
+        IRL_TRY(irl_refuse_non_program(session->catalog->frameworks, &session->launch));
     if (!targets)
         IRL_TRY(irl_program_launch(session));
-    else if (config->program && !config->pid && access(config->program, R_OK) != 0)
-        return irl_fail("cannot open the program %s: %m", config->program);
     config->unattended |= session->launch.no_debug;
     if (irl_native_is_chosen(config))
         IRL_TRY(irl_native_create(session->loop, config, &session->engine));

@@ -29,6 +29,19 @@ expect_output() {
     die "no \`$1\` from ${*:2}: $output"
 }
 
+# try_manual FOLDER
+# Each link leads to a file, and the examples hold nothing that a build has left.
+try_manual() {
+    local page link stray
+    while IFS=: read -r page link; do
+        [[ -e $1/$(dirname "$page")/$link ]] || die "the installed $page links to $link, which is absent"
+    done < <(cd "$1" && grep -roP --include='*.md' '\]\(\K[\w./-]+(?=[#)])' .)
+    # pip itself compiles the Python that it installs.
+    stray=$(cd "$1" && find docs examples -type f ! -name '*.pyc' |
+        git -C "$source_dir" check-ignore --stdin) || true
+    [[ -z $stray ]] || die "installed, though git ignores it: $stray"
+}
+
 # try_installed PREFIX
 try_installed() {
     local file sum='Add: A[i * 4 + 1] + 1.5'
@@ -44,6 +57,7 @@ try_installed() {
         esac
     done < <(git -C "$source_dir" ls-files README.md docs examples 'protocol/*.schema.json' \
         editors/{clion,gdb,neovim,vimspector} | grep -vxFf <(git -C "$source_dir" diff --name-only HEAD))
+    try_manual "$1/share/doc/irlens"
     ls "$1"/share/{bash-completion/completions/irlens,fish/*/irlens.fish,zsh/*/_irlens}
 }
 
