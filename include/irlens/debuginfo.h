@@ -201,6 +201,7 @@ struct irl_module {
     IRL_VEC(struct irl_watched_file *) watched;
     uint64_t device, inode; // of the file that `elf` has mapped
     Dwarf_CFI *cfi;
+    struct irl_module *unindexed; // a copy of its .eh_frame, once the index has failed; or NULL
     struct irl_table frame_rules, scopes; // by the addresses in the file that were asked about
     struct irl_symbols *symbols;
     struct irl_debug *debug;

@@ -41,6 +41,7 @@ static void close_file(struct irl_module *module)
     elf_end(module->retired_elf);
     module->symbols = NULL;
     module->cfi = NULL;
+    module->unindexed = NULL;
     module->elf = module->retired_elf = NULL;
 }
 
@@ -216,6 +217,24 @@ bool irl_modules_is_code(const struct irl_modules *modules, uint64_t address)
     return segment && (segment->flags & PF_X);
 }
 
+// The index of .eh_frame has one entry for an address. Where a function with no code starts there
+// too, the entry may be that one's. libdw searches a copy of the section that has no index.
+static Dwarf_CFI *unindexed_rules(struct irl_module *module, uint64_t file_address)
+{
+    GElf_Shdr code, header;
+    if (!gelf_getshdr(irl_elf_section(module->elf, ".text"), &code) ||
+        file_address - code.sh_addr >= code.sh_size ||
+        !gelf_getshdr(irl_elf_section(module->elf, ".eh_frame"), &header))
+        return NULL;
+    struct irl_bytes table = irl_section_bytes(module->elf, ".eh_frame");
+    if (!module->unindexed && table.start) {
+        module->unindexed = irl_module_open_unwind_table(module->owner, (const char *)table.start,
+                                                         table.end - table.start, header.sh_addr);
+        module->unindexed->cfi = dwarf_getcfi_elf(module->unindexed->elf);
+    }
+    return module->unindexed ? module->unindexed->cfi : NULL;
+}
+
 static Dwarf_Frame *read_frame_rules(struct irl_module *module, uint64_t file_address)
 {
     Dwarf_Frame *rules;
@@ -227,7 +246,9 @@ static Dwarf_Frame *read_frame_rules(struct irl_module *module, uint64_t file_ad
     Dwarf_CFI *debug_frame = dwarf ? dwarf_getcfi(dwarf) : NULL;
     if (debug_frame && dwarf_cfi_addrframe(debug_frame, file_address, &rules) == 0)
         return rules;
-    return NULL;
+    Dwarf_CFI *unindexed =
+        irl_module_segment(module, PT_GNU_EH_FRAME) ? unindexed_rules(module, file_address) : NULL;
+    return unindexed && dwarf_cfi_addrframe(unindexed, file_address, &rules) == 0 ? rules : NULL;
 }
 
 // A breakpoint with a condition asks about the same few addresses again and again.

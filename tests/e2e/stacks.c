@@ -125,6 +125,15 @@ static void stacks_a_deep_one_keeps_its_outermost_frames(int depth)
 TestVariant(stacks, a_deep_one_keeps_its_outermost_frames, unpaged, 12000);
 TestVariant(stacks, a_deep_one_keeps_its_outermost_frames, past_all_that_is_kept, 1100000);
 
+Test(stacks, rules_that_the_index_hides_are_found)
+{
+    AUTO_DAP *dap = dap_open();
+    dap_launch(dap, "native", "hidden_rules", "{}");
+    dap_configured(dap);
+    dap_stopped(dap);
+    expect_match("stack", dap_backtrace(dap), "*abort < hidden < main");
+}
+
 Test(stacks, a_spoilt_one_says_that_it_is_cut)
 {
     AUTO_DAP *dap = run_deep(0);
