@@ -165,5 +165,8 @@ const char *irl_origin_frame_text(struct irl_arena *arena, const struct irl_orig
 void irl_add_two_columns(struct irl_buf *into, unsigned depth, const char *left, const char *right);
 /** Adds @p lines as text, each indented and with its frame at the right. */
 void irl_origin_lines_write(const irl_origin_lines *lines, struct irl_buf *into);
-/** Equal for two histories that read alike, but for the numbers of their passes. */
-uint64_t irl_origin_likeness(struct irl_origins *origins, irl_origin_id id);
+/**
+ * Equal for two histories that read alike. Unless it `is_exact`, one step of a pipeline counts as
+ * one pass, though it has another number for each function that it runs on.
+ */
+uint64_t irl_origin_likeness(struct irl_origins *origins, irl_origin_id id, bool is_exact);

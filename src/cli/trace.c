@@ -72,6 +72,7 @@ static void report_unmet_patterns(struct irl_trace *trace)
 static void begin_pass(struct irl_trace *trace, struct irl_viewer *viewer, struct irl_pass *pass,
                        struct irl_instant now)
 {
+    trace->has_begun_pass = true;
     if (trace->in_terminal) {
         irl_trace_make_room(trace);
         irl_terminal_printf(stderr, "running %.*s", PROGRESS_WIDTH, irl_pass_title(viewer, pass));

@@ -72,6 +72,7 @@ struct irl_trace {
 
     size_t passes, changed, not_compared; // of those that were chosen, so far
     size_t all_passes;
+    bool has_begun_pass;
     bool has_failed; // a part has said why the exit status is not to be 0
 
     // Private.

@@ -145,7 +145,7 @@ static void add_op(struct page *page, irl_origin_id id)
         irl_buf_printf(ops, "%ld]", add_string(page, place_of(&arena, step)));
     }
     irl_buf_puts(ops, "],\"sources\":[");
-    add_source(page, "cloned from", origin.original);
+    add_source(page, "as a clone of", origin.original);
     add_source(page, irl_relation_words(origin.relation), origin.source);
     irl_buf_printf(ops, "],\"successor\":%u}", mention(page, origin.successor));
 }

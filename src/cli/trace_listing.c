@@ -133,7 +133,7 @@ static struct irl_error *print_count(void *state, struct irl_trace *trace)
         return NULL;
     if (listing->write_error)
         return irl_fail("cannot write the output: %s", strerror(listing->write_error));
-    if (!trace->all_passes)
+    if (!trace->all_passes && !trace->has_begun_pass)
         irl_complain("no pass of %s ran in this process, and its child processes are not traced",
                      irl_pass_manager_names(&trace->run.arena, &irl_all_frameworks));
     else if (trace->not_compared)

@@ -64,7 +64,7 @@ static bool needs_text(struct why *why, irl_origin_id id)
     if (!origin.ir->in_place || (!origin.is_final && why->texts < FREE_TEXTS))
         return true;
     return origin.is_final &&
-           irl_set_add(&why->likenesses, irl_origin_likeness(why->origins, id) | 1);
+           irl_set_add(&why->likenesses, irl_origin_likeness(why->origins, id, false) | 1);
 }
 
 static const char *without_numbers(struct irl_arena *arena, const char *text, const char *sigils)
@@ -119,11 +119,13 @@ static void look(struct irl_origins_client *client, struct irl_viewer *viewer, i
     const struct irl_line *place = choose_place(why, &places);
     struct irl_sighting *sighting = sighting_of(why, id);
     bool is_final = irl_origin(why->origins, id).is_final;
-    sighting->file = place ? kept_file(why, place->file) : NULL;
-    sighting->line = place ? place->line : 0;
+    if (places.count) { // a constant loses its location when it is merged, and keeps this one
+        sighting->file = place ? kept_file(why, place->file) : NULL;
+        sighting->line = place ? place->line : 0;
+    }
     if (is_final) // an earlier text is out of date
         sighting->text = NULL;
-    if ((place || !why->place.file) && needs_text(why, id))
+    if ((sighting->file || !why->place.file) && needs_text(why, id))
         sighting->text = read_text(why, viewer, object, is_final);
 }
 
@@ -143,12 +145,17 @@ static group_list sort_into_groups(struct why *why, bool only_final)
         if (why->place.file && !sighting->file)
             continue;
         sighting->id = id;
-        uint64_t key = irl_origin_likeness(why->origins, id) + is_final;
+        uint64_t key = irl_origin_likeness(why->origins, id, false) + is_final;
         struct irl_why_group *group = irl_table_get(&by_likeness, key);
         if (!group) {
             irl_table_put(&by_likeness, key, group = IRL_NEW(arena, struct irl_why_group));
             IRL_PUSH(arena, &groups, group);
         }
+        if (!group->count)
+            group->exact_likeness = irl_origin_likeness(why->origins, id, true);
+        else if (!group->numbers_differ)
+            group->numbers_differ =
+                group->exact_likeness != irl_origin_likeness(why->origins, id, true);
         if (!group->count || (!group->first.text && sighting->text))
             group->first = *sighting;
         group->count++;
@@ -264,7 +271,7 @@ static struct why *why_of(struct irl_run *run)
 static struct irl_error *prepare(struct irl_run *run)
 {
     struct why *why = why_of(run);
-    why->client = (struct irl_origins_client){why->name, look, conclude};
+    why->client = (struct irl_origins_client){why->with_stacks ? NULL : why->name, look, conclude};
     why->origins = irl_session_record_origins(run->session, &why->client);
     return NULL;
 }

@@ -17,6 +17,8 @@ struct irl_sighting {
 struct irl_why_group {
     struct irl_sighting first;
     size_t count;
+    uint64_t exact_likeness;         // of the first that joined it
+    bool numbers_differ;             // of their passes
     IRL_VEC(struct irl_line) places; // each once
 };
 

@@ -15,6 +15,8 @@ static void put_count(struct irl_arena *arena, const struct irl_why_group *group
 {
     IRL_AUTO_BUF text = {0};
     irl_buf_printf(&text, "and %zu more with this history", group->count - 1);
+    if (group->numbers_differ)
+        irl_buf_puts(&text, " but for the pass numbers");
     size_t others = 0;
     IRL_EACH(place, &group->places) {
         if (place->file == group->first.file && place->line == group->first.line)

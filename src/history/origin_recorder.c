@@ -95,6 +95,15 @@ static void resume_compiling(struct irl_origins *origins)
     origins->records.made_before_last_pass = irl_origins_count(origins);
 }
 
+// Immutable IR has no lasting subject, so its passes are counted together.
+static uint32_t count_pass_on(struct irl_records *records, irl_origin_id subject)
+{
+    uint32_t *count = irl_table_get(&records->pass_counts, subject);
+    if (!count)
+        irl_table_put(&records->pass_counts, subject, count = IRL_NEW(&records->arena, uint32_t));
+    return ++*count;
+}
+
 static void begin_pass(struct irl_origins *origins, const struct irl_history_event *event)
 {
     struct irl_records *records = &origins->records;
@@ -119,9 +128,10 @@ static void begin_pass(struct irl_origins *origins, const struct irl_history_eve
         add_root_around(origins, viewer, subject);
         resume_compiling(origins);
     }
+    irl_origin_id id = pass->ir->in_place ? irl_origin_at(origins, subject.address) : 0;
+    records->runs.at[activity->run - 1].place = count_pass_on(records, id);
     if (origins->keeps_births)
-        begin_births(origins, activity,
-                     pass->ir->in_place ? irl_origin_at(origins, subject.address) : 0);
+        begin_births(origins, activity, id);
     if (!pass->ir->in_place)
         irl_tree_enters(origins, viewer, activity, noticed);
 }

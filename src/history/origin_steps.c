@@ -98,12 +98,12 @@ static void add_doer(struct irl_arena *arena, struct irl_buf *text,
 }
 
 static void add_pass(struct irl_buf *text, const struct irl_origin_step *step,
-                     const struct irl_act *act, bool with_number)
+                     const struct irl_act *act)
 {
     static const char *const words[] = {[IRL_IN_PASS] = "in",
                                         [IRL_BEFORE_PASS] = "before",
                                         [IRL_BESIDE_PASS] = "on another thread during"};
-    if (step->pass && step->pass_number && with_number)
+    if (step->pass && step->pass_number)
         irl_buf_printf(text, " %s pass %zu, %s", words[act->timing], step->pass_number, step->pass);
     else if (step->pass)
         irl_buf_printf(text, " %s pass %s", words[act->timing], step->pass);
@@ -116,9 +116,9 @@ static void add_pass(struct irl_buf *text, const struct irl_origin_step *step,
 struct reader {
     struct irl_origins *origins;
     struct irl_arena *arena;
-    bool with_numbers;
-    size_t objects;      // that have been told of
-    irl_origin_id clone; // of the object that is to be told of next, or 0
+    bool numbers_by_place; // passes get their places in the pipeline, and not their own numbers
+    size_t objects;        // that have been told of
+    irl_origin_id clone;   // of the object that is to be told of next, or 0
 };
 
 static void read_doer(struct irl_origins *origins, struct irl_doer *doer,
@@ -146,7 +146,7 @@ static struct irl_origin_step step_of(const struct reader *reader, const struct 
     if (act->run) {
         const struct irl_pass_run *run = &reader->origins->records.runs.at[act->run - 1];
         step.pass = run->name->shown;
-        step.pass_number = run->number;
+        step.pass_number = reader->numbers_by_place ? run->place : run->number;
     }
     IRL_AUTO_BUF text = {0};
     irl_buf_puts(&text, verb_of(&step, record->kind->ir->in_place, act->doer));
@@ -154,7 +154,7 @@ static struct irl_origin_step step_of(const struct reader *reader, const struct 
         irl_buf_printf(&text, " with %s",
                        irl_record_of(reader->origins, record->successor)->kind->name);
     add_doer(reader->arena, &text, &step);
-    add_pass(&text, &step, act, reader->with_numbers);
+    add_pass(&text, &step, act);
     if (act->is_undone)
         irl_buf_puts(&text, ", and rolled back");
     step.text = irl_arena_strdup(reader->arena, irl_buf_text(&text));
@@ -181,7 +181,7 @@ static irl_origin_steps steps_of(const struct reader *reader, irl_origin_id id)
 irl_origin_steps irl_origin_steps_of(struct irl_origins *origins, struct irl_arena *arena,
                                      irl_origin_id id)
 {
-    return steps_of(&(struct reader){origins, arena, true}, id);
+    return steps_of(&(struct reader){origins, arena}, id);
 }
 
 // ---- Lines ----
@@ -298,7 +298,7 @@ irl_origin_lines irl_origin_lines_of(struct irl_origins *origins, struct irl_are
                                      irl_origin_id id)
 {
     irl_origin_lines lines = {0};
-    add_object(&(struct reader){origins, arena, true}, id, 0, &lines);
+    add_object(&(struct reader){origins, arena}, id, 0, &lines);
     return lines;
 }
 
@@ -332,11 +332,11 @@ void irl_origin_lines_write(const irl_origin_lines *lines, struct irl_buf *into)
                             line->frame ? irl_origin_frame_text(&arena, line->frame) : NULL);
 }
 
-uint64_t irl_origin_likeness(struct irl_origins *origins, irl_origin_id id)
+uint64_t irl_origin_likeness(struct irl_origins *origins, irl_origin_id id, bool is_exact)
 {
     IRL_AUTO_ARENA arena = {0};
     irl_origin_lines lines = {0};
-    add_object(&(struct reader){origins, &arena}, id, 0, &lines);
+    add_object(&(struct reader){origins, &arena, !is_exact}, id, 0, &lines);
     uint64_t hash = irl_hash_text(irl_record_of(origins, id)->kind->name);
     IRL_EACH(line, &lines) {
         hash = irl_hash(hash + line->depth, line->text, strlen(line->text));

@@ -122,9 +122,10 @@ void irl_records_deinit(struct irl_records *records)
                      records->final_so_far.at};
     for (size_t i = 0; i < IRL_COUNT(lists); i++)
         free(lists[i]);
-    struct irl_table *tables[] = {&records->by_address, &records->constructed, &records->kinds,
-                                  &records->texts,      &records->doers,       &records->scripts,
-                                  &records->lineages,   &records->frames_at};
+    struct irl_table *tables[] = {
+        &records->by_address, &records->constructed, &records->kinds,
+        &records->texts,      &records->doers,       &records->scripts,
+        &records->lineages,   &records->frames_at,   &records->pass_counts};
     for (size_t i = 0; i < IRL_COUNT(tables); i++)
         irl_table_deinit(tables[i]);
     irl_arena_deinit(&records->arena);

@@ -37,6 +37,21 @@ static bool was_told(const struct irl_records *records, const struct irl_record 
     return false;
 }
 
+// A pass that redirects the uses of a value tells of each user as changed. Where the function that
+// does so is inlined, only the effect shows what kind of change it was.
+static void take_as_rewiring(struct irl_records *records, const struct irl_record *record)
+{
+    for (uint32_t next = record->last_change; next;) {
+        struct irl_change *change = &records->changes.at[next - 1];
+        const struct irl_doer *doer = change->act.doer;
+        if (change->is_surveyed)
+            break;
+        if (change->act.deed == IRL_DEED_CHANGED && doer && !doer->pattern && !doer->agent)
+            change->act.deed = IRL_DEED_REWIRED;
+        next = change->previous;
+    }
+}
+
 static void compare(struct irl_origins *origins, irl_origin_id id, struct irl_object_state now,
                     struct irl_act noticed)
 {
@@ -47,6 +62,8 @@ static void compare(struct irl_origins *origins, irl_origin_id id, struct irl_ob
     noticed.deed = only_operands ? IRL_DEED_REWIRED : IRL_DEED_CHANGED;
     if (record->is_surveyed && differs && !was_told(records, record, only_operands))
         irl_record_change(origins, id, noticed);
+    if (record->is_surveyed && differs && only_operands)
+        take_as_rewiring(records, record);
     if (record->last_change)
         records->changes.at[record->last_change - 1].is_surveyed = true;
     record->is_surveyed = true;

@@ -75,6 +75,7 @@ struct irl_change {
 struct irl_pass_run {
     const struct irl_pass_name *name;
     uint32_t number;
+    uint32_t place; // among the passes on its subject: the same for one step of a pipeline
     int thread;
 };
 
@@ -141,9 +142,10 @@ struct irl_records {
     struct irl_table by_address;         // the identity of the last object there
     struct irl_table constructed;        // by address
     struct irl_table kinds, texts, doers, scripts, lineages; // by hashes
-    struct irl_table frames_at;                              // by code point
-    IRL_VEC(irl_origin_id) final_so_far;                     // until another pass begins
-    irl_origin_id made_before_last_pass;                     // the identities up to this
+    struct irl_table pass_counts;        // a uint32_t for each subject, by its identity
+    struct irl_table frames_at;          // by code point
+    IRL_VEC(irl_origin_id) final_so_far; // until another pass begins
+    irl_origin_id made_before_last_pass; // the identities up to this
     uint32_t ended_runs, surveys, lone_threads;
     bool has_concluded;
     const char *gap; // why some IR was not followed, or NULL

@@ -164,7 +164,7 @@ Test(why, names_the_pattern_its_line_and_what_came_before)
                         "    made by the parser\n",
                         marker_line("mlir_origins.cc", "shift")));
     expect_match("a group", WHY("func.func(greedy)", "arith.shli").out,
-                 "*\nand 1 more with this history, also at origins.mlir:*");
+                 "*\nand 1 more with this history*, also at origins.mlir:*");
     expect_match("the stack", WHY("func.func(greedy)", "arith.shli", "--stack").out,
                  "*      at MulToShift::matchAndRewrite, *      at Greedy::runOnOperation, *"
                  "      at mlir::PatternApplicator::matchAndRewrite*");
@@ -223,6 +223,46 @@ Test(why, in_a_stock_mlir_opt)
                  "    made by pattern ForLowering in pass 1, convert-scf-to-cf\n"
                  "    while rewriting scf.for\n"
                  "      made by the parser\n*");
+}
+
+static struct outcome why_in(const char *text, const char *name, const char *pipeline)
+{
+    return RUN(irlens_path(), "why", name, "--", mlir_opt(),
+               write_file(FORMAT("%s/in.mlir", temp_dir()), text), "--mlir-disable-threading",
+               FORMAT("--pass-pipeline=builtin.module(%s)", pipeline), "-o=/dev/null");
+}
+
+Test(why, a_group_is_of_one_step_of_the_pipeline)
+{
+    static const char text[] = "func.func @f() -> i32 {\n"
+                               "  %a = arith.constant 1 : i32\n"
+                               "  %b = arith.addi %a, %a : i32\n"
+                               "  return %b : i32\n}\n"
+                               "func.func @g() -> i32 {\n"
+                               "  %a = arith.constant 3 : i32\n"
+                               "  %b = arith.addi %a, %a : i32\n"
+                               "  return %b : i32\n}\n"
+                               "func.func @h() -> i32 {\n"
+                               "  %a = call @g() : () -> i32\n"
+                               "  %b = arith.addi %a, %a : i32\n"
+                               "  return %b : i32\n}\n";
+    expect_match("two functions", why_in(text, "arith.constant", "func.func(canonicalize)").out,
+                 "*\nand 1 more with this history but for the pass numbers*");
+    expect_match(
+        "two steps",
+        why_in(text, "arith.constant", "canonicalize,inline{default-pipeline=},canonicalize").out,
+        "*{value = 2 : i32}*\nand 1 more with this history*\n  made by a fold in pass 1,*"
+        "{value = 12 : i32}*\n  made by a fold in pass 3,*");
+}
+
+Test(why, an_operand_that_cse_redirects_is_no_change)
+{
+    static const char text[] = "func.func @f(%x: i32) -> i32 {\n"
+                               "  %a = arith.muli %x, %x : i32\n"
+                               "  %b = arith.muli %x, %x : i32\n"
+                               "  %c = arith.divsi %a, %b : i32\n"
+                               "  return %c : i32\n}\n";
+    expect_match("answer", why_in(text, "arith.divsi", "cse").out, "*:4\n  made by the parser\n");
 }
 
 Test(why, tells_of_a_fold_in_a_conversion)
@@ -337,4 +377,6 @@ Test(why, trace_names_patterns_that_undo_each_other)
     expect_int("status", circle.status, 1);
     expect_match("circle", circle.err, "*was ended after *ToSigned*undo each other*");
     expect_match("circle", circle.err, "*ToUnsigned*undo each other*");
+    circle = TRACE("circle", "--check");
+    cr_expect(!strstr(circle.err, "no pass"), "in the first pass: %s", circle.err);
 }

@@ -130,7 +130,7 @@ function drawHistory() {
   panel.replaceChildren(element("h2", "", string(op.kind)), ...historyOf(state.op, new Set()));
   if (!op.successor) return;
   const row = element("div", "");
-  row.append(opLink("its place was taken by", op.successor));
+  row.append(opLink("follow it to", op.successor));
   panel.append(row);
 }
 
