@@ -543,6 +543,7 @@ libirlens_a_SOURCES = \
 	src/session/columns.c \
 	src/session/control.c \
 	src/session/copies.c \
+	src/session/debug_advice.c \
 	src/session/disassembly.c \
 	src/session/dump.c \
 	src/session/end.c \
@@ -579,6 +580,7 @@ libirlens_a_SOURCES = \
 	src/session/step.h \
 	src/session/step_exits.c \
 	src/session/step_in.c \
+	src/session/step_pass.c \
 	src/session/step_script.c \
 	src/session/step_state.c \
 	src/session/step_targets.c \
@@ -588,6 +590,7 @@ libirlens_a_SOURCES = \
 	src/session/view_files.c \
 	src/session/watched_calls.c \
 	src/target/call_sites.c \
+	src/target/destructors.c \
 	src/target/emulator.c \
 	src/target/emulator.h \
 	src/target/expression.c \

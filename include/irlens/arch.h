@@ -117,8 +117,17 @@ struct irl_arch_flow {
     bool goes_on;    // to the next, at least sometimes
 };
 
+/** What an instruction does with a place in its function's frame. */
+struct irl_arch_slot_use {
+    uint64_t address; // 0 if it names none
+    bool is_taken;    // it only puts the address in a register
+};
+
 // Each of these is given the @p size bytes of @p code that are at @p address.
 
+/** @param registers The frame's. */
+struct irl_arch_slot_use irl_arch_slot_use_at(const uint8_t *code, size_t size,
+                                              const uint64_t *registers);
 /** For an opcode that would be at @p address. */
 struct irl_arch_use irl_arch_use_at(const uint8_t *code, size_t size, uint64_t address);
 /** For a whole instruction, and only if it is a call. */

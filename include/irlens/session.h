@@ -42,7 +42,7 @@ struct irl_halt {
     bool is_stuck;                       // the engine failed to resume it
     IRL_VEC(int) breakpoints;
     struct irl_pass *pass;          // that begins or ends at this stop, or NULL
-    bool is_for_pass;               // a breakpoint on that pass has made the stop
+    bool is_for_pass;               // a breakpoint on that pass, or a step to it, has made the stop
     struct irl_ir_object object;    // that the stop is about
     bool is_at_creation;            // of that object, which a rerun has sought
     const struct irl_pass *rewrite; // a pattern's work, which has just ended; or NULL

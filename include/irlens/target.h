@@ -218,6 +218,7 @@ struct irl_declarations {
     IRL_VEC(struct irl_declaration) all; // arguments first
     bool optimized;              // then the order of lines says nothing about the order of events
     struct irl_frame_code *code; // private
+    struct irl_frame_instructions *instructions; // see destructors.c
 };
 
 const struct irl_declarations *irl_frame_declarations(struct irl_frame *frame);
@@ -227,6 +228,9 @@ struct irl_variable irl_frame_variable(struct irl_frame *frame,
                                        const struct irl_declaration *declaration);
 /** Whether a jump from before the declaration leads here, as an early `return` does to a brace. */
 bool irl_frame_may_have_skipped(struct irl_frame *frame, const struct irl_declaration *declaration);
+/** Whether the destructor of a local, which has @p size bytes at @p address, has returned. */
+bool irl_frame_has_destroyed(struct irl_frame *frame, const struct irl_declaration *declaration,
+                             uint64_t address, uint64_t size);
 /** A variable outside any function. @p thread selects among thread-locals. */
 struct irl_variable irl_global_variable(struct irl_stop *stop, int thread,
                                         struct irl_module *module, Dwarf_Die *die);

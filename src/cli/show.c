@@ -16,6 +16,7 @@ struct show {
     irl_strings expressions;
     int depth, frame, limit;
     bool graph, json, stack, verified, has_frame;
+    const char *advice; // on the form of --at, from the ". " on; or NULL
     int status;
     int line, moved_line; // that --at names, and that the breakpoint is on; or 0
 };
@@ -106,6 +107,8 @@ static struct irl_error *set_breakpoints(struct irl_run *run)
                                 spec.name, &spec, 1, &status);
     show->line = spec.line;
     on_breakpoint(run, &status);
+    if (!status.verified)
+        show->advice = irl_arena_strdup(&run->arena, strstr(status.message, ". "));
     if (status.verified || irl_starts_with(status.message, "pending"))
         return NULL;
     return irl_fail("cannot stop at %s: %s", show->at, status.message);
@@ -251,8 +254,12 @@ static struct irl_error *never_stopped(const struct show *show)
     if (!show->at)
         return irl_fail("the program exited with code %d, and --catch never stopped it%s",
                         show->run.exit_code, proviso);
-    return irl_fail("the program exited with code %d and never reached %s%s", show->run.exit_code,
-                    show->at, show->verified ? proviso : ", which is in no code that it loaded");
+    if (show->verified)
+        return irl_fail("the program exited with code %d and never reached %s%s",
+                        show->run.exit_code, show->at, proviso);
+    return irl_fail("the program exited with code %d and never reached %s, which is in no code "
+                    "that it loaded%s",
+                    show->run.exit_code, show->at, show->advice ? show->advice : "");
 }
 
 static struct irl_error *finish(struct irl_run *run)

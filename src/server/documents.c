@@ -74,20 +74,35 @@ static void put_document(struct irl_exchange *exchange, cJSON *json, const struc
              keep(&server->documents, irl_document(exchange->viewer, &row->value), suffix));
 }
 
+// A pass that has nothing to run on yet, as before instruction selection, starts from its function.
+static bool starts_from_function(struct irl_viewer *viewer, const struct irl_pass *pass,
+                                 struct irl_value *ret)
+{
+    const struct irl_snapshot *given = pass->before.snapshot;
+    return pass->phase == IRL_PASS_BEFORE && given && !given->gap && !given->size &&
+           pass->ir->function && pass->ir->function(viewer, pass, ret);
+}
+
 void irl_put_pass_document(struct irl_exchange *exchange, cJSON *json, const struct irl_pass *pass)
 {
     struct irl_documents *documents = &exchange->server->documents;
-    const char *suffix = pass->ir->suffix;
+    const char *suffix = pass->ir->suffix, *expression = pass->ir->in_place ? "$op" : "$module";
+    struct irl_value shown;
+    bool shows_function = starts_from_function(exchange->viewer, pass, &shown);
+    if (shows_function) {
+        suffix = irl_document_suffix(exchange->viewer, &shown);
+        expression = "$function";
+    } else {
+        shown = irl_pass_subject(exchange->viewer, pass);
+    }
     cJSON *source = put_start(exchange->server, json);
     if (exchange->server->client.is_extension)
-        return put_live_source(&exchange->arena, source, pass->ir->in_place ? "$op" : "$module",
-                               suffix);
+        return put_live_source(&exchange->arena, source, expression, suffix);
     if (!is_kept(documents, documents->of_pass)) {
         // The pass's own text names values as its diff does. The other shows what cannot be read.
-        struct irl_value subject = irl_pass_subject(exchange->viewer, pass);
-        const char *text = irl_pass_text(exchange->viewer, pass);
+        const char *text = shows_function ? NULL : irl_pass_text(exchange->viewer, pass);
         if (!text)
-            text = irl_document(exchange->viewer, &subject);
+            text = irl_document(exchange->viewer, &shown);
         if (!irl_interrupted())
             documents->of_pass = keep(documents, text, suffix);
     }

@@ -1,18 +1,30 @@
 // The list of the user's breakpoints, which outlasts a run.
 #include "hooks.h"
 
+#include <ctype.h>
+
 void irl_breakpoints_exited(struct irl_session *session)
 {
     const struct irl_origins *origins = irl_history_origins(session->history);
     if (origins && irl_origins_are_seeking(origins))
         irl_session_warn(session, "this run differs from the one before: it has ended without "
                                   "making that op or node");
+    bool any_unreached = false, any_reached = false;
     IRL_EACH(each, &session->breakpoints) {
         const struct irl_breakpoint *breakpoint = *each;
         const struct irl_service *service = breakpoint->service;
-        if (service && service->report_unreached && !breakpoint->refusal && !breakpoint->reached)
+        if (!service || !service->report_unreached || breakpoint->refusal)
+            continue;
+        any_reached |= breakpoint->reached;
+        any_unreached |= !breakpoint->reached;
+        if (!breakpoint->reached)
             service->report_unreached(session, service, breakpoint->pattern);
     }
+    if (any_unreached && !any_reached && !irl_history_has_pass(session->history, "*"))
+        irl_session_say(session,
+                        "irlens: child processes are not debugged. If the compiler runs in one, "
+                        "give irlens that command. A driver such as clang starts a child unless it "
+                        "is given -c and one source file.");
 }
 
 void irl_breakpoints_reset(struct irl_session *session)
@@ -59,6 +71,31 @@ static bool names_a_place(enum irl_breakpoint_kind kind, const struct irl_breakp
     }
 }
 
+static const char *service_prefixes(const struct irl_session *session, struct irl_arena *arena)
+{
+    const char *list = "";
+    IRL_EACH(service, &session->catalog->services) {
+        const char *prefix = (*service)->prefix;
+        if (prefix && !strstr(list, IRL_JOIN(arena, " ", prefix)))
+            list = IRL_JOIN(arena, list, *list ? ", " : " ", prefix, "NAME");
+    }
+    return list;
+}
+
+// What may have been meant by @p name, if it is no function.
+static const char *other_meaning(const struct irl_session *session, struct irl_arena *arena,
+                                 const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    if (!colon && !strchr(name, '('))
+        return IRL_JOIN(arena, ". If it is a pass, write pass:", name);
+    if (!colon || (colon > name && colon[-1] == ':') || strstr(name, "[abi:"))
+        return "";
+    if (isdigit((unsigned char)colon[1]))
+        return ". To stop at a line, set a breakpoint in its file, and not a function breakpoint";
+    return IRL_JOIN(arena, ". The forms with a colon are", service_prefixes(session, arena));
+}
+
 static struct irl_breakpoint *create(const struct irl_session *session,
                                      enum irl_breakpoint_kind kind, const char *group,
                                      const struct irl_breakpoint_spec *spec)
@@ -79,6 +116,10 @@ static struct irl_breakpoint *create(const struct irl_session *session,
         breakpoint->refusal = irl_error_take(arena, irl_breakpoint_parse_hits(breakpoint));
     if (!breakpoint->refusal)
         breakpoint->refusal = irl_error_take(arena, irl_service_assign(session, breakpoint));
+    if (kind == IRL_BREAK_FUNCTION && !breakpoint->refusal)
+        breakpoint->not_found =
+            IRL_JOIN(arena, "pending: no module that is loaded has this function",
+                     other_meaning(session, arena, breakpoint->spec.name));
     if (breakpoint->spec.condition &&
         !irl_succeeded(
             irl_expr_parse(arena, breakpoint->spec.condition, NULL, &breakpoint->condition)))
@@ -106,6 +147,8 @@ static void inherit(struct irl_breakpoint *new, struct irl_breakpoint *old)
         a->address != b->address || a->size != b->size || a->access != b->access)
         return;
     new->status = old->status;
+    if (old->status.message == old->not_found)
+        new->status.message = new->not_found;
     new->hits = same_text(a->hit_condition, b->hit_condition) ? old->hits : 0;
     new->call = old->call;
     old->call = (struct irl_watched_call){0};
@@ -150,6 +193,7 @@ void irl_session_set_breakpoints(struct irl_session *session, enum irl_breakpoin
     }
     if (session->engine)
         irl_hooks_sync(session);
+    session->hooks.are_stale |= session->halt.is_for_pass; // some have stayed only for a step
     for (size_t i = 0; i < count; i++) {
         struct irl_breakpoint *breakpoint =
             session->breakpoints.at[session->breakpoints.count - count + i];

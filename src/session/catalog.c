@@ -4,9 +4,14 @@
 
 typedef IRL_VEC(const struct irl_hook *) hook_list;
 
-static bool scope_is_wanted(struct irl_session *session)
+static bool beginnings_are_wanted(struct irl_session *session)
 {
-    return !session->launch.no_pass_hooks;
+    return !session->launch.no_pass_hooks || irl_pass_being_stepped(session);
+}
+
+static bool step_awaits_an_end(struct irl_session *session)
+{
+    return session->pass_step.goal == IRL_GOAL_END_OF_PASS;
 }
 
 static void add_hooks(struct irl_arena *arena, hook_list *into, const struct irl_hook *const *hooks)
@@ -36,12 +41,13 @@ static void add_pass_services(struct irl_catalog *catalog)
         IRL_JOIN(arena, "pending: no module that is loaded has symbols for ",
                  irl_pass_manager_names(arena, catalog->frameworks), " pass manager");
     catalog->before_pass = (struct irl_service){.prefix = "pass:",
-                                                .wanted = scope_is_wanted,
+                                                .wanted = beginnings_are_wanted,
                                                 .hooks = pass_hooks(catalog, false),
                                                 .pending = pending,
                                                 .report_unreached = irl_pass_report_unseen};
     catalog->after_pass = (struct irl_service){.prefix = "after-pass:",
                                                .events = IRL_PASS_ENDS,
+                                               .wanted = step_awaits_an_end,
                                                .hooks = pass_hooks(catalog, true),
                                                .pending = pending,
                                                .report_unreached = irl_pass_report_unseen};

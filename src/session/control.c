@@ -131,6 +131,7 @@ void irl_session_go(struct irl_session *session)
 {
     if (session->state != IRL_SESSION_READY)
         return;
+    irl_advise_on_debug_info(session);
     struct irl_engine *engine = session->engine;
     bool is_core = session->launch.engine.core != NULL;
     if (is_core && engine->signal && engine->signal != SIGSTOP &&

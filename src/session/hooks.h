@@ -16,7 +16,10 @@ irl_service_list irl_line_services(struct irl_session *session, struct irl_break
 /** Whether @p service is that of @p breakpoint, or shares its prefix. */
 bool irl_service_is_for(const struct irl_service *service, const struct irl_breakpoint *breakpoint);
 bool irl_service_is_wanted(struct irl_session *session, const struct irl_service *service);
-/** Whether a breakpoint or an observer needs hooks, so that every module is worth searching. */
+/** Whether hooks are to serve @p breakpoint, so that it needs no debug info. */
+bool irl_is_meant_for_a_service(const struct irl_session *session,
+                                const struct irl_breakpoint *breakpoint);
+/** Whether a breakpoint, a step or an observer needs hooks, so each module is worth a search. */
 bool irl_hooks_are_asked_for(const struct irl_session *session);
 
 // ---- hook_sites.c ----

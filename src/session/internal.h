@@ -30,6 +30,7 @@ struct irl_breakpoint {
     struct irl_breakpoint_spec spec;
     struct irl_breakpoint_status status;
     const char *refusal;               // what is wrong with the spec itself
+    const char *not_found;             // for a function: what is said while no module has it
     const struct irl_service *service; // if hooks serve it, and the engine has no site for it
     const char *pattern;               // what follows the service's prefix
     struct irl_expr *condition;        // NULL if irlens cannot parse it
@@ -136,6 +137,7 @@ struct irl_session {
     irl_path_map source_map; // the launch's, and what has been learnt
     irl_threads threads;     // as last seen, on the heap
     struct irl_step step;
+    struct irl_pass_step pass_step;
     struct irl_step_memory steps;
     struct irl_libraries libraries;
     struct irl_hooks hooks;
@@ -351,6 +353,11 @@ void irl_session_drop_target(struct irl_session *session);
 
 /** Ends the session after a failure that it cannot go on from. Takes @p error. */
 void irl_session_abort(struct irl_session *session, struct irl_error *error);
+
+// ---- debug_advice.c ----
+
+/** Once the first breakpoints are set: warns if the program lacks debug info that would help. */
+void irl_advise_on_debug_info(struct irl_session *session);
 
 // ---- control.c ----
 

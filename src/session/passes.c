@@ -9,7 +9,8 @@ static bool end_is_wanted(struct irl_session *session, const struct irl_pass *pa
     IRL_EACH_BREAKPOINT(breakpoint, session, &session->catalog->after_pass)
         if (irl_pass_name_fits(pass->name, breakpoint->pattern))
             return true;
-    return irl_history_wants(session->history, IRL_PASS_ENDS);
+    return irl_history_wants(session->history, IRL_PASS_ENDS) ||
+           irl_pass_step_awaits(session, pass);
 }
 
 static bool mentions_changes(const char *text)
@@ -72,6 +73,11 @@ static bool offer(struct irl_session *session, const struct irl_service *service
     IRL_EACH_BREAKPOINT(breakpoint, session, service)
         if (irl_pass_name_fits(pass->name, breakpoint->pattern))
             stops |= irl_breakpoint_hit(session, breakpoint);
+    if (irl_pass_step_arrives(session, pass)) {
+        stops = true;
+        if (!session->halt.reason)
+            session->halt.reason = "step";
+    }
     session->halt.is_for_pass = stops;
     if (stops)
         irl_halt_describe(
@@ -83,7 +89,8 @@ static bool offer(struct irl_session *session, const struct irl_service *service
 static void count_cost(struct irl_session *session)
 {
     const struct irl_catalog *catalog = session->catalog;
-    bool asked_for = irl_history_wants(session->history, IRL_PASS_ENDS) ||
+    bool asked_for = session->pass_step.pass ||
+                     irl_history_wants(session->history, IRL_PASS_ENDS) ||
                      irl_service_next(session, &catalog->before_pass, &(size_t){0}) ||
                      irl_service_next(session, &catalog->after_pass, &(size_t){0});
     if (!asked_for && ++session->unasked_passes == COSTLY_PASSES)
@@ -153,6 +160,9 @@ bool irl_has_front_passes(struct irl_session *session)
 
 bool irl_back_end_is_asked_for(struct irl_session *session, const struct irl_pass_manager *manager)
 {
+    const struct irl_pass *stepped = irl_pass_being_stepped(session);
+    if (stepped && irl_equal(stepped->name->prefix, manager->prefix))
+        return true;
     IRL_AUTO_ARENA arena = {0};
     irl_strings patterns = irl_history_patterns(session->history, &arena, IRL_PASS_ENDS);
     IRL_EACH_BREAKPOINT(breakpoint, session, &session->catalog->before_pass)
@@ -179,7 +189,7 @@ void irl_pass_report_unseen(struct irl_session *session, const struct irl_servic
     if (*closest)
         hint = IRL_JOIN(arena, "The closest of those that ran: ", closest);
     else if (irl_service_is_placed(session, service))
-        hint = "Nor did any other";
+        hint = "Nor did any other in this process";
     else
         hint = IRL_JOIN(arena, "The program loaded no pass manager of ",
                         irl_pass_manager_names(arena, session->catalog->frameworks),

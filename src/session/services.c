@@ -116,8 +116,8 @@ bool irl_service_is_wanted(struct irl_session *session, const struct irl_service
            (service->wanted && service->wanted(session));
 }
 
-static bool is_meant_for_a_service(const struct irl_session *session,
-                                   const struct irl_breakpoint *breakpoint)
+bool irl_is_meant_for_a_service(const struct irl_session *session,
+                                const struct irl_breakpoint *breakpoint)
 {
     IRL_EACH(service, &session->catalog->services)
         if (breakpoint->kind == IRL_BREAK_SOURCE && (*service)->lines &&
@@ -129,8 +129,10 @@ static bool is_meant_for_a_service(const struct irl_session *session,
 // An observer of beginnings alone makes do with the stops that the IR scope costs anyway.
 bool irl_hooks_are_asked_for(const struct irl_session *session)
 {
+    if (session->step.script.serial)
+        return true;
     IRL_EACH(breakpoint, &session->breakpoints)
-        if (!(*breakpoint)->refusal && is_meant_for_a_service(session, *breakpoint))
+        if (!(*breakpoint)->refusal && irl_is_meant_for_a_service(session, *breakpoint))
             return true;
     return irl_history_wants(session->history, ~(unsigned)(IRL_PASS_BEGINS | IRL_PASS_WAS_LEFT));
 }

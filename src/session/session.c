@@ -58,13 +58,6 @@ static struct irl_error *connect_engine(struct irl_session *session)
     return irl_session_open_stop(session, session->engine->thread);
 }
 
-// These run or start the user's code, and nobody would rebuild them.
-static bool is_host(const struct irl_session *session, const struct irl_module *executable)
-{
-    return irl_is_interpreter(session->catalog->frameworks, executable) ||
-           irl_among(executable->name, "sh bash dash zsh busybox env");
-}
-
 struct irl_error *irl_session_start(struct irl_session *session, const struct irl_launch *launch)
 {
     if (session->state != IRL_SESSION_IDLE)
@@ -78,13 +71,6 @@ struct irl_error *irl_session_start(struct irl_session *session, const struct ir
         return error;
     }
     session->state = IRL_SESSION_READY;
-    struct irl_module *executable = session->target->executable;
-    if (!launch->engine.unattended && !is_host(session, executable) &&
-        !irl_module_has_debug(executable) && !irl_module_debug_problem(executable))
-        irl_session_warn(session,
-                         "%s has no debug info, so its own lines and variables cannot be "
-                         "shown. Build it with -g.",
-                         executable->name);
     irl_children_watch(session);
     irl_breakpoints_plant(session);
     irl_session_report(session);

@@ -62,7 +62,7 @@ static void set_verified(struct irl_breakpoint *breakpoint)
     else if (breakpoint->kind == IRL_BREAK_INSTRUCTION)
         status->message = library_closed;
     else
-        status->message = "pending: no module that is loaded has this function";
+        status->message = breakpoint->not_found;
 }
 
 static void take_site(struct irl_session *session, struct irl_breakpoint *breakpoint,

@@ -2,10 +2,13 @@
 // its own idea of where the step must end, and steers there.
 #include "internal.h"
 
-static enum irl_resume first_move(struct irl_session *session, struct irl_frame *frame)
+static enum irl_resume first_move(struct irl_session *session, struct irl_frame *frame,
+                                  bool after_jump)
 {
     struct irl_step *step = &session->step;
     enum irl_resume how = step->how;
+    if (!after_jump && irl_pass_step_begin(session, frame, &how))
+        return how;
     if (irl_script_step_begin(session, frame))
         return IRL_RESUME_CONTINUE;
     if (how == IRL_RESUME_STEP_OUT && !frame->depth && frame->cfa) {
@@ -43,7 +46,7 @@ enum irl_resume irl_step_begin(struct irl_session *session, enum irl_resume how,
                               .line = frame->source.line,
                               .function = frame->function.addr,
                               .physical = irl_frame_identity(frame)};
-    how = first_move(session, frame);
+    how = first_move(session, frame, after_jump);
     if (!after_jump)
         return how;
     // Engines differ on whether a breakpoint at a jump's target is hit as the program goes on. A

@@ -50,6 +50,7 @@ struct irl_step {
     uint64_t target;    // the only call to enter, until it is reached; or 0
     bool aimed;         // there was a target
     unsigned inlined_moves;
+    uint64_t outermost_cfa; // a frame so far out counts as the user's, for want of any; or 0
 
     // A step that may end on a line of a script.
     struct irl_script_step script; // `serial` is 0 while it cannot
@@ -58,6 +59,12 @@ struct irl_step {
     unsigned gateways_passed;
     int interpreter_site; // for a step in from native code, on the function that enters a script
     uint64_t interpreter_entry;
+};
+
+/** A step that began on the frame of a pass. See step_pass.c. */
+struct irl_pass_step {
+    enum irl_pass_goal { IRL_GOAL_NONE, IRL_GOAL_END_OF_PASS, IRL_GOAL_NEXT_PASS } goal;
+    struct irl_pass *pass; // that is to end, or that the next is to follow; a reference
 };
 
 /** What steps keep for a whole run, in the session's arena. */
@@ -193,6 +200,9 @@ irl_addresses irl_computed_calls(struct irl_session *session, struct irl_frame *
 
 // ---- step_script.c ----
 
+/** The innermost frame of the step's thread that is the user's or, with @p or_script, that is
+ * running a script. */
+struct irl_frame *irl_step_find_home(struct irl_session *session, bool or_script, bool *is_script);
 /** False unless a script is nearer to the top of the stack than the user's native code. */
 bool irl_script_step_begin(struct irl_session *session, struct irl_frame *top);
 /** Lets a step in that begins in native code end in a script that this calls. */
@@ -211,6 +221,17 @@ bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how);
 /** As irl_step_advance(). */
 bool irl_step_in_advance(struct irl_session *session, const struct irl_event *event,
                          enum irl_resume *how);
+
+// ---- step_pass.c ----
+
+/** Sets the goal of a step that begins on a pass's frame. True if it has also chosen the move. */
+bool irl_pass_step_begin(struct irl_session *session, struct irl_frame *top, enum irl_resume *how);
+/** Whether the step ends at this stop, at which @p pass begins or ends. */
+bool irl_pass_step_arrives(struct irl_session *session, const struct irl_pass *pass);
+/** Whether the step is to end when @p pass does. */
+bool irl_pass_step_awaits(const struct irl_session *session, const struct irl_pass *pass);
+/** The pass that a step has begun on, or could; or NULL. Its hooks stay with no breakpoint. */
+const struct irl_pass *irl_pass_being_stepped(const struct irl_session *session);
 
 // ---- step.c ----
 

@@ -21,7 +21,9 @@ static struct irl_frame *find_home(struct irl_session *session)
         if (frame->is_tail_call)
             continue;
         step->left |= frame->cfa > step->cfa;
-        if (is_start(step, frame) || irl_session_role(session, frame) == IRL_ROLE_USERS)
+        bool is_outermost = step->outermost_cfa && frame->cfa >= step->outermost_cfa;
+        if (is_start(step, frame) || is_outermost ||
+            irl_session_role(session, frame) == IRL_ROLE_USERS)
             return frame;
     }
     return NULL;
@@ -159,7 +161,7 @@ static struct irl_frame *choose_start(struct irl_session *session, struct irl_fr
     step->depth = home->depth;
     step->line = home->source.line;
     step->function = home->function.addr;
-    return home->source.file ? home : NULL;
+    return home->source.file || (users && step->outermost_cfa) ? home : NULL;
 }
 
 bool irl_step_in_begin(struct irl_session *session, enum irl_resume *how)

@@ -17,8 +17,7 @@ void irl_script_step_arrive(struct irl_session *session)
         session->halt.reason = "step";
 }
 
-// The innermost frame that is the user's or, with @p or_script, that is running a script.
-static struct irl_frame *find_home(struct irl_session *session, bool or_script, bool *is_script)
+struct irl_frame *irl_step_find_home(struct irl_session *session, bool or_script, bool *is_script)
 {
     struct irl_script_reader reader = {&session->viewer, session->viewer.arena};
     struct irl_frame *frame;
@@ -57,7 +56,7 @@ static void begin(struct irl_session *session, const struct irl_frame *host, boo
     step->how = how;
     step->is_in_script = true;
     bool is_script;
-    const struct irl_frame *outer = find_home(session, false, &is_script);
+    const struct irl_frame *outer = irl_step_find_home(session, false, &is_script);
     irl_site_remove(session, &step->guard);
     if (outer) {
         step->return_cfa = outer->cfa;
@@ -77,7 +76,7 @@ bool irl_script_step_begin(struct irl_session *session, struct irl_frame *top)
     bool is_script;
     if (how != IRL_RESUME_NEXT && how != IRL_RESUME_STEP_IN && how != IRL_RESUME_STEP_OUT)
         return false;
-    const struct irl_frame *host = find_home(session, true, &is_script);
+    const struct irl_frame *host = irl_step_find_home(session, true, &is_script);
     // In a library that has lines, a step over goes line by line.
     bool is_in_library = is_script && host->cfa != top->cfa && top->module != host->module &&
                          top->source.file && !irl_is_runtime(top->module);
@@ -112,7 +111,7 @@ void irl_script_step_take_over(struct irl_session *session, struct irl_frame *to
     if (step->is_in_script || !is_by_line || !step->cfa || top->cfa < step->cfa ||
         irl_step_owns_frame(top, step))
         return;
-    const struct irl_frame *host = find_home(session, true, &is_script);
+    const struct irl_frame *host = irl_step_find_home(session, true, &is_script);
     if (is_script)
         begin(session, host, true);
 }
@@ -126,7 +125,7 @@ bool irl_script_step_advance(struct irl_session *session, struct irl_frame *top)
         return false;
     if (step->how != IRL_RESUME_STEP_IN || !irl_step_has_site(session, top->pc))
         return true;
-    struct irl_frame *home = find_home(session, true, &is_script);
+    struct irl_frame *home = irl_step_find_home(session, true, &is_script);
     if (home && !is_script && home->cfa == top->cfa) {
         irl_stack_begin_at(home); // its first instruction may be that of a skipped call
         return false;
@@ -139,5 +138,5 @@ bool irl_script_step_advance(struct irl_session *session, struct irl_frame *top)
 bool irl_script_is_nearest(struct irl_session *session)
 {
     bool is_script;
-    return find_home(session, true, &is_script) == NULL || is_script;
+    return irl_step_find_home(session, true, &is_script) == NULL || is_script;
 }

@@ -116,7 +116,9 @@ void irl_step_end(struct irl_session *session)
     irl_site_remove(session, &session->step.guard);
     irl_site_remove(session, &session->steps.landing);
     remove_temporary_sites(session);
-    session->hooks.are_stale |= step->script.serial != 0;
+    session->hooks.are_stale |= step->script.serial || session->pass_step.pass;
+    irl_pass_unref(session->pass_step.pass);
+    session->pass_step = (struct irl_pass_step){0};
     *step = (struct irl_step){0};
 }
 

@@ -22,6 +22,8 @@ void irl_session_drop_target(struct irl_session *session)
 {
     lend_target(session->engine, NULL);
     irl_session_close_stop(session);
+    irl_pass_unref(session->pass_step.pass);
+    session->pass_step = (struct irl_pass_step){0};
     if (session->views && session->listener.leaving)
         session->listener.leaving(session->listener.arg, session->target->modules, session->views);
     irl_history_reset(session->history);

@@ -103,6 +103,12 @@ void irl_decoded_code_destroy(struct irl_decoded_code *code);
 
 /** Whether the frame has yet to come to the code that gives the variable its first value. */
 bool irl_is_before_declaration(struct irl_frame *frame, const struct irl_declaration *declaration);
+/** The address of the local whose destructor is the next call of the line at @p address; or 0. */
+uint64_t irl_frame_local_destroyed_at(struct irl_frame *frame, uint64_t address);
+/** Whether the destructor of a local has run on each way to the frame's place that has used it.
+ * @param declared Before this address of code, its place may be another variable's. */
+bool irl_frame_code_has_destroyed(struct irl_frame *frame, uint64_t declared, uint64_t object,
+                                  uint64_t size);
 
 // ---- prefetch.c ----
 

@@ -124,17 +124,46 @@ static bool is_in_use_on_its_line(struct irl_frame *frame, Dwarf_Die *scope)
            last.line <= frame->source.line;
 }
 
+bool irl_frame_has_destroyed(struct irl_frame *frame, const struct irl_declaration *declaration,
+                             uint64_t address, uint64_t size)
+{
+    int line = line_of(frame, declaration);
+    if (!line)
+        return false;
+    IRL_EACH(statement, &code_of(frame)->statements)
+        if (statement->line >= line && irl_equal(statement->file, frame->source.file))
+            return irl_frame_code_has_destroyed(frame, statement->start, address, size);
+    return false;
+}
+
+// g++ gives the call of some destructors the line that declares their object.
+static bool is_back_for_destructor(struct irl_frame *frame, int line, uint64_t code)
+{
+    IRL_EACH(each, &frame->declarations->all) {
+        if (line_of(frame, each) != line)
+            continue;
+        struct irl_location_context context = irl_context_of(frame->activation, 0);
+        uint64_t address = irl_locate_die(&context, &each->die).address;
+        if (address && (address == irl_frame_local_destroyed_at(frame, code) ||
+                        irl_frame_has_destroyed(frame, each, address, 1)))
+            return true;
+    }
+    return false;
+}
+
 bool irl_is_before_declaration(struct irl_frame *frame, const struct irl_declaration *declaration)
 {
     Dwarf_Die die = declaration->die, scope = declaration->scope;
     int line = line_of(frame, declaration);
-    if (!line)
+    if (!line || (frame->source.line <= line &&
+                  is_back_for_destructor(frame, frame->source.line, frame->activation->lookup)))
         return false;
     if (frame->source.line < line)
         return true;
     if (frame->source.line > line)
         return frame->activation->lookup < first_code_from(frame, line) ||
-               line_behind_brace(frame) == line;
+               (line_behind_brace(frame) == line &&
+                !is_back_for_destructor(frame, line, frame->source.end));
     bool is_at_breakpoint = !frame->index && frame->thread == frame->stop->thread;
     int done_column = is_at_breakpoint ? frame->stop->done_column : 0;
     if (done_column && (int)irl_die_number(&die, DW_AT_decl_column, 0) <= done_column)

@@ -43,6 +43,21 @@ static bool find_capture(struct irl_frame *frame, const char *name, struct irl_v
     return true;
 }
 
+static bool holds_no_object(struct irl_viewer *viewer, struct irl_frame *frame,
+                            const struct irl_declaration *declaration,
+                            const struct irl_value *value)
+{
+    struct irl_type *element = irl_type_strip(value->type);
+    while (element->kind == IRL_TYPE_ARRAY)
+        element = irl_type_strip(element->target);
+    if (element->kind != IRL_TYPE_STRUCT || irl_type_copies_trivially(viewer->arena, element))
+        return false;
+    // C++ lets no jump pass such an object into its life, so there it is over or has never begun.
+    return irl_frame_may_have_skipped(frame, declaration) ||
+           irl_frame_has_destroyed(frame, declaration, value->place.address,
+                                   irl_type_size(value->type));
+}
+
 static struct irl_value read_local(struct irl_viewer *viewer, struct irl_frame *frame,
                                    const struct irl_declaration *declaration)
 {
@@ -53,10 +68,7 @@ static struct irl_value read_local(struct irl_viewer *viewer, struct irl_frame *
     if (value.place.trouble == irl_optimized_out && !declaration->is_argument &&
         irl_die_flag(&die, DW_AT_artificial) && find_capture(frame, declaration->name, &capture))
         return capture;
-    // C++ lets no jump pass such an object into its life, so here it is over or has never begun.
-    if (!value.place.trouble && irl_value_kind(&value) == IRL_TYPE_STRUCT &&
-        irl_frame_may_have_skipped(frame, declaration) &&
-        !irl_type_copies_trivially(viewer->arena, value.type))
+    if (!value.place.trouble && holds_no_object(viewer, frame, declaration, &value))
         value.place.trouble = "<destroyed, or never initialised>";
     irl_rows theirs = {0};
     if (value.place.trouble == irl_unsupported_location)

@@ -42,3 +42,50 @@ static void lifetimes_early_return(const char *program)
 
 TestVariant(lifetimes, early_return, gcc, "lifetimes_gcc");
 TestVariant(lifetimes, early_return, clang, "lifetimes_clang");
+
+static const char destroyed[] = "<destroyed, or never initialised>";
+
+static bool is_in(struct dap *dap, const char *function)
+{
+    return irl_starts_with(dap_backtrace(dap), function);
+}
+
+// The program's own count tells how many destructors have run.
+static void lifetimes_follow_the_destructors(const char *program)
+{
+    AUTO_DAP *dap = dap_run_to("native", program, source, "give");
+    long before = strtol(dap_value(dap, "live"), NULL, 10), gone = 0;
+    while (is_in(dap, "give")) {
+        gone = before - strtol(dap_value(dap, "live"), NULL, 10);
+        expect_text("the result", dap_value(dap, "result.id"), "4");
+        expect_text("helper", dap_value(dap, "helper"), gone == 3 ? destroyed : "{id = 5}");
+        if (!gone)
+            expect_text("an array", dap_value(dap, "pair[1].id"), "7");
+        if (gone == 3 && irl_ends_with(program, "gcc"))
+            expect_text("an array", dap_value(dap, "pair"), destroyed);
+        if (gone == 3)
+            break;
+        dap_ask(dap, "next", "{'threadId': %d, 'granularity': 'instruction'}", dap->thread);
+        dap_stopped(dap);
+    }
+    expect_int("destructors", gone, 3);
+
+    dap_continue_to(dap, source, "revisit");
+    before = strtol(dap_value(dap, "live"), NULL, 10);
+    for (; is_in(dap, "revisit"); dap_step(dap, "next")) {
+        gone = before - strtol(dap_value(dap, "live"), NULL, 10);
+        expect_text("bag", dap_value(dap, "bag"), gone >= 3 ? destroyed : "{size = 2}");
+        expect_text("early", dap_value(dap, "early"), gone == 4 ? destroyed : "{id = 1}");
+        expect_text("late", dap_value(dap, "late"), gone ? destroyed : "{id = 2}");
+        expect_text("number", dap_value(dap, "number"), "7");
+    }
+
+    for (int turn = 0; turn < 2; turn++) {
+        dap_continue_to(dap, source, "turn");
+        expect_text("guard", dap_value(dap, "guard"), "{}");
+        expect_text("node", dap_value(dap, "node.id"), FORMAT("%d", turn));
+    }
+}
+
+TestVariant(lifetimes, follow_the_destructors, gcc, "lifetimes_gcc");
+TestVariant(lifetimes, follow_the_destructors, clang, "lifetimes_clang");

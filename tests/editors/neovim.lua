@@ -16,6 +16,12 @@ local function await_text(pattern)
   end)
 end
 
+local function await_name(buffer, ending)
+  await("a buffer named " .. ending, function()
+    return vim.endswith(vim.api.nvim_buf_get_name(buffer), ending)
+  end)
+end
+
 local function play()
   local dap = require("dap")
   require("irlens").setup({ path = os.getenv("IRLENS_TEST_BINARY") })
@@ -24,7 +30,9 @@ local function play()
     Arguments = "--mlir-disable-threading '--pass-pipeline=builtin.module(func.func(cse))' passes.mlir",
     Stop = "after-pass:cse",
   }
+  local asked = {}
   vim.fn.input = function(prompt)
+    table.insert(asked, prompt:match("^%a+"))
     return assert(answers[prompt:match("^%a+")], prompt)
   end
   vim.ui.select = function(items, _, choose)
@@ -42,9 +50,18 @@ local function play()
   assert(frame.name == "after pass cse on func.func @fold", frame.name)
   assert(frame.scopes[2].name == "IR", frame.scopes[2].name)
   assert(frame.scopes[2].variables[1].value == "cse")
+  assert(table.concat(asked, " ") == "Program Arguments Stop", table.concat(asked, " "))
+  local first = vim.api.nvim_get_current_buf()
+  await_name(first, "/after-cse.mlir")
+  assert(vim.bo.filetype == "mlir", vim.bo.filetype)
 
-  dap.continue()
+  dap.step_over()
   await_text('^"func.func"[^\n]*"twice"')
+  await_name(0, "/before-cse.mlir")
+  await_name(first, "/after-cse.mlir [old: the program has moved on]")
+  dap.step_over()
+  await_name(0, "/after-cse.mlir")
+  local last = vim.api.nvim_get_current_buf()
   vim.cmd("IrlensChanges")
   await_text('\n%- +%%%d+ = "arith.muli')
   assert(vim.bo.filetype == "diff")
@@ -55,6 +72,7 @@ local function play()
   await("the end of the session", function()
     return dap.session() == nil
   end)
+  await_name(last, "/after-cse.mlir [old: the session has ended]")
 end
 
 local passed, failure = pcall(play)

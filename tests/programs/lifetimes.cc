@@ -45,9 +45,59 @@ static void leave(bool soon)
     live += 1; // STOP stayed
 }
 
+// g++ comes back to the `return` once the destructors have run. The result is not among them.
+static Node give()
+{
+    Node result(4);
+    Node helper(5);
+    Node pair[2] = {Node(6), Node(7)};
+    return result; // STOP give
+}
+
+struct Bag {
+    int size;
+    Bag(std::initializer_list<Node> nodes) : size(nodes.size())
+    {
+    }
+    ~Bag()
+    {
+        live -= size;
+    }
+};
+
+// g++ gives the call of this destructor the line of the declaration.
+static int revisit()
+{
+    Node early(1);
+    Bag bag{early, early};
+    Node late(2);
+    int number = 7;
+    return number; // STOP revisit
+}
+
+struct Guard {
+    ~Guard()
+    {
+        live -= 1;
+    }
+};
+
+// No code constructs the guard.
+static void repeat()
+{
+    for (int turn = 0; turn < 2; turn++) {
+        Guard guard;
+        Node node(turn);
+        live += 1; // STOP turn
+    }
+}
+
 int main()
 {
     bounce();
     leave(true);
     leave(false);
+    give();
+    revisit();
+    repeat();
 }

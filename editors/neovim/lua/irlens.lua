@@ -5,11 +5,9 @@ local M = {}
 
 local filetypes = { "c", "cpp", "cuda", "mlir", "python" }
 
-local function ask_path(prompt)
-  return function()
-    local path = vim.fn.input(prompt, "", "file")
-    return path ~= "" and vim.fn.fnamemodify(path, ":p") or dap.ABORT
-  end
+local function ask_core_file()
+  local path = vim.fn.input("Core file: ", "", "file")
+  return path ~= "" and vim.fn.fnamemodify(path, ":p") or dap.ABORT
 end
 
 local function ask_program()
@@ -18,31 +16,92 @@ local function ask_program()
 end
 
 local function ask_words(prompt)
-  return function()
-    return require("dap.utils").splitstr(vim.fn.input(prompt, "", "file"))
+  return require("dap.utils").splitstr(vim.fn.input(prompt, "", "file"))
+end
+
+local function ask_stops()
+  return ask_words("Stop at (such as pass:cse, or nothing): ")
+end
+
+local function ask_for_launch()
+  local program = ask_program()
+  if program == dap.ABORT then
+    return { program = program }
+  end
+  local args = ask_words("Arguments: ")
+  return { program = program, args = args, functionBreakpoints = ask_stops() }
+end
+
+--- nvim-dap calls the functions among a configuration's values in no fixed order. So one that has
+--- several questions is itself called, and `ask` gives the rest of its keys.
+local function configuration(keys, ask)
+  keys = vim.tbl_extend("keep", keys, { type = "irlens", cwd = "${workspaceFolder}" })
+  return setmetatable(keys, ask and {
+    __call = function(self)
+      return vim.tbl_extend("force", self, ask())
+    end,
+  })
+end
+
+local function configurations()
+  return {
+    configuration({ name = "irlens: Launch", request = "launch" }, ask_for_launch),
+    configuration({
+      name = "irlens: This Python script",
+      request = "launch",
+      program = "python3",
+      args = { "${file}" },
+      functionBreakpoints = ask_stops,
+    }),
+    configuration({ name = "irlens: Attach", request = "attach", pid = "${command:pickProcess}" }),
+    configuration({ name = "irlens: Core file", request = "attach", coreFile = ask_core_file }),
+  }
+end
+
+--- Says in the name of each buffer that has a session's IR why its text is out of date.
+local function mark_sources(session, why)
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    local name = vim.api.nvim_buf_get_name(buffer)
+    local marked = ("%s [old: %s]"):format(name:gsub(" %[old: .*%]$", ""), why)
+    local is_ours = vim.startswith(name, ("dap-src://%d/"):format(session.id))
+    if is_ours and vim.api.nvim_buf_is_loaded(buffer) and name ~= marked then
+      vim.bo[buffer].buftype, vim.bo[buffer].swapfile = "nofile", false
+      vim.api.nvim_buf_set_name(buffer, marked)
+    end
   end
 end
 
-local ask_stops = ask_words("Stop at (such as pass:cse, or nothing): ")
-
-local configurations = {
-  {
-    name = "irlens: Launch",
-    request = "launch",
-    program = ask_program,
-    args = ask_words("Arguments: "),
-    functionBreakpoints = ask_stops,
-  },
-  {
-    name = "irlens: This Python script",
-    request = "launch",
-    program = "python3",
-    args = { "${file}" },
-    functionBreakpoints = ask_stops,
-  },
-  { name = "irlens: Attach", request = "attach", pid = "${command:pickProcess}" },
-  { name = "irlens: Core file", request = "attach", coreFile = ask_path("Core file: ") },
-}
+local function follow_sources()
+  local function listen(listeners, listener)
+    listeners.irlens = function(session, ...)
+      if session.config.type == "irlens" then
+        listener(session, ...)
+      end
+    end
+  end
+  -- nvim-dap names such a buffer by its source's path, and gets its file type from that.
+  listen(dap.listeners.before.stackTrace, function(session, _, response)
+    for _, frame in ipairs(response and response.stackFrames or {}) do
+      if frame.source and (frame.source.sourceReference or 0) > 0 then
+        frame.source.path = frame.source.name
+      end
+    end
+    session.on_close.irlens = vim.schedule_wrap(function()
+      mark_sources(session, "the session has ended")
+    end)
+  end)
+  local function moved_on(session)
+    mark_sources(session, "the program has moved on")
+  end
+  listen(dap.listeners.before.event_continued, moved_on)
+  for _, request in ipairs({ "continue", "next", "stepIn", "stepOut", "restart" }) do
+    listen(dap.listeners.before[request], function(session, failure)
+      if not failure then
+        moved_on(session)
+      end
+    end)
+  end
+end
 
 --- Opens the whole text of `expression`, at the selected frame, in a window of its own.
 local function show(title, expression, filetype)
@@ -73,12 +132,9 @@ end
 function M.setup(options)
   dap.adapters.irlens = { type = "executable", command = options and options.path or "irlens" }
   for _, filetype in ipairs(filetypes) do
-    dap.configurations[filetype] = dap.configurations[filetype] or {}
-    for _, configuration in ipairs(configurations) do
-      local common = { type = "irlens", cwd = "${workspaceFolder}" }
-      table.insert(dap.configurations[filetype], vim.tbl_extend("keep", configuration, common))
-    end
+    dap.configurations[filetype] = vim.list_extend(dap.configurations[filetype] or {}, configurations())
   end
+  follow_sources()
   vim.api.nvim_create_user_command("IrlensIR", function(command)
     local expression = command.args ~= "" and command.args or vim.fn.expand("<cexpr>")
     show(expression, "$ir(" .. expression .. ")")
