@@ -124,11 +124,26 @@ static bool is_in_use_on_its_line(struct irl_frame *frame, Dwarf_Die *scope)
            last.line <= frame->source.line;
 }
 
+// Whether the frame is at the start of a line, with no way back through the source just behind it.
+// That is the usual stop, and a condition there must not pay for decoding the function.
+static bool has_just_moved_down(struct irl_frame *frame)
+{
+    int furthest = 0, previous = 0;
+    IRL_EACH(statement, &code_of(frame)->statements) {
+        if (statement->start >= frame->pc)
+            return !frame->index && statement->start == frame->pc && previous == furthest &&
+                   frame->source.line > furthest;
+        previous = statement->line;
+        furthest = IRL_MAX(furthest, previous);
+    }
+    return false;
+}
+
 bool irl_frame_has_destroyed(struct irl_frame *frame, const struct irl_declaration *declaration,
                              uint64_t address, uint64_t size)
 {
     int line = line_of(frame, declaration);
-    if (!line)
+    if (!line || has_just_moved_down(frame))
         return false;
     IRL_EACH(statement, &code_of(frame)->statements)
         if (statement->line >= line && irl_equal(statement->file, frame->source.file))
