@@ -270,6 +270,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/llvm/box.c \
 	src/frameworks/llvm/buckets.c \
 	src/frameworks/llvm/buckets.h \
+	src/frameworks/llvm/definitions.c \
 	src/frameworks/llvm/dump.c \
 	src/frameworks/llvm/errors.c \
 	src/frameworks/llvm/escape.c \

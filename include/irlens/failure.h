@@ -60,6 +60,7 @@ struct irl_failure {
     struct irl_line source; // that the message names
     bool is_thrown;         // so the program has handled it, if it goes on with its work
     bool is_uncaught;       // nothing has handled it, and it may be an earlier error in a new form
+    bool is_fatal;          // the compilation fails, even if its passes go on
     struct irl_ir_object object;
     const struct irl_tried *tried;
 

@@ -76,7 +76,10 @@ struct irl_ir {
     /** A hash of a new object that is the same in another run on the same input. */
     uint64_t (*digest)(struct irl_viewer *, uint64_t object);
     bool (*is_in_context)(struct irl_viewer *, uint64_t object, uint64_t context);
-    const char *module_kind; // of an outermost object: "builtin.module"
+    const char *module_kind;     // of an outermost object: "builtin.module"
+    const char *container_kinds; // that are followed only for what is in them: "Module Function"
+    bool is_blank_at_birth;      // only its kind can be read as an object is created
+    bool is_serial; // one thread works on a module, so all of that can be read at any pass
 };
 
 /** An op or a node. Both members are 0 for none. */

@@ -241,3 +241,6 @@ typedef IRL_VEC(struct irl_step_target) irl_step_targets;
 /** The calls that are still to come on the frame's line, and may lead to the user's code. */
 struct irl_error *irl_session_step_targets(struct irl_session *session, struct irl_frame *frame,
                                            irl_step_targets *into);
+
+/** For a run in which no compiler was seen at work. */
+extern const char irl_hint_of_children[];

@@ -60,6 +60,7 @@ struct irl_snapshot {
     uint64_t era;    // addresses of uniqued objects mean the same in snapshots of one era
     const char *gap; // why a change could have been missed, or NULL
     bool is_cut;     // the gap is such that a difference proves nothing either
+    void *data;      // the format's own, in `arena`
 
     // Private.
     struct irl_table by_address, definitions;
@@ -85,6 +86,9 @@ struct irl_snapshot_format {
      */
     uint32_t (*node_of_line)(const struct irl_snapshot *, uint32_t previous, const char *line,
                              size_t length);
+    /** Hunks that show what differs beyond the texts, each after a line break. May be NULL. */
+    struct irl_diff (*explain)(struct irl_viewer *, const struct irl_snapshot *old,
+                               const struct irl_snapshot *new);
 };
 
 // ---- For a format's `read` ----

@@ -16,7 +16,7 @@ struct irl_logged_failure {
     int thread;
     uint64_t cfa, caller_pc;     // name its top frame
     const struct irl_pass *pass; // until that ends
-    bool is_thrown;
+    bool is_thrown, is_fatal;
     bool is_silent; // it is a pass that has failed with no error
 
     // What has followed.
@@ -78,7 +78,16 @@ static char *put_into_words(struct irl_failure_log *log, const struct irl_failur
     return text;
 }
 
-// A program may print an exception's kind in its own way, or not at all.
+// Such as the words after `LLVM: a.c:1:2: in function f: `.
+static const char *after_labels(const char *text)
+{
+    const char *end = text + strcspn(text, "\n"), *colon;
+    while ((colon = strstr(text, ": ")) && colon + strlen(": ") < end)
+        text = colon + strlen(": ");
+    return text;
+}
+
+// A program may print an error's kind and place in its own way, or not at all.
 static char *key_of(const struct irl_failure *failure)
 {
     const char *text = failure->message;
@@ -87,6 +96,8 @@ static char *key_of(const struct irl_failure *failure)
         text = after_kind + strlen(": ");
     if (!text)
         return NULL;
+    if (failure->is_fatal)
+        text = after_labels(text);
     text += strspn(text, " \n");
     const char *elided = strstr(text, IRL_ELLIPSIS);
     size_t length = IRL_MIN(strcspn(text, "\n"), KEY_LENGTH);
@@ -182,7 +193,8 @@ static void make_room(struct irl_failure_log *log)
 {
     size_t victim = log->failures.count - 1;
     for (size_t i = log->failures.count; i-- > 0;)
-        if (log->failures.at[i].is_outlived && !log->failures.at[i].pass_has_failed)
+        if (log->failures.at[i].is_outlived && !log->failures.at[i].pass_has_failed &&
+            !log->failures.at[i].is_fatal)
             victim = i;
     if (log->failures.count == KEPT_LIMIT)
         drop(log, victim);
@@ -205,6 +217,7 @@ static void keep(struct irl_failure_log *log, const struct irl_failure *failure)
         .thread = stop->thread,
         .pass = failure->pass,
         .is_thrown = failure->is_thrown,
+        .is_fatal = failure->is_fatal,
         .signal = halt->signal};
     name_top_frame(stop, &logged);
     if (log->reproducer.folder)
@@ -289,6 +302,7 @@ static const struct irl_logged_failure *fatal_signal(const struct irl_failure_lo
 enum evidence {
     HANDLED,
     PRINTED_IN_SOUND_PASS,
+    FATAL_UNPRINTED, // a program's handler may put it in other words
     PRINTED_EARLIER, // as for an earlier one of several inputs
     FAILED_LAST_PASS,
     UNCAUGHT, // a script's own, which may say less than an error that was printed before it
@@ -304,6 +318,8 @@ static enum evidence evidence_for(const struct irl_logged_failure *error)
         return error->key ? UNCAUGHT_ERROR : UNCAUGHT;
     if (!error->is_outlived && error->printed_at)
         return PRINTED_LAST;
+    if (error->is_fatal)
+        return error->printed_at ? PRINTED_EARLIER : FATAL_UNPRINTED;
     if (!error->is_outlived)
         return error->pass_has_failed ? FAILED_LAST_PASS : HANDLED;
     if (error->is_thrown || !error->printed_at)
@@ -331,6 +347,9 @@ static void print_doubts(const struct irl_failure_log *log, const struct irl_log
     if (evidence == FAILED_LAST_PASS && !error->is_silent)
         irl_terminal_lines(stream, "\nThis error made its pass fail, but the program did not print "
                                    "it, and may have ended for another reason.\n");
+    if (evidence == FATAL_UNPRINTED)
+        irl_terminal_lines(stream, "\nThe program did not print this error in these words, and may "
+                                   "have ended for another reason.\n");
     if (evidence == PRINTED_IN_SOUND_PASS)
         irl_terminal_lines(stream, "\nThe program printed this error but went on, and may have "
                                    "ended for another reason.\n");

@@ -134,8 +134,9 @@ static struct irl_error *print_count(void *state, struct irl_trace *trace)
     if (listing->write_error)
         return irl_fail("cannot write the output: %s", strerror(listing->write_error));
     if (!trace->all_passes && !trace->has_begun_pass)
-        irl_complain("no pass of %s ran in this process, and its child processes are not traced",
-                     irl_pass_manager_names(&trace->run.arena, &irl_all_frameworks));
+        irl_complain("no pass of %s ran in this process, and %s",
+                     irl_pass_manager_names(&trace->run.arena, &irl_all_frameworks),
+                     irl_hint_of_children);
     else if (trace->not_compared)
         irl_complain("%zu of %zu passes changed the IR, and %zu were not compared", trace->changed,
                      trace->passes, trace->not_compared);

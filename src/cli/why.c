@@ -28,9 +28,15 @@ struct why {
     const char *remark; // for standard error; or why there are no groups
 };
 
+static bool is_container(struct irl_origin origin)
+{
+    return origin.ir->container_kinds && irl_among(origin.kind, origin.ir->container_kinds);
+}
+
 static bool is_wanted(const struct why *why, irl_origin_id id)
 {
-    return irl_matches(why->name, irl_origin(why->origins, id).kind);
+    struct irl_origin origin = irl_origin(why->origins, id);
+    return irl_matches(why->name, origin.kind) && !is_container(origin);
 }
 
 // ---- While the program runs ----
@@ -201,9 +207,9 @@ static const char *closest_kinds(struct why *why)
     IRL_CLEANUP(irl_set_deinit) struct irl_set met = {0};
     IRL_VEC(struct suggestion) all = {0};
     for (irl_origin_id id = 1; id <= irl_origins_count(why->origins); id++) {
-        const char *kind = irl_origin(why->origins, id).kind;
-        if (irl_set_add(&met, (uintptr_t)kind))
-            IRL_PUSH(arena, &all, {kind, distance_to(why->name, kind)});
+        struct irl_origin origin = irl_origin(why->origins, id);
+        if (!is_container(origin) && irl_set_add(&met, (uintptr_t)origin.kind))
+            IRL_PUSH(arena, &all, {origin.kind, distance_to(why->name, origin.kind)});
     }
     IRL_SORT(&all, compare_suggestions);
     const char *list = "";
@@ -291,8 +297,9 @@ static struct irl_error *print_answer(struct why *why)
 {
     if (!why->made)
         return irl_fail("no IR was seen in this process: it ran no pass of %s, and made no op with "
-                        "a function that has a symbol",
-                        irl_pass_manager_names(&why->run.arena, &irl_all_frameworks));
+                        "a function that has a symbol. Its %s",
+                        irl_pass_manager_names(&why->run.arena, &irl_all_frameworks),
+                        irl_hint_of_children);
     if (why->as_json) {
         IRL_AUTO_FREE char *printed = cJSON_Print(why->json);
         irl_json_add_valid(&why->text, printed);

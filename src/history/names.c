@@ -110,7 +110,8 @@ const char *irl_history_closest_passes(const struct irl_history *history, struct
     }
     IRL_SORT(&candidates, compare_candidates);
     const char *list = "";
-    for (size_t i = 0; i < candidates.count && i < SUGGESTIONS; i++)
-        list = IRL_JOIN(arena, list, i ? ", " : "", candidates.at[i].name);
+    for (size_t i = 0, listed = 0; i < candidates.count && listed < SUGGESTIONS; i++)
+        if (!i || !irl_equal(candidates.at[i].name, candidates.at[i - 1].name))
+            list = IRL_JOIN(arena, list, listed++ ? ", " : "", candidates.at[i].name);
     return list;
 }

@@ -74,17 +74,21 @@ static void add_root(struct irl_origins *origins, irl_origin_id id, struct irl_i
 }
 
 static void add_root_around(struct irl_origins *origins, struct irl_viewer *viewer,
-                            struct irl_ir_object object)
+                            struct irl_ir_object object, struct irl_act noticed)
 {
-    uint64_t parent;
+    uint64_t subject = object.address, parent;
     for (size_t depth = 0; depth < NESTING_LIMIT && object.ir->parent &&
                            (parent = object.ir->parent(viewer, object.address));
          depth++)
         object.address = parent;
     irl_origin_id id = irl_origin_of(origins, viewer, object);
     add_root(origins, id, object);
-    if (id)
-        irl_record_of(origins, id)->is_compiled = true;
+    if (!id || irl_record_of(origins, id)->is_compiled)
+        return;
+    irl_record_of(origins, id)->is_compiled = true;
+    // The pass may change more than it runs on, and a change shows only against an earlier look.
+    if (object.ir->is_serial && object.address != subject)
+        irl_survey(origins, viewer, object, noticed);
 }
 
 static void resume_compiling(struct irl_origins *origins)
@@ -125,7 +129,7 @@ static void begin_pass(struct irl_origins *origins, const struct irl_history_eve
     if (pass->ir->in_place)
         irl_survey(origins, viewer, subject, noticed);
     if (pass->ir->in_place && !outer.pass) {
-        add_root_around(origins, viewer, subject);
+        add_root_around(origins, viewer, subject, noticed);
         resume_compiling(origins);
     }
     irl_origin_id id = pass->ir->in_place ? irl_origin_at(origins, subject.address) : 0;
@@ -301,7 +305,8 @@ static void create(struct irl_origins *origins, const struct irl_history_event *
     add_to_journal(activity, (struct irl_journal_entry){id, IRL_DEED_MADE});
     if (!activity->pass && irl_equal(kind, object.ir->module_kind))
         add_root(origins, id, object);
-    irl_tell_look(origins, event->viewer, id, object);
+    if (!object.ir->is_blank_at_birth)
+        irl_tell_look(origins, event->viewer, id, object);
     if (!origins->keeps_births)
         return;
     uint64_t contents = object.ir->digest ? object.ir->digest(event->viewer, object.address) : 0;

@@ -109,6 +109,8 @@ static void add_pass(struct irl_buf *text, const struct irl_origin_step *step,
         irl_buf_printf(text, " %s pass %s", words[act->timing], step->pass);
     else if (act->timing == IRL_BESIDE_PASS)
         irl_buf_puts(text, " on a thread that ran no pass of its own");
+    else if (!act->doer && (step->deed == IRL_DEED_CHANGED || step->deed == IRL_DEED_REWIRED))
+        irl_buf_puts(text, " after the last pass that ran on it");
     else if (!step->agent && step->deed != IRL_DEED_LOST)
         irl_buf_puts(text, " outside any pass");
 }

@@ -84,7 +84,10 @@ static void visit(void *arg, uint64_t address, const char *kind, struct irl_obje
     const struct survey *survey = arg;
     struct irl_ir_object object = {survey->ir, address};
     irl_origin_id id = known_or_found(survey->origins, object, kind, survey->noticed);
+    bool is_first_sight = !irl_record_of(survey->origins, id)->is_surveyed;
     compare(survey->origins, id, state, survey->noticed);
+    if (is_first_sight && survey->ir->is_blank_at_birth && !survey->is_final)
+        irl_tell_look(survey->origins, survey->viewer, id, object);
     struct irl_record *record = irl_record_of(survey->origins, id);
     if (!survey->is_final || record->is_final)
         return;

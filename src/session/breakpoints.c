@@ -21,10 +21,7 @@ void irl_breakpoints_exited(struct irl_session *session)
             service->report_unreached(session, service, breakpoint->pattern);
     }
     if (any_unreached && !any_reached && !irl_history_has_pass(session->history, "*"))
-        irl_session_say(session,
-                        "irlens: child processes are not debugged. If the compiler runs in one, "
-                        "give irlens that command. A driver such as clang starts a child unless it "
-                        "is given -c and one source file.");
+        irl_session_say(session, "irlens: %s", irl_hint_of_children);
 }
 
 void irl_breakpoints_reset(struct irl_session *session)

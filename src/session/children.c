@@ -7,6 +7,10 @@
 
 enum { PERIOD_NS = 150 * 1000 * 1000, PROC_FILE_LIMIT = 1 << 24, NOTE_LIMIT = 8 };
 
+const char irl_hint_of_children[] =
+    "child processes are not debugged. If the compiler runs in one, give irlens that command. A "
+    "driver such as clang starts a child unless it is given -c and one source file.";
+
 struct process {
     bool in_family, settled;               // settled: there is no more to say of it
     const struct irl_framework *framework; // that it had loaded at the last look, or NULL

@@ -218,6 +218,15 @@ struct irl_error *irl_show_change(struct irl_viewer *viewer, struct irl_version 
                                   struct irl_version new, struct irl_diff *ret)
 {
     IRL_TRY(irl_diff(viewer->arena, &new.snapshot->format->syntax, old.side, new.side, ret));
+    const struct irl_snapshot_format *format = new.snapshot->format;
+    struct irl_diff more = {""};
+    if (format->explain)
+        more = format->explain(viewer, old.snapshot, new.snapshot);
+    if (*more.text && !*ret->text)
+        ret->text = IRL_JOIN(viewer->arena, "--- ", old.side.label, "\n+++ ", new.side.label);
+    if (*more.text)
+        *ret = (struct irl_diff){IRL_JOIN(viewer->arena, ret->text, more.text),
+                                 ret->added + more.added, ret->removed + more.removed};
     if (!*ret->text)
         *ret = list_differences(viewer, old, new);
     return NULL;

@@ -116,6 +116,29 @@ Test(llvm_passes, what_a_number_stands_for_counts)
     }
 }
 
+Test(llvm_passes, a_diff_defines_the_numbers_that_differ)
+{
+    struct outcome run = TRACE("--diff", "--", opt, PLUGIN, "-disable-output", small_input(),
+                               "-passes=reweigh,chill-calls,tag");
+    expect_match(
+        "the diffs", run.out,
+        "*\n@@ in br i1 %c, *\n"
+        "-!prof !0 = !{!\"branch_weights\", i32 1, i32 2}\n"
+        "+!prof !0 = !{!\"branch_weights\", i32 7, i32 9}\n"
+        "*\n@@ in call void @g() #1 @@\n-#1 = { nounwind }\n+#1 = { cold nounwind }\n"
+        "*\n@@ in define i32 @f(*\n-#0 = { \"tag\"=\"old\" }\n+#0 = { \"tag\"=\"new\" }\n*");
+
+    const char *input = write_file(
+        FORMAT("%s/switch.ll", temp_dir()),
+        "define void @f(i8 %x) {\n switch i8 %x, label %a [i8 1, label %b], !prof !0, !mine !1\n"
+        "a: br i1 true, label %b, label %b, !prof !{!\"branch_weights\", i32 3, i32 4}\n"
+        "b: ret void\n}\n!0 = !{!\"branch_weights\", i32 1, i32 2}\n!1 = !{}\n");
+    run = TRACE("--diff", "--", opt, PLUGIN, "-disable-output", input, "-passes=reweigh");
+    expect_match("an instruction of several lines", run.out,
+                 "*\n@@ in switch *\n-!prof !0 = *, i32 1, i32 2}\n+!prof !0 = *, i32 7, i32 9}\n"
+                 "@@ in br *\n-!prof !2 = *, i32 3, i32 4}\n+!prof !0 = *, i32 7, i32 9}\n*");
+}
+
 // It gives each pass new debug info, and takes that away after it.
 Test(llvm_passes, what_changes_between_passes_is_the_work_of_neither)
 {
@@ -159,6 +182,16 @@ Test(llvm_passes, filters_and_searches)
     expect_match("an error", run.out, "*give-up on @f * did not finish*");
 }
 
+Test(llvm_passes, a_driver_that_starts_a_child_gets_a_hint)
+{
+    static const char hint[] = "*child processes are not debugged*-c and one source file*";
+    const char *source =
+        write_file(FORMAT("%s/a.c", temp_dir()), "int f(int x) { return x * 8; }\n");
+#define LINKING "--", clang, "-shared", "-o", FORMAT("%s/a.so", temp_dir()), source
+    expect_match("trace", TRACE(LINKING).err, hint);
+    expect_match("why", RUN(irlens_path(), "why", "mul", LINKING).err, hint);
+}
+
 // ---- Breakpoints ----
 
 EngineTest(llvm_passes, stops_by_name_or_class)
@@ -186,6 +219,22 @@ EngineTest(llvm_passes, stops_by_name_or_class)
     expect_text("function", dap_value(dap, "$function.name"), "\"f\"");
     continue_to_pass(dap, "after pass globaldce");
     expect_text("changes", dap_value(dap, "$len($changes)"), "0");
+}
+
+Test(llvm_passes, one_class_may_have_several_names)
+{
+#define VARIANTS                                                                                   \
+    "--", opt, PLUGIN, "-disable-output", "-passes=function(idle,function(meddle),meddle<not>)",   \
+        small_input()
+    static const char *const cases[][2] = {{"idle", "idle\n"},
+                                           {"meddle", "meddle\nmeddle\n"},
+                                           {"meddle<not>", "meddle\n"},
+                                           {"Meddle", "idle\nmeddle\nmeddle\n"}};
+    for (size_t i = 0; i < IRL_COUNT(cases); i++)
+        expect_lines(
+            cases[i][0],
+            replace_all(TRACE("--pass", cases[i][0], VARIANTS).out, " +[0-9]+  | on @f[^\n]*", ""),
+            cases[i][1]);
 }
 
 Test(llvm_passes, one_that_has_ended_is_no_parent)
@@ -248,7 +297,7 @@ Test(llvm_passes, are_traced_in_a_stripped_library)
                  "*instcombine on @main_compute_ * changed: *\n-* = mul *, 8*\n+* = shl *, 3*"
                  "loop-rotate on loop %* in @main_compute_ * changed: *"
                  "instcombine on @main_compute_ * unchanged\n*"
-                 "x86-isel on machine code of @main_compute_ * changed: *"
+                 "x86-isel on machine code of @main_compute_ * changed: *\n+# Machine code for *"
                  "livedebugvars on * changed: *TracksDebugUserValues*");
     cr_expect_null(strstr(run.out, "not compared"), "%s", run.out);
     shell(dir, "grep -q '^; ModuleID' *-instcombine.ll");
@@ -281,8 +330,41 @@ Test(llvm_passes, a_failure_names_its_pass_and_can_be_run_again)
                        "declare i32 @llvm.amdgcn.workitem.id.x()\n"
                        "define i32 @f() {\n  %i = call i32 @llvm.amdgcn.workitem.id.x()\n"
                        "  ret i32 %i\n}\n");
-    expect_match("the code generator", RUN(irlens_path(), "show", "--", llc, input).out,
-                 "error: LLVM ERROR: Cannot select*\npass:  x86-isel on machine code of @f\n*");
+    static const char wanted[] =
+        "error: LLVM ERROR: Cannot select*\npass:  x86-isel on machine code of @f\n*\n  }\n";
+    expect_match("the code generator", RUN(irlens_path(), "show", "--", llc, input).out, wanted);
+    expect_match("a handler that has its own words, and no signal",
+                 RUN(irlens_path(), "show", "--", clang, "-fno-crash-diagnostics", "-c", input,
+                     "-o", "/dev/null")
+                     .out,
+                 wanted);
+}
+
+Test(llvm_passes, an_error_that_passes_outlive_is_reported)
+{
+    static const struct {
+        const char *source, *report;
+        bool is_reworded;
+    } cases[] = {
+        {"void f(void) { __asm__(\"frob\"); }\nvoid g(void) {}\n",
+         "error: LLVM: *invalid instruction mnemonic 'frob'*pass:  * on machine code of @f\n*"},
+        {"void f(int x) { __asm__(\"\" :: \"i\"(x)); }\n",
+         "error: LLVM: invalid operand for inline asm constraint 'i'\npass:  x86-isel on *"},
+        {"__attribute__((error(\"\"))) void g(void);\nvoid f(void) { g(); }\n",
+         "error: LLVM: call to g marked *pass:  x86-isel on machine code of @f\n*", true},
+    };
+    for (size_t i = 0; i < IRL_COUNT(cases); i++) {
+        const char *source = write_file(FORMAT("%s/bad.c", temp_dir()), cases[i].source);
+        const char *report =
+            RUN(irlens_path(), "show", "--", clang, "-c", source, "-o", "/dev/null").out;
+        expect_match("the report", report, cases[i].report);
+        expect_int("doubts", strstr(report, "another reason") != NULL, cases[i].is_reworded);
+    }
+    const char *warned =
+        write_file(FORMAT("%s/warned.c", temp_dir()), "void f(void) { __asm__(\".warning\"); }\n");
+    expect_text("a warning",
+                RUN(irlens_path(), "show", "--", clang, "-c", warned, "-o", "/dev/null").out,
+                "The program succeeded.\n");
 }
 
 Test(llvm_passes, a_core_file_names_its_pass)
@@ -308,6 +390,40 @@ Test(llvm_passes, why_follows_a_replacement)
     struct outcome gone = WHY("mul");
     expect_match("replaced", gone.out, "*mul i32 %x, 8*replaced*in pass 2, instcombine*");
     expect_match("not final", gone.err, "*the final IR has no mul*");
+}
+
+Test(llvm_passes, why_shows_only_instructions_also_of_a_deleted_function)
+{
+    const char *input =
+        write_file(FORMAT("%s/in.ll", temp_dir()),
+                   "define internal i8 @g(i8 %x) {\n %d = udiv i8 %x, 7\n ret i8 %d\n}\n"
+                   "define i8 @f(i8 %y) {\n %c = call i8 @g(i8 %y)\n ret i8 %c\n}\n");
+    const char *all = RUN(irlens_path(), "why", "*", "--all", "--", opt, "-passes=cgscc(inline)",
+                          "-disable-output", input)
+                          .out;
+    expect_match("the deleted one", all, "%d = udiv i8 %x, 7\n  made *\n  erased *");
+    irl_strings lines = split(all, '\n');
+    IRL_EACH(line, &lines)
+        cr_expect(!**line || **line == ' ' || **line == '%' || irl_among(*line, "unreachable") ||
+                      irl_starts_with(*line, "ret"),
+                  "%s", *line);
+}
+
+Test(llvm_passes, why_tells_of_a_change_by_a_pass_on_another_function)
+{
+#define MULTIPLIES "define i8 @g(i8 %x) {\n %m = mul i8 %x, %x\n ret i8 %m\n}\n"
+#define RETURNS "define void @f() {\n ret void\n}\n"
+    static const char *const cases[][3] = {
+        {RETURNS MULTIPLIES, "-passes=function(meddle)", "before pass 2, meddle"},
+        {RETURNS MULTIPLIES, "-passes=cgscc(function(meddle))", "before pass 2, meddle"},
+        {MULTIPLIES RETURNS, "-passes=function(meddle)", "after the last pass that ran on it"}};
+    for (size_t i = 0; i < IRL_COUNT(cases); i++) {
+        const char *input = write_file(FORMAT("%s/in.ll", temp_dir()), cases[i][0]);
+        struct outcome run = RUN(irlens_path(), "why", "mul", "--", opt, PLUGIN, cases[i][1],
+                                 "-disable-verify", "-disable-output", input);
+        expect_match(cases[i][1], run.out,
+                     FORMAT("%%m = mul nuw *\n  changed in place somewhere %s\n", cases[i][2]));
+    }
 }
 
 Test(llvm_passes, why_knows_lines_and_clones)

@@ -2,6 +2,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/PassPlugin.h"
 
@@ -46,6 +47,20 @@ struct GiveUp : PassInfoMixin<GiveUp> {
     }
 };
 
+// One class with several names. It may do what no pass should, and change other functions.
+struct Meddle : PassInfoMixin<Meddle> {
+    bool is_active;
+
+    PreservedAnalyses run(Function &function, FunctionAnalysisManager &)
+    {
+        for (Function &other : *function.getParent())
+            for (Instruction &each : instructions(other))
+                if (is_active && &other != &function && each.getOpcode() == Instruction::Mul)
+                    each.setHasNoUnsignedWrap(true);
+        return PreservedAnalyses::all();
+    }
+};
+
 bool parse(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::PipelineElement>)
 {
     if (name == "reweigh")
@@ -56,6 +71,8 @@ bool parse(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::Pi
         passes.addPass(Tag());
     else if (name == "give-up")
         passes.addPass(GiveUp());
+    else if (name == "meddle" || name == "idle" || name == "meddle<not>")
+        passes.addPass(Meddle{{}, name == "meddle"});
     else
         return false;
     return true;

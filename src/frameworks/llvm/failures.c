@@ -147,7 +147,9 @@ static void rerun(struct irl_session *session, const struct irl_pass *pass, stru
              IRL_JOIN(viewer->arena, "-passes=", pass->name->argument));
     IRL_PUSH(viewer->arena, &into->command, "-disable-output");
     IRL_PUSH(viewer->arena, &into->command, into->input);
-    into->caveat = "it runs on the whole module, and without the pass's options";
+    into->caveat = "it runs on the whole module";
+    if (!strchr(pass->name->argument, '<'))
+        into->caveat = "it runs on the whole module, and without the pass's options";
 }
 
 const struct irl_failure_reader irl_llvm_failures = {

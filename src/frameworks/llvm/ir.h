@@ -259,6 +259,7 @@ typedef IRL_VEC(struct irl_ll_attachment {
     uint32_t position; // of its instruction, from 1; 0 before the first
     enum irl_ll_attachment_sort sort;
     uint64_t address;
+    uint64_t owner; // the instruction or the global
 }) irl_ll_attachment_list;
 
 /** Adds those of a value or a module, and of all that is in it. Returns the trouble, or NULL. */

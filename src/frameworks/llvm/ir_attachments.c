@@ -23,6 +23,7 @@ struct walk {
     struct irl_emulator *emulator; // NULL if metadata is not wanted
     uint64_t vector, of_instruction, of_global;
     uint32_t position;
+    uint64_t owner;
     const char *trouble;
     irl_ll_ranges *ranges; // or NULL
     struct irl_emulated_call call;
@@ -46,7 +47,7 @@ static void on_read(struct irl_emulated_call *call, uint64_t address, size_t siz
 static void add(struct walk *walk, enum irl_ll_attachment_sort sort, uint64_t address)
 {
     if (address)
-        IRL_PUSH(walk->ll->viewer->arena, walk->into, {walk->position, sort, address});
+        IRL_PUSH(walk->ll->viewer->arena, walk->into, {walk->position, sort, address, walk->owner});
 }
 
 // Metadata is in a table of the context, which no header shows.
@@ -77,6 +78,7 @@ static void add_metadata(struct walk *walk, uint64_t getter, uint64_t value)
 static void add_instruction(struct walk *walk, uint64_t instruction)
 {
     walk->position++;
+    walk->owner = instruction;
     const char *opcode = irl_ll_opcode(walk->ll, instruction);
     if (irl_starts_with(opcode, "Call") || irl_equal(opcode, "Invoke")) {
         uint64_t type_at = irl_ll_address(walk->ll, instruction, LL_CALLED_TYPE);
@@ -111,6 +113,7 @@ static void add_block(struct walk *walk, uint64_t block)
 
 static void add_global(struct walk *walk, uint64_t global)
 {
+    walk->owner = global;
     add_metadata(walk, walk->of_global, global);
     if (!irl_ll_is(walk->ll, global, "Function"))
         return;

@@ -122,14 +122,11 @@ static void learn(struct irl_session *session, struct irl_module *library, uint6
     kind->argument = irl_history_keep_text(history, argument_of(stop, emulator, library, pass));
     kind->class_name = irl_history_keep_text(history, irl_class_of_vtable(stop, vtable));
     kind->only_runs_others = kind->title && irl_ends_with(kind->title, " Pass Manager");
-    uint64_t slot = find_run(stop, library, pass);
-    kind->run = irl_ll_peek(stop, slot);
+    kind->run_slot = find_run(stop, library, pass);
+    kind->run = irl_ll_peek(stop, kind->run_slot);
     uint64_t on_machine_code =
         irl_module_function(library, "_ZN4llvm19MachineFunctionPass13runOnFunctionERNS_8FunctionE");
     kind->unit = kind->run == on_machine_code ? LL_MACHINE_UNIT : LL_FUNCTION_UNIT;
-    // In bare IR nothing leads to a machine function, but runOnMachineFunction() is given it.
-    if (kind->unit == LL_MACHINE_UNIT && irl_ll_recovered(library))
-        kind->run = irl_ll_peek(stop, slot + WORD);
     if (!kind->run || pass_kind_of(stop, pass) > MODULE_PASS) {
         irl_session_warn(session, "LLVM's pass %s is not seen: its layout is unknown",
                          kind->title ? kind->title : "with no name");
@@ -229,8 +226,6 @@ static struct irl_ll_unit *note_unit(struct irl_viewer *viewer, const struct irl
                                      uint64_t object)
 {
     struct irl_stop *stop = viewer->stop;
-    if (kind->unit == LL_MACHINE_UNIT && irl_ll_recovered(kind->library))
-        return irl_ll_note_unit(viewer, kind->library, LL_MACHINE_UNIT, object);
     if (kind->unit == LL_MACHINE_UNIT)
         return irl_ll_note_machine_code(viewer, kind->library, object);
     // Not all commits number the kinds alike, so the object tells where it can.
@@ -263,11 +258,11 @@ static void on_pass(struct irl_session *session, struct irl_hooked_call *call)
     struct irl_ll_unit *unit = note_unit(viewer, kind, call->arguments[UNIT_ARGUMENT]);
     if (unit->kind == LL_MACHINE_UNIT || unit->kind == LL_MODULE_UNIT)
         unit->machine_module = machine_module_of(viewer->stop, pass);
-    // The caller of runOnMachineFunction() goes on to set the properties that the pass declares.
-    struct irl_hooked_call span = *call;
-    if (unit->machine_function)
-        span = irl_call_of_caller(session, call);
-    irl_ll_begin_pass(session, &span, kind, pass, unit);
+    if (unit->kind == LL_MACHINE_UNIT && irl_ll_recovered(kind->library)) {
+        unit->machine_pass = pass;
+        unit->machine_slot = kind->run_slot + WORD; // runOnMachineFunction() comes next
+    }
+    irl_ll_begin_pass(session, call, kind, pass, unit);
 }
 
 enum irl_frame_pass irl_ll_read_legacy_pass(struct irl_session *session, uint64_t pass,

@@ -13,7 +13,7 @@ enum {
     LOOP_PASSES = 72, // a loop pass manager has two vectors, after a BitVector
     LOOP_NEST_PASSES = 96,
     PASS_LIMIT = 1 << 16,
-    NAME_LIMIT = 256,
+    TEXT_LIMIT = 4096,
 };
 
 static const char *const manager_symbols[] = {
@@ -239,17 +239,16 @@ static void on_parsed(struct irl_session *session, struct irl_hooked_call *call,
         return;
     while (passes.at[added].object == before[added] && added < count)
         added++;
-    uint64_t element = call->arguments[ELEMENT_ARGUMENT]; // which starts with its name
-    char name[NAME_LIMIT] = "";
-    irl_read(stop, irl_ll_peek(stop, element), name,
-             IRL_MIN(irl_ll_peek(stop, element + WORD), sizeof name - 1));
-    name[strcspn(name, "<")] = '\0';
-    struct irl_ll_pass_kind *kind =
-        irl_ll_pass_kind(session, model_of(stop, passes.at[added].object).key);
-    if (!kind->parsed_as)
-        kind->parsed_as = irl_history_keep_text(irl_session_history(session), name);
-    else if (!irl_equal(kind->parsed_as, name))
-        kind->parsed_as = "";
+    struct {
+        uint64_t text, length, inner_begin, inner_end;
+    } element;
+    if (!irl_read(stop, call->arguments[ELEMENT_ARGUMENT], &element, sizeof element))
+        return;
+    const char *text = irl_read_bytes(stop, element.text, IRL_MIN(element.length, TEXT_LIMIT));
+    uint64_t pass = passes.at[added].object;
+    if (text)
+        irl_ll_note_parsed(session, irl_ll_pass_kind(session, model_of(stop, pass).key), pass, text,
+                           element.inner_begin != element.inner_end);
 }
 
 const struct irl_hook irl_ll_manager_hook = {manager_symbols, on_manager,

@@ -49,6 +49,11 @@ const char *irl_ll_object_kind(struct irl_viewer *viewer, uint64_t object)
 
 uint64_t irl_ll_object_parent(struct irl_viewer *viewer, uint64_t object)
 {
+    const struct irl_ll_unit *unit = irl_ll_unit(viewer, object, false);
+    if (unit->kind == LL_SCC_UNIT && !irl_ll_object_kind(viewer, object)) {
+        irl_addresses functions = irl_ll_unit_functions(viewer, unit);
+        object = functions.count ? functions.at[0] : 0;
+    }
     struct irl_ll ll = irl_ll_reader_for(viewer, object, irl_ll_is_value);
     uint64_t parent = irl_ll_parent(&ll, object);
     return irl_ll_is(&ll, object, "Instruction") ? irl_ll_parent(&ll, parent) : parent;

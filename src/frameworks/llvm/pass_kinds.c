@@ -1,8 +1,16 @@
 // What LLVM's two pass managers share: the classes of passes, their names, and their runs.
 #include "passes.h"
 
+/** A pass that a pipeline's text has made. One class may answer to several names. */
+struct parsed_pass {
+    const struct irl_ll_pass_kind *kind;
+    const char *text;
+    struct irl_pass_name *name; // once it has begun
+};
+
 struct kinds {
     struct irl_table by_key;
+    struct irl_table parsed; // by the addresses of the passes
     struct irl_arena arena;
 };
 
@@ -10,19 +18,41 @@ static void deinit(void *state)
 {
     struct kinds *kinds = state;
     irl_table_deinit(&kinds->by_key);
+    irl_table_deinit(&kinds->parsed);
     irl_arena_deinit(&kinds->arena);
+}
+
+static struct kinds *kinds_of(struct irl_session *session)
+{
+    static const struct irl_hook_state type = {sizeof(struct kinds), deinit};
+    return irl_hook_state(session, &type);
 }
 
 struct irl_ll_pass_kind *irl_ll_pass_kind(struct irl_session *session, uint64_t key)
 {
-    static const struct irl_hook_state type = {sizeof(struct kinds), deinit};
-    struct kinds *kinds = irl_hook_state(session, &type);
+    struct kinds *kinds = kinds_of(session);
     struct irl_ll_pass_kind *kind = irl_table_get(&kinds->by_key, key);
     if (!kind) {
         kind = IRL_NEW(&kinds->arena, struct irl_ll_pass_kind);
         irl_table_put(&kinds->by_key, key, kind);
     }
     return kind;
+}
+
+void irl_ll_note_parsed(struct irl_session *session, struct irl_ll_pass_kind *kind, uint64_t object,
+                        const char *text, bool only_if_new)
+{
+    struct kinds *kinds = kinds_of(session);
+    struct parsed_pass *parsed = irl_table_get(&kinds->parsed, object);
+    if (parsed && parsed->kind == kind && only_if_new)
+        return;
+    if (!parsed)
+        irl_table_put(&kinds->parsed, object, parsed = IRL_NEW(&kinds->arena, struct parsed_pass));
+    *parsed = (struct parsed_pass){kind, irl_history_keep_text(irl_session_history(session), text)};
+    if (!kind->parsed_as)
+        kind->parsed_as = parsed->text;
+    else if (!irl_equal(kind->parsed_as, text))
+        kind->parsed_as = "";
 }
 
 bool irl_ll_passes_are_wanted(struct irl_session *session)
@@ -50,26 +80,34 @@ static void spell_class(struct irl_history *history, struct irl_arena *arena,
 }
 
 // A class may be in several libraries, and run on several kinds of unit. It has one name.
+// @param parsed The text in a pipeline that has made the pass, or NULL.
 static struct irl_pass_name *name_of(struct irl_session *session,
-                                     const struct irl_ll_pass_kind *kind)
+                                     const struct irl_ll_pass_kind *kind, const char *parsed)
 {
     struct irl_history *history = irl_session_history(session);
     struct irl_arena *arena = &irl_hook_stop(session)->arena;
     const char *argument = kind->argument;
-    if (!argument && !irl_equal(kind->parsed_as, ""))
-        argument = kind->parsed_as;
-    const char *texts[] = {argument, kind->class_name, kind->title};
+    const char *text = parsed;
+    if (!text && !argument && !irl_equal(kind->parsed_as, ""))
+        text = kind->parsed_as; // a plug-in may also add its pass to a default pipeline
+    if (text && !argument)
+        argument = irl_arena_strndup(arena, text, strcspn(text, "<"));
+    if (!text)
+        text = argument;
+    const char *texts[] = {text, kind->class_name, kind->title};
     uint64_t key = irl_hash_text(IRL_LL_PASS_PREFIX);
     for (size_t i = 0; i < IRL_COUNT(texts); i++)
         key = texts[i] ? irl_hash(key, texts[i], strlen(texts[i])) : key;
     struct irl_pass_name *name = irl_history_name(history, key);
     if (name->shown)
         return name;
-    name->argument = argument;
+    name->argument = text;
     name->class_name = kind->class_name;
     name->prefix = IRL_LL_PASS_PREFIX;
     name->needs_prefix = irl_has_front_passes(session);
     irl_history_spell(history, name, argument);
+    if (!irl_equal(text, argument))
+        irl_history_spell(history, name, text);
     if (kind->class_name)
         spell_class(history, arena, name, kind->class_name);
     irl_history_spell(history, name, kind->title);
@@ -81,10 +119,14 @@ static struct irl_pass_name *name_of(struct irl_session *session,
 void irl_ll_describe_pass(struct irl_session *session, struct irl_ll_pass_kind *kind,
                           uint64_t object, const struct irl_ll_unit *unit, struct irl_pass *into)
 {
-    if (!kind->name)
-        kind->name = name_of(session, kind);
+    struct parsed_pass *parsed = irl_table_get(&kinds_of(session)->parsed, object);
+    if (parsed && parsed->kind != kind) // another pass has had its address
+        parsed = NULL;
+    struct irl_pass_name **name = parsed ? &parsed->name : &kind->name;
+    if (!*name)
+        *name = name_of(session, kind, parsed ? parsed->text : NULL);
     into->ir = unit->kind == LL_MACHINE_UNIT ? &irl_ll_machine_ir : &irl_ll_ir;
-    into->name = kind->name;
+    into->name = *name;
     into->subject = unit->address;
     into->object = object;
 }

@@ -77,6 +77,8 @@ struct irl_ll_unit {
     char *header;               // of a loop, likewise
     uint64_t machine_function;  // if it was given; otherwise it is looked up in
     uint64_t machine_module;    // this llvm::MachineModuleInfo, or 0
+    uint64_t machine_pass;      // or, in bare IR, is what this legacy pass would be given
+    uint64_t machine_slot;      // through this slot of its vtable
     bool has_run;               // so its machine function has been made
 };
 
@@ -116,6 +118,19 @@ const char *irl_ll_function_attachments(struct irl_viewer *viewer, uint64_t func
 uint64_t irl_ll_last_footprint(struct irl_viewer *viewer, uint64_t function);
 /** Whether that memory is still the same. */
 bool irl_ll_footprint_holds(struct irl_viewer *viewer, uint64_t function);
+
+// ---- definitions.c: what `#3` and `!7` stand for in the text of a function ----
+
+/** The `data` of a snapshot: an entry for each function whose text has such numbers. */
+typedef IRL_VEC(struct irl_ll_numbered {
+    size_t start;                       // of the function, in the snapshot's text
+    irl_ll_attachment_list attachments; // in the snapshot's arena
+    const char *definitions;            // in their place for bare IR: the end of the module's text
+}) irl_ll_numbered_list;
+
+/** The `explain` of LLVM's snapshots. */
+struct irl_diff irl_ll_diff_definitions(struct irl_viewer *viewer, const struct irl_snapshot *old,
+                                        const struct irl_snapshot *new);
 
 // ---- snapshot.c ----
 
@@ -163,14 +178,21 @@ struct irl_ll_pass_kind {
     uint64_t run; // its function that is given the IR; 0 while the rest is not filled in
     enum irl_ll_unit_kind unit;
     struct irl_module *library;
+    uint64_t run_slot; // of a legacy pass: where its vtable has `run`
     const char *argument, *class_name, *title;
-    const char *parsed_as;      // in a pipeline's text; "" if that has several names for it
+    const char *parsed_as;      // in a pipeline's text; "" if that has several texts for it
     bool only_runs_others;      // as a pass manager or an adaptor does
     struct irl_pass_name *name; // once one has begun
 };
 
 /** The kind that has @p key, such as its vtable. It is zeroed if it is new. */
 struct irl_ll_pass_kind *irl_ll_pass_kind(struct irl_session *session, uint64_t key);
+/**
+ * Notes that a pipeline's @p text, such as `licm<allowspeculation>`, has made the pass @p object.
+ * @param only_if_new It may be a mere bracket around the text that has made the pass.
+ */
+void irl_ll_note_parsed(struct irl_session *session, struct irl_ll_pass_kind *kind, uint64_t object,
+                        const char *text, bool only_if_new);
 bool irl_ll_passes_are_wanted(struct irl_session *session);
 /** The same, and if they are not it removes the hooks: a name has turned out to be another's. */
 bool irl_ll_passes_are_still_wanted(struct irl_session *session);

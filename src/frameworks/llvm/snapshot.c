@@ -10,6 +10,7 @@ struct reading {
     struct irl_snapshot *snapshot;
     const struct irl_ll_unit *unit;
     struct irl_buf text;
+    size_t last_start; // of what was last added to that
 };
 
 static void give_up(struct reading *reading, const char *why)
@@ -29,8 +30,20 @@ static const char *add_text(struct reading *reading, const char *class_name, uin
         return "";
     }
     irl_buf_puts(&reading->text, reading->text.length ? "\n\n" : "");
+    reading->last_start = reading->text.length;
     irl_buf_puts(&reading->text, text);
     return text;
+}
+
+// An entry for the function whose text has just been added.
+static struct irl_ll_numbered *add_numbered(struct reading *reading)
+{
+    struct irl_snapshot *snapshot = reading->snapshot;
+    if (!snapshot->data)
+        snapshot->data = IRL_NEW(&snapshot->arena, irl_ll_numbered_list);
+    irl_ll_numbered_list *list = snapshot->data;
+    IRL_PUSH(&snapshot->arena, list, {reading->last_start});
+    return &list->at[list->count - 1];
 }
 
 // In bare IR, only the end of the module's text tells what the numbers stand for.
@@ -44,6 +57,8 @@ static void add_definitions(struct reading *reading, uint64_t function)
     const char *definitions = strstr(text, "\nattributes #");
     if (!definitions)
         definitions = strstr(text, "\n!");
+    add_numbered(reading)->definitions =
+        irl_arena_strdup(&reading->snapshot->arena, definitions ? definitions + 1 : "");
     irl_snapshot_add(reading->snapshot,
                      (struct irl_edge){"module", definitions ? irl_hash_text(definitions) : 0,
                                        .text = "attributes and metadata"});
@@ -66,7 +81,10 @@ static void add_function(struct reading *reading, uint64_t function)
         return;
     if (trouble)
         irl_snapshot_cut(reading->snapshot, trouble);
+    struct irl_ll_numbered *numbered = add_numbered(reading);
     IRL_EACH(each, &attachments) {
+        if (each->sort != LL_LOCATION)
+            IRL_PUSH(&reading->snapshot->arena, &numbered->attachments, *each);
         struct irl_edge edge = {each->position ? "instructions" : "function", each->address,
                                 .is_label = each->sort == LL_LOCATION, .position = each->position,
                                 .text = each->sort == LL_ATTRIBUTES ? "attributes" : "metadata"};
@@ -89,7 +107,8 @@ static bool add_machine_code(struct reading *reading, uint64_t function)
 static void add_machine_unit(struct reading *reading)
 {
     uint64_t function = reading->unit->address;
-    if (add_machine_code(reading, function) || !reading->unit->has_run)
+    if (add_machine_code(reading, function) || !reading->unit->has_run ||
+        reading->unit->machine_pass)
         return;
     struct irl_ll ll = irl_ll_reader_for(reading->viewer, function, irl_ll_is_value);
     if (irl_ll_get(&ll, function, LL_LINKAGE) != AVAILABLE_EXTERNALLY)
@@ -156,6 +175,7 @@ const char *irl_ll_snapshot_text(struct irl_viewer *viewer, const struct irl_sna
 
 const struct irl_snapshot_format irl_ll_snapshots = {
     .read = read_unit,
+    .explain = irl_ll_diff_definitions,
     .labels = "locations",
     .syntax = {.local_sigils = "%", .only_numbers = true, .bare_labels = true},
 };

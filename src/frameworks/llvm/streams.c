@@ -226,18 +226,32 @@ static enum irl_import_answer on_import(struct irl_emulated_call *call, struct i
 const char *irl_interpret_stream(struct irl_stop *stop, uint64_t printer, uint64_t object,
                                  const char **ret)
 {
+    return irl_interpret_print(stop, &(struct irl_stream_print){printer, object}, ret);
+}
+
+const char *irl_interpret_print(struct irl_stop *stop, const struct irl_stream_print *print,
+                                const char **ret)
+{
     enum { STEP_LIMIT = 1000000000 };
     IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
     uint64_t stream = irl_emulator_allocate(emulator, IRL_DOCUMENT_LIMIT);
     struct kept_stream kept;
-    if (!lay_out_stream(stop, irl_modules_at(stop->modules, printer), stream, IRL_DOCUMENT_LIMIT,
-                        &kept))
+    if (!lay_out_stream(stop, irl_modules_at(stop->modules, print->printer), stream,
+                        IRL_DOCUMENT_LIMIT, &kept))
         return "the program has no llvm::raw_svector_ostream";
     irl_emulator_write(emulator, stream, &kept, sizeof kept);
     struct printing printing = {
-        {printer, {object, stream}, .on_import = on_import, .step_limit = STEP_LIMIT},
+        {print->printer, {print->object, stream}, .on_import = on_import, .step_limit = STEP_LIMIT},
         emulator,
         stop};
+    uint64_t *arguments = printing.call.arguments;
+    if (print->is_handle)
+        arguments[0] = irl_emulator_place_word(emulator, print->object);
+    if (print->wrapper_vtable) {
+        uint64_t wrapper[] = {print->wrapper_vtable, stream};
+        arguments[1] = irl_emulator_allocate(emulator, sizeof wrapper);
+        irl_emulator_write(emulator, arguments[1], wrapper, sizeof wrapper);
+    }
     const char *failure = irl_emulator_call(emulator, &printing.call);
     if (failure)
         return failure;

@@ -18,3 +18,13 @@ struct irl_error *irl_dump_stream(struct irl_caller *caller, irl_print_fn *print
  */
 const char *irl_interpret_stream(struct irl_stop *stop, uint64_t printer, uint64_t object,
                                  const char **ret);
+
+/** A printer that takes its object or its stream in another form. */
+struct irl_stream_print {
+    uint64_t printer, object;
+    bool is_handle;          // `object` is the one member of what is printed, and not its address
+    uint64_t wrapper_vtable; // or 0. It takes an object of this class, which refers to the stream
+};
+
+const char *irl_interpret_print(struct irl_stop *stop, const struct irl_stream_print *print,
+                                const char **ret);

@@ -147,6 +147,9 @@ const struct irl_ir irl_ll_ir = {
     .parent = irl_ll_object_parent,
     .walk = irl_ll_walk_objects,
     .module_kind = "Module",
+    .container_kinds = "Module Function",
+    .is_blank_at_birth = true,
+    .is_serial = true,
 };
 
 // ---- Machine code. Only LLVM's printer can read it, so it is a text with no rows. ----

@@ -171,12 +171,59 @@ irl_addresses irl_ll_unit_functions(struct irl_viewer *viewer, const struct irl_
     return functions;
 }
 
+static const char no_machine_function[] = "the machine function cannot be found";
+
+struct machine_search {
+    struct irl_emulated_call call;
+    uint64_t found;
+    bool would_allocate;
+};
+
+static uint64_t on_machine_function(struct irl_emulated_call *call, unsigned number,
+                                    const uint64_t arguments[static IRL_CPU_ARGUMENTS])
+{
+    (void)number;
+    IRL_CONTAINER(call, struct machine_search, call)->found = arguments[1];
+    return 0;
+}
+
+static enum irl_import_answer refuse_memory(struct irl_emulated_call *call,
+                                            struct irl_import *import)
+{
+    if (!irl_starts_with(import->symbol, "_Znw") && !irl_equal(import->symbol, "malloc"))
+        return IRL_IMPORT_DECLINED;
+    IRL_CONTAINER(call, struct machine_search, call)->would_allocate = true;
+    return IRL_IMPORT_FAILED;
+}
+
+// In bare IR nothing leads to a machine function. So the pass's runOnFunction() is interpreted, to
+// see what it gives runOnMachineFunction(). If it needs memory before that, it is making one.
+static const char *find_bare_machine_function(struct irl_stop *stop, const struct irl_ll_unit *unit,
+                                              uint64_t *ret)
+{
+    IRL_AUTO_EMULATOR *emulator = irl_emulator_create(stop);
+    uint64_t callback = irl_emulator_callback(0);
+    if (!irl_emulator_write(emulator, unit->machine_slot, &callback, sizeof callback))
+        return no_machine_function;
+    struct machine_search search = {{irl_ll_peek(stop, unit->machine_slot - WORD),
+                                     {unit->machine_pass, unit->address},
+                                     .on_callback = on_machine_function,
+                                     .on_import = refuse_memory}};
+    bool has_returned = !irl_emulator_call(emulator, &search.call);
+    *ret = search.found;
+    if (search.found || has_returned || (search.would_allocate && !unit->has_run))
+        return NULL;
+    return no_machine_function;
+}
+
 const char *irl_ll_machine_function(struct irl_viewer *viewer, const struct irl_ll_unit *unit,
                                     uint64_t function, uint64_t *ret)
 {
     *ret = unit->machine_function;
     if (*ret)
         return NULL;
+    if (unit->machine_pass)
+        return find_bare_machine_function(viewer->stop, unit, ret);
     struct irl_emulated_call call = {
         irl_ll_function(viewer->stop, unit->library,
                         "_ZNK4llvm17MachineModuleInfo18getMachineFunctionERKNS_8FunctionE"),
@@ -184,7 +231,7 @@ const char *irl_ll_machine_function(struct irl_viewer *viewer, const struct irl_
     if (irl_emulate(viewer->stop, &call) ||
         (call.results[0] &&
          irl_ll_peek(viewer->stop, call.results[0] + MACHINE_SOURCE) != function))
-        return "the machine function cannot be found";
+        return no_machine_function;
     *ret = call.results[0];
     return NULL;
 }
