@@ -28,6 +28,7 @@ struct differ {
     struct irl_module *library;
     struct irl_buf text;
     size_t added, removed;
+    size_t printed; // definitions, some of which turn out to be alike
 };
 
 // ---- The number that the text has for each ----
@@ -136,15 +137,27 @@ static bool has(const struct owner *owner, uint64_t address)
     return false;
 }
 
+// A comment before a function lists its attributes, but for those that are strings.
+static bool comments_differ(const struct owner *owner, const struct owner *other)
+{
+    static const char start[] = "; Function Attrs: ";
+    if (!other || owner->first->position)
+        return false;
+    if (!irl_starts_with(owner->function, start))
+        return irl_starts_with(other->function, start);
+    return strncmp(owner->function, other->function, strcspn(owner->function, "\n") + 1) != 0;
+}
+
 // The lines for what @p owner has, and @p other has not. Either may be NULL.
-static irl_strings lines_of(const struct differ *differ, const struct owner *owner,
+static irl_strings lines_of(struct differ *differ, const struct owner *owner,
                             const struct owner *other)
 {
     struct irl_arena *arena = differ->viewer->arena;
     irl_strings lines = {0};
     for (size_t i = 0; owner && i < owner->count; i++) {
         const struct irl_ll_attachment *each = &owner->first[i];
-        if (has(other, each->address))
+        if (has(other, each->address) ||
+            (each->sort == LL_ATTRIBUTES && comments_differ(owner, other)))
             continue;
         size_t later = 0;
         for (size_t j = i + 1; j < owner->count; j++)
@@ -154,6 +167,7 @@ static irl_strings lines_of(const struct differ *differ, const struct owner *own
         if (number)
             IRL_PUSH(arena, &lines, IRL_JOIN(arena, number, " = ", definition_of(differ, each)));
     }
+    differ->printed += lines.count;
     return lines;
 }
 
@@ -248,8 +262,8 @@ struct irl_diff irl_ll_diff_definitions(struct irl_viewer *viewer, const struct 
     IRL_CLEANUP(side_deinit) struct side was = side_of(viewer->arena, old);
     IRL_CLEANUP(side_deinit) struct side is = side_of(viewer->arena, new);
     IRL_EACH(owner, &is.owners) {
-        if (differ.added + differ.removed >= DEFINITION_LIMIT) {
-            irl_buf_puts(&differ.text, "\n@@ there may be more @@");
+        if (differ.printed >= DEFINITION_LIMIT) {
+            irl_buf_puts(&differ.text, differ.text.length ? "\n@@ there may be more @@" : "");
             break;
         }
         if (has_news(&was, owner))
