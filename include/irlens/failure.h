@@ -61,6 +61,7 @@ struct irl_failure {
     bool is_thrown;         // so the program has handled it, if it goes on with its work
     bool is_uncaught;       // nothing has handled it, and it may be an earlier error in a new form
     bool is_fatal;          // the compilation fails, even if its passes go on
+    uint64_t exception;     // the address of a thrown object, which a rethrow keeps
     struct irl_ir_object object;
     const struct irl_tried *tried;
 

@@ -126,6 +126,7 @@ struct irl_pass {
     uint64_t context;    // and for what the pass is run with, or 0
     void *data;          // the framework's own; free() takes it with the pass
     bool ends_on_return; // of the call that it lasts for: no hook tells of its end
+    bool begins_unseen;  // only its end is told of; its input is what the last pass has made
     bool failed;
 
     // From the history.
@@ -281,8 +282,13 @@ irl_strings irl_history_patterns(const struct irl_history *history, struct irl_a
 bool irl_history_has_front_pass(const struct irl_history *history, const char *pattern);
 /** Whether any pass that fits @p pattern has begun. */
 bool irl_history_has_pass(const struct irl_history *history, const char *pattern);
-/** The names of a few passes that have begun, joined by commas, the closest to @p pattern first. */
-const char *irl_history_closest_passes(const struct irl_history *history, struct irl_arena *arena,
+/** Tells of a pass that may run unseen. @param excuse A constant, for when it is never seen. */
+void irl_history_excuse_pass(struct irl_history *history, const char *name, const char *excuse);
+/**
+ * What to say of a @p pattern that no pass has fitted: an excuse, or the closest names. NULL if no
+ * pass has begun at all.
+ */
+const char *irl_history_explain_unseen(const struct irl_history *history, struct irl_arena *arena,
                                        const char *pattern);
 
 // ---- The IR scope ----

@@ -28,6 +28,7 @@ struct irl_edge {
     enum irl_edge_role role : 8;
     uint8_t sort;      // the format's own: what kind of leaf or child it is
     bool is_label;     // a name or a location, which the compiler's own comparison ignores
+    bool is_attached;  // it is no field of the node, but is kept beside it
     bool binds;        // the variables that it leads to are defined here
     uint32_t position; // 1 + its index, if it is an element
     const char *text;  // how a leaf reads; NULL if the format's `describe` tells

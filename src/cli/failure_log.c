@@ -17,6 +17,7 @@ struct irl_logged_failure {
     uint64_t cfa, caller_pc;     // name its top frame
     const struct irl_pass *pass; // until that ends
     bool is_thrown, is_fatal;
+    uint64_t exception;          // as in the failure
     bool is_silent; // it is a pass that has failed with no error
 
     // What has followed.
@@ -124,20 +125,40 @@ static bool is_on_stack(const struct irl_logged_failure *failure, struct irl_sto
     return false;
 }
 
+static bool has_same_words(const struct irl_logged_failure *earlier,
+                           const struct irl_failure *failure)
+{
+    return earlier->key && failure->message && strstr(failure->message, earlier->key);
+}
+
+// A std::exception_ptr may carry an error past other work, and to another thread.
+static struct irl_logged_failure *first_throw_of(struct irl_failure_log *log,
+                                                 const struct irl_failure *failure)
+{
+    struct irl_logged_failure *latest = NULL; // since an address is used again
+    IRL_EACH(each, &log->failures)
+        if (failure->exception && each->exception == failure->exception && !each->signal)
+            latest = each;
+    return latest && has_same_words(latest, failure) ? latest : NULL;
+}
+
 // A signal is no failure of its own if it comes of the thread's last one, as an abort comes of an
 // assertion, or as a crash handler raises its signal again.
 static struct irl_logged_failure *cause_of_signal(struct irl_failure_log *log,
                                                   const struct irl_failure *failure,
                                                   struct irl_stop *stop)
 {
-    struct irl_logged_failure *last = NULL;
+    struct irl_logged_failure *thrown = first_throw_of(log, failure), *last = NULL;
+    if (thrown) {
+        thrown->is_outlived = false;
+        return thrown;
+    }
     IRL_EACH(each, &log->failures)
         if (each->thread == stop->thread)
             last = each;
     if (!last || last->is_outlived)
         return NULL;
-    bool is_same_error = last->key && failure->message && strstr(failure->message, last->key);
-    return is_same_error || is_on_stack(last, stop) ? last : NULL;
+    return has_same_words(last, failure) || is_on_stack(last, stop) ? last : NULL;
 }
 
 // An error may come to the top of a script as an exception with the same words. If it does not, it
@@ -216,6 +237,7 @@ static void keep(struct irl_failure_log *log, const struct irl_failure *failure)
         .is_uncaught = failure->is_uncaught,
         .thread = stop->thread,
         .pass = failure->pass,
+        .exception = failure->exception,
         .is_thrown = failure->is_thrown,
         .is_fatal = failure->is_fatal,
         .signal = halt->signal};

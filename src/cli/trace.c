@@ -48,6 +48,7 @@ static irl_ir_functions chosen_functions(struct irl_trace *trace, struct irl_vie
                                          const struct irl_pass *pass)
 {
     irl_ir_functions functions = irl_chosen_functions(viewer, pass, &trace->function_patterns);
+    trace->lacks_functions = !pass->ir->find_functions;
     IRL_EACH(pattern, &trace->function_patterns)
         IRL_EACH(function, &functions)
             if (irl_matches(*pattern, function->name))
@@ -59,12 +60,13 @@ static void report_unmet_patterns(struct irl_trace *trace)
 {
     for (size_t i = 0; i < trace->hints.count; i++)
         if (!irl_set_has(&trace->met_patterns, (uintptr_t)&trace->pass_patterns.at[i]))
-            irl_complain("--pass %s: no pass of that name ran. The closest of those that ran: %s",
-                         trace->pass_patterns.at[i], trace->hints.at[i]);
+            irl_complain("--pass %s: %s", trace->pass_patterns.at[i], trace->hints.at[i]);
     IRL_EACH(pattern, &trace->function_patterns)
         if (trace->all_passes && !irl_set_has(&trace->met_patterns, (uintptr_t)pattern))
-            irl_complain("--function %s: no pass that was taken had a function of that name",
-                         *pattern);
+            irl_complain("--function %s: %s", *pattern,
+                         trace->lacks_functions
+                             ? "this IR has no functions to choose from, so leave the option out"
+                             : "no pass that was taken had a function of that name");
 }
 
 // ---- Passes ----
@@ -227,8 +229,8 @@ static void keep_hints(struct irl_trace *trace)
     const struct irl_history *history = irl_session_history(trace->run.session);
     irl_strings hints = {0};
     IRL_EACH(pattern, &trace->pass_patterns)
-        IRL_PUSH(arena, &hints, irl_history_closest_passes(history, arena, *pattern));
-    if (hints.count && *hints.at[0]) // otherwise this executable ran no pass
+        IRL_PUSH(arena, &hints, irl_history_explain_unseen(history, arena, *pattern));
+    if (hints.count && hints.at[0]) // otherwise this executable ran no pass
         trace->hints = hints;
 }
 

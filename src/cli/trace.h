@@ -81,7 +81,8 @@ struct irl_trace {
     IRL_VEC(struct irl_running_pass) running;
     struct irl_set met_patterns; // the addresses of those that have fitted something
     const char *unhooked;        // why the passes of some framework were not seen, or NULL
-    irl_strings hints;           // for each of `pass_patterns`: the closest names that ran
+    irl_strings hints;           // for each of `pass_patterns`: what to say if none has fitted it
+    bool lacks_functions;        // the IR has none that `--function` could choose
     bool in_terminal, progress_shown;
 };
 

@@ -92,6 +92,14 @@ static struct irl_error *keep_candidate(struct files *files, struct irl_arena *a
     return NULL;
 }
 
+// 0 if it is not known.
+static uint64_t structure_of(const struct irl_snapshot *snapshot)
+{
+    if (!snapshot || snapshot->gap || !snapshot->nodes.count)
+        return 0;
+    return irl_hash(snapshot->nodes.at[0].full_hash, &snapshot->era, sizeof snapshot->era);
+}
+
 // Reading a module is quicker than printing it, and most passes are given what the last one left.
 static bool is_new_module(struct files *files, struct irl_viewer *viewer,
                           const struct irl_pass *pass)
@@ -100,10 +108,7 @@ static bool is_new_module(struct files *files, struct irl_viewer *viewer,
     uint64_t root = pass->ir->in_place ? irl_identity(viewer, &module) : pass->subject;
     struct irl_snapshot *snapshot = irl_snapshot_take(viewer, pass->ir->snapshots, root);
     uint64_t last = files->last_structure;
-    files->last_structure = 0;
-    if (!snapshot->gap && snapshot->nodes.count)
-        files->last_structure =
-            irl_hash(snapshot->nodes.at[0].full_hash, &snapshot->era, sizeof snapshot->era);
+    files->last_structure = structure_of(snapshot);
     irl_snapshot_unref(snapshot);
     return !last || last != files->last_structure;
 }
@@ -189,6 +194,10 @@ static void save_output(void *state, struct irl_trace *trace, struct irl_traced_
     bool has_input = take_running(files, traced->pass, &suspect);
     if (!is_saving(files) || !traced->viewer)
         return;
+    if (traced->pass->begins_unseen && files->last_structure) {
+        has_input = files->last_structure == structure_of(traced->pass->before.snapshot);
+        suspect = (struct suspect){.input = files->candidates.count - 1};
+    }
     const char *name = traced->pass->name->shown, *path = NULL;
     files->error = save(files, trace, traced->viewer, traced->pass, traced->number, name,
                         traced->is_hidden ? NULL : &path);

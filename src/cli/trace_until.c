@@ -4,6 +4,7 @@
 struct until {
     const char *expression;
     IRL_VEC(const struct irl_pass *) held_before; // the passes on whose input it held
+    size_t last_tested;                           // the number of the pass
     char *found;                                  // the pass, once it is known
     char *too_late;                               // why none is to blame, though it holds
     struct irl_error *error;
@@ -95,7 +96,15 @@ static void test_output(void *state, struct irl_trace *trace, struct irl_traced_
                                   "--until `%s`, after pass %zu, %s", until->expression,
                                   traced->number, traced->title);
     bool held_before = take_input(until, traced->pass);
-    if (!until->error && holds && held_before) {
+    bool has_unknown_input = traced->pass->begins_unseen && !asks_which_pass(until->expression) &&
+                             traced->number != until->last_tested + 1;
+    until->last_tested = traced->number;
+    if (!until->error && holds && has_unknown_input) {
+        until->too_late =
+            irl_format("cannot tell which pass is to blame: `%s` holds after pass %zu, "
+                       "%s, but the pass before that was not taken",
+                       until->expression, traced->number, traced->title);
+    } else if (!until->error && holds && held_before) {
         if (!until->too_late)
             until->too_late = explain_input(until, traced);
         if (trace->running.count > 1) // the pass around this one may be to blame

@@ -22,6 +22,7 @@ void irl_history_reset(struct irl_history *history)
     irl_table_deinit(&history->names_by_key);
     irl_arena_deinit(&history->arena);
     memset(&history->names, 0, sizeof history->names);
+    memset(&history->excused, 0, sizeof history->excused);
 }
 
 void irl_history_destroy(struct irl_history *history)

@@ -3,6 +3,11 @@
 
 #include "irlens/failure.h"
 
+/** A pass that may run unseen, and what to say if it is never seen. */
+struct irl_excused_pass {
+    const char *name, *excuse;
+};
+
 struct irl_history {
     irl_locate_fn *locate;
     void *locate_arg;
@@ -18,6 +23,7 @@ struct irl_history {
     struct irl_arena arena;
     struct irl_ir_source source;
     IRL_VEC(const struct irl_pass_name *) names; // of the passes that have begun
+    IRL_VEC(struct irl_excused_pass) excused;
     struct irl_table names_by_key;
 };
 

@@ -97,9 +97,17 @@ static int compare_candidates(const void *a, const void *b)
     return strcmp(x->name, y->name);
 }
 
-const char *irl_history_closest_passes(const struct irl_history *history, struct irl_arena *arena,
+void irl_history_excuse_pass(struct irl_history *history, const char *name, const char *excuse)
+{
+    IRL_PUSH(&history->arena, &history->excused, {irl_history_keep_text(history, name), excuse});
+}
+
+const char *irl_history_explain_unseen(const struct irl_history *history, struct irl_arena *arena,
                                        const char *pattern)
 {
+    IRL_EACH(excused, &history->excused)
+        if (irl_matches(pattern, excused->name))
+            return excused->excuse;
     IRL_VEC(struct candidate) candidates = {0};
     IRL_EACH(name, &history->names) {
         struct candidate candidate = {(*name)->shown, UINT32_MAX};
@@ -108,8 +116,10 @@ const char *irl_history_closest_passes(const struct irl_history *history, struct
         if (candidate.name)
             IRL_PUSH(arena, &candidates, candidate);
     }
+    if (!candidates.count)
+        return NULL;
     IRL_SORT(&candidates, compare_candidates);
-    const char *list = "";
+    const char *list = "no pass of that name ran. The closest of those that ran: ";
     for (size_t i = 0, listed = 0; i < candidates.count && listed < SUGGESTIONS; i++)
         if (!i || !irl_equal(candidates.at[i].name, candidates.at[i - 1].name))
             list = IRL_JOIN(arena, list, listed++ ? ", " : "", candidates.at[i].name);

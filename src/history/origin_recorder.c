@@ -153,11 +153,27 @@ static void close_activity(struct irl_origins *origins, struct irl_activity *act
     irl_activity_deinit(activity);
 }
 
+// Its input may be gone by now, so it takes over what the pass before it has made.
+static void begin_late(struct irl_origins *origins, struct irl_recorded_thread *thread,
+                       const struct irl_pass *pass)
+{
+    struct irl_known_tree input = innermost(thread)->last_output;
+    innermost(thread)->last_output = (struct irl_known_tree){0};
+    IRL_PUSH(NULL, &origins->records.runs, {pass->name, .thread = pass->thread});
+    IRL_PUSH(NULL, &thread->activities,
+             {pass, origins->records.runs.count, UINT64_MAX,
+              .first_made = irl_origins_count(origins) + 1, .input = input});
+    if (origins->keeps_births)
+        begin_births(origins, innermost(thread), 0);
+}
+
 static void end_pass(struct irl_origins *origins, const struct irl_history_event *event)
 {
     struct irl_records *records = &origins->records;
     const struct irl_pass *pass = event->pass;
     struct irl_recorded_thread *thread = thread_with(records, pass->thread);
+    if (pass->begins_unseen)
+        begin_late(origins, thread, pass);
     bool is_counted = irl_pass_name_fits(pass->name, "*");
     records->ended_runs += is_counted;
     size_t index = thread->activities.count - 1;
@@ -171,7 +187,7 @@ static void end_pass(struct irl_origins *origins, const struct irl_history_event
         irl_survey(origins, event->viewer, (struct irl_ir_object){pass->ir, pass->subject},
                    (struct irl_act){.run = activity->run});
     else if (event->viewer)
-        irl_tree_leaves(origins, event->viewer, activity);
+        irl_tree_leaves(origins, event->viewer, activity, activity - 1);
     close_activity(origins, activity);
     IRL_REMOVE(&thread->activities, index);
 }

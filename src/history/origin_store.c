@@ -108,6 +108,8 @@ void irl_activity_deinit(struct irl_activity *activity)
     free(activity->rewrites.at);
     irl_snapshot_unref(activity->input.snapshot);
     free(activity->input.ids);
+    irl_snapshot_unref(activity->last_output.snapshot);
+    free(activity->last_output.ids);
 }
 
 void irl_records_deinit(struct irl_records *records)

@@ -18,6 +18,8 @@ static uint32_t shape_of(const struct irl_snapshot *snapshot, const struct irl_s
     uint64_t shape = node->kind_hash;
     *digest = 0;
     for (uint32_t i = 0; i < node->edge_count; i++) {
+        if (edges[i].is_attached)
+            continue;
         uint64_t value = edges[i].value;
         bool is_child = edges[i].role == IRL_EDGE_CHILD;
         if (is_child && has_indices)
@@ -313,12 +315,15 @@ static void drop_unless_met(struct irl_origins *origins, irl_origin_id id, uint3
 }
 
 void irl_tree_leaves(struct irl_origins *origins, struct irl_viewer *viewer,
-                     struct irl_activity *activity)
+                     struct irl_activity *activity, struct irl_activity *outer)
 {
     const struct irl_known_tree *input = &activity->input;
     const struct irl_pass_run *runs = origins->records.runs.at;
     struct reading reading = {
         origins, viewer, activity, {.run = activity->run, .deed = IRL_DEED_FOUND}};
+    irl_snapshot_unref(outer->last_output.snapshot);
+    free(outer->last_output.ids);
+    outer->last_output = (struct irl_known_tree){0};
     if (!input->snapshot || !read_tree(&reading))
         return;
     find_sources(&reading);
@@ -331,6 +336,5 @@ void irl_tree_leaves(struct irl_origins *origins, struct irl_viewer *viewer,
         if (run && runs[run - 1].thread == runs[activity->run - 1].thread)
             drop_unless_met(origins, id, activity->run);
     }
-    irl_snapshot_unref(reading.tree.snapshot);
-    free(reading.tree.ids);
+    outer->last_output = reading.tree;
 }

@@ -112,7 +112,8 @@ struct irl_activity {
     struct irl_birth *lineage; // of the passes on its subject, which it passes its digest on to
     IRL_VEC(struct irl_journal_entry) journal;
     IRL_VEC(struct irl_open_rewrite) rewrites;
-    struct irl_known_tree input; // if the IR is immutable
+    struct irl_known_tree input;       // if the IR is immutable
+    struct irl_known_tree last_output; // of the latest pass inside it, likewise
 };
 
 struct irl_recorded_thread {
@@ -207,8 +208,9 @@ irl_origin_id irl_constructed_origin(struct irl_origins *origins, struct irl_vie
 /** As a pass on immutable IR begins. @param noticed What to say of nodes that are new. */
 void irl_tree_enters(struct irl_origins *origins, struct irl_viewer *viewer,
                      struct irl_activity *activity, struct irl_act noticed);
+/** @param outer Keeps the tree, as its `last_output`. */
 void irl_tree_leaves(struct irl_origins *origins, struct irl_viewer *viewer,
-                     struct irl_activity *activity);
+                     struct irl_activity *activity, struct irl_activity *outer);
 
 // ---- origin_survey.c ----
 

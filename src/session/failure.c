@@ -35,6 +35,8 @@ static void merge(struct irl_failure *into, const struct irl_failure *outer)
         into->earlier = outer->message;
     }
     into->is_thrown |= outer->is_thrown;
+    if (!into->exception)
+        into->exception = outer->exception;
     if (!into->object.address) {
         into->object = outer->object;
         into->found_in = outer->found_in;
@@ -385,6 +387,7 @@ static bool read_message(struct irl_session *session, struct irl_failure *into)
         struct irl_failure at_top = {0};
         read_errors(session, 1, &at_top);
         into->is_thrown |= at_top.is_thrown;
+        into->exception = at_top.exception;
         return true;
     }
     read_errors(session, FRAME_LIMIT, into);

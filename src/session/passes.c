@@ -185,15 +185,12 @@ void irl_pass_report_unseen(struct irl_session *session, const struct irl_servic
     if (irl_history_has_pass(session->history, pattern))
         return;
     struct irl_arena *arena = &session->arena;
-    const char *closest = irl_history_closest_passes(session->history, arena, pattern), *hint;
-    if (*closest)
-        hint = IRL_JOIN(arena, "The closest of those that ran: ", closest);
-    else if (irl_service_is_placed(session, service))
-        hint = "Nor did any other in this process";
-    else
-        hint = IRL_JOIN(arena, "The program loaded no pass manager of ",
-                        irl_pass_manager_names(arena, session->catalog->frameworks),
-                        " that has symbols");
-    irl_session_say(session, "irlens: %s%s: no pass of that name ran. %s.", service->prefix,
-                    pattern, hint);
+    const char *words = irl_history_explain_unseen(session->history, arena, pattern);
+    if (!words && irl_service_is_placed(session, service))
+        words = "no pass of that name ran. Nor did any other in this process";
+    else if (!words)
+        words = IRL_JOIN(arena, "no pass of that name ran. The program loaded no pass manager of ",
+                         irl_pass_manager_names(arena, session->catalog->frameworks),
+                         " that has symbols");
+    irl_session_say(session, "irlens: %s%s: %s.", service->prefix, pattern, words);
 }

@@ -132,3 +132,95 @@ HalideTest(halide, passes)
     const char *statement = FORMAT("%.*s\n", (int)(strstr(after, "\n\n") - after), after);
     expect_lines("the statement", shown.out, replace_all(statement, " \n", "\n")); // after a fork
 }
+
+// ---- Code that is moved out of the statement ----
+
+#define OUTLINE(where, ...)                                                                        \
+    RUN(irlens_path(), __VA_ARGS__, "--", program_path(program), "outline", where)
+
+static void expect_ramps_to_last(const char *program, const char *where)
+{
+    struct outcome why = OUTLINE(where, "why", "Ramp");
+    expect_int("status", why.status, 0);
+    cr_expect(!strstr(why.err, "the final IR has no") && !strstr(why.out, "dropped"), "%s: %s%s",
+              where, why.err, why.out);
+    expect_match(where, why.out, "Ramp: ramp(*");
+    expect_match(where, OUTLINE(where, "trace", "--changed", "--test", "! grep -q ramp {}").out,
+                 "*the test first fails after pass *, vectorize_loops\n");
+}
+
+// The program prints each function but the main one. @p pass has no breakpoint at the others' ends.
+static void expect_own_functions(const char *program, const char *where, const char *pass)
+{
+    irl_strings own = split(RUN(program_path(program), "outline", where).out, '\f');
+    struct outcome shown = OUTLINE(where, "show", "--at", pass, "-e", "$ir($module)");
+    cr_assert(own.count && *own.at[0]);
+    for (size_t i = 0; i < own.count && *own.at[i]; i++)
+        cr_expect(strstr(shown.out, replace_all(own.at[i], "\n\n$", "\n")), "%s\nis not in\n%s%s",
+                  own.at[i], shown.out, shown.err);
+}
+
+HalideTest(halide, closures_are_part_of_the_ir)
+{
+    expect_ramps_to_last(program, "parallel");
+    expect_own_functions(program, "parallel", "after-pass:lower_parallel_tasks");
+    expect_match("diff",
+                 OUTLINE("parallel", "trace", "--diff", "--pass", "lower_parallel_tasks").out,
+                 "*\n+*func *par_for*ramp(*");
+    expect_match("$find",
+                 OUTLINE("parallel", "show", "--at", "after-pass:lower_parallel_tasks", "-e",
+                         "$find($module, \"Ramp\")[0].lanes", "-e", "$len($module.functions)")
+                     .out,
+                 "*4\n*1\n");
+}
+
+HalideTest(halide, offloaded_code_is_part_of_the_ir)
+{
+    expect_ramps_to_last(program, "gpu");
+    expect_match(
+        "a kernel",
+        OUTLINE("gpu", "show", "--at", "pass:lower_parallel_tasks", "-e", "$ir($module)").out,
+        "*halide_opencl_run*\nkernel out.s0.y.block* {\ngpu_block*ramp(*");
+    expect_ramps_to_last(program, "hexagon");
+    expect_own_functions(program, "hexagon", "pass:lower_parallel_tasks");
+}
+
+// ---- Steps that Debian's build has inlined ----
+
+HalideTest(halide, the_step_that_folds_storage_is_blamed)
+{
+    const char *step = irl_equal(program, "halide_14") ? "(inlined steps)" : "storage_folding";
+    struct outcome trace = OUTLINE("folded", "trace", "--changed", "--test", "! grep -q '% 4' {}");
+    const char *blamed = strstr(trace.out, "the test first fails after ");
+    cr_assert(blamed, "%s%s", trace.out, trace.err);
+    blamed += strlen("the test first fails after ");
+    expect_match("--test", blamed, FORMAT("pass *, %s\n", step));
+    // It has that number in each command.
+    expect_match("why", OUTLINE("folded", "why", "--all", "Mod").out,
+                 FORMAT("*seen in %s*", blamed));
+    expect_match(
+        "--pass", OUTLINE("folded", "trace", "--pass", step).out,
+        FORMAT("* %ld  %s * changed: +*", strtol(blamed + strlen("pass "), NULL, 10), step));
+}
+
+Test(halide, options_that_take_nothing_say_why)
+{
+    const char *program = "halide_14";
+    expect_match("--pass", OUTLINE("folded", "trace", "--pass", "storage_folding").err,
+                 "*--pass storage_folding: Halide has such a step*(inlined steps)*");
+    expect_match("a typo", OUTLINE("folded", "trace", "--pass", "simplyfy").err,
+                 "*no pass of that name ran. The closest of those that ran: simplify*");
+    expect_match("--function", OUTLINE("folded", "trace", "--function", "out").err,
+                 "*--function out: this IR has no functions to choose from*");
+}
+
+// ---- Halide lowers on a stack of its own, and throws an error again from the first one ----
+
+HalideTest(halide, an_uncaught_error_keeps_its_message_and_pass)
+{
+    static const char report[] = "*error: *Add of mismatched types*\npass:  Spoil\n*";
+    const char *path = program_path(program);
+    expect_match("show", RUN(irlens_path(), "show", "--", path, "uncaught").out, report);
+    expect_match("trace", RUN(irlens_path(), "trace", "--", path, "uncaught").out, report);
+    expect_match("another thread", RUN(irlens_path(), "show", "--", path, "carried").out, report);
+}

@@ -1,6 +1,7 @@
 // Halide's IR, with what Halide itself prints for it. The library has no debug info.
 #include <Halide.h>
 
+#include <future>
 #include <iostream>
 #include <sstream>
 
@@ -34,6 +35,16 @@ class Halve : public IRMutator
 
 class Idle : public IRMutator
 {
+};
+
+class Spoil : public IRMutator
+{
+    using IRMutator::visit;
+
+    Expr visit(const Ramp *op) override
+    {
+        return Add::make(op, Expr(1.0));
+    }
 };
 
 class Count : public IRVisitor
@@ -111,6 +122,50 @@ static void lower()
     bodies.clear(); // STOP lowered
 }
 
+// Its ramps are all in a loop that the last steps move out of the statement.
+static void outline(const std::string &where, IRMutator *custom_pass = nullptr)
+{
+    Var x("x"), y("y"), block("block"), thread("thread");
+    Func rows("rows"), out("out");
+    rows(x, y) = x + y;
+    out(x, y) = rows(x, y) + rows(x, y + 3);
+    rows.store_root().compute_at(out, y);
+    out.vectorize(x, 4);
+    Target target("x86-64-linux-sse41");
+    if (where != "folded")
+        rows.store_at(out, y);
+    if (where == "parallel") {
+        out.parallel(y);
+    } else if (where == "gpu") {
+        rows.compute_inline().store_at(LoopLevel::inlined());
+        out.gpu_tile(y, block, thread, 8);
+        target.set_feature(Target::OpenCL);
+    } else if (where == "hexagon") {
+        out.hexagon().parallel(y);
+        target.set_feature(Target::HVX);
+    }
+    if (custom_pass)
+        out.add_custom_lowering_pass(custom_pass);
+    Module module = out.compile_to_module({}, "pipeline", target);
+    std::vector<Module> modules = module.submodules();
+    modules.push_back(module);
+    std::ostringstream texts;
+    for (const Module &each : modules)
+        for (const LoweredFunc &function : each.functions())
+            if (function.name != "pipeline")
+                texts << function << "\f";
+    std::cout << texts.str() << std::flush;
+}
+
+// The error is thrown on one thread, and ends the program on another, after other work.
+static void carry_an_error()
+{
+    std::future<void> failed = std::async(std::launch::async, outline, "parallel", new Spoil);
+    failed.wait();
+    outline("parallel");
+    failed.get();
+}
+
 int main(int argc, char **argv)
 {
     std::string mode = argc > 1 ? argv[1] : "";
@@ -122,7 +177,15 @@ int main(int argc, char **argv)
         }
         return 0;
     }
-    if (mode != "lower")
-        values();
-    lower();
+    if (mode == "outline") {
+        outline(argv[2]);
+    } else if (mode == "uncaught") {
+        outline("parallel", new Spoil);
+    } else if (mode == "carried") {
+        carry_an_error();
+    } else {
+        if (mode != "lower")
+            values();
+        lower();
+    }
 }

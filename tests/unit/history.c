@@ -192,8 +192,8 @@ Test(history, knows_the_names_that_ran_and_the_closest_to_a_wrong_one)
     cr_expect(irl_history_has_pass(world.history, "CSE*"));
     cr_expect_not(irl_history_has_pass(world.history, "Inline"));
     const char *closest =
-        irl_history_closest_passes(world.history, world.fake->viewer.arena, "canonicalise");
-    cr_expect(irl_matches("canonicalize, *, *", closest), "%s", closest);
+        irl_history_explain_unseen(world.history, world.fake->viewer.arena, "canonicalise");
+    cr_expect(irl_matches("*that ran: canonicalize, *, *", closest), "%s", closest);
     irl_history_reset(world.history);
     cr_expect_not(irl_history_has_pass(world.history, "*"));
 }

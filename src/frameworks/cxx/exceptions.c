@@ -5,6 +5,11 @@
 
 // In the Itanium ABI's exception header, from its _Unwind_Exception.
 enum { TYPE_BEFORE = 80, OBJECT_AFTER = 32 };
+// The class in an _Unwind_Exception reads "GNUCC++" or "CLNGC++". Its lowest byte is 1 if it comes
+// of std::rethrow_exception(). Then the header has no object of its own, and points to the first
+// one.
+enum { CLASS_OF_CXX = 0x432b2b00, CLASS_IS_DEPENDENT = 1, VENDOR_IS_LLVM = 0x434c4e47 };
+enum { PRIMARY_BEFORE = 80, LLVM_PRIMARY_BEFORE = 88, LLVM_HEADER_SIZE = 96 };
 enum { BASE_IN_TYPE_INFO = 16, BASE_LIMIT = 16 };
 enum { MESSAGE_IN_ERROR = 8 }; // after the vtable pointer
 
@@ -41,6 +46,25 @@ struct irl_thrown irl_read_thrown(struct irl_session *session, uint64_t object, 
     return thrown;
 }
 
+// False if there is no C++ exception's _Unwind_Exception at @p unwind.
+static bool find_object(struct irl_stop *stop, uint64_t unwind, uint64_t *ret)
+{
+    uint32_t class[2]; // the language, and then the vendor
+    if (!irl_read(stop, unwind, class, sizeof class) ||
+        (class[0] & ~CLASS_IS_DEPENDENT) != CLASS_OF_CXX)
+        return false;
+    *ret = unwind + OBJECT_AFTER;
+    uint64_t primary = unwind - (class[1] == VENDOR_IS_LLVM ? LLVM_PRIMARY_BEFORE : PRIMARY_BEFORE);
+    return !(class[0] & CLASS_IS_DEPENDENT) || irl_read_word(stop, primary, ret);
+}
+
+static uint64_t type_info_of(struct irl_stop *stop, uint64_t object)
+{
+    uint64_t type_info = 0;
+    irl_read_word(stop, object - OBJECT_AFTER - TYPE_BEFORE, &type_info);
+    return type_info;
+}
+
 static void describe(struct irl_session *session, struct irl_thrown thrown, const char *event)
 {
     struct irl_arena *arena = &irl_hook_stop(session)->arena;
@@ -63,9 +87,11 @@ static void describe_throw(struct irl_session *session, struct irl_frame *top)
 
 static void describe_catch(struct irl_session *session, struct irl_frame *top)
 {
-    uint64_t header = argument(top, 0), type_info;
-    irl_read_word(top->stop, header - TYPE_BEFORE, &type_info);
-    describe(session, irl_read_thrown(session, header + OBJECT_AFTER, type_info), "caught");
+    struct irl_thrown thrown = {0};
+    uint64_t object;
+    if (find_object(top->stop, argument(top, 0), &object))
+        thrown = irl_read_thrown(session, object, type_info_of(top->stop, object));
+    describe(session, thrown, "caught");
 }
 
 // ---- Assertions ----
@@ -147,8 +173,12 @@ static bool read_last_words(struct irl_stop *stop, struct irl_failure *into)
     return true;
 }
 
-static void take_thrown(struct irl_stop *stop, struct irl_thrown thrown, struct irl_failure *into)
+static void take_thrown(struct irl_session *session, uint64_t object, uint64_t type_info,
+                        struct irl_failure *into)
 {
+    struct irl_stop *stop = irl_hook_stop(session);
+    struct irl_thrown thrown = irl_read_thrown(session, object, type_info);
+    into->exception = object;
     into->is_thrown = true;
     into->source = thrown.source;
     into->message = thrown.kind ? thrown.kind : thrown.type;
@@ -159,14 +189,15 @@ static void take_thrown(struct irl_stop *stop, struct irl_thrown thrown, struct 
 // The runtime begins to catch an exception before it terminates the program for it.
 static bool read_uncaught(struct irl_session *session, struct irl_failure *into)
 {
-    enum { HEADER_SIZE = TYPE_BEFORE + OBJECT_AFTER };
     struct irl_stop *stop = irl_hook_stop(session);
     struct irl_emulated_call call = {irl_modules_function(stop->modules, "__cxa_get_globals")};
-    uint64_t header, type_info;
-    if (irl_emulate(stop, &call) || !irl_read_word(stop, call.results[0], &header) || !header ||
-        !irl_read_word(stop, header, &type_info))
+    uint64_t header, object;
+    if (irl_emulate(stop, &call) || !irl_read_word(stop, call.results[0], &header) || !header)
         return false;
-    take_thrown(stop, irl_read_thrown(session, header + HEADER_SIZE, type_info), into);
+    if (!find_object(stop, header + TYPE_BEFORE, &object) &&
+        !find_object(stop, header + LLVM_HEADER_SIZE, &object))
+        return false;
+    take_thrown(session, object, type_info_of(stop, object), into);
     return into->message;
 }
 
@@ -180,7 +211,7 @@ static bool read_frame(struct irl_session *session, struct irl_frame *frame,
         return true;
     }
     if (irl_ends_with(name, "__cxa_throw") && irl_frame_entry_arguments(frame, given)) {
-        take_thrown(frame->stop, irl_read_thrown(session, given[0], given[1]), into);
+        take_thrown(session, given[0], given[1], into);
         return true;
     }
     if (irl_among(name, "abort __GI_abort"))

@@ -106,6 +106,8 @@ static const char *printed_as(struct irl_viewer *viewer, const struct irl_node *
     const struct irl_halide_shape *shape = irl_halide_shape_at(viewer, node->identity);
     if (!shape)
         return NULL;
+    if (irl_halide_is_pipeline(viewer, node))
+        return "pipeline";
     return shape->sort == HALIDE_EXPR ? "Expr" : "Stmt";
 }
 
@@ -113,8 +115,12 @@ static struct irl_error *dump(struct irl_caller *caller, const struct irl_printa
                               char **ret)
 {
     enum irl_halide_sort sort = irl_equal(subject->class_name, "Expr") ? HALIDE_EXPR : HALIDE_STMT;
-    const char *text, *failure = irl_halide_text(caller->viewer, sort, &subject->address,
-                                                 IRL_DOCUMENT_LIMIT, &text);
+    const char *text, *failure;
+    if (irl_equal(subject->class_name, "pipeline"))
+        failure = irl_halide_pipeline_text(caller->viewer, subject->address, &text);
+    else
+        failure =
+            irl_halide_text(caller->viewer, sort, &subject->address, IRL_DOCUMENT_LIMIT, &text);
     if (failure)
         return irl_fail("%s", failure);
     size_t length = strlen(text);

@@ -18,6 +18,8 @@ enum irl_halide_sort {
     HALIDE_ALIGNMENT,
     HALIDE_FUNCTION,
     HALIDE_DEFINITION,
+    HALIDE_LOWERED_FUNCTION,
+    HALIDE_PIPELINE,  // a Stmt that stands for what was moved out of it too
     HALIDE_REFERENCE, // the pointer in a Buffer, a Parameter or a ReductionDomain
     HALIDE_STRING,
     HALIDE_BOOL,
@@ -44,7 +46,24 @@ struct irl_halide_sort_traits {
 
 extern const struct irl_halide_sort_traits irl_halide_sorts[HALIDE_SORT_COUNT];
 
+/** Code that a step has moved out of the statement. */
+struct irl_halide_outlined {
+    const char *name, *heading;
+    uint64_t body;    // 0 once it has been freed
+    const char *text; // of a GPU kernel, whose nodes Halide frees when it has compiled them
+};
+
+/** The pipeline that a thread has lowered last. */
+struct irl_halide_pipeline {
+    int thread;
+    uint64_t statement;
+    IRL_VEC(struct irl_halide_outlined) outlined;
+    const char *gap; // the trouble, if some could not be read
+    struct irl_arena arena;
+};
+
 struct irl_halide {
+    IRL_VEC(struct irl_halide_pipeline *) pipelines;
     struct irl_type *types[HALIDE_SORT_COUNT];
     struct irl_table shapes; // by the name of the class
     // These two last until a module comes or goes.
@@ -105,6 +124,8 @@ struct irl_halide_shape {
 
 /** NULL unless there is a live IR node at @p address. */
 const struct irl_halide_shape *irl_halide_shape_at(struct irl_viewer *viewer, uint64_t address);
+/** The statement that the handle at @p address refers to, or 0. */
+uint64_t irl_halide_statement_in(struct irl_viewer *viewer, uint64_t address);
 void irl_halide_add_kinds(struct irl_kinds *into);
 
 // ---- nodes.c and funcs.c ----
@@ -120,6 +141,34 @@ void irl_halide_open_word(struct irl_viewer *viewer, struct irl_node *node,
                           enum irl_halide_sort sort);
 void irl_halide_open_function(struct irl_viewer *viewer, struct irl_node *node);
 void irl_halide_open_definition(struct irl_viewer *viewer, struct irl_node *node);
+
+/** Whether @p node is of HALIDE_PIPELINE. */
+bool irl_halide_is_pipeline(struct irl_viewer *viewer, const struct irl_node *node);
+
+// ---- outlined.c ----
+
+void irl_halide_begin_pipeline(struct irl_viewer *viewer, int thread);
+void irl_halide_set_statement(struct irl_viewer *viewer, int thread, uint64_t statement);
+/** NULL unless @p statement is the current one of a pipeline, and code has been moved out of it. */
+const struct irl_halide_pipeline *irl_halide_pipeline_at(struct irl_viewer *viewer,
+                                                         uint64_t statement);
+
+// As a step returns, these take in a std::vector<LoweredFunc>, the modules in a Module, and the GPU
+// loops of the step's input.
+void irl_halide_add_functions(struct irl_viewer *viewer, int thread, uint64_t vector);
+void irl_halide_add_submodules(struct irl_viewer *viewer, int thread, uint64_t module);
+void irl_halide_add_kernels(struct irl_viewer *viewer, int thread, uint64_t input);
+/** Once the thread has run on, only the text of its kernels is left. */
+void irl_halide_forget_kernel_nodes(struct irl_viewer *viewer, int thread);
+
+/** As irl_halide_handle(), but a pipeline's statement comes with what was moved out of it. */
+struct irl_value irl_halide_pipeline_value(struct irl_viewer *viewer, uint64_t address);
+/** The whole text of that. @return Why there is none, or NULL. */
+const char *irl_halide_pipeline_text(struct irl_viewer *viewer, uint64_t statement,
+                                     const char **ret);
+/** What was moved out, by name. */
+struct irl_value irl_halide_outlined_value(struct irl_viewer *viewer,
+                                           const struct irl_halide_pipeline *pipeline);
 
 // ---- snapshot.c and passes.c ----
 

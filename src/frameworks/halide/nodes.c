@@ -63,6 +63,11 @@ static bool is_null_reference(struct irl_stop *stop, const struct irl_halide_mem
            irl_read(stop, address, words, count * sizeof *words) && !words[0] && !words[1];
 }
 
+bool irl_halide_is_pipeline(struct irl_viewer *viewer, const struct irl_node *node)
+{
+    return node->value.type && node->value.type == irl_halide_of(viewer)->types[HALIDE_PIPELINE];
+}
+
 static void list_members(struct irl_viewer *viewer, struct irl_node *node, irl_rows *into)
 {
     const struct irl_halide_shape *shape = node->data;
@@ -81,6 +86,10 @@ static void list_members(struct irl_viewer *viewer, struct irl_node *node, irl_r
         IRL_PUSH(viewer->arena, into,
                  {member->name, .value = value, .back = member->sort == HALIDE_FUNCTION});
     }
+    const struct irl_halide_pipeline *pipeline = irl_halide_pipeline_at(viewer, node->identity);
+    if (pipeline && irl_halide_is_pipeline(viewer, node))
+        IRL_PUSH(viewer->arena, into,
+                 {"functions", .value = irl_halide_outlined_value(viewer, pipeline)});
 }
 
 static void print_node(struct irl_printer *printer, struct irl_node *node)
@@ -88,8 +97,11 @@ static void print_node(struct irl_printer *printer, struct irl_node *node)
     struct irl_viewer *viewer = irl_printer_viewer(printer);
     const struct irl_halide_shape *shape = node->data;
     size_t limit = irl_printer_is_document(printer) ? IRL_DOCUMENT_LIMIT : ROW_TEXT_LIMIT;
-    const char *text;
-    const char *failure = irl_halide_text(viewer, shape->sort, &node->identity, limit, &text);
+    const char *text, *failure;
+    if (irl_printer_is_document(printer) && irl_halide_is_pipeline(viewer, node))
+        failure = irl_halide_pipeline_text(viewer, node->identity, &text);
+    else
+        failure = irl_halide_text(viewer, shape->sort, &node->identity, limit, &text);
     if (!failure)
         return irl_halide_print_lines(printer, text);
     node->note = IRL_JOIN(viewer->arena, "this is not Halide's text, because ", failure);

@@ -8,8 +8,10 @@
 #include <elf.h>
 
 // A Stmt is returned through a hidden first argument. A custom pass's `this` comes after that.
-enum { RESULT_ARGUMENT, FIRST_ARGUMENT, SECOND_ARGUMENT };
+enum { RESULT_ARGUMENT, FIRST_ARGUMENT, SECOND_ARGUMENT, THIRD_ARGUMENT };
 enum { WORD = 8, MUTATOR_SLOTS = 4 };
+
+#define UNSEEN_STEPS "(inlined steps)"
 
 static const struct irl_hook first_step_hook, step_hook, custom_step_hook;
 
@@ -19,19 +21,19 @@ static struct irl_value module_of(struct irl_viewer *viewer, const struct irl_pa
                                   uint64_t object)
 {
     (void)pass;
-    return irl_halide_handle(viewer, object);
+    return irl_halide_pipeline_value(viewer, object);
 }
 
 static const char *text_of(struct irl_viewer *viewer, const struct irl_snapshot *snapshot)
 {
-    struct irl_value statement = irl_halide_handle(viewer, snapshot->nodes.at[0].address);
+    struct irl_value statement = irl_halide_pipeline_value(viewer, snapshot->nodes.at[0].address);
     return irl_document(viewer, &statement);
 }
 
 static const struct irl_ir halide_ir = {
     .suffix = "stmt",
     .unit = "nodes",
-    .value = irl_halide_handle,
+    .value = irl_halide_pipeline_value,
     .snapshots = &irl_halide_snapshots,
     .text = text_of,
     .module = module_of,
@@ -87,15 +89,6 @@ static bool is_step(struct irl_session *session, const struct irl_hooked_call *c
 
 // ---- Steps ----
 
-// The statement that the handle at @p address refers to, or 0.
-static uint64_t statement_in(struct irl_viewer *viewer, uint64_t address)
-{
-    uint64_t node = 0;
-    irl_read_word(viewer->stop, address, &node);
-    const struct irl_halide_shape *shape = irl_halide_shape_at(viewer, node);
-    return shape && shape->sort == HALIDE_STMT ? node : 0;
-}
-
 static struct irl_pass pass_named(struct irl_session *session, const char *title,
                                   uint64_t statement)
 {
@@ -111,22 +104,65 @@ static struct irl_pass pass_named(struct irl_session *session, const char *title
 static void tell_of_unseen_steps(struct irl_session *session, const struct irl_pass *last,
                                  uint64_t statement)
 {
-    if (!last || last->subject == statement || !last->after.snapshot ||
+    if (!last || last->subject == statement ||
         !irl_history_wants(irl_session_history(session), IRL_PASS_ENDS))
         return;
-    struct irl_pass unseen = pass_named(session, "(inlined steps)", statement);
+    struct irl_pass unseen = pass_named(session, UNSEEN_STEPS, statement);
+    unseen.begins_unseen = true;
     struct irl_pass *pass = irl_pass_create(&unseen);
     irl_pass_take_over_ir(pass, last);
     irl_pass_end(session, pass);
     irl_pass_unref(pass);
 }
 
+// Then the result of every step must be kept, since it may be their input. `*` keeps it anyway.
+static bool unseen_steps_are_named(struct irl_session *session)
+{
+    irl_strings patterns = irl_history_patterns(irl_session_history(session),
+                                                irl_hook_viewer(session)->arena, IRL_PASS_ENDS);
+    IRL_EACH(pattern, &patterns)
+        if (!irl_equal(*pattern, "*") && irl_matches(*pattern, UNSEEN_STEPS))
+            return true;
+    return false;
+}
+
 static void begin(struct irl_session *session, struct irl_hooked_call *call, const char *title,
                   uint64_t statement)
 {
+    irl_halide_forget_kernel_nodes(irl_hook_viewer(session), call->thread);
+    irl_halide_set_statement(irl_hook_viewer(session), call->thread, statement);
     tell_of_unseen_steps(session, lowering_of(session, call->thread)->last, statement);
     struct irl_pass pass = pass_named(session, title, statement);
     irl_pass_begin(session, call, &pass);
+}
+
+/** Where a step puts the code that it moves out of the statement. */
+enum destination { STAYS_IN_STATEMENT, GOES_TO_FUNCTIONS, GOES_TO_SUBMODULES, GOES_TO_KERNELS };
+
+static enum destination destination_of(struct irl_stop *stop, const struct irl_hooked_call *call)
+{
+    const char *symbol = irl_modules_symbol_at(stop->modules, call->address, NULL);
+    if (call->hook != &step_hook)
+        return STAYS_IN_STATEMENT;
+    if (irl_matches("*4StmtERSt6vectorINS0_11LoweredFuncE*", symbol))
+        return GOES_TO_FUNCTIONS;
+    if (irl_matches("*4StmtERKNS_6TargetERNS_6ModuleE*", symbol))
+        return GOES_TO_SUBMODULES;
+    return strstr(symbol, "18inject_gpu_offloadE") ? GOES_TO_KERNELS : STAYS_IN_STATEMENT;
+}
+
+static void take_in_outlined(struct irl_viewer *viewer, const struct irl_hooked_call *call)
+{
+    switch (destination_of(viewer->stop, call)) {
+    case GOES_TO_FUNCTIONS:
+        return irl_halide_add_functions(viewer, call->thread, call->arguments[SECOND_ARGUMENT]);
+    case GOES_TO_SUBMODULES:
+        return irl_halide_add_submodules(viewer, call->thread, call->arguments[THIRD_ARGUMENT]);
+    case GOES_TO_KERNELS: // the caller still holds the input
+        return irl_halide_add_kernels(viewer, call->thread, call->pass->subject);
+    case STAYS_IN_STATEMENT:
+        return;
+    }
 }
 
 // Which argument of a function is its Stmt, if it has a hidden one for the result; otherwise 0.
@@ -145,6 +181,11 @@ static size_t statement_argument(struct irl_arena *arena, const char *symbol)
     return irl_starts_with(end - 1, "&, Halide::Internal::Stmt") ? SECOND_ARGUMENT : 0;
 }
 
+static const char *step_name(struct irl_arena *arena, const char *symbol)
+{
+    return irl_simple_name(arena, irl_demangle(arena, symbol));
+}
+
 static void on_step(struct irl_session *session, struct irl_hooked_call *call)
 {
     if (!is_step(session, call))
@@ -152,10 +193,14 @@ static void on_step(struct irl_session *session, struct irl_hooked_call *call)
     struct irl_viewer *viewer = irl_hook_viewer(session);
     const char *symbol = irl_modules_symbol_at(viewer->stop->modules, call->address, NULL);
     size_t argument = statement_argument(viewer->arena, symbol);
-    uint64_t statement = statement_in(viewer, call->arguments[argument]);
-    if (argument && statement)
-        begin(session, call, irl_simple_name(viewer->arena, irl_demangle(viewer->arena, symbol)),
-              statement);
+    uint64_t statement = irl_halide_statement_in(viewer, call->arguments[argument]);
+    if (!argument || !statement)
+        return;
+    begin(session, call, step_name(viewer->arena, symbol), statement);
+    // What it moves out is seen only at its end, and a later stop needs that.
+    struct irl_hooked_call *kept = irl_call_at(session, &step_hook, call->cfa);
+    if (kept && destination_of(viewer->stop, call) != STAYS_IN_STATEMENT)
+        irl_call_await(session, kept);
 }
 
 static void on_custom_step(struct irl_session *session, struct irl_hooked_call *call)
@@ -163,7 +208,8 @@ static void on_custom_step(struct irl_session *session, struct irl_hooked_call *
     if (!is_step(session, call))
         return;
     struct irl_viewer *viewer = irl_hook_viewer(session);
-    uint64_t vtable = 0, statement = statement_in(viewer, call->arguments[SECOND_ARGUMENT]);
+    uint64_t vtable = 0,
+             statement = irl_halide_statement_in(viewer, call->arguments[SECOND_ARGUMENT]);
     irl_read_word(viewer->stop, call->arguments[FIRST_ARGUMENT], &vtable);
     const char *class_name = irl_class_of_vtable(viewer->stop, vtable);
     if (statement)
@@ -175,18 +221,28 @@ static void on_custom_step(struct irl_session *session, struct irl_hooked_call *
 static void on_return(struct irl_session *session, struct irl_hooked_call *call, uint64_t result)
 {
     struct lowering *lowering = lowering_of(session, call->thread);
-    uint64_t statement = statement_in(irl_hook_viewer(session), result);
+    struct irl_viewer *viewer = irl_hook_viewer(session);
+    uint64_t statement = irl_halide_statement_in(viewer, result);
+    take_in_outlined(viewer, call);
     if (result == call->arguments[RESULT_ARGUMENT] && statement)
         call->pass->subject = statement;
+    irl_halide_set_statement(viewer, call->thread, call->pass->subject);
     irl_pass_end(session, call->pass);
+    if (unseen_steps_are_named(session))
+        irl_pass_text(viewer, call->pass);
     irl_pass_unref(lowering->last);
     lowering->last = irl_pass_ref(call->pass);
 }
 
 // ---- Placing the hooks. Steps are hooked only once a pipeline is lowered. ----
 
-static const irl_addresses *steps_in(struct lowerings *lowerings, struct irl_module *library)
+static const irl_addresses *steps_in(struct irl_session *session, struct irl_module *library)
 {
+    // An inlined step has its symbol too, so nothing tells it from one that was not needed.
+    static const char excuse[] =
+        "Halide has such a step, but no call of it was seen. Either the pipeline did not need it, "
+        "or this build has inlined it, and `trace` lists it under `" UNSEEN_STEPS "`";
+    struct lowerings *lowerings = lowerings_of(session);
     irl_addresses *steps = irl_table_get(&lowerings->steps, (uintptr_t)library);
     if (steps)
         return steps;
@@ -197,8 +253,11 @@ static const irl_addresses *steps_in(struct lowerings *lowerings, struct irl_mod
     IRL_AUTO_ARENA arena = {0};
     for (const struct irl_symbol *symbol = symbols; symbol < symbols + count; symbol++)
         if (symbol->type == STT_FUNC && irl_matches("_ZN6Halide8Internal*4StmtE*", symbol->name) &&
-            statement_argument(&arena, symbol->name))
+            statement_argument(&arena, symbol->name)) {
             IRL_PUSH(&lowerings->arena, steps, symbol->address);
+            irl_history_excuse_pass(irl_session_history(session), step_name(&arena, symbol->name),
+                                    excuse);
+        }
     return steps;
 }
 
@@ -214,9 +273,10 @@ static void on_first_step(struct irl_session *session, struct irl_hooked_call *c
     } else {
         IRL_PUSH(NULL, &lowerings->latest, now);
     }
+    irl_halide_begin_pipeline(irl_hook_viewer(session), call->thread);
     // The hooks go whenever no pass is wanted, so they are placed for each pipeline.
     struct irl_module *library = irl_modules_at(irl_hook_stop(session)->modules, call->address);
-    const irl_addresses *steps = steps_in(lowerings, library);
+    const irl_addresses *steps = steps_in(session, library);
     IRL_EACH(step, steps)
         irl_hooks_place(session, &step_hook, library->bias + *step);
 }

@@ -294,3 +294,11 @@ const struct irl_halide_shape *irl_halide_shape_at(struct irl_viewer *viewer, ui
         irl_table_put(vtables, vtable, shape);
     return shape;
 }
+
+uint64_t irl_halide_statement_in(struct irl_viewer *viewer, uint64_t address)
+{
+    uint64_t node = 0;
+    irl_read_word(viewer->stop, address, &node);
+    const struct irl_halide_shape *shape = irl_halide_shape_at(viewer, node);
+    return shape && shape->sort == HALIDE_STMT ? node : 0;
+}

@@ -68,6 +68,25 @@ static void add_elements(struct irl_stop *stop, struct irl_snapshot *snapshot, s
     }
 }
 
+// What was moved out of the statement counts as more children of it. A kernel counts by its text,
+// so that it is the same before and after its nodes are freed.
+static void add_outlined(struct irl_snapshot *snapshot, const struct irl_halide_pipeline *pipeline)
+{
+    if (pipeline->gap)
+        irl_snapshot_cut(snapshot, pipeline->gap);
+    IRL_EACH(outlined, &pipeline->outlined) {
+        const char *name = irl_arena_strdup(&snapshot->arena, outlined->name);
+        uint64_t hash = irl_hash_text(outlined->text ? outlined->text : outlined->heading);
+        irl_snapshot_add(snapshot, (struct irl_edge){"functions", hash, .sort = HALIDE_STRING,
+                                                     .is_attached = true, .text = name});
+        if (outlined->body)
+            irl_snapshot_add(snapshot,
+                             (struct irl_edge){name, outlined->body, IRL_EDGE_CHILD, HALIDE_STMT,
+                                               .is_label = outlined->text != NULL,
+                                               .is_attached = true});
+    }
+}
+
 static void read_node(struct irl_viewer *viewer, struct irl_snapshot *snapshot,
                       struct irl_snapshot_node *node)
 {
@@ -87,6 +106,10 @@ static void read_node(struct irl_viewer *viewer, struct irl_snapshot *snapshot,
         else
             add_value(stop, snapshot, edge, node->address + member->offset);
     }
+    const struct irl_halide_pipeline *pipeline =
+        snapshot->nodes.count ? NULL : irl_halide_pipeline_at(viewer, node->address);
+    if (pipeline)
+        add_outlined(snapshot, pipeline);
 }
 
 static const char *describe(struct irl_viewer *viewer, const struct irl_edge *leaf)

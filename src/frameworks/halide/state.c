@@ -14,6 +14,9 @@ const struct irl_halide_sort_traits irl_halide_sorts[] = {
     [HALIDE_ALIGNMENT] = {"Halide::Internal::ModulusRemainder", 16},
     [HALIDE_FUNCTION] = {"Halide::Internal::Function", 24, true},
     [HALIDE_DEFINITION] = {"Halide::Internal::Definition", 8, true},
+    [HALIDE_LOWERED_FUNCTION] = {"Halide::Internal::LoweredFunc", 72, true,
+                                 INTERNAL_PRINTER("NS0_11LoweredFuncE")},
+    [HALIDE_PIPELINE] = {"Halide::Internal::Stmt", 8},
     [HALIDE_REFERENCE] = {NULL, 8, true, .number = IRL_U64},
     [HALIDE_STRING] = {"std::string", 32, true},
     [HALIDE_BOOL] = {NULL, 1, .number = IRL_BOOL},
@@ -40,6 +43,8 @@ static void deinit(void *state)
     struct irl_halide *halide = state;
     forget_addresses(halide);
     irl_table_deinit(&halide->shapes);
+    IRL_EACH(pipeline, &halide->pipelines)
+        irl_arena_deinit(&(*pipeline)->arena);
 }
 
 struct irl_halide *irl_halide_of(struct irl_viewer *viewer)
