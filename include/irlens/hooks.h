@@ -242,6 +242,8 @@ struct irl_pass_manager {
                                       struct irl_pass *ret);
     /** For a back end, in which the pipelines of others end: how a pattern asks for its passes. */
     const char *prefix;
+    /** Why @p frame may be in a pass that cannot be hooked, or NULL. This member may be NULL. */
+    const char *(*why_unhooked)(struct irl_session *, const struct irl_frame *frame);
 };
 
 /** Whether the program has a pass manager that is no back end's. */

@@ -61,6 +61,15 @@ static const char *why_back_end_missed(struct irl_session *session)
     return NULL;
 }
 
+static const char *why_unhooked(struct irl_session *session, const struct irl_frame *frame)
+{
+    const char *why = NULL;
+    IRL_EACH_FRAMEWORK(framework, session->catalog->frameworks)
+        if (!why && framework->pass_manager && framework->pass_manager->why_unhooked)
+            why = framework->pass_manager->why_unhooked(session, frame);
+    return why;
+}
+
 bool irl_has_passes(struct irl_session *session)
 {
     const struct irl_service *service = &session->catalog->before_pass;
@@ -163,9 +172,13 @@ static struct irl_pass_at_frame hooked_pass(struct irl_session *session,
 struct irl_pass_at_frame irl_pass_at_frame(struct irl_session *session,
                                            const struct irl_frame *frame, size_t outwards)
 {
+    bool is_innermost = !outwards;
     struct irl_pass_at_frame hooked = hooked_pass(session, frame, &outwards);
     if (hooked.pass)
         return hooked;
+    const char *unhooked = is_innermost ? why_unhooked(session, frame) : NULL;
+    if (unhooked)
+        return (struct irl_pass_at_frame){.unknown = unhooked};
     const char *why = why_missed(session);
     if (!why)
         why = why_back_end_missed(session);

@@ -223,4 +223,7 @@ HalideTest(halide, an_uncaught_error_keeps_its_message_and_pass)
     expect_match("show", RUN(irlens_path(), "show", "--", path, "uncaught").out, report);
     expect_match("trace", RUN(irlens_path(), "trace", "--", path, "uncaught").out, report);
     expect_match("another thread", RUN(irlens_path(), "show", "--", path, "carried").out, report);
+    expect_match("in a step that may be inlined", OUTLINE("registers", "show").out,
+                 irl_equal(program, "halide_14") ? "*\npass:  not known: *has inlined\n*"
+                                                 : "*\npass:  bound_small_allocations\n*");
 }

@@ -132,6 +132,8 @@ static void outline(const std::string &where, IRMutator *custom_pass = nullptr)
     rows.store_root().compute_at(out, y);
     out.vectorize(x, 4);
     Target target("x86-64-linux-sse41");
+    if (where == "registers") // an error, since its size is not constant
+        rows.store_in(MemoryType::Register);
     if (where != "folded")
         rows.store_at(out, y);
     if (where == "parallel") {

@@ -77,14 +77,31 @@ static struct lowering *lowering_of(struct irl_session *session, int thread)
     return NULL;
 }
 
-// A later frame may have the same CFA, so the call must come from the same stretch of code too.
-static bool is_step(struct irl_session *session, const struct irl_hooked_call *call)
+// A later frame may have the same CFA, so it must be in the same stretch of code too.
+static bool is_in_code_of(const struct lowering *lowering, uint64_t address)
 {
     enum { LONGEST_FUNCTION = 1 << 17 };
+    return address - lowering->call + LONGEST_FUNCTION < 2 * LONGEST_FUNCTION;
+}
+
+static bool is_step(struct irl_session *session, const struct irl_hooked_call *call)
+{
     const struct lowering *lowering = lowering_of(session, call->thread);
-    return lowering &&
-           call->return_address - lowering->call + LONGEST_FUNCTION < 2 * LONGEST_FUNCTION &&
+    return lowering && is_in_code_of(lowering, call->return_address) &&
            irl_call_of_caller(session, call).cfa == lowering->cfa;
+}
+
+static const char *why_unhooked(struct irl_session *session, const struct irl_frame *frame)
+{
+    const struct lowering *lowering = lowering_of(session, frame->thread);
+    if (!lowering)
+        return NULL;
+    while (frame && frame->cfa < lowering->cfa)
+        frame = irl_stack_frame(frame->stop, frame->thread, frame->index + 1);
+    if (!frame || frame->cfa != lowering->cfa || !is_in_code_of(lowering, frame->pc) ||
+        frame->pc == lowering->call) // the first statement is yet to be made
+        return NULL;
+    return "Halide is between two steps of lowering, or in one that its build has inlined";
 }
 
 // ---- Steps ----
@@ -305,4 +322,5 @@ static const struct irl_hook custom_pass_hook = {
 const struct irl_pass_manager irl_halide_pass_manager = {
     .mark = "Creating initial loop nests",
     .begin_hooks = IRL_HOOKS(&first_step_hook, &step_hook, &custom_pass_hook, &custom_step_hook),
+    .why_unhooked = why_unhooked,
 };
