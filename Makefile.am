@@ -262,6 +262,7 @@ libirlens_a_SOURCES = \
 	src/frameworks/halide/halide.h \
 	src/frameworks/halide/nodes.c \
 	src/frameworks/halide/outlined.c \
+	src/frameworks/halide/outlining.c \
 	src/frameworks/halide/passes.c \
 	src/frameworks/halide/shapes.c \
 	src/frameworks/halide/snapshot.c \

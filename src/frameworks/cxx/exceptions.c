@@ -8,8 +8,8 @@ enum { TYPE_BEFORE = 80, OBJECT_AFTER = 32 };
 // The class in an _Unwind_Exception reads "GNUCC++" or "CLNGC++". Its lowest byte is 1 if it comes
 // of std::rethrow_exception(). Then the header has no object of its own, and points to the first
 // one.
-enum { CLASS_OF_CXX = 0x432b2b00, CLASS_IS_DEPENDENT = 1, VENDOR_IS_LLVM = 0x434c4e47 };
-enum { PRIMARY_BEFORE = 80, LLVM_PRIMARY_BEFORE = 88, LLVM_HEADER_SIZE = 96 };
+enum { CLASS_OF_CXX = 0x432b2b00, CLASS_IS_DEPENDENT = 1, VENDOR_IS_LIBCXX = 0x434c4e47 };
+enum { PRIMARY_BEFORE = 80, LIBCXX_PRIMARY_BEFORE = 88, LIBCXX_HEADER_SIZE = 96 };
 enum { BASE_IN_TYPE_INFO = 16, BASE_LIMIT = 16 };
 enum { MESSAGE_IN_ERROR = 8 }; // after the vtable pointer
 
@@ -54,7 +54,8 @@ static bool find_object(struct irl_stop *stop, uint64_t unwind, uint64_t *ret)
         (class[0] & ~CLASS_IS_DEPENDENT) != CLASS_OF_CXX)
         return false;
     *ret = unwind + OBJECT_AFTER;
-    uint64_t primary = unwind - (class[1] == VENDOR_IS_LLVM ? LLVM_PRIMARY_BEFORE : PRIMARY_BEFORE);
+    uint64_t primary =
+        unwind - (class[1] == VENDOR_IS_LIBCXX ? LIBCXX_PRIMARY_BEFORE : PRIMARY_BEFORE);
     return !(class[0] & CLASS_IS_DEPENDENT) || irl_read_word(stop, primary, ret);
 }
 
@@ -195,7 +196,7 @@ static bool read_uncaught(struct irl_session *session, struct irl_failure *into)
     if (irl_emulate(stop, &call) || !irl_read_word(stop, call.results[0], &header) || !header)
         return false;
     if (!find_object(stop, header + TYPE_BEFORE, &object) &&
-        !find_object(stop, header + LLVM_HEADER_SIZE, &object))
+        !find_object(stop, header + LIBCXX_HEADER_SIZE, &object))
         return false;
     take_thrown(session, object, type_info_of(stop, object), into);
     return into->message;

@@ -142,33 +142,34 @@ void irl_halide_open_word(struct irl_viewer *viewer, struct irl_node *node,
 void irl_halide_open_function(struct irl_viewer *viewer, struct irl_node *node);
 void irl_halide_open_definition(struct irl_viewer *viewer, struct irl_node *node);
 
+/** As irl_halide_handle(), but a pipeline's statement comes with what was moved out of it. */
+struct irl_value irl_halide_pipeline_value(struct irl_viewer *viewer, uint64_t address);
 /** Whether @p node is of HALIDE_PIPELINE. */
 bool irl_halide_is_pipeline(struct irl_viewer *viewer, const struct irl_node *node);
 
 // ---- outlined.c ----
 
+struct irl_halide_pipeline *irl_halide_pipeline_of(struct irl_viewer *viewer, int thread);
 void irl_halide_begin_pipeline(struct irl_viewer *viewer, int thread);
 void irl_halide_set_statement(struct irl_viewer *viewer, int thread, uint64_t statement);
 /** NULL unless @p statement is the current one of a pipeline, and code has been moved out of it. */
 const struct irl_halide_pipeline *irl_halide_pipeline_at(struct irl_viewer *viewer,
                                                          uint64_t statement);
 
+/** Once the thread has run on, only the text of its kernels is left. */
+void irl_halide_forget_kernel_nodes(struct irl_viewer *viewer, int thread);
+
+/** The text of a statement and of what was moved out of it. @return Why there is none, or NULL. */
+const char *irl_halide_pipeline_text(struct irl_viewer *viewer, uint64_t statement,
+                                     const char **ret);
+
+// ---- outlining.c ----
+
 // As a step returns, these take in a std::vector<LoweredFunc>, the modules in a Module, and the GPU
 // loops of the step's input.
 void irl_halide_add_functions(struct irl_viewer *viewer, int thread, uint64_t vector);
 void irl_halide_add_submodules(struct irl_viewer *viewer, int thread, uint64_t module);
 void irl_halide_add_kernels(struct irl_viewer *viewer, int thread, uint64_t input);
-/** Once the thread has run on, only the text of its kernels is left. */
-void irl_halide_forget_kernel_nodes(struct irl_viewer *viewer, int thread);
-
-/** As irl_halide_handle(), but a pipeline's statement comes with what was moved out of it. */
-struct irl_value irl_halide_pipeline_value(struct irl_viewer *viewer, uint64_t address);
-/** The whole text of that. @return Why there is none, or NULL. */
-const char *irl_halide_pipeline_text(struct irl_viewer *viewer, uint64_t statement,
-                                     const char **ret);
-/** What was moved out, by name. */
-struct irl_value irl_halide_outlined_value(struct irl_viewer *viewer,
-                                           const struct irl_halide_pipeline *pipeline);
 
 // ---- snapshot.c and passes.c ----
 

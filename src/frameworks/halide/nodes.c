@@ -63,6 +63,36 @@ static bool is_null_reference(struct irl_stop *stop, const struct irl_halide_mem
            irl_read(stop, address, words, count * sizeof *words) && !words[0] && !words[1];
 }
 
+struct irl_value irl_halide_pipeline_value(struct irl_viewer *viewer, uint64_t address)
+{
+    if (!irl_halide_pipeline_at(viewer, address))
+        return irl_halide_handle(viewer, address);
+    return irl_value_holding(viewer->stop, irl_halide_type(viewer, HALIDE_PIPELINE), &address,
+                             sizeof address);
+}
+
+static struct irl_entry outlined_at(struct irl_viewer *viewer, struct irl_node *node,
+                                    uint64_t index)
+{
+    const struct irl_halide_outlined *outlined =
+        (const struct irl_halide_outlined *)node->data + index;
+    return (struct irl_entry){irl_value_text(viewer->stop, outlined->name),
+                              outlined->body ? irl_halide_handle(viewer, outlined->body)
+                                             : irl_value_text(viewer->stop, outlined->text)};
+}
+
+static struct irl_value outlined_value(struct irl_viewer *viewer,
+                                       const struct irl_halide_pipeline *pipeline)
+{
+    static const struct irl_node_ops ops = {.element = outlined_at};
+    if (pipeline->gap)
+        return irl_value_trouble(viewer->stop, pipeline->gap);
+    return irl_node_value(viewer, (struct irl_node){.ops = &ops,
+                                                    .data = pipeline->outlined.at,
+                                                    .count = pipeline->outlined.count,
+                                                    .keyed = true});
+}
+
 bool irl_halide_is_pipeline(struct irl_viewer *viewer, const struct irl_node *node)
 {
     return node->value.type && node->value.type == irl_halide_of(viewer)->types[HALIDE_PIPELINE];
@@ -88,8 +118,7 @@ static void list_members(struct irl_viewer *viewer, struct irl_node *node, irl_r
     }
     const struct irl_halide_pipeline *pipeline = irl_halide_pipeline_at(viewer, node->identity);
     if (pipeline && irl_halide_is_pipeline(viewer, node))
-        IRL_PUSH(viewer->arena, into,
-                 {"functions", .value = irl_halide_outlined_value(viewer, pipeline)});
+        IRL_PUSH(viewer->arena, into, {"functions", .value = outlined_value(viewer, pipeline)});
 }
 
 static void print_node(struct irl_printer *printer, struct irl_node *node)
