@@ -17,8 +17,8 @@ struct irl_logged_failure {
     uint64_t cfa, caller_pc;     // name its top frame
     const struct irl_pass *pass; // until that ends
     bool is_thrown, is_fatal;
-    uint64_t exception;          // as in the failure
-    bool is_silent; // it is a pass that has failed with no error
+    uint64_t exception; // as in the failure
+    bool is_silent;     // it is a pass that has failed with no error
 
     // What has followed.
     int signal;        // that it is, or has led to

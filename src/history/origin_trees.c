@@ -177,7 +177,8 @@ struct edges {
 static struct edges edges_of(const struct irl_known_tree *tree, uint32_t index)
 {
     const struct irl_snapshot_node *node = &tree->snapshot->nodes.at[index];
-    return (struct edges){irl_snapshot_edges(tree->snapshot, node), node->edge_count};
+    const struct irl_edge *first = irl_snapshot_edges(tree->snapshot, node);
+    return (struct edges){first, first ? node->edge_count : 0};
 }
 
 // In a list that has grown or shrunk, a position does not tell which element stood where.
