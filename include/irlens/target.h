@@ -24,6 +24,7 @@ struct irl_target {
     struct irl_table generated;    // the modules for what JITs have made, by hashes of their bytes
     struct irl_decoded_code *code; // that the emulator has met
     struct irl_prefetch *prefetch; // or NULL
+    struct irl_table destructions; // whether a local is destroyed at a place, by a hash of both
 };
 
 /** Sets @p ret only on success. */

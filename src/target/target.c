@@ -244,6 +244,7 @@ void irl_target_destroy(struct irl_target *target)
         irl_remove_tree(target->downloads);
     irl_decoded_code_destroy(target->code);
     irl_prefetch_destroy(target->prefetch);
+    irl_table_deinit(&target->destructions);
     irl_table_deinit(&target->generated);
     irl_modules_destroy(target->modules);
     free(target);

@@ -228,6 +228,21 @@ static bool list_kinds(struct irl_kind_query *query, struct irl_viewer *viewer)
     return true;
 }
 
+static void deinit_accepted(void *state)
+{
+    irl_set_deinit(state);
+}
+
+// The same for two queries that have one pattern, and have met the same sorts of IR.
+static uint64_t key_of(const struct irl_kind_query *query, struct irl_viewer *viewer, bool met_own)
+{
+    uint64_t key = irl_hash(met_own, query->pattern, strlen(query->pattern));
+    IRL_EACH_FRAMEWORK(framework, viewer->views->frameworks)
+        if (irl_table_get(&query->met_nodes, (uintptr_t)framework))
+            key = irl_hash(key, framework->name, strlen(framework->name));
+    return key | 1;
+}
+
 // What cannot be listed may have the kind, and then an empty result is the true one.
 struct irl_error *irl_kind_query_check(struct irl_kind_query *query, struct irl_viewer *viewer)
 {
@@ -236,8 +251,17 @@ struct irl_error *irl_kind_query_check(struct irl_kind_query *query, struct irl_
     if ((!met_framework && !met_own) || query->met_free_text ||
         any_fits(query->pattern, &query->met, 0))
         return NULL;
-    if (!list_kinds(query, viewer) || any_fits(query->pattern, &query->met, 0) ||
-        (met_own && may_be_class(viewer, query->pattern)) || irl_interrupted())
+    // Listing the kinds takes milliseconds, and a condition asks at each hit.
+    static const struct irl_state_type type = {sizeof(struct irl_set), .deinit = deinit_accepted};
+    struct irl_set *accepted = irl_views_state(viewer->views, &type);
+    uint64_t key = key_of(query, viewer, met_own);
+    bool may_exist = irl_set_has(accepted, key) || !list_kinds(query, viewer) ||
+                     any_fits(query->pattern, &query->met, 0) ||
+                     (met_own && may_be_class(viewer, query->pattern));
+    if (irl_interrupted())
         return NULL;
-    return refuse(query);
+    if (!may_exist)
+        return refuse(query);
+    irl_set_add(accepted, key);
+    return NULL;
 }
