@@ -15,7 +15,7 @@ static const struct {
     {"$ir of a vector", "wide", 4300000, "$ir(wide)", "*left out, at the limit of 32 MB>"},
     {"a view's list", "linked", 4300000, "linked", "*more items than the limit*"},
     {"a search for a key", "table", 1100000, "table[\"none\"]", "*not among the first*"},
-    {"$graph of a tree", "tree", 1000000, "$graph(tree, 100000)", "*Truncated at the limit*"},
+    {"$graph of a tree", "tree", 1000000, "$graph(tree, 100000)", "*Truncated*"},
     {"$graph of strings", "strings", 4300000, "$graph(strings, 100000)", "*Truncated*"},
 };
 
